@@ -1,0 +1,41 @@
+/** The shapes that `sandbox-launch` produces, as a report stores them. The compiler holds the two together in `api`. */
+
+export type Enforcement = 'enforced' | 'best-effort' | 'not-enforced';
+
+export interface SandboxRecord {
+  readonly backend: string;
+  /** The boundary was checked before the first instruction. Never true for `custom` and `none`. */
+  readonly verified: boolean;
+  readonly checks: readonly string[];
+  readonly network: 'none' | 'allow-list' | 'unrestricted' | 'unknown';
+  readonly allowedHosts?: readonly string[];
+  readonly limits: Readonly<Record<string, { readonly value: number; readonly enforcement: Enforcement }>>;
+  readonly image?: string;
+  /** The boundary that plugproof itself ran inside. */
+  readonly runtime?: { readonly declared?: string; readonly detected?: string };
+}
+
+export type Coverage = 'observed' | 'partial' | 'not-observed';
+
+/** `phase` is `start-up`, `listing`, `shutdown`, or `tool:NAME`, `resource:URI`, `prompt:NAME`. */
+export interface Behaviour {
+  readonly channels: Readonly<Record<'network' | 'writes' | 'programs' | 'credentials', Coverage>>;
+  readonly network: readonly {
+    readonly host: string;
+    readonly port?: number;
+    readonly allowed: boolean;
+    readonly phase: string;
+  }[];
+  readonly writes: readonly {
+    readonly path: string;
+    readonly outcome: 'written' | 'deleted' | 'refused';
+    readonly phase: string;
+  }[];
+  readonly programs: readonly { readonly program: string; readonly args: readonly string[]; readonly phase: string }[];
+  /** Reads of decoy files. Paths start with `~/`. */
+  readonly credentials: readonly { readonly path: string; readonly phase: string }[];
+  /** A decoy's content was seen leaving. */
+  readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
+  /** More happened than was recorded. */
+  readonly truncated: boolean;
+}

@@ -1,0 +1,69 @@
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { PlugproofError, reasonOf } from './errors.ts';
+
+/** Reads a regular file of bounded size. `label` is the name that the user knows it by. */
+export function readBounded(path: string, limit: number, label = path): Buffer {
+  let fd: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a FIFO waits for a writer.
+    fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) {
+      throw new PlugproofError(
+        'unreadable',
+        `${label}: ${stats.isDirectory() ? 'it is a folder' : 'not a regular file'}`,
+      );
+    }
+    if (stats.size > limit)
+      throw new PlugproofError('limit', `${label}: larger than the limit of ${limit / 2 ** 20} MiB`);
+    return readFileSync(fd);
+  } catch (cause) {
+    throw cause instanceof PlugproofError
+      ? cause
+      : new PlugproofError('unreadable', `${label}: ${reasonOf(cause)}`, { cause });
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Replaces a file whole or not at all. It keeps the file's mode, and a link keeps pointing at it. */
+export function writeAtomic(path: string, data: string | Uint8Array, { label = path, mode = 0o666 } = {}): void {
+  let temporary: string | undefined;
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    // A device or pipe, such as /dev/stdout, must be written to, never replaced.
+    if (existing && !existing.isFile()) {
+      writeFileSync(path, data);
+      return;
+    }
+    const real = existing ? realpathSync(path) : path;
+    const name = join(dirname(real), `.${basename(real).slice(0, 100)}.${Math.random().toString(36).slice(2)}.tmp`);
+    const fd = openSync(name, 'wx', mode);
+    temporary = name;
+    try {
+      if (existing) fchmodSync(fd, existing.mode);
+      writeFileSync(fd, data);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    renameSync(temporary, real);
+  } catch (cause) {
+    if (temporary) rmSync(temporary, { force: true });
+    throw new PlugproofError('not-written', `${label}: ${reasonOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,96 @@
+export const AREAS = [
+  'manifest',
+  'metadata',
+  'packaging',
+  'security',
+  'dependencies',
+  'compatibility',
+  'protocol',
+  'behaviour',
+  'changes',
+] as const;
+export type Area = (typeof AREAS)[number];
+
+export const SEVERITIES = ['error', 'warning', 'note'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const HOST_NAMES = {
+  codex: 'Codex',
+  'claude-code': 'Claude Code',
+  'claude-desktop': 'Claude Desktop',
+  cursor: 'Cursor',
+  vscode: 'VS Code',
+  cline: 'Cline',
+  windsurf: 'Windsurf',
+  'gemini-cli': 'Gemini CLI',
+} as const;
+export type HostId = keyof typeof HOST_NAMES;
+export const HOST_IDS = Object.keys(HOST_NAMES) as readonly HostId[];
+
+export type RuleId = `${Area}/${string}`;
+
+/** What a host does about a fault: refuses the whole package, or loads it without one part. */
+export type HostEffect = 'reject' | 'skip';
+
+/** A cheap reference into a file. It becomes a line and column only if a finding needs one. */
+export interface Place {
+  /** Relative to the target's folder, with `/`. It may climb out with `../`, to a marketplace for one. */
+  readonly file: string;
+  /** JSON pointer into a JSON, JSONC or TOML file. A pointer to nothing resolves to its nearest parent. */
+  readonly pointer?: string;
+  /** Mark the key at `pointer` instead of its value. */
+  readonly key?: boolean;
+  /** UTF-16 offset into the decoded text, without its byte-order mark. */
+  readonly offset?: number;
+  readonly length?: number;
+  readonly line?: number;
+}
+
+/** Lines and columns count from 1; `endColumn` is one past the last character. */
+export interface Location {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+  readonly endLine?: number;
+  readonly endColumn?: number;
+  /** The source line, redacted. A long line is cut to a window that starts at column `snippetColumn`. */
+  readonly snippet?: string;
+  readonly snippetColumn?: number;
+}
+
+export interface Finding extends Partial<Location> {
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly fix?: string;
+  /** Quoted lines that support the message, such as the server's last words. Redacted. */
+  readonly detail?: readonly string[];
+  /** The `path` of the target that it belongs to. */
+  readonly target: string;
+  readonly server?: string;
+  readonly hosts?: readonly HostId[];
+  readonly effect?: HostEffect;
+  /** Survives moved lines and reworded messages. */
+  readonly fingerprint: string;
+}
+
+export interface NotChecked {
+  readonly what: string;
+  readonly reason: string;
+  /** It was asked for, so the verdict is `incomplete` at best. */
+  readonly required?: boolean;
+  readonly target?: string;
+  readonly server?: string;
+  readonly area?: Area;
+}
+
+/** What `explain`, SARIF and the rule reference say about a rule. */
+export interface RuleInfo {
+  readonly id: RuleId;
+  readonly severity: Severity;
+  readonly summary: string;
+  readonly why: string;
+  readonly fix: string;
+}
+
+export const areaOf = (rule: RuleId): Area => rule.slice(0, rule.indexOf('/')) as Area;

@@ -1,0 +1,70 @@
+import type { Behaviour, SandboxRecord } from './behaviour.ts';
+import type { HostId } from './finding.ts';
+
+/** As the server listed it. Only `name` is known to have the stated type when the server is faulty. */
+export interface Tool {
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly inputSchema?: unknown;
+  readonly outputSchema?: unknown;
+  readonly annotations?: Readonly<Record<string, unknown>>;
+}
+
+export interface Prompt {
+  readonly name: string;
+  readonly description?: string;
+  readonly arguments?: readonly { readonly name: string; readonly description?: string; readonly required?: boolean }[];
+}
+
+export interface Resource {
+  /** For a resource template, its `uriTemplate`. */
+  readonly uri: string;
+  readonly name?: string;
+  readonly description?: string;
+  readonly mimeType?: string;
+}
+
+export interface ScorecardRow {
+  /** A method (`tools/list`) or a check's name. */
+  readonly id: string;
+  readonly kind: 'method' | 'check';
+  readonly title: string;
+  readonly status: 'pass' | 'fail' | 'not-checked';
+  readonly reason?: string;
+  readonly revision?: string;
+}
+
+export interface CallRecord {
+  readonly kind: 'tool' | 'resource' | 'prompt';
+  readonly name: string;
+  readonly status: 'pass' | 'fail' | 'not-checked';
+  readonly reason?: string;
+}
+
+export interface ServerReport {
+  readonly name: string;
+  readonly outcome: 'probed' | 'failed' | 'not-started';
+  /** Why it was not started or failed, in a few words. */
+  readonly reason?: string;
+  /** Hosts that start a server differently get an entry each. */
+  readonly hosts?: readonly HostId[];
+  readonly transport?: 'stdio' | 'streamable-http' | 'sse';
+  /** The command or URL, with places as `<package>` and secrets by name. */
+  readonly command?: readonly string[];
+  readonly url?: string;
+  /** The Receipt; absent if nothing started. */
+  readonly sandbox?: SandboxRecord;
+  readonly serverInfo?: { readonly name?: string; readonly version?: string };
+  readonly instructions?: string;
+  readonly protocolVersions: readonly string[];
+  /** `tokens` is an estimate of the context that the definition costs. */
+  readonly tools: readonly (Tool & { readonly tokens?: number })[];
+  readonly tokens?: number;
+  readonly prompts?: readonly Prompt[];
+  readonly resources?: readonly Resource[];
+  readonly resourceTemplates?: readonly Resource[];
+  readonly scorecard?: readonly ScorecardRow[];
+  readonly calls?: readonly CallRecord[];
+  readonly behaviour?: Behaviour;
+}

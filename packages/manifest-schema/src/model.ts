@@ -1,0 +1,145 @@
+import type { HostEffect, HostId, JsonObject, Launch, Place, Snapshot, Variable } from '@plugproof/core';
+
+export type Format =
+  | 'npm'
+  | 'python'
+  | 'codex'
+  | 'claude-code'
+  | 'codex-marketplace'
+  | 'claude-code-marketplace'
+  | 'cursor-marketplace'
+  | 'skill'
+  | 'agent-plugin'
+  | 'cursor'
+  | 'gemini'
+  | 'server-json'
+  | 'mcpb'
+  | 'client-config'
+  | 'command'
+  | 'remote';
+
+export interface Located<T> {
+  readonly value: T;
+  readonly at: Place;
+}
+
+/** What a reader saw go wrong while it loaded the package as a host would. The `manifest` rules word and weigh it. */
+export interface Problem {
+  /** The name of the rule that reports it: `manifest/KIND`. */
+  readonly kind: string;
+  /** `objection`: it loads, but a directory, validator or specification objects. */
+  readonly effect: HostEffect | 'objection' | 'advice';
+  /** Empty when no host is concerned, as with the registry. */
+  readonly hosts: readonly HostId[];
+  readonly at: Place;
+  readonly message: string;
+  readonly fix?: string;
+  readonly server?: string;
+}
+
+/** A server entry as its file spells it, before any substitution. */
+export interface DeclaredServer {
+  readonly command?: Located<string>;
+  readonly args: readonly Located<string>[];
+  readonly env: Readonly<Record<string, Located<string>>>;
+  readonly cwd?: Located<string>;
+  readonly url?: Located<string>;
+  readonly headers: Readonly<Record<string, Located<string>>>;
+}
+
+/** One server as one format's hosts see it. Two formats that share a file give two of these. */
+export interface Server {
+  readonly name: string;
+  readonly format: Format;
+  readonly hosts: readonly HostId[];
+  readonly at: Place;
+  readonly declared: DeclaredServer;
+  /** Absent when the host skips or disables the entry, or a Problem already says that it cannot start. */
+  readonly launch?: Launch;
+  readonly variables: readonly Variable[];
+  readonly startupTimeoutMs?: number;
+  /** Tools that the manifest promises, to be compared with the live list. */
+  readonly declaredTools?: Located<readonly string[]>;
+}
+
+export interface Hook {
+  readonly event: string;
+  readonly type: string;
+  readonly command?: Located<string>;
+  readonly url?: Located<string>;
+  readonly hosts: readonly HostId[];
+  readonly at: Place;
+}
+
+/** A skill, command, agent, rule, context file or app. All but apps are text that the model reads. */
+export interface Component {
+  readonly kind: 'skill' | 'command' | 'agent' | 'rule' | 'context' | 'app';
+  readonly name: string;
+  readonly file: string;
+  /** The hosts that load it. */
+  readonly hosts: readonly HostId[];
+}
+
+/** What one format's reader makes of a folder. */
+export interface Reading {
+  readonly format: Format;
+  readonly hosts: readonly HostId[];
+  readonly manifest?: { readonly file: string; readonly value?: JsonObject };
+  readonly name?: Located<string>;
+  readonly version?: Located<string>;
+  readonly servers: readonly Server[];
+  readonly hooks: readonly Hook[];
+  readonly components: readonly Component[];
+  readonly problems: readonly Problem[];
+}
+
+/** A marketplace's entry for a plugin in the same repository. */
+export interface Listing {
+  readonly format: Format;
+  readonly entry: JsonObject;
+  /** The entry, from the plugin's folder. */
+  readonly at: Place & { readonly pointer: string };
+}
+
+/** A package that discovery found, before it is read. */
+export interface Candidate {
+  /** From the root of the tree; `''` is the root. */
+  readonly dir: string;
+  readonly formats: readonly Format[];
+  readonly listings: readonly Listing[];
+  /** Set when the target is this one file in `dir`: a `server.json` or a client's configuration. */
+  readonly file?: string;
+}
+
+/** What a reader is given. */
+export interface ReadInput extends Candidate {
+  /** The whole repository or archive. */
+  readonly tree: Snapshot;
+  /** The package's folder as a plugin host gets it: all that git does not ignore, or all of an archive. */
+  readonly files: Snapshot;
+  /** npm's file list, for an npm package. */
+  readonly packed?: Snapshot;
+  /** The name of the package's folder, which some hosts fall back on. */
+  readonly folderName: string;
+  /** `archive`: a tarball, a bundle or a fetched package, so exactly what users get. */
+  readonly origin: 'folder' | 'archive' | 'file' | 'command' | 'remote';
+  /** `--host`: judge for these, in place of the hosts that the package has a manifest for. */
+  readonly onlyHosts?: readonly HostId[];
+  /** `--bin`. */
+  readonly bin?: string;
+}
+
+export interface Target extends ReadInput {
+  readonly name: string;
+  readonly version?: string;
+  /** The hosts that it is judged for. */
+  readonly hosts: readonly HostId[];
+  readonly readings: readonly Reading[];
+  /** Of all readings. Problems that differ only in their hosts are one. */
+  readonly servers: readonly Server[];
+  readonly hooks: readonly Hook[];
+  readonly components: readonly Component[];
+  readonly problems: readonly Problem[];
+  /** The folder's package.json, whether or not the package is an npm server. */
+  readonly packageJson?: JsonObject;
+}

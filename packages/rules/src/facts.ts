@@ -1,0 +1,63 @@
+import type { Behaviour, Changes, HostId } from '@plugproof/core';
+import type { Server, Target } from '@plugproof/manifest-schema';
+import type { Observation } from '@plugproof/runtime-probe';
+import type { Outcome } from '@plugproof/sandbox-launch';
+
+/** All that a rule can ask for. A rule runs once for a target, or once for each server if it needs `server`. */
+export interface Facts {
+  readonly target: Target;
+  /** Absent outside a git repository. */
+  readonly git: GitFacts;
+  /** With `--since`. */
+  readonly since: SinceFacts;
+  /** With `--online`. */
+  readonly advisories: readonly Advisory[];
+  /** With `diff` and `--against`. */
+  readonly changes: Changes;
+  /** A clean install that failed through the package's own fault. */
+  readonly failedInstall: { readonly reason: string; readonly detail: readonly string[] };
+  /** The server that was run, and the hosts that start it this way. */
+  readonly server: Server & { readonly hosts: readonly HostId[] };
+  readonly probe: Observation;
+  /** One for each process of a local server, in the order of starting. */
+  readonly processes: readonly ProcessFacts[];
+  /** Of all its processes, with paths as `PLACES`. */
+  readonly behaviour: Behaviour;
+  readonly permissions: Permissions;
+}
+
+export interface GitFacts {
+  /** The tags at HEAD. */
+  readonly tags: readonly string[];
+  /** How many packages the repository holds: a bare `v1.2.3` can only speak for one. */
+  readonly packages: number;
+}
+
+export interface SinceFacts {
+  readonly ref: string;
+  /** Paths below the target's folder that differ from `ref`. */
+  readonly changed: readonly string[];
+  /** The text at `ref` of each changed `.json` and `.toml` file that existed, by its path from the target's folder. */
+  readonly before: ReadonlyMap<string, string>;
+}
+
+export interface Advisory {
+  readonly name: string;
+  readonly version: string;
+  readonly severity: 'info' | 'low' | 'moderate' | 'high' | 'critical';
+  readonly id: string;
+  readonly title: string;
+  readonly url?: string;
+}
+
+export interface ProcessFacts extends Omit<Outcome, 'behaviour'> {
+  readonly limits: Readonly<Record<string, { readonly value: number }>>;
+}
+
+/** What the configuration lets a server do. An absent list declares nothing. */
+export interface Permissions {
+  readonly hosts?: readonly string[];
+  readonly writes?: readonly string[];
+  readonly programs?: readonly string[];
+  readonly credentials?: readonly string[];
+}

@@ -1,0 +1,93 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import type { AuditSink, CallRecord, Prompt, Resource, ScorecardRow, Severity, Tool } from '@plugproof/core';
+
+/** One fresh server process, seen from the client. */
+export interface Connection {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly exited?: Promise<{ readonly code: number | null; readonly signal: string | null }>;
+  /** Told, and awaited, before each of `listing`, `tool:NAME`, `resource:URI`, `prompt:NAME` and `shutdown`. */
+  phase?(name: string): Promise<void> | void;
+  /** Ends the process for good. Called once. */
+  close?(): Promise<unknown> | undefined;
+}
+
+export type Endpoint =
+  /** `connect` is called again only when a check needs a fresh process. What it throws is passed on. */
+  | { readonly connect: () => Promise<Connection> | Connection }
+  | {
+      readonly url: string;
+      readonly transport?: 'streamable-http' | 'sse';
+      /** Sent, never recorded. */
+      readonly headers?: Readonly<Record<string, string>>;
+      /** Further `HOST[:PORT]` that the user consented to. */
+      readonly allowHosts?: readonly string[];
+      /** The user typed this URL, so it may resolve to a private address. Default true. */
+      readonly typed?: boolean;
+      /** Reaches a server inside a sandbox, in place of the network. */
+      readonly dial?: (port: number) => Promise<Duplex>;
+      phase?(name: string): Promise<void> | void;
+    };
+
+export interface ProbeOptions {
+  /** For start-up and for each request that must be answered. Default 60 s. */
+  readonly timeoutMs?: number;
+  /** Tools to call. `read-only` and `all` also read a resource and get a prompt. Default `none`. */
+  readonly calls?: 'none' | 'read-only' | 'all' | readonly string[];
+  readonly secrets?: readonly string[];
+  /** Gets each message, redacted. */
+  readonly onTranscript?: (direction: 'sent' | 'received', line: string) => void;
+  readonly audit?: AuditSink;
+  readonly signal?: AbortSignal;
+}
+
+/** One cause, once. */
+export interface Violation {
+  /** The name of the rule that reports it: `protocol/CHECK`. */
+  readonly check: string;
+  readonly severity: Severity;
+  readonly message: string;
+  /** The tool, method or URI concerned. */
+  readonly subject?: string;
+  readonly detail?: readonly string[];
+}
+
+/** Why the probe ended early. The caller explains it, since only the caller has the server's stderr. */
+export interface Failure {
+  readonly kind: 'exited' | 'timeout' | 'unreachable' | 'unauthorized' | 'protocol';
+  /** `start-up` until the first handshake is done. */
+  readonly phase: string;
+  readonly message: string;
+  /** Which call of `connect` it happened on, from 0. */
+  readonly connection: number;
+}
+
+export interface Observation {
+  /** A handshake succeeded. With `failure.kind` `protocol`, a violation says why it did not. */
+  readonly connected: boolean;
+  readonly failure?: Failure;
+  readonly transport: 'stdio' | 'streamable-http' | 'sse';
+  readonly protocolVersions: readonly string[];
+  readonly serverInfo?: { readonly name?: string; readonly version?: string };
+  readonly instructions?: string;
+  /** From connecting to the first reply. */
+  readonly startupMs?: number;
+  readonly tools: readonly Tool[];
+  readonly prompts: readonly Prompt[];
+  readonly resources: readonly Resource[];
+  readonly resourceTemplates: readonly Resource[];
+  /** `text` is what the model would read of the result, cut to a bound. */
+  readonly calls: readonly (CallRecord & { readonly text?: string })[];
+  readonly violations: readonly Violation[];
+  readonly scorecard: readonly ScorecardRow[];
+}
+
+/** A plain client for real calls, in whichever era the server speaks. */
+export interface Client {
+  readonly serverInfo: { readonly name?: string; readonly version?: string };
+  readonly protocolVersion: string;
+  listTools(): Promise<readonly Tool[]>;
+  /** The raw result. Rejects on a JSON-RPC error, a time-out or a lost connection. */
+  callTool(name: string, args: unknown, options?: { readonly timeoutMs?: number }): Promise<unknown>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,120 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+
+export type BackendName = 'bubblewrap' | 'unshare' | 'docker' | 'podman' | 'seatbelt' | 'custom' | 'none';
+
+/** Folders as the confined process sees them. All are writable, capped and empty but for decoys. */
+export interface Scratch {
+  readonly home: string;
+  readonly tmp: string;
+  /** The default working folder. */
+  readonly work: string;
+}
+
+export interface Command {
+  /** A path, or a name to look up on the caller's PATH (in a container, on the image's). */
+  readonly command: string;
+  readonly args?: readonly string[];
+  /** The whole environment, beside PATH, HOME, TMPDIR and LANG. */
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+}
+
+export interface Limits {
+  readonly memoryBytes: number;
+  readonly processes: number;
+  readonly scratchBytes: number;
+  readonly cpus: number;
+}
+
+export interface LaunchOptions extends Command {
+  /** Default `auto`: the first backend that really launches, never `custom` or `none`. */
+  readonly backend?: BackendName | 'auto';
+  /** Files and folders to show read-only, each at its own path. The command's interpreter is added. */
+  readonly mounts?: readonly string[];
+  /** Called once the backend is known, for a command that names scratch folders. Replaces the fields it returns. */
+  readonly withScratch?: (scratch: Scratch) => Partial<Command>;
+  readonly limits?: Partial<Limits>;
+  /** `HOST` or `HOST:PORT`. Default: no network. */
+  readonly allowHosts?: readonly string[];
+  /** Default true. */
+  readonly observe?: boolean;
+  readonly image?: string;
+  /** With `custom`: the boundary that the operator says is around us. */
+  readonly runtime?: string;
+  /** Makes `connect` available. */
+  readonly inbound?: boolean;
+  /** Where to find programs and engines. Never passed to the confined process. Default `process.env`. */
+  readonly hostEnv?: Readonly<Record<string, string | undefined>>;
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+export type Enforcement = 'enforced' | 'best-effort' | 'not-enforced';
+
+export interface Receipt {
+  readonly backend: BackendName;
+  /** The boundary was checked before the first instruction. Never true for `custom` and `none`. */
+  readonly verified: boolean;
+  readonly checks: readonly string[];
+  readonly network: 'none' | 'allow-list' | 'unrestricted' | 'unknown';
+  readonly allowedHosts?: readonly string[];
+  readonly limits: Readonly<Record<keyof Limits, { readonly value: number; readonly enforcement: Enforcement }>>;
+  readonly image?: string;
+  readonly runtime?: { readonly declared?: string; readonly detected?: string };
+}
+
+export type Coverage = 'observed' | 'partial' | 'not-observed';
+
+/** Paths in the scratch home start with `~/`; the others are absolute. Repeats within a phase are listed once. */
+export interface Behaviour {
+  readonly channels: Readonly<Record<'network' | 'writes' | 'programs' | 'credentials', Coverage>>;
+  readonly network: readonly {
+    readonly host: string;
+    readonly port?: number;
+    readonly allowed: boolean;
+    readonly phase: string;
+  }[];
+  readonly writes: readonly {
+    readonly path: string;
+    readonly outcome: 'written' | 'deleted' | 'refused';
+    readonly phase: string;
+  }[];
+  readonly programs: readonly { readonly program: string; readonly args: readonly string[]; readonly phase: string }[];
+  readonly credentials: readonly { readonly path: string; readonly phase: string }[];
+  readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
+  readonly truncated: boolean;
+}
+
+export interface Exit {
+  readonly code: number | null;
+  readonly signal: string | null;
+}
+
+export interface Outcome {
+  readonly exit: Exit;
+  /** `itself` when it ended without a signal from us. */
+  readonly endedBy: 'itself' | 'term' | 'kill' | 'timeout' | 'abort' | 'limit';
+  readonly limitsHit: readonly ('memory' | 'processes' | 'scratch')[];
+  /** `tail` continues `head`, with a gap when `bytes` is more than both. */
+  readonly stderr: { readonly head: string; readonly tail: string; readonly bytes: number };
+  readonly behaviour: Behaviour;
+  /** What could not be cleaned up. Empty when nothing is left. */
+  readonly leftovers: readonly string[];
+}
+
+export interface Sandboxed {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly receipt: Receipt;
+  readonly scratch: Scratch;
+  /** Never rejects. */
+  readonly exited: Promise<Exit>;
+  /** Bytes written to stderr so far. */
+  stderrBytes(): number;
+  /** Labels what is observed from now on. The first phase is `start-up`. */
+  phase(name: string): Promise<void>;
+  /** Reaches a port that the process listens on, inside its own network. */
+  connect(port: number): Promise<Duplex>;
+  /** Closes stdin, waits `graceMs`, sends SIGTERM, waits again, kills, and cleans up. Safe to call again. */
+  stop(options?: { readonly graceMs?: number }): Promise<Outcome>;
+}
