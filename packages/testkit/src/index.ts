@@ -1,2 +1,3 @@
+export * from './cli.ts';
 export * from './folders.ts';
 export * from './programs.ts';

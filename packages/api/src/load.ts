@@ -1,0 +1,88 @@
+import { basename, join, posix } from 'node:path';
+import { openSource, type Source } from '@plugproof/artifact';
+import { type HostId, PlugproofError } from '@plugproof/core';
+import { type Candidate, findCandidates, readTarget, type Target } from '@plugproof/manifest-schema';
+import type { Context } from './context.ts';
+
+export interface LoadOptions {
+  readonly hosts?: readonly HostId[];
+  readonly bin?: string;
+}
+
+/** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
+export interface FoundTarget {
+  readonly source: Source;
+  readonly candidate: Candidate;
+  /** Its `path` in a report. */
+  readonly path: string;
+  /** What its files are relative to in a report. */
+  readonly folder: string;
+  /** How many packages its source holds. */
+  readonly siblings: number;
+  read(): Promise<Target>;
+}
+
+export interface Loaded {
+  readonly sources: readonly Source[];
+  readonly targets: readonly FoundTarget[];
+  close(): Promise<void>;
+}
+
+const ORIGINS = { folder: 'folder', file: 'file', tarball: 'archive', npm: 'archive', mcpb: 'archive' } as const;
+
+/** Opens each TARGET argument and finds the packages in it. An argument with none is an error unless `lenient`. */
+export async function loadTargets(
+  args: readonly string[],
+  options: LoadOptions & { readonly lenient?: boolean },
+  context: Pick<Context, 'cwd' | 'env'> & Partial<Context>,
+): Promise<Loaded> {
+  const sources: Source[] = [];
+  const close = async () => void (await Promise.all(sources.map((source) => source.close())));
+  try {
+    const targets = new Map<string, FoundTarget>();
+    for (const argument of args) {
+      if (argument.startsWith('npm:')) context.progress?.({ type: 'step', message: `fetching ${argument}` });
+      const source = await openSource(argument, context);
+      sources.push(source);
+      const found = findIn(source, options);
+      if (found.length === 0 && !options.lenient) throw nothingIn(source);
+      for (const target of found) if (!targets.has(target.path)) targets.set(target.path, target);
+    }
+    return { sources, targets: [...targets.values()], close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function findIn(source: Source, { hosts: onlyHosts, bin }: LoadOptions): FoundTarget[] {
+  const origin = ORIGINS[source.kind];
+  const candidates = findCandidates(source.tree, { origin, file: source.file, onlyHosts });
+  return candidates.map((candidate) => {
+    const base = source.kind === 'file' ? posix.dirname(source.label) : source.label;
+    const folder = candidate.dir === '' ? base : posix.join(base, candidate.dir);
+    return {
+      source,
+      candidate,
+      folder,
+      path: candidate.file ? posix.join(folder, candidate.file) : folder,
+      siblings: candidates.length,
+      read: async () =>
+        readTarget({
+          ...candidate,
+          tree: source.tree,
+          files: source.tree.below(candidate.dir),
+          packed: candidate.formats.includes('npm') ? await source.packed(candidate.dir) : undefined,
+          folderName: basename(join(source.root, candidate.dir)),
+          origin,
+          onlyHosts,
+          bin,
+        }),
+    };
+  });
+}
+
+const nothingIn = (source: Source) =>
+  new PlugproofError('no-target', `${source.label}: no plugin, skill, marketplace or MCP server package found`, {
+    hint: 'To gate a server that has no manifest, give its command: plugproof gate -- node server.js',
+  });

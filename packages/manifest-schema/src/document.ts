@@ -1,0 +1,146 @@
+import { decodeText, type Encoding, LIMITS, nestsDeeper, type Place, reasonOf, type Snapshot } from '@plugproof/core';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
+
+/** A departure from strict JSON that some hosts read and others refuse. */
+export interface Quirk {
+  readonly kind: 'bom' | 'utf-16' | 'comment' | 'trailing-comma' | 'duplicate-key';
+  /** For a message: "has …". */
+  readonly description: string;
+  readonly at: Place;
+}
+
+export interface Document {
+  readonly file: string;
+  readonly text: string;
+  readonly encoding: Encoding;
+  /** Read past every quirk; of two equal keys the last wins. Absent when there is an `error`. */
+  readonly value?: unknown;
+  /** The first of each kind, and every duplicate key. Worked out when first asked for. */
+  readonly quirks: readonly Quirk[];
+  /** Why nothing could be read. */
+  readonly error?: { readonly message: string; readonly at: Place };
+}
+
+/** Reads a JSON file as tolerantly as any host does. Undefined when there is no such file; it never throws. */
+export function readDocument(snapshot: Snapshot, file: string): Document | undefined {
+  const real = snapshot.resolve(file);
+  const entry = snapshot.entry(real ?? file);
+  if (!entry) return undefined;
+  const failed = (message: string): Document => ({
+    file,
+    text: '',
+    encoding: 'utf-8',
+    quirks: [],
+    error: { message, at: { file } },
+  });
+  if (entry.size > LIMITS.documentBytes)
+    return failed(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
+  try {
+    return parseDocument(file, snapshot.read(file));
+  } catch (error) {
+    return failed(reasonOf(error));
+  }
+}
+
+export function parseDocument(file: string, bytes: Uint8Array): Document {
+  const { text, encoding } = decodeText(bytes);
+  const { strict, ...read } = parseText(file, text);
+  let quirks: readonly Quirk[] | undefined;
+  return {
+    file,
+    text,
+    encoding,
+    ...read,
+    get quirks() {
+      const plain = read.error !== undefined || (strict && countColons(text) === countKeys(read.value));
+      quirks ??= [...encodingQuirks(file, encoding), ...(plain ? [] : syntaxQuirks(file, text))];
+      return quirks;
+    },
+  };
+}
+
+function parseText(file: string, text: string): Pick<Document, 'value' | 'error'> & { strict: boolean } {
+  const failed = (message: string, offset = 0) => ({ strict: false, error: { message, at: { file, offset } } });
+  const tooDeep = `nested deeper than the limit of ${LIMITS.nesting}`;
+  try {
+    const value: unknown = JSON.parse(text);
+    return nestsDeeper(value, LIMITS.nesting) ? failed(tooDeep) : { strict: true, value };
+  } catch {
+    if (text.trim() === '') return failed('the file is empty');
+  }
+  try {
+    const errors: ParseError[] = [];
+    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    const [first] = errors;
+    if (first) return failed(describe(first, text), first.offset);
+    return nestsDeeper(value, LIMITS.nesting) ? failed(tooDeep) : { strict: false, value };
+  } catch {
+    // The tolerant parser recurses, so only depth makes it throw.
+    return failed(tooDeep);
+  }
+}
+
+function describe({ error, offset }: ParseError, text: string): string {
+  const char = text[offset] ?? '';
+  if ('“”‘’'.includes(char) && char) return 'a typographic quote stands where " is needed';
+  if (char === "'") return 'a single quote stands where " is needed';
+  if (char === '\u00a0') return 'a no-break space stands between values';
+  if (text.startsWith('<<<<<<<', offset)) return 'an unresolved merge conflict';
+  return printParseErrorCode(error)
+    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
+    .toLowerCase();
+}
+
+function encodingQuirks(file: string, encoding: Encoding): Quirk[] {
+  if (encoding === 'utf-8') return [];
+  const at = { file, offset: 0 };
+  return [
+    encoding === 'utf-8-bom'
+      ? { kind: 'bom', description: 'a byte-order mark', at }
+      : { kind: 'utf-16', description: 'UTF-16 encoding', at },
+  ];
+}
+
+/** Strict JSON has one colon outside strings for each key, so more colons than keys means a duplicate. */
+function countColons(text: string): number {
+  let count = 0;
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === 0x22) inString = !inString;
+    else if (code === 0x5c) index++;
+    else if (code === 0x3a && !inString) count++;
+  }
+  return count;
+}
+
+function countKeys(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const inner = Object.values(value);
+  return inner.reduce<number>((sum, item) => sum + countKeys(item), Array.isArray(value) ? 0 : inner.length);
+}
+
+function syntaxQuirks(file: string, text: string): Quirk[] {
+  const quirks: Quirk[] = [];
+  const keys: Set<string>[] = [];
+  let comma = 0;
+  const once = (kind: Quirk['kind'], description: string, offset: number) => {
+    if (!quirks.some((quirk) => quirk.kind === kind)) quirks.push({ kind, description, at: { file, offset } });
+  };
+  visit(text, {
+    onObjectBegin: () => void keys.push(new Set()),
+    onObjectEnd: () => void keys.pop(),
+    onObjectProperty(key, offset, length) {
+      if (keys.at(-1)?.has(key))
+        quirks.push({ kind: 'duplicate-key', description: `the key "${key}" twice`, at: { file, offset, length } });
+      keys.at(-1)?.add(key);
+    },
+    onSeparator(_, offset) {
+      comma = offset;
+    },
+    onComment: (offset) => once('comment', 'a comment', offset),
+    // The text parsed once trailing commas were allowed, so they are the only errors left.
+    onError: () => once('trailing-comma', 'a trailing comma', comma),
+  });
+  return quirks;
+}

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { type Finding, redact, sha256 } from '@plugproof/core';
+import { createLocator, type Target } from '@plugproof/manifest-schema';
+import type { Facts } from './facts.ts';
+import type { Hit, Rule } from './rule.ts';
+
+export interface Scope {
+  /** The target's `path` in the report. */
+  readonly path: string;
+  /** Stands for the target in fingerprints: the same for each release of it, wherever the command is run from. */
+  readonly identity?: string;
+  /** What a finding's file is relative to. Default `path`. */
+  readonly folder?: string;
+  /** Values that must not reach a finding. */
+  readonly secrets?: readonly string[];
+}
+
+/** Runs each rule whose facts are all there. */
+export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope: Scope): Finding[] {
+  const hits = rules
+    .filter((rule) => rule.needs.every((need) => facts[need] !== undefined))
+    .flatMap((rule) => Array.from(rule.check(facts as Facts), (hit) => ({ rule, hit })));
+  if (hits.length === 0) return [];
+
+  const hide = (text: string) => redact(text, scope.secrets);
+  const locate = createLocator((file) => facts.target && findFile(facts.target, file));
+  const lineOf = (hit: Hit) => hit.at && `${hit.at.file}:${locate(hit.at, () => undefined).line}`;
+  // Another finding on the same line would otherwise quote the secret.
+  const secretLines = new Set(hits.filter(({ hit }) => hit.secret).map(({ hit }) => lineOf(hit)));
+  const seen = new Map<string, number>();
+
+  return hits.map(({ rule, hit }) => {
+    const quoted = secretLines.size === 0 || !secretLines.has(lineOf(hit));
+    const location = hit.at && locate(hit.at, quoted ? hide : () => undefined);
+    const server = hit.server ?? facts.server?.name;
+    const identity = JSON.stringify([
+      rule.id,
+      scope.identity ?? scope.path,
+      hit.at?.file,
+      server,
+      hit.key ?? hit.at?.pointer,
+    ]);
+    const repeat = seen.get(identity) ?? 0;
+    seen.set(identity, repeat + 1);
+    return {
+      rule: rule.id,
+      severity: hit.severity ?? rule.severity,
+      message: hide(hit.message),
+      target: scope.path,
+      ...location,
+      file: location && posix.join(scope.folder ?? scope.path, location.file),
+      server,
+      hosts: hit.hosts?.length ? hit.hosts : undefined,
+      effect: hit.effect,
+      detail: hit.detail?.length ? hit.detail.map(hide) : undefined,
+      fix: hide(hit.fix ?? rule.fix),
+      fingerprint: `sha256:${sha256(`${identity}${repeat}`)}`,
+    };
+  });
+}
+
+function findFile(target: Target, file: string) {
+  if (!file.startsWith('../')) {
+    const snapshot = [target.files, target.packed].find((files) => files?.entry(file));
+    if (snapshot) return [snapshot, file] as const;
+  }
+  return [target.tree, posix.join(target.dir, file)] as const;
+}
