@@ -12,6 +12,8 @@ export * from './pool.ts';
 export * from './redact.ts';
 export * from './report.ts';
 export * from './run-report.ts';
+export { isPlaceholder, isSecretName, looksRandom } from './secret-values.ts';
+export * from './secrets.ts';
 export * from './server-report.ts';
 export * from './snapshot.ts';
 export * from './suggest.ts';

@@ -1,1 +1,2 @@
-export {};
+export { type ApplyOptions, applyEdits, type Edit } from './edits.ts';
+export { textEdit } from './text-edit.ts';
