@@ -12,7 +12,7 @@ export interface Source {
   readonly kind: 'folder' | 'file' | 'tarball' | 'npm' | 'mcpb';
   /** How reports name it: a relative path, or the `npm:` argument. */
   readonly label: string;
-  /** Where `tree` is on disk. For `file`, the folder that holds it. */
+  /** For `folder`, where `tree` is on disk. Otherwise the folder that holds the file: no archive is unpacked there. */
   readonly root: string;
   /** For `file`, its name in `root`. */
   readonly file?: string;

@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { LIMITS, readBounded, type Snapshot } from '@plugproof/core';
+import { makeScratch } from '../scratch.ts';
+import type { ArtifactContext, Source } from '../types.ts';
+import { tooLarge } from './entries.ts';
+import { Spool } from './spool.ts';
+
+export async function openArchive(archive: string, label: string, context: ArtifactContext): Promise<Source> {
+  if (statSync(archive).size > LIMITS.archiveBytes) throw tooLarge(`${label}: larger than`, LIMITS.archiveBytes);
+  const kind = /\.(?:mcpb|dxt)$/i.test(archive) ? 'mcpb' : 'tarball';
+  const spool = new Spool(context);
+  let tree: Snapshot;
+  try {
+    tree =
+      kind === 'mcpb'
+        ? await (await import('./zip.ts')).readZip(readBounded(archive, LIMITS.archiveBytes, label), label)
+        : await (await import('./tarball.ts')).readTarball(archive, label, spool, context);
+  } catch (error) {
+    spool.close();
+    throw error;
+  }
+  const packed = async (dir: string) => tree.below(dir);
+  return { kind, label, root: dirname(archive), tree, archive, packed, close: async () => spool.close() };
+}
+
+export async function openFromRegistry(argument: string, context: ArtifactContext): Promise<Source> {
+  const { fetchTarball } = await import('../npm/fetch.ts');
+  const scratch = makeScratch(context);
+  try {
+    const tarball = await fetchTarball(argument.slice('npm:'.length), scratch.path, context);
+    const source = await openArchive(tarball, argument, context);
+    return { ...source, kind: 'npm', close: () => source.close().finally(scratch.remove) };
+  } catch (error) {
+    scratch.remove();
+    throw error;
+  }
+}

@@ -1,0 +1,55 @@
+import ignore, { type Ignore } from 'ignore';
+import { readOptional } from '../snapshot/disk.ts';
+
+/** One ignore file and those above it. A file is read when a path first needs it, which no tracked path does. */
+export class IgnoreRules {
+  private readonly file: string;
+  private readonly base: string;
+  private readonly outer: IgnoreRules | undefined;
+  private compiled: Ignore | undefined;
+
+  /** `base` is the folder that the file governs, as the start of the paths that will be asked about. */
+  constructor(file: string, base: string, outer?: IgnoreRules) {
+    this.file = file;
+    this.base = base;
+    this.outer = outer;
+  }
+
+  /** A folder's path ends in `/`. The nearest file that has an opinion decides. */
+  ignores(path: string): boolean {
+    const { ignored, unignored } = this.patterns().test(path.slice(this.base.length));
+    if (ignored) return true;
+    if (!unignored) return this.outer?.ignores(path) ?? false;
+    if (path.endsWith('/')) this.outer?.readmit(path);
+    return false;
+  }
+
+  /** Without this, an outer file would go on ignoring all that is inside a folder which an inner one took back. */
+  private readmit(folder: string): void {
+    this.patterns().add(`!/${folder.slice(this.base.length).replace(/[\\*?[\]]/g, '\\$&')}`);
+    this.outer?.readmit(folder);
+  }
+
+  private patterns(): Ignore {
+    this.compiled ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(
+      (readOptional(this.file) ?? '')
+        .replace(/^\ufeff/, '')
+        .split(/\r?\n/)
+        .filter(compiles),
+    );
+    return this.compiled;
+  }
+}
+
+/** Git lets a malformed class, such as `[z-a`, match nothing, where the library may throw. */
+function compiles(pattern: string): boolean {
+  if (!/[[\\]/.test(pattern)) return true;
+  try {
+    ignore()
+      .add([pattern.replace(/^!/, '')])
+      .test('a');
+    return true;
+  } catch {
+    return false;
+  }
+}

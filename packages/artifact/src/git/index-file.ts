@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { LIMITS, readBounded } from '@plugproof/core';
+import { attempt } from '../snapshot/disk.ts';
+import { type Repository, usesSha256 } from './repository.ts';
+
+export const GIT_MODES = { executable: 0o100755, symlink: 0o120000 } as const;
+
+const STAT_BYTES = 40;
+const EXTENDED = 0x4000;
+
+/** The mode of each tracked path that starts with `prefix`. Starting git would cost more than a small check does. */
+export function trackedFiles(repository: Repository, prefix: string): Map<string, number> {
+  const hashBytes = usesSha256(repository) ? 32 : 20;
+  const parse = (name: string) =>
+    attempt(() => parseIndex(readBounded(join(repository.gitDir, name), LIMITS.fileBytes), hashBytes, prefix));
+  const index = parse('index');
+  const shared = index?.shared && parse(`sharedindex.${index.shared}`);
+  return shared ? new Map([...shared.modes, ...index.modes]) : (index?.modes ?? new Map());
+}
+
+/** Versions 2 to 4 of gitformat-index(5). Throws a RangeError on a damaged file. */
+export function parseIndex(data: Buffer, hashBytes: number, prefix: string) {
+  const version = data.readUInt32BE(4);
+  if (data.toString('latin1', 0, 4) !== 'DIRC' || version < 2 || version > 4) throw new RangeError('not a git index');
+  // One byte a character, so that offsets agree and only the names that are wanted need decoding.
+  const text = data.toString('latin1');
+  const wanted = Buffer.from(prefix).toString('latin1');
+  const modes = new Map<string, number>();
+  let at = 12;
+  let name = '';
+  for (let left = data.readUInt32BE(8); left > 0; left--) {
+    const flagsAt = at + STAT_BYTES + hashBytes;
+    let start = flagsAt + (data.readUInt16BE(flagsAt) & EXTENDED ? 4 : 2);
+    let kept = '';
+    if (version === 4) {
+      let byte = data.readUInt8(start++);
+      let dropped = byte & 127;
+      while (byte & 128) {
+        byte = data.readUInt8(start++);
+        dropped = (dropped + 1) * 128 + (byte & 127);
+      }
+      kept = name.slice(0, name.length - dropped);
+    }
+    const end = text.indexOf('\0', start);
+    if (end < 0 || kept.length > 0xffff) throw new RangeError('the git index is damaged');
+    name = kept + text.slice(start, end);
+    if (name.startsWith(wanted)) {
+      modes.set(/[\x80-\xff]/.test(name) ? Buffer.from(name, 'latin1').toString() : name, data.readUInt32BE(at + 24));
+    }
+    at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
+  }
+  for (; at + 8 + hashBytes <= data.length; at += 8 + data.readUInt32BE(at + 4)) {
+    if (text.startsWith('link', at)) return { modes, shared: data.toString('hex', at + 8, at + 8 + hashBytes) };
+  }
+  return { modes, shared: undefined };
+}

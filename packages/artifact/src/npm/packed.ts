@@ -1,0 +1,83 @@
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { type JsonObject, LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
+// @ts-expect-error The published types describe an older interface.
+import packlist from 'npm-packlist';
+import { ancestors } from '../git/repository.ts';
+import { isInside } from '../paths.ts';
+import { attempt, DiskLeaf, existsBelow } from '../snapshot/disk.ts';
+import { type Folder, insert, TreeSnapshot } from '../snapshot/tree.ts';
+import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
+
+/** The part of an Arborist node that npm-packlist reads. */
+interface PackageNode {
+  readonly path: string;
+  readonly package: JsonObject;
+  readonly isProjectRoot: boolean;
+  readonly isLink: boolean;
+  readonly edgesOut: Map<string, { readonly to: PackageNode }>;
+  target?: PackageNode;
+}
+
+/** The files that `npm publish` would take from `dir`. `shipped` is git's view of the same folder. */
+export async function packedSnapshot(dir: string, shipped: Snapshot, label: string): Promise<Snapshot> {
+  for (const { path, kind } of shipped.files) {
+    // npm-packlist would wait for ever on a FIFO.
+    if (kind === 'file' || !/(?:^|\/)(?:\.npmignore|\.gitignore|package\.json)$/.test(path)) continue;
+    if (attempt(() => statSync(join(dir, path)).isFile()) === false) {
+      throw new PlugproofError('unreadable', `${posix.join(label, path)}: not a regular file`);
+    }
+  }
+  const paths: string[] = await packlist(loadNode(dir, dir, new Map())).catch((cause: unknown) => {
+    throw new PlugproofError('unreadable', `${label}: npm could not list its files: ${reasonOf(cause)}`, { cause });
+  });
+  if (paths.length > LIMITS.fileCount) {
+    throw new PlugproofError('limit', `${label}: more files than the limit of ${LIMITS.fileCount}`);
+  }
+  const root: Folder = new Map();
+  for (const listed of paths) {
+    const path = listed.replace(/^\.\//, '');
+    insert(root, path, new DiskLeaf(join(dir, path), shipped.entry(path)?.executable));
+  }
+  return new TreeSnapshot(root, existsBelow(dir));
+}
+
+function loadNode(path: string, top: string, loaded: Map<string, PackageNode>): PackageNode {
+  const known = loaded.get(path);
+  if (known) return known;
+  const manifest = objectAt(join(path, 'package.json')) ?? {};
+  const isProjectRoot = path === top;
+  const isLink = !isProjectRoot && lstatSync(path).isSymbolicLink();
+  const node: PackageNode = { path, package: wellTyped(manifest), isProjectRoot, isLink, edgesOut: new Map() };
+  node.target = node;
+  loaded.set(path, node);
+  const wanted = [...stringEntries(manifest.dependencies), ...stringEntries(manifest.optionalDependencies)];
+  for (const name of isProjectRoot ? bundledNames(manifest) : wanted.map(([key]) => key)) {
+    const found = isPackageName(name) && installedAt(name, path, top);
+    if (found) node.edgesOut.set(name, { to: loadNode(found, top, loaded) });
+  }
+  return node;
+}
+
+/** A link that leads out of the package is not followed: it could name any folder of this machine. */
+const installedAt = (name: string, from: string, top: string): string | undefined =>
+  [...ancestors(from)]
+    .map((dir) => join(dir, 'node_modules', name))
+    .find((path) => isInside(top, path) && existsSync(path) && isInside(top, realpathSync(path)));
+
+/** npm normalises a manifest before it lists files, and npm-packlist throws from a callback on a wrong type. */
+function wellTyped(manifest: JsonObject): JsonObject {
+  const path = (value: unknown) => (typeof value === 'string' ? value : undefined);
+  const binFolder = manifest.bin ? undefined : path((manifest.directories as JsonObject | undefined)?.bin);
+  return {
+    files: Array.isArray(manifest.files) ? strings(manifest.files) : undefined,
+    main: path(manifest.main),
+    browser: path(manifest.browser),
+    bin: binFolder
+      ? { all: `${insidePackage(binFolder).replace(/\/$/, '')}/**` }
+      : Object.fromEntries(binsOf(manifest)),
+    bundleDependencies: bundledNames(manifest),
+    dependencies: Object.fromEntries(stringEntries(manifest.dependencies)),
+    optionalDependencies: Object.fromEntries(stringEntries(manifest.optionalDependencies)),
+  };
+}

@@ -1,0 +1,62 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { throwIfAborted } from './scratch.ts';
+import { attempt } from './snapshot/disk.ts';
+import type { ArtifactContext } from './types.ts';
+
+export interface ProgramResult {
+  readonly ok: boolean;
+  readonly stdout: Buffer;
+  /** Or why it did not start or finish. */
+  readonly stderr: string;
+}
+
+const TIME_LIMIT_MINUTES = 15;
+
+/** Runs git or npm to its end, with exactly the context's environment. Throws only on abort. */
+export async function runProgram(
+  name: 'git' | 'npm',
+  args: readonly string[],
+  context: ArtifactContext,
+  input = '',
+): Promise<ProgramResult> {
+  const { execa } = await import('execa');
+  throwIfAborted(context);
+  const folders = trustedPath(context.env);
+  const program = findProgram(name, folders);
+  if (!program) return { ok: false, stdout: Buffer.alloc(0), stderr: `${name} is not on the PATH` };
+  const others = Object.entries(context.env).filter(([key]) => key.toUpperCase() !== 'PATH');
+  const result = await execa(program, args, {
+    cwd: context.cwd,
+    env: { ...Object.fromEntries(others), PATH: folders.join(delimiter) },
+    extendEnv: false,
+    input,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    reject: false,
+    maxBuffer: 2 ** 29,
+    timeout: TIME_LIMIT_MINUTES * 60_000,
+    cancelSignal: context.signal,
+    killSignal: 'SIGKILL',
+  });
+  throwIfAborted(context);
+  const stderr = result.timedOut
+    ? `${name} did not finish in ${TIME_LIMIT_MINUTES} minutes`
+    : Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? '');
+  return { ok: !result.failed, stdout: Buffer.from(result.stdout ?? []), stderr };
+}
+
+/** `npm run` and `npx` put the project's own commands first, and a relative entry means the working folder. */
+const trustedPath = (env: ArtifactContext['env']): string[] =>
+  (env.PATH ?? env.Path ?? '')
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !/node_modules[/\\]\.bin[/\\]?$/.test(folder));
+
+function findProgram(name: string, folders: readonly string[]): string | undefined {
+  const names = process.platform === 'win32' ? [`${name}.exe`, `${name}.cmd`] : [name];
+  const runs = (path: string) => {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  };
+  return folders.flatMap((folder) => names.map((file) => join(folder, file))).find((path) => attempt(() => runs(path)));
+}

@@ -1,0 +1,59 @@
+import { readdirSync, type Stats, statSync } from 'node:fs';
+import { LIMITS, readBounded } from '@plugproof/core';
+import type { Leaf } from './tree.ts';
+
+/** A regular file, which is not touched until something asks about it. */
+export class DiskLeaf implements Leaf {
+  readonly kind = 'file';
+  private readonly path: string;
+  private readonly recorded: boolean | undefined;
+  private stats: Pick<Stats, 'size' | 'mode'> | undefined;
+
+  /** `executable` is the bit that git has on record, where it has one. */
+  constructor(path: string, executable?: boolean) {
+    this.path = path;
+    this.recorded = executable;
+  }
+  get size(): number {
+    return this.stat().size;
+  }
+  get executable(): boolean {
+    return this.recorded ?? (this.stat().mode & 0o100) !== 0;
+  }
+  read(label: string): Uint8Array {
+    return readBounded(this.path, LIMITS.fileBytes, label);
+  }
+  private stat() {
+    // Reading the file is what reports the cause.
+    this.stats ??= attempt(() => statSync(this.path)) ?? { size: 0, mode: 0 };
+    return this.stats;
+  }
+}
+
+/** The result of a look at the disk, or undefined when it cannot be had. */
+export function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Asks by listing each folder, because macOS and Windows would also answer to another letter case. */
+export const existsBelow =
+  (root: string) =>
+  (path: string): boolean => {
+    let here = root;
+    for (const name of path.split('/')) {
+      if (name === '' || name === '.') continue;
+      if (!attempt(() => readdirSync(here))?.includes(name)) return false;
+      here += `/${name}`;
+    }
+    return true;
+  };
+
+/** The text of a small file that may be absent or of the wrong kind. */
+export const readOptional = (path: string): string | undefined =>
+  attempt(() =>
+    statSync(path, { throwIfNoEntry: false }) ? readBounded(path, LIMITS.documentBytes).toString() : undefined,
+  );

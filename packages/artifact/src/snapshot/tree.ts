@@ -1,0 +1,141 @@
+import { type FileEntry, PlugproofError, type Snapshot } from '@plugproof/core';
+
+/** Anything but a folder. `read` is given the name to use in its errors. */
+export interface Leaf extends Omit<FileEntry, 'path'> {
+  read(label: string): Uint8Array;
+}
+
+export type Folder = Map<string, Folder | Leaf>;
+
+const MAX_LINKS = 40;
+
+/** Puts a leaf at a path. Returns false when a file and a folder would share a name. */
+export function insert(root: Folder, path: string, leaf: Leaf): boolean {
+  const segments = path.split('/');
+  const name = segments.pop() ?? '';
+  let folder = root;
+  for (const segment of segments) {
+    const next: Folder | Leaf = folder.get(segment) ?? new Map();
+    if (!(next instanceof Map)) return false;
+    folder.set(segment, next);
+    folder = next;
+  }
+  if (folder.get(name) instanceof Map) return false;
+  folder.set(name, leaf);
+  return true;
+}
+
+/** Leaves `size` and `executable` to its leaf, where they may cost a system call. */
+class Entry implements FileEntry {
+  readonly path: string;
+  readonly kind: FileEntry['kind'];
+  private readonly leaf: Leaf;
+
+  constructor(path: string, leaf: Leaf) {
+    this.path = path;
+    this.kind = leaf.kind;
+    this.leaf = leaf;
+  }
+  get size() {
+    return this.leaf.size;
+  }
+  get executable() {
+    return this.leaf.executable;
+  }
+  get linkTarget() {
+    return this.leaf.linkTarget;
+  }
+}
+
+export class TreeSnapshot implements Snapshot {
+  private readonly root: Folder;
+  private readonly onDisk: ((path: string) => boolean) | undefined;
+  private entries: FileEntry[] | undefined;
+
+  constructor(root: Folder, onDisk?: (path: string) => boolean) {
+    this.root = root;
+    this.onDisk = onDisk;
+  }
+
+  get files(): readonly FileEntry[] {
+    this.entries ??= collect(this.root, '', []).sort((a, b) => (a.path < b.path ? -1 : 1));
+    return this.entries;
+  }
+
+  entry(path: string): FileEntry | undefined {
+    const node = this.find(path);
+    return node && !(node instanceof Map) ? new Entry(path, node) : undefined;
+  }
+
+  list(folder: string): readonly string[] | undefined {
+    const node = this.follow(folder);
+    return node instanceof Map ? [...node.keys()].sort() : undefined;
+  }
+
+  resolve(path: string): string | undefined {
+    if (path.startsWith('/')) return undefined;
+    const pending = path.split('/').reverse();
+    const names: string[] = [];
+    const nodes: (Folder | Leaf)[] = [];
+    let links = 0;
+    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+      const here = nodes.at(-1) ?? this.root;
+      if (!(here instanceof Map)) return undefined;
+      if (name === '' || name === '.') continue;
+      if (name === '..') {
+        if (!nodes.pop()) return undefined;
+        names.pop();
+        continue;
+      }
+      const node = here.get(name);
+      if (!node) return undefined;
+      if (node instanceof Map || node.kind !== 'symlink') {
+        names.push(name);
+        nodes.push(node);
+      } else {
+        if (++links > MAX_LINKS || !node.linkTarget || /^(?:[/\\]|[a-z]:)/i.test(node.linkTarget)) return undefined;
+        pending.push(...node.linkTarget.split('/').reverse());
+      }
+    }
+    return names.join('/');
+  }
+
+  read(path: string): Uint8Array {
+    const node = this.follow(path);
+    if (node && !(node instanceof Map)) return node.read(path);
+    const absent = this.find(path) ? 'its link loops, leads out of the package or names nothing' : 'no such file';
+    throw new PlugproofError('unreadable', `${path}: ${node ? 'it is a folder' : absent}`);
+  }
+
+  leftOut(path: string): boolean {
+    return !this.find(path) && this.resolve(path) === undefined && (this.onDisk?.(path) ?? false);
+  }
+
+  below(folder: string): Snapshot {
+    if (folder === '' || folder === '.') return this;
+    const node = this.follow(folder);
+    const { onDisk } = this;
+    return new TreeSnapshot(node instanceof Map ? node : new Map(), onDisk && ((path) => onDisk(`${folder}/${path}`)));
+  }
+
+  private find(path: string): Folder | Leaf | undefined {
+    let node: Folder | Leaf | undefined = this.root;
+    if (path !== '') for (const name of path.split('/')) node = node instanceof Map ? node.get(name) : undefined;
+    return node;
+  }
+
+  private follow(path: string): Folder | Leaf | undefined {
+    const direct = this.find(path);
+    if (direct instanceof Map || direct?.kind === 'file') return direct;
+    const real = this.resolve(path);
+    return real === undefined ? undefined : this.find(real);
+  }
+}
+
+function collect(folder: Folder, prefix: string, into: FileEntry[]): FileEntry[] {
+  for (const [name, node] of folder) {
+    if (node instanceof Map) collect(node, `${prefix}${name}/`, into);
+    else into.push(new Entry(prefix + name, node));
+  }
+  return into;
+}

@@ -1,0 +1,47 @@
+import { realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { PlugproofError, reasonOf } from '@plugproof/core';
+import { gitSnapshot } from './folder/walk.ts';
+import { wayTo } from './paths.ts';
+import { DiskLeaf, existsBelow } from './snapshot/disk.ts';
+import { TreeSnapshot } from './snapshot/tree.ts';
+import type { ArtifactContext, Source } from './types.ts';
+
+/** Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. */
+export async function openSource(argument: string, context: ArtifactContext): Promise<Source> {
+  if (argument.startsWith('npm:')) return (await import('./archive/source.ts')).openFromRegistry(argument, context);
+  const path = resolve(context.cwd, argument);
+  const label = wayTo(context.cwd, path) || '.';
+  const stats = statTarget(path, label);
+  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label);
+  if (!stats.isFile()) throw new PlugproofError('unreadable', `${label}: not a regular file or a folder`);
+  if (/\.(?:tgz|tar\.gz|mcpb|dxt)$/i.test(path)) {
+    return (await import('./archive/source.ts')).openArchive(path, label, context);
+  }
+  const [root, file] = [dirname(path), basename(path)];
+  const tree = new TreeSnapshot(new Map([[file, new DiskLeaf(path)]]), existsBelow(root));
+  return { kind: 'file', label, root, file, tree, packed: async (dir) => tree.below(dir), async close() {} };
+}
+
+function statTarget(path: string, label: string): Stats {
+  try {
+    return statSync(path);
+  } catch (cause) {
+    const looksLikePackage = /^@[\w.-]+\/[\w.-]+(?:@[^/]+)?$|^[\w-]+(?:@[^/]+)?$/.test(label);
+    const hint = looksLikePackage ? `For a package of the npm registry, write npm:${label}` : undefined;
+    throw new PlugproofError('no-target', `${label}: ${reasonOf(cause)}`, { cause, hint });
+  }
+}
+
+function openFolder(root: string, label: string): Source {
+  const tree = gitSnapshot(root, label);
+  return {
+    kind: 'folder',
+    label,
+    root,
+    tree,
+    packed: async (dir) =>
+      (await import('./npm/packed.ts')).packedSnapshot(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    async close() {},
+  };
+}
