@@ -61,6 +61,8 @@ export interface Location {
 export interface Finding extends Partial<Location> {
   readonly rule: RuleId;
   readonly severity: Severity;
+  /** The rule's own severity, when the configuration changed it. */
+  readonly originalSeverity?: Severity;
   readonly message: string;
   readonly fix?: string;
   /** Quoted lines that support the message, such as the server's last words. Redacted. */

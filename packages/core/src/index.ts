@@ -5,6 +5,7 @@ export * from './digest.ts';
 export * from './errors.ts';
 export * from './files.ts';
 export * from './finding.ts';
+export * from './glob.ts';
 export * from './json.ts';
 export * from './launch.ts';
 export * from './limits.ts';

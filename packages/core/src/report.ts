@@ -53,7 +53,11 @@ export interface TargetReport {
 
 /** A finding that does not count, and why. */
 export interface WaivedFinding extends Finding {
-  readonly waiver: { readonly by: 'waiver' | 'baseline'; readonly reason: string; readonly expires?: string };
+  readonly waiver: {
+    readonly by: 'waiver' | 'baseline' | 'config';
+    readonly reason: string;
+    readonly expires?: string;
+  };
 }
 
 export interface PlanRecord {

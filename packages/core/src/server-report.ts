@@ -47,6 +47,8 @@ export interface ServerReport {
   readonly outcome: 'probed' | 'failed' | 'not-started';
   /** Why it was not started or failed, in a few words. */
   readonly reason?: string;
+  /** Policy kept it from starting. */
+  readonly refused?: boolean;
   /** Hosts that start a server differently get an entry each. */
   readonly hosts?: readonly HostId[];
   readonly transport?: 'stdio' | 'streamable-http' | 'sse';

@@ -1,0 +1,24 @@
+import type { Command } from './command.ts';
+
+interface Entry {
+  readonly summary: string;
+  load(): Promise<{ readonly default: Command }>;
+}
+
+/** A command's code is loaded only when it is run. */
+export const COMMANDS: Readonly<Record<string, Entry>> = {
+  check: {
+    summary: 'Read what will ship, the way each host will; starts nothing',
+    load: () => import('./commands/check.ts'),
+  },
+  gate: {
+    summary: 'Check, run each server confined, probe it, decide, and sign',
+    load: () => import('./commands/gate.ts'),
+  },
+  plan: {
+    summary: 'Show what would run, the decision and the approval digest',
+    load: () => import('./commands/plan.ts'),
+  },
+  doctor: { summary: "Try this machine's sandboxes", load: () => import('./commands/doctor.ts') },
+  explain: { summary: 'Describe a rule, or list them all', load: () => import('./commands/explain.ts') },
+};

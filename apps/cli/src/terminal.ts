@@ -1,0 +1,85 @@
+import { fstatSync, writeSync } from 'node:fs';
+import { type CommonOptions, PlugproofError, type ProgressEvent, printable, reasonOf } from '@plugproof/api';
+
+/** All that a command may do to the outside world. */
+export interface Terminal {
+  /** Results, to stdout. */
+  out(data: string | Uint8Array): void;
+  /** One line of messages, to stderr. */
+  err(line: string): void;
+  /** stdout is a terminal. */
+  readonly interactive: boolean;
+  readonly color: boolean;
+  readonly width: number;
+  /** To spread into the options of an API call. */
+  readonly common: Required<Pick<CommonOptions, 'cwd' | 'env' | 'signal' | 'onProgress'>>;
+}
+
+export function createTerminal(signal: AbortSignal): Terminal {
+  const { env } = process;
+  const interactive = isTerminal(1);
+  const live = isTerminal(2) && env.TERM !== 'dumb';
+  let showingProgress = false;
+  const clear = () => {
+    if (showingProgress) write(2, '\r\x1b[2K');
+    showingProgress = false;
+  };
+  const err = (line: string) => {
+    clear();
+    write(2, `${line}\n`);
+  };
+  const onProgress = (event: ProgressEvent) => {
+    if (event.type === 'transcript')
+      err(printable(`${event.server} ${event.direction === 'sent' ? '>' : '<'} ${event.line}`));
+    else if (live) {
+      const line = printable([event.server ?? event.target, event.message].filter(Boolean).join(': '));
+      write(2, `\r\x1b[2K… ${line.slice(0, (process.stderr.columns || 80) - 3)}`);
+      showingProgress = true;
+    }
+  };
+  const forced = env.FORCE_COLOR !== undefined && env.FORCE_COLOR !== '0';
+  return {
+    out(data) {
+      clear();
+      write(1, data);
+    },
+    err,
+    interactive,
+    color: !env.NO_COLOR && (forced || (interactive && env.TERM !== 'dumb')),
+    width: interactive ? Math.min(process.stdout.columns || 100, 120) : 100,
+    common: { cwd: process.cwd(), env, signal, onProgress },
+  };
+}
+
+/** `process.stdout` loads Node's whole stream and network stack, so it is touched only for a character device. */
+function isTerminal(fd: 1 | 2): boolean {
+  try {
+    return fstatSync(fd).isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(fd);
+  } catch {
+    return false;
+  }
+}
+
+function write(fd: 1 | 2, data: string | Uint8Array): void {
+  // A Windows console needs Node's own conversion from UTF-8.
+  if (process.platform === 'win32' && isTerminal(fd)) {
+    (fd === 1 ? process.stdout : process.stderr).write(data);
+    return;
+  }
+  const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+  for (let done = 0; done < bytes.length; ) {
+    try {
+      done += writeSync(fd, bytes, done);
+    } catch (cause) {
+      const { code } = cause as NodeJS.ErrnoException;
+      if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+      else if (fd === 2) return;
+      else
+        throw new PlugproofError(
+          'not-written',
+          `standard output: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
+          { cause },
+        );
+    }
+  }
+}

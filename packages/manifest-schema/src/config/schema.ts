@@ -1,0 +1,119 @@
+import { HOST_IDS } from '@plugproof/core';
+
+const text = (description: string) => ({ type: 'string', minLength: 1, description });
+const texts = (description: string) => ({ type: 'array', items: { type: 'string' }, description });
+const map = (description: string) => ({ type: 'object', additionalProperties: { type: 'string' }, description });
+const positive = (description: string, type = 'integer') => ({ type, exclusiveMinimum: 0, description });
+const object = (properties: object, more: object = {}) => ({
+  type: 'object',
+  additionalProperties: false,
+  properties,
+  ...more,
+});
+const oneOfKeys = (...keys: string[]) => ({ anyOf: keys.map((key) => ({ required: [key] })) });
+
+const transport = { enum: ['streamable-http', 'sse'] };
+const allowHosts = texts('HOST or HOST:PORT that a server may reach. Needs approval.');
+const allowedTools = texts('The tools that run and ask may call.');
+
+const permissions = object(
+  {
+    hosts: texts('HOST, HOST:PORT or *.DOMAIN.'),
+    writes: texts('Globs, such as ~/.cache/** or /tmp/**.'),
+    programs: texts('Names or paths.'),
+    credentials: texts('Globs, such as ~/.npmrc.'),
+  },
+  { description: 'What a server may do. Once this is present, anything else that is observed is an error.' },
+);
+
+const waiver = object(
+  {
+    fingerprint: { type: 'string', pattern: '^sha256:[0-9a-f]{64}$' },
+    rule: text('A rule id.'),
+    file: text('A glob that narrows it.'),
+    target: text("A target's path."),
+    server: text("A server's name."),
+    reason: text('Why it is acceptable. Reports show it.'),
+    expires: {
+      type: 'string',
+      pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$',
+      description: 'The last day (UTC) on which it holds.',
+    },
+  },
+  { required: ['reason'], ...oneOfKeys('fingerprint', 'rule') },
+);
+
+const server = object(
+  {
+    description: { type: 'string' },
+    command: text('The program to start.'),
+    args: texts('Its arguments.'),
+    env: map('Its variables. ${env:NAME} is a secret from your environment.'),
+    cwd: text('Its working folder, from the folder of this file.'),
+    serves: object(
+      { url: text('The loopback URL that it listens on.'), transport },
+      { required: ['url', 'transport'] },
+    ),
+    url: text('A remote endpoint.'),
+    transport,
+    headers: map('Headers for it. ${env:NAME} is a secret from your environment.'),
+    allowedTools,
+    allowHosts,
+    permissions,
+  },
+  oneOfKeys('command', 'url'),
+);
+
+const limits = object({
+  memoryMiB: positive('Memory.'),
+  processes: positive('Processes and threads.'),
+  scratchMiB: positive('Each scratch folder.'),
+  cpus: positive('CPUs, in a container.', 'number'),
+});
+
+export default {
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  title: 'plugproof.config.json',
+  ...object({
+    $schema: { type: 'string' },
+    formatVersion: { const: 1 },
+    targets: texts('What to judge when no target is typed.'),
+    hosts: { type: 'array', items: { enum: HOST_IDS }, description: 'Judge for these hosts.' },
+    failOn: { enum: ['error', 'warning'], description: 'The least severity that fails.' },
+    minTrust: { type: 'number', minimum: 0, maximum: 100, description: 'Fail a target whose trust score is lower.' },
+    timeout: positive('Seconds for start-up and for each request.', 'number'),
+    ignore: texts('Globs of packages to leave out, and of files whose findings do not count.'),
+    rules: {
+      type: 'object',
+      additionalProperties: { enum: ['error', 'warning', 'note', 'off'] },
+      description: 'Severities, by rule id or AREA/*.',
+    },
+    waivers: { type: 'array', items: waiver },
+    sandbox: object({
+      backend: { enum: ['auto', 'bubblewrap', 'unshare', 'docker', 'podman', 'seatbelt', 'custom', 'none'] },
+      image: text('The container image. Needs approval.'),
+      runtime: text('With custom: the boundary that plugproof runs inside.'),
+      limits,
+    }),
+    env: map('Variables for every server. ${env:NAME} is a secret from your environment, and needs approval.'),
+    args: texts("Arguments to add to each target's servers."),
+    allowHosts,
+    call: {
+      anyOf: [{ enum: ['all', 'none', 'read-only'] }, texts('Tool names.')],
+      description: 'The tools that gate calls.',
+    },
+    allowedTools,
+    permissions,
+    policy: object({
+      requireApproval: { type: 'boolean', description: 'Start nothing without an approved digest.' },
+      requireSandbox: { type: 'boolean', description: 'Refuse none and custom, even when typed.' },
+      deny: texts('Globs of server, package or program names that must never start.'),
+    }),
+    servers: { type: 'object', additionalProperties: server },
+    model: object({
+      url: text('The base URL of an OpenAI-compatible endpoint.'),
+      name: text('The model.'),
+      keyEnv: text('The variable that holds the key.'),
+    }),
+  }),
+};

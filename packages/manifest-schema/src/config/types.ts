@@ -1,0 +1,69 @@
+import type { HostId, Severity } from '@plugproof/core';
+
+export interface ConfigPermissions {
+  readonly hosts?: readonly string[];
+  readonly writes?: readonly string[];
+  readonly programs?: readonly string[];
+  readonly credentials?: readonly string[];
+}
+
+/** `${env:NAME}` in any string is a secret from the caller's environment. */
+export interface ConfigServer {
+  readonly description?: string;
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  readonly serves?: { readonly url: string; readonly transport: 'streamable-http' | 'sse' };
+  readonly url?: string;
+  readonly transport?: 'streamable-http' | 'sse';
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly allowedTools?: readonly string[];
+  readonly allowHosts?: readonly string[];
+  readonly permissions?: ConfigPermissions;
+}
+
+/** plugproof.config.json. */
+export interface Config {
+  readonly formatVersion?: 1;
+  readonly targets?: readonly string[];
+  readonly hosts?: readonly HostId[];
+  readonly failOn?: 'error' | 'warning';
+  readonly minTrust?: number;
+  readonly timeout?: number;
+  readonly ignore?: readonly string[];
+  readonly rules?: Readonly<Record<string, Severity | 'off'>>;
+  readonly waivers?: readonly {
+    readonly fingerprint?: string;
+    readonly rule?: string;
+    readonly file?: string;
+    readonly target?: string;
+    readonly server?: string;
+    readonly reason: string;
+    readonly expires?: string;
+  }[];
+  readonly sandbox?: {
+    readonly backend?: 'auto' | 'bubblewrap' | 'unshare' | 'docker' | 'podman' | 'seatbelt' | 'custom' | 'none';
+    readonly image?: string;
+    readonly runtime?: string;
+    readonly limits?: {
+      readonly memoryMiB?: number;
+      readonly processes?: number;
+      readonly scratchMiB?: number;
+      readonly cpus?: number;
+    };
+  };
+  readonly env?: Readonly<Record<string, string>>;
+  readonly args?: readonly string[];
+  readonly allowHosts?: readonly string[];
+  readonly call?: 'all' | 'none' | 'read-only' | readonly string[];
+  readonly allowedTools?: readonly string[];
+  readonly permissions?: ConfigPermissions;
+  readonly policy?: {
+    readonly requireApproval?: boolean;
+    readonly requireSandbox?: boolean;
+    readonly deny?: readonly string[];
+  };
+  readonly servers?: Readonly<Record<string, ConfigServer>>;
+  readonly model?: { readonly url?: string; readonly name?: string; readonly keyEnv?: string };
+}

@@ -1,0 +1,101 @@
+import { type Decision, digestOf, type HostId, type Launch, type Variable } from '@plugproof/core';
+import type { BackendName, Limits } from '@plugproof/sandbox-launch';
+
+/** A flag is the user's consent. A file may have come with the target, so what it asks for needs approval. */
+export type Origin = 'flag' | 'file';
+
+export interface Grant<T> {
+  readonly value: T;
+  readonly from: Origin;
+}
+
+export type Calls = 'none' | 'read-only' | 'all' | readonly string[];
+
+export interface SandboxRequest {
+  readonly backend: Grant<BackendName | 'auto'>;
+  readonly image?: Grant<string>;
+  readonly runtime?: string;
+  readonly limits: Limits;
+  readonly observe: boolean;
+}
+
+/** A server that someone wants started, and all that was asked for on its behalf. */
+export interface ServerRequest {
+  readonly target: string;
+  readonly name: string;
+  readonly hosts: readonly HostId[];
+  readonly launch: Launch;
+  readonly variables: readonly Variable[];
+  readonly mounts: readonly string[];
+  /** Literal values. */
+  readonly values: Readonly<Record<string, string>>;
+  /** Names to take from the caller's environment. */
+  readonly secrets: readonly Grant<string>[];
+  readonly allowHosts: readonly Grant<string>[];
+  readonly calls?: Grant<Calls>;
+  /** What `run`, `ask` and a scenario may call. */
+  readonly allowedTools?: Grant<'all' | readonly string[]>;
+  /** Why it must never start. */
+  readonly objections: readonly string[];
+}
+
+export interface ServerPlan
+  extends Omit<ServerRequest, 'secrets' | 'allowHosts' | 'calls' | 'allowedTools' | 'objections'> {
+  readonly secrets: readonly string[];
+  /** The endpoints that it may reach; empty for no network. */
+  readonly network: readonly string[];
+  readonly calls: Calls;
+  readonly allowedTools: 'all' | readonly string[];
+  /** `all` was asked for where only named tools may be called. */
+  readonly callsWithheld: boolean;
+  readonly risk: 'low' | 'medium' | 'high';
+  readonly decision: Decision;
+  readonly reasons: readonly string[];
+  /** The digest of its code and dependencies, once the plan is sealed. */
+  readonly code?: string;
+  readonly digest?: string;
+}
+
+export interface Plan {
+  readonly formatVersion: 1;
+  readonly digest?: string;
+  readonly decision: Decision;
+  readonly sandbox: {
+    readonly backend: BackendName | 'auto';
+    readonly image?: string;
+    readonly runtime?: string;
+    readonly limits: Limits;
+    readonly observe: boolean;
+  };
+  readonly servers: readonly ServerPlan[];
+}
+
+const STRICTNESS: readonly Decision[] = ['allow', 'review', 'sandbox-required', 'deny'];
+
+export const strictest = (servers: readonly ServerPlan[]): Decision =>
+  STRICTNESS.findLast((decision) => servers.some((server) => server.decision === decision)) ?? 'allow';
+
+/** What staging found for one server. `portable` takes this machine's paths out of a string. */
+export interface Code {
+  readonly digest?: string;
+  readonly portable?: (text: string) => string;
+}
+
+/** Adds the digests. They leave out where the target lies and the values of secrets, which differ between machines. */
+export function sealPlan(plan: Plan, code: readonly Code[]): Plan {
+  const servers = plan.servers.map((server, index): ServerPlan => {
+    const { digest, portable = (text: string) => text } = code[index] ?? {};
+    const { name, launch, variables, values, secrets, network, calls, allowedTools } = server;
+    const covered = JSON.stringify(
+      { name, launch, variables, values, secrets, network, calls, allowedTools },
+      (_, value) => (typeof value === 'string' ? portable(value) : value),
+    );
+    return {
+      ...server,
+      code: digest,
+      digest: digestOf([plan.formatVersion, plan.sandbox, JSON.parse(covered), digest]),
+    };
+  });
+  const digest = digestOf([plan.formatVersion, plan.sandbox, servers.map((server) => server.digest).sort()]);
+  return { formatVersion: plan.formatVersion, digest, decision: plan.decision, sandbox: plan.sandbox, servers };
+}
