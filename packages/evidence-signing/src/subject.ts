@@ -1,0 +1,79 @@
+import { contentDigest, dirHash, plural, type Snapshot } from '@plugproof/core';
+import { type Check, failed, passed } from './check.ts';
+import type { Artifact, Content, FilesArtifact } from './statement.ts';
+
+/** What a verifier has in hand. */
+export interface Candidate {
+  readonly kind: Artifact['kind'];
+  readonly name: string;
+  /** Of the archive, the file or the URL, as hex. */
+  readonly sha256?: string;
+  /** A folder's or an archive's files, less `excluded`. */
+  content?(excluded: readonly string[]): Content;
+  /** What npm would publish from a folder inside it, less `excluded`. Undefined when there is no package there. */
+  packed?(dir: string, excluded: readonly string[]): Promise<Content | undefined>;
+}
+
+export function contentOf(snapshot: Snapshot, excluded: readonly string[] = []): Content {
+  const files = snapshot.files.filter((file) => !excluded.includes(file.path));
+  const view: Snapshot = Object.create(snapshot, {
+    files: { value: files },
+    read: { value: snapshot.read.bind(snapshot) },
+  });
+  return { dirHash: dirHash(view), contentDigest: contentDigest(view) };
+}
+
+type Comparison = { readonly same: string } | { readonly differs: string } | undefined;
+
+export async function checkSubject(artifacts: readonly Artifact[], candidate: Candidate): Promise<Check> {
+  let closest: string | undefined;
+  for (const artifact of artifacts) {
+    const comparison = await compare(artifact, candidate);
+    if (comparison && 'same' in comparison) return passed('subject', `${candidate.name} ${comparison.same}`);
+    closest ??= comparison?.differs;
+  }
+  const names = artifacts.map((artifact) => artifact.name).join(', ');
+  return failed(
+    'subject',
+    'other-subject',
+    `${candidate.name} is not the target that was tested: ${closest ?? `its digest differs from that of ${names}`}`,
+  );
+}
+
+async function compare(artifact: Artifact, candidate: Candidate): Promise<Comparison> {
+  const sameBytes = artifact.sha256 !== undefined && artifact.sha256 === candidate.sha256;
+  if (artifact.kind === 'remote' || candidate.kind === 'remote') {
+    const same = sameBytes && artifact.kind === candidate.kind;
+    return same ? { same: 'is the address that was tested; what answers there may have changed since' } : undefined;
+  }
+  if (sameBytes) return { same: `is the ${artifact.kind} that was tested (sha256:${candidate.sha256})` };
+  const content = candidate.content?.(candidate.kind === 'folder' ? (artifact.excluded ?? []) : []);
+  if (!content || artifact.kind === 'file') return undefined;
+  if (candidate.kind === 'folder') return compareFolder(artifact, candidate, content);
+  if (artifact.kind === 'archive') {
+    return sameContent(artifact, content) ? { differs: 'it holds the same files, but is another archive' } : undefined;
+  }
+  if (artifact.packages?.some((pack) => pack.sha256 === candidate.sha256)) {
+    return { same: `is the tarball that was tested (sha256:${candidate.sha256})` };
+  }
+  // The gate was given a folder, and npm's own tarball of it differs from ours in compression and headers.
+  const repacked = [artifact, ...(artifact.packages ?? [])].some((signed) => sameContent(signed, content));
+  return repacked ? { same: `holds exactly the files that were tested (dirHash:${content.dirHash})` } : undefined;
+}
+
+async function compareFolder(artifact: FilesArtifact, candidate: Candidate, content: Content): Promise<Comparison> {
+  if (artifact.dirHash !== content.dirHash) return undefined;
+  if (!sameContent(artifact, content)) return { differs: 'an execute bit or a symbolic link has changed' };
+  const excluded = artifact.excluded ?? [];
+  for (const pack of artifact.packages ?? []) {
+    const packed = await candidate.packed?.(pack.dir, excluded);
+    if (!packed || !sameContent(pack, packed)) {
+      return { differs: `files that git ignores and npm ships have changed in ${pack.dir || 'the package'}` };
+    }
+  }
+  const aside = excluded.length > 0 ? `, apart from ${plural(excluded.length, 'file')} that the gate wrote` : '';
+  return { same: `holds exactly the files that were tested (dirHash:${content.dirHash})${aside}` };
+}
+
+export const sameContent = (a: Content, b: Content): boolean =>
+  a.dirHash === b.dirHash && a.contentDigest === b.contentDigest;
