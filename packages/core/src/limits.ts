@@ -4,6 +4,8 @@ const MiB = 1024 * 1024;
 export const LIMITS = {
   /** A manifest, skill, configuration or request that is parsed. */
   documentBytes: 16 * MiB,
+  /** The YAML at the head of a skill, command or agent. */
+  frontmatterBytes: 256 * 1024,
   /** A saved report or evidence file. */
   reportBytes: 256 * MiB,
   /** One shipped file that is read. */

@@ -1,0 +1,56 @@
+import type { Snapshot } from '@plugproof/core';
+import type { Field } from '../field.ts';
+import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../hooks.ts';
+import type { Hook } from '../model.ts';
+import type { Problems } from '../problems.ts';
+import { requireKey } from '../shape.ts';
+
+const DIALECT: HookDialect = {
+  events: [
+    ...COMMON_EVENTS,
+    ...['Setup', 'InstructionsLoaded', 'UserPromptExpansion', 'MessageDisplay', 'PostToolUseFailure', 'PostToolBatch'],
+    ...['PermissionDenied', 'Notification', 'TaskCreated', 'TaskCompleted', 'StopFailure', 'TeammateIdle'],
+    ...['ConfigChange', 'CwdChanged', 'DirectoryAdded', 'FileChanged', 'WorktreeCreate', 'WorktreeRemove'],
+    ...['Elicitation', 'ElicitationResult'],
+  ],
+  handlers: {
+    command: ['command'],
+    http: ['url'],
+    mcp_tool: ['server', 'tool'],
+    prompt: ['prompt'],
+    agent: ['prompt'],
+  },
+  unsupported: [],
+  handlerTypes: { timeout: 'number', async: 'boolean', statusMessage: 'string', args: 'strings' },
+  roots: ['CLAUDE_PLUGIN_ROOT'],
+  allOrNothing: false,
+};
+
+/** A file wraps its events in `hooks`; the manifest's own object must not. */
+export function readHooks(log: Problems, files: Snapshot, root: Field, inline: boolean): Hook[] {
+  const wrapper = root.get('hooks');
+  if (inline && wrapper.present) {
+    log.add(
+      'skip',
+      'invalid-hook',
+      wrapper.keyAt,
+      'hooks in the manifest take no inner "hooks" key, so none is loaded',
+      'Put the events directly in the outer "hooks".',
+    );
+    return [];
+  }
+  if (inline) return readHookEvents(log, files, root, DIALECT, 'skip');
+  if (!wrapper.present && root.get('modules').present) return [];
+  const event = wrapper.present ? undefined : root.members().find(({ name }) => DIALECT.events.includes(name));
+  if (event)
+    log.add(
+      'skip',
+      'invalid-hook',
+      event.keyAt,
+      'the events are not inside a "hooks" key, so none is loaded',
+      'Wrap them: { "hooks": { … } }.',
+    );
+  return !event && requireKey(log, root, 'hooks', 'object', 'skip')
+    ? readHookEvents(log, files, wrapper, DIALECT, 'skip')
+    : [];
+}

@@ -1,0 +1,47 @@
+import type { Snapshot } from '@plugproof/core';
+import type { Component } from '../model.ts';
+import { baseName, joinPath, kindOf, namesIn } from '../paths.ts';
+import type { Problems } from '../problems.ts';
+import { FAULT_KINDS, frontmatterFaults } from '../skills/faults.ts';
+import { keyPlace, readMarkdown } from '../skills/markdown.ts';
+
+const NOT_FOR_PLUGIN_AGENTS = ['hooks', 'mcpServers', 'permissionMode'];
+
+/** The commands or agents in some files and folders. Neither needs frontmatter, but what it has must be readable. */
+export async function loadProse(
+  log: Problems,
+  files: Snapshot,
+  kind: 'command' | 'agent',
+  paths: readonly string[],
+): Promise<Component[]> {
+  const components: Component[] = [];
+  for (const file of new Set(paths.flatMap((path) => markdownFiles(files, path, new Set())))) {
+    const markdown = await readMarkdown(files, file);
+    for (const { id, at, message, fix } of frontmatterFaults(markdown)) {
+      if (id === 'no-frontmatter' || id === 'bom') continue;
+      log.add(id === 'loose-yaml' ? 'advice' : 'skip', FAULT_KINDS[id], at, message, fix);
+    }
+    const { data = {} } = markdown;
+    for (const key of kind === 'agent' ? NOT_FOR_PLUGIN_AGENTS : []) {
+      if (key in data)
+        log.add(
+          'objection',
+          'ignored-field',
+          keyPlace(markdown, key),
+          `"${key}" is ignored in a plugin's agent`,
+          'Remove it.',
+        );
+    }
+    const name = kind === 'agent' && typeof data.name === 'string' ? data.name : baseName(file).slice(0, -'.md'.length);
+    components.push({ kind, name, file, hosts: log.hosts });
+  }
+  return components;
+}
+
+function markdownFiles(files: Snapshot, path: string, seen: Set<string>): string[] {
+  if (kindOf(files, path) === 'file') return path.endsWith('.md') ? [path] : [];
+  const real = files.resolve(path) ?? path;
+  if (seen.has(real)) return [];
+  seen.add(real);
+  return namesIn(files, path).flatMap((name) => markdownFiles(files, joinPath(path, name), seen));
+}

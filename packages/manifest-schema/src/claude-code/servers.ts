@@ -1,0 +1,86 @@
+import { type Launch, PLACES, type RemoteLaunch } from '@plugproof/core';
+import { canStart } from '../entry-file.ts';
+import type { Field } from '../field.ts';
+import type { DeclaredServer, ReadInput, Server } from '../model.ts';
+import type { Effect, Problems } from '../problems.ts';
+import { declaredServer, hasEndpoint, mapValues } from '../servers.ts';
+import { expectOneOf, expectType, expectTypes, requireKey, unknownKeys } from '../shape.ts';
+import { HOST_VARIABLES, Substitution } from './placeholders.ts';
+
+const TRANSPORTS: Readonly<Record<string, RemoteLaunch['transport']>> = {
+  http: 'streamable-http',
+  'streamable-http': 'streamable-http',
+  sse: 'sse',
+  ws: 'ws',
+};
+const STDIO = { args: 'strings', env: 'stringMap' } as const;
+const REMOTE = { headers: 'stringMap', headersHelper: 'string', oauth: 'object' } as const;
+const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'bun.lock', 'bun.lockb'];
+
+/** One entry. `effect` is what a malformed one does; `options` is the manifest's `userConfig`. */
+export function readServer(plugin: Problems, input: ReadInput, entry: Field, effect: Effect, options: Field): Server {
+  const log = plugin.forServer(entry.name);
+  const declared = declaredServer(entry);
+  const substitution = new Substitution(log, options);
+  let launch: Launch | undefined;
+  const resolves = log.survives(() => {
+    if (isWellFormed(log, entry, effect)) launch = launchOf(entry, declared, substitution);
+  });
+  const starts =
+    resolves &&
+    (launch?.kind !== 'stdio' ||
+      canStart(log, input, launch, declared, {
+        relativeFix: (path) =>
+          `Write "\${CLAUDE_PLUGIN_ROOT}/${path}".${declared.cwd ? ' Claude Code ignores "cwd".' : ''}`,
+        installsModules: LOCKFILES.some((file) => input.files.entry(file)),
+      }));
+  return {
+    name: entry.name,
+    format: 'claude-code',
+    hosts: log.hosts,
+    at: entry.keyAt,
+    declared,
+    launch: starts ? launch : undefined,
+    variables: [...substitution.variables.values()],
+  };
+}
+
+function isWellFormed(log: Problems, entry: Field, effect: Effect): boolean {
+  if (!expectType(log, entry, 'object', effect) || !hasEndpoint(log, entry, effect)) return false;
+  const type = entry.get('type');
+  if (!expectOneOf(log, type, ['stdio', ...Object.keys(TRANSPORTS)], effect)) return false;
+  if (!type.present && !entry.get('command').present) {
+    log.add(
+      effect,
+      'invalid-server',
+      entry.get('url').keyAt,
+      'a server with "url" and no "type" is taken for stdio, and dropped',
+      'Add "type": "http".',
+    );
+    return false;
+  }
+  const remote = type.present && type.text !== 'stdio';
+  const key = remote ? 'url' : 'command';
+  if (!requireKey(log, entry, key, 'string', effect) || !expectTypes(log, entry, remote ? REMOTE : STDIO, effect))
+    return false;
+  unknownKeys(log, entry, ['type', key, ...Object.keys(remote ? REMOTE : STDIO)], undefined);
+  return true;
+}
+
+function launchOf(entry: Field, declared: DeclaredServer, substitution: Substitution): Launch | undefined {
+  const transport = TRANSPORTS[entry.get('type').text ?? ''];
+  const expand = substitution.expand.bind(substitution);
+  if (transport)
+    return declared.url?.value
+      ? { kind: 'remote', url: expand(declared.url), transport, headers: mapValues(declared.headers, expand) }
+      : undefined;
+  return (
+    declared.command && {
+      kind: 'stdio',
+      command: expand(declared.command, true),
+      args: declared.args.map((arg) => expand(arg, true)),
+      env: { ...HOST_VARIABLES, ...mapValues(declared.env, expand) },
+      cwd: PLACES.project,
+    }
+  );
+}

@@ -1,0 +1,22 @@
+import type { Field } from './field.ts';
+import { inside } from './paths.ts';
+import type { Effect, Problems } from './problems.ts';
+import { quote } from './shape.ts';
+
+/** The path that a manifest's field names, in the form that Codex and Claude Code ask for: `./` and then below the root. */
+export function componentPath(log: Problems, field: Field, effect: Effect): string | undefined {
+  const text = field.text ?? '';
+  const path = inside(text);
+  if (path === undefined || text.split('/').includes('..')) {
+    log.add(
+      effect,
+      'invalid-path',
+      field.at,
+      `${quote(text)} is not a path below the plugin's folder`,
+      'Move it into the plugin, and name it without "..".',
+    );
+  } else if (!text.startsWith('./')) {
+    log.add(effect, 'invalid-path', field.at, `${quote(text)} does not start with "./"`, `Write "./${path}".`);
+  } else return path;
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import { PLACES, type Place, type Snapshot, type StdioLaunch } from '@plugproof/core';
+import { impliedEndings, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
+import type { DeclaredServer } from './model.ts';
+import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
+import type { Problems } from './problems.ts';
+import { quote } from './shape.ts';
+
+export interface EntryOptions {
+  /** How this format anchors a relative path to the package. */
+  readonly relativeFix?: (path: string) => string;
+  /** The host installs the package's dependencies, so `node_modules` need not ship. */
+  readonly installsModules?: boolean;
+}
+
+/** The part of a launch string below `<package>`; undefined when it names something else or depends on a variable. */
+export function packagePath(text: string): string | undefined {
+  if (!text.startsWith(PLACES.package) || /[<$*]/.test(text.slice(1))) return undefined;
+  const rest = text.slice(PLACES.package.length);
+  return rest === '' || rest.startsWith('/') ? inside(`.${rest}`) : undefined;
+}
+
+/** False, with a problem, when the program or script that a launch names is not where the host will look for it. */
+export function canStart(
+  log: Problems,
+  { files }: { readonly files: Snapshot },
+  launch: StdioLaunch,
+  declared: DeclaredServer,
+  options: EntryOptions = {},
+): boolean {
+  const commandAt = declared.command?.at;
+  if (!commandAt) return true;
+  const cwd = packagePath(launch.cwd);
+  if (cwd && !expectPath(log, files, cwd, declared.cwd?.at ?? commandAt, 'skip')) return false;
+
+  const check = (text: string, at: Place, role: 'program' | 'script'): boolean => {
+    const relative = /^[^<$~%]+$/.test(text) ? inside(text, cwd) : undefined;
+    const path = packagePath(text) ?? (cwd === undefined ? undefined : relative);
+    if (path === undefined) {
+      if (!relative || launch.cwd !== PLACES.project) return true;
+      return startsInProject(log, files, relative, at, options);
+    }
+    if (options.installsModules && path.startsWith('node_modules/')) return true;
+    if (role === 'script' && impliedEndings(launch.command).some((ending) => kindOf(files, path + ending))) return true;
+    return (
+      expectPath(log, files, path, at, 'skip') && (role === 'script' || expectExecutable(log, files, path, at, 'skip'))
+    );
+  };
+
+  if (isCommandLine(launch.command) && !kindOf(files, packagePath(launch.command) ?? launch.command)) {
+    const fix = 'Keep the program in "command", and move the rest to "args".';
+    log.add('skip', 'invalid-server', commandAt, '"command" holds arguments, but no shell splits it', fix);
+    return false;
+  }
+  if (launch.command.includes('/') && !check(launch.command, commandAt, 'program')) return false;
+  const script = scriptIndex(launch.command, launch.args);
+  return launch.args.every((arg, index) => {
+    const at = (launch.args.length === declared.args.length && declared.args[index]?.at) || commandAt;
+    const namesFolder = /^--(?:directory|project|cwd|prefix)$/.test(launch.args[index - 1] ?? '');
+    // Any other argument may name a file that the server creates.
+    const needed = index === script || (arg.startsWith(PLACES.package) && (namesFolder || SCRIPT_ENDING.test(arg)));
+    return !needed || check(arg, at, 'script');
+  });
+}
+
+const isCommandLine = (command: string): boolean => /^[\w.-]+ +\S/.test(command);
+
+/** A relative path is right when it means a file of the user's project, so only a bundled one is a sure fault. */
+function startsInProject(log: Problems, files: Snapshot, path: string, at: Place, options: EntryOptions): boolean {
+  const bundled = kindOf(files, path) !== undefined || files.leftOut(path);
+  if (!bundled && !SCRIPT_ENDING.test(path)) return true;
+  const message = `${quote(path)} is looked for in the user's project, not in the package`;
+  log.add(bundled ? 'skip' : 'objection', 'relative-path', at, message, options.relativeFix?.(path));
+  return !bundled;
+}

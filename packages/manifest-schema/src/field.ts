@@ -1,0 +1,61 @@
+import { isObject, type JsonObject, type Place, toPointer } from '@plugproof/core';
+import type { Located } from './model.ts';
+
+/** A value in a parsed document that knows its place. An absent value is a Field too, so reads can be chained. */
+export class Field {
+  constructor(
+    readonly value: unknown,
+    readonly file: string,
+    readonly pointer = '',
+    /** The key or index that it has in its parent. */
+    readonly name = '',
+  ) {}
+
+  get at(): Place {
+    return { file: this.file, pointer: this.pointer };
+  }
+
+  get keyAt(): Place {
+    return { file: this.file, pointer: this.pointer, key: true };
+  }
+
+  get present(): boolean {
+    return this.value !== undefined;
+  }
+
+  get text(): string | undefined {
+    return typeof this.value === 'string' ? this.value : undefined;
+  }
+
+  get located(): Located<string> | undefined {
+    return typeof this.value === 'string' ? { value: this.value, at: this.at } : undefined;
+  }
+
+  get object(): JsonObject | undefined {
+    return isObject(this.value) ? this.value : undefined;
+  }
+
+  get(key: string): Field {
+    return this.child(key, isObject(this.value) && Object.hasOwn(this.value, key) ? this.value[key] : undefined);
+  }
+
+  /** An object's members; none for anything else. */
+  members(): Field[] {
+    return Object.entries(this.object ?? {}).map(([key, value]) => this.child(key, value));
+  }
+
+  /** A list's items; none for anything else. */
+  items(): Field[] {
+    return Array.isArray(this.value) ? this.value.map((value, index) => this.child(String(index), value)) : [];
+  }
+
+  /** For a key that takes one value or a list of them. */
+  oneOrMany(): Field[] {
+    if (Array.isArray(this.value)) return this.items();
+    return this.value === undefined || this.value === null ? [] : [this];
+  }
+
+  private child(key: string, value: unknown): Field {
+    return new Field(value, this.file, this.pointer + toPointer(key), key);
+  }
+}

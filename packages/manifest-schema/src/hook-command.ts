@@ -1,0 +1,70 @@
+import type { Snapshot } from '@plugproof/core';
+import { impliedEndings, scriptIndex } from './interpreters.ts';
+import type { Located } from './model.ts';
+import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
+import type { Problems } from './problems.ts';
+import { quote } from './shape.ts';
+import { shellCommands, type Word } from './shell-words.ts';
+
+const ROOTED = /^\$(?:\{(\w+)\}|(\w+))\/(.*)$/s;
+const ROOT_NAME = /^(?:\w+_)?PLUGIN_(?:ROOT|DIR)$/;
+
+/**
+ * Checks the bundled files that a hook runs. `roots` are the variables in which the host passes the plugin's folder.
+ * With `args`, no shell is involved.
+ */
+export function checkHookCommand(
+  log: Problems,
+  files: Snapshot,
+  roots: readonly string[],
+  { value, at }: Located<string>,
+  args?: readonly string[],
+): void {
+  const commands = args ? [[value, ...args].map((text) => ({ text, bare: '' }))] : shellCommands(value);
+  const programs = commands.map(([program]) => program?.text ?? '');
+  // A line that tests for its file, or moves elsewhere first, cannot be judged by its paths alone.
+  const guarded = programs.some((program) => /^(?:\[\[?|test|if|command)$/.test(program));
+  const moves = programs.includes('cd');
+
+  const check = (word: Word, program: string | undefined) => {
+    const [, braced, plain, rest] = ROOTED.exec(word.text) ?? [];
+    const variable = braced ?? plain;
+    if (variable === undefined || rest === undefined) {
+      const path = inside(word.text);
+      if (!path || moves || guarded || kindOf(files, path) !== 'file') return;
+      const message = `${quote(path)} is looked for in the user's project, not in the package`;
+      log.add('skip', 'relative-path', at, message, `Write "\${CLAUDE_PLUGIN_ROOT}/${path}".`);
+    } else if (roots.includes(variable)) {
+      const path = /[$*?]/.test(rest) ? undefined : inside(rest);
+      if (!path || (program && impliedEndings(program).some((ending) => kindOf(files, path + ending)))) return;
+      if (guarded && !kindOf(files, path)) return;
+      const sound =
+        expectPath(log, files, path, at, 'skip') && (program || expectExecutable(log, files, path, at, 'skip'));
+      if (sound && word.bare.includes(variable)) {
+        const message = `\${${variable}} is not quoted, so the hook fails when the plugin's path has a space`;
+        log.add('objection', 'unquoted-root', at, message);
+      }
+    } else if (ROOT_NAME.test(variable) && !guarded && !value.includes(`${variable}=`)) {
+      log.add(
+        'skip',
+        'unresolved-placeholder',
+        at,
+        `\${${variable}} is not set for hooks`,
+        'Use ${CLAUDE_PLUGIN_ROOT}, which Codex and Claude Code both set.',
+      );
+    }
+  };
+
+  for (const [program, ...words] of commands) {
+    if (!program) continue;
+    if (program.text.includes('/')) check(program, undefined);
+    const script =
+      words[
+        scriptIndex(
+          program.text,
+          words.map((word) => word.text),
+        ) ?? -1
+      ];
+    if (script) check(script, program.text);
+  }
+}

@@ -1,0 +1,122 @@
+import { type Snapshot, suggest } from '@plugproof/core';
+import type { Field } from './field.ts';
+import { checkHookCommand } from './hook-command.ts';
+import type { Hook } from './model.ts';
+import type { Effect, Problems } from './problems.ts';
+import { expectOneOf, expectType, expectTypes, quote, requireKey, type Types, unknownKeys } from './shape.ts';
+
+export const COMMON_EVENTS = [
+  ...['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PreCompact', 'PostCompact', 'SessionStart', 'SessionEnd'],
+  ...['UserPromptSubmit', 'SubagentStart', 'SubagentStop', 'Stop'],
+];
+
+export interface HookDialect {
+  readonly events: readonly string[];
+  /** Each handler type, and the keys that it needs. */
+  readonly handlers: Readonly<Record<string, readonly string[]>>;
+  /** Types that it parses, and then does not run. */
+  readonly unsupported: readonly string[];
+  readonly handlerTypes: Readonly<Record<string, Types>>;
+  /** The variables that hold the plugin's folder. */
+  readonly roots: readonly string[];
+  /** One malformed handler costs every hook of its file. */
+  readonly allOrNothing: boolean;
+}
+
+/** Reads a map from event to matcher groups. `effect` is what a malformed part does. */
+export function readHookEvents(
+  log: Problems,
+  files: Snapshot,
+  events: Field,
+  dialect: HookDialect,
+  effect: Effect,
+): Hook[] {
+  const hooks: Hook[] = [];
+  let sound = true;
+  const holds = (condition: boolean) => {
+    sound &&= condition;
+    return condition;
+  };
+  for (const event of events.members()) {
+    if (!isKnownEvent(log, event, dialect) || !holds(expectType(log, event, 'list', effect))) continue;
+    for (const group of event.items()) {
+      if (!holds(isGroup(log, group, effect))) continue;
+      for (const handler of group.get('hooks').items()) {
+        if (!holds(isHandler(log, handler, dialect, effect))) continue;
+        const type = handler.get('type').text ?? '';
+        if (dialect.unsupported.includes(type)) {
+          log.add(
+            'skip',
+            'invalid-hook',
+            handler.get('type').at,
+            `hooks of type ${quote(type)} are not run`,
+            'Use a "command" hook.',
+          );
+          continue;
+        }
+        const [command, url] = [handler.get('command').located, handler.get('url').located];
+        const args = handler.get('args');
+        if (command)
+          checkHookCommand(
+            log,
+            files,
+            dialect.roots,
+            command,
+            args.present ? args.items().map(({ text }) => text ?? '') : undefined,
+          );
+        hooks.push({ event: event.name, type, command, url, hosts: log.hosts, at: handler.at });
+      }
+    }
+  }
+  return sound || !dialect.allOrNothing ? hooks : [];
+}
+
+function isKnownEvent(log: Problems, event: Field, { events }: HookDialect): boolean {
+  if (events.includes(event.name)) return true;
+  const near = suggest(event.name, events);
+  // An event that resembles none may belong to another host, or to a newer release.
+  if (near)
+    log.add(
+      'skip',
+      'invalid-hook',
+      event.keyAt,
+      `${quote(event.name)} is not a hook event; did you mean "${near}"?`,
+      `Rename it to "${near}".`,
+    );
+  else
+    log.add(
+      'objection',
+      'invalid-hook',
+      event.keyAt,
+      `${quote(event.name)} is not a known hook event, so its hooks never run`,
+    );
+  return false;
+}
+
+function isGroup(log: Problems, group: Field, effect: Effect): boolean {
+  if (!expectType(log, group, 'object', effect)) return false;
+  if (!group.get('hooks').present && (group.get('command').present || group.get('type').present)) {
+    log.add(
+      effect,
+      'invalid-hook',
+      group.at,
+      'a handler stands where a group of handlers is expected',
+      'Wrap it: { "hooks": [ … ] }.',
+    );
+    return false;
+  }
+  if (!requireKey(log, group, 'hooks', 'list', effect)) return false;
+  unknownKeys(log, group, ['matcher', 'hooks'], undefined);
+  return expectTypes(log, group, { matcher: 'string' }, effect, { nullable: true });
+}
+
+function isHandler(log: Problems, handler: Field, dialect: HookDialect, effect: Effect): boolean {
+  const type = handler.get('type');
+  return (
+    expectType(log, handler, 'object', effect) &&
+    requireKey(log, handler, 'type', 'string', effect) &&
+    expectOneOf(log, type, Object.keys(dialect.handlers), effect) &&
+    (dialect.handlers[type.text ?? ''] ?? []).every((key) => requireKey(log, handler, key, 'string', effect)) &&
+    expectTypes(log, handler, dialect.handlerTypes, effect, { nullable: true })
+  );
+}

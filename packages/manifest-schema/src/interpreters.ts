@@ -1,0 +1,29 @@
+import { baseName } from './paths.ts';
+
+const INTERPRETER =
+  /^(?:node|nodejs|bun|deno|tsx|ts-node|python[\d.]*|py|uv|bash|sh|zsh|dash|ruby|php|perl|pwsh|source|\.)$/;
+/** After one of these comes code or a module's name, and no script. */
+const NO_SCRIPT = /^(?:-[a-z]?c|-e|-m|-p|--eval|--print|-Command|eval|x|task|tool)$/;
+/** These move the working folder, so a relative script is no longer relative to the launch. */
+const MOVES = /^(?:--directory|--cwd)(?:=|$)/;
+const TAKES_VALUE =
+  /^(?:-r|--require|--import|--loader|--env-file|--with|--python|--project|--config|-W|-X|-o|-ExecutionPolicy)$/;
+
+export const SCRIPT_ENDING = /\.(?:[cm]?[jt]s|py|sh|bash|rb|php|pl|ps1|jar)$/;
+
+/** The index among `args` of the script that an interpreter is given, if the command is one that we know. */
+export function scriptIndex(command: string, args: readonly string[]): number | undefined {
+  if (!INTERPRETER.test(baseName(command).replace(/\.exe$/, ''))) return undefined;
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index] ?? '';
+    if (NO_SCRIPT.test(arg) || MOVES.test(arg)) return undefined;
+    if (TAKES_VALUE.test(arg)) index++;
+    else if (!arg.startsWith('-') && arg !== 'run' && !INTERPRETER.test(arg))
+      return arg.includes('/') || SCRIPT_ENDING.test(arg) ? index : undefined;
+  }
+  return undefined;
+}
+
+/** Node tries these when the script itself is not there. */
+export const impliedEndings = (command: string): readonly string[] =>
+  /^(?:node|bun|tsx|ts-node)/.test(baseName(command)) ? ['.js', '.ts'] : [];

@@ -1,0 +1,55 @@
+import type { Snapshot } from '@plugproof/core';
+import type { Field } from './field.ts';
+import { sourceFolder } from './listings.ts';
+import type { Format, Reading } from './model.ts';
+import { expectPath, kindOf } from './paths.ts';
+import type { Effect, Problems } from './problems.ts';
+import { quote } from './shape.ts';
+
+/** Checks that a local entry names a folder of the repository. */
+export function checkLocalSource(
+  log: Problems,
+  files: Snapshot,
+  marketplace: Field,
+  source: Field,
+  malformed: Effect,
+  bareAllowed = false,
+): void {
+  const text = source.text ?? '';
+  const folder = sourceFolder(marketplace, text);
+  if (folder === undefined || text.split('/').includes('..')) {
+    const fix = 'Start from the folder that holds the marketplace\'s dot folder, and use no "..".';
+    log.add(malformed, 'invalid-path', source.at, `${quote(text)} is not a path below the marketplace's root`, fix);
+  } else if (!text.startsWith('./') && text !== '.' && !bareAllowed) {
+    log.add(malformed, 'invalid-path', source.at, `${quote(text)} does not start with "./"`, `Write "./${folder}".`);
+  } else if (expectPath(log, files, folder, source.at, 'skip') && kindOf(files, folder) === 'file') {
+    log.add('skip', 'invalid-path', source.at, `${quote(text)} is a file, not a plugin's folder`, 'Name the folder.');
+  }
+}
+
+export function checkDistinctNames(log: Problems, entries: readonly Field[]): void {
+  const seen = new Set<string>();
+  for (const { text, at } of entries.map((entry) => entry.get('name'))) {
+    if (text === undefined) continue;
+    if (seen.has(text))
+      log.add(
+        'skip',
+        'duplicate-name',
+        at,
+        `an earlier entry is also called ${quote(text)}, so this one cannot be installed`,
+      );
+    seen.add(text);
+  }
+}
+
+/** A marketplace's own version is not any plugin's, so the reading has none. */
+export const marketplaceReading = (format: Format, log: Problems, file: string, root: Field | undefined): Reading => ({
+  format,
+  hosts: log.hosts,
+  manifest: { file, value: root?.object },
+  name: root?.get('name').located,
+  servers: [],
+  hooks: [],
+  components: [],
+  problems: log.list,
+});

@@ -1,0 +1,27 @@
+import type { Snapshot } from '@plugproof/core';
+import { readDocument } from './document.ts';
+import { Field } from './field.ts';
+import { listingField } from './listings.ts';
+import type { Listing } from './model.ts';
+import { inside, joinPath } from './paths.ts';
+
+const MANIFESTS = ['.codex-plugin/plugin.json', '.claude-plugin/plugin.json', '.cursor-plugin/plugin.json'];
+const USUAL = /^(?:skills|commands|\.(?:claude|codex|cursor)-plugin)(?:\/|$)/i;
+
+/** Whether a skill's folder, given from the plugin's, is one of the plugin's own and so no target by itself. */
+export function ownsSkill(tree: Snapshot, dir: string, listings: readonly Listing[]): (folder: string) => boolean {
+  let declared: string[] | undefined;
+  return (folder) => {
+    if (folder === '' || USUAL.test(folder)) return true;
+    declared ??= [
+      ...MANIFESTS.map((file) => new Field(readDocument(tree, joinPath(dir, file))?.value, file)),
+      ...listings.map(listingField),
+    ].flatMap((manifest) =>
+      manifest
+        .get('skills')
+        .oneOrMany()
+        .flatMap(({ text }) => (text && inside(text)) ?? []),
+    );
+    return declared.some((root) => (root === '' ? !folder.includes('/') : `${folder}/`.startsWith(`${root}/`)));
+  };
+}

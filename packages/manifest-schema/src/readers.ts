@@ -1,0 +1,62 @@
+import type { HostId, Snapshot } from '@plugproof/core';
+import type { Format, ReadInput, Reading } from './model.ts';
+import { isNpmServer } from './npm/detect.ts';
+
+export interface Reader {
+  readonly format: Format;
+  /** The hosts whose loading it predicts. Empty when it serves any host, so that `--host` never turns it off. */
+  readonly hosts: readonly HostId[];
+  /** A plugin owns the skills and the server file in its folder. */
+  readonly plugin?: boolean;
+  /** Paths from a package's folder; any of them suggests the format. */
+  readonly markers: readonly string[];
+  /** Confirms a marker that other things share. `dir` is the package's folder in `tree`. */
+  detect?(tree: Snapshot, dir: string, origin: ReadInput['origin']): boolean;
+  /** Whether a file that was named as the target is of this format. */
+  detectFile?(tree: Snapshot, file: string): boolean;
+  /** Loads its module when first called, so that a format costs nothing until it is met. */
+  read(input: ReadInput): Promise<Reading | readonly Reading[]>;
+}
+
+/** The first reading that has a name, and the first that has a version, give them to the target. */
+export const READERS: readonly Reader[] = [
+  {
+    format: 'codex',
+    hosts: ['codex'],
+    plugin: true,
+    markers: ['.codex-plugin/plugin.json'],
+    read: async (input) => (await import('./codex/plugin.ts')).readCodexPlugin(input),
+  },
+  {
+    format: 'claude-code',
+    hosts: ['claude-code'],
+    plugin: true,
+    markers: ['.claude-plugin/plugin.json'],
+    read: async (input) => (await import('./claude-code/plugin.ts')).readClaudePlugin(input),
+  },
+  {
+    format: 'npm',
+    hosts: [],
+    markers: ['package.json'],
+    detect: isNpmServer,
+    read: async (input) => (await import('./npm/read.ts')).readNpmPackage(input),
+  },
+  {
+    format: 'codex-marketplace',
+    hosts: ['codex'],
+    markers: ['.agents/plugins/marketplace.json', '.agents/plugins/api_marketplace.json'],
+    read: async (input) => (await import('./codex/marketplace.ts')).readCodexMarketplace(input),
+  },
+  {
+    format: 'claude-code-marketplace',
+    hosts: ['claude-code'],
+    markers: ['.claude-plugin/marketplace.json'],
+    read: async (input) => (await import('./claude-code/marketplace.ts')).readClaudeMarketplace(input),
+  },
+  {
+    format: 'skill',
+    hosts: ['codex', 'claude-code', 'cursor', 'vscode', 'cline', 'windsurf', 'gemini-cli', 'claude-desktop'],
+    markers: ['SKILL.md', 'skill.md', 'Skill.md', 'SKILL.MD'],
+    read: async (input) => (await import('./skills/standalone.ts')).readStandaloneSkill(input),
+  },
+];

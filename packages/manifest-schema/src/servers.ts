@@ -1,0 +1,64 @@
+import { suggest } from '@plugproof/core';
+import type { Field } from './field.ts';
+import type { DeclaredServer, Located } from './model.ts';
+import type { Effect, Problems } from './problems.ts';
+import { expectType, quote, requireKey } from './shape.ts';
+
+/** The string members of an object, with their places. */
+export const locatedMap = (field: Field): Record<string, Located<string>> =>
+  Object.fromEntries(field.members().flatMap(({ name, located }) => (located ? [[name, located]] : [])));
+
+/** A server entry in the usual spelling. Values of the wrong type are left out. */
+export function declaredServer(entry: Field, { url = 'url', headers = 'headers' } = {}): DeclaredServer {
+  return {
+    command: entry.get('command').located,
+    args: entry
+      .get('args')
+      .items()
+      .flatMap((item) => item.located ?? []),
+    env: locatedMap(entry.get('env')),
+    cwd: entry.get('cwd').located,
+    url: entry.get(url).located,
+    headers: locatedMap(entry.get(headers)),
+  };
+}
+
+/** Turns declared values into launched ones. */
+export const mapValues = (
+  values: Readonly<Record<string, Located<string>>>,
+  expand: (value: Located<string>) => string = ({ value }) => value,
+): Record<string, string> => Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
+
+/** Every string of an entry that reaches the process or the request. */
+export const stringsOf = ({ command, args, env, url, headers }: DeclaredServer): Located<string>[] =>
+  [command, ...args, ...Object.values(env), url, ...Object.values(headers)].filter((item) => item !== undefined);
+
+/** The entries of a plugin's server file, which may wrap them in `mcpServers` or not. */
+export function serverEntries(log: Problems, root: Field, effect: Effect): Field[] {
+  const wrapped = root.get('mcpServers');
+  if (wrapped.present) return expectType(log, wrapped, 'object', effect) ? wrapped.members() : [];
+  return root.members().filter((member) => {
+    if (member.name.startsWith('$') && !member.object) return false;
+    const isWrapper =
+      (member.name === 'servers' || suggest(member.name, ['mcpServers'])) &&
+      member.members().every((inner) => inner.object);
+    if (isWrapper)
+      log.add(
+        effect,
+        'unknown-key',
+        member.keyAt,
+        `no server is loaded from ${quote(member.name)}; did you mean "mcpServers"?`,
+        'Rename it to "mcpServers".',
+      );
+    return !isWrapper;
+  });
+}
+
+/** False, with a problem, when an entry says neither what to start nor where to connect. */
+export function hasEndpoint(log: Problems, entry: Field, effect: Effect): boolean {
+  if ((entry.get('command').value ?? entry.get('url').value ?? undefined) !== undefined) return true;
+  const meant = ['command', 'url'].find((key) => entry.members().some(({ name }) => suggest(name, [key])));
+  if (meant) return requireKey(log, entry, meant, 'string', effect);
+  log.add(effect, 'invalid-server', entry.keyAt, 'the server has neither "command" nor "url"', 'Add one of them.');
+  return false;
+}

@@ -1,0 +1,32 @@
+export interface Word {
+  /** Without its quotes. */
+  readonly text: string;
+  /** The part that stood outside any quotes, where a space in a substituted value would split the word. */
+  readonly bare: string;
+}
+
+const TOKEN = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|(\$\{[^}]{0,200}\}|[^\s'"\\;&|()<>`$]+|\$)|([;&|()\n`])|([<>])|./gs;
+/** Words that come before the program, and leave the rest of the command as it is. */
+const PREFIX = /^(?:\w+=|(?:exec|env|then|else|do|nohup|time|\{|!)$)/;
+
+/** The simple commands of a shell line, each from its program on. Enough to find the files that it runs, and no more. */
+export function shellCommands(line: string): Word[][] {
+  const commands: Word[][] = [[]];
+  let word: Word | undefined;
+  let redirected = false;
+  const endWord = () => {
+    const command = commands.at(-1) ?? [];
+    if (word && !redirected && !(command.length === 0 && PREFIX.test(word.text))) command.push(word);
+    if (word) redirected = false;
+    word = undefined;
+  };
+  for (const [, single, double, escaped, bare, separator, redirection] of line.matchAll(TOKEN)) {
+    const piece = single ?? double ?? escaped ?? bare;
+    if (piece !== undefined) word = { text: (word?.text ?? '') + piece, bare: (word?.bare ?? '') + (bare ?? '') };
+    else endWord();
+    if (separator) commands.push([]);
+    if (redirection) redirected = true;
+  }
+  endWord();
+  return commands.filter((command) => command.length > 0);
+}

@@ -1,0 +1,33 @@
+import type { Snapshot } from '@plugproof/core';
+import { expectPath, inside, kindOf, parentOf, realSpelling } from '../paths.ts';
+import type { Problems } from '../problems.ts';
+import type { Markdown } from './markdown.ts';
+
+/** A fence line, a code span or a link's destination. */
+const TOKEN = /^[ \t>]{0,40}(`{3,}|~{3,})(.*)$|`[^`\n]*`|\]\(([^()\s]{1,500})(?: "[^"\n]{0,200}")?\)/gm;
+/** A path to a file with an ending: no scheme, no placeholder, not absolute. */
+const LOCAL_FILE = /^(?![/~])[^:<>{}$*[\]|\\]*[^./]\.[A-Za-z]\w{0,7}$/;
+
+/** Checks the files that a skill's text links to. Links in code are samples, and are left alone. */
+export function checkLinks(log: Problems, files: Snapshot, { file, text, bodyOffset }: Markdown): void {
+  const folder = parentOf(file);
+  const broken = new Map<number, string>();
+  for (let index = text.indexOf('](', bodyOffset); index !== -1; index = text.indexOf('](', index + 2)) {
+    const written = /^[^()\s#?]*/.exec(text.slice(index + 2, index + 502))?.[0] ?? '';
+    const path = LOCAL_FILE.test(written) ? inside(written.replaceAll('%20', ' '), folder) : undefined;
+    if (path !== undefined && !kindOf(files, path) && !kindOf(files, inside(written) ?? path)) broken.set(index, path);
+  }
+  if (broken.size === 0) return;
+  const reported = new Set<string>();
+  let fence: string | undefined;
+  for (const { 1: marks, 2: info, 3: link, index } of text.matchAll(TOKEN)) {
+    if (marks && !fence) fence = info?.includes('`') ? undefined : marks;
+    else if (marks && fence && marks.startsWith(fence) && !info?.trim()) fence = undefined;
+    const path = link && !fence ? broken.get(index) : undefined;
+    if (path === undefined || reported.has(path)) continue;
+    reported.add(path);
+    // A link to nothing may be an illustration. One whose file is there, but will not be found, is not.
+    const meant = realSpelling(files, path) !== undefined || files.leftOut(path);
+    expectPath(log, files, path, { file, offset: index + 2, length: link?.length }, meant ? 'skip' : 'objection');
+  }
+}

@@ -1,0 +1,81 @@
+import {
+  decodeText,
+  type Encoding,
+  type JsonObject,
+  LIMITS,
+  type Place,
+  reasonOf,
+  type Snapshot,
+} from '@plugproof/core';
+import type { ParsedYaml } from './full-yaml.ts';
+import { parsePlainYaml } from './plain-yaml.ts';
+
+/** A skill, command or agent file. */
+export interface Markdown {
+  readonly file: string;
+  readonly text: string;
+  readonly encoding: Encoding;
+  /** Why the file could not be read at all. */
+  readonly unreadable?: string;
+  readonly frontmatter: 'absent' | 'unclosed' | 'present';
+  /** Absent when there is no frontmatter that any host could read. */
+  readonly data?: JsonObject;
+  /** Set when the frontmatter is not strict YAML. `data` may still hold what a lenient reader makes of it. */
+  readonly error?: { readonly message: string; readonly at: Place };
+  readonly bodyOffset: number;
+}
+
+/** Several hosts read the same file of one package. */
+const parsed = new WeakMap<Snapshot, Map<string, Markdown>>();
+
+export async function readMarkdown(files: Snapshot, file: string): Promise<Markdown> {
+  const known = parsed.get(files) ?? new Map<string, Markdown>();
+  parsed.set(files, known);
+  const markdown = known.get(file) ?? (await parseMarkdown(files, file));
+  known.set(file, markdown);
+  return markdown;
+}
+
+async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
+  const source = { file, ...readText(files, file) };
+  const { text } = source;
+  const opening = /^---[ \t]*\r?\n/.exec(text)?.[0];
+  if (!opening) return { ...source, frontmatter: 'absent', bodyOffset: 0 };
+  const closing = /\n---[ \t]*(?:\r?\n|$)/g;
+  closing.lastIndex = opening.length - 1;
+  const end = closing.exec(text);
+  if (!end) return { ...source, frontmatter: 'unclosed', bodyOffset: 0 };
+  const yaml = text.slice(opening.length, end.index + 1).replaceAll('\r\n', '\n');
+  const { data, error } = await parseFrontmatter(yaml);
+  return {
+    ...source,
+    frontmatter: 'present',
+    data,
+    error: error && { message: error.message, at: { file, line: error.line + 1 } },
+    bodyOffset: closing.lastIndex,
+  };
+}
+
+async function parseFrontmatter(yaml: string): Promise<ParsedYaml> {
+  if (yaml.length > LIMITS.frontmatterBytes)
+    return { error: { message: `larger than the limit of ${LIMITS.frontmatterBytes / 1024} KiB`, line: 1 } };
+  const data = parsePlainYaml(yaml);
+  return data ? { data } : (await import('./full-yaml.ts')).parseYaml(yaml);
+}
+
+function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encoding' | 'unreadable'> {
+  const failed = (unreadable: string) => ({ text: '', encoding: 'utf-8' as const, unreadable });
+  if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
+    return failed(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
+  try {
+    return decodeText(files.read(file));
+  } catch (error) {
+    return failed(reasonOf(error));
+  }
+}
+
+/** A top-level key of the frontmatter, or the first line when it is not there. */
+export function keyPlace({ file, text, bodyOffset }: Markdown, key: string): Place {
+  const offset = text.slice(0, bodyOffset).indexOf(`\n${key}:`) + 1;
+  return { file, offset, length: offset ? key.length : 3 };
+}

@@ -1,0 +1,100 @@
+import { HOST_NAMES, type HostId, isObject } from '@plugproof/core';
+import { readDocument } from './document.ts';
+import { readJson } from './json-file.ts';
+import type { Component, Format, Hook, Problem, ReadInput, Reading, Target } from './model.ts';
+import { mergeProblems, Problems } from './problems.ts';
+import { READERS, type Reader } from './readers.ts';
+
+/** Reads a candidate in each of its formats, the way that each host would. A fault in it is a Problem, never a throw. */
+export async function readTarget(input: ReadInput): Promise<Target> {
+  const { onlyHosts } = input;
+  const readers = chooseReaders(input);
+  const readings: Reading[] = [];
+  for (const reader of readers) readings.push(...[await reader.read(input)].flat());
+  const all = <T extends { readonly hosts: readonly HostId[] }>(pick: (reading: Reading) => readonly T[]): T[] =>
+    narrow(readings.flatMap(pick), onlyHosts);
+  const packageJson = input.file ? undefined : readDocument(input.files, 'package.json')?.value;
+  return {
+    ...input,
+    formats: readers.length > 0 ? [...new Set(readers.map((reader) => reader.format))] : input.formats,
+    name: readings.find((reading) => reading.name?.value)?.name?.value ?? input.file ?? input.folderName,
+    version: readings.find((reading) => reading.version)?.version?.value,
+    hosts: onlyHosts ?? [...new Set(readings.flatMap((reading) => reading.hosts))],
+    readings,
+    servers: all((reading) => reading.servers),
+    hooks: poolHosts<Hook>(
+      all((reading) => reading.hooks),
+      ({ at }) => `${at.file}\0${at.pointer}`,
+    ),
+    components: poolHosts<Component>(
+      all((reading) => reading.components),
+      (part) => `${part.file}\0${part.kind === 'app' ? part.name : part.kind}`,
+    ),
+    problems: mergeProblems([
+      ...all((reading) => reading.problems),
+      ...unservedHosts(input, readings),
+      ...(readers.some((reader) => reader.format === 'npm') ? [] : brokenPackageJson(input, packageJson)),
+    ]),
+    packageJson: isObject(packageJson) ? packageJson : undefined,
+  };
+}
+
+const has = (formats: readonly Format[], test: (reader: Reader) => unknown): boolean =>
+  READERS.some((reader) => formats.includes(reader.format) && test(reader));
+
+/** Codex and Claude Code also load what was made for others, so naming one of them brings its reader in. */
+function chooseReaders({ formats: own, onlyHosts }: ReadInput): Reader[] {
+  const formats = [...own];
+  for (const host of onlyHosts ?? []) {
+    if (host !== 'codex' && host !== 'claude-code') continue;
+    const served = has(own, (reader) => reader.plugin && reader.hosts.includes(host));
+    if (!served && has(own, (reader) => reader.plugin)) formats.push(host);
+    if (host === 'codex' && own.some((format) => format.endsWith('-marketplace'))) formats.push('codex-marketplace');
+  }
+  return READERS.filter(
+    ({ format, hosts }) =>
+      formats.includes(format) && (!onlyHosts || hosts.length === 0 || hosts.some((host) => onlyHosts.includes(host))),
+  );
+}
+
+/** Keeps what concerns the named hosts, or no host in particular. */
+function narrow<T extends { readonly hosts: readonly HostId[] }>(items: T[], onlyHosts?: readonly HostId[]): T[] {
+  if (!onlyHosts) return items;
+  return items.flatMap((item) => {
+    const hosts = item.hosts.filter((host) => onlyHosts.includes(host));
+    return item.hosts.length === 0 || hosts.length > 0 ? [{ ...item, hosts }] : [];
+  });
+}
+
+function poolHosts<T extends { readonly hosts: readonly HostId[] }>(items: T[], keyOf: (item: T) => string): T[] {
+  const pooled = new Map<string, T>();
+  for (const item of items) {
+    const first = pooled.get(keyOf(item));
+    pooled.set(keyOf(item), first ? { ...first, hosts: [...new Set([...first.hosts, ...item.hosts])] } : item);
+  }
+  return [...pooled.values()];
+}
+
+/** A host that was named, and finds nothing of its own in the folder. */
+function unservedHosts({ onlyHosts = [], formats, files, file }: ReadInput, readings: readonly Reading[]): Problem[] {
+  if (has(formats, (reader) => reader.hosts.length === 0)) return [];
+  const markers = READERS.filter((reader) => formats.includes(reader.format)).flatMap((reader) => reader.markers);
+  const at = { file: file ?? markers.find((marker) => files.entry(marker)) ?? '.' };
+  return onlyHosts
+    .filter((host) => !readings.some((reading) => reading.hosts.includes(host)))
+    .map((host) => ({
+      kind: 'no-manifest',
+      effect: 'reject',
+      hosts: [host],
+      at,
+      message: `${HOST_NAMES[host]} finds nothing here that it can load`,
+    }));
+}
+
+/** No host reads a plugin's package.json, but Node and npm do. */
+function brokenPackageJson({ files, file }: ReadInput, value: unknown): readonly Problem[] {
+  if (file !== undefined || (value === undefined && !files.entry('package.json'))) return [];
+  const log = new Problems([]);
+  readJson(log, files, 'package.json', 'skip', ['bom']);
+  return log.list;
+}
