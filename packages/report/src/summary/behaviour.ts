@@ -1,0 +1,65 @@
+import { type Behaviour, truncate } from '@plugproof/core';
+import { type Phrase, phrase, type Tone } from './tone.ts';
+import { groupBy, joined, someOf, unique } from './words.ts';
+
+const CHANNELS = {
+  network: 'network use',
+  writes: 'writes',
+  programs: 'programs',
+  credentials: 'credential reads',
+} as const;
+type Channel = keyof typeof CHANNELS;
+
+const WRITES = { written: 'wrote', deleted: 'deleted', refused: 'tried to write' } as const;
+
+const during = (phase: string): string => phase.replace(/^(tool|resource|prompt):/, '$1 ');
+
+function eventLines(events: readonly (readonly [string, string])[], tone: Tone, most: number): Phrase[] {
+  const lines = groupBy(events, ([text]) => text).map((group) =>
+    phrase(`${group[0][0]}, during ${someOf(unique(group.map(([, phase]) => during(phase))), 2)}`, tone),
+  );
+  if (lines.length <= most + 1) return lines;
+  return [...lines.slice(0, most), phrase(`and ${lines.length - most} more of the kind`, 'muted')];
+}
+
+/** What a server did, gravest first, then what was watched and stayed quiet, then what was not watched. */
+export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
+  const { leaks, credentials, network, writes, programs, channels } = behaviour;
+  const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) =>
+    eventLines(
+      events.map((event) => [say(event), event.phase]),
+      tone,
+      most,
+    );
+  const all = Object.keys(CHANNELS) as Channel[];
+  const names = (keep: (channel: Channel) => boolean) =>
+    all
+      .filter(keep)
+      .map((channel) => CHANNELS[channel])
+      .join(', ');
+  const quiet = names((channel) => channels[channel] === 'observed' && behaviour[channel].length === 0);
+  const partial = names((channel) => channels[channel] === 'partial');
+  const blind = names((channel) => channels[channel] === 'not-observed');
+  const gaps = joined([partial && `observed in part: ${partial}`, blind && `not observed: ${blind}`]);
+  return [
+    ...lines(
+      leaks,
+      'bad',
+      ({ path, via }) => `leaked the decoy ${path} in ${via === 'output' ? 'its output' : 'a host name'}`,
+    ),
+    ...lines(credentials, 'warn', ({ path }) => `read the decoy ${path}`),
+    ...lines(network, 'plain', ({ host, port, allowed }) => {
+      const address = port ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
+      return allowed ? `contacted ${address}` : `tried to reach ${address} (blocked)`;
+    }),
+    ...lines(programs, 'plain', ({ program, args }) => `started ${truncate([program, ...args].join(' '), most * 20)}`),
+    ...lines(
+      writes,
+      'plain',
+      ({ path, outcome }) => `${WRITES[outcome]} ${path}${outcome === 'refused' ? ' (refused)' : ''}`,
+    ),
+    ...(behaviour.truncated ? [phrase('more happened than was recorded', 'warn')] : []),
+    ...(quiet ? [phrase(`observed no ${quiet.replace(/, (?=[^,]*$)/, ' or ')}`)] : []),
+    ...(gaps ? [phrase(gaps, 'muted')] : []),
+  ];
+}

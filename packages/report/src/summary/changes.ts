@@ -1,0 +1,103 @@
+import type { Change, Changes, ComparedFinding } from '@plugproof/core';
+import { type Phrase, phrase, type Row, SEVERITY_TONES, type Tone } from './tone.ts';
+import { joined } from './words.ts';
+
+/** In the order of reading. A change belongs to the first kind that takes it. */
+const KINDS: readonly (readonly [string, Tone, (change: Change) => boolean])[] = [
+  ['Risky', 'bad', (change) => change.risky === true],
+  ['Breaking', 'bad', (change) => change.needs === 'major'],
+  ['Added', 'good', (change) => change.kind === 'added'],
+  ['Removed', 'plain', (change) => change.kind === 'removed'],
+  ['Compatible', 'plain', (change) => change.kind === 'compatible'],
+  ['Annotations', 'warn', (change) => change.kind === 'annotation'],
+  ['Wording', 'plain', (change) => change.kind === 'wording'],
+  ['Changed', 'plain', () => true],
+];
+
+export interface ChangeGroup {
+  readonly label: string;
+  readonly tone: Tone;
+  readonly items: readonly Change[];
+}
+
+export function changeGroups({ items }: Changes): ChangeGroup[] {
+  const labels = items.map((change) => KINDS.find(([, , takes]) => takes(change))?.[0]);
+  return KINDS.map(([label, tone]) => ({ label, tone, items: items.filter((_, i) => labels[i] === label) })).filter(
+    (group) => group.items.length > 0,
+  );
+}
+
+export function changeText(change: Change, { label }: ChangeGroup, manyServers: boolean): string {
+  const { subject, name, kind, server, detail } = change;
+  const what = subject === 'instructions' ? subject : `${subject.replace('-', ' ')} ${name}`;
+  const fate = (kind === 'added' || kind === 'removed') && label.toLowerCase() !== kind && kind;
+  return joined(
+    [joined([what, manyServers && subject !== 'server' && server && `of ${server}`, fate], ' '), detail],
+    ': ',
+  );
+}
+
+export function bumpPhrase({ from, to, needs, needsVersion, announced, items, notCompared }: Changes): Phrase {
+  const versions = (from || to) && `${from ?? 'no version'} → ${to ?? 'no version'}`;
+  if (items.length === 0)
+    return phrase(joined([versions, notCompared.length > 0 ? 'none in what was compared' : 'none seen']));
+  const bump =
+    needs === 'none' ? 'no version bump' : `a ${needs} bump${needsVersion ? ` (${needsVersion} or later)` : ''}`;
+  const state = announced === undefined ? '' : announced ? ', and has it' : ', and does not have it';
+  const text = joined([versions, `needs ${bump}${needs === 'none' ? '' : state}`]);
+  return phrase(text, announced === false ? (needs === 'major' ? 'bad' : 'warn') : 'plain');
+}
+
+export interface Rewording {
+  readonly lead: string;
+  readonly removed: string;
+  readonly added: string;
+  readonly trail: string;
+}
+
+/** Two texts as the whole words that they share at either end, and what differs between. */
+export function rewording(before: string, after: string): Rewording {
+  const [a, b] = [before.split(/(?<=\s)/), after.split(/(?<=\s)/)];
+  const same = (x = '', y = '') => x.trimEnd() === y.trimEnd();
+  let [start, end] = [0, 0];
+  const shortest = Math.min(a.length, b.length);
+  while (start < shortest && same(a[start], b[start])) start++;
+  while (start + end < shortest && same(a.at(-1 - end), b.at(-1 - end))) end++;
+  return {
+    lead: (a.length > b.length ? a : b).slice(0, start).join(''),
+    removed: a.slice(start, a.length - end).join(''),
+    added: b.slice(start, b.length - end).join(''),
+    trail: b.slice(b.length - end).join(''),
+  };
+}
+
+/** The part that differs is never cut: it is what a reviewer must read. */
+function rewordingLines({ before = '', after = '' }: Change): Phrase[] {
+  const { lead, removed, added, trail } = rewording(before, after);
+  const start = lead.length > 30 ? `…${lead.slice(-30).replace(/^\S*/, '')}` : lead;
+  const end = trail.length > 30 ? `${trail.slice(0, 30).replace(/\S*$/, '')}…` : trail;
+  const line = (sign: string, text: string) => `  ${sign} ${`${start}${text}${end}`.replace(/\s+/g, ' ')}`.trimEnd();
+  return [
+    ...(removed ? [phrase(line('-', removed), 'muted')] : []),
+    ...(added ? [phrase(line('+', added), 'plain')] : []),
+  ];
+}
+
+export function comparedFindingRows({ newFindings, resolvedFindings }: Changes): Row[] {
+  const say = ({ severity, rule, message }: ComparedFinding) => `${severity} ${rule}: ${message}`;
+  return [
+    { label: 'New finding', lines: newFindings.map((item) => phrase(say(item), SEVERITY_TONES[item.severity])) },
+    { label: 'Resolved', lines: resolvedFindings.map((item) => phrase(say(item), 'muted')) },
+  ].filter((row) => row.lines.length > 0);
+}
+
+export const changeRows = (changes: Changes, manyServers: boolean): Row[] => [
+  ...changeGroups(changes).map((group) => ({
+    label: group.label,
+    lines: group.items.flatMap((change) => [
+      phrase(changeText(change, group, manyServers), group.tone === 'good' ? 'plain' : group.tone),
+      ...rewordingLines(change),
+    ]),
+  })),
+  ...comparedFindingRows(changes),
+];

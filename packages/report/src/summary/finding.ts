@@ -1,0 +1,75 @@
+import { type Finding, printable, type Report, SEVERITIES } from '@plugproof/core';
+import { groupBy, hostName, joined } from './words.ts';
+
+/** `file:line:column`, which terminals and editors open. */
+export const position = ({ file, line, column }: Finding): string | undefined =>
+  file &&
+  joined(
+    [file, line, line && column].map((part) => part && String(part)),
+    ':',
+  );
+
+export const placeOf = (finding: Finding, report: Report): string =>
+  joined([
+    position(finding) ?? (report.targets.length > 1 && finding.target),
+    finding.server && `server ${finding.server}`,
+    finding.hosts?.map(hostName).join(', '),
+    finding.originalSeverity && `${finding.originalSeverity} by default, ${finding.severity} by configuration`,
+  ]);
+
+export const fixOf = (finding: Finding, report: Report): string | undefined =>
+  finding.fix ?? report.rules.find((rule) => rule.id === finding.rule)?.fix;
+
+/** The repeats of one rule at one severity, gravest first. */
+export const findingGroups = (findings: readonly Finding[]): [Finding, ...Finding[]][] =>
+  SEVERITIES.flatMap((severity) =>
+    groupBy(
+      findings.filter((finding) => finding.severity === severity),
+      (finding) => finding.rule,
+    ),
+  );
+
+/** Whether a finding is one of those that made the verdict `fail`. */
+export const blocks = ({ severity }: Finding, { failOn }: Report): boolean =>
+  severity === 'error' || severity === failOn;
+
+export interface Excerpt {
+  readonly before: string;
+  readonly marked: string;
+  readonly after: string;
+}
+
+/** The source line in printable form, split at the span that the finding is about and cut to about `room` columns. */
+export function excerptOf(finding: Finding, room: number): Excerpt | undefined {
+  const { snippet, snippetColumn = 1, column, endColumn, line, endLine = line } = finding;
+  if (!snippet?.trim()) return undefined;
+  const start = Math.max(0, (column ?? 0) - snippetColumn);
+  const end = column ? (endLine === line ? (endColumn ?? column + 1) - snippetColumn : snippet.length) : start;
+  const lead = printable(snippet.slice(0, start)).trimStart();
+  const span = printable(snippet.slice(start, Math.max(start, end)));
+  const rest = printable(snippet.slice(Math.max(start, end))).trimEnd();
+  const keep = Math.max(Math.floor(room / 3), room - span.length - rest.length);
+  const before = lead.length > keep || snippetColumn > 1 ? `…${lead.slice(1 - keep)}` : lead;
+  const cut = (text: string, length: number) =>
+    text.length > length ? `${text.slice(0, Math.max(0, length - 1))}…` : text;
+  const marked = cut(span, room - before.length);
+  return { before, marked, after: marked === span ? cut(rest, room - before.length - marked.length) : '' };
+}
+
+/** Terminal cells: none for a combining mark, two for an East Asian character or an emoji. */
+export const cells = (text: string): number =>
+  /[^ -~]/.test(text)
+    ? [
+        ...text
+          .replace(/\p{M}/gu, '')
+          .replace(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]|\p{EPres}/gu, '..'),
+      ].length
+    : text.length;
+
+/** The source line with a marker under it, then the quoted lines, for formats with a fixed-width block. */
+export function quotedLines(finding: Finding, room: number): string[] {
+  const excerpt = excerptOf(finding, room);
+  const lines = excerpt ? [excerpt.before + excerpt.marked + excerpt.after] : [];
+  if (excerpt?.marked) lines.push(' '.repeat(cells(excerpt.before)) + '^'.repeat(cells(excerpt.marked)));
+  return [...lines, ...(finding.detail ?? [])];
+}

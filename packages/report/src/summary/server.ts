@@ -1,0 +1,111 @@
+import { type CallRecord, plural, type ScorecardRow, type ServerReport } from '@plugproof/core';
+import { behaviourLines } from './behaviour.ts';
+import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
+import { hostName, joined, someOf, thousands } from './words.ts';
+
+/** True also for a server that never started here, and for a remote one. */
+export const isConfined = ({ sandbox }: ServerReport): boolean => !sandbox || sandbox.verified;
+
+export const serverTitle = ({ name, hosts }: ServerReport, siblings: readonly ServerReport[]): string =>
+  hosts && siblings.filter((other) => other.name === name).length > 1
+    ? `${name} (${hosts.map(hostName).join(', ')})`
+    : name;
+
+export function outcomePhrase(server: ServerReport): Phrase {
+  if (server.outcome === 'failed') return phrase(joined(['failed', server.reason], ': '), 'bad');
+  if (server.outcome === 'not-started')
+    return phrase(joined(['not started', server.reason], ': '), server.refused ? 'bad' : 'muted');
+  const resources = (server.resources?.length ?? 0) + (server.resourceTemplates?.length ?? 0);
+  const prompts = server.prompts?.length;
+  const offers = [
+    plural(server.tools.length, 'tool'),
+    prompts && plural(prompts, 'prompt'),
+    resources && plural(resources, 'resource'),
+  ];
+  return phrase(`probed · ${joined(offers, ', ')}`);
+}
+
+function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean): Phrase[] {
+  if (!sandbox) return url && outcome !== 'not-started' ? [phrase(`not used: remote server at ${url}`, 'muted')] : [];
+  if (sandbox.backend === 'none') return [phrase('NONE: it ran unconfined', 'bad')];
+  const network = {
+    none: 'no network',
+    'allow-list': `network only to ${sandbox.allowedHosts?.join(', ')}`,
+    unrestricted: 'unrestricted network',
+    unknown: 'network unknown',
+  }[sandbox.network];
+  const limits = Object.entries(sandbox.limits);
+  const ignored = limits.filter(([, limit]) => limit.enforcement === 'not-enforced').map(([name]) => name);
+  const { declared, detected } = sandbox.runtime ?? {};
+  const state = joined([
+    `${sandbox.backend}, ${sandbox.verified ? 'verified' : 'NOT VERIFIED'}`,
+    network,
+    sandbox.verified && ignored.length > 0 && `not enforced: ${ignored.join(', ')}`,
+    declared && `declared ${declared}`,
+    (verbose || !sandbox.verified) && detected && `inside ${detected}`,
+  ]);
+  const more = [
+    sandbox.image && `image ${sandbox.image}`,
+    sandbox.checks.length > 0 && `checked: ${sandbox.checks.join(', ')}`,
+    limits.map(([name, limit]) => `${name} ${thousands(limit.value)} (${limit.enforcement})`).join(', '),
+  ];
+  return [
+    phrase(state, sandbox.verified ? 'plain' : 'warn'),
+    ...more.flatMap((text) => (verbose && text ? [phrase(text, 'muted')] : [])),
+  ];
+}
+
+/** `41 passed, 1 failed, 3 not checked`. */
+export function tally(rows: readonly (ScorecardRow | CallRecord)[]): string {
+  const count = (status: string) => rows.filter((row) => row.status === status).length;
+  const [passed, failed, skipped] = [count('pass'), count('fail'), count('not-checked')];
+  return joined(
+    [passed && `${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} not checked`],
+    ', ',
+  );
+}
+
+export const checkName = (row: ScorecardRow | CallRecord): string =>
+  'id' in row ? joined([row.id, row.revision && `(${row.revision})`], ' ') : `${row.kind} ${row.name}`;
+
+/** A scorecard row or a call, with its reason. */
+export const checkPhrase = (row: ScorecardRow | CallRecord): Phrase =>
+  phrase(
+    joined([`${row.status.replace('-', ' ').padEnd(11)}  ${checkName(row)}`, row.reason], ': '),
+    CHECK_TONES[row.status],
+  );
+
+export const byCost = (server: ServerReport): ServerReport['tools'] =>
+  server.tools.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
+
+function contextLines(server: ServerReport): Phrase[] {
+  if (!server.tokens || server.tools.length === 0) return [];
+  const heaviest = byCost(server)
+    .slice(0, 3)
+    .flatMap(({ name, tokens }) => (tokens ? [`${name} ${thousands(tokens)}`] : []));
+  // Long names give way, so that the line stays a line.
+  while (heaviest.length > 1 && heaviest.join(', ').length > 52) heaviest.pop();
+  const total = `about ${thousands(server.tokens)} tokens`;
+  return [
+    phrase(joined([total, server.tools.length > 1 && heaviest.length > 0 && `heaviest: ${heaviest.join(', ')}`])),
+  ];
+}
+
+/** The summary of one server. `full` adds the receipt's details and leaves out no observed event. */
+export function serverRows(server: ServerReport, full: boolean): Row[] {
+  const { scorecard = [], calls = [], behaviour } = server;
+  const protocol = joined([
+    someOf(server.protocolVersions, 4),
+    server.transport !== 'stdio' && server.outcome === 'probed' && server.transport,
+    scorecard.length > 0 && `checks: ${tally(scorecard)}`,
+  ]);
+  const unobserved = server.outcome === 'not-started' ? [] : [phrase('not observed', 'muted')];
+  return [
+    { label: 'Command', lines: full && server.command ? [phrase(server.command.join(' '))] : [] },
+    { label: 'Sandbox', lines: sandboxLines(server, full) },
+    { label: 'Protocol', lines: protocol ? [phrase(protocol)] : [] },
+    { label: 'Calls', lines: calls.length > 0 ? [phrase(tally(calls))] : [] },
+    { label: 'Context', lines: contextLines(server) },
+    { label: 'What it did', lines: behaviour ? behaviourLines(behaviour, full ? Infinity : 4) : unobserved },
+  ].filter((row) => row.lines.length > 0);
+}

@@ -1,0 +1,123 @@
+import { type Finding, plural, type Report, SEVERITIES } from '@plugproof/core';
+import { isConfined } from './server.ts';
+import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
+import { groupBy, joined, someOf, unique } from './words.ts';
+
+/** `2 errors, 1 note`, or nothing. */
+export const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): string =>
+  joined(
+    SEVERITIES.map((severity) => {
+      const count = findings.filter((finding) => finding.severity === severity).length;
+      return count > 0 && plural(count, severity);
+    }),
+    ', ',
+  );
+
+export const verdictWord = ({ verdict }: Pick<Report, 'verdict'>): Phrase =>
+  phrase(verdict.toUpperCase(), VERDICT_TONES[verdict]);
+
+/** What follows the verdict on its line. */
+export function verdictSummary(report: Report): string {
+  const { findings, targets, waived, shard } = report;
+  const servers = targets.flatMap((target) => target.servers);
+  const probed = servers.filter((server) => server.outcome === 'probed').length;
+  const missed = report.notChecked.filter((item) => item.required).length;
+  const failed = targets.filter((target) => target.verdict === 'fail').length;
+  const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');
+  return joined([
+    report.plan?.admitted === false && 'nothing was started',
+    `${countFindings(findings) || 'no findings'}${strict ? ' (warnings fail)' : ''}`,
+    report.scenario && `scenario: ${report.scenario.verdict}`,
+    waived.length > 0 && `${waived.length} waived`,
+    missed > 0 && `${plural(missed, 'check')} could not be made`,
+    targets.length > 1 && (failed ? `${failed} of ${targets.length} targets failed` : `${targets.length} targets`),
+    probed > 0 && `${probed < servers.length ? `${probed} of ` : ''}${plural(servers.length, 'server')} probed`,
+    report.command === 'check' && 'static checks only',
+    shard && `shard ${shard.index} of ${shard.count}`,
+  ]);
+}
+
+/** Every format shows these beside the verdict, whatever it leaves out. */
+export function sandboxWarnings(report: Report): string[] {
+  const loose = report.targets.flatMap((target) => target.servers).filter((server) => !isConfined(server));
+  return groupBy(loose, (server) => server.sandbox?.backend ?? '').map((servers) => {
+    const names = someOf(unique(servers.map((server) => server.name)), 3);
+    const backend = servers[0].sandbox?.backend;
+    return backend === 'none'
+      ? `NO SANDBOX: ${names} ran unconfined (--sandbox none)`
+      : `SANDBOX NOT VERIFIED: ${names} ran in a boundary that plugproof could not verify (--sandbox ${backend})`;
+  });
+}
+
+const APPROVALS = {
+  'not-needed': undefined,
+  flags: 'granted by flags',
+  digest: 'approved by digest',
+  remembered: 'approved earlier with plan --accept',
+  missing: 'approval is missing',
+  stale: 'the approval is stale: the plan has changed',
+} as const;
+
+/** A plan that needed nobody's consent is not worth a line. */
+export function planRows({ plan }: Report): Row[] {
+  if (!plan || (plan.admitted && plan.approval === 'not-needed')) return [];
+  const state = joined([
+    plan.admitted ? 'admitted' : 'refused',
+    `decision: ${plan.decision}`,
+    APPROVALS[plan.approval],
+  ]);
+  const lines = [phrase(state, plan.admitted ? 'plain' : 'bad'), ...plan.reasons.map((reason) => phrase(reason))];
+  if (plan.digest) lines.push(phrase(`digest ${plan.digest}`, 'muted'));
+  if (plan.digest && !plan.admitted && plan.decision !== 'deny' && ['missing', 'stale'].includes(plan.approval)) {
+    lines.push(phrase(`Read it with "plugproof plan", then pass --approve ${plan.digest}`));
+  }
+  return [{ label: 'Plan', lines }];
+}
+
+export function scenarioRows({ scenario }: Report): Row[] {
+  if (!scenario) return [];
+  const { verdict, goal, claims, gaps, expectations } = scenario;
+  const unmet = expectations.filter(({ status }) => status === 'fail');
+  const counts = joined(
+    [
+      plural(claims.length, 'result'),
+      expectations.length > 0 &&
+        `${expectations.length - unmet.length} of ${plural(expectations.length, 'expectation')} met`,
+      gaps.length > 0 && plural(gaps.length, 'gap'),
+    ],
+    ', ',
+  );
+  const lines = [
+    phrase(`${verdict}: ${goal} · ${counts}`, VERDICT_TONES[verdict]),
+    ...unmet.map(({ id, message }) => phrase(`step ${id}: ${message}`, 'bad')),
+    ...gaps.map(({ id, tool, reason }) => phrase(`step ${id} (${tool}): ${reason}`, 'warn')),
+  ];
+  return [{ label: 'Scenario', lines }];
+}
+
+/** One line for each reason, however many targets share it. What was asked for comes first. */
+export function notCheckedLines(report: Report, most = 3): Phrase[] {
+  const items = report.notChecked.toSorted((a, b) => Number(b.required ?? false) - Number(a.required ?? false));
+  return groupBy(items, (item) => `${item.required ?? false} ${item.reason}`).map((group) => {
+    const [{ reason, required }] = group;
+    const whats = unique(
+      group.map(({ what, server }) => (server && !what.includes(server) ? `${what} of ${server}` : what)),
+    );
+    const targets = report.targets.length > 1 ? unique(group.flatMap((item) => item.target ?? [])) : [];
+    const all = targets.length === report.targets.length;
+    const where = targets.length === 0 || all ? '' : ` (${someOf(targets, most)})`;
+    return phrase(`${someOf(whats, most)}: ${reason}${where}`, required ? 'warn' : 'muted');
+  });
+}
+
+export function waiverLines({ waived }: Report, most = 3): Phrase[] {
+  const keyOf = ({ rule, waiver }: Report['waived'][number]) => JSON.stringify([rule, waiver]);
+  return groupBy(waived, keyOf).map((group) => {
+    const [{ rule, waiver }] = group;
+    const places = someOf(unique(group.map((finding) => finding.file ?? finding.target)), most);
+    const times = group.length > 1 ? ` ×${group.length}` : '';
+    return phrase(
+      `${rule}${times} in ${places}: ${waiver.reason}${waiver.expires ? ` (until ${waiver.expires})` : ''}`,
+    );
+  });
+}

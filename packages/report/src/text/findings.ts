@@ -1,0 +1,65 @@
+import type { Finding, Report } from '@plugproof/core';
+import { blocks, cells, excerptOf, findingGroups, fixOf, placeOf } from '../summary/finding.ts';
+import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
+import { joined, someOf } from '../summary/words.ts';
+import type { Terminal } from './terminal.ts';
+
+/** A paragraph for each rule: its first finding in full, and the repeats a line each. */
+export function findingParagraphs(report: Report, out: Terminal): string[][] {
+  const shown = report.findings.filter((finding) => out.verbose || finding.severity !== 'note');
+  return findingGroups(shown).flatMap(([first, ...rest]) => {
+    if (out.verbose) return [first, ...rest].map((finding) => whole(finding, report, out));
+    // What a server said is the cause itself, so it is never folded away.
+    const apart = rest.filter((finding) => blocks(finding, report) && finding.detail?.length);
+    const repeats = rest.filter((finding) => !apart.includes(finding));
+    return [
+      [...whole(first, report, out), ...repeatLines(first, repeats, report, out)],
+      ...apart.map((finding) => whole(finding, report, out)),
+    ];
+  });
+}
+
+function whole(finding: Finding, report: Report, out: Terminal): string[] {
+  const { severity, rule, message } = finding;
+  const place = placeOf(finding, report);
+  const fix = fixOf(finding, report);
+  return [
+    `${out.paint(severity, SEVERITY_TONES[severity], 'bold')} ${out.paint(rule, 'muted')}`,
+    ...out.hang('  ', 2, message, 'bold'),
+    ...(place ? out.hang(`  ${out.paint('at', 'muted')} `, 5, place) : []),
+    ...sourceLines(finding, out),
+    ...(finding.detail ?? []).flatMap((line) => out.hang(`  ${out.paint('│', 'muted')} `, 4, line)),
+    ...(fix ? out.hang(`  ${out.paint('fix:', 'good')} `, 7, fix) : []),
+    ...(out.verbose ? [`  ${out.paint(`fingerprint: ${finding.fingerprint}`, 'muted')}`] : []),
+  ];
+}
+
+function sourceLines(finding: Finding, out: Terminal): string[] {
+  const number = String(finding.line ?? '');
+  const excerpt = excerptOf(finding, out.columns - number.length - 5);
+  if (!excerpt) return [];
+  const { before, marked, after } = excerpt;
+  const gutter = (text: string) => `  ${out.paint(`${text.padStart(number.length)} │`, 'muted')} `;
+  const marker = ' '.repeat(cells(before)) + out.paint('^'.repeat(cells(marked)), SEVERITY_TONES[finding.severity]);
+  return [gutter(number) + out.paint(before + marked + after), ...(marked ? [gutter('') + marker] : [])];
+}
+
+function repeatLines(first: Finding, repeats: readonly Finding[], report: Report, out: Terminal): string[] {
+  const most = blocks(first, report) ? 50 : 3;
+  const listed = repeats.length > most + 1 ? repeats.slice(0, most) : repeats;
+  const lines = listed.flatMap((finding) => {
+    const text = joined([placeOf(finding, report), finding.message !== first.message && finding.message], '  ');
+    return out.hang(`  ${out.paint('also', 'muted')} `, 7, text || finding.message);
+  });
+  const hidden = repeats.length - listed.length;
+  return hidden > 0 ? [...lines, `  ${out.paint(`and ${hidden} more (--verbose shows them)`, 'muted')}`] : lines;
+}
+
+/** Notes by rule, for when they are not shown whole. */
+export function noteRows(report: Report): Row[] {
+  const groups = findingGroups(report.findings.filter((finding) => finding.severity === 'note'));
+  const names = groups
+    .toSorted((a, b) => b.length - a.length)
+    .map((group) => `${group[0].rule}${group.length > 1 ? ` ×${group.length}` : ''}`);
+  return names.length > 0 ? [{ label: 'Notes', lines: [phrase(`${someOf(names, 5)} (see --verbose)`, 'muted')] }] : [];
+}

@@ -1,0 +1,98 @@
+import { plural, type Report, type ServerReport, type TargetReport } from '@plugproof/core';
+import { bumpPhrase, changeRows } from '../summary/changes.ts';
+import { checkPhrase, outcomePhrase, serverRows, serverTitle } from '../summary/server.ts';
+import {
+  areaPhrase,
+  FEW_TARGETS,
+  hasStory,
+  hostRows,
+  isClean,
+  shownAreas,
+  targetProblems,
+  targetTitle,
+  trustRows,
+} from '../summary/target.ts';
+import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { joined, someOf } from '../summary/words.ts';
+import type { Terminal } from './terminal.ts';
+
+/** Paragraphs: a section for each of a few targets, or a line each for many, with the clean ones counted. */
+export function targetParagraphs({ targets }: Report, out: Terminal): string[][] {
+  const many = targets.length > FEW_TARGETS && !out.verbose;
+  const brief = many ? targets.filter((target) => !hasStory(target)) : [];
+  const whole = many ? targets.filter(hasStory) : targets;
+  return [...whole.flatMap((target) => section(target, out)), overview(brief, out)];
+}
+
+function section(target: TargetReport, out: Terminal): string[][] {
+  const about = joined([target.path !== target.name && target.path, target.formats.join(', ')]);
+  const heading = `${out.paint(targetTitle(target), 'bold')}  ${out.paint(about, 'muted')}`.trimEnd();
+  const idle = target.servers.filter((server) => server.outcome === 'not-started' && !server.reason);
+  const names = someOf(
+    idle.map((server) => serverTitle(server, idle)),
+    6,
+  );
+  const rows = [
+    ...hostRows(target, out.verbose),
+    ...trustRows(target),
+    { label: 'Servers', lines: idle.length > 0 ? [phrase(`${names} (not started)`, 'muted')] : [] },
+  ];
+  return [
+    [heading, ...areaTable(target, out), ...out.rows(rows, 2)],
+    ...target.servers.filter((server) => !idle.includes(server)).map((server) => serverLines(server, target, out)),
+    changeLines(target, out),
+  ];
+}
+
+function areaTable(target: TargetReport, out: Terminal): string[] {
+  const areas = shownAreas(target).map((area) => ({ name: area.area, ...areaPhrase(area) }));
+  const across = Math.min(3, Math.max(1, Math.floor(out.columns / 32)));
+  const lines: string[] = [];
+  for (let start = 0; start < areas.length; start += across) {
+    const row = areas.slice(start, start + across).map(({ name, text, tone }, column, { length }) => {
+      const status = out.paint(text, tone) + (column < length - 1 ? ' '.repeat(Math.max(1, 14 - text.length)) : '');
+      return `${out.paint(MARKS[tone], tone)} ${out.paint(name.padEnd(15))}${status}`;
+    });
+    lines.push(`  ${row.join('')}`);
+  }
+  return lines;
+}
+
+function serverLines(server: ServerReport, target: TargetReport, out: Terminal): string[] {
+  const title = `Server ${serverTitle(server, target.servers)}`;
+  const { text, tone } = outcomePhrase(server);
+  const rows = serverRows(server, out.verbose).map((row) => {
+    const checks = row.label === 'Protocol' ? server.scorecard : row.label === 'Calls' ? server.calls : undefined;
+    return out.verbose && checks ? { ...row, lines: [...row.lines, ...checks.map(checkPhrase)] } : row;
+  });
+  return [...out.hang(`  ${out.paint(title, 'bold')}  `, title.length + 4, text, tone), ...out.rows(rows, 2)];
+}
+
+function changeLines({ changes, servers }: TargetReport, out: Terminal): string[] {
+  if (!changes) return [];
+  const { text, tone } = bumpPhrase(changes);
+  return [
+    ...out.hang(`  ${out.paint('Changes', 'bold')}  `, 11, text, tone),
+    ...out.rows(changeRows(changes, servers.length > 1), 2),
+  ];
+}
+
+function overview(targets: readonly TargetReport[], out: Terminal): string[] {
+  const unclean = targets.filter((target) => !isClean(target));
+  const failing = unclean.filter((target) => target.verdict !== 'pass');
+  const warned = unclean.filter((target) => target.verdict === 'pass');
+  const listed = [...failing, ...(warned.length > 12 ? [] : warned)];
+  const width = Math.min(40, Math.max(0, ...listed.map((target) => target.path.length)));
+  const lines = listed.flatMap((target) => {
+    const tone = target.verdict === 'pass' ? 'warn' : VERDICT_TONES[target.verdict];
+    const lead = `${out.paint(MARKS[tone], tone)} ${out.paint(target.path.padEnd(width), 'bold')}  `;
+    return out.hang(lead, width + 4, targetProblems(target) || target.verdict);
+  });
+  const counted = (count: number, tone: 'warn' | 'good', words: string) =>
+    count > 0 ? [`${out.paint(MARKS[tone], tone)} ${plural(count, 'target')} ${words}`] : [];
+  return [
+    ...lines,
+    ...counted(unclean.length - listed.length, 'warn', 'passed with warnings'),
+    ...counted(targets.length - unclean.length, 'good', 'passed with no error or warning'),
+  ];
+}
