@@ -6,7 +6,7 @@ export interface RenderOptions {
   readonly color?: boolean;
   /** Text: wrap at this column. Without it no message is wrapped, so that logs can be searched. */
   readonly width?: number;
-  /** Text and Markdown: show every note, repeat, target and scorecard row. */
+  /** Text, Markdown and PDF: show every note, repeat, target and scorecard row. */
   readonly verbose?: boolean;
   /** SARIF and annotations: the folder that the report's paths start from, relative to the repository's root. */
   readonly pathPrefix?: string;

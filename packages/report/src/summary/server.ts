@@ -1,4 +1,4 @@
-import { type CallRecord, plural, type ScorecardRow, type ServerReport } from '@plugproof/core';
+import { type CallRecord, plural, type ScorecardRow, type ServerReport, type Tool } from '@plugproof/core';
 import { behaviourLines } from './behaviour.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
 import { hostName, joined, someOf, thousands } from './words.ts';
@@ -109,3 +109,9 @@ export function serverRows(server: ServerReport, full: boolean): Row[] {
     { label: 'What it did', lines: behaviour ? behaviourLines(behaviour, full ? Infinity : 4) : unobserved },
   ].filter((row) => row.lines.length > 0);
 }
+
+/** What a tool says of itself. Nothing has confirmed it. */
+export const toolHints = ({ annotations }: Tool): Phrase[] => {
+  if (annotations?.readOnlyHint === true) return [phrase('read-only', 'good')];
+  return annotations?.destructiveHint === true ? [phrase('destructive', 'warn')] : [];
+};

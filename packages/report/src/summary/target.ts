@@ -1,4 +1,4 @@
-import { type AreaStatus, type HostSupport, plural, type TargetReport } from '@plugproof/core';
+import { type AreaStatus, type HostSupport, plural, type Report, type TargetReport } from '@plugproof/core';
 import { type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined } from './words.ts';
 
@@ -71,3 +71,6 @@ export const FEW_TARGETS = 4;
 /** Among many targets, one whose server was tried or that was compared still gets its whole section. */
 export const hasStory = (target: TargetReport): boolean =>
   Boolean(target.changes?.items.length) || target.servers.some((server) => server.outcome !== 'not-started');
+
+export const reportTitle = ({ targets }: Report): string =>
+  targets.length === 0 || targets.length > 2 ? plural(targets.length, 'target') : targets.map(targetTitle).join(', ');

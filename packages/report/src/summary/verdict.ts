@@ -59,7 +59,7 @@ const APPROVALS = {
 } as const;
 
 /** A plan that needed nobody's consent is not worth a line. */
-export function planRows({ plan }: Report): Row[] {
+function planRows({ plan }: Report): Row[] {
   if (!plan || (plan.admitted && plan.approval === 'not-needed')) return [];
   const state = joined([
     plan.admitted ? 'admitted' : 'refused',
@@ -74,7 +74,7 @@ export function planRows({ plan }: Report): Row[] {
   return [{ label: 'Plan', lines }];
 }
 
-export function scenarioRows({ scenario }: Report): Row[] {
+function scenarioRows({ scenario }: Report): Row[] {
   if (!scenario) return [];
   const { verdict, goal, claims, gaps, expectations } = scenario;
   const unmet = expectations.filter(({ status }) => status === 'fail');
@@ -96,7 +96,7 @@ export function scenarioRows({ scenario }: Report): Row[] {
 }
 
 /** One line for each reason, however many targets share it. What was asked for comes first. */
-export function notCheckedLines(report: Report, most = 3): Phrase[] {
+function notCheckedLines(report: Report, most: number): Phrase[] {
   const items = report.notChecked.toSorted((a, b) => Number(b.required ?? false) - Number(a.required ?? false));
   return groupBy(items, (item) => `${item.required ?? false} ${item.reason}`).map((group) => {
     const [{ reason, required }] = group;
@@ -110,7 +110,7 @@ export function notCheckedLines(report: Report, most = 3): Phrase[] {
   });
 }
 
-export function waiverLines({ waived }: Report, most = 3): Phrase[] {
+function waiverLines({ waived }: Report, most: number): Phrase[] {
   const keyOf = ({ rule, waiver }: Report['waived'][number]) => JSON.stringify([rule, waiver]);
   return groupBy(waived, keyOf).map((group) => {
     const [{ rule, waiver }] = group;
@@ -121,3 +121,12 @@ export function waiverLines({ waived }: Report, most = 3): Phrase[] {
     );
   });
 }
+
+/** What qualifies a verdict: every format has these rows. `most` bounds the names in one line. */
+export const closingRows = (report: Report, most: number): Row[] =>
+  [
+    { label: 'Waived', lines: waiverLines(report, most) },
+    { label: 'Not checked', lines: notCheckedLines(report, most) },
+    ...scenarioRows(report),
+    ...planRows(report),
+  ].filter((row) => row.lines.length > 0);

@@ -26,3 +26,6 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T,
   }
   return [...groups.values()];
 }
+
+/** A faulty server may send anything where text belongs. */
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));

@@ -1,30 +1,15 @@
 import type { Report } from '@plugproof/core';
 import { defuseCommands } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
-import {
-  notCheckedLines,
-  planRows,
-  sandboxWarnings,
-  scenarioRows,
-  verdictSummary,
-  verdictWord,
-  waiverLines,
-} from '../summary/verdict.ts';
+import { closingRows, sandboxWarnings, verdictSummary, verdictWord } from '../summary/verdict.ts';
 import { findingParagraphs, noteRows } from './findings.ts';
 import { targetParagraphs } from './targets.ts';
 import { terminal } from './terminal.ts';
 
 export function renderText(report: Report, options: RenderOptions): string {
   const out = terminal(options);
-  const most = out.verbose ? Infinity : 3;
   const verdict = verdictWord(report);
-  const closing = [
-    ...(out.verbose ? [] : noteRows(report)),
-    { label: 'Waived', lines: waiverLines(report, most) },
-    { label: 'Not checked', lines: notCheckedLines(report, most) },
-    ...scenarioRows(report),
-    ...planRows(report),
-  ];
+  const closing = [...(out.verbose ? [] : noteRows(report)), ...closingRows(report, out.verbose ? Infinity : 3)];
   const paragraphs = [
     ...targetParagraphs(report, out),
     ...findingParagraphs(report, out),

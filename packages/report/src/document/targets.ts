@@ -1,0 +1,97 @@
+import { plural, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
+import { bumpPhrase, changeRows } from '../summary/changes.ts';
+import { byCost, checkName, outcomePhrase, serverRows, serverTitle, tally, toolHints } from '../summary/server.ts';
+import {
+  areaPhrase,
+  FEW_TARGETS,
+  hasStory,
+  isClean,
+  shownAreas,
+  supportPhrase,
+  targetProblems,
+  targetTitle,
+  trustRows,
+} from '../summary/target.ts';
+import { CHECK_TONES, phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { hostName, joined, textOf, thousands } from '../summary/words.ts';
+import type { Block } from './model.ts';
+
+export function targetBlocks({ targets }: Report, verbose: boolean): Block[] {
+  if (targets.length <= FEW_TARGETS || verbose) return targets.flatMap((target) => section(target, verbose));
+  const unclean = targets.filter((target) => !isClean(target));
+  const rows = unclean
+    .toSorted((a, b) => Number(a.verdict === 'pass') - Number(b.verdict === 'pass'))
+    .map((target) => [
+      phrase(target.path),
+      phrase(target.verdict, VERDICT_TONES[target.verdict]),
+      phrase(targetProblems(target)),
+    ]);
+  const clean = targets.length - unclean.length;
+  return [
+    { kind: 'heading', level: 2, text: 'Targets' },
+    { kind: 'text', text: clean > 0 ? `${plural(clean, 'target')} passed with no error or warning.` : '' },
+    { kind: 'table', head: ['Target', 'Verdict', 'What stands out'], rows },
+    ...targets.filter(hasStory).flatMap((target) => section(target, false)),
+  ];
+}
+
+function section(target: TargetReport, verbose: boolean): Block[] {
+  const areas = shownAreas(target).map((area) => [phrase(area.area), areaPhrase(area)]);
+  const half = Math.ceil(areas.length / 2);
+  const hosts = target.compatibility.map((host) => [
+    phrase(hostName(host.host)),
+    supportPhrase(host),
+    phrase(joined([!host.targeted && 'not targeted', ...host.reasons], '; '), host.targeted ? 'plain' : 'muted'),
+  ]);
+  return [
+    { kind: 'heading', level: 2, text: targetTitle(target) },
+    { kind: 'text', text: joined([target.path, target.formats.join(', ')]), tone: 'muted' },
+    {
+      kind: 'table',
+      head: ['Area', 'Status', 'Area', 'Status'],
+      rows: areas.slice(0, half).map((left, index) => [...left, ...(areas[half + index] ?? [phrase(''), phrase('')])]),
+    },
+    { kind: 'table', head: ['Host', 'Support', 'Why'], rows: hosts },
+    { kind: 'rows', rows: trustRows(target) },
+    ...changeBlocks(target),
+    ...target.servers.flatMap((server) => serverBlocks(server, target, verbose)),
+  ];
+}
+
+function changeBlocks({ changes, servers }: TargetReport): Block[] {
+  if (!changes) return [];
+  return [
+    { kind: 'heading', level: 3, text: 'Changes' },
+    { kind: 'text', ...bumpPhrase(changes) },
+    { kind: 'rows', rows: changeRows(changes, servers.length > 1) },
+  ];
+}
+
+function serverBlocks(server: ServerReport, target: TargetReport, verbose: boolean): Block[] {
+  const tools = byCost(server).map((tool) => [
+    phrase(tool.name),
+    phrase(tool.tokens === undefined ? '' : thousands(tool.tokens)),
+    phrase(
+      toolHints(tool)
+        .map(({ text }) => text)
+        .join(', '),
+    ),
+    phrase(truncate(textOf(tool.description).replace(/\s+/g, ' '), verbose ? Infinity : 160)),
+  ]);
+  const all = [...(server.scorecard ?? []), ...(server.calls ?? [])];
+  const checks = all
+    .filter((row) => verbose || row.status !== 'pass')
+    .map((row) => [
+      phrase(checkName(row)),
+      phrase(row.status.replace('-', ' '), CHECK_TONES[row.status]),
+      phrase(row.reason ?? ''),
+    ]);
+  const folded = (title: string, head: string[], rows: typeof tools): Block[] =>
+    rows.length > 0 ? [{ kind: 'fold', title, blocks: [{ kind: 'table', head, rows }] }] : [];
+  return [
+    { kind: 'heading', level: 3, text: `Server ${serverTitle(server, target.servers)}` },
+    { kind: 'rows', rows: [{ label: 'Outcome', lines: [outcomePhrase(server)] }, ...serverRows(server, verbose)] },
+    ...folded(plural(tools.length, 'tool'), ['Tool', 'Tokens', 'Declared', 'Description'], tools),
+    ...folded(`Checks and calls: ${tally(all)}`, ['Check', 'Status', 'Reason'], checks),
+  ];
+}

@@ -1,0 +1,77 @@
+import { HOST_IDS, type Report, type TargetReport } from '@plugproof/core';
+import { bumpPhrase, changeGroups, changeText, comparedFindingRows, rewording } from '../summary/changes.ts';
+import {
+  areaPhrase,
+  FEW_TARGETS,
+  shownAreas,
+  supportPhrase,
+  targetProblems,
+  targetTitle,
+  trustRows,
+} from '../summary/target.ts';
+import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { hostName, joined } from '../summary/words.ts';
+import { type Content, facts, html, prose, status, table } from './markup.ts';
+import { serverPart } from './server.ts';
+
+const verdictOf = ({ verdict }: TargetReport) => status(phrase(verdict, VERDICT_TONES[verdict]));
+
+/** Targets by hosts, those that need attention first. */
+export function matrixSection({ targets }: Report): Content {
+  if (targets.length < 2) return false;
+  const hosts = HOST_IDS.filter((id) => targets.some((target) => target.compatibility.some(({ host }) => host === id)));
+  const rank = (target: TargetReport) => (target.verdict !== 'pass' ? 0 : targetProblems(target) ? 1 : 2);
+  const rows = [...targets.entries()]
+    .sort(([, a], [, b]) => rank(a) - rank(b))
+    .map(([index, target]) => [
+      html`<a href="#target-${index}">${target.path}</a><div class="muted">${targetProblems(target)}</div>`,
+      verdictOf(target),
+      ...hosts.map((id) => {
+        const support = target.compatibility.find(({ host }) => host === id);
+        if (!support) return false;
+        const { text, tone } = supportPhrase(support);
+        return html`<b class="${tone}" role="img" aria-label="${text}" title="${joined([text, ...support.reasons], '; ')}">${MARKS[tone]}</b>`;
+      }),
+    ]);
+  return html`<section id="targets"><h2>Targets <small class="muted">✓ loads · ! loads in part · ✗ does not load · – not targeted</small></h2>
+    <div class="${rows.length > 12 && 'tall'}">${table(['Target', 'Verdict', ...hosts.map(hostName)], rows, 'matrix')}</div></section>`;
+}
+
+export function targetSection(target: TargetReport, index: number, targets: readonly TargetReport[]): Content {
+  const heading = html`<h2>${targetTitle(target)} <small class="muted">${joined([target.path, target.formats.join(', ')])}</small></h2>`;
+  const areas = shownAreas(target).map(
+    (area) => html`<li><div class="name">${area.area} ${status(areaPhrase(area))}</div></li>`,
+  );
+  const hosts = target.compatibility.map(
+    (
+      host,
+    ) => html`<li class="${!host.targeted && 'idle'}"><div class="name">${hostName(host.host)} ${status(supportPhrase(host))}</div>
+      ${host.reasons.map((reason) => html`<small>${reason}</small>`)}</li>`,
+  );
+  const overview = html`<div id="target-${index}"><h4>Areas</h4><ul class="tiles">${areas}</ul></div>
+    ${hosts.length > 0 && html`<h4>Hosts</h4><ul class="tiles">${hosts}</ul>`}
+    ${facts(trustRows(target))}`;
+  const body = [overview, changesPart(target), target.servers.map((server) => serverPart(server, target))];
+  if (targets.length <= FEW_TARGETS) return html`<section>${heading}${body}</section>\n`;
+  return html`<section><details class="target"><summary>${heading} <small>${verdictOf(target)}</small></summary>${body}</details></section>\n`;
+}
+
+function changesPart({ changes, servers }: TargetReport): Content {
+  if (!changes) return false;
+  const { text, tone } = bumpPhrase(changes);
+  const groups = changeGroups(changes).map((group) => {
+    const items = group.items.map((change) => {
+      const { lead, removed, added, trail } = rewording(change.before ?? '', change.after ?? '');
+      const edit = [
+        prose(lead),
+        removed && html`<del>${prose(removed)}</del>`,
+        added && html`<ins>${prose(added)}</ins>`,
+        prose(trail),
+      ];
+      return html`<div>${changeText(change, group, servers.length > 1)}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
+    });
+    return html`<dt><span class="tag ${group.tone === 'plain' ? 'muted' : group.tone}">${group.label}</span></dt><dd>${items}</dd>`;
+  });
+  return html`<h3>Changes <small class="${tone === 'plain' ? 'muted' : tone}">${text}</small></h3>
+    <dl>${groups}</dl>${facts(comparedFindingRows(changes))}`;
+}
