@@ -140,6 +140,9 @@ importers:
       tar:
         specifier: ^7.5.0
         version: 7.5.24
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       yauzl:
         specifier: ^3.2.0
         version: 3.4.0
@@ -245,9 +248,6 @@ importers:
       ajv:
         specifier: ^8.17.1
         version: 8.20.0
-      ajv-formats:
-        specifier: ^3.0.1
-        version: 3.0.1(ajv@8.20.0)
       yaml:
         specifier: ^2.8.0
         version: 2.9.1

@@ -1,1 +1,6 @@
-export {};
+export { type Answered, type AskOptions, askGoal, planGoal } from './ask/ask.ts';
+export { type ChatEndpoint, chatModel } from './ask/chat-endpoint.ts';
+export type { Completion, Message, Model } from './ask/model.ts';
+export { parseRequest } from './request.ts';
+export { runRequest } from './run.ts';
+export type { Expect, Request, RunnerOptions, Servers, Step, ToolClient } from './types.ts';

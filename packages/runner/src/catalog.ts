@@ -1,0 +1,81 @@
+import { type Gap, PlugproofError, type Provenance, reasonOf, type Tool } from '@plugproof/core';
+import { hint } from './request.ts';
+import type { Servers, Step, ToolClient } from './types.ts';
+
+export interface OpenServer {
+  readonly client: ToolClient;
+  readonly sandbox?: Provenance['sandbox'];
+  readonly tools: readonly Tool[];
+}
+
+/** Why a step gives no claim. */
+export type Obstacle = Pick<Gap, 'kind' | 'reason'>;
+
+/** Errors that end the whole run. Any other only says that one server or call failed. */
+export const isFatal = (error: unknown): boolean =>
+  error instanceof PlugproofError && ['aborted', 'not-written', 'refused', 'usage', 'config'].includes(error.code);
+
+/** The servers, their tools and what may be called. Each list is read once, so nothing later can widen it. */
+export class Catalog {
+  readonly #servers: Servers;
+  readonly #opened = new Map<string, Promise<OpenServer | Obstacle>>();
+
+  constructor(servers: Servers) {
+    this.#servers = servers;
+  }
+
+  serverOf(step: Step): string {
+    const { names } = this.#servers;
+    return step.server ?? (names.length === 1 ? names[0] : undefined) ?? '';
+  }
+
+  /** What is wrong with the step's server name. */
+  unknownServer(step: Step): string | undefined {
+    const { names } = this.#servers;
+    if (names.includes(this.serverOf(step))) return undefined;
+    const known = names.length > 0 ? `the servers are ${names.join(', ')}` : 'no server is configured';
+    return step.server === undefined
+      ? `step "${step.id}" must name its server; ${known}`
+      : `step "${step.id}" names the unknown server "${step.server}"${hint(step.server, names)}; ${known}`;
+  }
+
+  /** Without `tool`, whether it may turn out to be allowed once the server has listed it. */
+  allows(server: string, name: string, tool?: Tool): boolean {
+    const allowed = this.#servers.allowedTools(server);
+    if (allowed === 'read-only') return !tool || tool.annotations?.readOnlyHint === true;
+    return allowed === 'all' || allowed.includes(name);
+  }
+
+  open(server: string): Promise<OpenServer | Obstacle> {
+    const opening = this.#opened.get(server) ?? this.#list(server);
+    this.#opened.set(server, opening);
+    return opening;
+  }
+
+  /** The step's tool, if it is there and may be called. */
+  async find(step: Step): Promise<(OpenServer & { readonly tool: Tool }) | Obstacle> {
+    const server = this.serverOf(step);
+    if (!this.allows(server, step.tool)) return notAllowed(server, step.tool);
+    const opened = await this.open(server);
+    if ('reason' in opened) return opened;
+    const tool = opened.tools.find(({ name }) => name === step.tool);
+    if (tool) return this.allows(server, tool.name, tool) ? { ...opened, tool } : notAllowed(server, tool.name);
+    const names = opened.tools.map(({ name }) => name).filter((name) => this.allows(server, name));
+    return { kind: 'unavailable', reason: `${server} lists no tool "${step.tool}"${hint(step.tool, names)}` };
+  }
+
+  async #list(server: string): Promise<OpenServer | Obstacle> {
+    try {
+      const { client, sandbox } = await this.#servers.open(server);
+      return { client, sandbox, tools: await client.listTools() };
+    } catch (error) {
+      if (isFatal(error)) throw error;
+      return { kind: 'unavailable', reason: reasonOf(error) };
+    }
+  }
+}
+
+export const notAllowed = (server: string, tool: string): Obstacle => ({
+  kind: 'refused',
+  reason: `"${tool}" is not among the allowed tools of ${server}`,
+});

@@ -1,0 +1,66 @@
+import type { AuditSink, Provenance, Tool } from '@plugproof/core';
+
+/** What a result must be like. With `pointer`, the other keys apply to the value there. */
+export interface Expect {
+  /** The result contains this. */
+  readonly text?: string;
+  readonly pattern?: string;
+  readonly pointer?: string;
+  readonly equals?: unknown;
+  readonly schema?: unknown;
+  /** Whether the server answers with an error; a string must be part of it. */
+  readonly error?: boolean | string;
+}
+
+export interface Step {
+  readonly id: string;
+  /** May be left out when there is only one. */
+  readonly server?: string;
+  readonly tool: string;
+  /** Strings may hold `${steps.ID}` and `${steps.ID/json/pointer}`. */
+  readonly args?: Readonly<Record<string, unknown>>;
+  readonly expect?: Expect | readonly Expect[];
+  /** May run together with its neighbours that are marked too. */
+  readonly parallel?: boolean;
+}
+
+export const REPORT_FORMATS = ['markdown', 'html', 'pdf', 'json'] as const;
+
+export interface Request {
+  readonly formatVersion?: 1;
+  readonly goal: string;
+  readonly gather: readonly Step[];
+  readonly report?: {
+    readonly title?: string;
+    readonly file?: string;
+    readonly format?: (typeof REPORT_FORMATS)[number];
+    /** Words for the top of the report. `true` gives a count of the results. */
+    readonly summary?: string | boolean;
+  };
+}
+
+export interface ToolClient {
+  readonly serverInfo?: { readonly name?: string; readonly version?: string };
+  listTools(): Promise<readonly Tool[]>;
+  /** The raw result. A rejection with a numeric `code` is the server's JSON-RPC error; any other means no answer. */
+  callTool(name: string, args: unknown): Promise<unknown>;
+}
+
+export interface Servers {
+  readonly names: readonly string[];
+  /** `read-only` is the tools that the server marks with `readOnlyHint`. */
+  allowedTools(server: string): readonly string[] | 'all' | 'read-only';
+  /** Called at most once a server, when it is first needed. */
+  open(server: string): Promise<{ readonly client: ToolClient; readonly sandbox?: Provenance['sandbox'] }>;
+  /** Kept out of reports and prompts. */
+  readonly secrets?: readonly string[];
+}
+
+export interface RunnerOptions {
+  readonly audit?: AuditSink;
+  readonly signal?: AbortSignal;
+  readonly now?: () => Date;
+  /** How many parallel steps may be under way. Default 4. */
+  readonly concurrency?: number;
+  readonly onStep?: (message: string) => void;
+}
