@@ -11,12 +11,13 @@ export interface Content {
   readonly contentDigest: string;
 }
 
-/** An npm package in a folder, as it was packed. */
+/** A package in a folder, as its packer would ship it. That may include files that git ignores. */
 export interface PackedPackage extends Content {
   /** Relative to the artifact; `''` is its root. */
   readonly dir: string;
+  readonly format: 'npm' | 'mcpb';
   /** Of the tarball, as hex. */
-  readonly sha256: string;
+  readonly sha256?: string;
 }
 
 export interface GitFacts {
@@ -74,13 +75,14 @@ export const statementOf = (facts: Omit<Predicate, 'formatVersion'>): Statement 
 });
 
 function subjectsOf(artifact: Artifact): Subject[] {
-  const { name, sha256 } = artifact;
-  const bytes = sha256 === undefined ? [] : [{ name, digest: { sha256 } }];
+  const { name } = artifact;
+  const bytesOf = (label: string, sha256?: string) => (sha256 ? [{ name: label, digest: { sha256 } }] : []);
+  const bytes = bytesOf(name, artifact.sha256);
   if (artifact.kind === 'remote') return bytes;
   const packed = (artifact.packages ?? []).flatMap((pack) => {
     const folder = pack.dir ? `${name}/${pack.dir}` : name;
     return [
-      { name: `${folder} (tarball)`, digest: { sha256: pack.sha256 } },
+      ...bytesOf(`${folder} (tarball)`, pack.sha256),
       { name: `${folder} (packed content)`, digest: { dirHash: pack.dirHash } },
     ];
   });

@@ -1,6 +1,6 @@
 import { contentDigest, dirHash, plural, type Snapshot } from '@plugproof/core';
 import { type Check, failed, passed } from './check.ts';
-import type { Artifact, Content, FilesArtifact } from './statement.ts';
+import type { Artifact, Content, FilesArtifact, PackedPackage } from './statement.ts';
 
 /** What a verifier has in hand. */
 export interface Candidate {
@@ -10,18 +10,14 @@ export interface Candidate {
   readonly sha256?: string;
   /** A folder's or an archive's files, less `excluded`. */
   content?(excluded: readonly string[]): Content;
-  /** What npm would publish from a folder inside it, less `excluded`. Undefined when there is no package there. */
-  packed?(dir: string, excluded: readonly string[]): Promise<Content | undefined>;
+  /** What would be packed from a folder inside it, less `excluded`. Undefined when there is no package there. */
+  packed?(pack: Pick<PackedPackage, 'dir' | 'format'>, excluded: readonly string[]): Promise<Content | undefined>;
 }
 
-export function contentOf(snapshot: Snapshot, excluded: readonly string[] = []): Content {
-  const files = snapshot.files.filter((file) => !excluded.includes(file.path));
-  const view: Snapshot = Object.create(snapshot, {
-    files: { value: files },
-    read: { value: snapshot.read.bind(snapshot) },
-  });
-  return { dirHash: dirHash(view), contentDigest: contentDigest(view) };
-}
+export const contentOf = (snapshot: Snapshot): Content => ({
+  dirHash: dirHash(snapshot),
+  contentDigest: contentDigest(snapshot),
+});
 
 type Comparison = { readonly same: string } | { readonly differs: string } | undefined;
 
@@ -53,7 +49,7 @@ async function compare(artifact: Artifact, candidate: Candidate): Promise<Compar
   if (artifact.kind === 'archive') {
     return sameContent(artifact, content) ? { differs: 'it holds the same files, but is another archive' } : undefined;
   }
-  if (artifact.packages?.some((pack) => pack.sha256 === candidate.sha256)) {
+  if (artifact.packages?.some((pack) => pack.sha256 && pack.sha256 === candidate.sha256)) {
     return { same: `is the tarball that was tested (sha256:${candidate.sha256})` };
   }
   // The gate was given a folder, and npm's own tarball of it differs from ours in compression and headers.
@@ -66,14 +62,15 @@ async function compareFolder(artifact: FilesArtifact, candidate: Candidate, cont
   if (!sameContent(artifact, content)) return { differs: 'an execute bit or a symbolic link has changed' };
   const excluded = artifact.excluded ?? [];
   for (const pack of artifact.packages ?? []) {
-    const packed = await candidate.packed?.(pack.dir, excluded);
+    const packed = await candidate.packed?.(pack, excluded);
     if (!packed || !sameContent(pack, packed)) {
-      return { differs: `files that git ignores and npm ships have changed in ${pack.dir || 'the package'}` };
+      return {
+        differs: `files that git ignores and ${pack.format} ships have changed in ${pack.dir || 'the package'}`,
+      };
     }
   }
   const aside = excluded.length > 0 ? `, apart from ${plural(excluded.length, 'file')} that the gate wrote` : '';
   return { same: `holds exactly the files that were tested (dirHash:${content.dirHash})${aside}` };
 }
 
-export const sameContent = (a: Content, b: Content): boolean =>
-  a.dirHash === b.dirHash && a.contentDigest === b.contentDigest;
+const sameContent = (a: Content, b: Content): boolean => a.dirHash === b.dirHash && a.contentDigest === b.contentDigest;
