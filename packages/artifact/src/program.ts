@@ -1,7 +1,6 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter } from 'node:path';
+import { findProgram, trustedPath } from './find-program.ts';
 import { throwIfAborted } from './scratch.ts';
-import { attempt } from './snapshot/disk.ts';
 import type { ArtifactContext } from './types.ts';
 
 export interface ProgramResult {
@@ -44,19 +43,4 @@ export async function runProgram(
     ? `${name} did not finish in ${TIME_LIMIT_MINUTES} minutes`
     : Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? '');
   return { ok: !result.failed, stdout: Buffer.from(result.stdout ?? []), stderr };
-}
-
-/** `npm run` and `npx` put the project's own commands first, and a relative entry means the working folder. */
-const trustedPath = (env: ArtifactContext['env']): string[] =>
-  (env.PATH ?? env.Path ?? '')
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !/node_modules[/\\]\.bin[/\\]?$/.test(folder));
-
-function findProgram(name: string, folders: readonly string[]): string | undefined {
-  const names = process.platform === 'win32' ? [`${name}.exe`, `${name}.cmd`] : [name];
-  const runs = (path: string) => {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  };
-  return folders.flatMap((folder) => names.map((file) => join(folder, file))).find((path) => attempt(() => runs(path)));
 }

@@ -1,6 +1,7 @@
 import { realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
+import { bundleSnapshot } from './folder/bundle.ts';
 import { gitSnapshot } from './folder/walk.ts';
 import { wayTo } from './paths.ts';
 import { DiskLeaf, existsBelow } from './snapshot/disk.ts';
@@ -20,7 +21,7 @@ export async function openSource(argument: string, context: ArtifactContext): Pr
   }
   const [root, file] = [dirname(path), basename(path)];
   const tree = new TreeSnapshot(new Map([[file, new DiskLeaf(path)]]), existsBelow(root));
-  return { kind: 'file', label, root, file, tree, packed: async (dir) => tree.below(dir), async close() {} };
+  return { kind: 'file', label, root, file, tree, packed: async () => tree, bundled: () => tree, async close() {} };
 }
 
 function statTarget(path: string, label: string): Stats {
@@ -42,6 +43,7 @@ function openFolder(root: string, label: string): Source {
     tree,
     packed: async (dir) =>
       (await import('./npm/packed.ts')).packedSnapshot(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
     async close() {},
   };
 }

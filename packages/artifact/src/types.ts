@@ -22,7 +22,9 @@ export interface Source {
   readonly archive?: string;
   /** The files that npm would publish from a folder of the tree, ignored build output included. */
   packed(dir: string): Promise<Snapshot>;
-  /** Removes temporary files. */
+  /** The files that `mcpb pack` would take from a folder of the tree, `node_modules` and ignored builds included. */
+  bundled(dir: string): Snapshot;
+  /** Removes temporary files. An archive's files cannot be read afterwards. */
   close(): Promise<void>;
 }
 
@@ -38,13 +40,16 @@ export interface Staged {
   readonly tarball?: string;
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
+  /** A host's install of a plugin's dependencies failed. The host carries on, so it matters only if the server needs them. */
+  readonly failedInstall?: StagingFailure;
   /** Of the code and its dependencies; the same on another machine, path or day. Computed when asked. */
   digest(): Promise<string>;
   close(): Promise<void>;
 }
 
-export type Staging =
-  | { readonly status: 'staged'; readonly staged: Staged }
+export type Staging = { readonly status: 'staged'; readonly staged: Staged } | StagingFailure;
+
+export type StagingFailure =
   /** The package's own fault: its users could not install it either. */
   | { readonly status: 'broken'; readonly reason: string; readonly detail: readonly string[] }
   /** Not its fault, or not known to be: no registry, a git dependency, `uvx`. */
@@ -54,5 +59,55 @@ export type Staging =
 export interface Launcher {
   readonly tool: string;
   /** Set for a launcher that takes an npm package. */
-  readonly npm?: { readonly spec: string; readonly bin?: string; readonly args: StdioLaunch['args'] };
+  readonly npm?: {
+    readonly spec: string;
+    /** Further packages that `--package` names. */
+    readonly extra?: readonly string[];
+    readonly bin?: string;
+    readonly args: StdioLaunch['args'];
+  };
+}
+
+/** npm's file list. With its `folder` on disk, a member of a workspace is packed as its package manager would. */
+export interface PackageFiles {
+  readonly files: Snapshot;
+  readonly folder?: string;
+}
+
+export interface InPlace {
+  readonly cwd: string;
+  /** Only a command that the user typed: the files that it names are mounted. Leave out one that a manifest gives. */
+  readonly command?: string;
+  readonly args?: readonly string[];
+  /** Files that this run writes, which the digest leaves out. */
+  readonly exclude?: readonly string[];
+}
+
+export interface GitState {
+  /** The top of the working tree. */
+  readonly root: string;
+  /** Absent before the first commit. */
+  readonly commit?: string;
+  /** The tags at HEAD. */
+  readonly tags: readonly string[];
+  /** Each changed, deleted or untracked file, from `root`. */
+  readonly dirty: readonly string[];
+}
+
+export interface GitChanges {
+  /** What changed in one folder, by paths from it. `before` has the earlier text of JSON and TOML files. */
+  below(folder: string): {
+    readonly ref: string;
+    readonly changed: readonly string[];
+    readonly before: ReadonlyMap<string, string>;
+  };
+}
+
+export interface Advisory {
+  readonly name: string;
+  readonly version: string;
+  readonly severity: 'info' | 'low' | 'moderate' | 'high' | 'critical';
+  readonly id: string;
+  readonly title: string;
+  readonly url?: string;
 }

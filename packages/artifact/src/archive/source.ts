@@ -20,8 +20,9 @@ export async function openArchive(archive: string, label: string, context: Artif
     spool.close();
     throw error;
   }
+  const bundled = (dir: string) => tree.below(dir);
   const packed = async (dir: string) => tree.below(dir);
-  return { kind, label, root: dirname(archive), tree, archive, packed, close: async () => spool.close() };
+  return { kind, label, root: dirname(archive), tree, archive, packed, bundled, close: async () => spool.close() };
 }
 
 export async function openFromRegistry(argument: string, context: ArtifactContext): Promise<Source> {

@@ -1,6 +1,7 @@
 import { join, relative, sep } from 'node:path';
 import { trackedFiles } from '../git/index-file.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
+import { readOptional } from '../snapshot/disk.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 
 /** What git knows at one folder. Paths are from the top of the working tree, and a folder's ends in `/`. */
@@ -23,7 +24,7 @@ export function viewFrom(dir: string, repository: Repository | undefined = findR
     ...alone,
     tracked,
     trackedFolders: foldersOf(tracked.keys()),
-    rules: new IgnoreRules(join(repository.commonDir, 'info/exclude'), ''),
+    rules: new IgnoreRules(() => readOptional(join(repository.commonDir, 'info/exclude')), ''),
   };
   for (const name of names) view = enter(withIgnoreFile(view, join(repository.root, view.prefix)), name);
   // Naming a folder that git keeps nothing of, such as a build or a download, asks for it to be judged as it stands.
@@ -32,7 +33,7 @@ export function viewFrom(dir: string, repository: Repository | undefined = findR
 
 export const withIgnoreFile = (view: GitView, dir: string): GitView => ({
   ...view,
-  rules: new IgnoreRules(join(dir, '.gitignore'), view.prefix, view.rules),
+  rules: new IgnoreRules(() => readOptional(join(dir, '.gitignore')), view.prefix, view.rules),
 });
 
 export function enter(view: GitView, name: string): GitView {

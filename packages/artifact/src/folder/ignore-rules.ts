@@ -1,16 +1,15 @@
 import ignore, { type Ignore } from 'ignore';
-import { readOptional } from '../snapshot/disk.ts';
 
 /** One ignore file and those above it. A file is read when a path first needs it, which no tracked path does. */
 export class IgnoreRules {
-  private readonly file: string;
+  private readonly read: () => string | undefined;
   private readonly base: string;
   private readonly outer: IgnoreRules | undefined;
   private compiled: Ignore | undefined;
 
   /** `base` is the folder that the file governs, as the start of the paths that will be asked about. */
-  constructor(file: string, base: string, outer?: IgnoreRules) {
-    this.file = file;
+  constructor(read: () => string | undefined, base: string, outer?: IgnoreRules) {
+    this.read = read;
     this.base = base;
     this.outer = outer;
   }
@@ -32,7 +31,7 @@ export class IgnoreRules {
 
   private patterns(): Ignore {
     this.compiled ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(
-      (readOptional(this.file) ?? '')
+      (this.read() ?? '')
         .replace(/^\ufeff/, '')
         .split(/\r?\n/)
         .filter(compiles),

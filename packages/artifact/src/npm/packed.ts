@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type JsonObject, LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
-// @ts-expect-error The published types describe an older interface.
 import packlist from 'npm-packlist';
 import { ancestors } from '../git/repository.ts';
 import { isInside } from '../paths.ts';
 import { attempt, DiskLeaf, existsBelow } from '../snapshot/disk.ts';
 import { type Folder, insert, TreeSnapshot } from '../snapshot/tree.ts';
 import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
+import { findWorkspace } from './workspace.ts';
 
 /** The part of an Arborist node that npm-packlist reads. */
 interface PackageNode {
@@ -28,7 +28,12 @@ export async function packedSnapshot(dir: string, shipped: Snapshot, label: stri
       throw new PlugproofError('unreadable', `${posix.join(label, path)}: not a regular file`);
     }
   }
-  const paths: string[] = await packlist(loadNode(dir, dir, new Map())).catch((cause: unknown) => {
+  const workspace = findWorkspace(dir);
+  // npm, unlike the other package managers, applies the ignore files of a workspace to its members.
+  const options =
+    workspace && !workspace.rewrites && workspace.root !== dir ? { prefix: workspace.root, workspaces: [dir] } : {};
+  const list = packlist as unknown as (tree: PackageNode, options: object) => Promise<string[]>;
+  const paths = await list(loadNode(dir, dir, new Map()), options).catch((cause: unknown) => {
     throw new PlugproofError('unreadable', `${label}: npm could not list its files: ${reasonOf(cause)}`, { cause });
   });
   if (paths.length > LIMITS.fileCount) {

@@ -63,9 +63,8 @@ export async function runNpm(
       NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(guard)}`,
       NODE_DISABLE_COMPILE_CACHE: '1',
       TMPDIR: scratch.path,
-      // As variables, because an npm that does not know them would take them for mistakes on its command line.
+      // As a variable, because an npm that does not know it would take it for a mistake on its command line.
       npm_config_allow_git: 'none',
-      npm_config_allow_remote: 'none',
     };
     const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env });
     const output = result.stdout.toString();

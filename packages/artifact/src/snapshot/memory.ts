@@ -38,3 +38,13 @@ export function memorySnapshot(files: Readonly<Record<string, MemoryFile>> = {})
   }
   return new TreeSnapshot(root);
 }
+
+/** The regular files of a snapshot, with the text of one replaced. */
+export function withFile(files: Snapshot, replaced: string, text: string): Snapshot {
+  const root: Folder = new Map();
+  for (const { path, kind, size, executable } of files.files) {
+    if (kind === 'file') insert(root, path, { kind, size, executable, read: () => files.read(path) });
+  }
+  insert(root, replaced, memoryLeaf(text));
+  return new TreeSnapshot(root);
+}

@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
+import { createGzip } from 'node:zlib';
+import { LIMITS, type Snapshot } from '@plugproof/core';
+import { Header } from 'tar/header';
+import { Pax } from 'tar/pax';
+import { binsOf, objectIn } from '../npm/manifest.ts';
+import { tooLarge } from './entries.ts';
+
+const BLOCK = 512;
+/** The date that npm gives every file. */
+const MODIFIED_MS = Date.UTC(1985, 9, 26, 8, 15);
+const GZIP_SYSTEM_BYTE = 9;
+
+export async function packTarball(files: Snapshot): Promise<Uint8Array> {
+  if (files.files.reduce((sum, { size }) => sum + size, 0) > LIMITS.archiveExpandedBytes) {
+    throw tooLarge('The package is larger than', LIMITS.archiveExpandedBytes);
+  }
+  const gzip = createGzip();
+  const output = buffer(gzip);
+  for (const block of tarBlocks(files)) if (!gzip.write(block)) await once(gzip, 'drain');
+  gzip.end();
+  const tarball = await output;
+  // "Unknown", in place of the system that packed it.
+  tarball[GZIP_SYSTEM_BYTE] = 0xff;
+  return tarball;
+}
+
+function* tarBlocks(files: Snapshot): Generator<Uint8Array> {
+  const bins = new Set(binsOf(objectIn(files, 'package.json') ?? {}).values());
+  const mtime = new Date(MODIFIED_MS);
+  for (const file of files.files) {
+    if (file.kind !== 'file') continue;
+    const content = files.read(file.path);
+    const path = `package/${file.path}`;
+    const mode = file.executable || bins.has(file.path) ? 0o755 : 0o644;
+    const header = Buffer.alloc(BLOCK);
+    const needsPax = new Header({ path, mode, mtime, size: content.length, type: 'File' }).encode(header);
+    const pax = needsPax ? [new Pax({ path }).encode()] : [];
+    yield Buffer.concat([...pax, header, content, Buffer.alloc(-content.length & (BLOCK - 1))]);
+  }
+  yield Buffer.alloc(2 * BLOCK);
+}

@@ -1,0 +1,73 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText, PlugproofError } from '@plugproof/core';
+import { wayTo } from '../paths.ts';
+import { attempt } from '../snapshot/disk.ts';
+import type { ArtifactContext, GitChanges, GitState } from '../types.ts';
+import { fields, type Git, openGit } from './client.ts';
+import { findRepository } from './repository.ts';
+import { gitTags } from './tags.ts';
+
+const locate = (dir: string, { cwd }: ArtifactContext) =>
+  attempt(() => realpathSync.native(resolve(cwd, dir))) ?? resolve(cwd, dir);
+
+const commitOf = (git: Git, ref: string) =>
+  git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+
+export async function gitState(dir: string, context: ArtifactContext): Promise<GitState | undefined> {
+  const repository = findRepository(locate(dir, context));
+  if (!repository) return undefined;
+  const git = await openGit(repository, context);
+  const [commit, dirty] = await Promise.all([commitOf(git, 'HEAD'), git.dirty()]);
+  return { root: repository.root, commit, tags: gitTags(repository.root, context.env) ?? [], dirty };
+}
+
+export async function changesSince(dir: string, ref: string, context: ArtifactContext): Promise<GitChanges> {
+  const repository = findRepository(locate(dir, context));
+  if (!repository) throw new PlugproofError('usage', `--since ${ref}: the target is not in a git repository`);
+  const git = await openGit(repository, context);
+  const named = await commitOf(git, ref);
+  if (!named || !/^\w+$/.test(named)) {
+    throw new PlugproofError('usage', `--since ${ref}: git knows no such commit`, {
+      hint: 'A shallow clone lacks older commits and tags: run git fetch --unshallow --tags.',
+    });
+  }
+  // What a branch gained after this one left it is not this one's change.
+  const base = (await git.ask(['merge-base', named, 'HEAD'])) ?? named;
+  const [committed, dirty] = await Promise.all([
+    git.run(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, 'HEAD']),
+    git.dirty(),
+  ]);
+  const changed = [
+    ...new Set([...fields(committed), ...dirty.filter((path) => !/(?:^|\/)node_modules\//.test(path))]),
+  ].sort();
+  const texts = await textsAt(
+    git,
+    base,
+    changed.filter((path) => /^[^\r\n]*\.(?:json|toml)$/.test(path)),
+  );
+  return {
+    below(folder) {
+      const way = wayTo(repository.root, locate(folder, context));
+      const prefix = way && `${way}/`;
+      const own = (path: string) => path.startsWith(prefix);
+      return {
+        ref,
+        changed: changed.filter(own).map((path) => path.slice(prefix.length)),
+        before: new Map(texts.filter(([path]) => own(path)).map(([path, text]) => [path.slice(prefix.length), text])),
+      };
+    },
+  };
+}
+
+async function textsAt(git: Git, commit: string, paths: readonly string[]): Promise<[string, string][]> {
+  if (paths.length === 0) return [];
+  const output = await git.run(['cat-file', '--batch'], paths.map((path) => `${commit}:${path}\n`).join(''));
+  let at = 0;
+  return paths.flatMap((path): [string, string][] => {
+    const start = output.indexOf('\n', at) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString('utf8', at, start)) ?? [];
+    at = size ? start + Number(size) + 1 : start;
+    return type === 'blob' ? [[path, decodeText(output.subarray(start, at - 1)).text]] : [];
+  });
+}

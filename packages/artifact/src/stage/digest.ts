@@ -1,0 +1,87 @@
+import { createHash, type Hash } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { LIMITS, PlugproofError } from '@plugproof/core';
+import { wayTo } from '../paths.ts';
+import { throwIfAborted } from '../scratch.ts';
+import { attempt } from '../snapshot/disk.ts';
+import type { ArtifactContext } from '../types.ts';
+
+export interface DigestOptions {
+  /** Whether to leave out a file, given its first bytes. */
+  skips?(path: string, start: Buffer): boolean;
+  /** A folder whose path the launch scripts of pnpm and of Python's environments spell out. */
+  readonly installedAt?: string;
+}
+
+/** Package managers note dates, registries and paths here. None of it is code. */
+const INSTALL_RECORD =
+  /node_modules[/\\]\.(?:package-lock\.json|modules\.yaml|pnpm-workspace-state[\w-]*\.json|yarn-state\.yml|yarn-integrity)$/;
+
+/** Covers every name, byte, execute bit and link below the roots, and neither where they are nor when they were made. */
+export async function digestFolders(
+  roots: readonly string[],
+  context: ArtifactContext,
+  options: DigestOptions = {},
+): Promise<string> {
+  const buffer = Buffer.allocUnsafe(2 ** 20);
+  let count = 0;
+  const visit = async (path: string, kind: Kind, name: string, into: Hash, depth: number): Promise<void> => {
+    if (++count > LIMITS.fileCount || depth > LIMITS.nesting) {
+      const limit = depth > LIMITS.nesting ? `${LIMITS.nesting} nested folders` : `${LIMITS.fileCount} files`;
+      throw new PlugproofError('limit', `The code to approve is past the limit of ${limit}`);
+    }
+    if (count % 512 === 0) await setImmediate().then(() => throwIfAborted(context));
+    if (kind.isDirectory()) {
+      const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
+      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+        if (entry.name !== '.git') await visit(join(path, entry.name), entry, `${name}/${entry.name}`, into, depth + 1);
+      }
+    } else if (kind.isSymbolicLink()) {
+      const text = attempt(() => readlinkSync(path)) ?? '';
+      const movable = isAbsolute(text) && options.installedAt !== undefined && text.startsWith(options.installedAt);
+      into.update(`${name}\0link ${movable ? wayTo(dirname(path), text) : text}\0`);
+    } else if (kind.isFile() && !INSTALL_RECORD.test(path)) {
+      const content = attempt(() => digestFile(path, buffer, options)) ?? 'unreadable';
+      if (content !== '') into.update(`${name}\0${content}\0`);
+    }
+  };
+  const digests: string[] = [];
+  for (const root of roots) {
+    const hash = createHash('sha256');
+    await visit(root, statSync(root), '', hash, 0);
+    digests.push(hash.digest('hex'));
+  }
+  return `sha256:${createHash('sha256').update(digests.sort().join()).digest('hex')}`;
+}
+
+type Kind = Pick<Dirent, 'isDirectory' | 'isSymbolicLink' | 'isFile'>;
+
+/** Empty for a file that is left out. */
+function digestFile(path: string, buffer: Buffer, { skips, installedAt }: DigestOptions): string {
+  const fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+  try {
+    const next = () => buffer.subarray(0, readSync(fd, buffer));
+    const start = next();
+    if (skips?.(path, start)) return '';
+    const hash = createHash('sha256');
+    const isLaunchScript = installedAt && start.toString('latin1', 0, 2) === '#!' && /[/\\]\.?bin$/.test(dirname(path));
+    if (isLaunchScript) hash.update(JSON.stringify(start.toString('latin1').split(installedAt)));
+    else hash.update(start);
+    for (let piece = next(); piece.length > 0; piece = next()) hash.update(piece);
+    return `${fstatSync(fd).mode & 0o100 ? 'program' : 'file'} ${hash.digest('hex')}`;
+  } finally {
+    closeSync(fd);
+  }
+}

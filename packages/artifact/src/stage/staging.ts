@@ -1,0 +1,50 @@
+import { chmodSync, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFailure } from '../npm/install.ts';
+import { makeScratch, throwIfAborted, writing } from '../scratch.ts';
+import type { ArtifactContext, Staged, Staging, StagingFailure } from '../types.ts';
+import { digestFolders } from './digest.ts';
+
+export type Prepared = Omit<Staged, 'digest' | 'close'> & {
+  /** The folder that holds all the code. */
+  readonly code: string;
+};
+
+/** Prepares code in a temporary folder, which lasts only as long as there is something staged in it. */
+export async function inScratch(
+  context: ArtifactContext,
+  prepare: (folder: string) => Promise<Prepared | StagingFailure>,
+): Promise<Staging> {
+  const scratch = makeScratch(context);
+  try {
+    const prepared = await prepare(scratch.path);
+    throwIfAborted(context);
+    if (isFailure(prepared)) {
+      scratch.remove();
+      return prepared;
+    }
+    writing(scratch.path, () => makeReadable(scratch.path));
+    const { code, ...staged } = prepared;
+    let digest: Promise<string> | undefined;
+    return {
+      status: 'staged',
+      staged: {
+        ...staged,
+        digest: () => (digest ??= digestFolders([code], context)),
+        close: async () => scratch.remove(),
+      },
+    };
+  } catch (error) {
+    scratch.remove();
+    throw error;
+  }
+}
+
+/** The sandbox may run the server as another user, whatever the umask was. */
+function makeReadable(path: string): void {
+  const stats = lstatSync(path);
+  if (stats.isSymbolicLink()) return;
+  const mode = stats.isDirectory() || stats.mode & 0o100 ? 0o755 : 0o644;
+  if ((stats.mode & 0o7777) !== mode) chmodSync(path, mode);
+  if (stats.isDirectory()) for (const name of readdirSync(path)) makeReadable(join(path, name));
+}
