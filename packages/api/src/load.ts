@@ -57,7 +57,11 @@ export async function loadTargets(
 
 function findIn(source: Source, { hosts: onlyHosts, bin }: LoadOptions): FoundTarget[] {
   const origin = ORIGINS[source.kind];
-  const candidates = findCandidates(source.tree, { origin, file: source.file, onlyHosts });
+  // A bundle is one package, whatever else it holds.
+  const candidates: Candidate[] =
+    source.kind === 'mcpb'
+      ? [{ dir: '', formats: ['mcpb'], listings: [] }]
+      : findCandidates(source.tree, { origin, file: source.file, onlyHosts });
   return candidates.map((candidate) => {
     const base = source.kind === 'file' ? posix.dirname(source.label) : source.label;
     const folder = candidate.dir === '' ? base : posix.join(base, candidate.dir);

@@ -1,6 +1,6 @@
 import { PLACES, type Place, type Snapshot, type StdioLaunch } from '@plugproof/core';
 import { impliedEndings, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
-import type { DeclaredServer } from './model.ts';
+import type { DeclaredServer, ReadInput } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
@@ -22,7 +22,7 @@ export function packagePath(text: string): string | undefined {
 /** False, with a problem, when the program or script that a launch names is not where the host will look for it. */
 export function canStart(
   log: Problems,
-  { files }: { readonly files: Snapshot },
+  { files, origin }: Pick<ReadInput, 'files'> & Partial<Pick<ReadInput, 'origin'>>,
   launch: StdioLaunch,
   declared: DeclaredServer,
   options: EntryOptions = {},
@@ -30,7 +30,9 @@ export function canStart(
   const commandAt = declared.command?.at;
   if (!commandAt) return true;
   const cwd = packagePath(launch.cwd);
-  if (cwd && !expectPath(log, files, cwd, declared.cwd?.at ?? commandAt, 'skip')) return false;
+  // A file that is read by itself has no package around it.
+  const alone = origin === 'file';
+  if (cwd && !alone && !expectPath(log, files, cwd, declared.cwd?.at ?? commandAt, 'skip')) return false;
 
   const check = (text: string, at: Place, role: 'program' | 'script'): boolean => {
     const relative = /^[^<$~%]+$/.test(text) ? inside(text, cwd) : undefined;
@@ -51,6 +53,7 @@ export function canStart(
     log.add('skip', 'invalid-server', commandAt, '"command" holds arguments, but no shell splits it', fix);
     return false;
   }
+  if (alone) return true;
   if (launch.command.includes('/') && !check(launch.command, commandAt, 'program')) return false;
   const script = scriptIndex(launch.command, launch.args);
   return launch.args.every((arg, index) => {

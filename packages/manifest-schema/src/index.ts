@@ -1,7 +1,11 @@
+export { CLIENTS, type Client } from './clients/table.ts';
+export { userPath } from './clients/user-paths.ts';
 export { configViolations } from './config/check.ts';
 export type * from './config/types.ts';
 export { type FindOptions, findCandidates } from './discover.ts';
 export { type Document, parseDocument, type Quirk, readDocument } from './document.ts';
 export { createLocator, type Locator } from './locate.ts';
 export type * from './model.ts';
+export type { Answer, Question } from './server-json/inputs.ts';
+export { type Offer, type RegistryServer, readRegistryServer } from './server-json/offers.ts';
 export { readTarget } from './target.ts';

@@ -1,6 +1,12 @@
 import type { HostId, Snapshot } from '@plugproof/core';
+import { isAgentPlugin } from './agent-plugin/detect.ts';
+import { CLIENT_FILES, clientFilesIn, isClientFile } from './clients/detect.ts';
+import { isBundleManifest } from './mcpb/detect.ts';
 import type { Format, ReadInput, Reading } from './model.ts';
 import { isNpmServer } from './npm/detect.ts';
+import { joinPath } from './paths.ts';
+import { isPythonServer } from './python/detect.ts';
+import { hasRegistryEntry, isRegistryFile } from './server-json/detect.ts';
 
 export interface Reader {
   readonly format: Format;
@@ -21,6 +27,14 @@ export interface Reader {
 /** The first reading that has a name, and the first that has a version, give them to the target. */
 export const READERS: readonly Reader[] = [
   {
+    format: 'agent-plugin',
+    hosts: ['codex', 'cursor'],
+    plugin: true,
+    markers: ['plugin.json'],
+    detect: isAgentPlugin,
+    read: async (input) => (await import('./agent-plugin/read.ts')).readAgentPlugin(input),
+  },
+  {
     format: 'codex',
     hosts: ['codex'],
     plugin: true,
@@ -35,11 +49,63 @@ export const READERS: readonly Reader[] = [
     read: async (input) => (await import('./claude-code/plugin.ts')).readClaudePlugin(input),
   },
   {
+    format: 'cursor',
+    hosts: ['cursor'],
+    plugin: true,
+    markers: ['.cursor-plugin/plugin.json'],
+    read: async (input) => (await import('./cursor/plugin.ts')).readCursorPlugin(input),
+  },
+  {
+    format: 'gemini',
+    hosts: ['gemini-cli'],
+    plugin: true,
+    markers: ['gemini-extension.json'],
+    read: async (input) => (await import('./gemini/read.ts')).readGeminiExtension(input),
+  },
+  {
     format: 'npm',
     hosts: [],
     markers: ['package.json'],
     detect: isNpmServer,
     read: async (input) => (await import('./npm/read.ts')).readNpmPackage(input),
+  },
+  {
+    format: 'python',
+    hosts: [],
+    markers: ['pyproject.toml'],
+    detect: isPythonServer,
+    read: async (input) => (await import('./python/read.ts')).readPythonProject(input),
+  },
+  {
+    format: 'mcpb',
+    hosts: ['claude-desktop'],
+    markers: ['manifest.json'],
+    // A manifest that strays into an npm tarball is not a bundle.
+    detect: (tree, dir, origin) => origin !== 'archive' && isBundleManifest(tree, joinPath(dir, 'manifest.json')),
+    detectFile: isBundleManifest,
+    read: async (input) => (await import('./mcpb/read.ts')).readBundle(input),
+  },
+  {
+    format: 'server-json',
+    hosts: [],
+    markers: ['server.json'],
+    detect: hasRegistryEntry,
+    detectFile: isRegistryFile,
+    read: async (input) => (await import('./server-json/read.ts')).readServerJson(input),
+  },
+  {
+    format: 'client-config',
+    hosts: [],
+    markers: Object.keys(CLIENT_FILES),
+    detect: (tree, dir, origin) => origin === 'folder' && clientFilesIn(tree, dir).length > 0,
+    detectFile: isClientFile,
+    read: async (input) => (await import('./clients/read.ts')).readClientConfigs(input),
+  },
+  {
+    format: 'cursor-marketplace',
+    hosts: ['cursor'],
+    markers: ['.cursor-plugin/marketplace.json'],
+    read: async (input) => (await import('./cursor/marketplace.ts')).readCursorMarketplace(input),
   },
   {
     format: 'codex-marketplace',

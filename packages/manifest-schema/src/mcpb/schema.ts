@@ -33,7 +33,7 @@ const option = object(
   'description',
 );
 
-/** Every manifest version at once. `versions.ts` knows which version brought which key. */
+/** Every manifest version at once. `shape.ts` knows which version brought which key. */
 const manifest: Schema = object(
   {
     $schema: string,

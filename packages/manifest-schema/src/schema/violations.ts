@@ -1,4 +1,4 @@
-import { fromPointer, isObject, type JsonObject, suggest, toPointer } from '@plugproof/core';
+import { fromPointer, isObject, type JsonObject, suggest, toPointer, truncate } from '@plugproof/core';
 
 interface SchemaError {
   readonly keyword: string;
@@ -17,7 +17,7 @@ export interface Validator {
 }
 
 export interface Violation {
-  readonly kind: 'missing' | 'unknown-key' | 'invalid';
+  readonly kind: 'missing' | 'unknown-key' | 'wrong-type' | 'invalid';
   /** The field at fault. For `missing`, where it should be. */
   readonly pointer: string;
   /** Never quotes a value, which may be a secret. */
@@ -42,8 +42,9 @@ export function violations(validate: Validator, value: unknown): Violation[] {
   }
   // A misspelt required key is one cause, and the missing key's message names it.
   for (const { pointer, suggestion } of [...found.values()]) {
-    const meant = suggestion && found.get(pointer.slice(0, pointer.lastIndexOf('/')) + toPointer(suggestion));
-    if (!meant || meant.kind !== 'missing') continue;
+    if (!suggestion) continue;
+    const meant = found.get(pointer.slice(0, pointer.lastIndexOf('/')) + toPointer(suggestion));
+    if (meant?.kind !== 'missing') continue;
     found.delete(pointer);
     found.set(meant.pointer, { ...meant, message: `${meant.message}; ${fieldName(pointer)} looks like a misspelling` });
   }
@@ -53,7 +54,7 @@ export function violations(validate: Validator, value: unknown): Violation[] {
 /** A pointer as a programmer writes it: `packages[0].version`. */
 export function fieldName(pointer: string): string {
   const path = fromPointer(pointer).map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`));
-  return pointer ? `\`${path.join('').replace(/^\./, '')}\`` : 'the file';
+  return pointer ? `"${truncate(path.join('').replace(/^\./, ''), 120)}"` : 'the file';
 }
 
 function describe(error: SchemaError): Violation {
@@ -70,7 +71,11 @@ function describe(error: SchemaError): Violation {
     return { kind: 'unknown-key', pointer, message: `${fieldName(pointer)} is not a known key`, suggestion };
   }
   const pointer = propertyName === undefined ? instancePath : instancePath + toPointer(propertyName);
-  return { kind: 'invalid', pointer, message: `${fieldName(pointer)} must ${expectation(error)}` };
+  return {
+    kind: keyword === 'type' ? 'wrong-type' : 'invalid',
+    pointer,
+    message: `${fieldName(pointer)} must ${expectation(error)}`,
+  };
 }
 
 const TYPES: Readonly<Record<string, string>> = {

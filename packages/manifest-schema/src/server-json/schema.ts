@@ -98,7 +98,7 @@ function entry(date: string): Schema {
           positional: {
             ...fields({ ...argument, valueHint: string, name: {} }),
             anyOf: [{ required: ['value'] }, { required: [spell('valueHint')] }],
-            title: `an argument with a \`value\` or a \`${spell('valueHint')}\``,
+            title: `an argument with a "value" or a "${spell('valueHint')}"`,
           },
           named: fields({ ...argument, name: string, valueHint: {} }, 'name'),
         }),

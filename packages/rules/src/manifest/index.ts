@@ -10,6 +10,7 @@ import { invalidJson } from './invalid-json.ts';
 import { invalidName } from './invalid-name.ts';
 import { invalidPath } from './invalid-path.ts';
 import { invalidServer } from './invalid-server.ts';
+import { invalidToml } from './invalid-toml.ts';
 import { invalidValue } from './invalid-value.ts';
 import { misplacedFile } from './misplaced-file.ts';
 import { missingField } from './missing-field.ts';
@@ -18,11 +19,14 @@ import { nameMismatch } from './name-mismatch.ts';
 import { noManifest } from './no-manifest.ts';
 import { notExecutable } from './not-executable.ts';
 import { notShipped } from './not-shipped.ts';
+import { registryRule } from './registry-rule.ts';
+import { registrySchema } from './registry-schema.ts';
 import { relativePath } from './relative-path.ts';
 import { tooLong } from './too-long.ts';
 import { unknownKey } from './unknown-key.ts';
 import { unquotedRoot } from './unquoted-root.ts';
 import { unresolvedPlaceholder } from './unresolved-placeholder.ts';
+import { unstamped } from './unstamped.ts';
 import { wrongType } from './wrong-type.ts';
 
 export const manifestRules: readonly Rule[] = [
@@ -51,4 +55,8 @@ export const manifestRules: readonly Rule[] = [
   invalidFrontmatter,
   noManifest,
   ambiguousBin,
+  invalidToml,
+  registrySchema,
+  registryRule,
+  unstamped,
 ];

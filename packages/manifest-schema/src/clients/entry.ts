@@ -1,0 +1,143 @@
+import { HOST_NAMES, type HostId, type Launch, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
+import type { Field } from '../field.ts';
+import type { DeclaredServer, Format, Server } from '../model.ts';
+import { baseName } from '../paths.ts';
+import type { Effect, Problems } from '../problems.ts';
+import { declaredServer, mapValues } from '../servers.ts';
+import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
+import { Expander, type Substitution } from './placeholders.ts';
+import { CLIENTS } from './table.ts';
+
+export interface EntryOptions extends Substitution {
+  readonly format: Format;
+  /** Absent when the file could be any host's: every host's spelling then passes. */
+  readonly host?: HostId;
+  /** Where the host starts a server. */
+  readonly cwd: string;
+  readonly canStart: (log: Problems, launch: StdioLaunch, declared: DeclaredServer) => boolean;
+}
+
+const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
+const KEYS = ['type', 'command', 'args', 'env', 'cwd', 'headers', ...URL_KEYS];
+
+/** One entry of an `mcpServers` map, in the JSON dialects that the hosts share. */
+export function readEntry(parent: Problems, field: Field, options: EntryOptions): Server {
+  const log = parent.forServer(field.name);
+  const entry = field.get('transport').object ? field.get('transport') : field;
+  const urlKey = URL_KEYS.find((key) => entry.get(key).present) ?? 'url';
+  const declared = declaredServer(entry, { url: urlKey });
+  const isShell = /^(?:(?:ba|z|da)?sh|pwsh|powershell)$/.test(baseName(declared.command?.value ?? ''));
+  const expander = new Expander(
+    log,
+    options,
+    (name) => isShell || (name in declared.env && declared.args.some(({ value }) => value.includes('mcp-remote'))),
+  );
+  const disabled = field.get('disabled').value === true || field.get('enabled').value === false;
+
+  let launch: Launch | undefined;
+  const sound = log.survives(() => {
+    if (!log.survives(() => checkShape(log, entry, urlKey, options.host)) || disabled) return;
+    launch = declared.command
+      ? localLaunch(log, declared, expander, options)
+      : remoteLaunch(log, entry, declared, expander, options.host);
+  });
+  const { format } = options;
+  const { variables } = expander;
+  return {
+    name: field.name,
+    format,
+    hosts: log.hosts,
+    at: field.keyAt,
+    declared,
+    launch: sound ? launch : undefined,
+    variables,
+  };
+}
+
+const ownEffect = (host?: HostId): Effect => (host && CLIENTS[host].confirmed ? 'skip' : 'objection');
+
+function checkShape(log: Problems, entry: Field, urlKey: string, host?: HostId): void {
+  if (!expectType(log, entry, 'object', 'skip')) return;
+  expectTypes(
+    log,
+    entry,
+    { command: 'string', args: 'list', env: 'object', headers: 'object', [urlKey]: 'string' },
+    'skip',
+    { nullable: true },
+  );
+  // Most hosts turn a number into text, and VS Code takes null to unset a variable.
+  const strict = host === 'cline' || host === 'claude-code' ? 'skip' : 'objection';
+  if (entry.get('args').items().length > 0) expectType(log, entry.get('args'), 'strings', strict);
+  if (entry.get('env').object && host !== 'vscode') expectType(log, entry.get('env'), 'stringMap', strict);
+
+  const [command, url] = [entry.get('command'), entry.get(urlKey)];
+  const absent = !command.present && !url.present;
+  const explained = !log.survives(() => unknownKeys(log, entry, KEYS, undefined, absent ? 'skip' : 'objection'));
+  if ((absent && !explained && !entry.get('tcp').present) || (command.text?.trim() === '' && !url.text))
+    log.add('skip', 'invalid-server', entry.keyAt, 'the server has neither a "command" nor a URL', 'Add one of them.');
+}
+
+function localLaunch(
+  log: Problems,
+  declared: DeclaredServer,
+  { expand }: Expander,
+  options: EntryOptions,
+): Launch | undefined {
+  if (!declared.command) return undefined;
+  const cwd = declared.cwd && options.host !== 'claude-desktop' ? expand(declared.cwd) : '.';
+  const written = expand(declared.command);
+  // Cursor alone splits a command line.
+  const [command = written, ...words] =
+    options.host === 'cursor' && /^[\w.-]+ /.test(written) ? written.trim().split(/ +/) : [written];
+  const launch: StdioLaunch = {
+    kind: 'stdio',
+    command,
+    args: [...words, ...declared.args.map(expand)],
+    env: mapValues(declared.env, expand),
+    cwd: /^(?:[</\\]|[A-Za-z]:)/.test(cwd) ? cwd : `${options.cwd}/${cwd}`.replace(/\/\.(?=\/|$)/g, ''),
+  };
+  return options.canStart(log, launch, declared) ? launch : undefined;
+}
+
+function remoteLaunch(
+  log: Problems,
+  entry: Field,
+  declared: DeclaredServer,
+  { expand }: Expander,
+  host?: HostId,
+): RemoteLaunch | undefined {
+  if (!declared.url) return undefined;
+  const type = entry.get('type');
+  const key = entry.get(URL_KEYS.find((name) => entry.get(name).present) ?? 'url');
+  if (host) {
+    const { urlKeys, types } = CLIENTS[host];
+    if (!urlKeys.includes(key.name)) {
+      const fix = urlKeys[0] ? `Rename it to "${urlKeys[0]}".` : 'Add the server as a connector in the application.';
+      log.add(
+        ownEffect(host),
+        'invalid-server',
+        key.keyAt,
+        `${HOST_NAMES[host]} does not read ${quote(key.name)} in this file`,
+        fix,
+      );
+      return undefined;
+    }
+    // Only Cline is known to refuse another host's word for a transport.
+    if (types.sse && type.present)
+      expectOneOf(log, type, [types['streamable-http'] ?? '', types.sse], host === 'cline' ? 'skip' : 'objection');
+  }
+  const url = expand(declared.url);
+  if (!/^(?:(?:https?|wss?|unix|pipe):\/\/\S|<env:|\$)/i.test(url))
+    log.add('skip', 'invalid-server', key.at, `${quote(key.name)} is not an absolute URL`, 'Start it with https://.');
+  if (host === 'cline' && !type.present && !/\/sse\b/.test(url))
+    log.add(
+      'objection',
+      'invalid-server',
+      key.keyAt,
+      'with no "type", Cline speaks the old SSE transport',
+      'Add "type": "streamableHttp".',
+    );
+  const named = key.name === 'httpUrl' ? 'http' : (type.text ?? (host === 'cline' ? 'sse' : ''));
+  const transport = named === 'sse' || named === 'ws' ? named : /http/i.test(named) ? 'streamable-http' : undefined;
+  return { kind: 'remote', url, transport, headers: mapValues(declared.headers, expand) };
+}

@@ -1,0 +1,115 @@
+import { HOST_NAMES, type HostId, suggest } from '@plugproof/core';
+import { readDocument } from '../document.ts';
+import { Field } from '../field.ts';
+import { readJson } from '../json-file.ts';
+import type { ReadInput, Reading } from '../model.ts';
+import { Problems } from '../problems.ts';
+import { expectType, quote } from '../shape.ts';
+import { clientFilesIn, hostByPath } from './detect.ts';
+import { readServers } from './servers.ts';
+import { CLIENTS } from './table.ts';
+
+const KEYS = ['mcpServers', 'servers', 'mcp_servers'];
+
+/** One reading for each client file of a folder, or for each host that a named file is judged for. */
+export async function readClientConfigs(input: ReadInput): Promise<Reading[]> {
+  const { file, files, folderName, onlyHosts, formats } = input;
+  if (file !== undefined) {
+    const hosts = onlyHosts ?? [hostByPath(folderName, file) ?? hostByShape(input, file)];
+    return Promise.all(hosts.map((host) => readFile(input, file, host)));
+  }
+  const own = clientFilesIn(files).filter(([, host]) => onlyHosts?.includes(host) ?? true);
+  const readings = await Promise.all(own.map(([path, host]) => readFile(input, path, host)));
+  return formats.length > 1 ? readings.map(asTooling) : readings;
+}
+
+/** Beside a package, a client file sets up its developers' tools. It is checked, but it is not what ships. */
+const asTooling = (reading: Reading): Reading => ({
+  ...reading,
+  hosts: [],
+  servers: reading.servers.map((server) => ({ ...server, hosts: [], launch: undefined })),
+  problems: reading.problems.map((problem) => ({ ...problem, hosts: [] })),
+});
+
+/** Undefined for `mcpServers`, which six hosts share. */
+function hostByShape({ files }: ReadInput, file: string): HostId | undefined {
+  if (file.endsWith('.toml')) return 'codex';
+  const root = new Field(readDocument(files, file)?.value, file);
+  return !root.get('mcpServers').present && (root.get('servers').present || root.get('mcp').present)
+    ? 'vscode'
+    : undefined;
+}
+
+async function readFile(input: ReadInput, file: string, host: HostId | undefined): Promise<Reading> {
+  const log = new Problems(host ? [host] : []);
+  const root = await parse(log, input, file, host);
+  const entries = root ? serverLists(log, root, host) : [];
+  const servers = await readServers(log, input, { file, host, root, lists: entries });
+  return {
+    format: 'client-config',
+    hosts: log.hosts,
+    manifest: { file },
+    servers: log.rejected ? servers.map((server) => ({ ...server, launch: undefined })) : servers,
+    hooks: [],
+    components: [],
+    problems: log.list,
+  };
+}
+
+async function parse(log: Problems, { files }: ReadInput, file: string, host?: HostId): Promise<Field | undefined> {
+  const { syntax, confirmed } = host ? CLIENTS[host] : { syntax: 'jsonc', confirmed: false };
+  if (host && (syntax === 'toml') !== file.endsWith('.toml')) {
+    const message = `${HOST_NAMES[host]} keeps its servers in ${syntax === 'toml' ? 'TOML' : 'JSON'}`;
+    log.add(
+      'reject',
+      'no-manifest',
+      { file },
+      message,
+      `Write them in its own file: ${CLIENTS[host].projectFile ?? CLIENTS[host].userFiles[0]}.`,
+    );
+    return undefined;
+  }
+  if (syntax === 'toml') return (await import('../toml-file.ts')).readToml(log, files, file, 'reject');
+  const document = readDocument(files, file);
+  // Hosts make these files empty, and read them as having no servers.
+  if (document?.error && document.text.trim() === '' && files.entry(file)?.size === document.text.length)
+    return undefined;
+  const accepted =
+    syntax === 'jsonc' ? (['comment', ...(host === 'gemini-cli' ? [] : ['trailing-comma' as const])] as const) : [];
+  return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', ['bom', ...accepted]);
+}
+
+/** The maps of servers that the host reads: its key, and in a settings file the places where it also looks. */
+function serverLists(log: Problems, root: Field, host: HostId | undefined): Field[] {
+  const key = host ? CLIENTS[host].key : (KEYS.find((name) => root.get(name).present) ?? 'mcpServers');
+  const lists = [
+    root.get(key),
+    ...(host === 'vscode' ? [root.get('mcp').get(key)] : []),
+    ...(host === 'claude-code'
+      ? root
+          .get('projects')
+          .members()
+          .map((project) => project.get(key))
+      : []),
+  ].filter(({ present }) => present);
+  if (lists.length > 0) return lists.filter((list) => expectType(log, list, 'object', 'reject'));
+
+  const other = root.members().find(({ name, object }) => object && (KEYS.includes(name) || suggest(name, [key])));
+  if (other) {
+    const message = `no server is loaded from ${quote(other.name)}; did you mean "${key}"?`;
+    log.add('skip', 'unknown-key', other.keyAt, message, `Rename it to "${key}".`);
+    return [other];
+  }
+  const bare = root.members().some((entry) => entry.get('command').present || entry.get('url').present);
+  if (!bare || !root.file.endsWith('mcp.json')) return [];
+  // A plugin needs no wrapper, and a folder with only this file can be one.
+  const mayBePlugin = host === 'claude-code';
+  log.add(
+    mayBePlugin ? 'advice' : 'skip',
+    'missing-field',
+    root.at,
+    `the servers are not inside "${key}"${mayBePlugin ? ', so only a plugin loads them' : ''}`,
+    `Wrap them: { "${key}": { … } }.`,
+  );
+  return [root];
+}

@@ -1,0 +1,100 @@
+import { type HostId, type Launch, PLACES } from '@plugproof/core';
+import { canStart } from '../entry-file.ts';
+import { Field } from '../field.ts';
+import type { ReadInput, Server } from '../model.ts';
+import type { Problems } from '../problems.ts';
+import { startsFromWorkingTree } from '../working-tree.ts';
+import { readEntry } from './entry.ts';
+import { CLIENTS } from './table.ts';
+
+export interface ClientFile {
+  readonly file: string;
+  readonly host?: HostId;
+  readonly root?: Field;
+  /** Each maps names to entries. */
+  readonly lists: readonly Field[];
+}
+
+/** A project's servers run in the project, which is the folder that was checked. A user's run in any project. */
+export async function readServers(log: Problems, input: ReadInput, config: ClientFile): Promise<Server[]> {
+  const path = input.file === undefined ? config.file : `${input.folderName}/${config.file}`;
+  const ofProject = Object.values(CLIENTS).some(({ projectFile }) => `/${path}`.endsWith(`/${projectFile}`));
+  // Beside a named file, only those in its own folder can be seen.
+  const seesProject = ofProject && (input.file === undefined || input.file === '.mcp.json');
+  const taken = new Set<string>();
+  return (await readEntries(log, { ...input, origin: 'file' }, config)).map((server) => {
+    let { name, launch } = server;
+    for (let count = 2; taken.has(name); count++) name = `${server.name}-${count}`;
+    taken.add(name);
+    if (launch)
+      launch = ofProject
+        ? moved(launch, PLACES.project, PLACES.package)
+        : moved(launch, PLACES.package, PLACES.project);
+    const starts =
+      launch?.kind !== 'stdio' ||
+      !seesProject ||
+      startsFromWorkingTree(log.forServer(server.name), input, launch, server.declared);
+    return { ...server, name, format: 'client-config', launch: starts ? launch : undefined };
+  });
+}
+
+async function readEntries(
+  log: Problems,
+  input: ReadInput,
+  { file, host, root, lists }: ClientFile,
+): Promise<Server[]> {
+  if (host === 'codex') return readCodex(log, input, lists);
+  const entries = lists.flatMap((list) => list.members());
+  if (host === 'claude-code') {
+    const { readServer } = await import('../claude-code/servers.ts');
+    return entries.map((entry) => withoutPluginVariables(readServer(log, input, entry, 'skip', new Field({}, file))));
+  }
+  const reference = host ? CLIENTS[host].reference : 'any';
+  const { project, home } = PLACES;
+  const editor = {
+    workspaceFolder: project,
+    workspaceRoot: project,
+    cwd: project,
+    workspaceFolderBasename: 'project',
+    userHome: home,
+    pathSeparator: '/',
+    '/': '/',
+  };
+  const inputs = [root?.get('inputs'), root?.get('mcp').get('inputs')].flatMap((list) => list?.items() ?? []);
+  return entries.map((entry) =>
+    readEntry(log, entry, {
+      format: 'client-config',
+      host,
+      reference,
+      bare: host === 'gemini-cli',
+      names: host === 'vscode' || host === 'cursor' || !host ? editor : {},
+      inputs: host === 'vscode' ? inputs.flatMap((item) => item.get('id').text ?? []) : undefined,
+      cwd: project,
+      canStart: (own, launch, declared) => canStart(own, input, launch, declared),
+    }),
+  );
+}
+
+/** In a plugin, Codex skips a malformed entry. In its configuration, one stops it from starting. */
+async function readCodex(log: Problems, input: ReadInput, lists: readonly Field[]): Promise<Server[]> {
+  const codex = await import('../codex/servers.ts');
+  const before = log.list.length;
+  const servers = lists.flatMap((list) => codex.readServers(log, input, list));
+  for (const problem of log.list.splice(before)) {
+    const { effect, kind, at } = problem;
+    const malformed = kind === 'invalid-server' ? at.key : kind !== 'unresolved-placeholder' && kind !== 'invalid-name';
+    log.list.push(effect === 'skip' && malformed ? { ...problem, effect: 'reject' } : problem);
+  }
+  return servers;
+}
+
+function withoutPluginVariables(server: Server): Server {
+  if (server.launch?.kind !== 'stdio') return server;
+  const env = Object.entries(server.launch.env).filter(
+    ([name]) => !name.startsWith('CLAUDE_PLUGIN_') || name in server.declared.env,
+  );
+  return { ...server, launch: { ...server.launch, env: Object.fromEntries(env) } };
+}
+
+const moved = (launch: Launch, from: string, to: string): Launch =>
+  JSON.parse(JSON.stringify(launch).replaceAll(from, to));

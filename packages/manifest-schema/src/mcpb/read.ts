@@ -1,0 +1,80 @@
+import type { Field } from '../field.ts';
+import { readJson } from '../json-file.ts';
+import type { DeclaredServer, ReadInput, Reading, Server } from '../model.ts';
+import { Problems } from '../problems.ts';
+import { checkStamps } from '../server-json/stamps.ts';
+import { checkEntry, checkIcon } from './files.ts';
+import { bundleLaunch, checkPlaceholders, declaredFor } from './launch.ts';
+import { checkShape, isUv } from './shape.ts';
+
+const HOSTS = ['claude-desktop'] as const;
+
+export function readBundle(input: ReadInput): Reading {
+  const file = input.file ?? 'manifest.json';
+  const log = new Problems(HOSTS);
+  const root = readJson(log, input.files, file, 'reject');
+  if (!root && log.list.length === 0) {
+    const fix = 'Pack the folder that holds it, not the folder above.';
+    log.add('reject', 'no-manifest', { file }, 'the bundle has no manifest.json at its root', fix);
+  }
+  if (root) {
+    checkShape(log, root);
+    checkStamps(log, [root.get('version')], [], input.origin !== 'folder');
+    checkIcon(log, input, root.get('icon'));
+  }
+  return {
+    format: 'mcpb',
+    hosts: HOSTS,
+    manifest: { file, value: root?.object },
+    name: root?.get('name').located,
+    version: root?.get('version').located,
+    servers: root?.get('server').object ? [readServer(log, root, input)] : [],
+    hooks: [],
+    components: [],
+    problems: log.list,
+  };
+}
+
+function readServer(log: Problems, root: Field, input: ReadInput): Server {
+  const name = root.get('name').text ?? input.folderName;
+  const [server, options] = [root.get('server'), root.get('user_config')];
+  const listed = root
+    .get('compatibility')
+    .get('platforms')
+    .items()
+    .flatMap(({ text }) => text ?? []);
+  const startsOn = (listed.length > 0 ? listed : ['darwin', 'linux', 'win32']).filter((platform) => {
+    const declared = declaredOn(root, platform);
+    if (!declared.command || !log.survives(() => checkPlaceholders(log, declared, options))) return false;
+    // A manifest that is named by itself has no bundle around it.
+    if (input.origin === 'file') return false;
+    return checkEntry(log, input, server, bundleLaunch(declared, options).launch, declared);
+  });
+  const declared = declaredOn(root, process.platform);
+  const { launch, variables } = bundleLaunch(declared, options);
+  // The npm reader starts the same code, with its dependencies installed.
+  const starts = startsOn.includes(process.platform) && !log.rejected && !input.formats.includes('npm');
+  const tools = root.get('tools');
+  const fixed = tools.items().length > 0 && root.get('tools_generated').value !== true;
+  return {
+    name,
+    format: 'mcpb',
+    hosts: HOSTS,
+    at: server.at,
+    declared,
+    launch: starts ? launch : undefined,
+    variables,
+    declaredTools: fixed
+      ? { value: tools.items().flatMap((tool) => tool.get('name').text ?? []), at: tools.at }
+      : undefined,
+  };
+}
+
+function declaredOn(root: Field, platform: string): DeclaredServer {
+  const server = root.get('server');
+  const entry = server.get('entry_point').located;
+  if (server.get('mcp_config').present || !isUv(root) || !entry) return declaredFor(server.get('mcp_config'), platform);
+  const word = (value: string) => ({ value, at: entry.at });
+  const args = ['run', '--directory', '${__dirname}', `\${__dirname}/${entry.value}`].map(word);
+  return { command: word('uv'), args, env: {}, headers: {} };
+}

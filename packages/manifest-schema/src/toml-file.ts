@@ -1,0 +1,24 @@
+import { decodeText, LIMITS, nestsDeeper, reasonOf, type Snapshot } from '@plugproof/core';
+import { parse, TomlError } from 'smol-toml';
+import { Field } from './field.ts';
+import type { Effect, Problems } from './problems.ts';
+
+/** The table in a TOML file; undefined, with a problem, when it cannot be read. */
+export function readToml(log: Problems, files: Snapshot, file: string, effect: Effect): Field | undefined {
+  try {
+    if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
+      throw new Error(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
+    const { text, encoding } = decodeText(files.read(file));
+    if (encoding.startsWith('utf-16'))
+      log.add(effect, 'invalid-toml', { file, line: 1 }, `${file} has UTF-16 encoding`, 'Save the file as UTF-8.');
+    const value = parse(text, { integersAsBigInt: 'asNeeded' });
+    if (nestsDeeper(value, LIMITS.nesting)) throw new Error(`nested deeper than the limit of ${LIMITS.nesting}`);
+    return new Field(value, file);
+  } catch (error) {
+    // The rest of the parser's message quotes the file, which may hold secrets.
+    const [reason] = reasonOf(error).replace('Invalid TOML document: ', '').split('\n');
+    const line = error instanceof TomlError ? error.line : undefined;
+    log.add(effect, 'invalid-toml', { file, line }, `${file} cannot be read: ${reason}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import type { StdioLaunch } from '@plugproof/core';
+import { readDocument } from './document.ts';
+import { canStart, type EntryOptions } from './entry-file.ts';
+import { Field } from './field.ts';
+import type { DeclaredServer, ReadInput } from './model.ts';
+import { kindOf } from './paths.ts';
+import { Problems } from './problems.ts';
+
+/**
+ * `canStart` for a server that is taken from the working tree. What git ignores is there all the same, and a file that
+ * a build makes may be yet to come.
+ */
+export function startsFromWorkingTree(
+  log: Problems,
+  input: ReadInput,
+  launch: StdioLaunch,
+  declared: DeclaredServer,
+  { compiled = false, ...options }: EntryOptions & { readonly compiled?: boolean } = {},
+): boolean {
+  const found = new Problems(log.hosts);
+  canStart(found, { files: input.files }, launch, declared, options);
+  const problems = found.list.filter(({ kind }) => kind !== 'not-shipped');
+  for (const { effect, kind, at, message, fix } of problems) {
+    const path = /^"(.*)" does not exist$/.exec(message)?.[1];
+    if (path !== undefined && (compiled || isBuilt(input, path)))
+      log.add('objection', kind, at, `${message} yet`, 'Build it first.');
+    else log.add(effect, kind, at, message, fix);
+  }
+  return problems.every(({ effect }) => effect === 'objection');
+}
+
+function isBuilt({ files, tree }: ReadInput, path: string): boolean {
+  const [top = '', ...rest] = path.split('/');
+  if (kindOf(files, top) || files.leftOut(top)) return false;
+  const hasBuild = [files, tree].some(
+    (snapshot) => new Field(readDocument(snapshot, 'package.json')?.value, '').get('scripts').get('build').present,
+  );
+  return /^(?:dist|build|out|bundle|target|node_modules|\.?venv)$/.test(top) || (hasBuild && rest.length > 0);
+}
