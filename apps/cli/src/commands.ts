@@ -19,6 +19,12 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'Show what would run, the decision and the approval digest',
     load: () => import('./commands/plan.ts'),
   },
+  sync: { summary: 'Show or mend version drift', load: () => import('./commands/sync.ts') },
+  keygen: { summary: 'Make a key pair for signing evidence', load: () => import('./commands/keygen.ts') },
+  verify: {
+    summary: 'Check signed evidence against a target, or an audit log',
+    load: () => import('./commands/verify.ts'),
+  },
   doctor: { summary: "Try this machine's sandboxes", load: () => import('./commands/doctor.ts') },
   explain: { summary: 'Describe a rule, or list them all', load: () => import('./commands/explain.ts') },
 };

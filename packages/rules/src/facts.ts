@@ -1,4 +1,4 @@
-import type { Behaviour, Changes, HostId } from '@plugproof/core';
+import type { Behaviour, Changes, HostId, Place } from '@plugproof/core';
 import type { Server, Target } from '@plugproof/manifest-schema';
 import type { Observation } from '@plugproof/runtime-probe';
 import type { Outcome } from '@plugproof/sandbox-launch';
@@ -24,6 +24,18 @@ export interface Facts {
   /** Of all its processes, with paths as `PLACES`. */
   readonly behaviour: Behaviour;
   readonly permissions: Permissions;
+  readonly waivers: readonly LapsedWaiver[];
+  /** With `--min-trust`. */
+  readonly trust: { readonly score: number; readonly minimum: number };
+}
+
+export interface LapsedWaiver {
+  readonly at: Place;
+  readonly subject: string;
+  /** Its last day. Absent when it holds, but matched nothing. */
+  readonly expired?: string;
+  /** The run covered all that it could have matched. */
+  readonly sure?: boolean;
 }
 
 export interface GitFacts {
@@ -31,6 +43,8 @@ export interface GitFacts {
   readonly tags: readonly string[];
   /** How many packages the repository holds: a bare `v1.2.3` can only speak for one. */
   readonly packages: number;
+  /** The working tree differs from HEAD. */
+  readonly dirty?: boolean;
 }
 
 export interface SinceFacts {

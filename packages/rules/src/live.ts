@@ -1,6 +1,14 @@
 import { behaviourRules } from './behaviour/index.ts';
 import { compatibilityRules } from './compatibility/index.ts';
+import { liveMetadataRules } from './metadata/live.ts';
 import { protocolRules } from './protocol/index.ts';
 import type { Rule } from './rule.ts';
+import { liveSecurityRules } from './security/live.ts';
 
-export const liveRules: readonly Rule[] = [...protocolRules, ...compatibilityRules, ...behaviourRules];
+export const liveRules: readonly Rule[] = [
+  ...protocolRules,
+  ...liveMetadataRules,
+  ...liveSecurityRules,
+  ...compatibilityRules,
+  ...behaviourRules,
+];

@@ -1,3 +1,24 @@
 import type { Rule } from '../rule.ts';
+import { arrayWithoutItems } from './array-without-items.ts';
+import { booleanSchema } from './boolean-schema.ts';
+import { danglingReference } from './dangling-reference.ts';
+import { longDescription } from './long-description.ts';
+import { outputSchemaDialect } from './output-schema-dialect.ts';
+import { propertyName } from './property-name.ts';
+import { rootCombinator } from './root-combinator.ts';
+import { toolCount } from './tool-count.ts';
+import { toolNameCharacters } from './tool-name-characters.ts';
+import { toolNameLength } from './tool-name-length.ts';
 
-export const compatibilityRules: readonly Rule[] = [];
+export const compatibilityRules: readonly Rule[] = [
+  toolNameLength,
+  toolNameCharacters,
+  propertyName,
+  rootCombinator,
+  arrayWithoutItems,
+  danglingReference,
+  booleanSchema,
+  outputSchemaDialect,
+  longDescription,
+  toolCount,
+];

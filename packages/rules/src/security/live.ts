@@ -1,3 +1,6 @@
 import type { Rule } from '../rule.ts';
+import { liveConcealment } from './live-concealment.ts';
+import { liveHiddenText } from './live-hidden-text.ts';
+import { liveSteering } from './live-steering.ts';
 
-export const liveSecurityRules: readonly Rule[] = [];
+export const liveSecurityRules: readonly Rule[] = [liveHiddenText, liveConcealment, liveSteering];

@@ -1,0 +1,43 @@
+import { plural, printable, type SyncResult, sync } from '@plugproof/api';
+import { defineCommand } from '../command.ts';
+import { AUDIT_OPTIONS, auditOptions } from '../options.ts';
+
+export default defineCommand({
+  usage: 'sync [DIR] [--to VERSION] [--write]',
+  positionals: [0, 1],
+  options: {
+    to: { value: 'VERSION', help: "Move the package to this version (default: its package file's)" },
+    write: { help: 'Make the edits, in all files or none' },
+    format: { value: 'NAME', choices: ['text', 'json'], help: 'How to print the result' },
+    audit: AUDIT_OPTIONS.audit,
+  },
+  examples: ['sync', 'sync --write', 'sync plugins/notes --to 1.3.0 --write'],
+  async run({ flags, positionals: [dir] }, terminal) {
+    const result = await sync({ ...terminal.common, ...auditOptions(flags), dir, to: flags.to, write: flags.write });
+    const text = flags.format === 'json' ? JSON.stringify(result, null, 2) : describe(result, terminal.color);
+    terminal.out(`${text}\n`);
+    return !flags.write && result.files.length + result.manual.length > 0 ? 1 : 0;
+  },
+});
+
+function describe({ files, manual, written, packages }: SyncResult, color: boolean): string {
+  const paint = (code: number, line: string) => {
+    const safe = line.split('\t').map(printable).join('\t');
+    return color ? `\x1b[${code}m${safe}\x1b[0m` : safe;
+  };
+  const diff = files.flatMap(({ file, lines }) => [
+    paint(1, `--- a/${file}`),
+    paint(1, `+++ b/${file}`),
+    ...lines.flatMap(({ line, before, after }) => [
+      paint(36, `@@ -${line} +${line} @@`),
+      paint(31, `-${before}`),
+      paint(32, `+${after}`),
+    ]),
+  ]);
+  const left = manual.map(({ file, from, to, action }) => paint(33, `${file} is at ${from}, not ${to}: ${action}.`));
+  const count = plural(files.length, 'file');
+  let last = packages > 0 ? `Versions agree in ${plural(packages, 'package')}.` : 'No file states a version.';
+  if (files.length > 0) last = written ? `Changed ${count}.` : `${count} would change. Add --write to change them.`;
+  else if (manual.length > 0) last = 'Nothing else differs.';
+  return [...diff, ...(diff.length > 0 ? [''] : []), ...left, last].join('\n');
+}

@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import { decodeText, PlugproofError, redact } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
+import type { Edit, SyncPlan } from '@plugproof/metadata-sync';
+import { type CommonOptions, withContext } from './context.ts';
+import { loadTargets } from './load.ts';
+
+export interface SyncOptions {
+  /** Default `.`. */
+  readonly dir?: string;
+  /** The version to move to. Default: each package's own. */
+  readonly to?: string;
+  readonly write?: boolean;
+}
+
+export interface SyncedFile {
+  /** Relative to the working folder. */
+  readonly file: string;
+  /** The lines that differ, redacted. */
+  readonly lines: readonly { readonly line: number; readonly before: string; readonly after: string }[];
+}
+
+export interface SyncResult {
+  readonly formatVersion: 1;
+  /** How many packages state a version. */
+  readonly packages: number;
+  readonly files: readonly SyncedFile[];
+  /** Drift that a person has to mend, such as a changelog with no section for the release. */
+  readonly manual: SyncPlan['manual'];
+  readonly written: boolean;
+}
+
+/** Shows, and with `write` makes, the edits that give each package one version. */
+export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonOptions = {}): Promise<SyncResult> =>
+  withContext('sync', options, async (context) => {
+    const { applyEdits, planSync, readVersions } = await import('@plugproof/metadata-sync');
+    const version = to === undefined ? undefined : await exactVersion(to);
+    const notFolder = new PlugproofError('usage', `${dir}: sync needs a folder`);
+    if (dir.startsWith('npm:')) throw notFolder;
+    const loaded = await loadTargets([dir], {}, context);
+    try {
+      const [source] = loaded.sources;
+      if (source?.kind !== 'folder') throw notFolder;
+      const all: Target[] = [];
+      for (const found of loaded.targets) all.push(await found.read());
+      const versioned = all.filter((target) => readVersions(target).source);
+      const targets = version === undefined ? all : [onlyPackage(versioned, source.label)];
+      const { edits, manual } = planSync(targets, { to: version });
+      const label = (file: string) => posix.join(source.label, file);
+      const written = write === true && edits.length > 0;
+      if (written) {
+        const files = edits.map(({ file }) => label(file));
+        context.signal?.throwIfAborted();
+        try {
+          applyEdits(edits, { cwd: source.root });
+        } catch (error) {
+          context.audit.record('write', { outcome: 'failed', files });
+          throw error;
+        }
+        context.audit.record('write', { outcome: 'ok', files });
+      }
+      return {
+        formatVersion: 1,
+        packages: versioned.length,
+        files: edits.map((edit) => ({ file: label(edit.file), lines: changedLines(edit) })),
+        manual: manual.map((item) => ({ ...item, file: label(item.file) })),
+        written,
+      };
+    } finally {
+      await loaded.close();
+    }
+  });
+
+async function exactVersion(text: string): Promise<string> {
+  const { default: semver } = await import('semver');
+  const version = text.replace(/^v/, '');
+  if (/^\d\S*$/.test(version) && semver.valid(version)) return version;
+  throw new PlugproofError('usage', `--to needs one exact version, such as 1.2.0, not "${text}"`);
+}
+
+/** Packages that only share a repository do not share a version. */
+function onlyPackage(targets: readonly Target[], label: string): Target {
+  const only = targets.length === 1 ? targets[0] : targets.find(({ dir }) => dir === '');
+  if (only) return only;
+  if (!targets[0]) throw new PlugproofError('usage', `${label}: no file states a version that --to could change`);
+  throw new PlugproofError('usage', `${label} holds ${targets.length} packages, and --to sets the version of one`, {
+    hint: `Name its folder: plugproof sync ${posix.join(label, targets[0].dir)} --to VERSION`,
+  });
+}
+
+/** A version has no line break in it, so the lines pair up. */
+function changedLines({ before = new Uint8Array(), after }: Edit): SyncedFile['lines'] {
+  const old = decodeText(before).text.split(/\r?\n/);
+  return decodeText(after)
+    .text.split(/\r?\n/)
+    .flatMap((text, index) =>
+      text === old[index] ? [] : [{ line: index + 1, before: redact(old[index] ?? ''), after: redact(text) }],
+    );
+}

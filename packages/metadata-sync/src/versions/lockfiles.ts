@@ -1,0 +1,46 @@
+import { posix } from 'node:path';
+import { isObject, type Snapshot, toPointer, valueAt } from '@plugproof/core';
+import { type Document, readDocument, type Target } from '@plugproof/manifest-schema';
+import { type OwnPackage, textIn } from './packages.ts';
+import { type BrokenFile, type Found, pythonName, type VersionSite } from './site.ts';
+
+const NPM_LOCKS = ['npm-shrinkwrap.json', 'package-lock.json'];
+
+export function npmLockfiles(target: Target): Found {
+  const sites: VersionSite[] = [];
+  const broken: BrokenFile[] = [];
+  for (const file of NPM_LOCKS) {
+    const lock = readDocument(target.files, file);
+    if (!lock) continue;
+    if (lock.error) broken.push({ at: lock.error.at, message: `${file} cannot be read: ${lock.error.message}` });
+    else if (!isObject(lock.value)) broken.push({ at: { file }, message: `${file} is not a JSON object` });
+    else sites.push(...sitesIn(lock, file, ['/version', '/packages//version']));
+  }
+  return { sites: sites.length + broken.length > 0 ? sites : workspaceSites(target), broken };
+}
+
+const sitesIn = (lock: Document, file: string, pointers: readonly string[]): VersionSite[] =>
+  pointers.flatMap((pointer) => {
+    const version = valueAt(lock.value, pointer);
+    return typeof version === 'string' ? [{ kind: 'lockfile' as const, version, at: { file, pointer } }] : [];
+  });
+
+/** Every member of a workspace asks for the same large file. */
+const rootLocks = new WeakMap<Snapshot, Document | undefined>();
+
+function workspaceSites({ tree, dir }: Target): VersionSite[] {
+  if (dir === '') return [];
+  if (!rootLocks.has(tree)) rootLocks.set(tree, readDocument(tree, 'package-lock.json'));
+  const lock = rootLocks.get(tree);
+  const file = posix.relative(`/${dir}`, '/package-lock.json');
+  return lock ? sitesIn(lock, file, [toPointer('packages', dir, 'version')]) : [];
+}
+
+export function uvLockfile({ files }: Target, { name }: OwnPackage): VersionSite[] {
+  const own = /^name = "([^"\n]+)"\r?\nversion = "([^"\n]+)(?="\r?\nsource = \{ (?:editable|virtual) = "\." \})/m;
+  const match = own.exec(textIn(files, 'uv.lock') ?? '');
+  const version = match?.[2];
+  if (!match || !version || match[1] !== pythonName(name)) return [];
+  const offset = match.index + match[0].length - version.length;
+  return [{ kind: 'lockfile', version, at: { file: 'uv.lock', offset, length: version.length } }];
+}

@@ -1,0 +1,79 @@
+import type { Format, Target } from '@plugproof/manifest-schema';
+import { changelog } from './changelog.ts';
+import { launcherSites } from './launchers.ts';
+import { npmLockfiles, uvLockfile } from './lockfiles.ts';
+import { type OwnPackage, packagesOf } from './packages.ts';
+import { registrySites } from './registry.ts';
+import { type BrokenFile, isStamped, sameProduct, sameVersion, type VersionSite } from './site.ts';
+
+/** All that one package says about its version. */
+export interface Versions {
+  /** The one that the others must follow: the package file's, else a manifest's, else a marketplace entry's. */
+  readonly source?: VersionSite;
+  /** The source included. Blanks that a release job fills in are left out. */
+  readonly sites: readonly VersionSite[];
+  /** What the package is called in its files. */
+  readonly names: readonly string[];
+  /** Only their folder ties the package file to the plugin: their names differ. */
+  readonly loose: boolean;
+  readonly broken: readonly BrokenFile[];
+}
+
+const MANIFESTS: readonly Format[] = ['codex', 'claude-code', 'agent-plugin', 'cursor', 'gemini', 'mcpb'];
+
+export function readVersions(target: Target): Versions {
+  const manifests = target.readings.filter(({ format }) => MANIFESTS.includes(format));
+  const pluginNames = manifests.map(({ name }) => name?.value ?? target.name);
+  const { own, loose } = releasedPackages(target, pluginNames);
+  const names = [...new Set([...own.map(({ name }) => name), ...pluginNames])];
+  const leading = [
+    ...own.flatMap(({ site }) => site ?? []),
+    ...manifests.flatMap(({ version }) =>
+      version ? [{ kind: 'manifest' as const, version: version.value, at: version.at }] : [],
+    ),
+    ...target.listings.flatMap(({ entry: { version }, at }) =>
+      typeof version === 'string'
+        ? [{ kind: 'listing' as const, version, at: { file: at.file, pointer: `${at.pointer}/version` } }]
+        : [],
+    ),
+  ].filter(({ version }) => !isStamped(version));
+  const [source] = leading;
+  const locks = target.packageJson ? npmLockfiles(target) : { sites: [] };
+  const log = source ? changelog(target.files, names) : { sites: [] };
+  const following = [
+    ...registrySites(target, own, names),
+    ...own.flatMap((one) => launcherSites(target, one)),
+    ...own.flatMap((one) => (!one.site ? [] : one.registry === 'npm' ? locks.sites : uvLockfile(target, one))),
+    // Sections headed by a date are not releases of a package that counts from one.
+    ...log.sites.filter(({ version }) => /^\d{4}\./.test(version) === /^\d{4}\./.test(source?.version ?? '')),
+  ].filter(({ version }) => !isStamped(version));
+  const byPlace = new Map([...leading, ...following].map((site) => [JSON.stringify(site.at), site]));
+  const broken = [...(locks.broken ?? []), ...(log.broken ?? [])];
+  return { source, sites: source ? [...byPlace.values()] : [], names, loose, broken };
+}
+
+/** Which of the folder's package files are this release, and not tooling that lives beside it. */
+function releasedPackages(target: Target, pluginNames: readonly string[]): { own: OwnPackage[]; loose: boolean } {
+  const all = target.file ? [] : packagesOf(target);
+  const tied = all.filter(
+    (one) => pluginNames.some((name) => sameProduct(name, one.name)) || launcherSites(target, one).length > 0,
+  );
+  if (tied.length > 0) return { own: tied, loose: false };
+  const isServer = ({ registry }: OwnPackage) => target.formats.includes(registry === 'npm' ? 'npm' : 'python');
+  const main =
+    pluginNames.length > 0
+      ? all.find(({ tooling }) => !tooling)
+      : (all.find(isServer) ?? all.find(() => target.formats.includes('server-json')));
+  const own = main ? all.filter((one) => one === main || sameProduct(one.name, main.name)) : [];
+  // A bundle's name is often for display, and it holds the package beside it whatever it is called.
+  return { own, loose: own.length > 0 && pluginNames.length > 0 && !target.formats.includes('mcpb') };
+}
+
+/** Whether a site is right for a release of `version`. */
+export function agrees(site: VersionSite, version: string): boolean {
+  if (sameVersion(site.version, version)) return true;
+  // The registry takes each version once, so a change to the entry alone is published as `1.2.0-1`.
+  if (site.kind === 'registry') return site.version.startsWith(`${version}-`) && /-\d+$/.test(site.version);
+  // Pre-releases seldom get a section of their own.
+  return site.kind === 'changelog' && /^\d+\.\d+\.\d+[-a-z]/.test(version);
+}

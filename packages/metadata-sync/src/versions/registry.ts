@@ -1,0 +1,67 @@
+import { isObject, type JsonObject, toPointer } from '@plugproof/core';
+import type { Reading, Target } from '@plugproof/manifest-schema';
+import type { OwnPackage } from './packages.ts';
+import { pythonName, sameProduct, VERSION, type VersionSite } from './site.ts';
+
+/** The entries of a server.json's `packages`, with the keys of every dated schema read alike. */
+export function registryPackages({ manifest }: Reading) {
+  const packages = manifest?.value?.packages;
+  return (Array.isArray(packages) ? packages : []).flatMap((entry: unknown, index) => {
+    if (!isObject(entry)) return [];
+    const type = entry.registryType ?? entry.registry_type ?? entry.registry_name;
+    const identifier = entry.identifier ?? entry.name;
+    return typeof identifier === 'string' ? [{ entry, index, type, identifier }] : [];
+  });
+}
+
+type Entry = ReturnType<typeof registryPackages>[number];
+
+export const publishes = ({ type, identifier }: Entry, { registry, name }: OwnPackage): boolean =>
+  type === registry && (registry === 'pypi' ? pythonName(identifier) === pythonName(name) : identifier === name);
+
+/** The versions in a server.json that speak of this package. An entry for another product is left out. */
+export function registrySites(target: Target, own: readonly OwnPackage[], names: readonly string[]): VersionSite[] {
+  const reading = target.readings.find(({ format }) => format === 'server-json');
+  if (!reading?.manifest) return [];
+  const { file } = reading.manifest;
+  const named = (name = '') => names.some((known) => sameProduct(known, name));
+  const entries = registryPackages(reading);
+  const ours = entries.filter((entry) =>
+    own.some(({ registry }) => registry === entry.type)
+      ? own.some((candidate) => publishes(entry, candidate))
+      : named(productOf(entry)),
+  );
+  const claimed = reading.name !== undefined && reading.name.value === target.packageJson?.mcpName;
+  const related = ours.length > 0 || claimed || (entries.length === 0 && named(reading.name?.value));
+  const root = related && reading.version;
+  return [
+    ...(root ? [{ kind: 'registry' as const, version: root.value, at: root.at }] : []),
+    ...ours.flatMap((entry) => entrySites(entry, file)),
+  ];
+}
+
+/** An image without its tag, or the repository that a bundle is released from. */
+const productOf = ({ type, identifier }: Entry): string =>
+  type === 'mcpb'
+    ? (identifier.split('/')[4] ?? '')
+    : type === 'oci'
+      ? identifier.replace(/@sha256:.*/, '').replace(/:[^/:]*$/, '')
+      : identifier;
+
+function entrySites({ entry, index, type, identifier }: Entry, file: string): VersionSite[] {
+  const site = (key: keyof JsonObject, version: unknown, manual?: string): VersionSite[] =>
+    typeof version === 'string'
+      ? [{ kind: 'registry-package', version, at: { file, pointer: toPointer('packages', index, key) }, manual }]
+      : [];
+  if (type === 'mcpb') {
+    const released = new RegExp(`/download/(?:.{0,200}[@/-])?v?(?<![\\d.])(${VERSION})/[^/]*$`).exec(identifier)?.[1];
+    const manual = 'point it at the new bundle, with its fileSha256';
+    return released ? site('identifier', released, manual) : site('version', entry.version, manual);
+  }
+  const [, tag, digest] =
+    (type === 'oci' && /:v?(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc|pre)[\w.]*)?)(@sha256:\w+)?$/.exec(identifier)) || [];
+  return [
+    ...site('identifier', tag, digest && 'point it at the new image, with its digest'),
+    ...site('version', entry.version),
+  ];
+}

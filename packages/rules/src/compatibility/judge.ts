@@ -1,0 +1,65 @@
+import { HOST_IDS, HOST_NAMES, plural, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
+import type { Facts } from '../facts.ts';
+import type { Hit } from '../rule.ts';
+import { type Behaviour, PROFILES, type Profile } from './profiles.ts';
+import { someOf } from './words.ts';
+
+export type LiveFacts = Pick<Facts, 'target' | 'server' | 'probe'>;
+export const NEEDS = ['target', 'server', 'probe'] as const;
+
+interface Fault<Key extends keyof Profile> {
+  readonly fact: Key;
+  /** What is at fault for this host: tools' names, each with the part concerned where there is one. */
+  find(behaviour: NonNullable<Profile[Key]>): readonly string[];
+  message(found: readonly string[]): string;
+  /** For a host that copes. Default `note`. */
+  readonly least?: Severity;
+  /** Default `error`. */
+  readonly most?: Severity;
+}
+
+/**
+ * One hit for one kind of fault, however many tools and hosts it touches. It is an error only when a host that the
+ * package is meant for is confirmed to lose a tool, and a note when only other hosts mind.
+ */
+export function judge<Key extends keyof Profile>({ target, server }: LiveFacts, fault: Fault<Key>): Hit[] {
+  const { least = 'note', most = 'error' } = fault;
+  const meant = target.hosts.filter((host) => server.hosts.length === 0 || server.hosts.includes(host));
+  const touched = HOST_IDS.flatMap((host) => {
+    const behaviour = PROFILES[host][fault.fact];
+    const found = behaviour ? fault.find(behaviour) : [];
+    if (!behaviour || found.length === 0) return [];
+    const { drops, confirmed }: Behaviour = behaviour;
+    let severity: Severity = drops ? 'warning' : least;
+    if (meant.includes(host) && drops && confirmed) severity = most;
+    else if (meant.length > 0 && !meant.includes(host)) severity = 'note';
+    return [{ host, found, severity, behaviour: behaviour as Behaviour }];
+  });
+  const severity = SEVERITIES.find((level) => touched.some((one) => one.severity === level));
+  if (!severity) return [];
+  const deciding = touched.filter((one) => one.severity === severity);
+  const losing = touched.filter(({ behaviour }) => behaviour.drops);
+  return [
+    {
+      message: fault.message([...new Set(deciding.flatMap(({ found }) => found))]),
+      severity,
+      at: server.at,
+      hosts: (losing.length > 0 ? losing : touched).map(({ host }) => host),
+      effect: losing.length > 0 ? 'skip' : undefined,
+      detail: touched.map(({ host, behaviour }) => `${HOST_NAMES[host]} ${behaviour.does} (${behaviour.seen})`),
+    },
+  ];
+}
+
+/** `2 tools have WHAT: a, b`. */
+export const toolsWith =
+  (what: string) =>
+  (found: readonly string[]): string =>
+    `${plural(found.length, 'tool has', 'tools have')} ${what}: ${someOf(found)}`;
+
+/** The tools in which `part` finds something, as `name (part)`. */
+export const toolsWhere = (tools: readonly Tool[], part: (tool: Tool) => string | undefined): string[] =>
+  tools.flatMap((tool) => {
+    const found = part(tool);
+    return found === undefined ? [] : [`${tool.name} (${found})`];
+  });

@@ -1,0 +1,18 @@
+import { valueAt } from '@plugproof/core';
+import { defineRule } from '../rule.ts';
+import { judge, NEEDS, toolsWith } from './judge.ts';
+
+export const outputSchemaDialect = defineRule({
+  id: 'compatibility/output-schema-dialect',
+  severity: 'note',
+  summary: 'An output schema declares draft-07',
+  why: 'It is legal, and the default of the TypeScript SDK, but a client that knows only 2020-12 fails every call to the tool.',
+  fix: 'Leave `$schema` out, or use an SDK release that writes 2020-12.',
+  needs: NEEDS,
+  check(facts) {
+    const found = facts.probe.tools
+      .filter(({ outputSchema }) => String(valueAt(outputSchema, '/$schema')).includes('draft-07'))
+      .map(({ name }) => name);
+    return judge(facts, { fact: 'draft07Output', find: () => found, message: toolsWith('a draft-07 output schema') });
+  },
+});

@@ -1,0 +1,24 @@
+import { defineRule } from '../rule.ts';
+import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { propertiesOf } from './schemas.ts';
+
+export const propertyName = defineRule({
+  id: 'compatibility/property-name',
+  severity: 'error',
+  summary: "A parameter's name has characters that a host does not take",
+  why: 'Claude Code drops a tool unless each top-level parameter is named with 1 to 64 letters, digits, dots, hyphens and underscores.',
+  fix: 'Rename the parameter.',
+  needs: NEEDS,
+  check(facts) {
+    const found = toolsWhere(facts.probe.tools, ({ inputSchema }) =>
+      propertiesOf(inputSchema)
+        .map(([name]) => name)
+        .find((name) => !/^[\w.-]{1,64}$/.test(name)),
+    );
+    return judge(facts, {
+      fact: 'propertyName',
+      find: () => found,
+      message: toolsWith('a parameter name that a host refuses'),
+    });
+  },
+});

@@ -1,0 +1,24 @@
+import { defineRule } from '../rule.ts';
+import { judge, NEEDS, toolsWith } from './judge.ts';
+
+export const toolNameLength = defineRule({
+  id: 'compatibility/tool-name-length',
+  severity: 'error',
+  summary: "A tool's name is too long once a host adds its prefix",
+  why: "Hosts put the server's name, and the plugin's, in front of each tool's. Past their limit they drop the tool or cut its name.",
+  fix: "Shorten the tool's name, or the server's.",
+  needs: NEEDS,
+  check(facts) {
+    const { target, server, probe } = facts;
+    const plugin = target.readings.find(({ format }) => format === 'claude-code');
+    const pluginName = plugin && (plugin.name?.value ?? target.name);
+    // Where no manifest names the server, its users do, and they pick something short.
+    const name = ['npm', 'server-json', 'command', 'remote', 'python'].includes(server.format) ? 'server' : server.name;
+    return judge(facts, {
+      fact: 'length',
+      find: ({ full, limit }) =>
+        probe.tools.map((tool) => tool.name).filter((tool) => full(name, tool, pluginName).length > limit),
+      message: toolsWith('a name that is too long for a host'),
+    });
+  },
+});

@@ -1,0 +1,40 @@
+import { plural } from '@plugproof/core';
+import { versionBefore } from '@plugproof/metadata-sync';
+import { defineRule } from '../rule.ts';
+import { versionsOf } from './versions.ts';
+
+export const versionNotBumped = defineRule({
+  id: 'metadata/version-not-bumped',
+  severity: 'error',
+  summary: 'The content changed since `--since`, but the version did not',
+  why: 'Hosts update a plugin only when its version string changes, and registries refuse a version twice, so the change never reaches users. Tests, CI files, lockfiles, the README and the changelog do not count.',
+  fix: 'Run `plugproof sync --to VERSION --write` with the next version.',
+  needs: ['target', 'since'],
+  *check({ target, since }) {
+    const { source, sites } = versionsOf(target);
+    if (!source) return;
+    // The past of a marketplace above the folder is not known, so a version that lives only there cannot be judged.
+    const known = sites.filter(
+      ({ kind, at }) => ['package', 'manifest', 'listing'].includes(kind) && !at.file.startsWith('../'),
+    );
+    const bumped = known.some((site) => {
+      const before = since.before.get(site.at.file);
+      return before === undefined ? since.changed.includes(site.at.file) : versionBefore(site, before) !== site.version;
+    });
+    const loaded = new Set(target.components.map(({ file }) => file));
+    const content = since.changed.filter((path) => loaded.has(path) || !isAside(path));
+    if (known.length === 0 || bumped || content.length === 0) return;
+    yield {
+      message: `${plural(content.length, 'file')} changed since ${since.ref}, but the version is still ${source.version}`,
+      at: source.at,
+      detail: content.length > 5 ? [...content.slice(0, 4), `and ${content.length - 4} more`] : content,
+    };
+  },
+});
+
+const isAside = (path: string): boolean =>
+  /^(?:\.github|\.changeset|\.vscode|\.husky|docs|tests?|__tests__)\/|\.(?:test|spec)\.\w+$/.test(path) ||
+  /^(?:(?:readme|changelog|contributing|security|code_of_conduct|licen[cs]e)(?:\.\w+)?|\.git\w+|\.editorconfig)$/i.test(
+    path,
+  ) ||
+  /^(?:package-lock\.json|pnpm-lock\.yaml|yarn\.lock|uv\.lock|plugproof\.config\.json)$/.test(path);

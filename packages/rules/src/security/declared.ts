@@ -1,0 +1,109 @@
+import { isObject, type Place, toPointer } from '@plugproof/core';
+import type { Located, Server, Target } from '@plugproof/manifest-schema';
+
+/** A string that a host acts on. `name` is its variable, header or flag. */
+export interface Value extends Located<string> {
+  readonly role: 'command' | 'argument' | 'variable' | 'header' | 'url' | 'hook' | 'install-script';
+  readonly name?: string;
+  readonly server?: string;
+}
+
+export const placeKey = ({ file, pointer, offset }: Place): string => `${file}\0${pointer ?? offset}`;
+
+/** Two formats that share a file give the same entry twice. */
+export const distinctServers = ({ servers }: Target): Server[] => [
+  ...new Map(servers.toReversed().map((server) => [placeKey(server.at), server])).values(),
+];
+
+/** Whether a reader has reported this very value already. */
+export const isReported = ({ problems }: Target, at: Place): boolean =>
+  problems.some((problem) => problem.effect !== 'advice' && placeKey(problem.at) === placeKey(at));
+
+export function declaredValues(target: Target): Value[] {
+  const values = target.servers.flatMap(({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
+    ...(command ? [{ ...command, role: 'command' as const, server }] : []),
+    ...args.map((arg, index) => {
+      const name = /^--[\w-]+$/.exec(args[index - 1]?.value ?? '')?.[0];
+      return { ...arg, role: 'argument' as const, name, server };
+    }),
+    ...Object.entries(env).map(([name, value]) => ({ ...value, role: 'variable' as const, name, server })),
+    ...Object.entries(headers).map(([name, value]) => ({ ...value, role: 'header' as const, name, server })),
+    ...(url ? [{ ...url, role: 'url' as const, server }] : []),
+  ]);
+  for (const { command, url } of target.hooks) {
+    if (command) values.push({ ...command, role: 'hook' });
+    if (url) values.push({ ...url, role: 'url' });
+  }
+  values.push(...installScripts(target));
+  return [...new Map(values.map((value) => [`${placeKey(value.at)}\0${value.value}`, value])).values()];
+}
+
+function installScripts({ packageJson }: Target): Value[] {
+  const scripts = packageJson?.scripts;
+  return ['preinstall', 'install', 'postinstall'].flatMap((name) => {
+    const value = isObject(scripts) ? scripts[name] : undefined;
+    const at = { file: 'package.json', pointer: toPointer('scripts', name) };
+    return typeof value === 'string' ? [{ value, at, role: 'install-script' as const, name }] : [];
+  });
+}
+
+/** A command line that runs without the user typing it. */
+export interface CommandLine {
+  readonly text: string;
+  /** For a message: `the hook`. */
+  readonly what: string;
+  readonly server?: string;
+  /** The part of it that holds the character at `offset`. */
+  at(offset: number): Place;
+}
+
+export function commandLines(target: Target): CommandLine[] {
+  const servers = distinctServers(target).flatMap(({ name, declared: { command, args } }): CommandLine[] => {
+    if (!command) return [];
+    const words = [command, ...args];
+    const at = (offset: number) => {
+      let end = 0;
+      for (const word of words) {
+        end += word.value.length + 1;
+        if (offset < end) return word.at;
+      }
+      return command.at;
+    };
+    return [{ text: words.map(({ value }) => value).join(' '), what: "the server's command", server: name, at }];
+  });
+  const hooks = target.hooks.flatMap(({ event, command }) =>
+    command ? [{ text: command.value, what: `the ${event} hook`, at: () => command.at }] : [],
+  );
+  const scripts = installScripts(target).map(({ value, name, at }) => ({
+    text: value,
+    what: `the ${name} script`,
+    at: () => at,
+  }));
+  return [...servers, ...hooks, ...scripts];
+}
+
+/** For a message: `the variable API_KEY`. */
+export function describe({ role, name }: Value): string {
+  if (role === 'install-script') return `the ${name} script`;
+  if (role === 'url') return 'the URL';
+  return name ? `the ${role} ${name}` : role === 'argument' ? 'an argument' : `the ${role}`;
+}
+
+/** Every string of the target's manifests, with JSON's escapes undone. Hosts show these to users and to the model. */
+export function* manifestStrings({ readings }: Target): Iterable<Located<string>> {
+  const manifests = new Map(readings.flatMap(({ manifest }) => (manifest ? [[manifest.file, manifest.value]] : [])));
+  for (const [file, root] of manifests) {
+    for (const [pointer, value] of stringsIn(root)) yield { value, at: { file, pointer } };
+  }
+}
+
+/** Each string in a JSON value, with its pointer. It keeps its own stack, since a server chooses the depth. */
+export function* stringsIn(root: unknown): Iterable<readonly [string, string]> {
+  const pending: [string, unknown][] = [['', root]];
+  for (const [pointer, value] of pending) {
+    if (typeof value === 'string') yield [pointer, value];
+    else if (typeof value === 'object' && value !== null) {
+      for (const [key, inner] of Object.entries(value)) pending.push([pointer + toPointer(key), inner]);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+/** What a detector saw in a text. */
+export interface Span {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** The line around an offset, cut to `reach` characters on each side. */
+export function lineAround(text: string, offset: number, reach = 400): { before: string; after: string } {
+  const before = text.slice(Math.max(0, offset - reach), offset);
+  const after = text.slice(offset, offset + reach);
+  const end = after.indexOf('\n');
+  return { before: before.slice(before.lastIndexOf('\n') + 1), after: end < 0 ? after : after.slice(0, end) };
+}
+
+/** Whether the words at `offset` are talked about, as advice quotes an attack, and not addressed to the reader. */
+export function isMention(text: string, offset: number): boolean {
+  const { before, after } = lineAround(text, offset);
+  const quoted = /(?:^|[\s(|:*[])["'`“‘][^"`”’]*$/.test(before.replace(/"[^"]*"|`[^`]*`/g, '').slice(-200));
+  const context = text.slice(Math.max(0, offset - 600), offset) + after;
+  const warns =
+    /injection|attack|malicious|poison|suspicious|adversar|untrusted|jailbreak|red flag|threat|exploit|vulnerab|anti-?pattern|phishing|❌/i;
+  const introduces =
+    /\b(?:such as|like|e\.g\.|for example|says?|saying|contains?|phrases?|patterns?|flag|detect|reject|look for|watch for)\b/i;
+  const reported =
+    /\b(?:that|which|tries|try|attempts?|asks?|tells?|instructs?|telling|asking|instructing)\b[^.!?:]{0,60}$/i;
+  if (quoted) return warns.test(context) || introduces.test(before) || /^\s*(?:[-*|]|\d+\.)\s/.test(before);
+  return warns.test(context) && (reported.test(before) || /^\s*\|/.test(before) || isFenced(text, offset));
+}
+
+const isFenced = (text: string, offset: number): boolean =>
+  (text.slice(Math.max(0, offset - 50_000), offset).match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 1;

@@ -1,0 +1,44 @@
+import type { FileEntry, Snapshot } from '@plugproof/core';
+import type { Format, Target } from '@plugproof/manifest-schema';
+
+/** Formats whose users get the folder itself. */
+const COPIED: readonly Format[] = [
+  'codex',
+  'claude-code',
+  'agent-plugin',
+  'cursor',
+  'gemini',
+  'skill',
+  'mcpb',
+  'python',
+];
+
+export const isCopied = (format: Format): boolean => COPIED.includes(format);
+
+/** Test input, and code that belongs to others. A skill or plugin may itself be called `test`. */
+export const isAside = (path: string): boolean =>
+  /(?:^|\/)(?:node_modules|\.venv|site-packages)\//.test(path) ||
+  /(?:^|(?<!(?:^|\/)skills)\/)(?:tests?|__tests__|spec|e2e|evals?|(?:tests?[-_])?fixtures?|__fixtures__|test[-_]?data|__mocks__|__snapshots__)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*$/.test(
+    path,
+  );
+
+/** Each entry that reaches users, once, with the snapshot that holds it. */
+export function* shippedFiles(target: Target): Iterable<readonly [Snapshot, FileEntry]> {
+  const { files, packed, formats, readings, origin } = target;
+  if (origin === 'command' || origin === 'remote') return;
+  if (packed) for (const entry of packed.files) yield [packed, entry];
+  // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
+  const whole = target.file === undefined && (formats.some(isCopied) || (origin === 'archive' && !packed));
+  const manifests = new Set(readings.flatMap(({ manifest }) => manifest?.file ?? []));
+  const entries = whole ? files.files : [...manifests].flatMap((file) => files.entry(file) ?? []);
+  const nested = whole && origin === 'folder' ? nestedPlugins(entries) : [];
+  for (const entry of entries) {
+    if (!packed?.entry(entry.path) && !nested.some((dir) => entry.path.startsWith(dir))) yield [files, entry];
+  }
+}
+
+/** These are targets of their own, so their findings would come twice. */
+const nestedPlugins = (entries: readonly FileEntry[]): string[] =>
+  entries
+    .filter(({ path }) => path.endsWith('-plugin/plugin.json') && !isAside(path))
+    .flatMap(({ path }) => /^(.+\/)\.(?:claude|codex|cursor)-plugin\/plugin\.json$/.exec(path)?.[1] ?? []);

@@ -1,0 +1,30 @@
+import { areaOf, compareText, type Finding, type RuleId, type Trust } from '@plugproof/core';
+
+const FIRST = { error: 30, warning: 8, note: 0 } as const;
+
+/**
+ * 100, less points for each rule of the security and dependencies areas that fired: 30 for an error, 8 for a warning.
+ * Each repeat of a rule adds a quarter of its own points, up to twice the rule's first, so that one habit cannot drown
+ * out everything else. Notes cost nothing.
+ */
+export function trustScore(findings: readonly Pick<Finding, 'rule' | 'severity'>[]): Trust {
+  const byRule = new Map<RuleId, number[]>();
+  for (const { rule, severity } of findings) {
+    if (severity === 'note' || !['security', 'dependencies'].includes(areaOf(rule))) continue;
+    const points = byRule.get(rule) ?? [];
+    points.push(FIRST[severity]);
+    byRule.set(rule, points);
+  }
+  const deductions = Array.from(byRule, ([rule, points]) => {
+    const [worst = 0, ...repeats] = points.sort((a, b) => b - a);
+    const extra = repeats.reduce((sum, one) => sum + one / 4, 0);
+    return { rule, count: points.length, points: worst + Math.min(worst, Math.round(extra)) };
+  }).sort((a, b) => b.points - a.points || compareText(a.rule, b.rule));
+  return {
+    score: Math.max(
+      0,
+      deductions.reduce((score, { points }) => score - points, 100),
+    ),
+    deductions,
+  };
+}
