@@ -25,6 +25,10 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'Check signed evidence against a target, or an audit log',
     load: () => import('./commands/verify.ts'),
   },
+  import: {
+    summary: 'Turn an MCP Registry entry into a server configuration',
+    load: () => import('./commands/import.ts'),
+  },
   doctor: { summary: "Try this machine's sandboxes", load: () => import('./commands/doctor.ts') },
   explain: { summary: 'Describe a rule, or list them all', load: () => import('./commands/explain.ts') },
 };

@@ -17,8 +17,8 @@ export interface CommonOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: ProgressEvent) => void;
-  /** Append to this audit log. */
-  readonly audit?: string;
+  /** A log file to append a session to, or a sink that takes the events as they are. */
+  readonly audit?: string | AuditSink;
   /** Log the arguments and results of calls, not only their digests. */
   readonly auditPayloads?: boolean;
   readonly now?: () => Date;
@@ -33,23 +33,29 @@ export interface Context {
   readonly now: () => Date;
 }
 
-/** Runs one command with its defaults filled in. */
+/** Runs one command with its defaults filled in, and in the audit log if one is asked for. */
 export async function withContext<T>(
-  _command: string,
+  command: string,
   options: CommonOptions,
   work: (context: Context) => Promise<T>,
 ): Promise<T> {
-  try {
-    options.signal?.throwIfAborted();
-    return await work({
-      cwd: options.cwd ?? process.cwd(),
-      env: options.env ?? process.env,
-      signal: options.signal,
-      progress: options.onProgress ?? (() => {}),
-      audit: NO_AUDIT,
-      now: options.now ?? (() => new Date()),
-    });
-  } catch (cause) {
-    throw options.signal?.aborted ? new PlugproofError('aborted', 'interrupted', { cause }) : cause;
-  }
+  const context: Context = {
+    cwd: options.cwd ?? process.cwd(),
+    env: options.env ?? process.env,
+    signal: options.signal,
+    progress: options.onProgress ?? (() => {}),
+    audit: typeof options.audit === 'object' ? options.audit : NO_AUDIT,
+    now: options.now ?? (() => new Date()),
+  };
+  const interruptible = async (given: Context) => {
+    try {
+      options.signal?.throwIfAborted();
+      return await work(given);
+    } catch (cause) {
+      throw options.signal?.aborted ? new PlugproofError('aborted', 'interrupted', { cause }) : cause;
+    }
+  };
+  if (typeof options.audit !== 'string') return interruptible(context);
+  const { withAuditLog } = await import('./audit.ts');
+  return withAuditLog({ command, file: options.audit, payloads: options.auditPayloads }, context, interruptible);
 }

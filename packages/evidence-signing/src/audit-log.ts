@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, fstatSync, fsyncSync, openSync, readSync, writeSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type AuditHead, type AuditSink, PlugproofError, reasonOf, redactDeep } from '@plugproof/core';
 import { encodeEvent, NEWLINE } from './audit-event.ts';
 
@@ -32,6 +33,7 @@ export function openAuditLog(path: string, options: AuditLogOptions = {}): Audit
   let broken: unknown;
 
   return {
+    file: resolve(path),
     record(type, { payload, ...rest }) {
       if (broken) throw broken;
       const { session } = head;

@@ -1,0 +1,54 @@
+import { EXIT_CODES, printable, toJson, type Verification, verify } from '@plugproof/api';
+import { defineCommand } from '../command.ts';
+
+const MARKS = { pass: ['✓', 32], fail: ['✗', 31], incomplete: ['!', 33], 'not-checked': ['–', 2] } as const;
+
+export default defineCommand({
+  usage: 'verify [EVIDENCE --key PUB --target TARGET] [--audit FILE]',
+  positionals: [0, 1],
+  options: {
+    key: { value: 'PUB', help: "The signer's public key" },
+    target: { value: 'TARGET', multiple: true, help: 'What the evidence must be about' },
+    'require-sandbox': { help: 'Every server must have run in a verified sandbox' },
+    'require-runtime': { value: 'NAME', help: 'Every server must have run in this runtime, such as gvisor' },
+    'max-age': { value: 'AGE', help: 'Refuse evidence older than this, such as 12h or 30d' },
+    audit: { value: 'FILE', help: "Check this audit log, and that it holds the evidence's signed head" },
+    format: { value: 'NAME', choices: ['text', 'json'], help: 'How to print the result' },
+  },
+  examples: [
+    'plugproof verify notes.sigstore.json --key release.pub --target notes-1.2.0.tgz',
+    'plugproof verify notes.sigstore.json --key release.pub --target npm:notes-mcp --require-sandbox --max-age 30d',
+    'plugproof verify --audit audit.jsonl',
+  ],
+  async run({ flags, positionals: [evidence] }, terminal) {
+    const result = await verify({
+      ...terminal.common,
+      evidence,
+      key: flags.key,
+      targets: flags.target,
+      requireSandbox: flags['require-sandbox'],
+      requireRuntime: flags['require-runtime'],
+      maxAge: flags['max-age'],
+      audit: flags.audit,
+    });
+    terminal.out(flags.format === 'json' ? toJson(result) : asText(result, terminal.color));
+    return EXIT_CODES[result.verdict];
+  },
+});
+
+function asText({ checks, verdict, statement }: Verification, color: boolean): string {
+  const paint = (status: keyof typeof MARKS, text: string) =>
+    color ? `\x1b[${MARKS[status][1]}m${text}\x1b[0m` : text;
+  const row = (mark: string, name: string, text: string) => `${mark} ${name.padEnd(11)}${printable(text)}`;
+  const lines = checks.flatMap(({ name, status, message, detail = [] }) => [
+    row(paint(status, MARKS[status][0]), name, status === 'not-checked' ? `not checked: ${message}` : message),
+    ...detail.map((line) => row(' ', '', line)),
+  ]);
+  for (const artifact of statement?.predicate.artifacts ?? []) {
+    if (artifact.kind !== 'folder' || !artifact.git) continue;
+    const { commit = 'no commit', tags, clean } = artifact.git;
+    lines.push(row('·', 'git', [commit, tags.join(' ') || 'untagged', clean ? 'clean' : 'dirty'].join(', ')));
+  }
+  const last = { pass: statement ? 'VERIFIED: ready' : 'VERIFIED', fail: 'NOT VERIFIED', incomplete: 'INCOMPLETE' };
+  return `${lines.join('\n')}\n\n${paint(verdict, last[verdict])}\n`;
+}

@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import type { Source } from '@plugproof/artifact';
+import { LIMITS, readBounded, redact, type Snapshot, sha256 } from '@plugproof/core';
+import { type Artifact, type Candidate, contentOf, type PackedPackage } from '@plugproof/evidence-signing';
+
+type Pack = Pick<PackedPackage, 'dir' | 'format'>;
+
+export const KINDS = { folder: 'folder', file: 'file', tarball: 'archive', npm: 'archive', mcpb: 'archive' } as const;
+
+/** `excluded` is relative to the source, and the snapshot is of its folder `dir`. */
+export const without = (snapshot: Snapshot, excluded: readonly string[], dir = ''): Snapshot => ({
+  files: snapshot.files.filter((file) => !excluded.includes(posix.join(dir, file.path))),
+  entry: (path) => snapshot.entry(path),
+  list: (folder) => snapshot.list(folder),
+  resolve: (path) => snapshot.resolve(path),
+  read: (path) => snapshot.read(path),
+  leftOut: (path) => snapshot.leftOut(path),
+  below: (folder) => without(snapshot.below(folder), excluded, posix.join(dir, folder)),
+});
+
+export const packedFiles = async (source: Source, { dir, format }: Pack): Promise<Snapshot> =>
+  format === 'mcpb' ? source.bundled(dir) : source.packed(dir);
+
+export const fileDigest = (path: string): string => sha256(readBounded(path, LIMITS.archiveBytes));
+
+export function bytesDigest(source: Source): string | undefined {
+  if (source.archive) return fileDigest(source.archive);
+  return source.file === undefined ? undefined : sha256(source.tree.read(source.file));
+}
+
+/** The name leaves out what may be a credential. */
+export function remoteOf(url: string): Artifact {
+  const { origin, pathname, search } = new URL(url);
+  return { kind: 'remote', name: redact(origin + pathname), sha256: sha256(origin + pathname + search) };
+}
+
+/** `ignored` is left out as well as what the evidence excludes. */
+export const candidateOf = (source: Source, ignored: readonly string[]): Candidate => ({
+  kind: KINDS[source.kind],
+  name: source.label,
+  sha256: bytesDigest(source),
+  content: (excluded) => contentOf(without(source.tree, [...excluded, ...ignored])),
+  packed: async (pack, excluded) =>
+    contentOf(without(await packedFiles(source, pack), [...excluded, ...ignored], pack.dir)),
+});
