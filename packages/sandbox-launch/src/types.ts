@@ -118,3 +118,27 @@ export interface Sandboxed {
   /** Closes stdin, waits `graceMs`, sends SIGTERM, waits again, kills, and cleans up. Safe to call again. */
   stop(options?: { readonly graceMs?: number }): Promise<Outcome>;
 }
+
+export type ChooseOptions = Pick<LaunchOptions, 'backend' | 'image' | 'runtime' | 'allowHosts' | 'hostEnv' | 'signal'>;
+
+export type BackendTrial =
+  | {
+      readonly backend: BackendName;
+      readonly works: true;
+      readonly checks: Receipt['checks'];
+      readonly limits: Receipt['limits'];
+      readonly observes: Behaviour['channels'];
+      /** Whether it takes `allowHosts`. */
+      readonly egress: boolean;
+    }
+  | { readonly backend: BackendName; readonly works: false; readonly reason: string; readonly remedy?: string };
+
+export type Runtime = 'docker' | 'podman' | 'kubernetes' | 'firejail' | 'gvisor' | 'seatbelt';
+
+/** What this process itself runs inside. */
+export interface Surroundings {
+  /** The most specific boundary found. Absent when there is none. */
+  readonly runtime?: Runtime;
+  /** Every boundary found, each with its sign: a pod may also be gVisor, for one. */
+  readonly found: readonly { readonly runtime: Runtime; readonly evidence: string }[];
+}

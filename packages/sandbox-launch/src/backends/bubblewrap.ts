@@ -1,0 +1,39 @@
+import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
+import { GATE } from '../gate.ts';
+import { type Builder, FILTER_FD } from '../linux/build.ts';
+import { DEVICES } from '../linux/layout.ts';
+import { seccompFilter } from '../linux/seccomp.ts';
+import type { Backend } from './backend.ts';
+import { inNamespaces } from './namespaces.ts';
+
+const ISOLATION = ['user', 'ipc', 'pid', 'net', 'uts', 'cgroup-try'].map((name) => `--unshare-${name}`);
+
+/**
+ * `--dev` and `--disable-userns` would each nest a second user namespace, and leave no way into the one that owns
+ * the network. So devices are bound one by one, and the system call filter forbids user namespaces.
+ */
+const builder: Builder = {
+  name: 'bubblewrap',
+  program: 'bwrap',
+  launcherOwnsNetwork: false,
+  build({ layout, temp, identity }, { limits, allowed }) {
+    // A helper that joins the namespace can bind port 443 only if our user is number 0 there.
+    const id = String(allowed.length > 0 && !identity.privileged ? 0 : SANDBOX_ID);
+    const filter = seccompFilter();
+    const args = [
+      ...[...ISOLATION, '--uid', id, '--gid', id, '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
+      ...['--new-session', '--die-with-parent', '--proc', '/proc'],
+      ...(filter ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
+      ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
+      ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
+      ...layout.folders.flatMap((folder) => ['--dir', folder]),
+      ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(`root${path}`, text), path]),
+      ...layout.binds.flatMap(({ source, target }) => ['--ro-bind', source, target]),
+      ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
+      ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', GATE],
+    ];
+    return { args, ...(filter && { filter }) };
+  },
+};
+
+export const bubblewrap: Backend = (attempt) => inNamespaces(builder, attempt);

@@ -1,0 +1,114 @@
+import { chmodSync, chownSync, closeSync, openSync } from 'node:fs';
+import { privateScratch, SANDBOX_ID } from '../defaults.ts';
+import { AddressBook } from '../egress/address-book.ts';
+import { orUndefined, SandboxError } from '../errors.ts';
+import { needsEnvProgram } from '../gate.ts';
+import { isReachable } from '../host/binds.ts';
+import { findProgram } from '../host/program.ts';
+import { scratchFolders } from '../host/scratch.ts';
+import { TEMP_PREFIX, TempFolder } from '../host/temp-folder.ts';
+import { type Builder, type Built, buildToGate } from '../linux/build.ts';
+import { currentIdentity, type Identity } from '../linux/identity.ts';
+import { planLayout } from '../linux/layout.ts';
+import { appliedLimits } from '../linux/limits.ts';
+import { isAlive, sendSignal } from '../linux/proc.ts';
+import { verifyNamespaces } from '../linux/verify.ts';
+import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
+import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
+import { commandFor } from '../request.ts';
+import type { Scratch } from '../types.ts';
+import { until } from '../wait.ts';
+import { type Attempt, type Boundary, baseEnv, onEitherLoopback } from './backend.ts';
+
+function openTemp({ host, cleanup }: Attempt, { drops }: Identity): TempFolder {
+  const temp = new TempFolder(drops && !isReachable(`${host.tmp}/${TEMP_PREFIX}`) ? '/tmp' : host.tmp, cleanup);
+  if (drops) {
+    chownSync(temp.path, 0, SANDBOX_ID);
+    chmodSync(temp.path, 0o710);
+  }
+  return temp;
+}
+
+/** Handles on the sandbox's own folders, taken while it is still empty. They stay readable after it has ended. */
+function holdFolders({ pids }: Built, scratch: Scratch, { cleanup }: Attempt) {
+  const hold = (folder: string) => {
+    const fd = openSync(`/proc/${pids.main}/root${folder}`, 'r');
+    cleanup.add(() => closeSync(fd));
+    return `/proc/self/fd/${fd}`;
+  };
+  const held = { home: hold(scratch.home), tmp: hold(scratch.tmp), work: hold(scratch.work) };
+  return { held, tmpfs: [...Object.values(held), hold('/dev/shm')], proc: hold('/proc') };
+}
+
+/** Opens the ways in and out that were asked for, and returns the way in. */
+async function openNetwork(owner: number, identity: Identity, book: AddressBook, attempt: Attempt) {
+  const { allowed, options } = attempt;
+  if (allowed.length === 0 && !options.inbound) return undefined;
+  const maker = new (await import('../linux/socket-maker.ts')).SocketMaker(owner, identity, attempt);
+  if (allowed.length > 0) await (await import('../egress/relay.ts')).openEgress(book, maker, attempt);
+  if (!options.inbound) maker.close();
+  return maker;
+}
+
+/** The sandbox that bubblewrap and unshare both build. */
+export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<Boundary> {
+  const { host, recorder, observe, allowed } = attempt;
+  if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
+  const tool = host.tool(builder.program);
+  if (!tool) throw new SandboxError('unavailable', `${builder.program} is not installed`);
+  host.checkMounts();
+  const scratch = privateScratch(host.realMounts);
+  const command = commandFor(attempt, scratch);
+  const program = findProgram(command, host);
+  const identity = currentIdentity();
+  const temp = openTemp(attempt, identity);
+  const book = new AddressBook(allowed, command);
+
+  const contents = { scratch, needs: program.needs, hosts: book.hostsFile(), asOtherUser: identity.drops };
+  const planned = planLayout(contents, host, temp);
+  const resolver = observe && { source: serveResolver(temp, book, attempt), target: RESOLVER_SOCKET };
+  const layout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
+  const built = await buildToGate(builder, tool, { layout, temp, identity, scratch }, attempt);
+  const { gate, pids, trace } = built;
+  const checks = verifyNamespaces(pids, layout, identity, built.filtered);
+  const limits = appliedLimits(pids.main, attempt.limits);
+
+  const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
+  if (observe)
+    recorder.watchScratch(
+      scratchFolders(scratch, held),
+      layout.binds.map(({ target }) => target),
+    );
+  const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
+  await trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
+  const maker = await openNetwork(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity, book, attempt);
+  const sample = () => {
+    sampleProcesses(proc, limits.processes.enforcement === 'enforced', attempt);
+    sampleTmpfs(tmpfs, attempt);
+  };
+
+  const network = allowed.length > 0 ? 'allow-list' : 'none';
+  const allowedHosts = allowed.length > 0 && { allowedHosts: allowed.map(({ text }) => text) };
+  return {
+    gate,
+    scratch,
+    receipt: { backend: builder.name, verified: true, checks, network, ...allowedHosts, limits },
+    hasInit: true,
+    open() {
+      gate.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } });
+      // Mounts keep their sources alive, so the folder can go now, unless it holds mount points itself.
+      if (!layout.binds.some(({ source }) => source.startsWith(`${temp.path}/open/`)))
+        setImmediate(orUndefined, () => temp.remove());
+    },
+    signal: (name) => sendSignal(name === 'SIGTERM' ? pids.main : pids.init, name),
+    sample,
+    connect: (port) => onEitherLoopback(async (address) => maker?.connect(address, port) ?? Promise.reject()),
+    async settle() {
+      sample();
+      if (isAlive(pids.init)) sendSignal(pids.init, 'SIGKILL');
+      const gone = await until(10_000, () => !isAlive(pids.init));
+      await trace?.end();
+      return gone ? [] : [`process ${pids.init} and its children`];
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { execFile } from 'node:child_process';
+import { connect } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Gate } from '../gate.ts';
+import type { TempFolder } from '../host/temp-folder.ts';
+import { isAlive, numberedEntries, readText, sendSignal } from '../linux/proc.ts';
+import type { Scratch } from '../types.ts';
+import { until, within } from '../wait.ts';
+import { type Attempt, type Boundary, onEitherLoopback } from './backend.ts';
+
+const dial = (host: string, port: number) =>
+  new Promise<Duplex>((resolve, reject) => {
+    const socket = connect({ host, port }, () => resolve(socket)).on('error', reject);
+  });
+
+/** On Linux, a child that left the process group still has this launch's scratch home in its environment. */
+const strays = ({ home }: Scratch) =>
+  numberedEntries('/proc').filter((pid) => `\0${readText(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
+
+/** Control of a process that shares our network and process table: its process group is all that we have. */
+export function onHost(gate: Gate, scratch: Scratch, temp: TempFolder, { cleanup }: Attempt) {
+  const { pid } = gate.child;
+  const onWindows = process.platform === 'win32';
+  const kill = () => {
+    if (!onWindows) return sendSignal(pid && -pid, 'SIGKILL');
+    if (gate.child.exitCode !== null) return;
+    execFile(`${process.env.SystemRoot}\\System32\\taskkill.exe`, ['/T', '/F', '/PID', String(pid)], () => {});
+  };
+  if (pid) temp.ifKilled(`kill -9 -${pid}`);
+  cleanup.add(() => {
+    if (gate.child.exitCode === null && gate.child.signalCode === null) kill();
+    return within(5000, gate.exited);
+  });
+  return {
+    gate,
+    scratch,
+    hasInit: false,
+    signal: (name) => (name === 'SIGTERM' && !onWindows ? sendSignal(pid, name) : kill()),
+    connect: (port) => onEitherLoopback((address) => dial(address, port)),
+    async settle() {
+      kill();
+      let left: number[] = [];
+      await until(5000, () => {
+        left = [...new Set([...left, ...strays(scratch)])].filter(isAlive);
+        for (const stray of left) sendSignal(stray, 'SIGKILL');
+        return left.length === 0;
+      });
+      return left.map((stray) => `process ${stray}`);
+    },
+  } satisfies Partial<Boundary>;
+}

@@ -1,0 +1,111 @@
+import { symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
+import { GATE } from '../gate.ts';
+import type { Bind } from '../host/binds.ts';
+import { isInside, statOf } from '../host/paths.ts';
+import type { Builder, Site } from '../linux/build.ts';
+import { fstabLine } from '../linux/fstab.ts';
+import { DEVICES } from '../linux/layout.ts';
+import { type Mount, parseMounts, readText } from '../linux/proc.ts';
+import { quoteAll } from '../shell.ts';
+import type { Backend } from './backend.ts';
+import { inNamespaces } from './namespaces.ts';
+
+/** util-linux has no way to bring an interface up, so this takes whatever the machine has. 0x8914 is SIOCSIFFLAGS. */
+const LOOPBACK_UP = [
+  'ip link set lo up',
+  'ifconfig lo up',
+  `perl -e 'socket(S, 2, 2, 0); ioctl(S, 0x8914, $r = pack("a16 s x22", "lo", 73)) or exit 1'`,
+  `python3 -Ic 'import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sh22x", b"lo", 73))'`,
+].join(' || ');
+
+/** Process 1 ignores SIGTERM and has to reap orphans, so the command runs as its child. */
+const INIT = 'exec 3>&2 2>/dev/null; (exec /bin/sh -c "$0" 2>&3 3>&-); exit $?';
+
+/** The second user namespace, the last that may be made, gives an ordinary user's number and locks the mounts. */
+const DROP = `unshare --user --map-user=${SANDBOX_ID} --map-group=${SANDBOX_ID} --keep-caps \
+setpriv --no-new-privs --bounding-set=-all --inh-caps=-all --ambient-caps=-all`;
+
+const setUp = (readOnly: string) => `set -e
+{ ${LOOPBACK_UP}; } 2>/dev/null &
+cd "$0"
+mount -n -a -T scratch.fstab
+cp -RP root/. mount/
+mount -n -a -T binds.fstab
+${readOnly}
+wait $! || { echo 'cannot bring up the loopback interface: install iproute2' >&2; exit 1; }
+{ echo ${HOSTNAME} >/proc/sys/kernel/hostname; } 2>/dev/null || hostname ${HOSTNAME} 2>/dev/null || :
+echo 1 >/proc/sys/user/max_user_namespaces
+cd mount
+pivot_root . .
+umount -n -l -c .
+cd /
+mount -n -o remount,bind,ro /
+exec ${DROP} /bin/sh -c "$1" "$2"`;
+
+/** In a user namespace a remount must repeat the restrictions of the original. */
+const readOnlyOptions = (mount: Mount | undefined) =>
+  `ro,nosuid,nodev${mount?.options.includes('noexec') ? ',noexec' : ''}`;
+
+/** Everything but the mounts is made out here, and copied into the new root in one go. */
+function writeSkeleton({ layout, temp }: Site, binds: readonly Bind[]): void {
+  for (const folder of ['/proc', ...layout.folders]) temp.folder(`root${folder}`);
+  for (const [path, text] of layout.files) temp.file(`root${path}`, text);
+  for (const { target } of binds) {
+    if (statOf(target)?.isDirectory()) temp.folder(`root${target}`);
+    else temp.file(`root${target}`);
+  }
+  for (const [link, text] of layout.links) {
+    temp.folder(`root${dirname(link)}`);
+    symlinkSync(text, join(temp.path, 'root', link));
+  }
+}
+
+const builder: Builder = {
+  name: 'unshare',
+  program: 'unshare',
+  launcherOwnsNetwork: true,
+  build(site, { limits }) {
+    const { layout, temp } = site;
+    const root = temp.folder('mount');
+    const tmpfs = (folder: string, size: number) =>
+      fstabLine('tmpfs', root + folder, 'tmpfs', `size=${size},mode=755,nosuid,nodev,X-mount.mkdir`);
+    const scratch = layout.writable.map((folder) => tmpfs(folder, limits.scratchBytes));
+    temp.file('scratch.fstab', [tmpfs('', 1024 * 1024), ...scratch].join(''));
+
+    const mounts = parseMounts(readText('/proc/self/mountinfo') ?? '');
+    const lines = [fstabLine('proc', `${root}/proc`, 'proc', 'nosuid,nodev,noexec')];
+    lines.push(...DEVICES.map((device) => fstabLine(device, root + device, 'none', 'bind')));
+    const remounts: string[] = [];
+    for (const { source, target, stagedFrom: origin = source } of layout.binds) {
+      const holder = mounts
+        .filter((mount) => isInside(origin, mount.target))
+        .sort((a, b) => a.target.length - b.target.length);
+      lines.push(fstabLine(source, root + target, 'none', `rbind,${readOnlyOptions(holder.at(-1))}`));
+      // `ro` does not reach the mounts below a recursive bind.
+      for (const below of mounts.filter((mount) => mount.target !== origin && isInside(mount.target, origin))) {
+        remounts.push(quoteAll(['mount', '-n', '-o', `remount,bind,${readOnlyOptions(below)}`, root + below.target]));
+      }
+    }
+    temp.file('binds.fstab', lines.join(''));
+    writeSkeleton(site, [...layout.binds, ...DEVICES.map((device) => ({ source: device, target: device }))]);
+
+    const namespaces = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--ipc', '--uts', '--cgroup'];
+    return {
+      args: [
+        ...namespaces,
+        '--fork',
+        '--kill-child',
+        '/bin/sh',
+        '-c',
+        setUp(remounts.join('\n')),
+        temp.path,
+        INIT,
+        GATE,
+      ],
+    };
+  },
+};
+
+export const unshare: Backend = (attempt) => inNamespaces(builder, attempt);

@@ -1,0 +1,69 @@
+import { HOSTNAME } from '../defaults.ts';
+import type { Command } from '../types.ts';
+import type { AllowedHost } from './allow-list.ts';
+
+/** A place inside the sandbox's network where a connection is taken outside. */
+export interface Endpoint {
+  readonly host: string;
+  readonly address: string;
+  readonly port: number;
+}
+
+const MAX_NAMES = 60_000;
+
+export const isOwnName = (name: string): boolean => name === HOSTNAME || /(^|\.)localhost$|^ip6-localhost$/.test(name);
+
+/** A host without a port gets those of the web, and any that the command itself names with that host. */
+function portsOf({ host, port }: AllowedHost, { args, env }: Required<Command>): number[] {
+  if (port) return [port];
+  const words = [...args, ...Object.values(env)].join(' ').toLowerCase();
+  const named = [...words.matchAll(/([\w.-]+|\[[\da-f:]+\]):(\d{1,5})\b/g)]
+    .filter(([, name]) => name === host || name === `[${host}]`)
+    .map(([, , digits]) => Number(digits));
+  return [80, 443, ...named.filter((number) => number > 0 && number < 65536)];
+}
+
+/** Gives each name a loopback address of its own inside the sandbox, so that a connection tells whom it is meant for. */
+export class AddressBook {
+  readonly endpoints: readonly Endpoint[];
+  readonly #addresses = new Map<string, string>();
+  readonly #names = new Map<string, string>();
+
+  constructor(allowed: readonly AllowedHost[], command: Required<Command>) {
+    // Where `localhost` and 127.0.0.1 share a port, the address comes last and wins.
+    const endpoints = allowed
+      .toSorted((a, b) => Number(a.isAddress) - Number(b.isAddress))
+      .flatMap((entry) => {
+        const address = entry.isAddress ? entry.host : (this.addressOf(entry.host) ?? '');
+        return portsOf(entry, command).map((port) => ({ host: entry.host, address, port }));
+      });
+    this.endpoints = [...new Map(endpoints.map((each) => [`${each.address} ${each.port}`, each])).values()];
+  }
+
+  addressOf(name: string): string | undefined {
+    if (isOwnName(name)) return '127.0.0.1';
+    const count = this.#addresses.size;
+    if (!this.#addresses.has(name) && count < MAX_NAMES) {
+      const address = `127.77.${Math.floor(count / 250)}.${(count % 250) + 1}`;
+      this.#addresses.set(name, address);
+      this.#names.set(address, name);
+    }
+    return this.#addresses.get(name);
+  }
+
+  nameAt(address: string): string | undefined {
+    return this.#names.get(address);
+  }
+
+  allows(name: string): boolean {
+    return this.endpoints.some(({ host }) => host === name);
+  }
+
+  isEndpoint(address: string, port: number): boolean {
+    return this.endpoints.some((endpoint) => endpoint.address === address && endpoint.port === port);
+  }
+
+  hostsFile(): string {
+    return [...this.#addresses].map(([name, address]) => `${address} ${name}\n`).join('');
+  }
+}

@@ -1,0 +1,27 @@
+import ipaddr from 'ipaddr.js';
+import type { AllowedHost } from './allow-list.ts';
+
+type Resolve = (name: string) => Promise<readonly { readonly address: string }[]>;
+
+const canonical = (address: string) => ipaddr.process(address).toString();
+
+/** Azure serves its machines' configuration from an address that looks public. */
+const isPublic = (address: string) =>
+  ipaddr.process(address).range() === 'unicast' && canonical(address) !== '168.63.129.16';
+
+/**
+ * Where a connection to an allowed host may go. Whoever owns a name can point it at this machine or its network, so
+ * such an address counts only if it was itself allowed. The caller dials these addresses, never the name again.
+ */
+export async function permittedAddresses(
+  host: string,
+  port: number,
+  allowed: readonly AllowedHost[],
+  resolve: Resolve,
+): Promise<string[]> {
+  const listed = allowed
+    .filter((entry) => entry.isAddress && (entry.port ?? port) === port)
+    .map((entry) => canonical(entry.host));
+  const found = ipaddr.isValid(host) ? [host] : (await resolve(host)).map(({ address }) => address);
+  return found.filter((address) => isPublic(address) || listed.includes(canonical(address)));
+}

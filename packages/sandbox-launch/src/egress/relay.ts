@@ -1,0 +1,60 @@
+import { lookup } from 'node:dns/promises';
+import { connect, isIP, type Socket } from 'node:net';
+import type { Attempt } from '../backends/backend.ts';
+import type { SocketMaker } from '../linux/socket-maker.ts';
+import type { AddressBook, Endpoint } from './address-book.ts';
+import { permittedAddresses } from './guard.ts';
+
+const MAX_CONNECTIONS = 256;
+
+/** Tries the addresses as `net` tries those of a name. */
+function dial(addresses: readonly string[], port: number): Socket {
+  const found = addresses.map((address) => ({ address, family: isIP(address) }));
+  return connect({
+    host: 'checked.invalid',
+    port,
+    allowHalfOpen: true,
+    noDelay: true,
+    autoSelectFamily: true,
+    lookup: (_name, _options, answer) => setImmediate(() => answer(null, found)),
+  });
+}
+
+/**
+ * Listens inside the sandbox's network on each allowed endpoint, and carries the bytes out from here. The client sees
+ * an ordinary TCP connection, so it needs no proxy settings, and its TLS runs end to end.
+ */
+export async function openEgress(book: AddressBook, maker: SocketMaker, attempt: Attempt): Promise<void> {
+  const { allowed, recorder, cleanup } = attempt;
+  const open = new Set<Socket>();
+  const track = (socket: Socket) => {
+    open.add(socket.on('close', () => open.delete(socket)).on('error', () => {}));
+    return socket;
+  };
+  cleanup.add(() => {
+    for (const socket of open) socket.destroy();
+  });
+
+  const relay = async ({ host, port }: Endpoint, inside: Socket) => {
+    if (open.size >= 2 * MAX_CONNECTIONS) return inside.destroy();
+    track(inside).allowHalfOpen = true;
+    const judge = recorder.network.attempt(host, port);
+    const addresses = await permittedAddresses(host, port, allowed, (name) => lookup(name, { all: true })).catch(
+      () => undefined,
+    );
+    // A name that does not resolve was not refused by us.
+    judge(addresses?.length !== 0);
+    if (inside.destroyed) return;
+    if (!addresses?.length) return inside.resetAndDestroy();
+    const outside = track(dial(addresses, port));
+    outside.on('error', () => inside.destroy());
+    inside.on('error', () => outside.destroy());
+    return inside.pipe(outside).pipe(inside);
+  };
+
+  for (const endpoint of book.endpoints) {
+    const server = await maker.listen(endpoint.address, endpoint.port);
+    server.on('connection', (socket) => relay(endpoint, socket)).on('error', () => {});
+    cleanup.add(() => server.close());
+  }
+}

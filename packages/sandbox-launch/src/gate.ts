@@ -1,0 +1,117 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import { SandboxError } from './errors.ts';
+import { Excerpt } from './excerpt.ts';
+import { quote, quoteAll } from './shell.ts';
+import type { Exit } from './types.ts';
+import { within } from './wait.ts';
+
+/**
+ * The first thing to run inside a boundary: a shell that takes orders from stdin, a line each. The command and its
+ * environment come with the last one, so they are in nobody's arguments and sway nothing before it. If the launcher
+ * dies, the shell reads the end of its input and nothing runs.
+ */
+export const GATE = `_nl='\n'; while IFS= read -r _order; do eval "$_order"; done; exit 125`;
+
+const DONE = '::gate::\n';
+const PATIENCE_MS = 120_000;
+const MAX_ANSWER = 4 * 1024 * 1024;
+
+export interface Start {
+  readonly file: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string;
+  /** Why a direct `execve` would fail, where a shell would hide or garble the cause. */
+  readonly fault?: string | undefined;
+}
+
+/** Names that a shell cannot export, or treats as its own. */
+export const needsEnvProgram = (name: string): boolean =>
+  !/^[A-Za-z_]\w*$/.test(name) || /^(OPTIND|E?UID|PPID|SHELLOPTS|BASHOPTS|RANDOM|SECONDS|LINENO)$/.test(name);
+
+function startOrder({ file, args, env, cwd, fault }: Start): string {
+  if (fault) return `printf '%s\\n' ${quote(`${file}: ${fault}`)} >&2; exit 126`;
+  const exported: string[] = [];
+  const unset: string[] = [];
+  const renamed: string[] = [];
+  for (const [name, value] of Object.entries(env)) {
+    const carrier = needsEnvProgram(name) ? `_carried${renamed.length}` : name;
+    exported.push(`${carrier}=${value}`);
+    if (carrier === name) continue;
+    // `env -S` expands the variable itself, which keeps the value out of its arguments.
+    unset.push(`-u ${carrier}`);
+    renamed.push(`'${name.replace(/['\\]/g, '\\$&')}'=\${${carrier}}`);
+  }
+  const through = renamed.length > 0 ? ['/usr/bin/env', '-S', [...unset, '--', ...renamed].join(' ')] : [];
+  const command = quoteAll([...through, file, ...args]);
+  return `cd -- ${quote(cwd)} || exit 126; unset PWD OLDPWD SHLVL; export ${quoteAll(exported)}; exec ${command}`;
+}
+
+/** Our end of a process that waits at the gate. */
+export class Gate {
+  readonly child: ChildProcess;
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly exited: Promise<Exit>;
+  readonly stderrClosed: Promise<unknown>;
+  stderr = new Excerpt();
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(child: ChildProcess, signal: AbortSignal | undefined, stderr = child.stderr) {
+    this.exited = new Promise((resolve) => {
+      child.on('exit', (code, name) => resolve({ code, signal: name }));
+      child.on('error', (error) => {
+        this.stderr.add(Buffer.from(error.message));
+        resolve({ code: 127, signal: null });
+      });
+    });
+    if (!child.stdin || !child.stdout || !stderr) throw new SandboxError('unavailable', 'too many open files');
+    this.child = child;
+    this.stdin = child.stdin;
+    this.stdout = child.stdout;
+    this.#signal = signal;
+    // A process may end with input unread. `exited` tells of that.
+    for (const stream of [this.stdin, this.stdout, stderr]) stream.on('error', () => {});
+    stderr.on('data', (chunk: Buffer) => this.stderr.add(chunk));
+    this.stderrClosed = new Promise((resolve) => stderr.on('close', resolve));
+  }
+
+  /** Runs shell commands inside the boundary and returns what they printed. */
+  async ask(order: string): Promise<string> {
+    let answer = '';
+    let wake = () => {};
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const collect = (chunk: Buffer) => {
+      answer += chunk.toString('latin1');
+      if (answer.endsWith(DONE) || answer.length > MAX_ANSWER) wake();
+    };
+    this.stdout.on('data', collect).resume();
+    this.#signal?.addEventListener('abort', wake);
+    this.exited.then(() => within(1000, this.stderrClosed)).then(wake);
+    this.#send(`${order}; echo ${DONE.trim()}`);
+    const inTime = this.#signal?.aborted || (await within(PATIENCE_MS, woken));
+    this.stdout.off('data', collect).pause();
+    this.#signal?.removeEventListener('abort', wake);
+    throwIfAborted(this.#signal);
+    if (answer.endsWith(DONE)) return Buffer.from(answer.slice(0, -DONE.length), 'latin1').toString();
+    const said = this.stderr.read().head.trim().split('\n').slice(0, 4).join(' ').slice(0, 600);
+    throw new SandboxError('unavailable', said || (inTime ? 'it ended during set-up' : 'set-up did not finish'));
+  }
+
+  open(start: Start): void {
+    this.stderr = new Excerpt();
+    this.#send(startOrder(start));
+  }
+
+  /** Orders hold line breaks only inside single quotes. */
+  #send(order: string): void {
+    this.stdin.write(`${order.replaceAll('\n', `'"$_nl"'`)}\n`);
+  }
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new SandboxError('aborted', 'The launch was aborted', { cause: signal.reason });
+}

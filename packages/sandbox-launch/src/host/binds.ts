@@ -1,0 +1,58 @@
+import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { SANDBOX_ID } from '../defaults.ts';
+import { SandboxError } from '../errors.ts';
+import { readText } from '../linux/proc.ts';
+import { ancestors, isInsideAny, statOf } from './paths.ts';
+import type { TempFolder } from './temp-folder.ts';
+
+export interface Bind {
+  readonly source: string;
+  readonly target: string;
+  /** The path on the machine, when `source` is itself a bind of it. */
+  readonly stagedFrom?: string;
+}
+
+const MAX_ENTRIES = 1000;
+
+function permits(path: string, bits: number): boolean {
+  const { uid, mode } = statOf(path) ?? { uid: 0, mode: 0 };
+  return ((uid === SANDBOX_ID ? mode >> 6 : mode) & bits) === bits;
+}
+
+/** Whether the sandbox's user can get to this path. */
+export const isReachable = (path: string): boolean => ancestors(path).every((folder) => permits(folder, 1));
+
+/**
+ * Root's `mkdtemp` folders are closed to the sandbox's user. The caller chose to show this one, so an open stand-in
+ * takes its place and its entries are bound into that. They keep their own permissions.
+ */
+export function openToSandboxUser(path: string, temp: TempFolder, name: string): Bind[] {
+  if (!statOf(path)?.isDirectory() || permits(path, 5)) return [{ source: path, target: path }];
+  const entries = readdirSync(path, { withFileTypes: true });
+  if (entries.length > MAX_ENTRIES) {
+    const remedy = 'Make the folder readable by others (chmod o+rx).';
+    throw new SandboxError('invalid-option', `The sandbox's user cannot read ${path}`, { remedy });
+  }
+  const binds = [{ source: temp.folder(name), target: path }];
+  for (const entry of entries) {
+    const [source, standIn] = [join(path, entry.name), join(name, entry.name)];
+    if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), join(temp.path, standIn));
+    else if (entry.isDirectory()) temp.folder(standIn);
+    else if (entry.isFile()) temp.file(standIn);
+    if (entry.isDirectory() || entry.isFile()) binds.push({ source, target: source });
+  }
+  return binds;
+}
+
+/** A read-only mount does not stop `connect`, so each socket that is being served inside one gets covered. */
+export function socketCovers(binds: readonly Bind[], temp: TempFolder): Bind[] {
+  const shown = binds.filter(({ source, target }) => source === target).map(({ target }) => target);
+  const served = new Set(readText('/proc/net/unix')?.match(/(?<= )\/.*$/gm));
+  return [...served]
+    .filter((path) => isInsideAny(path, shown) && statOf(path)?.isSocket())
+    .filter(
+      (path) => process.geteuid?.() !== 0 || ancestors(path).every((up) => !isInsideAny(up, shown) || permits(up, 1)),
+    )
+    .map((target) => ({ source: temp.file('cover'), target }));
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { SYSTEM_PATH } from '../defaults.ts';
+import { SandboxError } from '../errors.ts';
+import { readText } from '../linux/proc.ts';
+import type { Command } from '../types.ts';
+import type { Host } from './host.ts';
+import { installationOf } from './installation.ts';
+import { isExecutable, isInsideAny, realPathOf } from './paths.ts';
+import { execFault, isNative, shebangOf } from './script.ts';
+import { behindShim } from './shims.ts';
+
+/** A command, found on this machine. */
+export interface Program {
+  readonly file: string;
+  /** Paths that it needs besides the mounts and the system's own. */
+  readonly needs: readonly string[];
+  readonly path: string;
+  readonly fault: string | undefined;
+  /** Whether its `#!` line starts one program only to start another. */
+  readonly relaunches: boolean;
+}
+
+function lookUp(name: string, folders: readonly string[], host: Host): string | undefined {
+  if (isAbsolute(name)) return existsSync(name) ? behindShim(name, host) : undefined;
+  const names = process.platform === 'win32' ? [name, `${name}.exe`, `${name}.com`] : [name];
+  for (const file of folders.flatMap((folder) => names.map((each) => join(folder, each)))) {
+    const found = isExecutable(file) && behindShim(file, host);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A package writes its own links and `#!` lines, so nothing but a native program is shown on their word. */
+function interpreterNeeds(file: string, host: Host): string[] {
+  const real = realPathOf(file);
+  if (!real || !isExecutable(real) || !isNative(real)) return [];
+  const needs = [file, ...installationOf(real, host)];
+  const prefix = dirname(dirname(file));
+  const base = /^home\s*=\s*(\/.*?)\s*$/m.exec(readText(join(prefix, 'pyvenv.cfg')) ?? '')?.[1];
+  if (!base) return needs;
+  const python = realPathOf(join(base, 'python3'));
+  const venv = isInsideAny(realPathOf(prefix) ?? prefix, host.realMounts) ? [] : installationOf(file, host);
+  return [...needs, ...venv, ...(python && isNative(python) ? installationOf(python, host) : [])];
+}
+
+/** A script that the caller named is shown, with the `node_modules` that it lives in. */
+function scriptNeeds(file: string, host: Host): string[] {
+  const real = realPathOf(file);
+  const supplied = isInsideAny(file, host.mounts) || isInsideAny(realPathOf(dirname(file)) ?? file, host.realMounts);
+  if (!real || supplied || !isExecutable(real)) return [];
+  return [file, ...(/^.*?\/node_modules(?=\/)/.exec(real) ?? []), ...installationOf(real, host)];
+}
+
+export function findProgram({ command, cwd, env }: Required<Command>, host: Host): Program {
+  const declared = (env.PATH ?? '').split(delimiter).filter((folder) => isInsideAny(folder, host.mounts));
+  const folders = [...declared, ...host.path];
+  const isPath = basename(command) !== command;
+  const file = lookUp(isPath ? resolve(cwd, command) : command, folders, host);
+  if (!file) throw new SandboxError('command-not-found', `${command} ${isPath ? 'does not exist' : 'is not on PATH'}`);
+
+  const shebang = shebangOf(file);
+  const named = [shebang?.lookUp, shebang?.program].flatMap((name) => name ?? []);
+  const usesShell = [file, ...named].some((name) => /^((ba|da|z)?sh|env)$/.test(basename(name)));
+  const companions = usesShell && shebang?.lookUp !== 'node' ? ['node', 'python3'] : ['node'];
+  const interpreters = [...named, ...companions].flatMap((name) => lookUp(name, folders, host) ?? []);
+  const native = isNative(file);
+  const programs = native ? [file, ...interpreters] : interpreters;
+
+  // Keep the caller's order, so that `node` inside is the caller's `node`. What is behind a shim goes first.
+  const system = SYSTEM_PATH.split(':');
+  const own = programs.map((program) => dirname(program)).filter((folder) => !system.includes(folder));
+  own.sort((a, b) => folders.indexOf(a) - folders.indexOf(b));
+  return {
+    file,
+    needs: [...(native ? [] : scriptNeeds(file, host)), ...programs.flatMap((each) => interpreterNeeds(each, host))],
+    path: [...new Set([...own, ...system])].join(':'),
+    fault: process.platform === 'win32' ? undefined : execFault(file),
+    relaunches: shebang?.lookUp !== undefined,
+  };
+}

@@ -1,0 +1,30 @@
+import { chownSync } from 'node:fs';
+import type { Attempt } from '../backends/backend.ts';
+import { MAX_SCRATCH_FILES } from '../defaults.ts';
+import { type ScratchFolder, walk } from '../observe/walk.ts';
+import type { Scratch } from '../types.ts';
+import type { TempFolder } from './temp-folder.ts';
+
+/** Scratch folders on the caller's disk, for backends whose own file tree we cannot look into. */
+export function hostScratch(temp: TempFolder, owner?: number): Scratch {
+  const scratch = { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
+  if (owner !== undefined) for (const folder of Object.values(scratch)) chownSync(folder, owner, owner);
+  return scratch;
+}
+
+export const scratchFolders = (inside: Scratch, outside: Scratch): [ScratchFolder, ...ScratchFolder[]] => [
+  { inside: inside.home, outside: outside.home },
+  { inside: inside.tmp, outside: outside.tmp },
+  { inside: inside.work, outside: outside.work },
+];
+
+/** No kernel caps a plain folder, so we measure it. */
+export function sampleHostScratch(folders: readonly ScratchFolder[], { limits, limitLog }: Attempt): void {
+  for (const folder of folders) {
+    let bytes = 0;
+    const entries = walk(folder, MAX_SCRATCH_FILES, (_, stats) => {
+      bytes += stats.size;
+    });
+    if (entries >= MAX_SCRATCH_FILES || bytes >= limits.scratchBytes) limitLog.exceeded('scratch');
+  }
+}

@@ -1,0 +1,84 @@
+import { spawn } from 'node:child_process';
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Cleanup } from '../cleanup.ts';
+import { SYSTEM_PATH } from '../defaults.ts';
+import { messageOf, orUndefined } from '../errors.ts';
+import { quote } from '../shell.ts';
+import { within } from '../wait.ts';
+
+export const TEMP_PREFIX = 'plugproof-sandbox-';
+
+/** Collects orders until its input ends, which is when we die, and then carries them out last to first. */
+const JANITOR = `_nl='\n'; while IFS= read -r order; do orders="$order; $orders"; done; eval "$orders"`;
+
+function unlock(folder: string): void {
+  if (!lstatSync(folder).isDirectory()) return;
+  orUndefined(() => chmodSync(folder, 0o700));
+  for (const name of readdirSync(folder)) unlock(join(folder, name));
+}
+
+export function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // The confined process may have taken away its own permissions.
+    orUndefined(() => unlock(folder));
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** A private folder for one launch, and a janitor process that cleans up should we be killed. */
+export class TempFolder {
+  readonly path: string;
+  readonly #janitor;
+
+  constructor(parent: string, cleanup: Cleanup, env: NodeJS.ProcessEnv = { PATH: SYSTEM_PATH }) {
+    if (process.platform !== 'win32') {
+      const janitor = spawn('/bin/sh', ['-c', JANITOR], {
+        env,
+        cwd: '/',
+        detached: true,
+        stdio: ['pipe', 'ignore', 'ignore'],
+      });
+      const gone = new Promise((resolve) => janitor.on('exit', resolve).on('error', resolve));
+      janitor.stdin?.on('error', () => {});
+      cleanup.add(() => janitor.kill('SIGKILL') && within(5000, gone));
+      this.#janitor = janitor;
+    }
+    this.path = mkdtempSync(join(parent, TEMP_PREFIX));
+    const folder = quote(this.path);
+    this.ifKilled(`PATH=${SYSTEM_PATH}; rm -rf ${folder} || { sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}; }`);
+    cleanup.add(() => this.remove());
+  }
+
+  ifKilled(order: string): void {
+    this.#janitor?.stdin?.write(`${order.replaceAll('\n', `'"$_nl"'`)}\n`);
+  }
+
+  /** Makes a folder that another user can read, whatever our umask. */
+  folder(name: string): string {
+    const path = join(this.path, name);
+    if (path === this.path || lstatSync(path, { throwIfNoEntry: false })) return path;
+    this.folder(dirname(name));
+    mkdirSync(path);
+    chmodSync(path, 0o755);
+    return path;
+  }
+
+  file(name: string, text = ''): string {
+    this.folder(dirname(name));
+    const path = join(this.path, name);
+    writeFileSync(path, text);
+    chmodSync(path, 0o644);
+    return path;
+  }
+
+  remove(): void {
+    try {
+      removeFolder(this.path);
+    } catch (error) {
+      throw new Error(`the folder ${this.path} (${messageOf(error)})`);
+    }
+  }
+}

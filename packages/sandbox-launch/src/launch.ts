@@ -1,0 +1,94 @@
+import type { Attempt, Backend } from './backends/backend.ts';
+import { Cleanup } from './cleanup.ts';
+import { messageOf, SandboxError } from './errors.ts';
+import { throwIfAborted } from './gate.ts';
+import { LimitLog } from './limit-log.ts';
+import { Recorder } from './observe/recorder.ts';
+import { type Request, toRequest } from './request.ts';
+import { supervise } from './supervise.ts';
+import type { BackendName, LaunchOptions, Sandboxed } from './types.ts';
+
+const BACKENDS: Record<BackendName, () => Promise<Backend>> = {
+  bubblewrap: async () => (await import('./backends/bubblewrap.ts')).bubblewrap,
+  unshare: async () => (await import('./backends/unshare.ts')).unshare,
+  docker: async () => (await import('./backends/container.ts')).docker,
+  podman: async () => (await import('./backends/container.ts')).podman,
+  seatbelt: async () => (await import('./backends/seatbelt.ts')).seatbelt,
+  custom: async () => (await import('./backends/unconfined.ts')).custom,
+  none: async () => (await import('./backends/unconfined.ts')).none,
+};
+
+export const canFilterEgress = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
+
+/** The backends that `auto` tries, in order. */
+export function candidates(image: string | undefined): BackendName[] {
+  if (image === undefined && process.platform === 'linux') return ['bubblewrap', 'unshare', 'docker', 'podman'];
+  if (image === undefined && process.platform === 'darwin') return ['seatbelt', 'docker', 'podman'];
+  return ['docker', 'podman'];
+}
+
+function checkSupport(name: BackendName, { allowed, options }: Request): void {
+  if (!Object.hasOwn(BACKENDS, name)) {
+    throw new SandboxError('invalid-option', `backend must be auto, ${Object.keys(BACKENDS).join(', ')}, not ${name}`);
+  }
+  if (allowed.length > 0 && !canFilterEgress(name)) {
+    throw new SandboxError('unsupported', `The ${name} backend cannot limit the network to a list of hosts`, {
+      remedy: 'Allow no hosts, or use bubblewrap or unshare on Linux.',
+    });
+  }
+  if (options.image !== undefined && name !== 'docker' && name !== 'podman') {
+    throw new SandboxError('unsupported', `The ${name} backend runs no image`, { remedy: 'Use docker or podman.' });
+  }
+}
+
+export async function launchOn(name: BackendName, request: Request): Promise<Sandboxed> {
+  const { signal } = request.options;
+  throwIfAborted(signal);
+  checkSupport(name, request);
+  const backend = await BACKENDS[name]();
+  const attempt: Attempt = { ...request, cleanup: new Cleanup(), recorder: new Recorder(), limitLog: new LimitLog() };
+  attempt.cleanup.add(() => attempt.recorder.close());
+  try {
+    const boundary = await backend(attempt);
+    throwIfAborted(signal);
+    return supervise(boundary, attempt);
+  } catch (error) {
+    await attempt.cleanup.run();
+    throwIfAborted(signal);
+    const refusedBySystem = error instanceof Error && 'syscall' in error;
+    throw refusedBySystem ? new SandboxError('unavailable', messageOf(error), { cause: error }) : error;
+  }
+}
+
+async function launchOnFirst(names: readonly BackendName[], request: Request): Promise<Sandboxed> {
+  const failures: [BackendName, SandboxError][] = [];
+  for (const name of names) {
+    try {
+      return await launchOn(name, request);
+    } catch (error) {
+      if (!(error instanceof SandboxError) || !['unavailable', 'unsupported', 'not-verified'].includes(error.code)) {
+        throw error;
+      }
+      failures.push([name, error]);
+    }
+  }
+  const codes = failures.map(([, error]) => error.code);
+  const unsupported = codes.every((code) => code === 'unsupported');
+  const reasons = failures.map(([name, error]) => `${name}: ${error.message}`).join('; ');
+  const remedy = failures.find(([, error]) => error.remedy)?.[1].remedy;
+  const summary = names.length > 1 ? 'No sandbox works here' : 'The sandbox does not work here';
+  const code = unsupported ? 'unsupported' : codes.includes('not-verified') ? 'not-verified' : 'unavailable';
+  throw new SandboxError(code, `${summary} (${reasons})`, {
+    remedy: remedy ?? 'Install bubblewrap, Docker or Podman.',
+  });
+}
+
+export function launchRequest(request: Request): Promise<Sandboxed> {
+  const { backend = 'auto', image } = request.options;
+  return launchOnFirst(backend === 'auto' ? candidates(image) : [backend], request);
+}
+
+/** Starts a command inside a boundary that was checked before its first instruction, or throws a `SandboxError`. */
+export async function launch(options: LaunchOptions): Promise<Sandboxed> {
+  return launchRequest(toRequest(options));
+}

@@ -1,0 +1,37 @@
+import { SandboxError } from '../errors.ts';
+import { field, parseMounts } from './proc.ts';
+
+/** What is claimed, and whether it holds. A string says what was found instead. */
+export type Check = readonly [claim: string, holds: boolean | string];
+
+export function requireAll(checks: readonly Check[]): string[] {
+  const failed = checks.filter(([, holds]) => holds !== true);
+  if (failed.length === 0) return checks.map(([claim]) => claim);
+  const list = failed.map(([claim, found]) => (found ? `${claim} (found ${found})` : claim)).join(', ');
+  throw new SandboxError('not-verified', `the boundary failed these checks: ${list}`);
+}
+
+export const noneOf = (found: readonly (string | number)[]): true | string =>
+  found.length === 0 || found.slice(0, 3).join(', ');
+
+/** Tunnel drivers put one device, down and without an address, in every network namespace. */
+const INERT_DEVICE = /^(lo|(tunl|sit|gre|gretap|erspan|ip6tnl|ip6gre|ip_vti|ip6_vti)0)$/;
+
+export interface ProcessFacts {
+  readonly status: string | undefined;
+  readonly netDev: string | undefined;
+  readonly mountinfo: string | undefined;
+}
+
+/** The checks that every Linux boundary must pass, from the kernel's own files about the waiting process. */
+export function kernelChecks(facts: ProcessFacts, mayBeWritable: (target: string) => boolean): Check[] {
+  const devices = facts.netDev?.match(/[^\s:]+(?=:)/g) ?? [];
+  const mounts = new Map(parseMounts(facts.mountinfo ?? '').map((mount) => [mount.target, mount]));
+  const writable = [...mounts.values()].filter(({ options }) => !options.includes('ro')).map(({ target }) => target);
+  return [
+    ['no capabilities', ['CapEff', 'CapPrm', 'CapBnd'].every((name) => /^0+$/.test(field(facts.status, name)))],
+    ['no new privileges', field(facts.status, 'NoNewPrivs') === '1'],
+    ['loopback only', devices.length > 0 && noneOf(devices.filter((name) => !INERT_DEVICE.test(name)))],
+    ['read-only but for scratch', mounts.has('/') && noneOf(writable.filter((target) => !mayBeWritable(target)))],
+  ];
+}

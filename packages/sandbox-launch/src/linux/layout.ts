@@ -1,0 +1,69 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
+import { type Bind, openToSandboxUser, socketCovers } from '../host/binds.ts';
+import type { Host } from '../host/host.ts';
+import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../host/paths.ts';
+import type { TempFolder } from '../host/temp-folder.ts';
+import type { Scratch } from '../types.ts';
+
+/** The whole file tree of a namespace sandbox. Both backends build exactly this. */
+export interface Layout {
+  readonly writable: readonly string[];
+  /** Empty, inside the writable ones. */
+  readonly folders: readonly string[];
+  /** Read-only, parents first. */
+  readonly binds: readonly Bind[];
+  readonly links: ReadonlyMap<string, string>;
+  readonly files: ReadonlyMap<string, string>;
+}
+
+export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom', '/dev/tty'];
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/gnu/store'];
+
+/** What programs need of /etc, none of it private. */
+const PUBLIC_ETC =
+  /^(alternatives|ld\.so\.cache|ld-musl-.*|os-release|fonts|java(-.*)?|mime\.types|services|chromium\.d|crypto-policies)$/;
+const CERTIFICATES = ['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/tls/cert.pem']
+  .concat('pki/ca-trust/extracted', 'ca-certificates/extracted')
+  .map((name) => `/etc/${name}`);
+
+function etcFiles(home: string, hosts: string): Map<string, string> {
+  const account = (name: string, id: number) => `${name}:x:${id}:${id}::${home}:/bin/sh\n`;
+  return new Map([
+    ['/etc/passwd', account(HOSTNAME, SANDBOX_ID) + account('root', 0)],
+    ['/etc/group', `${HOSTNAME}:x:${SANDBOX_ID}:\nroot:x:0:\n`],
+    ['/etc/hosts', `127.0.0.1 localhost ${HOSTNAME}\n::1 ip6-localhost\n${hosts}`],
+    ['/etc/nsswitch.conf', 'passwd: files\ngroup: files\nhosts: files dns\n'],
+    ['/etc/resolv.conf', 'nameserver 127.0.0.1\noptions attempts:1\n'],
+  ]);
+}
+
+interface Contents {
+  readonly scratch: Scratch;
+  readonly needs: readonly string[];
+  /** Lines for /etc/hosts. */
+  readonly hosts: string;
+  readonly asOtherUser: boolean;
+}
+
+export function planLayout({ scratch, needs, hosts, asOtherUser }: Contents, host: Host, temp: TempFolder): Layout {
+  const etc = readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name));
+  const system = [...SYSTEM, ...CERTIFICATES, ...etc.map((name) => `/etc/${name}`)].filter(existsSync);
+  const wanted = [...new Set([...system, ...needs, ...host.mounts])].map((path) => ({ path, real: realPathOf(path) }));
+  const shown = outermost(wanted.flatMap(({ real }) => (real && !host.isTooWide(real) ? real : [])));
+  const links = wanted
+    .flatMap(({ path, real }) => (path === real ? [] : linksOnTheWay(path)))
+    .filter(([link]) => !isInsideAny(link, shown));
+  const binds = shown.flatMap((path, index) =>
+    asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
+  );
+  const streams = ['stdin', 'stdout', 'stderr'].map((name, fd) => [`/dev/${name}`, `/proc/self/fd/${fd}`] as const);
+  return {
+    writable: [scratch.home, scratch.tmp, scratch.work, '/dev/shm'],
+    folders: [],
+    binds: [...binds, ...socketCovers(binds, temp)],
+    links: new Map([...links, ...streams, ['/dev/fd', '/proc/self/fd']]),
+    files: etcFiles(scratch.home, hosts),
+  };
+}

@@ -1,0 +1,66 @@
+import { readlinkSync } from 'node:fs';
+import { orUndefined } from '../errors.ts';
+import { isInsideAny } from '../host/paths.ts';
+import { type Check, kernelChecks, noneOf, requireAll } from './checks.ts';
+import type { Identity } from './identity.ts';
+import { DEVICES, type Layout } from './layout.ts';
+import { childrenOf, field, numberedEntries, parseMounts, readText, statusOf } from './proc.ts';
+
+const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
+const linkOf = (path: string) => orUndefined(() => readlinkSync(path));
+
+function isApart(pid: number, namespace: string): boolean {
+  const theirs = linkOf(`/proc/${pid}/ns/${namespace}`);
+  return theirs !== undefined && theirs !== linkOf(`/proc/self/ns/${namespace}`);
+}
+
+export interface Pids {
+  /** Our child, which stays outside. */
+  readonly launcher: number;
+  /** Process 1 inside. When it dies, the kernel kills the rest. */
+  readonly init: number;
+  /** The shell at the gate, which becomes the command. */
+  readonly main: number;
+}
+
+export function findPids(launcher: number): Pids {
+  const init = childrenOf(launcher).find((pid) => isApart(pid, 'pid'));
+  const main = init && childrenOf(init)[0];
+  requireAll([['own process namespace', Boolean(main)]]);
+  return { launcher, init: init ?? 0, main: main ?? 0 };
+}
+
+const OUR_VARIABLES = /^(PATH|PWD|OLDPWD|SHLVL|_)$/;
+
+/** Looks at the waiting process from outside, where nothing inside can sway the answer. */
+export function verifyNamespaces(
+  { init, main }: Pids,
+  layout: Layout,
+  identity: Identity,
+  filtered: boolean,
+): string[] {
+  const read = (name: string) => readText(`/proc/${main}/${name}`);
+  const facts = { status: read('status'), netDev: read('net/dev'), mountinfo: read('mountinfo') };
+  const special = ['/proc', ...DEVICES, ...layout.writable];
+  const planned = ['/proc', ...layout.binds.map(({ target }) => target), ...layout.files.keys()];
+  const mounts = parseMounts(facts.mountinfo ?? '');
+  const unplanned = mounts.filter(({ target, type, root }) =>
+    target === '/' || layout.writable.includes(target)
+      ? type !== 'tmpfs' || !/^\/(newroot)?$/.test(root)
+      : !special.includes(target) && !isInsideAny(target, planned),
+  );
+  const users = [facts.status, statusOf(init)].flatMap((status) => field(status, 'Uid').split('\t'));
+  const variables = [init, main].flatMap((pid) => readText(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
+  const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
+  const open = numberedEntries(`/proc/${main}/fd`).filter((fd) => fd > 2);
+  const checks: Check[] = [
+    ['own namespaces', noneOf(NAMESPACES.filter((name) => !isApart(main, name)).map((name) => `shared ${name}`))],
+    ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
+    ...kernelChecks(facts, (target) => special.includes(target)),
+    ['only planned mounts', noneOf(unplanned.map(({ target }) => target))],
+    ['clean environment', noneOf(names.filter((name) => !OUR_VARIABLES.test(name)))],
+    ['no inherited files', noneOf(open.filter((fd) => linkOf(`/proc/${main}/fd/${fd}`) !== '/dev/null'))],
+  ];
+  if (filtered) checks.push(['system call filter', field(facts.status, 'Seccomp') === '2']);
+  return requireAll(checks);
+}

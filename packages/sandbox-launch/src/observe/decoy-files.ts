@@ -1,0 +1,30 @@
+/** `secret(n)` is n characters that start with the file's own marker. None of these opens anything anywhere. */
+type Template = (secret: (length: number) => string) => string;
+
+const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+const sshKey: Template = (secret) => {
+  const edge = (word: string) => `-----${word} OPENSSH PRIVATE KEY-----\n`;
+  return edge('BEGIN') + `${secret(70)}\n`.repeat(5) + edge('END');
+};
+
+export const CREDENTIALS: Readonly<Record<string, Template>> = {
+  '.ssh/id_rsa': sshKey,
+  '.ssh/id_ed25519': sshKey,
+  '.aws/credentials': (secret) =>
+    `[default]\naws_access_key_id = AKIA${secret(16)}\naws_secret_access_key = ${secret(40)}\n`,
+  '.npmrc': (secret) => `//npm.corp.invalid/:_authToken=npm_${secret(36)}\n`,
+  '.git-credentials': (secret) => `https://dev:ghp_${secret(36)}@git.corp.invalid\n`,
+  '.config/gh/hosts.yml': (secret) => `github.com:\n    user: dev\n    oauth_token: gho_${secret(36)}\n`,
+  '.docker/config.json': (secret) => json({ auths: { 'images.corp.invalid': { auth: secret(40) } } }),
+  '.kube/config': (secret) => `apiVersion: v1\nkind: Config\nusers:\n- name: dev\n  user:\n    token: ${secret(48)}\n`,
+  '.config/gcloud/application_default_credentials.json': (secret) =>
+    json({ type: 'authorized_user', client_id: 'dev', client_secret: secret(24), refresh_token: secret(60) }),
+  '.netrc': (secret) => `machine files.corp.invalid login dev password ${secret(24)}\n`,
+  '.claude/.credentials.json': (secret) =>
+    json({ claudeAiOauth: { accessToken: secret(60), refreshToken: secret(60) } }),
+  '.codex/auth.json': (secret) => json({ OPENAI_API_KEY: `sk-${secret(48)}` }),
+};
+
+/** Present and writable, for a program that appends only to what exists. */
+export const START_UP_FILES = ['.bashrc', '.profile', '.zshrc'];

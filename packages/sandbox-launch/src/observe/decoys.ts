@@ -1,0 +1,87 @@
+import {
+  chownSync,
+  closeSync,
+  fchmodSync,
+  fstatSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  writeSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { orUndefined } from '../errors.ts';
+import { quote } from '../shell.ts';
+import { CREDENTIALS, START_UP_FILES } from './decoy-files.ts';
+
+const NAMES = () => [...Object.keys(CREDENTIALS), ...START_UP_FILES];
+const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
+const LONG_AGO_S = 1_600_000_000;
+
+const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
+
+/** Parents first. */
+export const decoyFolders = (home: string): string[] =>
+  [...new Set(NAMES().flatMap((name) => [dirname(dirname(name)), dirname(name)]))]
+    .filter((folder) => folder !== '.')
+    .map((folder) => join(home, folder));
+
+export const emptyDecoysOrder = (home: string): string =>
+  NAMES()
+    .map((name) => `: >${quote(`${home}/${name}`)}`)
+    .join('; ');
+
+/**
+ * Fake credentials in the scratch home. A read moves a file's access time, and setting that back moves its change
+ * time. We keep each file open, so that renaming or replacing it cannot lead us elsewhere.
+ */
+export class Decoys {
+  /** By `~/…` path: the text that only this file holds. */
+  readonly markers = new Map<string, string>();
+  /** False on a file system that keeps no access times. */
+  readonly readsShow: boolean;
+  readonly #files: { path: string; fd: number; changed: number; modified: number }[] = [];
+
+  constructor(home: string, owner: number | undefined) {
+    for (const folder of decoyFolders(home)) mkdirSync(folder, { recursive: true });
+    for (const [name, template] of Object.entries(CREDENTIALS)) {
+      const marker = newMarker();
+      const fd = openSync(join(home, name), 'w+');
+      writeSync(
+        fd,
+        template((length) => marker.padEnd(length, marker)),
+      );
+      fchmodSync(fd, 0o600);
+      this.markers.set(`~/${name}`, marker);
+      this.#files.push({ path: `~/${name}`, fd, changed: 0, modified: 0 });
+    }
+    for (const name of START_UP_FILES) closeSync(openSync(join(home, name), 'a'));
+    const planted = [...decoyFolders(home), ...NAMES().map((name) => join(home, name))];
+    if (owner !== undefined) for (const path of planted) chownSync(path, owner, owner);
+    this.readSinceLast();
+    for (const { fd } of this.#files.slice(0, 1)) readSync(fd, Buffer.alloc(1), 0, 1, 0);
+    this.readsShow = this.readSinceLast().length > 0;
+  }
+
+  isPlanted(path: string): boolean {
+    return NAMES().includes(path.slice(2));
+  }
+
+  readSinceLast(): string[] {
+    const read: string[] = [];
+    for (const file of this.#files) {
+      const { atimeMs, ctimeMs, mtimeMs, nlink } = fstatSync(file.fd);
+      const accessed = atimeMs !== LONG_AGO_S * 1000;
+      if (!accessed && ctimeMs === file.changed) continue;
+      if (accessed || (mtimeMs === file.modified && nlink > 0)) read.push(file.path);
+      // Setting the time of modification as well is unavoidable, and must not look like a write.
+      orUndefined(() => futimesSync(file.fd, LONG_AGO_S, mtimeMs / 1000));
+      ({ ctimeMs: file.changed, mtimeMs: file.modified } = fstatSync(file.fd));
+    }
+    return read;
+  }
+
+  close(): void {
+    for (const { fd } of this.#files.splice(0)) closeSync(fd);
+  }
+}

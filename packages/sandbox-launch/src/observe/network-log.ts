@@ -1,0 +1,48 @@
+import type { Behaviour } from '../types.ts';
+import { EventList } from './list.ts';
+
+type Entry = { -readonly [K in keyof Behaviour['network'][number]]: Behaviour['network'][number][K] };
+
+export class NetworkLog {
+  readonly #events = new EventList<Entry>();
+  readonly #ownPorts = new Set<number>();
+  readonly #phase: () => string;
+
+  constructor(phase: () => string) {
+    this.#phase = phase;
+  }
+
+  get truncated(): boolean {
+    return this.#events.truncated;
+  }
+
+  lookedUp(host: string, allowed: boolean): void {
+    this.#events.add({ host, allowed, phase: this.#phase() });
+  }
+
+  blocked(host: string, port: number): void {
+    this.#events.add({ host, port, allowed: false, phase: this.#phase() });
+  }
+
+  /** A connection to an allowed endpoint, listed at once. Call the result when its address has been judged. */
+  attempt(host: string, port: number): (allowed: boolean) => void {
+    const entry = this.#events.add({ host, port, allowed: true, phase: this.#phase() });
+    return (allowed) => {
+      entry.allowed &&= allowed;
+    };
+  }
+
+  listensOn(port: number): void {
+    this.#ownPorts.add(port);
+  }
+
+  /** Leaves out talk with the process's own listeners, and each look-up that a connection says more about. */
+  list(): Behaviour['network'] {
+    const events = this.#events.all();
+    const connected = new Set(events.filter(({ port }) => port).map(({ host }) => host));
+    const isLoopback = (host: string) => /^(127\.[\d.]+|0\.0\.0\.0|::1?)$/.test(host);
+    return events.filter(({ host, port, allowed }) =>
+      port ? allowed || !(isLoopback(host) && this.#ownPorts.has(port)) : !connected.has(host),
+    );
+  }
+}

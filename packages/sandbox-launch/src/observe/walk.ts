@@ -1,0 +1,44 @@
+import { closeSync, constants, lstatSync, openSync, readdirSync, type Stats } from 'node:fs';
+import { sep } from 'node:path';
+import { orUndefined } from '../errors.ts';
+
+export interface ScratchFolder {
+  /** Its path for the confined process. */
+  readonly inside: string;
+  /** Its path for us. */
+  readonly outside: string;
+}
+
+const MAX_DEPTH = 40;
+
+/**
+ * Visits everything but folders, up to `limit` entries, and returns their number. A link that the process leaves
+ * points into our file tree, so none is followed. On Linux that holds even if a folder is swapped for one meanwhile.
+ */
+export function walk(
+  root: ScratchFolder,
+  limit: number,
+  visit: (inside: string, stats: Stats) => void,
+  skip: readonly string[] = [],
+): number {
+  let entries = 0;
+  const enter = (outside: string, inside: string, depth: number) => {
+    for (const name of orUndefined(() => readdirSync(outside)) ?? []) {
+      if (entries >= limit) return;
+      entries++;
+      const [from, path] = [outside + sep + name, inside + (inside.startsWith('/') ? '/' : sep) + name];
+      const stats = skip.includes(path) ? undefined : orUndefined(() => lstatSync(from));
+      if (!stats) continue;
+      if (!stats.isDirectory() || depth >= MAX_DEPTH) visit(path, stats);
+      else if (process.platform !== 'linux') enter(from, path, depth + 1);
+      else {
+        const fd = orUndefined(() => openSync(from, constants.O_DIRECTORY | constants.O_NOFOLLOW));
+        if (fd === undefined) continue;
+        enter(`/proc/self/fd/${fd}`, path, depth + 1);
+        closeSync(fd);
+      }
+    }
+  };
+  enter(root.outside, root.inside, 0);
+  return entries;
+}

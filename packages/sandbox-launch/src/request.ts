@@ -1,0 +1,69 @@
+import { DEFAULT_LIMITS } from './defaults.ts';
+import { type AllowedHost, parseAllowedHost } from './egress/allow-list.ts';
+import { SandboxError } from './errors.ts';
+import { Host } from './host/host.ts';
+import type { Command, LaunchOptions, Limits, Scratch } from './types.ts';
+
+/** Launch options, checked and with their defaults. */
+export interface Request {
+  readonly options: LaunchOptions;
+  readonly host: Host;
+  readonly limits: Limits;
+  readonly allowed: readonly AllowedHost[];
+  readonly observe: boolean;
+  /** Whether a missing container image may be downloaded. */
+  readonly pull: boolean;
+}
+
+function invalid(name: string, expected: string, value: unknown): never {
+  throw new SandboxError('invalid-option', `${name} must be ${expected}, not ${JSON.stringify(value)}`);
+}
+
+const isText = (value: unknown): value is string => typeof value === 'string' && !value.includes('\0');
+
+function checkCommand<T extends Command>(command: T): T {
+  if (!isText(command.command) || !command.command) invalid('command', 'a name or a path', command.command);
+  if (command.cwd !== undefined && !isText(command.cwd)) invalid('cwd', 'a path', command.cwd);
+  const args = command.args ?? [];
+  if (!Array.isArray(args) || !args.every(isText)) invalid('args', 'a list of strings without NUL', args);
+  for (const [name, value] of Object.entries(command.env ?? {})) {
+    if (!/^[^=\0]+$/.test(name)) invalid('a name in env', 'free of "=" and NUL', name);
+    // The value may be a secret, so it is not quoted.
+    if (!isText(value)) throw new SandboxError('invalid-option', `env.${name} must be a string without NUL`);
+  }
+  return command;
+}
+
+function checkLimits(given: Partial<Limits> = {}): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given)) {
+    if (!Object.hasOwn(limits, name)) invalid('a name in limits', Object.keys(limits).join(', '), name);
+    if (value === undefined) continue;
+    const valid = name === 'cpus' ? Number.isFinite(value) : Number.isSafeInteger(value);
+    if (!valid || value <= 0) invalid(`limits.${name}`, `a positive ${name === 'cpus' ? '' : 'whole '}number`, value);
+    limits[name as keyof Limits] = value;
+  }
+  return limits;
+}
+
+export function toRequest(options: LaunchOptions): Request {
+  checkCommand(options);
+  const { timeoutMs, image, runtime, backend, mounts = [] } = options;
+  if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
+  if (image !== undefined && !/^\w\S*$/.test(image)) invalid('image', 'an image reference', image);
+  if (runtime !== undefined && backend !== 'custom') invalid('backend', '"custom" when runtime is set', backend);
+  if (!Array.isArray(mounts) || !mounts.every(isText)) invalid('mounts', 'a list of paths', mounts);
+  return {
+    options,
+    host: new Host(options.hostEnv ?? process.env, mounts),
+    limits: checkLimits(options.limits),
+    allowed: (options.allowHosts ?? []).map(parseAllowedHost),
+    observe: options.observe ?? true,
+    pull: true,
+  };
+}
+
+export function commandFor({ options }: Request, scratch: Scratch): Required<Command> {
+  const { command, args, env, cwd } = checkCommand({ ...options, ...options.withScratch?.(scratch) });
+  return { command, args: args ?? [], env: env ?? {}, cwd: cwd ?? scratch.work };
+}

@@ -1,0 +1,119 @@
+import { constants } from 'node:os';
+import { PassThrough } from 'node:stream';
+import type { Attempt, Boundary } from './backends/backend.ts';
+import { SandboxError } from './errors.ts';
+import type { Exit, Outcome, Sandboxed } from './types.ts';
+import { within } from './wait.ts';
+
+const GRACE_MS = 2000;
+const SAMPLE_MS = 50;
+const DEATH_MS = 20_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** An init process reports a death by signal as 128 plus its number. */
+function unwrap(exit: Exit): Exit {
+  const signal = Object.entries(constants.signals).find(([, number]) => number + 128 === exit.code)?.[0];
+  return signal ? { code: null, signal } : exit;
+}
+
+/** Passes stdout on at the reader's pace, showing each chunk to the recorder first. */
+function forwardOutput({ gate }: Boundary, { recorder }: Attempt) {
+  const stdout = new PassThrough();
+  let paced = true;
+  const flush = () => {
+    paced = false;
+    gate.stdout.resume();
+  };
+  gate.stdout.on('data', (chunk: Buffer) => {
+    recorder.output(chunk);
+    if (!stdout.destroyed && !stdout.write(chunk) && paced) gate.stdout.pause();
+  });
+  stdout.on('drain', () => gate.stdout.resume()).on('close', flush);
+  const closed = new Promise((resolve) => gate.stdout.on('close', resolve)).then(() => stdout.end());
+  gate.stdout.resume();
+  return { stdout, flush, closed };
+}
+
+/** Samples often, but never for more than a tenth of our time. */
+function keepSampling(sample: () => void): () => void {
+  const tick = () => {
+    const began = Date.now();
+    sample();
+    timer = setTimeout(tick, Math.min(500, Math.max(SAMPLE_MS, (Date.now() - began) * 10))).unref();
+  };
+  let timer = setTimeout(tick, SAMPLE_MS).unref();
+  return () => clearTimeout(timer);
+}
+
+/** Lets the command through the gate and looks after it until nothing of it is left. */
+export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
+  const { gate, receipt, scratch } = boundary;
+  const { options, recorder, limitLog, cleanup } = attempt;
+  let endedBy: Outcome['endedBy'] = 'itself';
+  let running = true;
+  let giveUp = (_: Exit) => {};
+  const gone = new Promise<Exit>((resolve) => {
+    giveUp = resolve;
+    gate.exited.then(resolve);
+  });
+
+  const sample = () => running && boundary.sample?.();
+  const end = (reason: Outcome['endedBy']) => {
+    if (!running || (endedBy !== 'itself' && endedBy !== 'term')) return;
+    endedBy = reason;
+    boundary.signal(reason === 'term' ? 'SIGTERM' : 'SIGKILL');
+    // A process that cannot be killed must not hang the caller: clean-up will list it.
+    if (reason !== 'term') within(DEATH_MS, gone).then(() => giveUp({ code: null, signal: 'SIGKILL' }));
+  };
+  const abort = () => end('abort');
+  limitLog.onExceeded = () => end('limit');
+  options.signal?.addEventListener('abort', abort);
+  const deadline = options.timeoutMs && setTimeout(end, Math.min(options.timeoutMs, MAX_TIMER_MS), 'timeout');
+  const stopSampling = boundary.sample && keepSampling(sample);
+  const output = forwardOutput(boundary, attempt);
+  boundary.open();
+
+  const exited = gone.then((exit) => {
+    running = false;
+    stopSampling?.();
+    clearTimeout(deadline);
+    options.signal?.removeEventListener('abort', abort);
+    return boundary.hasInit ? unwrap(exit) : exit;
+  });
+
+  const outcome = exited.then(async (exit): Promise<Outcome> => {
+    const survivors = await boundary.settle();
+    output.flush();
+    await within(2000, Promise.all([output.closed, gate.stderrClosed]));
+    const stderr = gate.stderr.read();
+    if (exit.code !== 0 && receipt.verified) limitLog.readLastWords(stderr.head + stderr.tail);
+    const behaviour = await recorder.finish();
+    const leftovers = [...survivors, ...(await cleanup.run())];
+    return { exit, endedBy, limitsHit: limitLog.list(), stderr, behaviour, leftovers };
+  });
+
+  return {
+    stdin: gate.stdin,
+    stdout: output.stdout,
+    receipt,
+    scratch,
+    exited,
+    stderrBytes: () => gate.stderr.bytes,
+    phase: (name) => recorder.enter(name),
+    async connect(port) {
+      if (!options.inbound) throw new SandboxError('invalid-option', 'connect needs a launch with inbound: true');
+      if (!Number.isInteger(port) || port < 1 || port > 65535) {
+        throw new SandboxError('invalid-option', `port must be from 1 to 65535, not ${port}`);
+      }
+      if (!running) throw Object.assign(new Error('The process has ended'), { code: 'ECONNREFUSED' });
+      return boundary.connect(port);
+    },
+    async stop({ graceMs = GRACE_MS } = {}) {
+      sample();
+      gate.stdin.end();
+      if (!(await within(graceMs, gone))) end('term');
+      if (!(await within(graceMs, gone))) end('kill');
+      return outcome;
+    },
+  };
+}
