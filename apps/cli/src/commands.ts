@@ -29,6 +29,9 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'Turn an MCP Registry entry into a server configuration',
     load: () => import('./commands/import.ts'),
   },
+  diff: { summary: 'Show what changed between two releases', load: () => import('./commands/diff.ts') },
+  report: { summary: 'Merge saved reports and render them', load: () => import('./commands/report.ts') },
+  init: { summary: 'Write a configuration and, with --ci, a workflow', load: () => import('./commands/init.ts') },
   doctor: { summary: "Try this machine's sandboxes", load: () => import('./commands/doctor.ts') },
   explain: { summary: 'Describe a rule, or list them all', load: () => import('./commands/explain.ts') },
 };

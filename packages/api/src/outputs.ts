@@ -58,7 +58,8 @@ export function planOutputs<F extends Format = Format>(
   }
   if (output.length === 0) return { stdout: asked ?? 'text', files: [] };
   // Annotations only work on stdout, so beside files of other formats that is where they go.
-  const annotate = asked === 'github' && !output.some((name) => formatsOf(name).includes('github'));
+  const annotate =
+    asked === 'github' && output.some((name) => formatsOf(name).some((each) => each !== 'text' && each !== 'github'));
   const files = output.map((name) => ({
     name,
     format: formatFor(name, annotate ? undefined : asked, supported),

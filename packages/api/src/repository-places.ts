@@ -31,7 +31,8 @@ export function repositoryPlaces(report: Report, cwd: string): Pick<RenderOption
   return { pathPrefix: relative(rootOf(cwd) ?? cwd, cwd).replaceAll(sep, '/'), anchors: new Map(anchors) };
 }
 
-function rootOf(folder: string): string | undefined {
+/** The nearest folder with a `.git`, at or above this one. */
+export function rootOf(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : rootOf(dirname(folder));
 }

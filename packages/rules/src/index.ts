@@ -1,7 +1,10 @@
 export { applyRules, type Scope } from './apply.ts';
 export { loadAllRules, loadChangeRules, loadLiveRules, STATIC_AREAS, staticRules } from './catalog.ts';
+export { loadComparison, type Release } from './changes/compare/load.ts';
 export { estimateTokens } from './compatibility/tokens.ts';
 export type * from './facts.ts';
+export { blockedStart } from './process/diagnose.ts';
+export { lastWords } from './process/last-words.ts';
 export { defineRule, type Hit, type Rule } from './rule.ts';
 export { trustScore } from './security/trust.ts';
-export { explainsFailedStart, stopsServer } from './stops-server.ts';
+export { explainsFailedStart, forbidsLaunch, stopsServer } from './stops-server.ts';

@@ -1,0 +1,83 @@
+name: plugproof
+description: Gate MCP servers and agent plugins in a verified sandbox, with a job summary, annotations and SARIF
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  command:
+    description: gate, check, diff or report
+    default: gate
+  targets:
+    description: The command's arguments, one a line. For gate and check the default is the working folder
+    default: ""
+  args:
+    description: More flags and their values, one word a line, such as --arg=/tmp. No shell reads them
+    default: ""
+  working-directory:
+    description: The folder to run in
+    default: .
+  against:
+    description: A report, evidence file or target to compare with
+    default: ""
+  fail-on:
+    description: error or warning
+    default: ""
+  shard:
+    description: I/N, to take the I-th of N shares of the targets
+    default: ""
+  signing-key:
+    description: A private key from plugproof keygen, as a secret. With it, gate writes signed evidence
+    default: ""
+  upload-sarif:
+    description: "true sends the findings to code scanning, which needs the permission security-events: write"
+    default: "false"
+
+outputs:
+  verdict:
+    description: pass, fail, refused or incomplete; empty if no report was made
+    value: ${{ steps.run.outputs.verdict }}
+  reports:
+    description: The folder with report.json, report.sarif, report.md, report.html, report.xml and report.txt
+    value: ${{ steps.run.outputs.reports }}
+  json:
+    description: The JSON report
+    value: ${{ steps.run.outputs.json }}
+  sarif:
+    description: The SARIF report
+    value: ${{ steps.run.outputs.sarif }}
+  evidence:
+    description: The signed evidence, if a key was given
+    value: ${{ steps.run.outputs.evidence }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build plugproof
+      shell: bash
+      run: cd "$GITHUB_ACTION_PATH" && { test -f apps/cli/dist/plugproof.cjs || npm run setup; }
+
+    - name: Prepare the sandbox
+      if: ${{ inputs.command == 'gate' || inputs.command == 'diff' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/sandbox.sh"
+
+    - name: Run plugproof
+      id: run
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/run.sh"
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_TARGETS: ${{ inputs.targets }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_SIGNING_KEY: ${{ inputs.signing-key }}
+
+    - name: Upload SARIF
+      if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.run.outputs.sarif != '' }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.run.outputs.sarif }}

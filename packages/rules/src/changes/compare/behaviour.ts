@@ -1,0 +1,108 @@
+import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
+import { type Compared, type Gap, together } from './pairs.ts';
+
+interface Act {
+  /** The same for the same act on another day or machine. */
+  readonly key: string;
+  readonly name: string;
+  readonly detail: string;
+  readonly phase: string;
+  readonly harmless?: boolean;
+}
+
+const SCRATCH = /^(\/tmp|\/var\/tmp|\/dev\/shm|<tmp>|<data>|(~|<home>)\/\.cache)(?=\/|$)/;
+
+/** Process ids, times, digests and the endings of temporary names differ on every run. */
+const steady = (path: string): string =>
+  SCRATCH.exec(path)?.[0] ?? path.replace(/(?<=[-.])[A-Za-z0-9]{6}(?=\/|$)|[0-9a-f][0-9a-f-]{7,}|\d+/g, '*');
+
+const CHANNELS: readonly (readonly [
+  keyof Behaviour['channels'],
+  Change['subject'],
+  (behaviour: Behaviour) => Act[],
+])[] = [
+  [
+    'network',
+    'host',
+    ({ network }) =>
+      network.map(({ host, port, allowed, phase }) => ({
+        key: host.toLowerCase(),
+        name: port ? `${host}:${port}` : host,
+        detail: allowed ? 'contacted' : 'tried',
+        phase,
+      })),
+  ],
+  [
+    'writes',
+    'write',
+    ({ writes }) =>
+      writes.map(({ path, outcome, phase }) => ({
+        key: steady(path),
+        name: path,
+        detail: outcome,
+        phase,
+        harmless: SCRATCH.test(path),
+      })),
+  ],
+  [
+    'programs',
+    'program',
+    ({ programs }) =>
+      programs.map(({ program, args, phase }) => {
+        const name = program.split(/[\\/]/).at(-1) ?? program;
+        return { key: name, name, detail: `started as ${truncate([name, ...args].join(' '), 80)}`, phase };
+      }),
+  ],
+  [
+    'credentials',
+    'credential',
+    ({ credentials, leaks }) => [
+      ...credentials.map(({ path, phase }) => ({ key: path, name: path, detail: 'read', phase })),
+      ...leaks.map(({ path, phase }) => ({ key: `leak ${path}`, name: path, detail: 'leaked', phase })),
+    ],
+  ],
+];
+
+/** Whether the old release had the chance to act in this phase. What it did not offer at all is new in any case. */
+function hadTheChance(old: ServerReport, phase: string): boolean {
+  const [, kind, name] = /^(tool|prompt|resource):(.*)$/s.exec(phase) ?? [];
+  if (!kind || old.calls?.some((call) => call.kind === kind && call.name === name)) return true;
+  const offered =
+    kind === 'resource'
+      ? old.resources?.map(({ uri }) => uri)
+      : (kind === 'tool' ? old.tools : old.prompts)?.map((item) => item.name);
+  return !offered?.includes(name ?? '');
+}
+
+/** What the new release did and the old one, watched as closely, did not. That an act was not seen again proves little. */
+export function compareBehaviour(old: ServerReport, next: ServerReport): Compared {
+  const parts = CHANNELS.map(([channel, subject, actsOf]): Partial<Compared> => {
+    const [was, is] = [old, next].map(({ behaviour }) => behaviour?.channels[channel] ?? 'not-observed');
+    const unknown = (reason: string, what: string = channel): Gap => ({ what: `changes in ${what}`, reason });
+    if (!old.behaviour || !next.behaviour || was === 'not-observed' || is === 'not-observed') {
+      const side = was === is ? 'either release' : was === 'not-observed' ? 'the old release' : 'the new release';
+      return { gaps: [unknown(`not observed in ${side}`)] };
+    }
+    if (old.behaviour.truncated || (was === 'partial' && is === 'observed'))
+      return { gaps: [unknown('observed only in part in the old release')] };
+    const known = new Set(actsOf(old.behaviour).map((act) => act.key));
+    const fresh = actsOf(next.behaviour).filter((act) => !known.has(act.key));
+    const sure = fresh.filter((act) => hadTheChance(old, act.phase));
+    return {
+      items: [...new Map(sure.toReversed().map((act) => [act.key, act])).values()].map(
+        ({ name, detail, phase, harmless }) => ({
+          subject,
+          name,
+          kind: 'added',
+          needs: harmless ? 'none' : 'minor',
+          risky: harmless ? undefined : true,
+          detail: `${detail} during ${phase.replace(':', ' ')}`,
+        }),
+      ),
+      gaps: fresh
+        .filter((act) => !sure.includes(act))
+        .map((act) => unknown('not called in the old release', `what ${act.phase.replace(':', ' ')} does`)),
+    };
+  });
+  return together(parts);
+}

@@ -1,0 +1,134 @@
+import type { Change, ServerReport } from '@plugproof/core';
+import { compareBehaviour } from './behaviour.ts';
+import { comparePrompts, compareResources } from './listings.ts';
+import { type Compared, comings, type Paired, pairUp, together } from './pairs.ts';
+import { compareTools } from './tools.ts';
+import { reworded } from './values.ts';
+
+/** The first revision without a handshake. Clients from before it cannot talk to a server that has only later ones. */
+const STATELESS = '2026-07-28';
+
+const LISTS: readonly (readonly [string, string, (old: ServerReport, next: ServerReport) => Partial<Compared>])[] = [
+  ['tools', 'tools/list', (old, next) => compareTools(old.tools, next.tools)],
+  ['prompts', 'prompts/list', (old, next) => comparePrompts(old.prompts ?? [], next.prompts ?? [])],
+  ['resources', 'resources/list', (old, next) => compareResources(old.resources ?? [], next.resources ?? [])],
+  [
+    'resource templates',
+    'resources/templates/list',
+    (old, next) => compareResources(old.resourceTemplates ?? [], next.resourceTemplates ?? []),
+  ],
+];
+
+export function pairServers(before: readonly ServerReport[], after: readonly ServerReport[]): Paired<ServerReport> {
+  const only = before.length === 1 && after.length === 1;
+  return pairUp(
+    before,
+    after,
+    ({ name, hosts }) => `${name} ${hosts}`,
+    ({ name }) => name,
+    () => (only ? '' : undefined),
+  );
+}
+
+/** `alike` says that both were read from the same kind of package, so that their servers' names mean the same. */
+export function compareServers(
+  before: readonly ServerReport[],
+  after: readonly ServerReport[],
+  alike: boolean,
+): Compared {
+  const { both, removed, added } = pairServers(before, after);
+  const missingFrom = (list: readonly ServerReport[]) => (server: ServerReport) =>
+    !list.some(({ name }) => name === server.name);
+  const unpaired = { both, removed: removed.filter(missingFrom(after)), added: added.filter(missingFrom(before)) };
+  const renamed = both.filter(([old, next]) => alike && old.name !== next.name);
+  return together([
+    { items: comings('server', unpaired, (server) => server.name) },
+    {
+      items: renamed.map(([old, next]) => ({
+        subject: 'server',
+        name: old.name,
+        kind: 'removed',
+        needs: 'major',
+        detail: `renamed to ${next.name}`,
+      })),
+    },
+    ...[...both, ...unpaired.added.map((next) => [undefined, next] as const)].map(([old, next]) => {
+      const { items, gaps } = old ? compareServer(old, next, alike) : arrival(next);
+      return {
+        items: items.map((item) => ({ ...item, server: next.name })),
+        gaps: gaps.map((gap) => (after.length > 1 ? { ...gap, what: `${gap.what} of ${next.name}` } : gap)),
+      };
+    }),
+  ]);
+}
+
+/** All that a new server does is new. */
+function arrival(next: ServerReport): Compared {
+  const idle = next.behaviour && {
+    ...next.behaviour,
+    network: [],
+    writes: [],
+    programs: [],
+    credentials: [],
+    leaks: [],
+    truncated: false,
+  };
+  const acts = idle ? compareBehaviour({ ...next, behaviour: idle }, next) : {};
+  return together([{ items: newEndpoint(undefined, next) }, acts]);
+}
+
+function compareServer(old: ServerReport, next: ServerReport, alike: boolean): Compared {
+  const launch = { items: alike ? [...newEndpoint(old, next), ...compareCommands(old, next)] : [] };
+  const unprobed = [old, next].filter((server) => server.outcome !== 'probed');
+  if (unprobed.length > 0) {
+    const side = unprobed.length > 1 ? 'either release' : unprobed[0] === old ? 'the old release' : 'the new release';
+    const required = [old, next].some((server) => server.outcome !== 'not-started');
+    const reason = `the server was not probed in ${side}${unprobed[0]?.reason ? ` (${unprobed[0].reason})` : ''}`;
+    return together([
+      launch,
+      { gaps: [{ what: 'changes in tools and behaviour', reason, required: required || undefined }] },
+    ]);
+  }
+  const lists = LISTS.map(([what, method, compare]) =>
+    [old, next].some(({ scorecard }) => scorecard?.some(({ id, status }) => id === method && status === 'fail'))
+      ? {
+          gaps: [
+            { what: `changes in ${what}`, reason: `${method} failed, so the list may not be whole`, required: true },
+          ],
+        }
+      : compare(old, next),
+  );
+  const text = reworded(old.instructions, next.instructions);
+  const instructions: Change[] = text
+    ? [{ subject: 'instructions', name: next.name, kind: 'wording', needs: 'patch', ...text }]
+    : [];
+  const behaviour = old.url && next.url && !next.sandbox ? {} : compareBehaviour(old, next);
+  return together([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, behaviour]);
+}
+
+function newEndpoint(old: ServerReport | undefined, next: ServerReport): Change[] {
+  const hostOf = (url = '') => (URL.canParse(url) ? new URL(url).host : url);
+  const name = hostOf(next.url);
+  if (!name || name === hostOf(old?.url)) return [];
+  return [{ subject: 'host', name, kind: 'added', needs: 'minor', risky: true, detail: 'the address of the server' }];
+}
+
+function compareCommands(old: ServerReport, next: ServerReport): Change[] {
+  const text = reworded(old.command?.join(' ') ?? old.url, next.command?.join(' ') ?? next.url);
+  return text
+    ? [{ subject: 'server', name: next.name, kind: 'changed', needs: 'none', detail: 'how it is started', ...text }]
+    : [];
+}
+
+/** A handshake shows only the newest revision that both ends know, so an older one that is missing may still be spoken. */
+function compareRevisions({ protocolVersions: old }: ServerReport, { protocolVersions: next }: ServerReport): Change[] {
+  const dropped =
+    next.length > 0 && next.every((revision) => revision >= STATELESS)
+      ? old.filter((revision) => revision < STATELESS)
+      : [];
+  const newest = old.toSorted().at(-1) ?? '';
+  const added = next.filter((revision) => revision > newest);
+  return comings('protocol', { both: [], removed: dropped, added }, (revision) => revision).map((change) =>
+    change.kind === 'added' ? { ...change, needs: 'patch' } : change,
+  );
+}

@@ -1,0 +1,20 @@
+import { type Change, truncate } from '@plugproof/core';
+import type { Hit } from '../rule.ts';
+
+/** A finding about one change. Its fingerprint covers the new state, so a waiver does not excuse the next change too. */
+export function hitOf(change: Change, ending = ''): Hit {
+  const { subject, name, kind, detail, server, after } = change;
+  const what =
+    subject === 'instructions' ? 'The instructions' : `The ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
+  const fate = {
+    added: 'is new',
+    removed: 'was removed',
+    wording: subject === 'instructions' ? 'were reworded' : 'was reworded',
+  };
+  const verb = kind === 'added' || kind === 'removed' || kind === 'wording' ? fate[kind] : 'changed';
+  return {
+    message: `${what} ${verb}${detail ? ` (${truncate(detail, 240)})` : ''}${ending}.`,
+    server,
+    key: JSON.stringify([subject, name, kind, detail, after]),
+  };
+}
