@@ -3,6 +3,7 @@ import { basename, dirname, join, posix, resolve } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
 import { bundleSnapshot } from './folder/bundle.ts';
 import { gitSnapshot } from './folder/walk.ts';
+import type { Publisher } from './npm/publish.ts';
 import { wayTo } from './paths.ts';
 import { DiskLeaf, existsBelow } from './snapshot/disk.ts';
 import { TreeSnapshot } from './snapshot/tree.ts';
@@ -36,13 +37,16 @@ function statTarget(path: string, label: string): Stats {
 
 function openFolder(root: string, label: string): Source {
   const tree = gitSnapshot(root, label);
+  let publisher: Promise<Publisher> | undefined;
   return {
     kind: 'folder',
     label,
     root,
     tree,
-    packed: async (dir) =>
-      (await import('./npm/packed.ts')).packedSnapshot(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    async packed(dir) {
+      publisher ??= import('./npm/publish.ts').then((module) => new module.Publisher());
+      return (await publisher).pack(join(root, dir), tree.below(dir), posix.join(label, dir));
+    },
     bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
     async close() {},
   };

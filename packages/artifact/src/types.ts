@@ -20,7 +20,8 @@ export interface Source {
   readonly tree: Snapshot;
   /** The archive on disk. */
   readonly archive?: string;
-  /** The files that npm would publish from a folder of the tree, ignored build output included. */
+  /** The files that npm would publish from a folder of the tree, ignored build output included.
+   * In a pnpm, Yarn or Bun workspace, package.json is as that tool would rewrite it. */
   packed(dir: string): Promise<Snapshot>;
   /** The files that `mcpb pack` would take from a folder of the tree, `node_modules` and ignored builds included. */
   bundled(dir: string): Snapshot;
@@ -68,13 +69,17 @@ export interface Launcher {
   };
 }
 
-/** npm's file list. With its `folder` on disk, a member of a workspace is packed as its package manager would. */
+/** npm's file list. With its `folder` on disk, the members of its workspace that it needs are installed too. */
 export interface PackageFiles {
   readonly files: Snapshot;
   readonly folder?: string;
 }
 
 export interface InPlace {
+  /** The command comes from a file, not from the user, so of the files that it names only code is mounted. */
+  readonly declared?: boolean;
+  /** Leave `cwd` out of the mounts, instead of refusing, when it is a whole home or disk. */
+  readonly optional?: boolean;
   readonly cwd: string;
   /** Only a command that the user typed: the files that it names are mounted. Leave out one that a manifest gives. */
   readonly command?: string;

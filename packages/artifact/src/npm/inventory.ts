@@ -13,7 +13,7 @@ import {
   stringEntries,
 } from './manifest.ts';
 import { addTarball, resolveWithSiblings } from './project.ts';
-import { asPublished } from './publish.ts';
+import { Publisher } from './publish.ts';
 
 export interface Release {
   readonly name: string;
@@ -51,8 +51,8 @@ const shippedModules = (files: Snapshot): JsonObject[] =>
     .map(({ path }) => objectIn(files, path) ?? {});
 
 async function resolveAfresh(input: PackageFiles, project: string, context: ArtifactContext): Promise<JsonObject> {
-  const published = await asPublished(input);
-  const manifest = objectIn(published.files, 'package.json') ?? {};
+  const siblings = new Publisher().siblingsOf(input.folder);
+  const manifest = objectIn(input.files, 'package.json') ?? {};
   const bundled = bundledNames(manifest);
   const fetched = (field: string) =>
     Object.fromEntries(stringEntries(manifest[field]).filter(([name]) => !bundled.includes(name)));
@@ -65,7 +65,7 @@ async function resolveAfresh(input: PackageFiles, project: string, context: Arti
   const tarball = await packTarball(memorySnapshot({ 'package.json': JSON.stringify(subject) }));
   const result =
     foreignDependency('it', subject) ??
-    (await resolveWithSiblings(project, { [STAND_IN]: addTarball(project, 'package', tarball) }, published, context));
+    (await resolveWithSiblings(project, { [STAND_IN]: addTarball(project, 'package', tarball) }, siblings, context));
   if (isFailure(result))
     throw new PlugproofError('unavailable', `The dependencies could not be resolved: ${result.reason}`);
   return result;

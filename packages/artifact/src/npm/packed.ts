@@ -7,7 +7,7 @@ import { isInside } from '../paths.ts';
 import { attempt, DiskLeaf, existsBelow } from '../snapshot/disk.ts';
 import { type Folder, insert, TreeSnapshot } from '../snapshot/tree.ts';
 import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
-import { findWorkspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 /** The part of an Arborist node that npm-packlist reads. */
 interface PackageNode {
@@ -20,7 +20,12 @@ interface PackageNode {
 }
 
 /** The files that `npm publish` would take from `dir`. `shipped` is git's view of the same folder. */
-export async function packedSnapshot(dir: string, shipped: Snapshot, label: string): Promise<Snapshot> {
+export async function packedSnapshot(
+  dir: string,
+  shipped: Snapshot,
+  label: string,
+  workspace?: Workspace,
+): Promise<Snapshot> {
   for (const { path, kind } of shipped.files) {
     // npm-packlist would wait for ever on a FIFO.
     if (kind === 'file' || !/(?:^|\/)(?:\.npmignore|\.gitignore|package\.json)$/.test(path)) continue;
@@ -28,7 +33,6 @@ export async function packedSnapshot(dir: string, shipped: Snapshot, label: stri
       throw new PlugproofError('unreadable', `${posix.join(label, path)}: not a regular file`);
     }
   }
-  const workspace = findWorkspace(dir);
   // npm, unlike the other package managers, applies the ignore files of a workspace to its members.
   const options =
     workspace && !workspace.rewrites && workspace.root !== dir ? { prefix: workspace.root, workspaces: [dir] } : {};

@@ -6,7 +6,7 @@ import { writing } from '../scratch.ts';
 import type { ArtifactContext, StagingFailure } from '../types.ts';
 import { isFailure, resolveTree } from './install.ts';
 import { objectIn } from './manifest.ts';
-import type { Published } from './publish.ts';
+import type { Siblings } from './publish.ts';
 
 /** Makes `project` an empty project that wants these dependencies, and resolves them afresh. */
 export function resolveProject(
@@ -31,7 +31,7 @@ export function addTarball(project: string, name: string, tarball: Uint8Array): 
 export async function resolveWithSiblings(
   project: string,
   own: Readonly<Record<string, string>>,
-  { siblings }: Pick<Published, 'siblings'>,
+  siblings: Siblings,
   context: ArtifactContext,
 ): Promise<JsonObject | StagingFailure> {
   const resolveWith = async (members: readonly Snapshot[]) => {

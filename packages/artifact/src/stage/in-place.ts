@@ -20,7 +20,7 @@ export async function stageInPlace(input: InPlace, context: ArtifactContext): Pr
     dirname(folder) === folder ||
     /^\/(?:home|Users)(?:\/[^/]+)?$/.test(folder) ||
     homes.some((home) => isInside(folder, home));
-  if (tooWide(root)) {
+  if (tooWide(root) && !input.optional) {
     throw new PlugproofError('usage', `The working folder ${root} would show the server a whole home or disk`, {
       hint: "Run plugproof from the server's own folder, or from an empty one.",
     });
@@ -34,6 +34,7 @@ export async function stageInPlace(input: InPlace, context: ArtifactContext): Pr
     if (isInside(project, named) && !isInside(project, real)) continue;
     const dir = dirname(real);
     const isCode = SCRIPT.test(real) || real.includes('node_modules');
+    if (input.declared && !isCode) continue;
     const owner = isCode
       ? [packageOf(dir), dir].find((folder) => folder && !tooWide(folder) && folder !== realPath(tmpdir()))
       : undefined;

@@ -7,7 +7,7 @@ import { installTree, isFailure } from '../npm/install.ts';
 import { foreignDependency } from '../npm/lockfile.ts';
 import { defaultBin, isPackageName, objectAt, objectIn } from '../npm/manifest.ts';
 import { addTarball, resolveProject, resolveWithSiblings } from '../npm/project.ts';
-import { asPublished } from '../npm/publish.ts';
+import { Publisher } from '../npm/publish.ts';
 import { parseRegistrySpec } from '../npm/spec.ts';
 import type { ArtifactContext, Launcher, PackageFiles, Staging, StagingFailure } from '../types.ts';
 import { inScratch, type Prepared } from './staging.ts';
@@ -27,7 +27,7 @@ export async function stagePackage(
     foreignDependency(name, manifest) ??
     inScratch(context, async (project) => {
       const specifier = addTarball(project, 'package', bytes);
-      const lockfile = await resolveWithSiblings(project, { [name]: specifier }, { siblings }, context);
+      const lockfile = await resolveWithSiblings(project, { [name]: specifier }, siblings, context);
       const installed = await install(project, name, lockfile, context);
       return isFailure(installed)
         ? installed
@@ -68,8 +68,8 @@ async function fromTarball(tarball: string, context: ArtifactContext) {
   return { manifest, bytes, siblings: async () => [] };
 }
 
-async function fromFiles(input: PackageFiles) {
-  const { files, siblings } = await asPublished(input);
+async function fromFiles({ files, folder }: PackageFiles) {
+  const siblings = new Publisher().siblingsOf(folder);
   return { manifest: objectIn(files, 'package.json'), bytes: await packTarball(files), siblings };
 }
 

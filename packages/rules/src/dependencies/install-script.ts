@@ -1,0 +1,29 @@
+import { truncate } from '@plugproof/core';
+import { INSTALL_SCRIPTS, inManifest, objectOf, shippedManifest } from '../packaging/npm-package.ts';
+import { defineRule } from '../rule.ts';
+import { shipsPackageJson } from './requirements.ts';
+
+export const installScript = defineRule({
+  id: 'dependencies/install-script',
+  severity: 'warning',
+  summary: 'The package runs a script when it is installed',
+  why: "It runs with all the user's rights before anyone has approved a tool, and not at all where scripts are off, as they are in pnpm, Bun and Claude Code.",
+  fix: 'Do the work before publishing, or when the server first needs it.',
+  needs: ['target'],
+  *check({ target }) {
+    if (!shipsPackageJson(target)) return;
+    const { scripts, gypfile } = shippedManifest(target);
+    const declared = INSTALL_SCRIPTS.filter(
+      (name) => typeof objectOf(scripts)[name] === 'string' && objectOf(scripts)[name],
+    );
+    for (const name of declared) {
+      yield {
+        message: `"${name}" runs on install: ${truncate(String(objectOf(scripts)[name]), 80)}`,
+        at: inManifest('scripts', name),
+      };
+    }
+    if (target.packed?.entry('binding.gyp') && gypfile !== false && declared.every((name) => name === 'postinstall')) {
+      yield { message: 'binding.gyp makes npm run node-gyp on install', at: { file: 'binding.gyp' } };
+    }
+  },
+});

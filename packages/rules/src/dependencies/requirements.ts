@@ -1,0 +1,87 @@
+import { isObject, type JsonObject, type Place, toPointer, valueAt } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
+import { fetchedDependencies, objectOf } from '../packaging/npm-package.ts';
+import { isCopied } from '../security/shipped.ts';
+
+/** A dependency that users install, from package.json or pyproject.toml. */
+export interface Requirement {
+  readonly name: string;
+  readonly specifier: string;
+  readonly at: Place;
+  readonly ecosystem: 'npm' | 'python';
+  /** `remote`: git or a URL. `open`: a lower bound alone. `any`: no bound at all, or a tag. */
+  readonly reach: 'bounded' | 'open' | 'any' | 'remote';
+  readonly isSdk: boolean;
+  readonly isPeer?: boolean;
+}
+
+const NPM_SDK = /^(?:@modelcontextprotocol\/(?:sdk|server|client|core|node|express|hono)|fastmcp|mcp-framework)$/;
+const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'bun.lock', 'bun.lockb', 'pnpm-lock.yaml', 'yarn.lock'];
+
+/** Whether package.json goes to users. Beside a marketplace or a registry entry, it is only the repository's. */
+export const shipsPackageJson = (target: Target): boolean =>
+  target.packageJson !== undefined && (target.packed !== undefined || target.formats.some(isCopied));
+
+export const requirementsOf = (target: Target): Requirement[] => [...ofNpm(target), ...ofPython(target)];
+
+function ofNpm(target: Target): Requirement[] {
+  if (!shipsPackageJson(target)) return [];
+  // npm publishes no lockfile but the shrinkwrap. A plugin's folder takes its own along, and a bundle its modules.
+  const locked = target.packed
+    ? target.packed.entry('npm-shrinkwrap.json')
+    : target.formats.includes('mcpb') || LOCKFILES.some((file) => target.files.entry(file));
+  return fetchedDependencies(target).map(({ name, specifier, field, at }) => {
+    const written = npmReach(specifier);
+    const reach = locked && written !== 'remote' ? 'bounded' : written;
+    return {
+      name,
+      specifier,
+      at,
+      ecosystem: 'npm',
+      reach,
+      isSdk: NPM_SDK.test(name),
+      isPeer: field === 'peerDependencies',
+    };
+  });
+}
+
+function npmReach(specifier: string): Requirement['reach'] {
+  if (/^(?:git\b|github:|gitlab:|bitbucket:|gist:|https?:|[\w-][\w.-]*\/[\w.-]+(?:#|$))/i.test(specifier))
+    return 'remote';
+  const range = specifier.replace(/^npm:@?[^@]+@?/, '');
+  if (/[:/]/.test(range)) return 'bounded';
+  const choices = range.split('||').map((choice) => choice.trim());
+  if (choices.some((choice) => /^(?:[*xX](?:\.[*xX])*|(?!v\d)[a-z][\w.-]*|)$/i.test(choice))) return 'any';
+  return choices.some((choice) => /^>=?\s*v?[\w.+*-]+$/.test(choice)) ? 'open' : 'bounded';
+}
+
+function ofPython({ readings }: Target): Requirement[] {
+  const project: JsonObject = readings.find(({ format }) => format === 'python')?.manifest?.value ?? {};
+  const listed = valueAt(project, '/project/dependencies');
+  const standard = (Array.isArray(listed) ? listed : []).flatMap((line, index) => {
+    const [, name, specifier = ''] = /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(String(line)) ?? [];
+    return name
+      ? [python(name, specifier.replace(/[()]/g, '').trim(), toPointer('project', 'dependencies', index))]
+      : [];
+  });
+  const poetry = Object.entries(objectOf(valueAt(project, '/tool/poetry/dependencies'))).flatMap(([name, value]) => {
+    const source = isObject(value) ? (value.git ?? value.url) : undefined;
+    const specifier = source ? `@ ${source}` : isObject(value) ? value.version : value;
+    const wanted = name !== 'python' && typeof specifier === 'string' && standard.length === 0;
+    return wanted ? [python(name, specifier, toPointer('tool', 'poetry', 'dependencies', name))] : [];
+  });
+  return [...standard, ...poetry];
+}
+
+function python(name: string, specifier: string, pointer: string): Requirement {
+  const capped = /<|==|~|\^|^\d/.test(specifier) ? 'bounded' : /^\*?$/.test(specifier) ? 'any' : 'open';
+  const reach = specifier.startsWith('@') ? 'remote' : capped;
+  return {
+    name,
+    specifier,
+    at: { file: 'pyproject.toml', pointer },
+    ecosystem: 'python',
+    reach,
+    isSdk: /^(?:fast)?mcp$/i.test(name),
+  };
+}

@@ -1,0 +1,61 @@
+import type { Place } from '@plugproof/core';
+import { type Target, textOf } from '@plugproof/manifest-schema';
+import { importsOf } from './imports.ts';
+import { resolveImport } from './resolve.ts';
+import { interpreterOf, type Started, startedFiles } from './started.ts';
+
+/** All that Node is certain to load for one started file. */
+export interface Graph {
+  readonly started: Started;
+  readonly loaded: readonly string[];
+  /** Files that are imported and not shipped. */
+  readonly missing: readonly { readonly path: string; readonly specifier: string; readonly at: Place }[];
+  /** Packages that are imported and not shipped, so that something must install them. */
+  readonly modules: readonly { readonly name: string; readonly at: Place }[];
+}
+
+const graphs = new WeakMap<Target, Graph[]>();
+
+export function graphsOf(target: Target): Graph[] {
+  const known = graphs.get(target);
+  if (known) return known;
+  const all: Graph[] = [];
+  for (const started of startedFiles(target)) {
+    // `mcpb pack` takes the working tree, which git's view does not show.
+    if (!runsOnPlainNode(started) || (started.by === 'mcpb' && target.origin === 'folder')) continue;
+    const same = all.find((graph) => graph.started.files === started.files && graph.started.path === started.path);
+    all.push({ ...(same ?? follow(started)), started });
+  }
+  graphs.set(target, all);
+  return all;
+}
+
+/** Bun, Deno and loaders resolve in ways of their own. */
+function runsOnPlainNode(started: Started): boolean {
+  const [program, ...flags] = interpreterOf(started);
+  const changesResolution =
+    /^(?:-r|-C|--(?:require|import|conditions|preserve|(?:experimental-|es-module-)?(?:loader|specifier)))/;
+  return (
+    /^node(?:js|\.exe)?$/.test(program ?? '') &&
+    !started.redirected &&
+    !flags.some((flag) => changesResolution.test(flag))
+  );
+}
+
+function follow({ files, path: entry }: Started): Omit<Graph, 'started'> {
+  const loaded = new Set([entry]);
+  const missing: Graph['missing'][number][] = [];
+  const modules: Graph['modules'][number][] = [];
+  for (const file of loaded) {
+    for (const found of importsOf(textOf(files, file) ?? '')) {
+      const { specifier, offset } = found;
+      const at = { file, offset, length: specifier.length + 2 };
+      const result = resolveImport(files, file, found);
+      if (!result) continue;
+      if ('module' in result) modules.push({ name: result.module, at });
+      else if (!result.found) missing.push({ path: result.path, specifier, at });
+      else if (/\.[cm]?[jt]s$/.test(result.path)) loaded.add(result.path);
+    }
+  }
+  return { loaded: [...loaded], missing, modules };
+}

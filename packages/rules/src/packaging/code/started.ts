@@ -1,0 +1,104 @@
+import { posix } from 'node:path';
+import type { HostId, Snapshot } from '@plugproof/core';
+import { type Format, packagePath, scriptIndex, shellCommands, type Target } from '@plugproof/manifest-schema';
+import { binsOf } from '../npm-package.ts';
+
+/** A shipped file that npm's link, a host or a hook starts. */
+export interface Started {
+  readonly files: Snapshot;
+  readonly path: string;
+  /** With its flags. Absent when the file is started directly. */
+  readonly interpreter?: readonly string[];
+  readonly by: Format | 'hook';
+  readonly hosts: readonly HostId[];
+  readonly server?: string;
+  /** Something outside the file may change where its imports are found. */
+  readonly redirected?: boolean;
+}
+
+const ROOT_VARIABLE = /^\$\{?(?:(?:\w+_)?PLUGIN_ROOT|extensionPath)\}?(?=\/)/;
+
+const found = new WeakMap<Target, Started[]>();
+
+export function startedFiles(target: Target): Started[] {
+  const started = found.get(target) ?? [...bins(target), ...servers(target), ...hooks(target)];
+  found.set(target, started);
+  return started;
+}
+
+function bins(target: Target): Started[] {
+  const files = target.packed;
+  return binsOf(target).flatMap(({ path }) =>
+    files?.entry(path) ? [{ files, path, by: 'npm' as const, hosts: [] }] : [],
+  );
+}
+
+function* servers({ servers, files, file }: Target): Iterable<Started> {
+  for (const { launch, format, hosts, name } of file === undefined ? servers : []) {
+    if (launch?.kind !== 'stdio') continue;
+    const cwd = packagePath(launch.cwd);
+    const locate = (word: string) =>
+      packagePath(word) ?? (cwd === undefined || /^[/<]/.test(word) ? undefined : posix.join(cwd, word));
+    const script = scriptOf(files, [launch.command, ...launch.args], locate);
+    const redirected = 'NODE_PATH' in launch.env || 'NODE_OPTIONS' in launch.env;
+    if (script) yield { ...script, by: format, hosts, server: name, redirected };
+  }
+}
+
+function* hooks({ hooks, files }: Target): Iterable<Started> {
+  const locate = (word: string) => (ROOT_VARIABLE.test(word) ? word.replace(ROOT_VARIABLE, '.') : undefined);
+  for (const { command, hosts } of hooks) {
+    const line = command?.value ?? '';
+    for (const words of shellCommands(line)) {
+      const script = scriptOf(
+        files,
+        words.map(({ text }) => text),
+        locate,
+      );
+      if (script) yield { ...script, by: 'hook', hosts, redirected: /NODE_PATH|NODE_OPTIONS/.test(line) };
+    }
+  }
+}
+
+function scriptOf(
+  files: Snapshot,
+  [program = '', ...args]: readonly string[],
+  locate: (word: string) => string | undefined,
+) {
+  const shipped = (word: string | undefined) => {
+    const located = word === undefined ? undefined : locate(word);
+    const path = located && files.resolve(located);
+    return path && files.entry(path) ? path : undefined;
+  };
+  const direct = program.includes('/') && shipped(program);
+  if (direct) return { files, path: direct };
+  const index = scriptIndex(program, args);
+  const path = shipped(args[index ?? -1]);
+  return path ? { files, path, interpreter: [program, ...args.slice(0, index)] } : undefined;
+}
+
+/** One character a byte, with the carriage return that ends it, if any. Undefined when it cannot be read. */
+export function firstLine(files: Snapshot, path: string): string | undefined {
+  try {
+    return String.fromCharCode(...files.read(path).subarray(0, 256)).split('\n')[0];
+  } catch {
+    // The security scan reports a file that cannot be read.
+    return undefined;
+  }
+}
+
+/** The interpreter and its flags, from the command or else from the `#!` line. */
+export function interpreterOf({ files, path, interpreter }: Started): string[] {
+  const words =
+    interpreter ??
+    /^#!(.*)/
+      .exec(firstLine(files, path) ?? '')?.[1]
+      ?.trim()
+      .split(/\s+/) ??
+    [];
+  const [program = '', ...flags] = words.filter((word) => !/(?:^|\/)env$|^-S$/.test(word));
+  return [posix.basename(program), ...flags];
+}
+
+export const isShellScript = (started: Started): boolean =>
+  /^(?:(?:ba|z|da)?sh|source|\.)$/.test(interpreterOf(started)[0] ?? '');

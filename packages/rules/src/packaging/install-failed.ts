@@ -1,0 +1,18 @@
+import { defineRule } from '../rule.ts';
+import { localDependencies } from './local-specifier.ts';
+import { fetchedDependencies, shippedManifest } from './npm-package.ts';
+
+export const installFailed = defineRule({
+  id: 'packaging/install-failed',
+  severity: 'error',
+  summary: 'A clean install fails',
+  why: "The install was made as a user's is: in an empty project, with no lockfile of yours. A registry that cannot be reached is not this fault.",
+  fix: 'Correct the dependency, or publish it first.',
+  needs: ['failedInstall'],
+  *check({ failedInstall: { reason, detail }, target }) {
+    if (target && shippedManifest(target).private !== true && localDependencies(target).length > 0) return;
+    const named = target && fetchedDependencies(target).find(({ name }) => reason.includes(` ${name}@`));
+    const at = named?.at ?? (target?.packed && { file: 'package.json' });
+    yield { message: `a clean install fails: ${reason}`, detail, at };
+  },
+});

@@ -1,0 +1,30 @@
+import { defineRule } from '../rule.ts';
+import { absence } from './absence.ts';
+import { binsOf, hasScript, INSTALL_SCRIPTS } from './npm-package.ts';
+
+export const missingBin = defineRule({
+  id: 'packaging/missing-bin',
+  severity: 'error',
+  summary: "The file of a package's command is not shipped",
+  why: 'npm installs the package without a word and makes no link, so the command is not found, or an older global copy answers.',
+  fix: 'Build the package before it is packed, and check the path in "bin".',
+  needs: ['target'],
+  *check({ target }) {
+    const { packed, problems, origin } = target;
+    if (!packed) return;
+    const [first, ...others] = binsOf(target).filter(({ path }) => packed.entry(path)?.kind !== 'file');
+    // A plugin manifest that starts the same file has said so already.
+    const told = ({ kind, effect, message }: (typeof problems)[number]) =>
+      kind === 'missing-file' && (effect === 'skip' || effect === 'reject') && message.includes(`${first?.path}`);
+    if (!first || problems.some(told)) return;
+    const { why, fix } = absence(target, packed, first.path);
+    const mayBeFetched = origin === 'archive' && hasScript(target, INSTALL_SCRIPTS);
+    yield {
+      message: `the command ${first.name} is ${first.path || 'a file with no name'}, which ${why}`,
+      at: first.at,
+      fix,
+      severity: mayBeFetched ? 'warning' : 'error',
+      detail: others.map(({ name, path }) => `${name}: ${path} is missing too`),
+    };
+  },
+});

@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import { isObject, type JsonObject, type Place, type Snapshot, toPointer } from '@plugproof/core';
+import { readDocument, type Target } from '@plugproof/manifest-schema';
+
+export interface Bin {
+  readonly name: string;
+  readonly path: string;
+  readonly at: Place;
+}
+
+export interface Dependency {
+  readonly name: string;
+  readonly specifier: string;
+  readonly field: string;
+  readonly at: Place;
+}
+
+export const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall'] as const;
+
+export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+export const jsonIn = (files: Snapshot, path: string): JsonObject | undefined => {
+  const value = readDocument(files, path)?.value;
+  return isObject(value) ? value : undefined;
+};
+
+const manifests = new WeakMap<Target, JsonObject>();
+
+/** package.json as users get it: a workspace's package manager rewrites it when it packs. */
+export function shippedManifest(target: Target): JsonObject {
+  const manifest =
+    manifests.get(target) ?? (target.packed && jsonIn(target.packed, 'package.json')) ?? target.packageJson ?? {};
+  manifests.set(target, manifest);
+  return manifest;
+}
+
+/** The commands of an npm package. Other targets have none. */
+export function binsOf(target: Target): Bin[] {
+  const { bin, name } = target.packed ? shippedManifest(target) : ({} as JsonObject);
+  const one = (command: unknown, path: unknown, ...keys: string[]): Bin[] =>
+    typeof path === 'string'
+      ? [
+          {
+            name: posix.basename(String(command)),
+            path: posix.join('/', path.replaceAll('\\', '/')).slice(1),
+            at: inManifest('bin', ...keys),
+          },
+        ]
+      : [];
+  if (typeof bin !== 'object' || bin === null) return one(name, bin);
+  const all = Object.entries(bin).flatMap(([key, path]) => one(Array.isArray(bin) ? path : key, path, key));
+  return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
+}
+
+export const inManifest = (...keys: string[]): Place => ({ file: 'package.json', pointer: toPointer(...keys) });
+
+export const hasScript = (target: Target, names: readonly string[]): boolean =>
+  names.some((name) => objectOf(shippedManifest(target).scripts)[name]);
+
+/** What npm fetches for a user. A bundled dependency comes inside the tarball, so its specifier plays no part. */
+export function fetchedDependencies(target: Target): Dependency[] {
+  const manifest = shippedManifest(target);
+  const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
+  const isBundled = (name: string) =>
+    (bundled === true || (Array.isArray(bundled) && bundled.includes(name))) &&
+    target.packed?.list(`node_modules/${name}`);
+  const isOptionalPeer = (name: string) => objectOf(objectOf(manifest.peerDependenciesMeta)[name]).optional === true;
+  return ['dependencies', 'optionalDependencies', 'peerDependencies'].flatMap((field) =>
+    Object.entries(objectOf(manifest[field])).flatMap(([name, specifier]) =>
+      typeof specifier !== 'string' || isBundled(name) || (field === 'peerDependencies' && isOptionalPeer(name))
+        ? []
+        : [{ name, specifier: specifier.trim(), field, at: inManifest(field, name) }],
+    ),
+  );
+}
+
+/** A few names for a message, and how many more there are. */
+export const some = (names: readonly string[]): string =>
+  names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');

@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+import { defineRule } from '../rule.ts';
+import { isAside, shippedFiles } from '../security/shipped.ts';
+import { some } from './npm-package.ts';
+
+export const symlink = defineRule({
+  id: 'packaging/symlink',
+  severity: 'warning',
+  summary: 'A plugin depends on a symbolic link',
+  why: 'Hosts differ, from version to version, in whether they copy a link, follow it or drop it, and a clone on Windows turns it into a text file.',
+  fix: 'Put a copy in its place, or name the real path.',
+  needs: ['target'],
+  *check({ target }) {
+    const links: string[] = [];
+    for (const [files, { path, kind, linkTarget = '' }] of shippedFiles(target)) {
+      if (kind !== 'symlink' || isAside(path)) continue;
+      // One that leads out is a matter of security.
+      if (
+        /^(?:\/|\.\.(?:\/|$))/.test(
+          linkTarget.startsWith('/') ? linkTarget : posix.join(posix.dirname(path), linkTarget),
+        )
+      )
+        continue;
+      if (files.resolve(path) === undefined) {
+        if (target.problems.some(({ at, message }) => at.file === path || message.includes(`"${path}"`))) continue;
+        const message = `${path} links to ${linkTarget}, which is not shipped or leads in a circle`;
+        yield { message, at: { file: path }, fix: 'Correct the link, or delete it.' };
+      } else if (!isForContributors(path)) links.push(path);
+    }
+    const [file] = links;
+    if (file)
+      yield {
+        message: `${some(links)} ${links.length > 1 ? 'are symbolic links' : 'is a symbolic link'}`,
+        at: { file },
+      };
+  },
+});
+
+/** Such as CLAUDE.md for AGENTS.md, or the settings of a tool. No host loads these from a plugin. */
+const isForContributors = (path: string): boolean =>
+  /^(?!SKILL\.md)[^/]+\.md$|^docs\/|(?:^|\/)(?:README|LICENSE|CLAUDE|AGENTS)[^/]*$|^\.(?!mcp\.json|\w+-plugin)/.test(
+    path,
+  );
