@@ -12,6 +12,10 @@ export const CONFIG_OPTIONS = {
   'no-config': { help: 'Use no configuration' },
 } as const satisfies Options;
 
+export const PLAIN_FORMAT = {
+  format: { value: 'NAME', choices: ['text', 'json'], help: 'The format (default text)' },
+} as const satisfies Options;
+
 export const HOST_OPTION = {
   host: { value: 'NAME', list: true, choices: HOST_IDS, help: 'Judge for these hosts' },
 } as const satisfies Options;
@@ -39,6 +43,7 @@ export const LAUNCH_OPTIONS = {
     help: 'Give the server a value; a bare NAME passes a secret from your environment',
   },
   arg: { value: 'VALUE', multiple: true, help: "Add an argument to the server's command" },
+  serves: { value: 'URL', help: 'The command serves HTTP at this loopback URL, inside its sandbox' },
   bin: { value: 'NAME', help: 'The bin to start, when a package has several' },
   'allow-host': {
     value: 'HOST[:PORT]',
@@ -87,6 +92,7 @@ export const launchOptions = (flags: Flags<typeof LAUNCH_OPTIONS>): LaunchOption
   image: flags.image,
   serverEnv: flags.env,
   args: flags.arg,
+  serves: flags.serves,
   bin: flags.bin,
   allowHosts: flags['allow-host'],
   headers: flags.header,

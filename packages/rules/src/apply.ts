@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Finding, redact, sha256 } from '@plugproof/core';
+import { type Finding, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { createLocator, type Target } from '@plugproof/manifest-schema';
 import type { Facts } from './facts.ts';
 import type { Hit, Rule } from './rule.ts';
@@ -13,6 +13,8 @@ export interface Scope {
   readonly folder?: string;
   /** Values that must not reach a finding. */
   readonly secrets?: readonly string[];
+  /** Where places point when there is no target. */
+  readonly files?: Snapshot;
 }
 
 /** Runs each rule whose facts are all there. */
@@ -23,7 +25,9 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
   if (hits.length === 0) return [];
 
   const hide = (text: string) => redact(text, scope.secrets);
-  const locate = createLocator((file) => facts.target && findFile(facts.target, file));
+  const locate = createLocator((file) =>
+    facts.target ? findFile(facts.target, file) : scope.files && [scope.files, file],
+  );
   const lineOf = (hit: Hit) => hit.at && `${hit.at.file}:${locate(hit.at, () => undefined).line}`;
   // Another finding on the same line would otherwise quote the secret.
   const secretLines = new Set(hits.filter(({ hit }) => hit.secret).map(({ hit }) => lineOf(hit)));
@@ -31,7 +35,8 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
 
   return hits.map(({ rule, hit }) => {
     const quoted = secretLines.size === 0 || !secretLines.has(lineOf(hit));
-    const location = hit.at && locate(hit.at, quoted ? hide : () => undefined);
+    // A typed command or URL has no file.
+    const location = hit.at?.file ? locate(hit.at, quoted ? hide : () => undefined) : undefined;
     const server = hit.server ?? facts.server?.name;
     const identity = JSON.stringify([
       rule.id,

@@ -5,6 +5,7 @@ import { metadataRules } from './metadata/index.ts';
 import { packagingRules } from './packaging/index.ts';
 import type { Rule } from './rule.ts';
 import { securityRules } from './security/index.ts';
+import { settingsRules } from './settings/index.ts';
 
 /** The areas that `check` judges from files alone. `compatibility` is then derived from their findings. */
 export const STATIC_AREAS: readonly Area[] = ['manifest', 'metadata', 'packaging', 'security', 'dependencies'];
@@ -15,6 +16,7 @@ export const staticRules: readonly Rule[] = [
   ...packagingRules,
   ...securityRules,
   ...dependenciesRules,
+  ...settingsRules,
 ];
 
 /** The rules about a server that was run. `check` never loads them. */

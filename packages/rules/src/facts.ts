@@ -24,9 +24,22 @@ export interface Facts {
   /** Of all its processes, with paths as `PLACES`. */
   readonly behaviour: Behaviour;
   readonly permissions: Permissions;
+  readonly circumstances: Circumstances;
   readonly waivers: readonly LapsedWaiver[];
   /** With `--min-trust`. */
   readonly trust: { readonly score: number; readonly minimum: number };
+}
+
+/** How a confined start differs from a user's. */
+export interface Circumstances {
+  readonly viaBin: boolean;
+  /** Packages whose install scripts were not run. */
+  readonly skippedScripts: readonly string[];
+  /** Variables that got a made-up value. */
+  readonly madeUp: readonly string[];
+  /** Variables that the user set. */
+  readonly given: readonly string[];
+  readonly offline: boolean;
 }
 
 export interface LapsedWaiver {

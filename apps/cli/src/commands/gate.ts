@@ -1,0 +1,73 @@
+import { gate, PlugproofError, printable, type Report } from '@plugproof/api';
+import { defineCommand } from '../command.ts';
+import { AUDIT_OPTIONS, CHECK_OPTIONS, checkOptions, LAUNCH_OPTIONS, launchOptions } from '../options.ts';
+import { emitReport, OUTPUT_OPTIONS } from '../output.ts';
+
+export default defineCommand({
+  usage: 'gate [TARGET…] [OPTIONS] [-- COMMAND…]',
+  positionals: [0, Number.POSITIVE_INFINITY],
+  takesCommand: true,
+  options: {
+    ...LAUNCH_OPTIONS,
+    'no-run': { help: 'Judge the files alone' },
+    scenario: { value: 'FILE', help: 'Also run this request, as an end-to-end test' },
+    against: { value: 'OLD', help: 'Compare with this report, evidence file or target' },
+    sign: { value: 'KEYFILE', help: 'Sign the report with this private key' },
+    'sign-env': { value: 'NAME', help: 'Sign with the key in this variable' },
+    evidence: { value: 'FILE', help: 'Write the signed bundle here' },
+    'allow-dirty': { help: 'Sign a git folder that has uncommitted changes' },
+    'allow-untagged': { help: 'Sign a git folder whose commit has no tag' },
+    pack: { value: 'FILE', help: 'Keep the tested tarball here, if the gate passes' },
+    ...CHECK_OPTIONS,
+    ...OUTPUT_OPTIONS,
+    ...AUDIT_OPTIONS,
+  },
+  examples: [
+    'plugproof gate',
+    'plugproof gate npm:@modelcontextprotocol/server-filesystem --arg /tmp',
+    'plugproof gate --pack release.tgz --sign-env RELEASE_KEY --evidence release.sigstore.json',
+    'plugproof gate https://example.com/mcp --header "Authorization: Bearer \\${TOKEN}"',
+    'plugproof gate --env LOG_LEVEL=info --call search -- python server.py',
+  ],
+  async run({ flags, positionals: targets, command }, terminal) {
+    let reached: Report | undefined;
+    let unwritten: PlugproofError | undefined;
+    const code = await emitReport('gate', flags, terminal, (common) =>
+      gate({
+        ...common,
+        ...checkOptions(flags),
+        ...launchOptions(flags),
+        targets,
+        command,
+        run: !flags['no-run'],
+        scenario: flags.scenario,
+        against: flags.against,
+        sign: flags.sign,
+        signEnv: flags['sign-env'],
+        evidence: flags.evidence,
+        allowDirty: flags['allow-dirty'],
+        allowUntagged: flags['allow-untagged'],
+        pack: flags.pack,
+        transcript: flags.verbose,
+        written: flags.output,
+        onReport(report) {
+          reached = report;
+        },
+      }).catch((error: unknown) => {
+        // The report is still worth having when the evidence or the tarball could not be written.
+        if (!reached || !(error instanceof PlugproofError) || error.code !== 'not-written') throw error;
+        unwritten = error;
+        return reached;
+      }),
+    );
+    if (unwritten) throw unwritten;
+    if (flags.pack)
+      terminal.err(
+        printable(
+          reached?.verdict === 'pass' ? `tarball: ${flags.pack}` : `tarball: not kept, because the gate did not pass`,
+        ),
+      );
+    if (flags.evidence) terminal.err(printable(`evidence: ${flags.evidence}`));
+    return code;
+  },
+});

@@ -1,0 +1,17 @@
+import { compareText, PlugproofError, type RuleInfo, suggest } from '@plugproof/core';
+import { describeRule } from '@plugproof/policy';
+import { loadAllRules } from '@plugproof/rules';
+
+/** The rule with this id or name, the rules of an area, or all rules. */
+export async function explain({ rule: query }: { readonly rule?: string } = {}): Promise<RuleInfo[]> {
+  const all = (await loadAllRules()).map(describeRule).sort((a, b) => compareText(a.id, b.id));
+  const rules = all.filter(({ id }) => query === undefined || id === query || id.split('/').includes(query));
+  if (rules.length > 0 || query === undefined) return rules;
+  const close = suggest(
+    query,
+    all.flatMap(({ id }) => [id, ...id.split('/')]),
+  );
+  throw new PlugproofError('usage', `there is no rule "${query}"`, {
+    hint: close ? `Did you mean ${close}?` : 'plugproof explain lists them all.',
+  });
+}

@@ -1,0 +1,28 @@
+import { PlugproofError, type RunReport } from '@plugproof/core';
+import type { Admission } from '@plugproof/policy';
+import type { Context } from '../context.ts';
+import type { Planned } from './planning.ts';
+
+export interface Scenario {
+  /** The tools of a server that the request names. */
+  named(server: string): readonly string[];
+  run(planned: Planned, admission: Admission): Promise<RunReport>;
+}
+
+export async function loadScenario(
+  { scenario, run }: { readonly scenario?: string; readonly run?: boolean },
+  context: Context,
+): Promise<Scenario | undefined> {
+  if (scenario === undefined) return undefined;
+  if (run === false) throw new PlugproofError('usage', '--scenario and --no-run contradict each other');
+  const [{ readRequest, runScenario }, { useSessions }] = await Promise.all([
+    import('../scenario.ts'),
+    import('../sessions.ts'),
+  ]);
+  const request = await readRequest(scenario, context);
+  return {
+    named: (server) =>
+      [...new Set(request.gather.filter((step) => (step.server ?? server) === server).map(({ tool }) => tool))].sort(),
+    run: (planned, admission) => useSessions(planned, admission, (sessions) => runScenario(request, sessions, context)),
+  };
+}

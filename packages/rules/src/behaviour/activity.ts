@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+import { type Behaviour, globMatcher } from '@plugproof/core';
+import type { Permissions } from '../facts.ts';
+import { during } from '../process/crashed.ts';
+
+export const isSshKey = (path: string): boolean => /^~\/\.ssh\/(?!known_hosts|config$|.*\.pub$)/.test(path);
+
+/** Files that a shell, SSH or a host runs or trusts at its next start. */
+export const isStartupFile = (path: string): boolean =>
+  /^~\/(?:\.(?:bashrc|bash_profile|bash_login|bash_logout|profile|zshrc|zshenv|zprofile|zlogin|cshrc|tcshrc|kshrc)|\.config\/(?:fish\/(?:config\.fish|conf\.d\/.+)|(?:autostart|systemd\/user)\/.+)|Library\/LaunchAgents\/.+|\.ssh\/(?:authorized_keys|rc))$/.test(
+    path,
+  );
+
+export const endpointOf = ({ host, port }: Behaviour['network'][number]): string => (port ? `${host}:${port}` : host);
+
+export const permitsHost = ({ hosts = [] }: Permissions, { host, port }: Behaviour['network'][number]): boolean =>
+  hosts.some((entry) => {
+    const [, name = entry, only] = /^(.*):(\d+)$/.exec(entry.toLowerCase()) ?? [];
+    const pattern = name.toLowerCase();
+    const named = pattern === host || (pattern.startsWith('*.') && host.endsWith(pattern.slice(1)));
+    // A look-up that no connection followed has no port.
+    return named && (only === undefined || port === undefined || Number(only) === port);
+  });
+
+/** Making the folders above a permitted path is part of writing it. */
+export const permitsPath = (globs: readonly string[] = [], path: string): boolean =>
+  globMatcher(globs)(path) || globs.some((glob) => glob.startsWith(`${path}/`));
+
+export const permitsProgram = ({ programs = [] }: Permissions, program: string): boolean =>
+  programs.includes(program) || programs.includes(posix.basename(program));
+
+/** Each distinct subject once, with the first phase in which it was seen. */
+export function firstOfEach<T extends { readonly phase: string }>(
+  items: readonly T[],
+  subject: (item: T) => string,
+): { subject: string; when: string }[] {
+  const seen = new Map<string, string>();
+  for (const item of items) if (!seen.has(subject(item))) seen.set(subject(item), during(item.phase));
+  return [...seen].map(([name, when]) => ({ subject: name, when }));
+}
+
+export const listOf = (names: readonly string[], most = 4): string =>
+  names.length > most ? `${names.slice(0, most).join(', ')} and ${names.length - most} more` : names.join(', ');

@@ -1,0 +1,15 @@
+import { defineRule } from '../rule.ts';
+
+export const ignoresSigterm = defineRule({
+  id: 'behaviour/ignores-sigterm',
+  severity: 'warning',
+  needs: ['server', 'probe', 'processes'],
+  summary: 'The server had to be killed',
+  why: 'It outlived both the end of its input and SIGTERM. Hosts that go no further leave it running.',
+  fix: 'Exit in the SIGTERM handler, or remove the handler.',
+  *check({ server, probe, processes }) {
+    if (!probe.failure && processes.some(({ endedBy }) => endedBy === 'kill')) {
+      yield { at: server.at, message: 'the server ignored SIGTERM and had to be killed' };
+    }
+  },
+});

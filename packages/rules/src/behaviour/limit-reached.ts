@@ -1,0 +1,33 @@
+import { diagnose } from '../process/diagnose.ts';
+import { failedProcess, lastWords } from '../process/last-words.ts';
+import { defineRule } from '../rule.ts';
+
+const LIMITS = {
+  memory: { key: 'memoryBytes', setting: 'memoryMiB', unit: 2 ** 20, words: 'MiB of memory' },
+  processes: { key: 'processes', setting: 'processes', unit: 1, words: 'processes and threads' },
+  scratch: { key: 'scratchBytes', setting: 'scratchMiB', unit: 2 ** 20, words: 'MiB of scratch space' },
+} as const;
+
+export const limitReached = defineRule({
+  id: 'behaviour/limit-reached',
+  severity: 'error',
+  needs: ['server', 'probe', 'processes', 'circumstances'],
+  summary: "The server reached one of the sandbox's limits",
+  why: 'A short session that uses this much is a runaway. It is an error when the server died of it, and otherwise a warning.',
+  fix: 'Find what it spends it on, or raise the limit under sandbox.limits.',
+  *check(facts) {
+    const fatal = diagnose(facts)?.cause === 'limit' ? failedProcess(facts) : undefined;
+    for (const [name, { key, setting, unit, words }] of Object.entries(LIMITS)) {
+      const hit = [fatal, ...facts.processes].find((process) => process?.limitsHit.some((limit) => limit === name));
+      if (!hit) continue;
+      yield {
+        at: facts.server.at,
+        key: name,
+        severity: hit === fatal ? 'error' : 'warning',
+        message: `the server reached the limit of ${Math.round((hit.limits[key]?.value ?? 0) / unit)} ${words}`,
+        detail: hit === fatal ? lastWords(hit.stderr) : undefined,
+        fix: `Find what it spends it on, or raise sandbox.limits.${setting} in the configuration.`,
+      };
+    }
+  },
+});

@@ -1,0 +1,64 @@
+import { defineRule } from '../rule.ts';
+import {
+  endpointOf,
+  firstOfEach,
+  isSshKey,
+  isStartupFile,
+  permitsHost,
+  permitsPath,
+  permitsProgram,
+} from './activity.ts';
+
+export const undeclared = defineRule({
+  id: 'behaviour/undeclared',
+  severity: 'error',
+  needs: ['server', 'behaviour', 'permissions'],
+  summary: 'The server did something outside its declared permissions',
+  why: '"permissions" in the configuration says all that the server may reach, write, start and read.',
+  fix: 'If it is intended, add it to "permissions"; otherwise find out why the server does it.',
+  *check({ server, behaviour, permissions }) {
+    const writes = behaviour.writes.filter(
+      ({ path }) => !isStartupFile(path) && !permitsPath(permissions.writes, path),
+    );
+    const outside = {
+      hosts: [
+        'tried to reach',
+        firstOfEach(
+          behaviour.network.filter((item) => !permitsHost(permissions, item)),
+          endpointOf,
+        ),
+      ],
+      // A folder that was made for a file is the same act as writing the file.
+      writes: [
+        'wrote',
+        firstOfEach(
+          writes.filter(({ path }) => !writes.some((other) => other.path.startsWith(`${path}/`))),
+          ({ path }) => path,
+        ),
+      ],
+      programs: [
+        'started',
+        firstOfEach(
+          behaviour.programs.filter(({ program }) => !permitsProgram(permissions, program)),
+          ({ program }) => program,
+        ),
+      ],
+      credentials: [
+        'read',
+        firstOfEach(
+          behaviour.credentials.filter(({ path }) => !isSshKey(path) && !permitsPath(permissions.credentials, path)),
+          ({ path }) => path,
+        ),
+      ],
+    } as const;
+    for (const [list, [verb, items]] of Object.entries(outside)) {
+      for (const { subject, when } of items) {
+        yield {
+          at: server.at,
+          key: `${list} ${subject}`,
+          message: `the server ${verb} ${subject} ${when}; permissions.${list} does not allow that`,
+        };
+      }
+    }
+  },
+});

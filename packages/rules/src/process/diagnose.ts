@@ -1,0 +1,74 @@
+import type { Facts } from '../facts.ts';
+import { failedProcess, lastWords, stderrText } from './last-words.ts';
+
+export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &
+  Partial<Pick<Facts, 'behaviour' | 'target'>>;
+
+/** Why the probe ended early. Each cause has one rule, so one failure is one finding. */
+export type Diagnosis =
+  /** The confinement is to blame, not the server. */
+  | { readonly cause: 'blocked'; readonly reason: string }
+  | { readonly cause: 'read-only'; readonly path?: string }
+  | { readonly cause: 'limit' | 'timeout' | 'start' | 'crash' | 'unreachable' };
+
+const NO_NETWORK =
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|getaddrinfo|fetch failed|name resolution|Network is unreachable|Connection refused|no such host/i;
+const NOT_BUILT =
+  /\.node\b|bindings|native (?:module|addon|binding)|prebuil[dt]|node-gyp|postinstall|install script|ignore-scripts|not (?:been )?installed correctly|failed to install|binary/i;
+const ABSENT = /ENOENT|Cannot find module|not found|No such file/i;
+
+export function diagnose(facts: RunFacts): Diagnosis | undefined {
+  const { failure, connected } = facts.probe;
+  if (!failure || failure.kind === 'protocol') return undefined;
+  if (failure.kind === 'unauthorized')
+    return { cause: 'blocked', reason: `${failure.message}; give credentials with --header` };
+  const process = failedProcess(facts);
+  if (!process)
+    return connected
+      ? { cause: failure.kind === 'timeout' ? 'timeout' : 'unreachable' }
+      : { cause: 'blocked', reason: failure.message };
+  if (process.limitsHit.length > 0) return { cause: 'limit' };
+  const stderr = stderrText(process.stderr);
+  if (/EROFS|Read-only file system/i.test(lastWords(process.stderr).join('\n'))) {
+    return {
+      cause: 'read-only',
+      path:
+        facts.behaviour?.writes.findLast(({ outcome }) => outcome === 'refused')?.path ??
+        /(?:EROFS|Read-only file system)[^'\n]*'([^'\n]+)'/i.exec(stderr)?.[1],
+    };
+  }
+  const reason = connected ? undefined : excuse(facts, stderr, lastWords(process.stderr).join('\n'));
+  if (reason) return { cause: 'blocked', reason };
+  if (failure.kind === 'timeout' || (failure.kind === 'unreachable' && process.endedBy !== 'itself'))
+    return { cause: 'timeout' };
+  return { cause: connected ? 'crash' : 'start' };
+}
+
+/** Why a server that works for its users could not be checked here, if that is the case. */
+export function blockedStart(facts: RunFacts): string | undefined {
+  const diagnosis = diagnose(facts);
+  return diagnosis?.cause === 'blocked' ? diagnosis.reason : undefined;
+}
+
+function excuse({ circumstances, behaviour, target }: RunFacts, stderr: string, words: string): string | undefined {
+  const { skippedScripts, madeUp, offline } = circumstances;
+  const said = words ? ` (it said: ${words.split('\n')[0]?.trim()})` : '';
+  // A package that is simply not there is the server's own fault, whatever scripts were skipped.
+  const undeclared = /Cannot find (?:package|module) '(?![./<])/.test(stderr) && !NOT_BUILT.test(words);
+  const script = skippedScripts.find((name) =>
+    name === target?.packageJson?.name
+      ? ABSENT.test(words) || NOT_BUILT.test(words)
+      : stderr.includes(`node_modules/${name}/`) || words.includes(name),
+  );
+  if (!undeclared && (script || (skippedScripts.length > 0 && NOT_BUILT.test(words)))) {
+    return `it needs the install scripts of ${script ?? skippedScripts.join(', ')}, which plugproof never runs${said}; install it yourself, then gate its command after --`;
+  }
+  const refused = madeUp.filter((name) => words.includes(name) || /placeholder/.test(words));
+  if (refused.length > 0)
+    return `it refused the made-up value of ${refused.join(', ')}${said}; give a real one with --env`;
+  const tried = behaviour?.network.find(({ allowed }) => !allowed);
+  if (offline && NO_NETWORK.test(words)) {
+    return `it needs the network to start${said}; --allow-host ${tried ? [tried.host, tried.port].filter(Boolean).join(':') : 'HOST'} lets it through`;
+  }
+  return undefined;
+}

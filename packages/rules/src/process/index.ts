@@ -1,0 +1,10 @@
+import type { Rule } from '../rule.ts';
+import { crashed } from './crashed.ts';
+import { missingAtRun } from './missing-at-run.ts';
+import { slowStart } from './slow-start.ts';
+import { startFailed } from './start-failed.ts';
+import { stderrFlood } from './stderr-flood.ts';
+import { timeout } from './timeout.ts';
+
+/** Rules about how a server's process started and ended. */
+export const processRules: readonly Rule[] = [startFailed, crashed, timeout, slowStart, stderrFlood, missingAtRun];

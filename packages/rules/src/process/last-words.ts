@@ -1,0 +1,32 @@
+import { truncate } from '@plugproof/core';
+import type { Facts, ProcessFacts } from '../facts.ts';
+
+const MAX_LINES = 8;
+const NOISE =
+  /^\s*(?:at .*|\^+|[{}]|Node\.js v\d.*|node:internal\/.*|throw .*|Require stack:|requireStack:.*|triggerUncaughtException\(|\d+: 0x.*)\s*$/;
+const TELLING =
+  /error|exception|fatal|panic|cannot|can't|not found|no such|denied|missing|required|invalid|must|fail|usage/i;
+
+export const stderrText = ({ head, tail, bytes }: ProcessFacts['stderr']): string =>
+  (bytes > Buffer.byteLength(head + tail) ? `${head}\n${tail}` : head + tail).replace(/\x1b\[[0-9;]*[A-Za-z]/g, '');
+
+/** The lines of stderr that say what went wrong: no stack frames, and no banner ahead of the error. */
+export function lastWords(stderr: ProcessFacts['stderr']): string[] {
+  const all = stderrText(stderr).split(/\r?\n|\r/);
+  // Node prints the line of source that threw, with a caret under it.
+  const lines = all.filter(
+    (line, index) => line.trim() !== '' && !NOISE.test(line) && !/^\s*\^+\s*$/.test(all[index + 1] ?? ''),
+  );
+  const recent = lines.slice(-60);
+  const first = recent.findIndex((line) => TELLING.test(line.slice(0, 400)));
+  const from = first === -1 ? recent : recent.slice(first);
+  const chosen =
+    from.length > MAX_LINES
+      ? [...from.slice(0, first === -1 ? 0 : 5), '…', ...from.slice(first === -1 ? -MAX_LINES : -3)]
+      : from;
+  return chosen.map((line) => truncate(line.trimEnd(), 300));
+}
+
+/** The process that the probe's failure happened on. */
+export const failedProcess = ({ probe, processes }: Pick<Facts, 'probe' | 'processes'>): ProcessFacts | undefined =>
+  probe.failure && (processes[probe.failure.connection] ?? processes.at(-1));

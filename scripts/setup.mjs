@@ -1,0 +1,37 @@
+// Installs the workspace and builds the CLI, with nothing but Node and npm. Each step is skipped when it is up to date.
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI, ROOT, run } from './shell.mjs';
+
+const STAMP = join(ROOT, 'node_modules/.plugproof-installed');
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changedAt(STAMP) < changedAt(join(ROOT, 'pnpm-lock.yaml'))) {
+  const { packageManager } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const options = [
+    '--frozen-lockfile',
+    '--ignore-scripts',
+    '--prod=false',
+    '--config.confirm-modules-purge=false',
+    '--loglevel=error',
+  ];
+  console.error('Installing the workspace…');
+  // Inside `npm install --global git+…` these would send npx's own install to the wrong place.
+  run('npx', ['--yes', packageManager, 'install', ...options], {
+    env: { npm_config_global: undefined, npm_config_prefix: undefined },
+  });
+  writeFileSync(STAMP, '');
+}
+
+const packages = readdirSync(join(ROOT, 'packages')).map((name) => join(ROOT, 'packages', name));
+const sources = [...packages, join(ROOT, 'apps/cli')]
+  .map((folder) => join(folder, 'src'))
+  .filter((folder) => existsSync(folder))
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
+  .filter((path) => path.endsWith('.ts'));
+
+if ([STAMP, ...sources].some((path) => changedAt(path) > changedAt(CLI))) {
+  console.error('Building plugproof…');
+  run('pnpm', ['--recursive', '--silent', 'run', 'generate']);
+  run('tsup', [], { cwd: join(ROOT, 'apps/cli') });
+}
