@@ -33,6 +33,8 @@ export interface ScorecardRow {
   readonly status: 'pass' | 'fail' | 'not-checked';
   readonly reason?: string;
   readonly revision?: string;
+  /** False for a check of another revision or transport, which leaves no gap in what is known. */
+  readonly applies?: boolean;
 }
 
 export interface CallRecord {

@@ -12,22 +12,35 @@ export interface Connection {
   close?(): Promise<unknown> | undefined;
 }
 
+/** A server that is already running: a `ChildProcess`, or any pair of streams. The probe ends by closing `stdin`. */
+export interface Streams {
+  readonly stdin: Writable | null;
+  readonly stdout: Readable | null;
+}
+
 export type Endpoint =
+  | Streams
   /** `connect` is called again only when a check needs a fresh process. What it throws is passed on. */
   | { readonly connect: () => Promise<Connection> | Connection }
-  | {
-      readonly url: string;
-      readonly transport?: 'streamable-http' | 'sse';
-      /** Sent, never recorded. */
-      readonly headers?: Readonly<Record<string, string>>;
-      /** Further `HOST[:PORT]` that the user consented to. */
-      readonly allowHosts?: readonly string[];
-      /** The user typed this URL, so it may resolve to a private address. Default true. */
-      readonly typed?: boolean;
-      /** Reaches a server inside a sandbox, in place of the network. */
-      readonly dial?: (port: number) => Promise<Duplex>;
-      phase?(name: string): Promise<void> | void;
-    };
+  | HttpEndpoint;
+
+export interface HttpEndpoint {
+  readonly url: string;
+  readonly transport?: 'streamable-http' | 'sse';
+  /** Sent, never recorded. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Further `HOST[:PORT]` that the user consented to. */
+  readonly allowHosts?: readonly string[];
+  /** The user typed this URL, so it may resolve to a private address. Default true. */
+  readonly typed?: boolean;
+  /** Reaches a server inside a sandbox, in place of the network. It is tried until the server listens. */
+  readonly dial?: (port: number) => Promise<Duplex>;
+  /** With `dial`: the end of the server's process, which stops the waiting. */
+  readonly exited?: Connection['exited'];
+  /** With `dial`: a process in the server's network namespace, through which its bound addresses are read. */
+  readonly pid?: number;
+  phase?(name: string): Promise<void> | void;
+}
 
 export interface ProbeOptions {
   /** For start-up and for each request that must be answered. Default 60 s. */
@@ -87,7 +100,7 @@ export interface Client {
   readonly serverInfo: { readonly name?: string; readonly version?: string };
   readonly protocolVersion: string;
   listTools(): Promise<readonly Tool[]>;
-  /** The raw result. Rejects on a JSON-RPC error, a time-out or a lost connection. */
+  /** The raw result. Rejects on a JSON-RPC error (with its numeric `code`), a time-out or a lost connection. */
   callTool(name: string, args: unknown, options?: { readonly timeoutMs?: number }): Promise<unknown>;
   close(): Promise<void>;
 }

@@ -1,0 +1,129 @@
+import type { JsonObject } from '@plugproof/core';
+import { CODES } from '../revisions.ts';
+import { Interruption, interruption } from '../run.ts';
+import { LIST_METHODS, type ListName, type Paged, readPages } from '../session/paging.ts';
+import { FEATURES, type Session } from '../session/session.ts';
+import { inconclusive, type Trial } from '../session/trials.ts';
+import type { Reply } from '../wire/transport.ts';
+import { judgeResult } from './results.ts';
+
+export type Lists = Record<ListName, readonly JsonObject[]>;
+
+const featureOf = (name: ListName) => (name === 'resourceTemplates' ? 'resources' : name);
+const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
+
+/** Fills `lists` with whatever the server declares, so that what came before an interruption is kept. */
+export async function readDeclared(session: Session, lists: Lists): Promise<void> {
+  const { ledger } = session;
+  const declared = LIST_NAMES.filter((name) => session.declares(featureOf(name)));
+  const outcomes = await Promise.all(declared.map((name) => readOne(session, name).catch(interruption)));
+  const read = new Map<ListName, Paged>();
+  for (const [index, name] of declared.entries()) {
+    const paged = outcomes[index];
+    if (!paged || paged instanceof Interruption) continue;
+    read.set(name, paged);
+    lists[name] = paged.items;
+    await judgePages(session, name, paged);
+  }
+  const end = outcomes.find((outcome) => outcome instanceof Interruption);
+  if (end) throw end;
+  for (const [name, { refused }] of read) if (refused) judgeRefusal(session, name, refused, read);
+  ledger.skip('capability-not-served', 'it declares no tools, prompts or resources');
+  ledger.skip('endless-paging', 'it lists nothing');
+}
+
+/** Templates are optional, so a server that ignores what it does not know may never answer for them. */
+const readOne = async (session: Session, name: ListName): Promise<Paged> =>
+  readPages(session, name, name === 'resourceTemplates' ? await session.ask(LIST_METHODS[name]) : undefined);
+
+async function judgePages(session: Session, name: ListName, { pages, unfinished }: Paged): Promise<void> {
+  const { ledger } = session;
+  const method = LIST_METHODS[name];
+  if (pages.length === 0) return;
+  // A server that answers `{}` to whatever it does not know is reported for that.
+  if (name === 'resourceTemplates' && Object.keys(pages[0] ?? {}).length === 0) return;
+  ledger.pass('capability-not-served');
+  for (const page of pages) await judgeResult(session, method, page);
+  if (featureOf(name) === 'resources') ledger.pass('resource-shape');
+  if (unfinished) {
+    ledger.fail('endless-paging', 'error', `${method} ${unfinished}`, { subject: method });
+    ledger.method(method, 'fail', unfinished);
+  } else ledger.pass('endless-paging');
+  if (session.modern && new Set(pages.map((page) => page.cacheScope)).size > 1) {
+    ledger.fail('cache-hints', 'error', `The pages of ${method} differ in cacheScope`, { subject: method });
+  }
+}
+
+function judgeRefusal(session: Session, name: ListName, reply: Reply, read: ReadonlyMap<ListName, Paged>): void {
+  const { ledger } = session;
+  const method = LIST_METHODS[name];
+  const got = `got ${session.describe(reply)}`;
+  if (reply.kind === 'error' && (reply.status === 401 || reply.status === 403)) {
+    throw new Interruption('unauthorized', `${method} ${got}`);
+  }
+  if (name === 'resourceTemplates' || inconclusive(session, 'capability-not-served', reply)) {
+    ledger.method(method, 'not-checked', got);
+    if (name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
+    return;
+  }
+  ledger.method(method, 'fail', got);
+  const absent = reply.kind === 'error' && reply.code === CODES.methodNotFound;
+  // A list that is built from a database or an API fails where there is no network, through no fault of the server.
+  const mild = name !== 'tools' && (!absent || (name === 'resources' && read.get('resourceTemplates')?.items.length));
+  const message = `The server declares ${name}, but ${method} ${got}`;
+  ledger.fail('capability-not-served', mild ? 'warning' : 'error', message, { subject: method, cause: name });
+}
+
+/** Asks for the lists that the server does not declare. What it serves all the same goes into `lists`. */
+export const undeclaredLists = (lists: Lists): Trial => ({
+  check: 'undeclared-capability',
+  provokes: { with: 'a request for a list that it does not declare', severity: 'warning' },
+  async run(session) {
+    const { ledger } = session;
+    const look = async (name: (typeof FEATURES)[number]) => {
+      const reply = await session.ask(LIST_METHODS[name]);
+      const served = reply.kind === 'result' ? reply.result[name] : undefined;
+      if (!Array.isArray(served) || served.length === 0) return;
+      const paged = await readPages(session, name, reply);
+      lists[name] = paged.items;
+      await judgePages(session, name, paged);
+      const message = `The server serves ${name} without declaring the capability, so clients do not ask for them`;
+      ledger.fail('undeclared-capability', 'error', message, { subject: LIST_METHODS[name] });
+    };
+    await Promise.all(FEATURES.filter((name) => !session.declares(name)).map(look));
+    ledger.pass('undeclared-capability');
+  },
+});
+
+export const invalidCursor: Trial = {
+  check: 'invalid-cursor',
+  provokes: { with: 'an invalid cursor', severity: 'warning' },
+  async run(session) {
+    const { ledger } = session;
+    const feature = FEATURES.find((name) => ledger.methods.get(LIST_METHODS[name])?.status === 'pass');
+    if (!feature) return ledger.skip('invalid-cursor', 'it has no working list');
+    const reply = await session.ask(LIST_METHODS[feature], { cursor: 'plugproof-no-such-cursor' });
+    if (inconclusive(session, 'invalid-cursor', reply)) return;
+    if (reply.kind === 'result') ledger.pass('invalid-cursor', 'ignored, as by the official SDKs');
+    else if (reply.kind === 'error' && reply.code === CODES.invalidParams) ledger.pass('invalid-cursor');
+    else ledger.fail('invalid-cursor', 'note', `An invalid cursor got ${session.describe(reply)}, not error -32602`);
+  },
+};
+
+export const stableTools = (lists: Lists): Trial => ({
+  check: 'unstable-list',
+  async run(session, { toolsElsewhere }) {
+    const { ledger } = session;
+    if (ledger.methods.get('tools/list')?.status !== 'pass')
+      return ledger.skip('unstable-list', 'it has no working tool list');
+    const names = (tools: readonly (JsonObject | null)[]) => JSON.stringify(tools.map((tool) => tool?.name));
+    const other = toolsElsewhere?.kind === 'result' ? toolsElsewhere.result.tools : undefined;
+    const again = await readPages(session, 'tools');
+    if (again.refused) ledger.skip('unstable-list', `got ${session.describe(again.refused)}`);
+    else if (names(again.items) !== names(lists.tools)) {
+      ledger.fail('unstable-list', 'warning', 'Two tools/list requests gave different tools, or a different order');
+    } else if (Array.isArray(other) && names(other) !== names(lists.tools.slice(0, other.length))) {
+      ledger.fail('unstable-list', 'warning', 'Two processes gave different tools, or a different order');
+    } else ledger.pass('unstable-list');
+  },
+});

@@ -1,0 +1,199 @@
+import { lookup } from 'node:dns/promises';
+import { type IncomingMessage, request } from 'node:http';
+import { connect, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { type AuditSink, PlugproofError, reasonOf, systemCode } from '@plugproof/core';
+import type { Headers } from '../wire/transport.ts';
+import { hostOf, isAddress, isListed, isLoopback, isPublic, portOf } from './addresses.ts';
+
+export interface GuardOptions {
+  /** Sent to the first URL's origin and no other. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Further `HOST[:PORT]` that may be contacted. A private address must be named as such, or as `localhost`. */
+  readonly allowHosts?: readonly string[];
+  /** The user typed the first URL, so it may resolve to a private address. Default true. */
+  readonly typed?: boolean;
+  readonly audit?: AuditSink;
+  /** In place of the system's resolver and of a TCP connection. */
+  readonly resolve?: (host: string) => Promise<readonly string[]>;
+  readonly dial?: (address: string, port: number) => Promise<Duplex>;
+}
+
+export interface HttpRequest {
+  readonly method: string;
+  readonly headers?: Headers;
+  readonly body?: string;
+  /** Leave out the user's headers. */
+  readonly anonymous?: boolean;
+  readonly signal: AbortSignal;
+}
+
+export interface HttpResponse {
+  /** After redirects. */
+  readonly url: URL;
+  readonly status: number;
+  readonly stream: IncomingMessage;
+}
+
+const REDIRECTS = 5;
+const NETWORK_REASONS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was closed',
+  ENOTFOUND: 'no such host',
+  EAI_AGAIN: 'the name could not be looked up',
+  ENETUNREACH: 'the network is unreachable',
+};
+
+export function parseUrl(text: string, base?: URL): URL | undefined {
+  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+/** Without credentials and query, which may be secret. */
+export const shownUrl = (url: URL): string => `${url.origin}${url.pathname}`;
+
+/** Makes HTTP requests that stay where the user agreed to go, whatever a server or its DNS records say. */
+export class Guard {
+  readonly home: URL;
+  private readonly options: GuardOptions;
+  /** A name is looked up once, so it cannot pass as public and then turn private. */
+  private readonly resolved = new Map<string, Promise<readonly string[]>>();
+
+  constructor(url: string, options: GuardOptions) {
+    const home = parseUrl(url);
+    if (!home) throw new PlugproofError('usage', 'The URL must be a valid http: or https: URL');
+    for (const [name, value] of Object.entries(options.headers ?? {})) {
+      if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && !/[^\t\x20-\x7e\x80-\xff]/.test(value)) continue;
+      throw new PlugproofError('usage', `The header ${name} has a character that HTTP does not allow`);
+    }
+    this.home = home;
+    this.options = options;
+  }
+
+  /** Throws `refused` for a place that was not agreed to, and `unavailable` when it cannot be reached. */
+  async open(first: URL, sent: HttpRequest): Promise<HttpResponse> {
+    let [url, current] = [first, sent];
+    for (let hops = 0; hops <= REDIRECTS; hops++) {
+      const stream = await this.send(url, current);
+      const { statusCode: status = 0, headers } = stream;
+      if (![301, 302, 303, 307, 308].includes(status) || !headers.location) return { url, status, stream };
+      stream.destroy();
+      const next = parseUrl(headers.location, url);
+      if (!next) throw new PlugproofError('refused', `${shownUrl(url)} redirects to something that is not an HTTP URL`);
+      if (url.protocol === 'https:' && next.protocol === 'http:') {
+        throw new PlugproofError('refused', `${shownUrl(url)} redirects to plain HTTP`);
+      }
+      if (status === 303) current = { ...current, method: 'GET', body: undefined };
+      url = next;
+    }
+    throw new PlugproofError('unavailable', `${shownUrl(first)} redirects more than ${REDIRECTS} times`);
+  }
+
+  private async send(url: URL, sent: HttpRequest): Promise<IncomingMessage> {
+    const { audit } = this.options;
+    const event = { method: sent.method, url: shownUrl(url) };
+    let response: IncomingMessage;
+    try {
+      response = await this.exchange(url, sent, await this.connect(url, await this.admit(url), sent.signal));
+    } catch (cause) {
+      const refused = cause instanceof PlugproofError;
+      if (!sent.signal.aborted) audit?.record(refused ? 'egress-blocked' : 'fetch', { ...event, outcome: 'failed' });
+      const reason = NETWORK_REASONS[systemCode(cause) ?? ''] ?? reasonOf(cause);
+      throw refused ? cause : new PlugproofError('unavailable', `${shownUrl(url)}: ${reason}`, { cause });
+    }
+    audit?.record('fetch', { ...event, status: response.statusCode, outcome: 'ok' });
+    return response;
+  }
+
+  /** The addresses that may be dialled for a URL. */
+  private async admit(url: URL): Promise<readonly string[]> {
+    const { allowHosts = [], typed = true, resolve = systemResolve } = this.options;
+    const [host, port] = [hostOf(url), portOf(url)];
+    const isHome = url.origin === this.home.origin;
+    const listed = isListed(allowHosts, host, port);
+    const refuse = (what: string, allow: string) =>
+      new PlugproofError('refused', `${what}, which was not asked for`, {
+        hint: `Pass --allow-host ${allow} to go there.`,
+      });
+    if (!isHome && !listed) throw refuse(`The server leads to another origin, ${url.origin}`, url.host);
+
+    if (!this.resolved.has(host)) this.resolved.set(host, isAddress(host) ? Promise.resolve([host]) : resolve(host));
+    const addresses = (await this.resolved.get(host)) ?? [];
+    const asked = (address: string) =>
+      (isHome && typed) || isListed(allowHosts, address, port) || (listed && isLoopback(host) && isLoopback(address));
+    const unasked = addresses.find((address) => !isPublic(address) && !asked(address));
+    if (unasked) throw refuse(`${url.host} leads to the private address ${unasked}`, unasked);
+    return addresses;
+  }
+
+  private async connect(url: URL, addresses: readonly string[], signal: AbortSignal): Promise<Duplex> {
+    const [host, port] = [hostOf(url), portOf(url)];
+    const [first] = addresses;
+    if (first === undefined) throw new Error('no such host');
+    signal.throwIfAborted();
+    const all = addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
+    const socket =
+      (await this.options.dial?.(first, port)) ??
+      connect({ host, port, autoSelectFamily: true, lookup: (_host, _options, done) => done(null, all) });
+    if (url.protocol === 'http:') return socket;
+    const tls = await import('node:tls');
+    return tls.connect({ socket, host, servername: isAddress(host) ? undefined : host });
+  }
+
+  private exchange(url: URL, { method, headers, body, anonymous, signal }: HttpRequest, socket: Duplex) {
+    const isHome = url.origin === this.home.origin;
+    const own = isHome && !anonymous ? this.credentials() : [];
+    const session = isHome ? {} : { 'mcp-session-id': undefined };
+    const merged = { 'user-agent': 'plugproof', host: url.host, ...Object.fromEntries(own), ...headers, ...session };
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      socket.on('error', reject);
+      try {
+        const outgoing = request({
+          method,
+          path: `${url.pathname}${url.search}`,
+          headers: Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== undefined)),
+          createConnection: () => socket as Socket,
+          signal,
+        });
+        // The reader of the body learns of an error by its early end.
+        outgoing.on('error', reject).on('response', (response) => resolve(response.on('error', () => {})));
+        outgoing.on('close', () => reject(new Error('the connection was closed'))).end(body);
+      } catch (error) {
+        socket.destroy();
+        reject(error);
+      }
+    });
+  }
+
+  private credentials(): [string, string][] {
+    const { username, password } = this.home;
+    const given = Object.entries(this.options.headers ?? {}).map(([name, value]): [string, string] => [
+      name.toLowerCase(),
+      value,
+    ]);
+    if (!username && !password) return given;
+    const pair = process.getBuiltinModule('node:querystring').unescape(`${username}:${password}`);
+    return [['authorization', `Basic ${Buffer.from(pair).toString('base64')}`], ...given];
+  }
+}
+
+const systemResolve = async (host: string) => (await lookup(host, { all: true })).map(({ address }) => address);
+
+/** The whole body, or undefined when it is longer than `limit`. */
+export async function readBody({ stream, url }: HttpResponse, limit: number): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > limit) return undefined;
+      chunks.push(chunk);
+    }
+  } catch (cause) {
+    throw new PlugproofError('unavailable', `${shownUrl(url)}: the reply was cut off`, { cause });
+  }
+  return Buffer.concat(chunks);
+}
+
+export const mediaType = ({ stream }: HttpResponse): string =>
+  (stream.headers['content-type'] ?? '').replace(/;.*/, '').trim().toLowerCase();

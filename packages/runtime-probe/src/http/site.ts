@@ -1,0 +1,112 @@
+import { setMaxListeners } from 'node:events';
+import { isObject, PlugproofError, reasonOf } from '@plugproof/core';
+import { Interruption, type Run, seconds } from '../run.ts';
+import type { HttpEndpoint } from '../types.ts';
+import { toRefusal } from '../wire/peer.ts';
+import { describeExit } from '../wire/stdio.ts';
+import type { Refusal } from '../wire/transport.ts';
+import { hostOf, isLoopback } from './addresses.ts';
+import { Guard, type HttpRequest, type HttpResponse, mediaType, readBody, shownUrl } from './guard.ts';
+
+export const ACCEPT_BOTH = 'application/json, text/event-stream';
+export const EVENT_STREAM = 'text/event-stream';
+
+const RETRY_MS = 50;
+const ERROR_BYTES = 1024 * 1024;
+
+/** The HTTP server behind an endpoint, shared by all the sessions with it. */
+export class Site {
+  readonly endpoint: HttpEndpoint;
+  readonly run: Run;
+  readonly url: URL;
+  /** It runs on this machine or in a sandbox, so a web page could reach it. */
+  readonly local: boolean;
+  /** The `WWW-Authenticate` header of the latest 401. */
+  challenge: string | undefined;
+  private readonly guard: Guard;
+  private readonly closing = new AbortController();
+  private exit: string | undefined;
+  private listening = false;
+
+  constructor(endpoint: HttpEndpoint, run: Run) {
+    const { dial, headers, allowHosts, typed } = endpoint;
+    this.endpoint = endpoint;
+    this.run = run;
+    // Inside a sandbox there is only the server's own loopback, so no other host can be asked for.
+    const reach = dial
+      ? { resolve: async () => ['127.0.0.1'], dial: (_address: string, port: number) => dial(port) }
+      : { allowHosts, typed, audit: run.audit };
+    this.guard = new Guard(endpoint.url, { headers, ...reach });
+    this.url = this.guard.home;
+    this.local = dial !== undefined || isLoopback(hostOf(this.url));
+    setMaxListeners(0, this.closing.signal);
+    run.own(() => this.closing.abort());
+    void endpoint.exited?.then((exit) => {
+      this.exit = describeExit(exit);
+    });
+  }
+
+  /** Throws an Interruption when there is no response. */
+  async open(request: Omit<HttpRequest, 'signal'>, url = this.url): Promise<HttpResponse> {
+    const deadline = performance.now() + this.run.timeoutMs;
+    for (;;) {
+      try {
+        const response = await this.guard.open(url, { ...request, signal: this.closing.signal });
+        this.listening = true;
+        if (response.status === 401) this.challenge = response.stream.headers['www-authenticate'];
+        return response;
+      } catch (error) {
+        const unreachable = error instanceof PlugproofError && error.code === 'unavailable';
+        if (!this.endpoint.dial || !unreachable || this.listening || this.exit) throw await this.explain(error);
+        if (performance.now() > deadline) throw this.neverListened();
+        await this.run.sleep(RETRY_MS);
+      }
+    }
+  }
+
+  /** A response whose body is of no interest, or undefined when none comes in time. */
+  async peek(request: Omit<HttpRequest, 'signal'>, waitMs = this.run.timeoutMs): Promise<HttpResponse | undefined> {
+    const response = await this.run.within(this.open(request), waitMs);
+    response?.stream.destroy();
+    return response;
+  }
+
+  /** Why a request or its reply was lost. A sandboxed server's exit is known a moment after its socket closes. */
+  async explain(error: unknown): Promise<Interruption> {
+    if (error instanceof Interruption) return error;
+    if (error instanceof PlugproofError && error.code === 'not-written') throw error;
+    const { exited } = this.endpoint;
+    if (exited && !this.closing.signal.aborted) await this.run.within(exited, this.run.patienceMs);
+    if (this.exit) return new Interruption('exited', this.exit);
+    const hint = error instanceof PlugproofError && error.hint ? `. ${error.hint.replace(/\.$/, '')}` : '';
+    return new Interruption('unreachable', `${reasonOf(error)}${hint}`);
+  }
+
+  /** The JSON-RPC error in a response that refuses a request, or else the start of its text. */
+  async refusal(response: HttpResponse): Promise<Refusal> {
+    const body = await this.run.within(
+      readBody(response, ERROR_BYTES).catch(() => undefined),
+      this.run.patienceMs,
+    );
+    response.stream.destroy();
+    const text = mediaType(response) === 'text/html' ? '' : (body?.toString() ?? '');
+    this.run.transcribe('received', `HTTP ${response.status} ${text}`);
+    const value = parseJson(mediaType(response) === EVENT_STREAM ? (/^data:(.*)/m.exec(text)?.[1] ?? '') : text);
+    return toRefusal(isObject(value) && isObject(value.error) ? value.error : text, response.status);
+  }
+
+  private neverListened(): Interruption {
+    return new Interruption(
+      'timeout',
+      `nothing listened at ${shownUrl(this.url)} within ${seconds(this.run.timeoutMs)}`,
+    );
+  }
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Severity } from '@plugproof/core';
+import type { CheckId } from './catalog.ts';
+
+export interface Fault {
+  readonly check: CheckId;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly subject?: string;
+  readonly detail?: readonly string[];
+  /** Faults of one check become one violation, unless they name different causes. */
+  readonly cause?: string;
+}
+
+export interface Mark {
+  readonly status: 'pass' | 'fail' | 'not-checked';
+  readonly reason?: string;
+}
+
+const RANK = { 'not-checked': 0, pass: 1, fail: 2 } as const;
+const FAULTS_A_CHECK = 1000;
+
+/** What was learnt about one era of a server, over all the processes that it took. */
+export class Ledger {
+  /** Known once the handshake is done. */
+  revision: string | undefined;
+  readonly checks = new Map<CheckId, Mark>();
+  readonly methods = new Map<string, Mark>();
+  private readonly found = new Map<CheckId, Map<string, Fault>>();
+
+  get faults(): Fault[] {
+    return [...this.found.values()].flatMap((faults) => [...faults.values()]);
+  }
+
+  pass(check: CheckId, reason?: string): void {
+    keepWorst(this.checks, check, { status: 'pass', reason });
+  }
+
+  skip(check: CheckId, reason: string): void {
+    keepWorst(this.checks, check, { status: 'not-checked', reason });
+  }
+
+  fail(check: CheckId, severity: Severity, message: string, more: Pick<Fault, 'subject' | 'detail' | 'cause'> = {}) {
+    keepWorst(this.checks, check, { status: 'fail', reason: message });
+    const faults = this.found.get(check) ?? new Map<string, Fault>();
+    this.found.set(check, faults);
+    if (faults.size < FAULTS_A_CHECK && !faults.has(message))
+      faults.set(message, { check, severity, message, ...more });
+  }
+
+  failed(check: CheckId): boolean {
+    return this.checks.get(check)?.status === 'fail';
+  }
+
+  /** Leaves the row failed but reports nothing, because another finding has the same cause. */
+  withdraw(check: CheckId): void {
+    this.found.delete(check);
+  }
+
+  method(name: string, status: Mark['status'], reason?: string): void {
+    keepWorst(this.methods, name, { status, reason });
+  }
+}
+
+function keepWorst<Key>(marks: Map<Key, Mark>, key: Key, mark: Mark): void {
+  const known = marks.get(key);
+  if (!known || RANK[mark.status] > RANK[known.status]) marks.set(key, mark);
+}

@@ -1,0 +1,98 @@
+import { type JsonObject, type Prompt, type Resource, redactDeep } from '@plugproof/core';
+import type { Calls } from './checks/calls.ts';
+import { argumentsOf } from './checks/features.ts';
+import type { Lists } from './checks/lists.ts';
+import { examine } from './examine.ts';
+import type { Ledger } from './ledger.ts';
+import { interruption, Run } from './run.ts';
+import { loadValidators } from './schema/errors.ts';
+import { loadInterpreter } from './schema/instance.ts';
+import { scorecard, violations } from './scorecard.ts';
+import { erasOf } from './session/open.ts';
+import { named } from './session/paging.ts';
+import type { Session } from './session/session.ts';
+import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
+
+/** Speaks to a server in each era that it offers, and records what it saw. A faulty server never makes it throw. */
+export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Promise<Observation> {
+  const run = new Run(endpoint, options);
+  const ledgers: Ledger[] = [];
+  const sessions: Session[] = [];
+  const lists: Lists[] = [];
+  const calls: Calls = [];
+  let failure: Failure | undefined;
+  run.onFirstRequest = () => warmUp(options);
+  try {
+    for await (const era of erasOf(endpoint, run, ledgers)) {
+      const listed: Lists = { tools: [], prompts: [], resources: [], resourceTemplates: [] };
+      sessions.push(era.session);
+      lists.push(listed);
+      await examine(era, listed, calls);
+      run.phase = 'listing';
+    }
+  } catch (error) {
+    const { kind, message, connection } = interruption(error);
+    failure = { kind, phase: run.phase, message, connection };
+  } finally {
+    await run.close();
+  }
+
+  const instructions = sessions.map(({ greeting }) => greeting.instructions).find((text) => typeof text === 'string');
+  const observation: Observation = {
+    connected: sessions.length > 0,
+    failure,
+    transport: run.transport,
+    protocolVersions: sessions.map(({ version }) => version),
+    serverInfo: sessions[0]?.serverInfo,
+    instructions,
+    startupMs: run.startupMs,
+    tools: named(union(lists, 'tools', 'name')),
+    prompts: named(union(lists, 'prompts', 'name')).map(toPrompt),
+    resources: union(lists, 'resources', 'uri').flatMap((item) => toResource(item, item.uri)),
+    resourceTemplates: union(lists, 'resourceTemplates', 'uriTemplate').flatMap((item) =>
+      toResource(item, item.uriTemplate),
+    ),
+    calls,
+    violations: violations(ledgers),
+    scorecard: [],
+  };
+  // Of the scorecard, only a reason can hold a server's words.
+  const rows = scorecard(ledgers, run, failure);
+  const reasons = redactDeep(
+    rows.map((row) => row.reason),
+    run.secrets,
+  );
+  return {
+    ...redactDeep(observation, run.secrets),
+    scorecard: rows.map(({ reason: _, ...row }, index) => (reasons[index] ? { ...row, reason: reasons[index] } : row)),
+  };
+}
+
+/** Loads what the judging needs while the server is still starting. */
+function warmUp({ calls = 'none' }: ProbeOptions): void {
+  // A failure to load comes up again where the module is used.
+  Promise.all([loadValidators(), calls !== 'none' && loadInterpreter()]).catch(() => {});
+}
+
+/** The first era's list, and whatever only a later era has. */
+function union([first, ...later]: readonly Lists[], list: keyof Lists, key: string): JsonObject[] {
+  const known = new Set(first?.[list].map((item) => item[key]));
+  return [...(first?.[list] ?? []), ...later.flatMap((era) => era[list].filter((item) => !known.has(item[key])))];
+}
+
+const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+const toPrompt = (prompt: JsonObject & { name: string }): Prompt => ({
+  name: prompt.name,
+  description: text(prompt.description),
+  arguments: named(argumentsOf(prompt).filter((argument) => argument !== null)).map(
+    ({ name, description, required }) => ({
+      name,
+      description: text(description),
+      required: required === true,
+    }),
+  ),
+});
+
+const toResource = ({ name, description, mimeType }: JsonObject, uri: unknown): Resource[] =>
+  typeof uri === 'string' ? [{ uri, name: text(name), description: text(description), mimeType: text(mimeType) }] : [];

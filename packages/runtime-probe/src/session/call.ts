@@ -1,0 +1,45 @@
+import { isObject, type JsonObject, type Tool, toPointer, valueAt } from '@plugproof/core';
+import { headerAnnotations } from '../schema/header-annotations.ts';
+import type { Headers, Reply } from '../wire/transport.ts';
+import type { Session } from './session.ts';
+
+/** A server may hand back its state and ask for the request again. */
+const ROUNDS = 5;
+
+/** One `tools/call`, `prompts/get` or `resources/read`. It is cancelled when it takes too long. */
+export async function call(session: Session, method: string, params: JsonObject, timeoutMs: number, tool?: Tool) {
+  const { peer, run } = session;
+  const headers = session.modern && tool ? argumentHeaders(tool, params.arguments) : undefined;
+  const deadline = performance.now() + timeoutMs;
+  let reply: Reply = { kind: 'silent' };
+  for (let round = 0, state = {}; round < ROUNDS; round++) {
+    const id = run.nextId();
+    const left = Math.max(deadline - performance.now(), 0);
+    reply = await session.request(method, { ...params, ...state }, { id, headers, timeoutMs: left });
+    if (reply.kind === 'silent') {
+      session.busy = true;
+      void peer.cancel(id, session.modern);
+    }
+    if (reply.kind !== 'result' || reply.result.resultType !== 'input_required' || wantedInput(reply.result)) break;
+    state = { requestState: reply.result.requestState };
+  }
+  return reply;
+}
+
+/** The method by which a result asks the client for something. */
+export function wantedInput({ inputRequests }: JsonObject): string | undefined {
+  const [first] = isObject(inputRequests) ? Object.values(inputRequests) : [];
+  return first === undefined ? undefined : String(isObject(first) ? first.method : first);
+}
+
+function argumentHeaders(tool: Tool, args: unknown): Headers {
+  const headers = [...headerAnnotations(tool.inputSchema).paths].map(([name, path]) => {
+    const value = valueAt(args, toPointer(...path));
+    return [`mcp-param-${name}`, value === undefined || value === null ? undefined : headerValue(String(value))];
+  });
+  return Object.fromEntries(headers);
+}
+
+/** Text that cannot go in a header as it is goes as base64 (2026-07-28, "Value Encoding"). */
+export const headerValue = (text: string): string =>
+  /[^\x20-\x7e]|^ | $|^=\?base64\?/.test(text) ? `=?base64?${Buffer.from(text).toString('base64')}?=` : text;

@@ -1,0 +1,25 @@
+import type { Ledger } from '../ledger.ts';
+import type { Peer } from '../wire/peer.ts';
+import type { Reply } from '../wire/transport.ts';
+import type { Session } from './session.ts';
+import type { Trial } from './trials.ts';
+
+/** A server in one of its eras, ready to be examined. */
+export interface Era {
+  /** Replaced when the server has to be started again. */
+  session: Session;
+  /** A fresh connection with no handshake. Absent for a bare pair of streams. */
+  readonly connect?: (ledger: Ledger) => Promise<Peer>;
+  /** It died or went deaf on something that it did not know, so it is sent nothing more of the kind. */
+  fragile?: boolean;
+  /** The answer to an unknown version, sent as the first request of its process. */
+  readonly toUnknownVersion?: Reply;
+  /** The first page of tools, as another process gave it. */
+  readonly toolsElsewhere?: Reply;
+  /** The transport's own trials, and its checks that end the session. */
+  readonly trials?: readonly Trial[];
+  finish?(session: Session): Promise<void>;
+}
+
+/** Yields each era of a server when the one before is done with. */
+export type Eras = AsyncGenerator<Era, void>;

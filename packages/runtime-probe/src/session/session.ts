@@ -1,0 +1,116 @@
+import { isObject, type JsonObject } from '@plugproof/core';
+import type { Ledger } from '../ledger.ts';
+import { META, MODERN, modernMeta } from '../revisions.ts';
+import { Interruption, type Run, seconds } from '../run.ts';
+import type { Observation } from '../types.ts';
+import type { Peer, RequestOptions } from '../wire/peer.ts';
+import type { Reply } from '../wire/transport.ts';
+import { watchReply } from './traffic.ts';
+
+export const FEATURES = ['tools', 'prompts', 'resources'] as const;
+
+/** A connection after its handshake. */
+export class Session {
+  readonly peer: Peer;
+  readonly ledger: Ledger;
+  readonly run: Run;
+  /** As the server named it. */
+  readonly version: string;
+  /** The revision that it is judged by. */
+  readonly revision: string;
+  readonly modern: boolean;
+  /** The result of `initialize` or `server/discover`. */
+  readonly greeting: JsonObject;
+  /** A request that the server is known to answer. */
+  fenceMethod: string;
+  /** A call was given up on, and may still be running. */
+  busy = false;
+
+  constructor(peer: Peer, version: string, revision: string, greeting: JsonObject) {
+    this.peer = peer;
+    this.ledger = peer.ledger;
+    this.run = peer.run;
+    this.version = version;
+    this.revision = revision;
+    this.modern = revision === MODERN;
+    this.greeting = greeting;
+    this.ledger.revision = revision;
+    const feature = FEATURES.find((name) => this.declares(name));
+    this.fenceMethod = this.modern ? 'server/discover' : feature ? `${feature}/list` : 'ping';
+  }
+
+  get serverInfo(): NonNullable<Observation['serverInfo']> {
+    const { _meta, serverInfo } = this.greeting;
+    const info = (isObject(_meta) && _meta[META.serverInfo]) || serverInfo;
+    const text = (key: string) => (isObject(info) && typeof info[key] === 'string' ? info[key] : undefined);
+    return { name: text('name'), version: text('version') };
+  }
+
+  capability(name: string): unknown {
+    return isObject(this.greeting.capabilities) ? this.greeting.capabilities[name] : undefined;
+  }
+
+  declares(name: string): boolean {
+    return Boolean(this.capability(name));
+  }
+
+  async request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Reply> {
+    const own = isObject(params?._meta) ? params._meta : {};
+    const sent = this.modern ? { ...params, _meta: { ...modernMeta(), ...own } } : params;
+    const reply = await this.peer.request(method, sent, options);
+    if (this.modern) watchReply(this.peer, method, reply);
+    return reply;
+  }
+
+  /** A request without whose answer the session cannot go on. */
+  async demand(method: string, params?: JsonObject): Promise<Exclude<Reply, { kind: 'silent' }>> {
+    const reply = await this.request(method, params);
+    if (reply.kind !== 'silent') return reply;
+    throw silence(this.peer, method);
+  }
+
+  /** Returns once the server has read all that was sent before. */
+  async fence(): Promise<void> {
+    await this.demand(this.fenceMethod);
+  }
+
+  /** A request that a faulty server might never answer. */
+  ask(method: string, params?: JsonObject, options?: RequestOptions): Promise<Reply> {
+    return this.patiently(this.request(method, params, { ...options, timeoutMs: this.longestWaitMs }));
+  }
+
+  /** Silence counts only if it outlasts the answer to a later request, so a busy machine cannot cause it. */
+  async patiently<T>(pending: Promise<T>): Promise<T | { readonly kind: 'silent' }> {
+    const early = await this.run.within(pending, this.run.patienceMs);
+    if (early !== undefined) return early;
+    await this.fence();
+    return (await this.run.within(pending, this.run.patienceMs)) ?? { kind: 'silent' };
+  }
+
+  get longestWaitMs(): number {
+    return Math.min(this.run.timeoutMs * 4, 2 ** 31 - 1);
+  }
+
+  async enter(phase: string): Promise<void> {
+    this.run.phase = phase;
+    await this.peer.transport.phase(phase);
+  }
+
+  /** A reply in a few words, to follow "got". */
+  describe(reply: Reply): string {
+    return describeReply(reply, this.run);
+  }
+}
+
+export function describeReply(reply: Reply, run: Run): string {
+  if (reply.kind === 'silent') return 'no reply';
+  if (reply.kind === 'unusable') return 'an unreadable reply';
+  if (reply.kind === 'result') return `the result ${run.quote(reply.result, 80)}`;
+  const http = reply.status !== undefined && reply.status !== 200 ? [`HTTP ${reply.status}`] : [];
+  const name = [...http, ...(reply.code === undefined ? [] : [`error ${reply.code}`])].join(', ') || 'an error';
+  return reply.message ? `${name} (${run.quote(reply.message)})` : name;
+}
+
+export function silence({ transport, run }: Peer, method: string): Interruption {
+  return new Interruption('timeout', `no reply to ${method} within ${seconds(run.timeoutMs)}`, transport.connection);
+}

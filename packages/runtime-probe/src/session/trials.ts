@@ -1,0 +1,96 @@
+import type { Severity } from '@plugproof/core';
+import { applies, type CheckId } from '../catalog.ts';
+import { type Interruption, interruption } from '../run.ts';
+import type { Stage } from '../wire/peer.ts';
+import type { Reply } from '../wire/transport.ts';
+import type { Era } from './era.ts';
+import { discover, initialize, legacySession, modernSession } from './handshake.ts';
+import type { Session } from './session.ts';
+
+/** One experiment on a server. */
+export interface Trial {
+  readonly check: CheckId;
+  /** What it sends that a server might not expect, and how bad it is to die of it. */
+  readonly provokes?: { readonly with: string; readonly severity: Severity };
+  run(session: Session, era: Era): Promise<void>;
+}
+
+const SAME_CAUSE = 'the server does not survive messages that it does not expect';
+
+/** Statuses by which a gateway or a guard, and not the server, speaks. */
+const NOT_THE_SERVER = [401, 403, 408, 429, 502, 503, 504];
+
+/** Marks the check "not checked" and returns true when the reply says nothing about it. */
+export function inconclusive(session: Session, check: CheckId, reply: Reply): boolean {
+  const blocked = reply.kind === 'error' && NOT_THE_SERVER.includes(reply.status ?? 0);
+  const misdirected = reply.kind === 'silent' && session.ledger.failed('reply-id');
+  if (!blocked && !misdirected && reply.kind !== 'unusable') return false;
+  session.ledger.skip(check, `got ${session.describe(reply)}`);
+  return true;
+}
+
+/** Runs trials side by side. If the server dies, they are run again one at a time, to find the one that did it. */
+export async function runTrials(era: Era, stage: Stage, all: readonly Trial[]): Promise<void> {
+  const { ledger, run, revision, peer } = era.session;
+  const trials = all.filter(({ check, provokes }) => {
+    if (!applies(check, run.transport, revision)) return false;
+    if (era.fragile && provokes) ledger.skip(check, SAME_CAUSE);
+    return !(era.fragile && provokes);
+  });
+  if (trials.length === 0 || (era.fragile && peer.lost)) return;
+
+  peer.stage = stage;
+  const outcomes = await Promise.all(trials.map((trial) => trial.run(era.session, era).catch(interruption)));
+  const stalled = outcomes.find((outcome) => outcome?.kind === 'timeout');
+  const end = stalled || (await era.session.fence().catch(interruption));
+  for (const [index, { check }] of trials.entries()) {
+    const outcome = outcomes[index];
+    if (outcome) ledger.skip(check, outcome.message);
+  }
+  if (!end) return;
+
+  const suspect = trials.find((trial, index) => trial.provokes && outcomes[index]) ?? trials.find((t) => t.provokes);
+  if (end.kind === 'exited' && run.transport === 'stdio' && era.connect) await findCulprit(era, stage, trials, end);
+  else if (suspect && (stage === 'invalid' || (end.kind === 'exited' && run.transport === 'stdio'))) {
+    blame(era, suspect, end);
+    peer.lose(end);
+  } else throw end;
+}
+
+function blame(era: Era, { check, provokes }: Trial, end: Interruption): void {
+  if (!provokes) throw end;
+  const happened = end.kind === 'timeout' ? 'the server stopped answering' : end.message;
+  era.session.ledger.fail(check, provokes.severity, `On ${provokes.with}, ${happened}`);
+  era.fragile = true;
+}
+
+async function findCulprit(era: Era, stage: Stage, trials: readonly Trial[], death: Interruption): Promise<void> {
+  await restart(era);
+  // A server that dies anyway, soon after it starts, must not have it put down to a trial.
+  await era.session.fence();
+  for (const trial of trials) {
+    if (era.fragile && trial.provokes) {
+      era.session.ledger.skip(trial.check, SAME_CAUSE);
+      continue;
+    }
+    era.session.peer.stage = stage;
+    const end = await trial
+      .run(era.session, era)
+      .then(() => era.session.fence())
+      .catch(interruption);
+    if (!end) continue;
+    blame(era, trial, end);
+    await restart(era);
+  }
+  if (!era.fragile) throw death;
+}
+
+async function restart(era: Era): Promise<void> {
+  const { peer: old, modern, ledger, fenceMethod } = era.session;
+  await old.transport.close();
+  const peer = await era.connect?.(ledger);
+  if (!peer) return;
+  era.session = modern ? modernSession(peer, await discover(peer)) : await legacySession(peer, await initialize(peer));
+  era.session.fenceMethod = fenceMethod;
+  await era.session.enter('listing');
+}

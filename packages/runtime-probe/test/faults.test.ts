@@ -1,0 +1,154 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { protocolRules } from '../../rules/src/protocol/index.ts';
+import { CHECKS } from '../src/catalog.ts';
+import { probe } from '../src/index.ts';
+import { failedChecks, row, serve, stdio, tripped } from './servers.ts';
+
+const MODERN = '--era=modern';
+
+/** A fault, the severity that it must have, and what else the server needs to commit it. Slow ones come first. */
+const ON_STDIO = [
+  ['early-discover:deaf', 'warning'],
+  ['early-discover:silent', 'warning'],
+  ['stdin-close', 'warning'],
+  ['reply-id:zero', 'error'],
+  ['unknown-method:silent', 'error'],
+  ['stdout-pollution', 'error'],
+  ['stdout-pollution:json', 'error'],
+  ['stdout-pollution:unended', 'error'],
+  ['stdout-pollution:bytes', 'error'],
+  ['stdout-pollution:pretty', 'error'],
+  ['invalid-envelope', 'error'],
+  ['message-limit', 'error'],
+  ['reply-id', 'error'],
+  ['reply-id:twice', 'error'],
+  ['notification-reply', 'error'],
+  ['notification-reply:unknown', 'error'],
+  ['invalid-result', 'error'],
+  ['invalid-result:call', 'error'],
+  ['unknown-method', 'error'],
+  ['unknown-method:code', 'warning'],
+  ['unknown-method:crash', 'error', MODERN],
+  ['malformed-input', 'note'],
+  ['malformed-input:crash', 'warning'],
+  ['invalid-params', 'note'],
+  ['batch', 'note', '--revision=2025-03-26'],
+  ['version-negotiation', 'warning'],
+  ['version-negotiation:refuse', 'error'],
+  ['version-negotiation:unknown', 'error'],
+  ['early-discover', 'error'],
+  ['ping', 'error'],
+  ['discover', 'error', MODERN],
+  ['result-type', 'error', MODERN],
+  ['server-identity', 'warning', MODERN],
+  ['unsupported-version', 'error', MODERN],
+  ['missing-meta', 'warning', MODERN],
+  ['reserved-error-code', 'error', MODERN],
+  ['capability-not-served', 'error'],
+  ['undeclared-capability', 'error'],
+  ['endless-paging', 'error'],
+  ['endless-paging:empty', 'error'],
+  ['endless-paging:fresh', 'error'],
+  ['invalid-cursor', 'note'],
+  ['unstable-list', 'warning', MODERN],
+  ['cache-hints', 'error', MODERN],
+  ['tool-name', 'warning'],
+  ['tool-name:duplicate', 'error'],
+  ['input-schema', 'error'],
+  ['invalid-schema', 'error'],
+  ['invalid-schema:dialect', 'warning'],
+  ['output-shape', 'error'],
+  ['output-mismatch', 'error', '--era=dual'],
+  ['output-mismatch:absent', 'error'],
+  ['structured-text', 'warning'],
+  ['oversized-result', 'warning'],
+  ['unknown-tool', 'error'],
+  ['unknown-tool:crash', 'error'],
+  ['argument-validation', 'warning'],
+  ['resource-shape', 'error'],
+  ['unknown-resource', 'error', MODERN],
+  ['unknown-prompt', 'warning'],
+  ['completion', 'warning'],
+  ['logging', 'warning'],
+  ['unrequested-log', 'warning', MODERN],
+  ['progress', 'warning'],
+  ['client-capability', 'warning'],
+  ['early-request', 'warning'],
+  ['input-required', 'error', MODERN],
+  ['input-required:request', 'error', MODERN],
+  ['subscription', 'error', MODERN],
+  ['subscription:unasked', 'error', MODERN],
+];
+
+const OVER_HTTP = [
+  ['sse-stream:open', 'note', '--stream'],
+  ['sse-stream', 'note', '--stream', MODERN],
+  ['header-annotation', 'error', MODERN],
+  ['http-reply', 'error'],
+  ['http-reply:notification', 'error'],
+  ['origin', 'error'],
+  ['bind-address', 'warning'],
+  ['version-header', 'error'],
+  ['get-stream', 'warning'],
+  ['session-id', 'error'],
+  ['session-id:guessable', 'warning'],
+  ['session-lifecycle', 'warning'],
+  ['header-mismatch', 'error', MODERN],
+  ['http-unknown-method', 'error', MODERN],
+  ['modern-only-http', 'warning', MODERN],
+  ['token-check', 'error', '--oauth'],
+  ['token-check:status', 'warning', '--oauth'],
+  ['resource-metadata', 'error', '--oauth'],
+  ['resource-metadata:issuer', 'error', '--oauth'],
+  ['auth-scope', 'note', '--oauth', MODERN],
+];
+
+const checkOf = (fault) => fault.split(':')[0];
+
+function assertOnly(observation, fault, severity) {
+  assert.deepEqual(tripped(observation), [`${severity} ${checkOf(fault)}`], JSON.stringify(observation.violations));
+  assert.deepEqual(failedChecks(observation), [checkOf(fault)]);
+  assert.equal(observation.failure, undefined);
+}
+
+describe('a fault trips its own check and no other', { concurrency: 8 }, () => {
+  for (const [fault, severity, ...args] of ON_STDIO) {
+    test(fault, async () => {
+      const endpoint = stdio('faulty.mjs', [fault, ...args]);
+      const timeoutMs = fault === 'early-discover:deaf' ? 12_000 : undefined;
+      const observation = await probe(endpoint, { calls: 'read-only', timeoutMs });
+      // To a server that ignores every unknown method, server/discover is just one more.
+      if (fault === 'unknown-method:silent') assert.deepEqual(tripped(observation), ['error unknown-method']);
+      else assertOnly(observation, fault, severity);
+      assert.equal(endpoint.closed, endpoint.started);
+    });
+  }
+  for (const [fault, severity, ...args] of OVER_HTTP) {
+    const skip = fault === 'bind-address' && process.platform !== 'linux' && 'only Linux shows its socket table';
+    test(`${fault} over HTTP`, { skip }, async (t) => {
+      const url = await serve(t, 'faulty-http.mjs', [fault, ...args]);
+      const headers = args.includes('--oauth') ? { Authorization: 'Bearer good-token' } : undefined;
+      assertOnly(await probe({ url, headers }, { calls: 'read-only' }), fault, severity);
+    });
+  }
+});
+
+test('every check has a faulty server and a rule', () => {
+  const checks = Object.keys(CHECKS).sort();
+  assert.deepEqual([...new Set([...ON_STDIO, ...OVER_HTTP].map(([fault]) => checkOf(fault)))].sort(), checks);
+  assert.deepEqual(protocolRules.map(({ id }) => id.replace('protocol/', '')).sort(), checks);
+});
+
+test('a rule reports the violations of its own check, at the server', async () => {
+  const observation = await probe(stdio('faulty.mjs', ['stdout-pollution', 'tool-name:duplicate']));
+  const facts = { probe: observation, server: { at: { file: '.mcp.json' } } };
+  const hits = protocolRules.flatMap((rule) =>
+    [...rule.check(facts)].map((hit) => [rule.id, hit.severity, hit.at.file]),
+  );
+  assert.deepEqual(hits, [
+    ['protocol/stdout-pollution', 'error', '.mcp.json'],
+    ['protocol/tool-name', 'error', '.mcp.json'],
+  ]);
+  assert.match(row(observation, 'stdout-pollution').reason, /Server started/);
+});
