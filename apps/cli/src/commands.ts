@@ -32,6 +32,11 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   diff: { summary: 'Show what changed between two releases', load: () => import('./commands/diff.ts') },
   report: { summary: 'Merge saved reports and render them', load: () => import('./commands/report.ts') },
   init: { summary: 'Write a configuration and, with --ci, a workflow', load: () => import('./commands/init.ts') },
+  run: {
+    summary: "Make a request's tool calls, and report each result with its source",
+    load: () => import('./commands/run.ts'),
+  },
+  ask: { summary: 'Have a model plan the calls for a goal, and run them', load: () => import('./commands/ask.ts') },
   doctor: { summary: "Try this machine's sandboxes", load: () => import('./commands/doctor.ts') },
   explain: { summary: 'Describe a rule, or list them all', load: () => import('./commands/explain.ts') },
 };

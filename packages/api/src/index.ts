@@ -11,7 +11,9 @@ export {
   suggest,
 } from '@plugproof/core';
 export { EXIT_CODES } from '@plugproof/policy';
-export { FORMATS, type Format, type RenderOptions, render, toJson } from '@plugproof/report';
+export { FORMATS, type Format, type RenderOptions, RUN_FORMATS, render, renderRun, toJson } from '@plugproof/report';
+export { type AskOptions, type AskResult, ask } from './ask.ts';
+export type { RunResult } from './calls/destinations.ts';
 export { check } from './check.ts';
 export type { CommonOptions, ProgressEvent } from './context.ts';
 export { deliver } from './deliver.ts';
@@ -26,6 +28,7 @@ export { BACKENDS, type CheckOptions, type LaunchOptions } from './options.ts';
 export type { OutputFailure } from './outputs.ts';
 export { type PlannedServer, type PlanOptions, type PlanReport, plan } from './plan.ts';
 export { type ReportOptions, report } from './report.ts';
+export { type RunOptions, run } from './run.ts';
 export { type SyncedFile, type SyncOptions, type SyncResult, sync } from './sync.ts';
 export { type Verification, type VerifyOptions, verify } from './verify.ts';
 export { VERSION } from './version.ts';

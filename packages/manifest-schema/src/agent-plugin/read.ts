@@ -7,6 +7,7 @@ import { Problems } from '../problems.ts';
 import { reportViolation } from '../schema/report.ts';
 import { violations } from '../schema/violations.ts';
 import { loadSkills } from '../skills/load.ts';
+import { readCodexExtension } from './codex.ts';
 import { readServers } from './servers.ts';
 import { manifest } from './validate.generated.js';
 
@@ -28,7 +29,7 @@ export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
     name: root?.get('name').located,
     version: root?.get('version').located,
     servers: readServers(log, input),
-    hooks: [],
+    hooks: root ? readCodexExtension(new Problems(['codex'], log.list), input, root) : [],
     components: [...(await skillsFor('codex', 'codex')), ...(await skillsFor('cursor', 'unknown'))],
     problems: log.list,
   };

@@ -1,6 +1,6 @@
 import { type HostId, type Launch, PLACES } from '@plugproof/core';
 import { canStart } from '../entry-file.ts';
-import { Field } from '../field.ts';
+import type { Field } from '../field.ts';
 import type { ReadInput, Server } from '../model.ts';
 import type { Problems } from '../problems.ts';
 import { startsFromWorkingTree } from '../working-tree.ts';
@@ -47,7 +47,7 @@ async function readEntries(
   const entries = lists.flatMap((list) => list.members());
   if (host === 'claude-code') {
     const { readServer } = await import('../claude-code/servers.ts');
-    return entries.map((entry) => withoutPluginVariables(readServer(log, input, entry, 'skip', new Field({}, file))));
+    return entries.map((entry) => withoutPluginVariables(readServer(log, input, entry, 'skip', [])));
   }
   const reference = host ? CLIENTS[host].reference : 'any';
   const { project, home } = PLACES;

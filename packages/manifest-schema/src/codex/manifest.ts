@@ -2,35 +2,21 @@ import type { Snapshot } from '@plugproof/core';
 import { componentPath } from '../component-path.ts';
 import type { Field } from '../field.ts';
 import { expectPath } from '../paths.ts';
-import type { Problems } from '../problems.ts';
-import { expectType, expectTypes, quote, type Types, unknownKeys } from '../shape.ts';
+import type { Effect, Problems } from '../problems.ts';
+import { expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
 
-const TYPES = {
-  name: 'string',
-  version: 'string',
-  description: 'string',
-  keywords: 'strings',
-  apps: 'string',
-  interface: 'object',
-} as const;
-const KEYS = [
-  ...Object.keys(TYPES),
-  'skills',
-  'mcpServers',
-  'hooks',
-  'commands',
-  'author',
-  'homepage',
-  'repository',
-  'license',
-];
+const TYPES = { name: 'string', keywords: 'strings' } as const;
+const NULLABLE = { version: 'string', description: 'string', apps: 'string', interface: 'object' } as const;
+export const READ_KEYS = [...Object.keys(TYPES), ...Object.keys(NULLABLE), 'skills', 'mcpServers', 'hooks'];
+const KEYS = [...READ_KEYS, 'commands', 'author', 'homepage', 'repository', 'license'];
 const URLS = ['website', 'privacyPolicy', 'termsOfService'];
 const IMAGES = ['composerIcon', 'logo', 'logoDark'];
 const TEXTS = ['displayName', 'shortDescription', 'longDescription', 'developerName', 'category', 'brandColor'];
 
 /** Everything of the manifest but its components. */
 export function checkManifest(log: Problems, files: Snapshot, manifest: Field): void {
-  expectTypes(log, manifest, TYPES, 'reject', { nullable: true });
+  expectTypes(log, manifest, TYPES, 'reject');
+  expectTypes(log, manifest, NULLABLE, 'reject', { nullable: true });
   unknownKeys(log, manifest, KEYS, undefined);
   const version = manifest.get('version');
   if (version.text !== undefined && !/^[\w.+-]+$/.test(version.text.trim())) {
@@ -46,16 +32,25 @@ export function checkManifest(log: Problems, files: Snapshot, manifest: Field): 
   checkInterface(log, files, manifest.get('interface'));
 }
 
-function checkInterface(log: Problems, files: Snapshot, face: Field): void {
+export function checkPluginName(log: Problems, { text = '', at }: Field, effect: Effect): void {
+  if (!/^[\w-]+(?:\.[\w-]+)*$/.test(text))
+    log.add(
+      effect,
+      'invalid-name',
+      at,
+      `a plugin cannot be called ${quote(text)}`,
+      'Use lower-case letters, digits and hyphens.',
+    );
+}
+
+export function checkInterface(log: Problems, files: Snapshot, face: Field): void {
   if (!face.object) return;
   const strings = [...TEXTS, ...IMAGES, ...URLS.flatMap((key) => [`${key}Url`, `${key}URL`])];
-  const types: Record<string, Types> = {
-    ...Object.fromEntries(strings.map((key) => [key, 'string'])),
-    capabilities: 'strings',
-    screenshots: 'strings',
-  };
-  expectTypes(log, face, types, 'reject', { nullable: true });
-  unknownKeys(log, face, [...Object.keys(types), 'defaultPrompt', 'brandColorDark'], undefined);
+  expectTypes(log, face, Object.fromEntries(strings.map((key) => [key, 'string' as const])), 'reject', {
+    nullable: true,
+  });
+  expectTypes(log, face, { capabilities: 'strings', screenshots: 'strings' }, 'reject');
+  unknownKeys(log, face, [...strings, 'capabilities', 'screenshots', 'defaultPrompt', 'brandColorDark'], undefined);
   for (const key of URLS) {
     const twin = face.get(`${key}URL`);
     if (twin.present && face.get(`${key}Url`).present)

@@ -28,7 +28,15 @@ function isSwitch(input: Input): boolean {
   const { value, valueHint, description, format, required, secret, choices, field } = input;
   if (value !== undefined || input.default !== undefined) return false;
   if (format === 'boolean') return required;
-  return !(valueHint || description || format || secret || choices.length > 0 || field.get('placeholder').present);
+  return !(
+    required ||
+    valueHint ||
+    description ||
+    format ||
+    secret ||
+    choices.length > 0 ||
+    field.get('placeholder').present
+  );
 }
 
 export const tokensOf = (args: readonly Argument[]): string[] =>

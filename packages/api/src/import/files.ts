@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText, HOST_NAMES, type HostId, LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
+import { CLIENTS, type ConfigServer, userPath } from '@plugproof/manifest-schema';
+import { addServer, applyEdits, type ClientEntry, type Edit, inDialect } from '@plugproof/metadata-sync';
+import { CONFIG_FILE } from '../config.ts';
+import type { Context } from '../context.ts';
+import type { ImportOptions } from '../import.ts';
+
+interface ClientPlan extends ClientEntry {
+  readonly host: HostId;
+  readonly file: string;
+  readonly text: string;
+}
+
+export async function planClient(
+  host: HostId,
+  name: string,
+  server: ConfigServer,
+  { scope }: ImportOptions,
+  { env }: Context,
+): Promise<ClientPlan> {
+  const { entry, notes } = inDialect(host, server);
+  const file = clientFile(host, scope, env);
+  const { after } = await addServer({ ...CLIENTS[host], file }, name, entry);
+  return { host, file, entry, notes, text: decodeText(after).text };
+}
+
+function clientFile(host: HostId, scope: ImportOptions['scope'], env: Context['env']): string {
+  const { projectFile, userFiles } = CLIENTS[host];
+  // Codex reads a project's file only once the project is trusted.
+  if (projectFile && (scope ?? (host === 'codex' ? 'user' : 'project')) === 'project') return projectFile;
+  if (scope === 'project')
+    throw new PlugproofError('usage', `${HOST_NAMES[host]} has no file for a project`, { hint: 'Use --scope user.' });
+  const paths = userFiles.flatMap((pattern) => userPath(pattern, env) ?? []);
+  const path = paths.find((candidate) => existsSync(candidate)) ?? paths[0];
+  if (path === undefined)
+    throw new PlugproofError('usage', `the file of ${HOST_NAMES[host]} cannot be found, because HOME is not set`);
+  return path;
+}
+
+/** Every edit is worked out before any is made, so that a refusal changes nothing. */
+export async function planEdits(
+  name: string,
+  server: ConfigServer,
+  clients: readonly ClientPlan[],
+  options: ImportOptions,
+  { cwd }: Context,
+): Promise<Edit[]> {
+  const read = (file: string) => {
+    const path = resolve(cwd, file);
+    return { file, before: existsSync(path) ? readBounded(path, LIMITS.fileBytes, file) : undefined };
+  };
+  const own = {
+    ...read(options.config ?? CONFIG_FILE),
+    initial: '{\n  "formatVersion": 1\n}\n',
+    mayHaveIt: clients.length > 0,
+  };
+  const edits = [await addServer({ ...own, key: 'servers', syntax: 'jsonc' }, name, { ...server })];
+  for (const { host, file, entry } of clients)
+    edits.push(await addServer({ ...CLIENTS[host], ...read(file) }, name, entry));
+  return edits.filter(({ before, after }) => !before || Buffer.compare(before, after) !== 0);
+}
+
+/** All the files or none. Gives their names. */
+export function write(edits: readonly Edit[], { cwd, audit }: Context): string[] {
+  const files = edits.map(({ file }) => file);
+  try {
+    applyEdits(edits, { cwd });
+  } catch (error) {
+    for (const file of files) audit.record('write', { outcome: 'failed', file, reason: reasonOf(error) });
+    throw error;
+  }
+  for (const file of files) audit.record('write', { outcome: 'ok', file });
+  return files;
+}

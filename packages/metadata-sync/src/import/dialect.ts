@@ -1,0 +1,91 @@
+import { HOST_NAMES, type HostId, type JsonObject, PlugproofError } from '@plugproof/core';
+import { CLIENTS, type ConfigServer } from '@plugproof/manifest-schema';
+import { REFERENCE, referencesIn, referenceTo } from './references.ts';
+
+export interface ClientEntry {
+  readonly entry: JsonObject;
+  /** What the host's file cannot say. */
+  readonly notes: readonly string[];
+}
+
+const cannot = (host: HostId, reason: string, hint?: string) =>
+  new PlugproofError('refused', `${HOST_NAMES[host]} cannot be given this server: ${reason}`, { hint });
+
+/** A server as one host spells it. Throws `refused` when the host has no way to say it. */
+export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
+  const { reference, toolsKey } = CLIENTS[host];
+  if (server.serves)
+    throw cannot(
+      host,
+      'the package serves HTTP, and a host starts only stdio servers',
+      'Choose a stdio package with --variant, if there is one.',
+    );
+  const notes: string[] = [];
+  const fields = server.url === undefined ? local(host, server, notes) : remote(host, server, server.url);
+  const text = JSON.stringify(fields);
+  const [stray] = reference === 'none' ? referencesIn(text) : [];
+  if (stray) throw cannot(host, `it has no way to put the variable ${stray} there, and a secret is never written out`);
+  if (host === 'gemini-cli' && /\$[A-Za-z_]/.test(text))
+    throw cannot(host, 'a value has $NAME in it, which it would fill from your environment');
+  if (server.allowedTools && !toolsKey)
+    notes.push(`${HOST_NAMES[host]} has no list of allowed tools in this file, so it offers all of them`);
+  return {
+    entry: {
+      ...JSON.parse(reference === 'plain' ? text.replace(REFERENCE, '${$1}') : text),
+      ...(toolsKey && server.allowedTools && { [toolsKey]: server.allowedTools }),
+    },
+    notes,
+  };
+}
+
+const ifAny = (key: string, pairs: readonly (readonly [string, string])[]) =>
+  pairs.length > 0 && { [key]: Object.fromEntries(pairs) };
+
+function local(host: HostId, { command, args, env = {} }: ConfigServer, notes: string[]): JsonObject {
+  const passed =
+    CLIENTS[host].reference === 'none' ? Object.keys(env).filter((name) => env[name] === referenceTo(name)) : [];
+  if (host === 'claude-desktop' && passed.length > 0)
+    notes.push(
+      `Claude Desktop cannot refer to your environment, so ${passed.join(', ')} must be added under "env" in its file by hand`,
+    );
+  return {
+    ...((host === 'vscode' || host === 'claude-code') && { type: 'stdio' }),
+    command,
+    args,
+    ...ifAny(
+      'env',
+      Object.entries(env).filter(([name]) => !passed.includes(name)),
+    ),
+    ...(host === 'codex' && passed.length > 0 && { env_vars: passed }),
+  };
+}
+
+function remote(host: HostId, { transport = 'streamable-http', headers = {} }: ConfigServer, url: string): JsonObject {
+  const { types, urlKeys } = CLIENTS[host];
+  const [type, key] = [types[transport], urlKeys[0]];
+  if (key === undefined)
+    throw cannot(
+      host,
+      'its file takes no remote server',
+      'Add the URL as a connector in the application, or use --registry-source package.',
+    );
+  if (type === undefined) throw cannot(host, `it does not speak the ${transport} transport`);
+  if (host !== 'codex') return { ...(type && { type }), [key]: url, ...ifAny('headers', Object.entries(headers)) };
+
+  const fixed: [string, string][] = [];
+  const fromEnvironment: [string, string][] = [];
+  let bearer: string | undefined;
+  for (const [name, value] of Object.entries(headers)) {
+    const [variable] = referencesIn(value);
+    if (variable && value === referenceTo(variable)) fromEnvironment.push([name, variable]);
+    else if (variable && /^authorization$/i.test(name) && value === `Bearer ${referenceTo(variable)}`)
+      bearer = variable;
+    else fixed.push([name, value]);
+  }
+  return {
+    url,
+    ...(bearer && { bearer_token_env_var: bearer }),
+    ...ifAny('http_headers', fixed),
+    ...ifAny('env_http_headers', fromEnvironment),
+  };
+}
