@@ -1,5 +1,6 @@
+import type { Snapshot } from '@plugproof/core';
 import type { Field } from './field.ts';
-import { inside } from './paths.ts';
+import { inside, kindOf, parentOf } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
 import { quote } from './shape.ts';
 
@@ -19,4 +20,17 @@ export function componentPath(log: Problems, field: Field, effect: Effect): stri
     log.add(effect, 'invalid-path', field.at, `${quote(text)} does not start with "./"`, `Write "./${path}".`);
   } else return path;
   return undefined;
+}
+
+/** False, with a problem, when a field names a file where a folder is needed. */
+export function expectFolder(log: Problems, files: Snapshot, path: string, field: Field): boolean {
+  if (kindOf(files, path) !== 'file') return true;
+  log.add(
+    'skip',
+    'invalid-path',
+    field.at,
+    `${quote(path)} is a file, and a folder is needed`,
+    `Write "./${parentOf(path)}".`,
+  );
+  return false;
 }

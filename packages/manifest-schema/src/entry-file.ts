@@ -1,9 +1,10 @@
 import { PLACES, type Place, type Snapshot, type StdioLaunch } from '@plugproof/core';
-import { impliedEndings, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
+import { impliedEndings, inlineCodeIndex, isShell, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
 import type { DeclaredServer, ReadInput } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
+import { filesRun, isConditional, shellCommands } from './shell-words.ts';
 
 export interface EntryOptions {
   /** How this format anchors a relative path to the package. */
@@ -56,13 +57,27 @@ export function canStart(
   if (alone) return true;
   if (launch.command.includes('/') && !check(launch.command, commandAt, 'program')) return false;
   const script = scriptIndex(launch.command, launch.args);
+  const code = isShell(launch.command) ? inlineCodeIndex(launch.command, launch.args) : undefined;
   return launch.args.every((arg, index) => {
     const at = (launch.args.length === declared.args.length && declared.args[index]?.at) || commandAt;
+    if (index === code) return runByShell(arg).every(({ path, role }) => check(path, at, role));
     const namesFolder = /^--(?:directory|project|cwd|prefix)$/.test(launch.args[index - 1] ?? '');
     // Any other argument may name a file that the server creates.
     const needed = index === script || (arg.startsWith(PLACES.package) && (namesFolder || SCRIPT_ENDING.test(arg)));
     return !needed || check(arg, at, 'script');
   });
+}
+
+/** The files that an inline shell script is sure to run. */
+function runByShell(script: string): { path: string; role: 'program' | 'script' }[] {
+  // The brackets of a stand-in would be read as redirections.
+  const commands = shellCommands(script.replace(/<([\w:]+)>/g, '\0$1\x01'));
+  if (isConditional(commands) || script.includes('||')) return [];
+  // A later command may run what an earlier one has built.
+  return filesRun(commands[0] ?? []).map(({ word, interpreter }) => ({
+    path: word.text.replaceAll('\0', '<').replaceAll('\x01', '>'),
+    role: interpreter ? 'script' : 'program',
+  }));
 }
 
 const isCommandLine = (command: string): boolean => /^[\w.-]+ +\S/.test(command);

@@ -1,10 +1,10 @@
 import type { Snapshot } from '@plugproof/core';
-import { impliedEndings, scriptIndex } from './interpreters.ts';
+import { impliedEndings } from './interpreters.ts';
 import type { Located } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
-import { shellCommands, type Word } from './shell-words.ts';
+import { filesRun, isConditional, shellCommands, type Word } from './shell-words.ts';
 
 const ROOTED = /^\$(?:\{(\w+)\}|(\w+))\/(.*)$/s;
 const ROOT_NAME = /^(?:\w+_)?PLUGIN_(?:ROOT|DIR)$/;
@@ -21,17 +21,14 @@ export function checkHookCommand(
   args?: readonly string[],
 ): void {
   const commands = args ? [[value, ...args].map((text) => ({ text, bare: '' }))] : shellCommands(value);
-  const programs = commands.map(([program]) => program?.text ?? '');
-  // A line that tests for its file, or moves elsewhere first, cannot be judged by its paths alone.
-  const guarded = programs.some((program) => /^(?:\[\[?|test|if|command)$/.test(program));
-  const moves = programs.includes('cd');
+  const guarded = isConditional(commands);
 
   const check = (word: Word, program: string | undefined) => {
     const [, braced, plain, rest] = ROOTED.exec(word.text) ?? [];
     const variable = braced ?? plain;
     if (variable === undefined || rest === undefined) {
       const path = inside(word.text);
-      if (!path || moves || guarded || kindOf(files, path) !== 'file') return;
+      if (!path || guarded || kindOf(files, path) !== 'file') return;
       const message = `${quote(path)} is looked for in the user's project, not in the package`;
       log.add('skip', 'relative-path', at, message, `Write "\${CLAUDE_PLUGIN_ROOT}/${path}".`);
     } else if (roots.includes(variable)) {
@@ -55,16 +52,5 @@ export function checkHookCommand(
     }
   };
 
-  for (const [program, ...words] of commands) {
-    if (!program) continue;
-    if (program.text.includes('/')) check(program, undefined);
-    const script =
-      words[
-        scriptIndex(
-          program.text,
-          words.map((word) => word.text),
-        ) ?? -1
-      ];
-    if (script) check(script, program.text);
-  }
+  for (const { word, interpreter } of commands.flatMap(filesRun)) check(word, interpreter);
 }

@@ -14,13 +14,16 @@ export interface HookDialect {
   readonly events: readonly string[];
   /** Each handler type, and the keys that it needs. */
   readonly handlers: Readonly<Record<string, readonly string[]>>;
-  /** Types that it parses, and then does not run. */
-  readonly unsupported: readonly string[];
+
+  /** The matcher as JavaScript would spell it; undefined when the host cannot use it. */
+  pattern(matcher: unknown): string | undefined;
   readonly handlerTypes: Readonly<Record<string, Types>>;
   /** The variables that hold the plugin's folder. */
   readonly roots: readonly string[];
   /** One malformed handler costs every hook of its file. */
   readonly allOrNothing: boolean;
+  /** The host's own checks of a well-formed handler. False when it is not run. */
+  runs(log: Problems, handler: Field): boolean;
 }
 
 /** Reads a map from event to matcher groups. `effect` is what a malformed part does. */
@@ -40,20 +43,16 @@ export function readHookEvents(
   for (const event of events.members()) {
     if (!isKnownEvent(log, event, dialect) || !holds(expectType(log, event, 'list', effect))) continue;
     for (const group of event.items()) {
-      if (!holds(isGroup(log, group, effect))) continue;
+      if (
+        !hasHandlers(log, group) ||
+        !holds(isGroup(log, group, effect)) ||
+        !hasSoundMatcher(log, event, group, dialect)
+      )
+        continue;
       for (const handler of group.get('hooks').items()) {
         if (!holds(isHandler(log, handler, dialect, effect))) continue;
         const type = handler.get('type').text ?? '';
-        if (dialect.unsupported.includes(type)) {
-          log.add(
-            'skip',
-            'invalid-hook',
-            handler.get('type').at,
-            `hooks of type ${quote(type)} are not run`,
-            'Use a "command" hook.',
-          );
-          continue;
-        }
+        if (!dialect.runs(log, handler)) continue;
         const [command, url] = [handler.get('command').located, handler.get('url').located];
         const args = handler.get('args');
         if (command)
@@ -93,21 +92,52 @@ function isKnownEvent(log: Problems, event: Field, { events }: HookDialect): boo
   return false;
 }
 
-function isGroup(log: Problems, group: Field, effect: Effect): boolean {
-  if (!expectType(log, group, 'object', effect)) return false;
-  if (!group.get('hooks').present && (group.get('command').present || group.get('type').present)) {
+/** A group without handlers loses only itself, on either host. */
+function hasHandlers(log: Problems, group: Field): boolean {
+  if (!group.object || group.get('hooks').present) return true;
+  if (group.get('command').present || group.get('type').present)
     log.add(
-      effect,
+      'skip',
       'invalid-hook',
       group.at,
       'a handler stands where a group of handlers is expected',
       'Wrap it: { "hooks": [ … ] }.',
     );
+  else requireKey(log, group, 'hooks', 'list', 'skip');
+  return false;
+}
+
+function isGroup(log: Problems, group: Field, effect: Effect): boolean {
+  if (!expectType(log, group, 'object', effect)) return false;
+  unknownKeys(log, group, ['matcher', 'hooks'], undefined);
+  return (
+    expectType(log, group.get('hooks'), 'list', effect) &&
+    expectTypes(log, group, { matcher: 'string' }, effect, { nullable: true })
+  );
+}
+
+function hasSoundMatcher(log: Problems, event: Field, group: Field, dialect: HookDialect): boolean {
+  const { value = '*', at } = group.get('matcher');
+  const unused =
+    typeof value === 'string' && (value === '*' || event.name === 'Stop' || event.name === 'UserPromptSubmit');
+  if (unused || compiles(dialect.pattern(value))) return true;
+  const fix = 'Use a name, names joined by |, or a plain regular expression such as "mcp__.*".';
+  log.add(
+    'skip',
+    'invalid-hook',
+    at,
+    `the matcher ${quote(String(value))} is not a regular expression that the host reads`,
+    fix,
+  );
+  return false;
+}
+
+function compiles(pattern: string | undefined): boolean {
+  try {
+    return pattern !== undefined && Boolean(new RegExp(pattern));
+  } catch {
     return false;
   }
-  if (!requireKey(log, group, 'hooks', 'list', effect)) return false;
-  unknownKeys(log, group, ['matcher', 'hooks'], undefined);
-  return expectTypes(log, group, { matcher: 'string' }, effect, { nullable: true });
 }
 
 function isHandler(log: Problems, handler: Field, dialect: HookDialect, effect: Effect): boolean {

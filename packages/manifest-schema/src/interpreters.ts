@@ -16,7 +16,8 @@ export function scriptIndex(command: string, args: readonly string[]): number | 
   if (!INTERPRETER.test(baseName(command).replace(/\.exe$/, ''))) return undefined;
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? '';
-    if (NO_SCRIPT.test(arg) || MOVES.test(arg)) return undefined;
+    // To a shell, `-e` is only an option.
+    if ((NO_SCRIPT.test(arg) && !(arg === '-e' && isShell(command))) || MOVES.test(arg)) return undefined;
     if (TAKES_VALUE.test(arg)) index++;
     else if (!arg.startsWith('-') && arg !== 'run' && !INTERPRETER.test(arg))
       return arg.includes('/') || SCRIPT_ENDING.test(arg) ? index : undefined;
@@ -27,3 +28,12 @@ export function scriptIndex(command: string, args: readonly string[]): number | 
 /** Node tries these when the script itself is not there. */
 export const impliedEndings = (command: string): readonly string[] =>
   /^(?:node|bun|tsx|ts-node)/.test(baseName(command)) ? ['.js', '.ts'] : [];
+
+export const isShell = (command: string): boolean => /^(?:ba|z|da)?sh$/.test(baseName(command));
+
+/** The index among `args` of a program text, as in `sh -c TEXT` and `node -e TEXT`. */
+export function inlineCodeIndex(command: string, args: readonly string[]): number | undefined {
+  const flag = args.findIndex((arg) => /^(?:-[a-z]?c|-e|-p|--eval|-Command)$/.test(arg));
+  const follows = flag !== -1 && INTERPRETER.test(baseName(command)) && scriptIndex(command, args) === undefined;
+  return follows ? flag + 1 : undefined;
+}

@@ -1,10 +1,11 @@
 import type { Snapshot } from '@plugproof/core';
+import { expectFolder } from './component-path.ts';
 import type { Field } from './field.ts';
 import { sourceFolder } from './listings.ts';
 import type { Format, Reading } from './model.ts';
-import { expectPath, kindOf } from './paths.ts';
+import { expectPath } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
-import { quote } from './shape.ts';
+import { expectOneOf, quote, requireKey } from './shape.ts';
 
 /** Checks that a local entry names a folder of the repository. */
 export function checkLocalSource(
@@ -22,9 +23,7 @@ export function checkLocalSource(
     log.add(malformed, 'invalid-path', source.at, `${quote(text)} is not a path below the marketplace's root`, fix);
   } else if (!text.startsWith('./') && text !== '.' && !bareAllowed) {
     log.add(malformed, 'invalid-path', source.at, `${quote(text)} does not start with "./"`, `Write "./${folder}".`);
-  } else if (expectPath(log, files, folder, source.at, 'skip') && kindOf(files, folder) === 'file') {
-    log.add('skip', 'invalid-path', source.at, `${quote(text)} is a file, not a plugin's folder`, 'Name the folder.');
-  }
+  } else if (expectPath(log, files, folder, source.at, 'skip')) expectFolder(log, files, folder, source);
 }
 
 export function checkDistinctNames(log: Problems, entries: readonly Field[]): void {
@@ -53,3 +52,14 @@ export const marketplaceReading = (format: Format, log: Problems, file: string, 
   components: [],
   problems: log.list,
 });
+
+/** Checks a source that is fetched. `kinds` gives the keys that each kind needs. */
+export function checkRemoteSource(
+  log: Problems,
+  source: Field,
+  kinds: Readonly<Record<string, readonly string[]>>,
+): void {
+  const kind = source.get('source');
+  if (requireKey(log, source, 'source', 'string', 'skip') && expectOneOf(log, kind, Object.keys(kinds), 'skip'))
+    for (const key of kinds[kind.text ?? ''] ?? []) requireKey(log, source, key, 'string', 'skip');
+}

@@ -1,21 +1,60 @@
-import type { Snapshot } from '@plugproof/core';
+import { HOST_NAMES, type Snapshot } from '@plugproof/core';
+import type { ReadInput } from './model.ts';
 import { expectPath, kindOf, realSpelling } from './paths.ts';
-import type { Problems } from './problems.ts';
+import { dropsSomething, type Problems } from './problems.ts';
+
+/** Where authors put a part by mistake, and the manifests whose hosts do read it from there. */
+const NEAR_MISSES: Readonly<Record<string, readonly [string, ...string[]]>> = {
+  '.mcp.json': ['mcp.json', 'plugin.json', '.cursor-plugin/plugin.json', 'gemini-extension.json', 'package.json'],
+  'hooks/hooks.json': ['hooks.json', 'plugin.json', '.cursor-plugin/plugin.json', '.codex-plugin/plugin.json'],
+};
 
 /** Whether a part is at its default place. When it is not, says so if it is plain that one was meant to be. */
 export function hasDefault(log: Problems, files: Snapshot, path: string, manifestFolder: string): boolean {
   if (kindOf(files, path)) return true;
-  const misplaced = `${manifestFolder}/${path}`;
+  const hidden = `${manifestFolder}/${path}`;
   const real = realSpelling(files, path);
-  if (kindOf(files, misplaced)) {
-    const file = files.files.find((entry) => entry.path.startsWith(misplaced))?.path ?? misplaced;
-    log.add(
+  const [near, ...readers] = NEAR_MISSES[path] ?? [];
+  const fix = `Move it to "${path}" in the plugin's own folder.`;
+  if (kindOf(files, hidden)) {
+    const file = files.files.find((entry) => entry.path.startsWith(hidden))?.path ?? hidden;
+    log.add('skip', 'misplaced-file', { file }, `"${hidden}" is not loaded from there`, fix);
+  } else if (real !== undefined && real !== path) {
+    expectPath(
+      log,
+      files,
+      path,
+      { file: files.files.find((entry) => entry.path.startsWith(real))?.path ?? real },
       'skip',
-      'misplaced-file',
-      { file },
-      `"${misplaced}" is not loaded from there`,
-      `Move it to "${path}" in the plugin's own folder.`,
     );
-  } else if (real !== undefined) expectPath(log, files, path, { file: real }, 'skip');
+  } else if (
+    near &&
+    files.entry(near) &&
+    !readers.some((file) => !file.startsWith(manifestFolder) && files.entry(file))
+  ) {
+    log.add('objection', 'misplaced-file', { file: near }, `"${near}" is not loaded from there`, fix);
+  }
   return false;
+}
+
+/** For a plugin in which the host found no part. `manifest` is the host's own, if there is one. */
+export function checkLoadsSomething(log: Problems, { files, listings }: ReadInput, manifest: string | undefined): void {
+  if (log.list.some((problem) => dropsSomething(problem) || problem.kind === 'misplaced-file')) return;
+  const at = manifest
+    ? { file: manifest }
+    : (listings[0]?.at ?? {
+        file: files.files.find(({ path }) => /plugin\.json$|extension\.json$/.test(path))?.path ?? '.',
+      });
+  const ignored = ['skills', '.mcp.json', 'hooks/hooks.json'].find((path) => files.leftOut(path));
+  const hosts = log.hosts.map((host) => HOST_NAMES[host]).join(' and ');
+  if (ignored) expectPath(log, files, ignored, at, 'skip');
+  else if (!manifest) log.add('reject', 'no-manifest', at, `${hosts} finds nothing here that it can load`);
+  else
+    log.add(
+      'objection',
+      'no-manifest',
+      at,
+      'the plugin installs, but brings no skill, server or hook',
+      'Put skills in skills/NAME/SKILL.md, and servers in .mcp.json.',
+    );
 }

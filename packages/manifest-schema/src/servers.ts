@@ -1,6 +1,6 @@
 import { suggest } from '@plugproof/core';
 import type { Field } from './field.ts';
-import type { DeclaredServer, Located } from './model.ts';
+import type { DeclaredServer, Located, Server } from './model.ts';
 import type { Effect, Problems } from './problems.ts';
 import { expectType, quote, requireKey } from './shape.ts';
 
@@ -62,3 +62,35 @@ export function hasEndpoint(log: Problems, entry: Field, effect: Effect): boolea
   log.add(effect, 'invalid-server', entry.keyAt, 'the server has neither "command" nor "url"', 'Add one of them.');
   return false;
 }
+
+/** False, with a problem, when the command is blank or the address is none. One with a placeholder cannot be judged. */
+export function isUsable(log: Problems, { command, url }: DeclaredServer): boolean {
+  const endpoint = command ?? url;
+  if (
+    !endpoint ||
+    (command
+      ? command.value.trim() !== ''
+      : endpoint.value.includes('${') || (URL.canParse(endpoint.value) && endpoint.value.includes('://')))
+  )
+    return true;
+  // A blank address is how a plugin marks a connector that its user must set up.
+  if (!command && endpoint.value === '')
+    log.add(
+      'advice',
+      'invalid-server',
+      endpoint.at,
+      '"url" is blank, so the server is listed as not set up',
+      'Give the address, if there is one.',
+    );
+  else
+    log.add(
+      'skip',
+      'invalid-server',
+      endpoint.at,
+      command ? '"command" is blank' : '"url" is not a URL',
+      command ? 'Name the program.' : 'Give the whole address, with https://.',
+    );
+  return false;
+}
+
+export const withoutLaunch = (server: Server): Server => ({ ...server, launch: undefined });

@@ -7,6 +7,7 @@ const isString = (value: unknown) => typeof value === 'string';
 const TYPES = {
   string: ['a string', isString],
   number: ['a number', (value) => typeof value === 'number'],
+  count: ['a whole number', (value) => Number.isInteger(value) && Number(value) >= 0],
   boolean: ['true or false', (value) => typeof value === 'boolean'],
   object: ['an object', isObject],
   list: ['a list', Array.isArray],

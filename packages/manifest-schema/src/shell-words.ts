@@ -1,3 +1,5 @@
+import { scriptIndex } from './interpreters.ts';
+
 export interface Word {
   /** Without its quotes. */
   readonly text: string;
@@ -29,4 +31,24 @@ export function shellCommands(line: string): Word[][] {
   }
   endWord();
   return commands.filter((command) => command.length > 0);
+}
+
+/** A line that tests for its files, or moves elsewhere first, cannot be judged by its paths alone. */
+export const isConditional = (commands: readonly Word[][]): boolean =>
+  commands.some(([program]) => /^(?:\[\[?|test|if|for|command|cd|pushd)$/.test(program?.text ?? ''));
+
+/** The words of a simple command that name a file to run. `interpreter` is absent for one that is started directly. */
+export function filesRun([program, ...words]: readonly Word[]): { word: Word; interpreter?: string }[] {
+  if (!program) return [];
+  const script =
+    words[
+      scriptIndex(
+        program.text,
+        words.map((word) => word.text),
+      ) ?? -1
+    ];
+  return [
+    ...(program.text.includes('/') ? [{ word: program }] : []),
+    ...(script ? [{ word: script, interpreter: program.text }] : []),
+  ];
 }

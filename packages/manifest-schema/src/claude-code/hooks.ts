@@ -4,6 +4,7 @@ import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../hooks.ts';
 import type { Hook } from '../model.ts';
 import type { Problems } from '../problems.ts';
 import { requireKey } from '../shape.ts';
+import { jsonParts } from './parts.ts';
 
 const DIALECT: HookDialect = {
   events: [
@@ -20,14 +21,43 @@ const DIALECT: HookDialect = {
     prompt: ['prompt'],
     agent: ['prompt'],
   },
-  unsupported: [],
+
   handlerTypes: { timeout: 'number', async: 'boolean', statusMessage: 'string', args: 'strings' },
   roots: ['CLAUDE_PLUGIN_ROOT'],
   allOrNothing: false,
+  pattern: (matcher) => (typeof matcher === 'string' ? matcher : undefined),
+  runs(log, handler) {
+    const { text = '', at } = handler.get('command');
+    const [written, key] = (!handler.get('args').present && /\$\{user_config\.(\w+)\}/.exec(text)) || [];
+    if (key)
+      log.add(
+        'skip',
+        'unresolved-placeholder',
+        at,
+        `${written} is refused in a shell command`,
+        `Use "$CLAUDE_PLUGIN_OPTION_${key.toUpperCase()}".`,
+      );
+    return !key;
+  },
 };
 
+const DEFAULT = 'hooks/hooks.json';
+
+/** The hooks of the default file, and of what the plugin declares beside it. */
+export function loadHooks(log: Problems, files: Snapshot, declared: readonly Field[]): Hook[] {
+  const again = files.entry(DEFAULT) && declared.find(({ text }) => text === `./${DEFAULT}`);
+  if (again) {
+    const message = `${DEFAULT} is loaded by default; older releases of Claude Code fail when it is named again`;
+    log.add('objection', 'invalid-hook', again.at, message, 'Remove it from "hooks".');
+  }
+  return jsonParts(log, files, declared, DEFAULT).flatMap(({ root, inline, loads }) => {
+    const hooks = readHooks(log, files, root, inline);
+    return loads ? hooks : [];
+  });
+}
+
 /** A file wraps its events in `hooks`; the manifest's own object must not. */
-export function readHooks(log: Problems, files: Snapshot, root: Field, inline: boolean): Hook[] {
+function readHooks(log: Problems, files: Snapshot, root: Field, inline: boolean): Hook[] {
   const wrapper = root.get('hooks');
   if (inline && wrapper.present) {
     log.add(

@@ -2,7 +2,7 @@ import type { Field } from '../field.ts';
 import type { Problems } from '../problems.ts';
 import { expectOneOf, expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
 
-export const COMPONENT_KEYS = [
+const COMPONENT_KEYS = [
   'skills',
   'commands',
   'agents',
@@ -13,7 +13,7 @@ export const COMPONENT_KEYS = [
   'workflows',
 ];
 /** The loader passes over a wrong type here, but `claude plugin validate` does not. */
-const METADATA = {
+export const METADATA = {
   description: 'string',
   keywords: 'strings',
   author: 'object',
@@ -24,7 +24,18 @@ const METADATA = {
 } as const;
 export const MANIFEST_KEYS = [
   ...['$schema', 'name', 'version', 'metadata', 'defaultEnabled', 'dependencies', 'channels', 'experimental', 'icon'],
-  ...['network', 'userConfig', 'settings', 'monitors', 'themes', ...COMPONENT_KEYS, ...Object.keys(METADATA)],
+  ...[
+    'network',
+    'privacyPolicyUrl',
+    'supportUrl',
+    'bugs',
+    'userConfig',
+    'settings',
+    'monitors',
+    'themes',
+    ...COMPONENT_KEYS,
+    ...Object.keys(METADATA),
+  ],
 ];
 const OPTION = {
   sensitive: 'boolean',
@@ -37,7 +48,8 @@ const OPTION = {
 
 /** Everything of the manifest but its components. */
 export function checkManifest(log: Problems, manifest: Field): void {
-  if (requireKey(log, manifest, 'name', 'string', 'reject')) checkName(log, manifest.get('name'));
+  if (requireKey(log, manifest, 'name', 'string', 'reject'))
+    checkName(log, manifest.get('name'), manifest.get('author'));
   expectTypes(log, manifest, { version: 'string', userConfig: 'object', dependencies: 'list' }, 'reject');
   expectTypes(log, manifest, METADATA, 'objection');
   unknownKeys(log, manifest, MANIFEST_KEYS, 'advice');
@@ -54,12 +66,19 @@ export function checkManifest(log: Problems, manifest: Field): void {
   for (const option of manifest.get('userConfig').members()) checkOption(log, option);
 }
 
-function checkName(log: Problems, { text = '', at }: Field): void {
+/** The host goes by where a package was fetched from, which a working tree does not show. */
+export const isAnthropic = (person: Field): boolean =>
+  person.members().some(({ text = '' }) => /^Anthropic\b|@anthropic\.com$/.test(text));
+
+function checkName(log: Problems, { text = '', at }: Field, author: Field): void {
   const fix = 'Use lower-case letters, digits and hyphens.';
   if (text === '' || text.includes(' '))
     log.add('reject', 'invalid-name', at, `a plugin cannot be called ${quote(text)}`, fix);
   else if (
-    /^(?:claude|anthropics?)(?:-|$)|^cc-plugin-|official-(?:claude|anthropic)|(?:claude|anthropic)-official/i.test(text)
+    /^(?:claude|anthropics?)(?:-|$)|^cc-plugin-|official-(?:claude|anthropic)|(?:claude|anthropic)-official/i.test(
+      text,
+    ) &&
+    !isAnthropic(author)
   )
     log.add(
       'objection',

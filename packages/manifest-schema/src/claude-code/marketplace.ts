@@ -1,11 +1,11 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
-import { checkDistinctNames, checkLocalSource, marketplaceReading } from '../marketplace.ts';
+import { checkDistinctNames, checkLocalSource, checkRemoteSource, marketplaceReading } from '../marketplace.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { Problems } from '../problems.ts';
-import { expectOneOf, expectType, quote, requireKey, unknownKeys } from '../shape.ts';
-import { MANIFEST_KEYS } from './manifest.ts';
+import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
+import { isAnthropic, MANIFEST_KEYS, METADATA } from './manifest.ts';
 
 const FILE = '.claude-plugin/marketplace.json';
 const SOURCES: Readonly<Record<string, readonly string[]>> = {
@@ -17,11 +17,15 @@ const SOURCES: Readonly<Record<string, readonly string[]>> = {
   command: ['command'],
 };
 
+const ENTRY = { ...METADATA, version: 'string', category: 'string', tags: 'strings', strict: 'boolean' } as const;
+const RESERVED =
+  /official[\W_]*(?:anthropic|claude)|(?:anthropic|claude)[\W_]*official|^(?:anthropic|claude)[\W_]*(?:marketplace|plugins)|^(?:claude-code-(?:marketplace|plugins)|claude-community|claude-for-legal|(?:anthropic-)?agent-skills|(?:knowledge-work|financial-services|first-party)-plugins|life-sciences|healthcare)$/i;
+
 export function readClaudeMarketplace({ files }: ReadInput): Reading {
   const log = new Problems(['claude-code']);
   const root = readJson(log, files, FILE, 'reject', ['bom']);
   if (root) {
-    if (requireKey(log, root, 'name', 'string', 'reject')) checkName(log, root.get('name'));
+    if (requireKey(log, root, 'name', 'string', 'reject')) checkName(log, root.get('name'), root.get('owner'));
     if (requireKey(log, root, 'owner', 'object', 'reject'))
       requireKey(log, root.get('owner'), 'name', 'string', 'reject');
     requireKey(log, root, 'plugins', 'list', 'reject');
@@ -32,8 +36,8 @@ export function readClaudeMarketplace({ files }: ReadInput): Reading {
   return marketplaceReading('claude-code-marketplace', log, FILE, root);
 }
 
-function checkName(log: Problems, { text = '', at }: Field): void {
-  if (!/^[^\s/\\]+$/.test(text))
+function checkName(log: Problems, { text = '', at }: Field, owner: Field): void {
+  if (!/^[!-~]+$/.test(text) || /[/\\]|\.\.|^(?:inline|builtin)$/.test(text))
     log.add(
       'reject',
       'invalid-name',
@@ -41,16 +45,32 @@ function checkName(log: Problems, { text = '', at }: Field): void {
       `a marketplace cannot be called ${quote(text)}`,
       'Use letters, digits, hyphens and underscores.',
     );
+  else if (RESERVED.test(text) && !isAnthropic(owner))
+    log.add(
+      'reject',
+      'invalid-name',
+      at,
+      `the name ${quote(text)} is reserved for Anthropic's own marketplaces`,
+      'Start the name with your own.',
+    );
 }
 
 function checkEntry(log: Problems, files: Snapshot, root: Field, entry: Field): void {
-  requireKey(log, entry, 'name', 'string', 'skip');
+  const name = entry.get('name');
+  if (requireKey(log, entry, 'name', 'string', 'skip') && !/^[^ ]+$/.test(name.text ?? ''))
+    log.add(
+      'skip',
+      'invalid-name',
+      name.at,
+      `a plugin cannot be called ${quote(name.text ?? '')}`,
+      'Use lower-case letters, digits and hyphens.',
+    );
+  expectTypes(log, entry, ENTRY, 'skip');
   if (!requireKey(log, entry, 'source', ['string', 'object'], 'skip')) return;
-  unknownKeys(log, entry, [...MANIFEST_KEYS, 'source', 'category', 'tags', 'strict'], undefined);
+  unknownKeys(log, entry, [...MANIFEST_KEYS, 'source', ...Object.keys(ENTRY)], undefined);
   const source = entry.get('source');
-  const kind = source.get('source');
+
   if (source.text !== undefined)
     checkLocalSource(log, files, root, source, 'skip', root.get('metadata').get('pluginRoot').present);
-  else if (requireKey(log, source, 'source', 'string', 'skip') && expectOneOf(log, kind, Object.keys(SOURCES), 'skip'))
-    for (const key of SOURCES[kind.text ?? ''] ?? []) requireKey(log, source, key, 'string', 'skip');
+  else checkRemoteSource(log, source, SOURCES);
 }

@@ -9,6 +9,12 @@ export const HOST_VARIABLES: Readonly<Record<string, string>> = {
   CLAUDE_PLUGIN_DATA: PLACES.data,
   CLAUDE_PROJECT_DIR: PLACES.project,
 };
+/** What every user's environment has. */
+const AMBIENT: Readonly<Record<string, string>> = {
+  HOME: PLACES.home,
+  PWD: PLACES.project,
+  PATH: '/usr/local/bin:/usr/bin:/bin',
+};
 const FORMATS: Readonly<Record<string, Variable['format']>> = {
   number: 'number',
   boolean: 'boolean',
@@ -17,49 +23,59 @@ const FORMATS: Readonly<Record<string, Variable['format']>> = {
 };
 const OTHER_ROOT = /^(?:(?:CODEX_|CURSOR_)?PLUGIN_ROOT|CLAUDE_PLUGIN_DIR|extensionPath|__dirname)$/;
 
+/** `word`: the command or an argument. `code`: an inline script, whose own `${…}` are left for its interpreter. */
+export type Role = 'word' | 'code' | 'value';
+
 /** Makes Claude Code's substitutions in the strings of one server, and gathers what the user must supply. */
 export class Substitution {
   readonly variables = new Map<string, Variable>();
+  /** False once a placeholder was left where the server cannot start with it. */
+  starts = true;
 
+  /** `options` are the members of the plugin's `userConfig`. */
   constructor(
     private readonly log: Problems,
-    private readonly options: Field,
+    private readonly options: readonly Field[],
   ) {}
 
-  /** `launches`: the string is the command or one of its arguments, which no shell expands. */
-  expand({ value, at }: Located<string>, launches = false): string {
-    const unresolved = (effect: 'skip' | 'objection', written: string) =>
+  expand({ value, at }: Located<string>, role: Role = 'value'): string {
+    const leave = (written: string) => {
+      if (role === 'code' || !this.starts) return written;
+      if (role === 'word') this.starts = false;
+      const message = `${written} is not replaced, and arrives as written`;
       this.log.add(
-        effect,
+        role === 'word' ? 'skip' : 'objection',
         'unresolved-placeholder',
         at,
-        `${written} is not replaced, and arrives as written`,
+        message,
         'Write ${CLAUDE_PLUGIN_ROOT}.',
       );
-    if (launches && value.startsWith('$CLAUDE_PLUGIN_ROOT/')) unresolved('skip', '$CLAUDE_PLUGIN_ROOT');
+      return written;
+    };
+    if (value.startsWith('$CLAUDE_PLUGIN_ROOT')) leave('$CLAUDE_PLUGIN_ROOT');
     return value.replace(
       /\$\{([\w.]+)(?::-((?:[^{}]|\{\w+\}){0,2000}))?\}/g,
       (written, name: string, fallback?: string) => {
-        if (Object.hasOwn(HOST_VARIABLES, name)) return HOST_VARIABLES[name] ?? written;
         if (name.startsWith('user_config.'))
           return this.option(name.slice('user_config.'.length), { value: written, at });
-        if (name === 'HOME' || name === 'PWD') return name === 'HOME' ? PLACES.home : PLACES.project;
+        if (Object.hasOwn(AMBIENT, name)) return AMBIENT[name] ?? written;
+        const isHosts = Object.hasOwn(HOST_VARIABLES, name);
         if (fallback !== undefined) {
-          const inner = this.expand({ value: fallback, at });
-          return inner !== fallback || OTHER_ROOT.test(name)
+          // With a default, even the host's own variables are looked up in the user's environment, which lacks them.
+          const inner = this.expand({ value: fallback, at }, role);
+          return isHosts || OTHER_ROOT.test(name) || inner !== fallback
             ? inner
             : this.use({ name, required: false, default: fallback });
         }
-        if (!OTHER_ROOT.test(name)) return this.use({ name, required: true });
-        unresolved(launches ? 'skip' : 'objection', written);
-        return written;
+        if (isHosts) return HOST_VARIABLES[name] ?? written;
+        return role === 'code' || OTHER_ROOT.test(name) ? leave(written) : this.use({ name, required: true });
       },
     );
   }
 
   private option(key: string, { value, at }: Located<string>): string {
-    const option = this.options.get(key);
-    if (!option.present) {
+    const option = this.options.find(({ name }) => name === key);
+    if (!option) {
       this.log.add(
         'skip',
         'unresolved-placeholder',
@@ -70,11 +86,12 @@ export class Substitution {
       return value;
     }
     const preset = option.get('default').value;
+    const required = preset === undefined && option.get('required').value === true;
     return this.use({
       name: key,
-      required: preset === undefined && option.get('required').value === true,
+      required,
       secret: option.get('sensitive').value === true,
-      default: preset === undefined ? (option.get('required').value === true ? undefined : '') : String(preset),
+      default: required ? undefined : String(preset ?? ''),
       format: FORMATS[option.get('type').text ?? ''],
     });
   }

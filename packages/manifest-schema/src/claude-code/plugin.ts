@@ -1,14 +1,17 @@
+import type { Snapshot } from '@plugproof/core';
 import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
-import { listingField } from '../listings.ts';
+import { checkLoadsSomething } from '../misplaced.ts';
 import type { ReadInput, Reading, Server } from '../model.ts';
+import { kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
-import { serverEntries } from '../servers.ts';
-import { loadSkills, skillFileIn } from '../skills/load.ts';
-import { readHooks } from './hooks.ts';
+import { serverEntries, withoutLaunch } from '../servers.ts';
+import { expectType, requireKey } from '../shape.ts';
+import { hasOtherParts, loadComponents } from './components.ts';
+import { Declarations } from './declarations.ts';
+import { loadHooks } from './hooks.ts';
 import { checkManifest } from './manifest.ts';
-import { declaredPaths, defaultPath, jsonParts } from './parts.ts';
-import { loadProse } from './prose.ts';
+import { declaredPaths, jsonParts } from './parts.ts';
 import { readServer } from './servers.ts';
 
 const FILE = '.claude-plugin/plugin.json';
@@ -17,55 +20,76 @@ const FILE = '.claude-plugin/plugin.json';
 export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   const { files } = input;
   const log = new Problems(['claude-code']);
+  const hasManifest = kindOf(files, FILE) === 'file';
   const read = readJson(log, files, FILE, 'reject', ['bom']);
   if (read) checkManifest(log, read);
-  const manifest = read ?? new Field({}, FILE);
-  const entries = input.listings.filter(({ format }) => format === 'claude-code-marketplace').map(listingField);
-  // A marketplace entry can declare all that a manifest can.
-  const declared = (key: string) => [manifest, ...entries].flatMap((source) => source.get(key).oneOrMany());
-
-  const skillFolders = [...defaultPath(log, files, 'skills'), ...declaredPaths(log, files, declared('skills'))];
-  if (skillFolders.length === 0 && skillFileIn(files, '')) skillFolders.push('');
-  const components = await loadSkills(log, input, skillFolders, 'claude-code');
-  for (const kind of ['command', 'agent'] as const) {
-    const fields = declared(`${kind}s`).flatMap((field) =>
-      kind === 'command' && field.object
-        ? field.members().flatMap((command) => command.get('source').oneOrMany())
-        : field,
+  if (!hasManifest && files.entry('plugin.json') && !input.formats.includes('agent-plugin'))
+    log.add(
+      'skip',
+      'misplaced-file',
+      { file: 'plugin.json' },
+      'the manifest is not read from here',
+      `Move it to ${FILE}.`,
     );
-    const paths =
-      fields.length > 0
-        ? declaredPaths(log, files, fields, kind === 'agent' ? '.md' : undefined)
-        : defaultPath(log, files, `${kind}s`);
-    components.push(...(await loadProse(log, files, kind, paths)));
-  }
-  declaredPaths(log, files, [...declared('outputStyles'), ...declared('workflows')]);
-  jsonParts(log, files, declared('lspServers'), '.lsp.json');
+  const manifest = read ?? new Field({}, FILE);
+  const declared = new Declarations(log, hasManifest ? manifest : undefined, input.listings);
 
-  const hooks = jsonParts(log, files, declared('hooks'), 'hooks/hooks.json').flatMap(({ root, inline, loads }) => {
-    const found = readHooks(log, files, root, inline);
-    return loads ? found : [];
-  });
-  const options =
-    [manifest, ...entries].map((source) => source.get('userConfig')).find((field) => field.present) ??
-    manifest.get('userConfig');
-  const servers = new Map<string, Server>();
-  const serverFields = declared('mcpServers').filter(({ text }) => !/\.(?:mcpb|dxt)$/.test(text ?? ''));
-  for (const { root, inline, loads } of jsonParts(log, files, serverFields, '.mcp.json')) {
-    for (const entry of inline ? root.members() : serverEntries(log, root, 'skip')) {
-      const server = readServer(log, input, entry, inline ? 'reject' : 'skip', options);
-      servers.set(entry.name, loads ? server : { ...server, launch: undefined });
-    }
-  }
+  const components = await loadComponents(log, input, declared);
+  const hooks = loadHooks(log, files, declared.all('hooks'));
+  const servers = loadServers(log, input, declared);
+  declaredPaths(log, files, [...declared.all('outputStyles'), ...declared.all('workflows')]);
+  checkLanguageServers(log, files, declared.all('lspServers'));
+  if (components.length + hooks.length + servers.length === 0 && !hasOtherParts(files, declared))
+    checkLoadsSomething(log, input, hasManifest ? FILE : undefined);
   return {
     format: 'claude-code',
     hosts: log.hosts,
-    manifest: files.entry(FILE) && { file: FILE, value: read?.object },
-    name: manifest.get('name').located ?? (entries.length === 1 ? entries[0]?.get('name').located : undefined),
+    manifest: hasManifest ? { file: FILE, value: read?.object } : undefined,
+    name:
+      manifest.get('name').located ??
+      (declared.entries.length === 1 ? declared.entries[0]?.get('name').located : undefined),
     version: manifest.get('version').located,
-    servers: [...servers.values()].map((server) => (log.rejected ? { ...server, launch: undefined } : server)),
+    servers: log.rejected ? servers.map(withoutLaunch) : servers,
     hooks,
     components,
     problems: log.list,
   };
+}
+
+function loadServers(log: Problems, input: ReadInput, declared: Declarations): Server[] {
+  const isBundle = ({ text = '' }: Field) => /\.(?:mcpb|dxt)$/.test(text);
+  const fields = declared.all('mcpServers');
+  declaredPaths(
+    log,
+    input.files,
+    fields.filter((field) => isBundle(field) && !field.text?.includes('://')),
+  );
+  const options = [
+    ...declared.all('userConfig'),
+    ...declared.all('channels').map((channel) => channel.get('userConfig')),
+  ].flatMap((field) => field.members());
+  const servers = new Map<string, Server>();
+  for (const { root, inline, loads } of jsonParts(
+    log,
+    input.files,
+    fields.filter((field) => !isBundle(field)),
+    '.mcp.json',
+  )) {
+    for (const entry of inline ? root.members() : serverEntries(log, root, 'skip')) {
+      const server = readServer(log, input, entry, inline ? 'reject' : 'skip', options);
+      // Of two with one name, the later wins.
+      servers.set(entry.name, loads ? server : withoutLaunch(server));
+    }
+  }
+  return [...servers.values()];
+}
+
+function checkLanguageServers(log: Problems, files: Snapshot, fields: readonly Field[]): void {
+  for (const { root, inline } of jsonParts(log, files, fields, '.lsp.json')) {
+    const effect = inline ? 'reject' : 'skip';
+    for (const server of root.members()) {
+      if (expectType(log, server, 'object', effect) && requireKey(log, server, 'command', 'string', effect))
+        requireKey(log, server, 'extensionToLanguage', 'stringMap', effect);
+    }
+  }
 }

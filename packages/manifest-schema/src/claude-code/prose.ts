@@ -1,9 +1,9 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Component } from '../model.ts';
-import { baseName, joinPath, kindOf, namesIn } from '../paths.ts';
+import { baseName } from '../paths.ts';
 import type { Problems } from '../problems.ts';
 import { FAULT_KINDS, frontmatterFaults } from '../skills/faults.ts';
-import { keyPlace, readMarkdown } from '../skills/markdown.ts';
+import { keyPlace, markdownFiles, readMarkdown } from '../skills/markdown.ts';
 
 const NOT_FOR_PLUGIN_AGENTS = ['hooks', 'mcpServers', 'permissionMode'];
 
@@ -15,11 +15,11 @@ export async function loadProse(
   paths: readonly string[],
 ): Promise<Component[]> {
   const components: Component[] = [];
-  for (const file of new Set(paths.flatMap((path) => markdownFiles(files, path, new Set())))) {
+  for (const file of new Set(paths.flatMap((path) => markdownFiles(files, path)))) {
     const markdown = await readMarkdown(files, file);
-    for (const { id, at, message, fix } of frontmatterFaults(markdown)) {
+    for (const { id, at, message, fix, forgivenBy } of frontmatterFaults(markdown)) {
       if (id === 'no-frontmatter' || id === 'bom') continue;
-      log.add(id === 'loose-yaml' ? 'advice' : 'skip', FAULT_KINDS[id], at, message, fix);
+      log.add(forgivenBy?.includes('claude-code') ? 'advice' : 'skip', FAULT_KINDS[id], at, message, fix);
     }
     const { data = {} } = markdown;
     for (const key of kind === 'agent' ? NOT_FOR_PLUGIN_AGENTS : []) {
@@ -36,12 +36,4 @@ export async function loadProse(
     components.push({ kind, name, file, hosts: log.hosts });
   }
   return components;
-}
-
-function markdownFiles(files: Snapshot, path: string, seen: Set<string>): string[] {
-  if (kindOf(files, path) === 'file') return path.endsWith('.md') ? [path] : [];
-  const real = files.resolve(path) ?? path;
-  if (seen.has(real)) return [];
-  seen.add(real);
-  return namesIn(files, path).flatMap((name) => markdownFiles(files, joinPath(path, name), seen));
 }

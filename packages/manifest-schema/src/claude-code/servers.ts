@@ -1,9 +1,10 @@
 import { type Launch, PLACES, type RemoteLaunch } from '@plugproof/core';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
+import { inlineCodeIndex } from '../interpreters.ts';
 import type { DeclaredServer, ReadInput, Server } from '../model.ts';
 import type { Effect, Problems } from '../problems.ts';
-import { declaredServer, hasEndpoint, mapValues } from '../servers.ts';
+import { declaredServer, hasEndpoint, isUsable, mapValues } from '../servers.ts';
 import { expectOneOf, expectType, expectTypes, requireKey, unknownKeys } from '../shape.ts';
 import { HOST_VARIABLES, Substitution } from './placeholders.ts';
 
@@ -13,21 +14,24 @@ const TRANSPORTS: Readonly<Record<string, RemoteLaunch['transport']>> = {
   sse: 'sse',
   ws: 'ws',
 };
-const STDIO = { args: 'strings', env: 'stringMap' } as const;
-const REMOTE = { headers: 'stringMap', headersHelper: 'string', oauth: 'object' } as const;
+const STDIO = { args: 'strings', env: 'stringMap', timeout: 'number' } as const;
+const REMOTE = { headers: 'stringMap', headersHelper: 'string', oauth: 'object', timeout: 'number' } as const;
 const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'bun.lock', 'bun.lockb'];
 
-/** One entry. `effect` is what a malformed one does; `options` is the manifest's `userConfig`. */
-export function readServer(plugin: Problems, input: ReadInput, entry: Field, effect: Effect, options: Field): Server {
+/** One entry. `effect` is what a malformed one does; `options` are the members of `userConfig`. */
+export function readServer(
+  plugin: Problems,
+  input: ReadInput,
+  entry: Field,
+  effect: Effect,
+  options: readonly Field[],
+): Server {
   const log = plugin.forServer(entry.name);
   const declared = declaredServer(entry);
   const substitution = new Substitution(log, options);
-  let launch: Launch | undefined;
-  const resolves = log.survives(() => {
-    if (isWellFormed(log, entry, effect)) launch = launchOf(entry, declared, substitution);
-  });
+  const launch = isWellFormed(log, entry, effect) ? launchOf(log, entry, declared, substitution) : undefined;
   const starts =
-    resolves &&
+    substitution.starts &&
     (launch?.kind !== 'stdio' ||
       canStart(log, input, launch, declared, {
         relativeFix: (path) =>
@@ -67,20 +71,28 @@ function isWellFormed(log: Problems, entry: Field, effect: Effect): boolean {
   return true;
 }
 
-function launchOf(entry: Field, declared: DeclaredServer, substitution: Substitution): Launch | undefined {
+function launchOf(
+  log: Problems,
+  entry: Field,
+  declared: DeclaredServer,
+  substitution: Substitution,
+): Launch | undefined {
   const transport = TRANSPORTS[entry.get('type').text ?? ''];
+  const { url, args } = declared;
+  const command = transport ? undefined : declared.command;
+  if (!isUsable(log, { ...declared, command })) return undefined;
   const expand = substitution.expand.bind(substitution);
-  if (transport)
-    return declared.url?.value
-      ? { kind: 'remote', url: expand(declared.url), transport, headers: mapValues(declared.headers, expand) }
-      : undefined;
-  return (
-    declared.command && {
-      kind: 'stdio',
-      command: expand(declared.command, true),
-      args: declared.args.map((arg) => expand(arg, true)),
-      env: { ...HOST_VARIABLES, ...mapValues(declared.env, expand) },
-      cwd: PLACES.project,
-    }
+  if (!command)
+    return url && { kind: 'remote', url: expand(url), transport, headers: mapValues(declared.headers, expand) };
+  const code = inlineCodeIndex(
+    command.value,
+    args.map(({ value }) => value),
   );
+  return {
+    kind: 'stdio',
+    command: expand(command, 'word'),
+    args: args.map((arg, index) => expand(arg, index === code ? 'code' : 'word')),
+    env: { ...HOST_VARIABLES, ...mapValues(declared.env, expand) },
+    cwd: PLACES.project,
+  };
 }

@@ -4,18 +4,44 @@ import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../hooks.ts';
 import type { Hook } from '../model.ts';
 import type { Problems } from '../problems.ts';
 import { expectTypes, quote } from '../shape.ts';
+import { partObjects } from './parts.ts';
 
 const DIALECT: HookDialect = {
   events: [...COMMON_EVENTS, 'Interrupt', 'PreModelRequest', 'PostModelRequest'],
   handlers: { command: ['command'], mcp_tool: ['server', 'tool'], prompt: [], agent: [] },
-  unsupported: ['prompt', 'agent'],
-  handlerTypes: { timeout: 'number', async: 'boolean', statusMessage: 'string' },
+
+  handlerTypes: { timeout: 'count', async: 'boolean', statusMessage: 'string' },
   roots: ['CLAUDE_PLUGIN_ROOT', 'PLUGIN_ROOT'],
   allOrNothing: true,
+  // Its expressions may start with flags, and cannot look around.
+  pattern: (matcher) => (/\(\?<?[=!]/.test(String(matcher)) ? undefined : String(matcher).replace(/^\(\?[a-z]+\)/, '')),
+  runs(log, handler) {
+    const [type, args] = [handler.get('type'), handler.get('args')];
+    if (type.text === 'prompt' || type.text === 'agent') {
+      log.add('skip', 'invalid-hook', type.at, `hooks of type "${type.text}" are not run`, 'Use a "command" hook.');
+      return false;
+    }
+    if (type.text !== 'command' || args.items().length === 0) return true;
+    log.add(
+      'skip',
+      'ignored-field',
+      args.keyAt,
+      '"args" is ignored, so the command runs without them',
+      'Put the whole line in "command".',
+    );
+    return false;
+  },
 };
 
+/** The hooks that a manifest's field holds or names, or else those of the default file. */
+export const loadHooks = (log: Problems, files: Snapshot, field: Field): Hook[] =>
+  partObjects(log, files, field, ['string', 'strings', 'object'], 'hooks/hooks.json').flatMap(({ root, loads }) => {
+    const hooks = readHooks(log, files, root);
+    return loads ? hooks : [];
+  });
+
 /** A hooks file, or the same object inside the manifest. */
-export function readHooks(log: Problems, files: Snapshot, root: Field): Hook[] {
+function readHooks(log: Problems, files: Snapshot, root: Field): Hook[] {
   const extra = root.members().find(({ name }) => name !== 'hooks' && name !== 'description');
   if (extra && DIALECT.events.includes(extra.name)) {
     log.add(

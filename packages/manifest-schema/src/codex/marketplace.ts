@@ -2,11 +2,12 @@ import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import { localSource } from '../listings.ts';
-import { checkDistinctNames, checkLocalSource, marketplaceReading } from '../marketplace.ts';
+import { checkDistinctNames, checkLocalSource, checkRemoteSource, marketplaceReading } from '../marketplace.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
 import { expectOneOf, expectType, expectTypes, quote, requireKey } from '../shape.ts';
+import { checkPluginName } from './manifest.ts';
 
 /** In the order that Codex tries them. */
 const FILES = [
@@ -53,15 +54,14 @@ function checkName(log: Problems, { text = '', at }: Field): void {
 }
 
 function checkEntry(log: Problems, files: Snapshot, root: Field, entry: Field): void {
-  requireKey(log, entry, 'name', 'string', 'reject');
+  if (requireKey(log, entry, 'name', 'string', 'reject')) checkPluginName(log, entry.get('name'), 'skip');
   expectTypes(log, entry, { category: 'string', policy: 'object' }, 'reject', { nullable: true });
   for (const [key, choices] of Object.entries(POLICIES))
     expectOneOf(log, entry.get('policy').get(key), choices, 'reject');
   const source = entry.get('source');
   if (!requireKey(log, entry, 'source', ['string', 'object'], source.present ? 'skip' : 'reject')) return;
   const local = localSource(entry);
-  const kind = source.get('source');
+
   if (local) checkLocalSource(log, files, root, local, 'skip');
-  else if (requireKey(log, source, 'source', 'string', 'skip') && expectOneOf(log, kind, Object.keys(SOURCES), 'skip'))
-    for (const key of SOURCES[kind.text ?? ''] ?? []) requireKey(log, source, key, 'string', 'skip');
+  else checkRemoteSource(log, source, SOURCES);
 }

@@ -1,11 +1,12 @@
 import type { Snapshot } from '@plugproof/core';
-import { componentPath } from '../component-path.ts';
+import { componentPath, expectFolder } from '../component-path.ts';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import { hasDefault } from '../misplaced.ts';
 import { expectPath, inside, kindOf } from '../paths.ts';
 import type { Problems } from '../problems.ts';
 import { expectType, quote, type Types } from '../shape.ts';
+import { expectNoLink } from './links.ts';
 
 /** The paths that a component's key names. They replace the default, unless every one is malformed. */
 export function partPaths(log: Problems, files: Snapshot, field: Field, types: Types, fallback: string): string[] {
@@ -29,9 +30,14 @@ export function partPaths(log: Problems, files: Snapshot, field: Field, types: T
       );
     if (!path) continue;
     declared = true;
-    if (expectPath(log, files, path, item.at, 'skip')) paths.push(path);
+    if (!expectPath(log, files, path, item.at, 'skip') || !expectNoLink(log, files, path, 'skip')) continue;
+    if (fallback !== 'skills' || expectFolder(log, files, path, item)) paths.push(path);
   }
-  return declared || !hasDefault(log, files, fallback, '.codex-plugin') ? paths : [fallback];
+  if (declared || !expectNoLink(log, files, fallback, 'skip')) return paths;
+  // A malformed path is the whole cause, wherever the file is.
+  return (fields.length > 0 ? kindOf(files, fallback) : hasDefault(log, files, fallback, '.codex-plugin'))
+    ? [fallback]
+    : [];
 }
 
 /** The JSON objects that a component's key holds or names. `loads` is false for one that Codex cannot parse. */

@@ -1,14 +1,18 @@
-import type { Snapshot } from '@plugproof/core';
 import { Field } from '../field.ts';
-import { readJson } from '../json-file.ts';
 import { listingField } from '../listings.ts';
-import type { Component, ReadInput, Reading } from '../model.ts';
+import { checkLoadsSomething } from '../misplaced.ts';
+import type { ReadInput, Reading } from '../model.ts';
 import { kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
-import { expectType, quote, requireKey } from '../shape.ts';
+import { withoutLaunch } from '../servers.ts';
+import { quote } from '../shape.ts';
 import { loadSkills } from '../skills/load.ts';
-import { readHooks } from './hooks.ts';
-import { checkManifest } from './manifest.ts';
+import { readApps } from './apps.ts';
+import { convertedCommands } from './commands.ts';
+import { loadHooks } from './hooks.ts';
+import { checkSkillLinks } from './links.ts';
+import { checkManifest, checkPluginName } from './manifest.ts';
+import { readManifestFile } from './manifest-file.ts';
 import { partObjects, partPaths } from './parts.ts';
 import { readServers } from './servers.ts';
 
@@ -22,37 +26,36 @@ export async function readCodexPlugin(input: ReadInput): Promise<Reading | Readi
   const log = new Problems(['codex']);
   const file = MANIFESTS.find((path) => kindOf(files, path));
   const entries = listingsFor(input);
-  const read = file ? readJson(log, files, file, 'reject') : standIn(log, entries);
+  const read = file ? readManifestFile(log, files, file) : standIn(log, entries);
   const manifest = read ?? new Field({}, file ?? MANIFESTS[0]);
   checkManifest(log, files, manifest);
   if (file && read) checkName(log, manifest, input.folderName, entries);
 
   const skillFolders = partPaths(log, files, manifest.get('skills'), ['string', 'strings'], 'skills');
+  checkSkillLinks(log, files, skillFolders);
+  const commands = manifest.get('commands');
   const components = [
     ...(await loadSkills(log, input, skillFolders, 'codex')),
+    ...(await convertedCommands(
+      log,
+      files,
+      commands.object ? [] : partPaths(log, files, commands, ['string', 'strings'], 'commands'),
+    )),
     ...readApps(log, files, manifest.get('apps')),
   ];
-  const hooks = partObjects(
-    log,
-    files,
-    manifest.get('hooks'),
-    ['string', 'strings', 'object'],
-    'hooks/hooks.json',
-  ).flatMap(({ root, loads }) => {
-    const found = readHooks(log, files, root);
-    return loads ? found : [];
-  });
+  const hooks = loadHooks(log, files, manifest.get('hooks'));
   const servers = partObjects(log, files, manifest.get('mcpServers'), ['string', 'object'], '.mcp.json').flatMap(
-    ({ root, loads }) =>
-      readServers(log, input, root).map((server) => (loads ? server : { ...server, launch: undefined })),
+    ({ root, loads }) => readServers(log, input, root).map((server) => (loads ? server : withoutLaunch(server))),
   );
+  if (components.length + hooks.length + servers.length === 0)
+    checkLoadsSomething(log, input, file === MANIFESTS[0] ? file : undefined);
   return {
     format: 'codex',
     hosts: log.hosts,
     manifest: file && { file, value: read?.object },
     name: manifest.get('name').located,
     version: file && manifest.get('version').located,
-    servers: log.rejected ? servers.map((server) => ({ ...server, launch: undefined })) : servers,
+    servers: log.rejected ? servers.map(withoutLaunch) : servers,
     hooks,
     components,
     problems: log.list,
@@ -67,7 +70,7 @@ function listingsFor({ listings, onlyHosts }: ReadInput): Field[] {
 
 /** With no manifest, a marketplace entry that says more than where the plugin is stands in for one. */
 function standIn(log: Problems, [entry]: readonly Field[]): Field | undefined {
-  if (entry?.members().some(({ name }) => !['name', 'source', 'policy', 'category'].includes(name))) return entry;
+  if (entry?.members().some(({ name }) => !['name', 'source', 'policy'].includes(name))) return entry;
   log.add(
     'reject',
     'no-manifest',
@@ -80,7 +83,7 @@ function standIn(log: Problems, [entry]: readonly Field[]): Field | undefined {
 
 function checkName(log: Problems, manifest: Field, folderName: string, entries: readonly Field[]): void {
   const field = manifest.get('name');
-  if (field.present && field.value !== null && field.text === undefined) return;
+  if (field.present && field.text === undefined) return;
   const name = field.text?.trim() ? field.text : folderName;
   const other = entries
     .map((entry) => entry.get('name').text)
@@ -92,14 +95,6 @@ function checkName(log: Problems, manifest: Field, folderName: string, entries: 
       field.at,
       `the plugin is called ${quote(name)}, but its marketplace entry ${quote(other)}`,
     );
-  } else if (field.text?.trim() && !/^[\w-]+(?:\.[\w-]+)*$/.test(name)) {
-    log.add(
-      'reject',
-      'invalid-name',
-      field.at,
-      `a plugin cannot be called ${quote(name)}`,
-      'Use lower-case letters, digits and hyphens.',
-    );
   } else if (!field.text?.trim()) {
     log.add(
       'objection',
@@ -108,17 +103,8 @@ function checkName(log: Problems, manifest: Field, folderName: string, entries: 
       '"name" is missing, so the name of the folder is used',
       'Add "name".',
     );
+  } else if (entries.length === 0) {
+    // A marketplace's reader judges the name in its entry.
+    checkPluginName(log, field, 'reject');
   }
-}
-
-function readApps(log: Problems, files: Snapshot, field: Field): Component[] {
-  if (field.present && field.text === undefined) return [];
-  return partObjects(log, files, field, 'string', '.app.json').flatMap(({ root, loads }) => {
-    const apps = requireKey(log, root, 'apps', 'object', 'skip') ? root.get('apps').members() : [];
-    const sound = apps.filter(
-      (app) => expectType(log, app, 'object', 'skip') && requireKey(log, app, 'id', 'string', 'skip'),
-    );
-    if (!loads || sound.length < apps.length) return [];
-    return apps.map(({ name }): Component => ({ kind: 'app', name, file: root.file, hosts: log.hosts }));
-  });
 }

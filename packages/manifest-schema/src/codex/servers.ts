@@ -4,8 +4,9 @@ import type { Field } from '../field.ts';
 import type { DeclaredServer, ReadInput, Server } from '../model.ts';
 import { inside, joinPath } from '../paths.ts';
 import type { Problems } from '../problems.ts';
-import { declaredServer, hasEndpoint, mapValues, serverEntries, stringsOf } from '../servers.ts';
+import { declaredServer, hasEndpoint, isUsable, locatedMap, mapValues, serverEntries } from '../servers.ts';
 import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
+import { CWD_FIX, checkPlaceholders } from './placeholders.ts';
 
 const TYPES = {
   command: 'string',
@@ -41,7 +42,6 @@ const NOT_WITH = {
   ],
   url: ['args', 'env', 'env_vars', 'cwd', 'bearer_token'],
 };
-const CWD_FIX = 'Set "cwd": "." and give the path from the plugin\'s folder.';
 
 const isSet = ({ value }: Field) => value !== undefined && value !== null;
 
@@ -52,10 +52,7 @@ export function readServers(log: Problems, input: ReadInput, root: Field): Serve
     const declared = declaredServer(entry, { headers: entry.get('http_headers').present ? 'http_headers' : 'headers' });
     const listed = isListed(own, entry) && entry.get('enabled').value !== false;
     const variables: Variable[] = [];
-    const launch =
-      listed && own.survives(() => checkValues(own, entry, declared))
-        ? launchOf(entry, declared, variables)
-        : undefined;
+    const launch = listed && isStartable(own, entry, declared) ? launchOf(entry, declared, variables) : undefined;
     const starts = launch?.kind !== 'stdio' || canStart(own, input, launch, declared, { relativeFix: () => CWD_FIX });
     const [seconds, ms] = [entry.get('startup_timeout_sec').value, entry.get('startup_timeout_ms').value];
     return {
@@ -90,7 +87,8 @@ function isListed(log: Problems, entry: Field): boolean {
   return !clash;
 }
 
-function checkValues(log: Problems, entry: Field, declared: DeclaredServer): void {
+/** Codex lists an entry that fails these, and then cannot start it. */
+function isStartable(log: Problems, entry: Field, declared: DeclaredServer): boolean {
   if (!/^[\w:@/.-]+$/.test(entry.name)) {
     const fix = 'Use letters, digits and - _ : @ / . only.';
     log.add(
@@ -100,38 +98,17 @@ function checkValues(log: Problems, entry: Field, declared: DeclaredServer): voi
       `a server called ${quote(entry.name)} is listed, but never started`,
       fix,
     );
+    return false;
   }
   const headers = entry.get('headers');
-  const unsent = declared.url && headers.members().length > 0 && !entry.get('http_headers').present;
-  if (unsent && !entry.get('bearer_token_env_var').present && !entry.get('env_http_headers').present) {
+  const own = ['http_headers', 'env_http_headers', 'bearer_token_env_var'].some((key) => entry.get(key).present);
+  if (declared.url && headers.members().length > 0 && !own) {
     const fix = 'Use "http_headers" for fixed values, and "bearer_token_env_var" or "env_http_headers" for secrets.';
     log.add('objection', 'ignored-field', headers.keyAt, '"headers" is ignored, so these are never sent', fix);
   }
-  // A shell expands its own script.
-  const script = /(?:^|\/)(?:ba|z|da)?sh$/.test(declared.command?.value ?? '') ? declared.args : [];
-  const sent = stringsOf({ ...declared, headers: entry.get('http_headers').present ? declared.headers : {} });
-  for (const text of [...sent, ...(declared.cwd ? [declared.cwd] : [])]) {
-    const [placeholder, name = ''] = /\$\{([\w.]+)(?::-[^}]*)?\}/.exec(text.value) ?? [];
-    if (!placeholder) continue;
-    const isRoot = /PLUGIN_ROOT$|^extensionPath$|^__dirname$/.test(name);
-    if (script.includes(text) && !(isRoot && placeholder === `\${${name}}`)) continue;
-    const fatal =
-      text === declared.command ||
-      text === declared.cwd ||
-      text === declared.url ||
-      (isRoot && declared.args.includes(text));
-    const fix = isRoot
-      ? CWD_FIX
-      : `Remove it, and pass the variable on with "${declared.url ? 'env_http_headers' : 'env_vars'}".`;
-    log.add(
-      fatal ? 'skip' : 'objection',
-      'unresolved-placeholder',
-      text.at,
-      `${placeholder} is not replaced, and arrives as written`,
-      fix,
-    );
-    if (fatal) return;
-  }
+  return (
+    isUsable(log, declared) && checkPlaceholders(log, { ...declared, headers: locatedMap(entry.get('http_headers')) })
+  );
 }
 
 function launchOf(entry: Field, declared: DeclaredServer, variables: Variable[]): Launch {
@@ -154,7 +131,7 @@ function launchOf(entry: Field, declared: DeclaredServer, variables: Variable[])
         cwd === undefined ? PLACES.project : cwd.startsWith('/') ? cwd : joinPath(PLACES.package, inside(cwd) ?? cwd),
     };
   }
-  const headers = entry.get('http_headers').present ? mapValues(declared.headers) : {};
+  const headers = mapValues(locatedMap(entry.get('http_headers')));
   for (const { name, text } of entry.get('env_http_headers').members())
     if (text) headers[name] = use(text, false, true);
   const token = entry.get('bearer_token_env_var').text;

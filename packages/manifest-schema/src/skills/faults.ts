@@ -1,4 +1,4 @@
-import { type Place, suggest } from '@plugproof/core';
+import { isObject, type Place, suggest } from '@plugproof/core';
 import { quote, typeName } from '../shape.ts';
 import { keyPlace, type Markdown } from './markdown.ts';
 
@@ -9,13 +9,14 @@ export const FAULT_KINDS = {
   'utf-16': 'invalid-frontmatter',
   'no-frontmatter': 'invalid-frontmatter',
   'broken-yaml': 'invalid-frontmatter',
-  'loose-yaml': 'invalid-frontmatter',
+
   'no-name': 'missing-field',
   'name-type': 'wrong-type',
   'long-name': 'invalid-name',
   'name-style': 'invalid-name',
   'no-description': 'missing-field',
   'description-type': 'wrong-type',
+  'metadata-type': 'wrong-type',
   'long-text': 'too-long',
   'misspelt-key': 'unknown-key',
 } as const;
@@ -27,6 +28,8 @@ export interface Fault {
   readonly at: Place;
   readonly message: string;
   readonly fix?: string;
+  /** The hosts that read past this instance of the fault. */
+  readonly forgivenBy?: readonly string[];
 }
 
 /** The specification's keys, then those that hosts add. Others are allowed, so only near misses are reported. */
@@ -37,14 +40,7 @@ const KEYS = [
 const LONGEST = { description: 1024, compatibility: 500 };
 
 /** Faults of encoding and syntax, which commands and agents can have too. */
-export function* frontmatterFaults({
-  file,
-  unreadable,
-  encoding,
-  frontmatter,
-  data,
-  error,
-}: Markdown): Generator<Fault> {
+export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, error }: Markdown): Generator<Fault> {
   const at = { file, offset: 0 };
   if (unreadable) {
     yield { id: 'unreadable', at, message: `the file cannot be read: ${unreadable}` };
@@ -57,10 +53,18 @@ export function* frontmatterFaults({
   if (error) {
     const message = `the frontmatter is not valid YAML: ${error.message}`;
     yield {
-      id: data ? 'loose-yaml' : 'broken-yaml',
+      id: 'broken-yaml',
       at: error.at,
       message,
-      fix: data && 'Put the value in double quotes.',
+      forgivenBy: error.forgivenBy,
+      fix: /quote/.test(error.message) ? 'Put the whole value in double quotes.' : undefined,
+    };
+  } else if (frontmatter === 'late') {
+    yield {
+      id: 'broken-yaml',
+      at,
+      message: 'the frontmatter does not start on the first line',
+      fix: 'Remove the blank space before it.',
     };
   } else if (frontmatter === 'unclosed') {
     yield {
@@ -107,6 +111,15 @@ export function* skillFaults(skill: Markdown, folderName: string | undefined): G
       const message = `"${key}" is ${typeName(value)}, not a string`;
       yield { id: `${key}-type`, at: keyPlace(skill, key), message, fix: 'Put the value in double quotes.' };
     }
+  }
+  if (!isObject(data.metadata ?? {})) {
+    const message = `"metadata" is ${typeName(data.metadata)}, not a set of keys and values`;
+    yield {
+      id: 'metadata-type',
+      at: keyPlace(skill, 'metadata'),
+      message,
+      fix: 'Put each key on an indented line below it.',
+    };
   }
   if (typeof data.name === 'string' && data.name.trim()) yield* nameFaults(skill, data.name.trim(), folderName);
   for (const [key, longest] of Object.entries(LONGEST)) {

@@ -1,12 +1,13 @@
-import type { Snapshot } from '@plugproof/core';
 import type { Component, ReadInput } from '../model.ts';
-import { baseName, joinPath, kindOf, namesIn, parentOf } from '../paths.ts';
+import { baseName, parentOf } from '../paths.ts';
 import type { Problems } from '../problems.ts';
 import { quote } from '../shape.ts';
 import { FAULT_KINDS, skillFaults } from './faults.ts';
+import { directSkills, nestedSkills } from './find.ts';
 import { checkLinks } from './links.ts';
 import { readMarkdown } from './markdown.ts';
 import { SKILL_PROFILES, type SkillHost, type SkillProfile } from './profiles.ts';
+import { checkStrays } from './strays.ts';
 
 type Input = Pick<ReadInput, 'files' | 'folderName'>;
 
@@ -17,36 +18,20 @@ export async function loadSkills(
   folders: readonly string[],
   host: SkillHost,
 ): Promise<Component[]> {
-  const found = folders.flatMap((folder) => findSkills(input.files, folder, SKILL_PROFILES[host].depth));
+  const { files } = input;
+  const find = SKILL_PROFILES[host].nested ? nestedSkills : directSkills;
+  const found = [...new Set(folders.flatMap((folder) => find(files, folder)))];
+  // Codex copies no links when it installs a plugin; its reader says so.
+  const shipped = host === 'codex' ? found.filter((file) => files.entry(file)?.kind === 'file') : found;
   const skills: Component[] = [];
-  for (const file of new Set(found)) {
+  for (const file of shipped) {
     const skill = await loadSkill(log, input, file, host);
     if (skill) skills.push(skill);
   }
+  // A manifest that picks among the folders below has left the others out on purpose.
+  const whole = folders.filter((folder) => folder && !folders.some((other) => other.startsWith(`${folder}/`)));
+  for (const folder of host === 'unknown' ? [] : new Set(whole)) await checkStrays(log, files, folder, found);
   return skills;
-}
-
-/** The skill file of a folder in any letter case, so that a wrong case can be named. */
-export function skillFileIn(files: Snapshot, folder: string): string | undefined {
-  const names = namesIn(files, folder);
-  const name = names.includes('SKILL.md') ? 'SKILL.md' : names.find((other) => other.toLowerCase() === 'skill.md');
-  return name && kindOf(files, joinPath(folder, name)) === 'file' ? joinPath(folder, name) : undefined;
-}
-
-export function findSkills(files: Snapshot, folder: string, depth: number, seen = new Set<string>()): string[] {
-  const real = files.resolve(folder) ?? folder;
-  if (seen.has(real)) return [];
-  seen.add(real);
-  const own = skillFileIn(files, folder);
-  const found = own ? [own] : [];
-  if (depth === 0) return found;
-  for (const name of namesIn(files, folder)) {
-    const path = joinPath(folder, name);
-    if (name.startsWith('.') || name === 'node_modules' || files.entry(path)?.kind === 'file') continue;
-    // Below a skill, a file called skill.md is a page about skills.
-    found.push(...findSkills(files, path, depth - 1, seen).filter((file) => !own || file.endsWith('SKILL.md')));
-  }
-  return found;
 }
 
 /** One skill, or undefined when the host drops it. */
@@ -56,24 +41,26 @@ export async function loadSkill(
   file: string,
   host: SkillHost,
 ): Promise<Component | undefined> {
-  const { skips }: SkillProfile = SKILL_PROFILES[host];
+  const { skips, blanks }: SkillProfile = SKILL_PROFILES[host];
   const skill = await readMarkdown(input.files, file);
   const folder = baseName(parentOf(file));
   let loads = baseName(file) === 'SKILL.md';
   if (!loads)
     log.add('skip', 'file-case', { file }, `${quote(baseName(file))} is not found on Linux`, 'Rename it to SKILL.md.');
   // The name of a package's own folder is up to whoever clones it.
-  for (const { id, at, message, fix } of skillFaults(skill, folder || undefined)) {
-    if (skips.includes(id)) loads = false;
-    log.add(skips.includes(id) ? 'skip' : 'objection', FAULT_KINDS[id], at, message, fix);
+  for (const { id, at, message, fix, forgivenBy } of skillFaults(skill, folder || undefined)) {
+    const counts = !forgivenBy?.includes(host);
+    if (counts && skips.includes(id)) loads = false;
+    log.add(
+      counts && (skips.includes(id) || blanks?.includes(id)) ? 'skip' : 'objection',
+      FAULT_KINDS[id],
+      at,
+      message,
+      fix,
+    );
   }
   checkLinks(log, input.files, skill);
-  const name = skill.data?.name;
-  if (!loads) return undefined;
-  return {
-    kind: 'skill',
-    name: typeof name === 'string' && name.trim() ? name.trim() : folder || input.folderName,
-    file,
-    hosts: log.hosts,
-  };
+  const { name } = skill.data ?? {};
+  const called = (typeof name === 'string' && name.trim()) || folder || input.folderName;
+  return loads ? { kind: 'skill', name: called, file, hosts: log.hosts } : undefined;
 }

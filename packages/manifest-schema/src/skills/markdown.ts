@@ -7,6 +7,7 @@ import {
   reasonOf,
   type Snapshot,
 } from '@plugproof/core';
+import { joinPath, kindOf, namesIn } from '../paths.ts';
 import type { ParsedYaml } from './full-yaml.ts';
 import { parsePlainYaml } from './plain-yaml.ts';
 
@@ -17,11 +18,11 @@ export interface Markdown {
   readonly encoding: Encoding;
   /** Why the file could not be read at all. */
   readonly unreadable?: string;
-  readonly frontmatter: 'absent' | 'unclosed' | 'present';
+  readonly frontmatter: 'absent' | 'late' | 'unclosed' | 'present';
   /** Absent when there is no frontmatter that any host could read. */
   readonly data?: JsonObject;
   /** Set when the frontmatter is not strict YAML. `data` may still hold what a lenient reader makes of it. */
-  readonly error?: { readonly message: string; readonly at: Place };
+  readonly error?: { readonly message: string; readonly at: Place; readonly forgivenBy?: readonly string[] };
   readonly bodyOffset: number;
 }
 
@@ -40,18 +41,18 @@ async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
   const source = { file, ...readText(files, file) };
   const { text } = source;
   const opening = /^---[ \t]*\r?\n/.exec(text)?.[0];
-  if (!opening) return { ...source, frontmatter: 'absent', bodyOffset: 0 };
+  if (!opening) return { ...source, frontmatter: /^\s+---\s+[\w-]+:/.test(text) ? 'late' : 'absent', bodyOffset: 0 };
   const closing = /\n---[ \t]*(?:\r?\n|$)/g;
   closing.lastIndex = opening.length - 1;
   const end = closing.exec(text);
   if (!end) return { ...source, frontmatter: 'unclosed', bodyOffset: 0 };
   const yaml = text.slice(opening.length, end.index + 1).replaceAll('\r\n', '\n');
-  const { data, error } = await parseFrontmatter(yaml);
+  const { data, error, forgivenBy } = await parseFrontmatter(yaml);
   return {
     ...source,
     frontmatter: 'present',
     data,
-    error: error && { message: error.message, at: { file, line: error.line + 1 } },
+    error: error && { message: error.message, at: { file, line: error.line + 1 }, forgivenBy },
     bodyOffset: closing.lastIndex,
   };
 }
@@ -78,4 +79,13 @@ function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encod
 export function keyPlace({ file, text, bodyOffset }: Markdown, key: string): Place {
   const offset = text.slice(0, bodyOffset).indexOf(`\n${key}:`) + 1;
   return { file, offset, length: offset ? key.length : 3 };
+}
+
+/** The Markdown files at or below a path. */
+export function markdownFiles(files: Snapshot, path: string, seen = new Set<string>()): string[] {
+  if (kindOf(files, path) === 'file') return path.endsWith('.md') ? [path] : [];
+  const real = files.resolve(path) ?? path;
+  if (seen.has(real)) return [];
+  seen.add(real);
+  return namesIn(files, path).flatMap((name) => markdownFiles(files, joinPath(path, name), seen));
 }

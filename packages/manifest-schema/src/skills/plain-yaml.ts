@@ -41,7 +41,7 @@ function mapping(lines: readonly string[], indent: number, depth: number): Recor
     if (key === undefined || key in result || KEYWORD.test(key)) return DECLINED;
     const from = index;
     while (index < lines.length && continues(lines[index] ?? '', indent, rest === '')) index++;
-    const value = valueOf(trimSpaces(rest), lines.slice(from, index), indent, depth);
+    const value = nestedValue(trimSpaces(rest), lines.slice(from, index), indent, depth);
     if (value === DECLINED) return DECLINED;
     result[key] = value;
   }
@@ -52,7 +52,7 @@ function mapping(lines: readonly string[], indent: number, depth: number): Recor
 const continues = (line: string, indent: number, listMayFollow: boolean): boolean =>
   isBlank(line) || indentOf(line) > indent || (listMayFollow && line.startsWith('- ', indent));
 
-function valueOf(head: string, below: readonly string[], indent: number, depth: number): unknown {
+function nestedValue(head: string, below: readonly string[], indent: number, depth: number): unknown {
   const lines = below.slice(0, below.findLastIndex((line) => !isBlank(line)) + 1);
   const [first] = lines;
   if (first === undefined) return head === '' ? null : head.startsWith('[') ? flowList(head) : scalar(head);

@@ -1,27 +1,36 @@
 import type { FaultId } from './faults.ts';
 
 export interface SkillProfile {
-  /** How many folders down from a skills folder it looks. */
-  readonly depth: number;
-  /** Faults for which it drops the skill. It loads a skill with any other, and only the specification objects. */
+  /** Whether it searches a skills folder in depth, or looks at the folders directly in it. */
+  readonly nested: boolean;
+  /** Faults for which it drops the skill. */
   readonly skips: readonly FaultId[];
+  /** Faults for which it lists the skill without its description or settings. Any other fault only the specification minds. */
+  readonly blanks?: readonly FaultId[];
 }
 
-const UNREADABLE: readonly FaultId[] = ['unreadable', 'utf-16'];
-const INCOMPLETE: readonly FaultId[] = [...UNREADABLE, 'no-frontmatter', 'no-description', 'description-type'];
+const INCOMPLETE: readonly FaultId[] = [
+  'unreadable',
+  'utf-16',
+  'no-frontmatter',
+  'no-description',
+  'description-type',
+  'name-type',
+];
 
 export const SKILL_PROFILES = {
   /** Seen on 0.177.3. */
-  codex: { depth: 6, skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'name-type', 'long-name'] },
-  /** Seen on 2.1.358. It lists a skill whose YAML is broken, but without any of its fields. */
-  'claude-code': { depth: 1, skips: [...UNREADABLE, 'broken-yaml'] },
-  'gemini-cli': { depth: 1, skips: [...INCOMPLETE, 'no-name', 'name-type'] },
+  codex: { nested: true, skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'long-name', 'metadata-type'] },
+  /** Seen on 2.1.358. */
+  'claude-code': { nested: false, skips: ['unreadable'], blanks: ['utf-16', 'broken-yaml', 'description-type'] },
+  /** From its source. */
+  'gemini-cli': { nested: false, skips: [...INCOMPLETE, 'no-name'] },
   /** A host whose loader has not been observed. */
-  unknown: { depth: 1, skips: ['unreadable'] },
+  unknown: { nested: false, skips: ['unreadable'] },
   /** A host that drops whatever does not conform, as Agent Plugins asks. */
   spec: {
-    depth: 1,
-    skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'no-name', 'name-type', 'long-name', 'name-style', 'long-text'],
+    nested: false,
+    skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'no-name', 'long-name', 'name-style', 'long-text'],
   },
 } satisfies Record<string, SkillProfile>;
 

@@ -1,7 +1,8 @@
 import type { HostId } from '@plugproof/core';
 import type { Component, Problem, ReadInput, Reading } from '../model.ts';
 import { Problems } from '../problems.ts';
-import { loadSkill, skillFileIn } from './load.ts';
+import { skillFileIn } from './find.ts';
+import { loadSkill } from './load.ts';
 import { keyPlace, readMarkdown } from './markdown.ts';
 import { SKILL_PROFILES, type SkillHost } from './profiles.ts';
 
