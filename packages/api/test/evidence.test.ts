@@ -50,7 +50,7 @@ function repository(tag = 'v1.0.0') {
 /** The signing steps of a gate, around `meanwhile` in place of the test itself. */
 const signed = (cwd, { target = '.', written = [], meanwhile = () => {}, ...options } = {}) =>
   withContext('gate', { cwd, audit: options.audit }, async (context) => {
-    const signing = prepareSigning({ sign, evidence, ...options }, context);
+    const signing = prepareSigning({ sign, evidence, written, ...options }, context);
     const source = await openSource(target, context);
     const release = await inspectRelease(
       signing,

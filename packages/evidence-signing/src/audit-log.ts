@@ -79,9 +79,16 @@ function openRegular(path: string): number {
     constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | (constants.O_NONBLOCK ?? 0),
     0o600,
   );
-  if (fstatSync(fd).isFile()) return fd;
+  const problem = fstatSync(fd).isFile() ? !startsLikeLog(fd) && 'it holds something else' : 'not a regular file';
+  if (!problem) return fd;
   closeSync(fd);
-  throw new Error('not a regular file');
+  throw new Error(problem);
+}
+
+/** A mistyped name must not get events appended to a key or a manifest. */
+function startsLikeLog(fd: number): boolean {
+  const start = Buffer.alloc(2);
+  return '{"'.startsWith(start.toString('latin1', 0, readSync(fd, start, 0, 2, 0)));
 }
 
 /** One write to a file in append mode is what keeps the lines of several processes apart. */

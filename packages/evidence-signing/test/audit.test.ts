@@ -97,6 +97,7 @@ test('payloads are kept only on request, and secrets never', () => {
 test('a log that cannot be kept is refused', () => {
   assert.throws(() => openAuditLog(join(folder(), 'no/audit.jsonl')), { code: 'not-written' });
   assert.throws(() => openAuditLog(folder()), { code: 'not-written' });
+  assert.throws(() => openAuditLog(join(folder({ 'a.json': { a: 1 } }), 'a.json')), /holds something else/);
 });
 
 test('8 processes that write at once give unique (session, seq) pairs and a log that verifies', async () => {

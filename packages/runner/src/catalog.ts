@@ -1,4 +1,4 @@
-import { type Gap, PlugproofError, type Provenance, reasonOf, type Tool } from '@plugproof/core';
+import { type Gap, PlugproofError, type Provenance, reasonOf, systemCode, type Tool } from '@plugproof/core';
 import { hint } from './request.ts';
 import type { Servers, Step, ToolClient } from './types.ts';
 
@@ -13,7 +13,7 @@ export type Obstacle = Pick<Gap, 'kind' | 'reason'>;
 
 /** Errors that end the whole run. Any other only says that one server or call failed. */
 export const isFatal = (error: unknown): boolean =>
-  error instanceof PlugproofError && ['aborted', 'not-written', 'refused', 'usage', 'config'].includes(error.code);
+  error instanceof PlugproofError && ['aborted', 'not-written', 'usage', 'config'].includes(error.code);
 
 /** The servers, their tools and what may be called. Each list is read once, so nothing later can widen it. */
 export class Catalog {
@@ -39,10 +39,8 @@ export class Catalog {
       : `step "${step.id}" names the unknown server "${step.server}"${hint(step.server, names)}; ${known}`;
   }
 
-  /** Without `tool`, whether it may turn out to be allowed once the server has listed it. */
-  allows(server: string, name: string, tool?: Tool): boolean {
+  allows(server: string, name: string): boolean {
     const allowed = this.#servers.allowedTools(server);
-    if (allowed === 'read-only') return !tool || tool.annotations?.readOnlyHint === true;
     return allowed === 'all' || allowed.includes(name);
   }
 
@@ -59,7 +57,7 @@ export class Catalog {
     const opened = await this.open(server);
     if ('reason' in opened) return opened;
     const tool = opened.tools.find(({ name }) => name === step.tool);
-    if (tool) return this.allows(server, tool.name, tool) ? { ...opened, tool } : notAllowed(server, tool.name);
+    if (tool) return { ...opened, tool };
     const names = opened.tools.map(({ name }) => name).filter((name) => this.allows(server, name));
     return { kind: 'unavailable', reason: `${server} lists no tool "${step.tool}"${hint(step.tool, names)}` };
   }
@@ -70,7 +68,7 @@ export class Catalog {
       return { client, sandbox, tools: await client.listTools() };
     } catch (error) {
       if (isFatal(error)) throw error;
-      return { kind: 'unavailable', reason: reasonOf(error) };
+      return { kind: systemCode(error) === 'refused' ? 'refused' : 'unavailable', reason: reasonOf(error) };
     }
   }
 }

@@ -42,14 +42,13 @@ export interface Request {
 export interface ToolClient {
   readonly serverInfo?: { readonly name?: string; readonly version?: string };
   listTools(): Promise<readonly Tool[]>;
-  /** The raw result. A rejection with a numeric `code` is the server's JSON-RPC error; any other means no answer. */
+  /** The raw result. A rejection is a JSON-RPC error if it, or its cause, has a numeric `code`; else it is no answer. */
   callTool(name: string, args: unknown): Promise<unknown>;
 }
 
 export interface Servers {
   readonly names: readonly string[];
-  /** `read-only` is the tools that the server marks with `readOnlyHint`. */
-  allowedTools(server: string): readonly string[] | 'all' | 'read-only';
+  allowedTools(server: string): readonly string[] | 'all';
   /** Called at most once a server, when it is first needed. */
   open(server: string): Promise<{ readonly client: ToolClient; readonly sandbox?: Provenance['sandbox'] }>;
   /** Kept out of reports and prompts. */

@@ -50,15 +50,6 @@ test('one tool that is not allowed keeps the whole request from being sent', asy
   );
 });
 
-test('read-only allows only the tools that are marked so', async () => {
-  const servers = serversWith(
-    { peek: { annotations: { readOnlyHint: true }, run: () => said('ok') } },
-    { allowed: 'read-only' },
-  );
-  assert.deepEqual(kinds(await run([{ id: 'a', tool: 'peek' }, echo('b', 'x')], servers)), ['b refused']);
-  assert.deepEqual(servers.sent, [['peek', {}]]);
-});
-
 test('whatever gives no result is a gap, never a claim', async () => {
   const servers = serversWith({
     sorry: { run: () => ({ ...said('no such note'), isError: true }) },

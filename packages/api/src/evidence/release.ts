@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
-import { PlugproofError, type Snapshot } from '@plugproof/core';
+import type { Snapshot } from '@plugproof/core';
 import { type Artifact, contentOf, type FilesArtifact, type PackedPackage } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
 import { gitFacts } from './git-facts.ts';
-import { pathsWithin, pathWithin, realPath } from './paths.ts';
+import { pathsWithin, pathWithin } from './paths.ts';
 import { keyExposed, type Signing } from './signing.ts';
 import { bytesDigest, KINDS, packedFiles, remoteOf, without } from './subjects.ts';
 
@@ -35,13 +35,9 @@ export interface Release {
 export async function inspectRelease(signing: Signing, input: ReleaseInput, context: Context): Promise<Release> {
   const remotes = (input.urls ?? []).map(remoteOf);
   const opened = input.sources.length + remotes.length > 0 ? input.sources : [await openSource('.', context)];
-  const others = [input.written ?? [], context.audit.file ?? []]
+  const written = [signing.evidenceFile, input.written ?? [], context.audit.file ?? []]
     .flat()
-    .map((file) => realPath(resolve(context.cwd, file)));
-  if (others.some((file) => file === signing.keyFile || file === realPath(signing.evidenceFile))) {
-    throw new PlugproofError('usage', 'a report, log or tarball would be written over the signing key or the evidence');
-  }
-  const written = [signing.evidenceFile, ...others];
+    .map((file) => resolve(context.cwd, file));
   const sources: SignedSource[] = [];
   for (const source of opened) sources.push(await inspectSource(source, signing, { ...input, written }, context));
   return { signing, sources, remotes };

@@ -17,6 +17,12 @@ export interface SigningOptions {
   readonly allowUntagged?: boolean;
 }
 
+/** What else the run writes. */
+interface OtherFiles {
+  readonly written?: readonly string[];
+  readonly pack?: string;
+}
+
 export interface Signing {
   readonly options: SigningOptions & { readonly evidence: string };
   readonly signer: Signer;
@@ -31,7 +37,7 @@ export interface Signing {
 const usage = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 
 /** Checks the key and the evidence file before anything starts. */
-export function prepareSigning(options: SigningOptions, context: Context): Signing {
+export function prepareSigning(options: SigningOptions & OtherFiles, context: Context): Signing {
   const { sign, signEnv, evidence } = options;
   if (sign !== undefined && signEnv !== undefined) throw usage('--sign and --sign-env contradict each other');
   if (sign === undefined && signEnv === undefined)
@@ -42,8 +48,12 @@ export function prepareSigning(options: SigningOptions, context: Context): Signi
   const pem = keyFile === undefined ? keyInVariable(signEnv ?? '', context) : keyInFile(keyFile, `--sign ${sign}`);
   const signer = signerOf(pem, sign ?? `$${signEnv}`);
   const evidenceFile = writablePath(evidence, context.cwd, '--evidence');
-  if (keyFile && pathWithin(keyFile, evidenceFile) === '')
-    throw usage(`--evidence ${evidence}: that is the signing key`);
+  const others = [options.written ?? [], options.pack ?? [], context.audit.file ?? []].flat();
+  const clash = [evidence, ...others].find((name, index) => {
+    const path = realPath(resolve(context.cwd, name));
+    return path === keyFile || (index > 0 && path === evidenceFile);
+  });
+  if (clash) throw usage(`${clash}: it would be written over the signing key or the evidence`);
 
   // By value: the key may be in a second variable, and on Windows a name has many spellings.
   const body = pem.split(/\r?\n/).filter((line) => /^[\w+/=]{32,}$/.test(line));

@@ -76,7 +76,11 @@ async function begin(goal: string, servers: Servers, options: AskOptions) {
   options.signal?.throwIfAborted();
   if (tools.length === 0) {
     const [gap] = (await gathering.results()).gaps;
-    if (gap) throw new PlugproofError('unavailable', `no tool is available: ${gap.reason}`);
+    if (gap)
+      throw new PlugproofError(
+        gap.kind === 'refused' ? 'refused' : 'unavailable',
+        `no tool is available: ${gap.reason}`,
+      );
     throw refuse('no server lists a tool that is allowed', "name the tools with --call, or in a server's allowedTools");
   }
   const reading = await conversation.ask<Plan>(planQuestion({ goal, tools }, gathering, false));
@@ -95,7 +99,7 @@ async function allowedTools(servers: Servers, gathering: Gathering): Promise<obj
       return [];
     }
     return opened.tools
-      .filter((tool) => catalog.allows(server, tool.name, tool))
+      .filter((tool) => catalog.allows(server, tool.name))
       .map(({ name, description, inputSchema }) => ({ server, tool: name, description, inputSchema }));
   });
 }
