@@ -116,7 +116,7 @@ export function busy(say = (text) => text) {
     verdict: 'fail',
     findings: [
       finding({ target: path, message: say('The version differs.'), file: say('plugins/my notes/plugin.json') }),
-      finding({ target: path, fingerprint: 'sha256:2', line: 9, snippet: say('  "version": "1.2.1",') }),
+      finding({ target: path, fingerprint: 'sha256:2', line: 9, endLine: 9, snippet: say('  "version": "1.2.1",') }),
       {
         rule: 'protocol/start-failed',
         severity: 'error',
@@ -200,3 +200,8 @@ export function busy(say = (text) => text) {
     ],
   });
 }
+
+export const HOSTILE =
+  '::error::x\n::error::y\r##[error]z ##vso[task.complete] \x1b[31m\x9b2J\x00\u202e\u2028 </pre></td></script><img src=x onerror="document.title=1"> ]]> "\'& [link](https://x.test) ![i](y) **b** | ``` `c` [^1] {0} \uffff ::error::z';
+
+export const hostile = () => busy((text) => `${HOSTILE} ${text}`);

@@ -1,6 +1,16 @@
 import { plural, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
-import { byCost, checkName, outcomePhrase, serverRows, serverTitle, tally, toolHints } from '../summary/server.ts';
+import {
+  byCost,
+  checkName,
+  foldServers,
+  hasManyServers,
+  outcomePhrase,
+  serverRows,
+  serverTitle,
+  tally,
+  toolHints,
+} from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
@@ -54,7 +64,7 @@ function section(target: TargetReport, verbose: boolean): Block[] {
     { kind: 'table', head: ['Host', 'Support', 'Why'], rows: hosts },
     { kind: 'rows', rows: trustRows(target) },
     ...changeBlocks(target),
-    ...target.servers.flatMap((server) => serverBlocks(server, target, verbose)),
+    ...foldServers(target.servers).flatMap((server) => serverBlocks(server, target, verbose)),
   ];
 }
 
@@ -63,7 +73,7 @@ function changeBlocks({ changes, servers }: TargetReport): Block[] {
   return [
     { kind: 'heading', level: 3, text: 'Changes' },
     { kind: 'text', ...bumpPhrase(changes) },
-    { kind: 'rows', rows: changeRows(changes, servers.length > 1) },
+    { kind: 'rows', rows: changeRows(changes, hasManyServers(servers)) },
   ];
 }
 

@@ -1,5 +1,6 @@
 import { HOST_IDS, type Report, type TargetReport } from '@plugproof/core';
 import { bumpPhrase, changeGroups, changeText, comparedFindingRows, rewording } from '../summary/changes.ts';
+import { foldServers, hasManyServers } from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
@@ -51,7 +52,7 @@ export function targetSection(target: TargetReport, index: number, targets: read
   const overview = html`<div id="target-${index}"><h4>Areas</h4><ul class="tiles">${areas}</ul></div>
     ${hosts.length > 0 && html`<h4>Hosts</h4><ul class="tiles">${hosts}</ul>`}
     ${facts(trustRows(target))}`;
-  const body = [overview, changesPart(target), target.servers.map((server) => serverPart(server, target))];
+  const body = [overview, changesPart(target), foldServers(target.servers).map((server) => serverPart(server, target))];
   if (targets.length <= FEW_TARGETS) return html`<section>${heading}${body}</section>\n`;
   return html`<section><details class="target"><summary>${heading} <small>${verdictOf(target)}</small></summary>${body}</details></section>\n`;
 }
@@ -68,7 +69,7 @@ function changesPart({ changes, servers }: TargetReport): Content {
         added && html`<ins>${prose(added)}</ins>`,
         prose(trail),
       ];
-      return html`<div>${changeText(change, group, servers.length > 1)}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
+      return html`<div>${changeText(change, group, hasManyServers(servers))}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
     });
     return html`<dt><span class="tag ${group.tone === 'plain' ? 'muted' : group.tone}">${group.label}</span></dt><dd>${items}</dd>`;
   });

@@ -1,6 +1,6 @@
 import type { Change, Changes, ComparedFinding } from '@plugproof/core';
 import { type Phrase, phrase, type Row, SEVERITY_TONES, type Tone } from './tone.ts';
-import { joined } from './words.ts';
+import { groupBy, joined } from './words.ts';
 
 /** In the order of reading. A change belongs to the first kind that takes it. */
 const KINDS: readonly (readonly [string, Tone, (change: Change) => boolean])[] = [
@@ -22,10 +22,19 @@ export interface ChangeGroup {
 
 export function changeGroups({ items }: Changes): ChangeGroup[] {
   const labels = items.map((change) => KINDS.find(([, , takes]) => takes(change))?.[0]);
-  return KINDS.map(([label, tone]) => ({ label, tone, items: items.filter((_, i) => labels[i] === label) })).filter(
-    (group) => group.items.length > 0,
-  );
+  return KINDS.map(([label, tone]) => ({
+    label,
+    tone,
+    items: foldAlike(items.filter((_, i) => labels[i] === label)),
+  })).filter((group) => group.items.length > 0);
 }
+
+/** One edit that was made to many tools is read once. */
+const foldAlike = (items: readonly Change[]): Change[] =>
+  groupBy(items, (change) => JSON.stringify(change.detail ? { ...change, name: '' } : change)).map((group) => ({
+    ...group[0],
+    name: group.map(({ name }) => name).join(', '),
+  }));
 
 export function changeText(change: Change, { label }: ChangeGroup, manyServers: boolean): string {
   const { subject, name, kind, server, detail } = change;

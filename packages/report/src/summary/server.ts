@@ -1,10 +1,20 @@
 import { type CallRecord, plural, type ScorecardRow, type ServerReport, type Tool } from '@plugproof/core';
 import { behaviourLines } from './behaviour.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
-import { hostName, joined, someOf, thousands } from './words.ts';
+import { groupBy, hostName, joined, someOf, thousands } from './words.ts';
 
 /** True also for a server that never started here, and for a remote one. */
 export const isConfined = ({ sandbox }: ServerReport): boolean => !sandbox || sandbox.verified;
+
+/** One entry for a server that several hosts start differently, when it fared the same with each. */
+export const foldServers = (servers: readonly ServerReport[]): ServerReport[] =>
+  groupBy(servers, (server) => JSON.stringify({ ...server, hosts: undefined, command: undefined })).map((group) => ({
+    ...group[0],
+    hosts: group[0].hosts && group.flatMap((server) => server.hosts ?? []),
+  }));
+
+export const hasManyServers = (servers: readonly ServerReport[]): boolean =>
+  servers.some(({ name }) => name !== servers[0]?.name);
 
 export const serverTitle = ({ name, hosts }: ServerReport, siblings: readonly ServerReport[]): string =>
   hosts && siblings.filter((other) => other.name === name).length > 1

@@ -1,6 +1,6 @@
 import { type AreaStatus, type HostSupport, plural, type Report, type TargetReport } from '@plugproof/core';
 import { type Phrase, phrase, type Row } from './tone.ts';
-import { groupBy, hostName, joined } from './words.ts';
+import { groupBy, hostName, joined, someOf } from './words.ts';
 
 export const targetTitle = ({ name, version }: TargetReport): string => joined([name, version], ' ');
 
@@ -35,7 +35,8 @@ function hostLines(hosts: readonly HostSupport[], verbose: boolean): Phrase[] {
   return groupBy(sorted, (host) => `${rank(host)} ${host.status} ${reasonsOf(host)}`).map((group) => {
     const [first] = group;
     const { text, tone } = supportPhrase(first);
-    const names = group.map(({ host }) => hostName(host)).join(', ');
+    const all = group.map(({ host }) => hostName(host));
+    const names = someOf(all, rank(first) === 2 && !verbose ? 3 : Infinity);
     const line = `${text}: ${names}${rank(first) === 2 ? ' (not targeted)' : ''}`;
     return phrase(joined([line, reasonsOf(first)], ' — '), tone === 'good' ? 'plain' : tone);
   });

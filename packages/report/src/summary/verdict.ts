@@ -19,8 +19,8 @@ export const verdictWord = ({ verdict }: Pick<Report, 'verdict'>): Phrase =>
 /** What follows the verdict on its line. */
 export function verdictSummary(report: Report): string {
   const { findings, targets, waived, shard } = report;
-  const servers = targets.flatMap((target) => target.servers);
-  const probed = servers.filter((server) => server.outcome === 'probed').length;
+  const servers = targets.flatMap((target) => groupBy(target.servers, ({ name }) => name));
+  const probed = servers.filter((starts) => starts.every(({ outcome }) => outcome === 'probed')).length;
   const missed = report.notChecked.filter((item) => item.required).length;
   const failed = targets.filter((target) => target.verdict === 'fail').length;
   const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');

@@ -1,4 +1,4 @@
-import type { Finding, Report } from '@plugproof/core';
+import { areaOf, type Finding, type Report } from '@plugproof/core';
 import { blocks, cells, excerptOf, findingGroups, fixOf, placeOf } from '../summary/finding.ts';
 import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
 import { joined, someOf } from '../summary/words.ts';
@@ -55,9 +55,11 @@ function repeatLines(first: Finding, repeats: readonly Finding[], report: Report
   return hidden > 0 ? [...lines, `  ${out.paint(`and ${hidden} more (--verbose shows them)`, 'muted')}`] : lines;
 }
 
-/** Notes by rule, for when they are not shown whole. */
+/** Notes by rule, for when they are not shown whole. Those about changes are all in the section on changes. */
 export function noteRows(report: Report): Row[] {
-  const groups = findingGroups(report.findings.filter((finding) => finding.severity === 'note'));
+  const groups = findingGroups(
+    report.findings.filter(({ severity, rule }) => severity === 'note' && areaOf(rule) !== 'changes'),
+  );
   const names = groups
     .toSorted((a, b) => b.length - a.length)
     .map((group) => `${group[0].rule}${group.length > 1 ? ` ×${group.length}` : ''}`);

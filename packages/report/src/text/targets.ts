@@ -1,6 +1,6 @@
 import { plural, type Report, type ServerReport, type TargetReport } from '@plugproof/core';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
-import { checkPhrase, outcomePhrase, serverRows, serverTitle } from '../summary/server.ts';
+import { checkPhrase, foldServers, hasManyServers, outcomePhrase, serverRows, serverTitle } from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
@@ -13,33 +13,45 @@ import {
   trustRows,
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
-import { joined, someOf } from '../summary/words.ts';
+import { joined, someOf, unique } from '../summary/words.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Paragraphs: a section for each of a few targets, or a line each for many, with the clean ones counted. */
-export function targetParagraphs({ targets }: Report, out: Terminal): string[][] {
+export function targetParagraphs({ targets, command }: Report, out: Terminal): string[][] {
+  const sectionOf = command === 'diff' && !out.verbose ? comparison : section;
   const many = targets.length > FEW_TARGETS && !out.verbose;
   const brief = many ? targets.filter((target) => !hasStory(target)) : [];
   const whole = many ? targets.filter(hasStory) : targets;
-  return [...whole.flatMap((target) => section(target, out)), overview(brief, out)];
+  return [...whole.flatMap((target) => sectionOf(target, out)), overview(brief, out)];
+}
+
+function heading(target: TargetReport, out: Terminal): string {
+  const about = joined([target.path !== target.name && target.path, target.formats.join(', ')]);
+  return `${out.paint(targetTitle(target), 'bold')}  ${out.paint(about, 'muted')}`.trimEnd();
+}
+
+/** A diff is about the changes. A server appears only to say why it could not be compared. */
+function comparison(target: TargetReport, out: Terminal): string[][] {
+  const failed = target.servers.filter((server) => server.outcome === 'failed');
+  return [
+    [heading(target, out), ...changeLines(target, out)],
+    ...failed.map((server) => serverLines(server, target, out)),
+  ];
 }
 
 function section(target: TargetReport, out: Terminal): string[][] {
-  const about = joined([target.path !== target.name && target.path, target.formats.join(', ')]);
-  const heading = `${out.paint(targetTitle(target), 'bold')}  ${out.paint(about, 'muted')}`.trimEnd();
-  const idle = target.servers.filter((server) => server.outcome === 'not-started' && !server.reason);
-  const names = someOf(
-    idle.map((server) => serverTitle(server, idle)),
-    6,
-  );
+  // Why these were not started is under "Not checked".
+  const idle = target.servers.filter((server) => server.outcome === 'not-started' && !server.refused && !out.verbose);
+  const names = someOf(unique(idle.map((server) => server.name)), 6);
+  const tried = target.servers.filter((server) => !idle.includes(server));
   const rows = [
     ...hostRows(target, out.verbose),
     ...trustRows(target),
     { label: 'Servers', lines: idle.length > 0 ? [phrase(`${names} (not started)`, 'muted')] : [] },
   ];
   return [
-    [heading, ...areaTable(target, out), ...out.rows(rows, 2)],
-    ...target.servers.filter((server) => !idle.includes(server)).map((server) => serverLines(server, target, out)),
+    [heading(target, out), ...areaTable(target, out), ...out.rows(rows, 2)],
+    ...(out.verbose ? tried : foldServers(tried)).map((server) => serverLines(server, target, out)),
     changeLines(target, out),
   ];
 }
@@ -73,7 +85,7 @@ function changeLines({ changes, servers }: TargetReport, out: Terminal): string[
   const { text, tone } = bumpPhrase(changes);
   return [
     ...out.hang(`  ${out.paint('Changes', 'bold')}  `, 11, text, tone),
-    ...out.rows(changeRows(changes, servers.length > 1), 2),
+    ...out.rows(changeRows(changes, hasManyServers(servers)), 2),
   ];
 }
 

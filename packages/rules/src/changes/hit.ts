@@ -5,7 +5,7 @@ import type { Hit } from '../rule.ts';
 export function hitOf(change: Change, ending = ''): Hit {
   const { subject, name, kind, detail, server, after } = change;
   const what =
-    subject === 'instructions' ? 'The instructions' : `The ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
+    subject === 'instructions' ? 'the instructions' : `the  ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
   const fate = {
     added: 'is new',
     removed: 'was removed',
@@ -13,7 +13,7 @@ export function hitOf(change: Change, ending = ''): Hit {
   };
   const verb = kind === 'added' || kind === 'removed' || kind === 'wording' ? fate[kind] : 'changed';
   return {
-    message: `${what} ${verb}${detail ? ` (${truncate(detail, 240)})` : ''}${ending}.`,
+    message: `${what} ${verb}${detail ? ` (${truncate(detail, 240)})` : ''}${ending}`,
     server,
     key: JSON.stringify([subject, name, kind, detail, after]),
   };

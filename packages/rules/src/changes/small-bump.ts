@@ -10,7 +10,7 @@ export const smallBump = defineRule({
   *check({ changes: { from, to, needs, needsVersion, announced } }) {
     if (announced !== false || needs === 'major' || !from || !to) return;
     yield {
-      message: `The changes since ${from} need a ${needs} bump, but the version is ${to}.`,
+      message: `the changes since ${from} need a ${needs} bump, but the version is ${to}`,
       fix: needsVersion && `Release this as ${needsVersion}.`,
     };
   },

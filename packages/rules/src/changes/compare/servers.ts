@@ -56,7 +56,9 @@ export function compareServers(
       const { items, gaps } = old ? compareServer(old, next, alike) : arrival(next);
       return {
         items: items.map((item) => ({ ...item, server: next.name })),
-        gaps: gaps.map((gap) => (after.length > 1 ? { ...gap, what: `${gap.what} of ${next.name}` } : gap)),
+        gaps: gaps.map((gap) =>
+          after.some(({ name }) => name !== next.name) ? { ...gap, what: `${gap.what} of ${next.name}` } : gap,
+        ),
       };
     }),
   ]);
