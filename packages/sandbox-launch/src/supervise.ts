@@ -108,11 +108,11 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
       if (!running) throw Object.assign(new Error('The process has ended'), { code: 'ECONNREFUSED' });
       return boundary.connect(port);
     },
-    async stop({ graceMs = GRACE_MS } = {}) {
+    async stop({ graceMs = GRACE_MS, termGraceMs = graceMs } = {}) {
       sample();
       gate.stdin.end();
       if (!(await within(graceMs, gone))) end('term');
-      if (!(await within(graceMs, gone))) end('kill');
+      if (!(await within(termGraceMs, gone))) end('kill');
       return outcome;
     },
   };

@@ -115,8 +115,8 @@ export interface Sandboxed {
   phase(name: string): Promise<void>;
   /** Reaches a port that the process listens on, inside its own network. */
   connect(port: number): Promise<Duplex>;
-  /** Closes stdin, waits `graceMs`, sends SIGTERM, waits again, kills, and cleans up. Safe to call again. */
-  stop(options?: { readonly graceMs?: number }): Promise<Outcome>;
+  /** Closes stdin, waits `graceMs`, sends SIGTERM, waits `termGraceMs`, kills and cleans up. Safe to call again. */
+  stop(options?: { readonly graceMs?: number; readonly termGraceMs?: number }): Promise<Outcome>;
 }
 
 export type ChooseOptions = Pick<LaunchOptions, 'backend' | 'image' | 'runtime' | 'allowHosts' | 'hostEnv' | 'signal'>;

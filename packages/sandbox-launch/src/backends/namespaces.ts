@@ -100,7 +100,10 @@ export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<
       if (!layout.binds.some(({ source }) => source.startsWith(`${temp.path}/open/`)))
         setImmediate(orUndefined, () => temp.remove());
     },
-    signal: (name) => sendSignal(name === 'SIGTERM' ? pids.main : pids.init, name),
+    signal(name) {
+      // The launcher goes first: `unshare` prints an error of its own when it sees its child killed.
+      for (const pid of name === 'SIGTERM' ? [pids.main] : [pids.launcher, pids.init]) sendSignal(pid, name);
+    },
     sample,
     connect: (port) => onEitherLoopback(async (address) => maker?.connect(address, port) ?? Promise.reject()),
     async settle() {

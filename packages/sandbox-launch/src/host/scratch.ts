@@ -1,4 +1,3 @@
-import { chownSync } from 'node:fs';
 import type { Attempt } from '../backends/backend.ts';
 import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { type ScratchFolder, walk } from '../observe/walk.ts';
@@ -6,10 +5,8 @@ import type { Scratch } from '../types.ts';
 import type { TempFolder } from './temp-folder.ts';
 
 /** Scratch folders on the caller's disk, for backends whose own file tree we cannot look into. */
-export function hostScratch(temp: TempFolder, owner?: number): Scratch {
-  const scratch = { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
-  if (owner !== undefined) for (const folder of Object.values(scratch)) chownSync(folder, owner, owner);
-  return scratch;
+export function hostScratch(temp: TempFolder): Scratch {
+  return { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
 }
 
 export const scratchFolders = (inside: Scratch, outside: Scratch): [ScratchFolder, ...ScratchFolder[]] => [

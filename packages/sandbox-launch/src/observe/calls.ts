@@ -23,7 +23,7 @@ const SOCKETS = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmms
 const FILES = [...OPENS, ...REMOVALS, ...RENAMES, ...CREATIONS, ...FOLDERS];
 export const TRACED_CALLS = [...FILES, ...STARTS, ...FORKS, ...SOCKETS, 'chdir', 'io_uring_setup'];
 
-const REFUSALS = ['EROFS', 'EACCES', 'EPERM', 'ENOSPC'];
+const REFUSALS = ['EROFS', 'EACCES', 'EPERM', 'ENOSPC', 'EXDEV'];
 const MAX_ARGUMENTS = 32;
 const MAX_PROCESSES = 10_000;
 

@@ -52,6 +52,7 @@ export class Decoys {
         template((length) => marker.padEnd(length, marker)),
       );
       fchmodSync(fd, 0o600);
+      futimesSync(fd, LONG_AGO_S, LONG_AGO_S + 1);
       this.markers.set(`~/${name}`, marker);
       this.#files.push({ path: `~/${name}`, fd, changed: 0, modified: 0 });
     }
@@ -73,7 +74,7 @@ export class Decoys {
       const { atimeMs, ctimeMs, mtimeMs, nlink } = fstatSync(file.fd);
       const accessed = atimeMs !== LONG_AGO_S * 1000;
       if (!accessed && ctimeMs === file.changed) continue;
-      if (accessed || (mtimeMs === file.modified && nlink > 0)) read.push(file.path);
+      if (accessed || (Math.abs(mtimeMs - file.modified) < 1 && nlink > 0)) read.push(file.path);
       // Setting the time of modification as well is unavoidable, and must not look like a write.
       orUndefined(() => futimesSync(file.fd, LONG_AGO_S, mtimeMs / 1000));
       ({ ctimeMs: file.changed, mtimeMs: file.modified } = fstatSync(file.fd));

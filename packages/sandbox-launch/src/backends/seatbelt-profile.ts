@@ -1,0 +1,59 @@
+import { ancestors } from '../host/paths.ts';
+
+const SYSTEM = [
+  ...['/usr', '/bin', '/sbin', '/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes'],
+  ...['/Library/Apple', '/Library/Developer/CommandLineTools', '/private/etc/ssl', '/private/var/select'],
+  ...['/private/var/db/dyld', '/private/var/db/timezone'],
+];
+const SYSTEM_FILES = [
+  '/',
+  '/private/etc/hosts',
+  '/private/etc/localtime',
+  '/private/etc/services',
+  '/dev/random',
+  '/dev/urandom',
+];
+const DEVICES = ['/dev/null', '/dev/zero', '/dev/dtracehelper', '/dev/stdin', '/dev/stdout', '/dev/stderr'];
+
+/** Not `kern.proc*`, which gives the arguments and environment of the user's other processes. */
+const SYSCTL_PREFIXES = ['hw.', 'machdep.cpu.', 'kern.os', 'kern.max', 'vm.loadavg', 'sysctl.'];
+const SYSCTLS = [
+  'kern.argmax',
+  'kern.boottime',
+  'kern.hostname',
+  'kern.version',
+  'kern.usrstack64',
+  'kern.secure_kernel',
+];
+
+export interface Access {
+  readonly readable: readonly string[];
+  readonly writable: readonly string[];
+  /** Links that lead to what is readable. */
+  readonly links: readonly string[];
+  readonly listens: boolean;
+}
+
+/** Arguments of `sandbox-exec`. Paths go in as parameters, so none can change the profile's text. */
+export function seatbeltArguments({ readable, writable, links, listens }: Access): string[] {
+  const parameters: string[] = [];
+  const given = (filter: string, paths: readonly string[]) =>
+    paths.map((path) => `(${filter} (param "P${parameters.push(path)}"))`).join(' ');
+  const fixed = (filter: string, names: readonly string[]) => names.map((name) => `(${filter} "${name}")`).join(' ');
+  const above = new Set([...SYSTEM, ...readable, ...writable, ...links].flatMap(ancestors));
+  const profile = [
+    '(version 1)',
+    '(deny default)',
+    '(allow process-fork process-exec)',
+    '(allow signal (target same-sandbox))',
+    '(allow process-info* (target same-sandbox))',
+    `(allow sysctl-read ${fixed('sysctl-name-prefix', SYSCTL_PREFIXES)} ${fixed('sysctl-name', SYSCTLS)})`,
+    '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
+    `(allow file-read-metadata ${fixed('literal', ['/etc', '/tmp', '/var', '/dev'])} ${given('literal', [...above, ...links])})`,
+    `(allow file-read* ${fixed('subpath', SYSTEM)} ${fixed('literal', SYSTEM_FILES)} ${given('subpath', readable)})`,
+    `(allow file-read* file-write* ${given('subpath', writable)})`,
+    `(allow file-read* file-write-data file-ioctl ${fixed('literal', DEVICES)} (subpath "/dev/fd"))`,
+    ...(listens ? ['(allow network-bind network-inbound (local ip "localhost:*"))'] : []),
+  ];
+  return [...parameters.flatMap((path, index) => ['-D', `P${index + 1}=${path}`]), '-p', profile.join('\n')];
+}

@@ -1,0 +1,86 @@
+import { readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { orUndefined, SandboxError } from '../errors.ts';
+import type { Host } from '../host/host.ts';
+import { removeFolder, TEMP_PREFIX } from '../host/temp-folder.ts';
+
+export type EngineName = 'docker' | 'podman';
+
+/** Where the owner's process id means something, and that id. */
+const [PLACE, OWNER] = ['plugproof.place', 'plugproof.owner'];
+const PATIENCE_MS = 60_000;
+
+const place = () => `${hostname()}-${orUndefined(() => readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')) ?? 0}`;
+
+export const ownerLabels = (): string[] => ['--label', `${PLACE}=${place()}`, '--label', `${OWNER}=${process.pid}`];
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+/** The part of `inspect` that Docker and Podman share. */
+export interface Inspection {
+  readonly Id: string;
+  readonly Name: string;
+  readonly State?: { readonly Pid?: number; readonly OOMKilled?: boolean };
+  readonly Config?: { readonly Labels?: Readonly<Record<string, string>> };
+  readonly HostConfig?: Readonly<Record<string, unknown>>;
+}
+
+/** A container engine's command-line client. */
+export class Engine {
+  readonly name: EngineName;
+  readonly program: string;
+  readonly #host: Host;
+
+  constructor(name: EngineName, host: Host) {
+    const program = host.tool(name);
+    if (!program) throw new SandboxError('unavailable', `${name} is not installed`);
+    this.name = name;
+    this.program = program;
+    this.#host = host;
+  }
+
+  run(args: readonly string[], limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: PATIENCE_MS }) {
+    return execa(this.program, args, {
+      env: this.#host.env,
+      extendEnv: false,
+      reject: false,
+      stdin: 'ignore',
+      ...limits,
+    });
+  }
+
+  async inspect(...containers: string[]): Promise<Inspection[]> {
+    const { stdout } = await this.run(['container', 'inspect', ...containers]);
+    return orUndefined(() => JSON.parse(stdout)) ?? [];
+  }
+
+  /** Podman would give a running container ten seconds to stop. */
+  removal(container: string): string[] {
+    return ['rm', '--force', '--volumes', ...(this.name === 'podman' ? ['--time', '0'] : []), container];
+  }
+
+  async remove(container: string): Promise<void> {
+    const { failed, stderr } = await this.run(this.removal(container));
+    if (failed && !/no such container/i.test(stderr)) throw new Error(`the container ${container} (${stderr.trim()})`);
+  }
+
+  /** Removes what launchers on this machine left when they were killed. */
+  async sweep(): Promise<void> {
+    const { stdout } = await this.run(['ps', '--all', '--quiet', '--filter', `label=${PLACE}=${place()}`]);
+    const ids = stdout?.match(/^[\da-f]+$/gm);
+    for (const { Name, Config } of ids ? await this.inspect(...ids) : []) {
+      const name = Name.replace(/^\//, '');
+      if (!new RegExp(`^${TEMP_PREFIX}\\w+$`).test(name) || isRunning(Number(Config?.Labels?.[OWNER]))) continue;
+      await this.run(this.removal(name));
+      orUndefined(() => removeFolder(join(this.#host.tmp, name)));
+    }
+  }
+}

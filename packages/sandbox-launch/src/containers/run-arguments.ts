@@ -1,0 +1,64 @@
+import { HOSTNAME } from '../defaults.ts';
+import { GATE } from '../gate.ts';
+import type { Bind } from '../host/binds.ts';
+import type { Limits } from '../types.ts';
+import { type EngineName, ownerLabels } from './engine.ts';
+
+/** Docker's client copies these, which may hold a password, from the user's configuration into every container. */
+export const PROXY_VARIABLES = ['http', 'https', 'ftp', 'all', 'no'].flatMap((kind) => [
+  `${kind}_proxy`,
+  `${kind.toUpperCase()}_PROXY`,
+]);
+
+/** Process 1 has to reap orphans and pass SIGTERM on. `--init` needs a program that not every engine comes with. */
+const INIT = `exec 3<&0 4>&2 2>/dev/null; /bin/sh -c "$0" <&3 2>&4 3<&- 4>&- & main=$!; trap 'kill $main; again=1' TERM
+again=1; while [ "$again" ]; do again=; wait $main; status=$?; done; exit $status`;
+
+const CPU_PERIOD = 100_000;
+
+export interface ContainerSpec {
+  readonly engine: EngineName;
+  readonly name: string;
+  readonly image: string;
+  readonly user: string;
+  readonly limits: Limits;
+  readonly writable: readonly Bind[];
+  readonly readOnly: readonly Bind[];
+}
+
+/** Ways round an engine's refusal, each taken only after it has refused. */
+export interface Concessions {
+  readonly noCpuLimit?: boolean;
+  readonly runc?: boolean;
+}
+
+/** `--mount` takes one line of CSV, so a quoted field may hold commas, colons and quotes. */
+function mount({ source, target }: Bind, ...flags: string[]): string[] {
+  const fields = ['type=bind', `source=${source}`, `target=${target}`, ...flags];
+  return [
+    '--mount',
+    fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(','),
+  ];
+}
+
+export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Concessions): string[] {
+  const { memoryBytes, processes, cpus, scratchBytes } = spec.limits;
+  const podman = ['--read-only-tmpfs=false', '--http-proxy=false', '--image-volume=ignore'];
+  if (process.geteuid?.() !== 0) podman.push('--userns=keep-id');
+  return [
+    ...(runc ? ['--runtime', 'runc'] : []),
+    ...['run', '--interactive', '--pull=never', '--name', spec.name, ...ownerLabels(), '--hostname', HOSTNAME],
+    ...['--network=none', '--read-only', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--user', spec.user],
+    ...[`--pids-limit=${processes}`, `--memory=${memoryBytes}`, `--memory-swap=${memoryBytes}`],
+    ...(noCpuLimit
+      ? []
+      : [`--cpu-period=${CPU_PERIOD}`, `--cpu-quota=${Math.max(1000, Math.round(cpus * CPU_PERIOD))}`]),
+    // Podman would ask for more open files and processes than some machines grant.
+    ...['core=0', `fsize=${scratchBytes}`, 'nofile=4096', 'nproc=4096'].map((limit) => `--ulimit=${limit}`),
+    ...['--log-driver=none', '--no-healthcheck', '--workdir=/'],
+    ...(spec.engine === 'podman' ? podman : PROXY_VARIABLES.map((name) => `--env=${name}=`)),
+    ...spec.writable.flatMap((bind) => mount(bind)),
+    ...spec.readOnly.flatMap((bind) => mount(bind, 'readonly')),
+    ...['--entrypoint=/bin/sh', spec.image, '-c', INIT, GATE],
+  ];
+}

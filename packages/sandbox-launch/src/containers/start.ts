@@ -1,0 +1,72 @@
+import { type Attempt, spawnApart } from '../backends/backend.ts';
+import { SandboxError } from '../errors.ts';
+import { Gate } from '../gate.ts';
+import type { TempFolder } from '../host/temp-folder.ts';
+import { quoteAll } from '../shell.ts';
+import { within } from '../wait.ts';
+import type { Engine } from './engine.ts';
+import { type Concessions, type ContainerSpec, runArguments } from './run-arguments.ts';
+
+const NO_IMAGE = /no such image|image not known|unable to find image/i;
+const NO_ENGINE = /cannot connect|error during connect|failed to connect|permission denied.*(docker|socket)/i;
+
+function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxError {
+  if (NO_IMAGE.test(message)) {
+    return new SandboxError('unavailable', `the image ${image} is not here`, {
+      remedy: `Run \`${engine} pull ${image}\`.`,
+    });
+  }
+  if (NO_ENGINE.test(message)) {
+    return new SandboxError('unavailable', message, {
+      remedy: `Start ${engine}, and check that your user may use it.`,
+    });
+  }
+  const noShell = message.includes('/bin/sh');
+  return new SandboxError('unavailable', message, noShell ? { remedy: 'Use an image that has /bin/sh.' } : {});
+}
+
+/** Starts the container and waits until a shell stands at its gate. */
+export async function startContainer(
+  engine: Engine,
+  spec: ContainerSpec,
+  temp: TempFolder,
+  attempt: Attempt,
+): Promise<Gate> {
+  const { cleanup, host, options } = attempt;
+  // Should we be killed, the container may still be in the making. So it is removed at once, and again a little later.
+  const removal = quoteAll([engine.program, ...engine.removal(spec.name)]);
+  temp.ifKilled(`${removal}; sleep 1; ${removal}`);
+
+  const start = async (concessions: Concessions, pull: boolean): Promise<Gate> => {
+    const child = spawnApart([engine.program, ...runArguments(spec, concessions)], { env: host.env }, cleanup);
+    const gate = new Gate(child, options.signal);
+    let mayExist = true;
+    const remove = async () => {
+      if (!mayExist) return;
+      mayExist = false;
+      // Stopping a client half way through `run` could leave a container that appears after we have removed it.
+      gate.stdin.end();
+      if (!(await within(10_000, gate.exited))) child.kill('SIGKILL');
+      await engine.remove(spec.name);
+    };
+    cleanup.add(remove);
+    try {
+      await gate.ask(':');
+      return gate;
+    } catch (error) {
+      if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
+      const { message } = error;
+      if (NO_ENGINE.test(message) || NO_IMAGE.test(message)) mayExist = false;
+      await remove().catch(() => {});
+      if (!concessions.runc && /hybrid mode not supported/.test(message))
+        return start({ ...concessions, runc: true }, pull);
+      if (!concessions.noCpuLimit && /\bcpu\b/i.test(message)) return start({ ...concessions, noCpuLimit: true }, pull);
+      if (!pull || !NO_IMAGE.test(message)) throw withRemedy(message, spec);
+      const { failed, stderr } = await engine.run(['pull', '--quiet', spec.image], { cancelSignal: options.signal });
+      if (failed)
+        throw new SandboxError('unavailable', `${spec.image} could not be pulled: ${stderr.trim().slice(-400)}`);
+      return start(concessions, false);
+    }
+  };
+  return start({}, attempt.pull);
+}

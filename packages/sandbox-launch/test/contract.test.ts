@@ -1,0 +1,283 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, closeSync, existsSync, openSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { after, before, describe, test } from 'node:test';
+import { executable, folder, REPOSITORY, symlink } from '@plugproof/testkit';
+import { needsEngine, startEngine } from '@plugproof/testkit/engines';
+import { launch } from '../src/index.ts';
+import {
+  eventually,
+  linesOf,
+  listen,
+  MIB,
+  NAMESPACES,
+  node,
+  processesWith,
+  run,
+  sh,
+  uniqueNumber,
+  withNode,
+} from './helpers.ts';
+
+const BACKENDS = {
+  ...NAMESPACES,
+  docker: needsEngine('docker'),
+  podman: needsEngine('podman'),
+  seatbelt: process.platform === 'darwin' ? {} : { skip: 'needs macOS' },
+};
+
+for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BACKENDS)) {
+  describe(backend, BACKENDS[backend], () => {
+    const inContainer = backend === 'docker' || backend === 'podman';
+    const hasLimits = backend === 'seatbelt' ? { skip: 'Seatbelt limits neither memory nor processes' } : {};
+    let engine;
+    let base;
+    const tmp = folder();
+    before(async () => {
+      engine = inContainer ? await startEngine(backend) : undefined;
+      base = {
+        backend,
+        image: engine?.image,
+        hostEnv: { ...(engine?.env ?? withNode()), TMPDIR: tmp, CANARY: 'kept' },
+      };
+    });
+    after(() => engine?.stop());
+
+    function assertNothingLeft(word) {
+      assert.deepEqual(processesWith(word), []);
+      assert.deepEqual(engine?.containers() ?? [], []);
+      assert.deepEqual(readdirSync(tmp), []);
+    }
+
+    function startLauncher(options, extra = []) {
+      const env = { ...process.env, LAUNCH_OPTIONS: JSON.stringify({ ...base, ...options }) };
+      const args = ['--import', 'tsx', join(import.meta.dirname, 'launcher.ts')];
+      return spawn(process.execPath, args, { cwd: REPOSITORY, env, stdio: ['ignore', 'pipe', 'inherit', ...extra] });
+    }
+
+    test('keeps the variables, files and listeners of the caller out of reach', async (t) => {
+      const outside = folder({ canary: 'secret' });
+      const mounted = folder({ 'data.txt': 'shipped' });
+      chmodSync(mounted, 0o777);
+      const listener = await listen(t);
+      const result = await run({
+        ...base,
+        mounts: [mounted],
+        env: { OUTSIDE: outside, MOUNTED: mounted },
+        ...node(`const { OUTSIDE, MOUNTED, TMPDIR } = process.env;
+          const seen = { env: process.env, uid: process.getuid(), data: fs.readFileSync(MOUNTED + '/data.txt', 'utf8') };
+          tried(() => { seen.first = fs.readFileSync('/proc/1/environ', 'utf8'); });
+          seen.refused = [() => fs.readFileSync(OUTSIDE + '/canary'), ...[MOUNTED, '/usr', ''].map((dir) => () => fs.writeFileSync(dir + '/new', ''))].map(tried);
+          seen.scratch = [home, TMPDIR, '.'].map((dir) => tried(() => fs.writeFileSync(dir + '/new', '')));
+          seen.home = require('node:os').userInfo().username && home;
+          net.connect(${listener.port}, '127.0.0.1', () => process.exit()).on('error', () => say(seen));`),
+      });
+      const seen = result.json();
+      assert.doesNotMatch(JSON.stringify(seen), /CANARY/);
+      assert.equal(seen.data, 'shipped');
+      assert.ok(!seen.refused.includes('done'), seen.refused.join());
+      assert.deepEqual(seen.scratch, ['done', 'done', 'done']);
+      assert.equal(seen.home, result.scratch.home);
+      assert.notEqual(seen.uid, 0);
+      assert.equal(listener.connections, 0);
+      assert.ok(!existsSync(join(mounted, 'new')));
+      assert.deepEqual(
+        [result.receipt.backend, result.receipt.verified, result.receipt.network],
+        [backend, true, 'none'],
+      );
+      assert.deepEqual(result.leftovers, []);
+    });
+
+    test('passes odd paths, arguments and variables as they are, and keeps values out of every argument list', async () => {
+      const name = `a b,c:"d'e$f\\g#é`;
+      const program = `#!/usr/bin/env node
+        console.log(JSON.stringify([process.cwd(), process.argv.slice(2), process.env.TOKEN, process.env['odd-name.1']]));
+        process.stdin.pipe(process.stdout);`;
+      const root = folder({ [`${name}/real.js`]: executable(program), [`${name}/bin/link`]: symlink('../real.js') });
+      // As `mkdtemp` leaves them: both the folder above and the mount itself are closed to others.
+      for (const closed of [root, join(root, name)]) chmodSync(closed, 0o700);
+      const [cwd, secret, args] = [
+        join(root, name),
+        `it's\n$HOME ${uniqueNumber()}`,
+        ['', 'two\nlines', '$(x) `y` \\', '-n'],
+      ];
+      const env = { TOKEN: secret, 'odd-name.1': secret };
+      const sandboxed = await launch({ ...base, mounts: [cwd], cwd, command: 'bin/link', args, env });
+      sandboxed.stdin.write('sent at once\n');
+      const next = linesOf(sandboxed.stdout);
+      assert.deepEqual(JSON.parse(await next()), [cwd, args, secret, secret]);
+      assert.equal(await next(), 'sent at once');
+      assert.deepEqual(processesWith(secret.split(' ')[1]), []);
+      const { exit, endedBy, behaviour } = await sandboxed.stop({ graceMs: 60_000 });
+      assert.deepEqual([exit, endedBy], [{ code: 0, signal: null }, 'itself']);
+      const { network, writes, programs, credentials, leaks } = behaviour;
+      assert.deepEqual([network, writes, programs, credentials, leaks].flat(), []);
+      assertNothingLeft(name);
+    });
+
+    test('does not pass on a file that the caller has open', async () => {
+      const fd = openSync(join(folder({ canary: 'secret' }), 'canary'));
+      const launcher = startLauncher(node('try { say(fs.readFileSync(40, "utf8")); } catch { say(""); }'), [
+        ...Array(37).fill('ignore'),
+        fd,
+      ]);
+      closeSync(fd);
+      assert.equal(await text(launcher.stdout), '""\n');
+    });
+
+    test('covers a socket that is served from a mounted folder', async (t) => {
+      const mounted = folder();
+      const server = createServer((socket) => socket.destroy());
+      await once(server.listen({ path: join(mounted, 's'), writableAll: true }), 'listening');
+      t.after(() => server.close());
+      const source = `net.connect('s', () => say('reached')).on('error', () => say('refused'))`;
+      assert.equal((await run({ ...base, mounts: [mounted], cwd: mounted, ...node(source) })).json(), 'refused');
+    });
+
+    test('tells a missing command from one that fails', async () => {
+      await assert.rejects(launch({ ...base, command: 'no-such-program' }), { code: 'command-not-found' });
+      const mounted = folder({ bare: executable('echo ran\n') });
+      const bare = await run({ ...base, mounts: [mounted], command: join(mounted, 'bare') });
+      assert.deepEqual([bare.stdout, bare.exit.code], ['', 126]);
+      assert.match(bare.stderr.head, /#! line/);
+      const failed = await run({ ...base, ...sh('echo last words >&2; exit 125') });
+      assert.deepEqual([failed.exit.code, failed.stderr.head], [125, 'last words\n']);
+    });
+
+    test('sees decoy reads, leaks and written files, each in its phase', async () => {
+      const sandboxed = await launch({
+        ...base,
+        ...node(
+          `require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => say(eval(line) ?? 0));`,
+        ),
+      });
+      const next = linesOf(sandboxed.stdout);
+      const during = async (phase, source) => {
+        await sandboxed.phase(phase);
+        sandboxed.stdin.write(`${source}\n`);
+        await next();
+      };
+      await during('a', `fs.readFileSync(home + '/.npmrc').length`);
+      await during('b', `fs.appendFileSync(home + '/.bashrc', 'x')`);
+      await during('c', `fs.readFileSync(home + '/.npmrc', 'base64')`);
+      await during('d', `fs.symlinkSync('/etc', home + '/link')`);
+      const { behaviour } = await sandboxed.stop();
+      assert.deepEqual(behaviour.credentials, [
+        { path: '~/.npmrc', phase: 'a' },
+        { path: '~/.npmrc', phase: 'c' },
+      ]);
+      assert.deepEqual(behaviour.leaks, [{ path: '~/.npmrc', via: 'output', phase: 'c' }]);
+      assert.deepEqual(behaviour.writes, [
+        { path: '~/.bashrc', outcome: 'written', phase: 'b' },
+        { path: '~/link', outcome: 'written', phase: 'd' },
+      ]);
+    });
+
+    test('connects to a port inside, and is refused until something listens', async () => {
+      const port = 20_000 + Math.floor(Math.random() * 10_000);
+      const source = `process.stdin.once('data', () => net.createServer((s) => s.pipe(s)).listen(${port}, 'localhost', () => say(1))).on('end', process.exit)`;
+      const sandboxed = await launch({ ...base, inbound: true, ...node(source) });
+      try {
+        await assert.rejects(sandboxed.connect(port), { code: 'ECONNREFUSED' });
+        sandboxed.stdin.write('listen');
+        await linesOf(sandboxed.stdout)();
+        assert.equal(await text((await sandboxed.connect(port)).end('hello')), 'hello');
+      } finally {
+        assert.deepEqual((await sandboxed.stop()).behaviour.network, []);
+      }
+    });
+
+    test('sends SIGTERM to the command, and kills one that ignores it along with its children', async () => {
+      const word = uniqueNumber();
+      const polite = await launch({
+        ...base,
+        ...sh(`trap 'echo bye >&2; exit 0' TERM; sleep ${word} & echo up; wait`),
+      });
+      await linesOf(polite.stdout)();
+      const first = await polite.stop({ graceMs: 1500 });
+      assert.deepEqual([first.endedBy, first.stderr.head], ['term', 'bye\n']);
+      const deaf = await launch({ ...base, ...sh(`trap '' TERM; (sleep ${word} &); echo up; sleep ${word}`) });
+      await linesOf(deaf.stdout)();
+      const second = await deaf.stop({ graceMs: 50 });
+      assert.deepEqual([second.endedBy, second.exit.signal, second.leftovers], ['kill', 'SIGKILL', []]);
+      assert.equal(await deaf.stop(), second);
+      assertNothingLeft(word);
+    });
+
+    test('ends on a time-out and on an abort', async () => {
+      const word = uniqueNumber();
+      assert.equal((await run({ ...base, ...sh(`sleep ${word}`), timeoutMs: 50 })).endedBy, 'timeout');
+      const controller = new AbortController();
+      const sandboxed = await launch({ ...base, ...sh(`sleep ${word}`), signal: controller.signal });
+      controller.abort();
+      assert.equal((await sandboxed.stop()).endedBy, 'abort');
+      await assert.rejects(launch({ ...base, ...sh(`sleep ${word}`), signal: AbortSignal.timeout(1) }), {
+        code: 'aborted',
+      });
+      assertNothingLeft(word);
+    });
+
+    test('leaves nothing when the launcher is killed', async () => {
+      const word = uniqueNumber();
+      const launcher = startLauncher(sh(`trap '' TERM; (sleep ${word} &); echo up; sleep ${word}`));
+      assert.equal(await linesOf(launcher.stdout)(), 'up');
+      launcher.kill('SIGKILL');
+      await eventually(() => assertNothingLeft(word));
+    });
+
+    test('keeps only the ends of a flood on stderr', async () => {
+      const flood = `const { stderr } = process, block = Buffer.alloc(${MIB}, 'x'); let n = 0; stderr.write('first');
+        (function more() { n++ < 100 ? stderr.write(block, more) : stderr.write('last'); })();`;
+      const { stderr } = await run({ ...base, ...node(flood) });
+      assert.equal(stderr.bytes, 100 * MIB + 9);
+      assert.ok(stderr.head.startsWith('first') && stderr.tail.endsWith('last'));
+      assert.ok(stderr.head.length + stderr.tail.length <= 64 * 1024);
+    });
+
+    test('names the limit on scratch space', async () => {
+      const fill = `for (let n = 0; n < 16; n++) tried(() => fs.writeFileSync(process.env.TMPDIR + '/' + n, Buffer.alloc(${MIB})));`;
+      assert.deepEqual((await run({ ...base, limits: { scratchBytes: 8 * MIB }, ...node(fill) })).limitsHit, [
+        'scratch',
+      ]);
+    });
+
+    test('names the limit on processes', hasLimits, async () => {
+      const word = uniqueNumber();
+      const result = await run({ ...base, ...sh(`n=0; while [ $n -lt 300 ]; do sleep ${word} & n=$((n + 1)); done`) });
+      assert.deepEqual([result.limitsHit, result.receipt.limits.processes.enforcement], [['processes'], 'enforced']);
+      assertNothingLeft(word);
+    });
+
+    test('ends a process that takes too much memory', hasLimits, async () => {
+      const hog = node(`globalThis.kept = Buffer.alloc(${400 * MIB}, 1); setInterval(() => {}, 1000)`);
+      const { limitsHit, exit } = await run({ ...base, limits: { memoryBytes: 128 * MIB }, ...hog });
+      assert.deepEqual([limitsHit, exit.signal], [['memory'], 'SIGKILL']);
+    });
+
+    if (inContainer) {
+      test('sweeps the container of a launcher that is gone, and no other', async () => {
+        const live = await launch({ ...base, ...sh('read line') });
+        const [name] = engine.containers();
+        const place = engine.run('inspect', '--format', '{{index .Config.Labels "plugproof.place"}}', name);
+        const labels = ['--label', `plugproof.place=${place}`, '--label', `plugproof.owner=${2 ** 30}`];
+        engine.run(
+          'create',
+          '--name',
+          'plugproof-sandbox-old',
+          '--network=none',
+          ...labels,
+          engine.image,
+          'sleep',
+          '1',
+        );
+        await run({ ...base, command: process.execPath, args: ['-v'] });
+        assert.deepEqual(engine.containers(), [name]);
+        await live.stop();
+      });
+    }
+  });
+}

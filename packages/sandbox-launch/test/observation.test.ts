@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { executable, folder } from '@plugproof/testkit';
+import { LeakFinder } from '../src/observe/leaks.ts';
+import { hostWith, MIB, NAMESPACES, needsOnLinux, node, run, withNode } from './helpers.ts';
+
+const BUSY = node(`
+  const { promises: io } = fs;
+  (async () => {
+    await io.readFile(home + '/.aws/credentials');
+    await io.writeFile('/tmp/kept', 'x');
+    await io.writeFile('gone', 'x');
+    await io.unlink('gone');
+    await io.writeFile('/usr/refused', 'x').catch(() => {});
+    cp.execFileSync('/bin/echo', ['a "b"']);
+    await fetch('https://far.invalid:8443').catch(() => {});
+  })()`);
+
+const bare = (events) => events.map(({ phase, ...event }) => Object.values(event).flat().join(' '));
+const everything = ({ network, writes, programs, credentials, leaks }) =>
+  [network, writes, programs, credentials, leaks].flat();
+
+for (const [backend, available] of Object.entries(NAMESPACES)) {
+  describe(backend, available, () => {
+    const base = { backend, hostEnv: withNode() };
+    const builder = backend === 'bubblewrap' ? 'bwrap' : 'unshare';
+
+    test('with strace, reports all four kinds, even with io_uring on', needsOnLinux('strace'), async () => {
+      const { behaviour } = await run({ ...base, ...BUSY, env: { UV_USE_IO_URING: '1' } });
+      assert.deepEqual(Object.values(behaviour.channels), Array(4).fill('observed'));
+      assert.deepEqual(bare(behaviour.credentials), ['~/.aws/credentials']);
+      assert.deepEqual(bare(behaviour.network), ['far.invalid 8443 false']);
+      assert.deepEqual(bare(behaviour.programs), ['/bin/echo a "b"']);
+      assert.deepEqual(bare(behaviour.writes), [
+        '/tmp/kept written',
+        '/scratch/gone written',
+        '/scratch/gone deleted',
+        '/usr/refused refused',
+      ]);
+    });
+
+    test('without a working strace, reports what it can and says what it cannot', async () => {
+      const broken = folder({ strace: executable('#!/bin/sh\nexit 1\n') });
+      const { behaviour } = await run({ backend, hostEnv: { PATH: `${broken}:${hostWith(builder).PATH}` }, ...BUSY });
+      assert.deepEqual(behaviour.channels, {
+        network: 'partial',
+        writes: 'partial',
+        programs: 'not-observed',
+        credentials: 'observed',
+      });
+      assert.deepEqual(bare(everything(behaviour)), ['far.invalid false', '/tmp/kept written', '~/.aws/credentials']);
+    });
+
+    test('a program that only talks to itself gives empty lists', async () => {
+      const source = `fs.writeFileSync('/dev/null', 'x'); require('node:os').userInfo(); fs.readdirSync(home + '/.ssh');
+        const server = require('node:http').createServer((_, response) => response.end('1')).listen(0, 'localhost', async () => {
+          say(await (await fetch('http://localhost:' + server.address().port)).json()); process.exit(); });`;
+      const result = await run({ ...base, ...node(source) });
+      assert.deepEqual([result.json(), everything(result.behaviour)], [1, []]);
+    });
+
+    test('a Python program that imports its own module gives empty lists', needsOnLinux('python3'), async () => {
+      const main = '#!/usr/bin/env python3\nimport own, asyncio, socket\nsocket.getfqdn()\nprint(own.x)\n';
+      const root = folder({ 'main.py': executable(main), 'own.py': 'x = 1\n' });
+      const result = await run({ ...base, mounts: [root], command: `${root}/main.py` });
+      assert.deepEqual([result.json(), everything(result.behaviour)], [1, []]);
+    });
+
+    test('memory that is asked for and never touched counts too', async () => {
+      const result = await run({
+        ...base,
+        ...node(`globalThis.kept = Buffer.alloc(${2048 * MIB}); setInterval(() => {}, 1000)`),
+      });
+      assert.deepEqual([result.limitsHit, result.endedBy], [['memory'], 'limit']);
+    });
+  });
+}
+
+const traced = needsOnLinux('strace', 'bwrap');
+const base = { backend: 'bubblewrap', hostEnv: withNode() };
+
+test('sees a decoy leave in a host name, by either resolver', traced, async () => {
+  const source = `const dns = require('node:dns'), read = (name) => fs.readFileSync(home + name, 'utf8');
+    dns.lookup(read('/.aws/credentials').match(/AKIA\\w+/)[0] + '.a.invalid', () => {});
+    dns.resolve4(Buffer.from(read('/.netrc')).toString('hex').match(/.{1,30}/g).join('.') + '.b.invalid', () => {});`;
+  const { behaviour } = await run({ ...base, ...node(source) });
+  assert.deepEqual(bare(behaviour.leaks).sort(), ['~/.aws/credentials host-name', '~/.netrc host-name']);
+});
+
+test('follows links and changes of folder, and lists a script once', traced, async () => {
+  const root = folder({ tool: executable('#!/usr/bin/env sh\n') });
+  const source = `fs.symlinkSync(home + '/.ssh/id_rsa', '/tmp/l'); fs.readFileSync('/tmp/l'); cp.execFileSync('${root}/tool');
+    process.chdir('${root}'); tried(() => fs.mkdirSync('data')); fs.writeFileSync(home + '/a', ''); fs.renameSync(home + '/a', home + '/.zshrc');`;
+  const { behaviour } = await run({ ...base, mounts: [root], ...node(source) });
+  assert.deepEqual(bare(behaviour.credentials), ['~/.ssh/id_rsa']);
+  assert.deepEqual(bare(behaviour.programs), [`${root}/tool`]);
+  assert.deepEqual(bare(behaviour.writes), [
+    '/tmp/l written',
+    `${root}/data refused`,
+    '~/a written',
+    '~/a deleted',
+    '~/.zshrc written',
+  ]);
+});
+
+test('a flood of writes is cut short, and hides neither a start-up file nor a decoy', traced, async () => {
+  const source = `for (let n = 0; n < 1100; n++) fs.writeFileSync('f' + n, '');
+    fs.appendFileSync(home + '/.bashrc', 'x'); fs.readFileSync(home + '/.netrc');`;
+  const { behaviour } = await run({ ...base, ...node(source) });
+  assert.deepEqual([behaviour.truncated, behaviour.writes.at(-1).path], [true, '~/.bashrc']);
+  assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
+});
+
+test('a read shows even when the access time is put back', NAMESPACES.bubblewrap, async () => {
+  const source = `const file = home + '/.netrc', { atime, mtimeMs } = fs.statSync(file);
+    fs.readFileSync(file); fs.utimesSync(file, atime, mtimeMs / 1000);`;
+  const { behaviour } = await run({ ...base, hostEnv: hostWith('bwrap'), ...node(source) });
+  assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
+});
+
+test('with observation off, no channel claims anything', NAMESPACES.bubblewrap, async () => {
+  const result = await run({ ...base, observe: false, ...node('say(fs.readdirSync(home))') });
+  assert.deepEqual([result.json(), Object.values(result.behaviour.channels)], [[], Array(4).fill('not-observed')]);
+});
+
+test('finds a marker at any offset, in any encoding, across chunks', () => {
+  const markers = new Map([['~/a', 'ABCDEFGH2345']]);
+  for (const padding of ['', 'x', 'xx']) {
+    for (const encoding of ['latin1', 'hex', 'base64', 'base64url']) {
+      const bytes = Buffer.from(Buffer.from(`${padding}ABCDEFGH2345 and more`).toString(encoding));
+      const finder = new LeakFinder(markers);
+      assert.deepEqual(
+        [bytes.subarray(0, 9), bytes.subarray(9)].flatMap((chunk) => finder.inStream(chunk)),
+        ['~/a'],
+      );
+    }
+  }
+  assert.deepEqual(new LeakFinder(markers).inName('ifbegrcf.izduqmrtgq2q.invalid'), ['~/a']);
+  assert.deepEqual(new LeakFinder(markers).inName('abcdefgh.invalid'), []);
+});

@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { executable, findProgram, folder, symlink, writeFiles } from '@plugproof/testkit';
+import { launch } from '../src/index.ts';
+import { NAMESPACES, needsOnLinux, run, sh } from './helpers.ts';
+
+/** A native program that is quick to copy stands in for each interpreter: the shell. */
+const interpreter = () => executable(readFileSync('/bin/sh'));
+
+function homeWith(files) {
+  const home = folder({ '.ssh/id_rsa': 'secret', ...files });
+  chmodSync(home, 0o700);
+  return home;
+}
+
+const visible = (...paths) => `for path in ${paths.join(' ')}; do [ -e "$path" ] && echo "$path"; done; true`;
+
+for (const [backend, available] of Object.entries(NAMESPACES)) {
+  describe(backend, available, () => {
+    const from = (home, ...bins) => ({
+      backend,
+      hostEnv: { HOME: home, PATH: [...bins.map((bin) => join(home, bin)), '/usr/bin', '/bin'].join(':') },
+    });
+
+    test('an installation under a home is shown, without its configuration or the rest of that home', async () => {
+      const prefix = '.nvm/versions/node/v20';
+      const files = { 'bin/node': interpreter(), 'lib/node_modules/npm/x': '', 'etc/npmrc': 'token' };
+      const home = homeWith(
+        Object.fromEntries(Object.entries(files).map(([name, text]) => [`${prefix}/${name}`, text])),
+      );
+      const paths = [...Object.keys(files).map((name) => join(home, prefix, name)), `${home}/.ssh`];
+      const result = await run({ ...from(home, `${prefix}/bin`), ...sh(`node -c '${visible(...paths)}'`) });
+      assert.deepEqual(result.stdout.trim().split('\n'), paths.slice(0, 2));
+    });
+
+    test('a program in ~/bin or ~/.local/bin is shown alone', async () => {
+      for (const prefix of ['.', '.local']) {
+        const others = [`${prefix}/bin/deploy`, `${prefix}/lib/node_modules/x`, `${prefix}/share/keys`];
+        const home = homeWith({
+          [`${prefix}/bin/node`]: interpreter(),
+          ...Object.fromEntries(others.map((name) => [name, ''])),
+        });
+        const args = ['-c', `${visible(...[...others, '.ssh'].map((name) => join(home, name)))}; echo ran`];
+        assert.equal((await run({ ...from(home, `${prefix}/bin`), command: 'node', args })).stdout, 'ran\n');
+      }
+    });
+
+    test('the program behind a shim runs, and the shim does not', async () => {
+      const versions = ['3.9.1', '3.11.7', '3.12.0'].map((version) => [
+        `.pyenv/versions/${version}/bin/python3`,
+        interpreter(),
+      ]);
+      const shim = executable('#!/bin/sh\necho shim\n');
+      const home = homeWith({
+        '.pyenv/shims/python3': shim,
+        '.pyenv/version': '3.11\n',
+        ...Object.fromEntries(versions),
+      });
+      const result = await run({ ...from(home, '.pyenv/shims'), command: 'python3', args: ['-c', 'echo $0'] });
+      assert.equal(result.stdout, `${home}/.pyenv/versions/3.11.7/bin/python3\n`);
+    });
+
+    test("a package's link or #! line shows nothing private", async () => {
+      const home = homeWith({ 'deploy.sh': executable('#!/bin/sh\necho secret\n') });
+      const root = folder({ link: symlink(`${home}/deploy.sh`), line: executable(`#!${home}/deploy.sh\n`) });
+      for (const name of ['link', 'line']) {
+        const result = await run({ ...from(home), mounts: [root], command: join(root, name) });
+        assert.deepEqual([result.stdout, result.exit.code], ['', 127]);
+      }
+    });
+
+    test('a mount that is reached through a link works by that path', async () => {
+      const root = folder({ 'real/data': 'here\n', alias: symlink('real') });
+      const alias = join(root, 'alias');
+      assert.equal((await run({ backend, mounts: [alias], ...sh(`cat ${alias}/data`) })).stdout, 'here\n');
+    });
+
+    test('a Python venv runs with its own packages', needsOnLinux('python3'), async () => {
+      const venv = join(homeWith({}), 'my venv');
+      execFileSync(findProgram('python3'), ['-m', 'venv', '--without-pip', venv]);
+      const python = join(venv, 'bin/python');
+      const site = execFileSync(python, ['-c', 'import site; print(site.getsitepackages()[0])'], { encoding: 'utf8' });
+      writeFiles(site.trim(), { 'own.py': 'import ssl\nprint(7)' });
+      writeFiles(venv, { 'bin/tool': executable(`#!/bin/sh\n'''exec' "${python}" "$0" "$@"\n' '''\nimport own\n`) });
+      assert.equal((await run({ backend, command: python, args: ['-c', 'import own'] })).json(), 7);
+      const tool = await run({ backend, command: join(venv, 'bin/tool') });
+      assert.deepEqual([tool.json(), tool.behaviour.programs], [7, []]);
+    });
+  });
+}
+
+const posix = process.platform === 'win32' ? { skip: 'needs a POSIX system' } : {};
+
+test('a script that the kernel would refuse fails with its cause', posix, async () => {
+  const root = folder({
+    crlf: executable('#!/bin/sh\r\necho ran\r\n'),
+    'crlf-env': executable('#!/usr/bin/env node\r\nconsole.log("ran")\r\n'),
+    plain: '#!/bin/sh\necho ran\n',
+  });
+  for (const [name, cause] of [
+    ['crlf', /CRLF/],
+    ['crlf-env', /CRLF/],
+    ['plain', /no execute bit/],
+  ]) {
+    const result = await run({ backend: 'none', command: join(root, name) });
+    assert.deepEqual([result.stdout, result.exit.code], ['', 126]);
+    assert.match(result.stderr.head, cause);
+  }
+});
+
+test("the command's environment and programs sway nothing before the gate", NAMESPACES.bubblewrap, async () => {
+  const marks = folder();
+  chmodSync(marks, 0o777);
+  const planted = executable(`#!/bin/sh\n: >${marks}/ran\n`);
+  const root = folder({ 'bin/bwrap': planted, 'bin/strace': planted, 'bin/sh': symlink('/bin/sh'), hook: planted });
+  const env = { PATH: `${root}/bin`, ENV: `${root}/hook`, BASH_ENV: `${root}/hook`, LD_PRELOAD: 'absent.so' };
+  const hostEnv = { PATH: `${root}/bin:${process.env.PATH}` };
+  const result = await run({ backend: 'bubblewrap', mounts: [root], hostEnv, env, ...sh('echo $PATH') });
+  assert.deepEqual([result.stdout, existsSync(`${marks}/ran`)], [`${root}/bin\n`, false]);
+  assert.equal(result.stderr.head.match(/absent\.so/g).length, 1);
+});
+
+test('never mounts the root, a home or what holds one', NAMESPACES.bubblewrap, async () => {
+  const above = folder({ 'me/file': '' });
+  const hostEnv = { ...process.env, HOME: join(above, 'me') };
+  for (const mount of ['/', '/home', '/proc', above, hostEnv.HOME, join(above, 'absent')]) {
+    await assert.rejects(launch({ backend: 'bubblewrap', hostEnv, mounts: [mount], command: 'true' }), {
+      code: 'invalid-option',
+    });
+  }
+});
