@@ -1,4 +1,4 @@
-import { digestOf, LIMITS, NO_AUDIT, nestsDeeper, reasonOf, systemCode, type Tool, valueAt } from '@plugproof/core';
+import { digestOf, LIMITS, NO_AUDIT, nestsDeeper, reasonOf, type Tool, valueAt } from '@plugproof/core';
 import { isFatal, type Obstacle } from './catalog.ts';
 import { type Answer, answerOf, errorAnswer } from './result.ts';
 import type { RunnerOptions, ToolClient } from './types.ts';
@@ -40,12 +40,9 @@ async function sendOnce({ client, tool, args }: Call): Promise<Answer | Obstacle
     if (!nestsDeeper(raw, LIMITS.nesting)) return answerOf(raw);
     return { kind: 'failed', reason: `the result nests deeper than the limit of ${LIMITS.nesting}` };
   } catch (error) {
-    // An AbortError has a numeric code too.
-    const code = [error, (error as Error | undefined)?.cause]
-      .map((each) => (each instanceof DOMException ? undefined : valueAt(each, '/code')))
-      .find((each) => typeof each === 'number');
-    if (code !== undefined) return errorAnswer(code, reasonOf(error));
-    if (isFatal(error) && systemCode(error) !== 'aborted') throw error;
+    const code = valueAt(error, '/code');
+    if (typeof code === 'number') return errorAnswer(code, reasonOf(error));
+    if (isFatal(error) && code !== 'aborted') throw error;
     return { kind: 'failed', reason: reasonOf(error) };
   }
 }

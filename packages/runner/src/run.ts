@@ -26,5 +26,7 @@ export async function runRequest(request: Request, servers: Servers, options: Ru
   const counted = `${results.claims.length} of ${plural(gather.length, 'step')} gave a result.`;
   const summary = report.summary === true ? counted : report.summary || undefined;
   const words = gathering.hide({ title: report.title ?? goal, goal, ...(summary && { summary }) });
-  return { formatVersion: 1, command: 'run', ...words, ...results, notes: [] };
+  const notes =
+    refused.length > 0 ? ['A tool is allowed by naming it with --call, or in allowedTools in the configuration.'] : [];
+  return { formatVersion: 1, command: 'run', ...words, ...results, notes };
 }

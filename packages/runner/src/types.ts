@@ -42,7 +42,7 @@ export interface Request {
 export interface ToolClient {
   readonly serverInfo?: { readonly name?: string; readonly version?: string };
   listTools(): Promise<readonly Tool[]>;
-  /** The raw result. A rejection is a JSON-RPC error if it, or its cause, has a numeric `code`; else it is no answer. */
+  /** The raw result. A rejection with a numeric `code` is the server's JSON-RPC error; any other means no answer. */
   callTool(name: string, args: unknown): Promise<unknown>;
 }
 
