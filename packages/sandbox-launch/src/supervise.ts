@@ -97,6 +97,7 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
     stdout: output.stdout,
     receipt,
     scratch,
+    ...(boundary.pid && { pid: boundary.pid }),
     exited,
     stderrBytes: () => gate.stderr.bytes,
     phase: (name) => recorder.enter(name),

@@ -107,6 +107,8 @@ export interface Sandboxed {
   readonly stdout: Readable;
   readonly receipt: Receipt;
   readonly scratch: Scratch;
+  /** The command's process id on this machine; for a container, its first process's. Absent with a remote engine. */
+  readonly pid?: number;
   /** Never rejects. */
   readonly exited: Promise<Exit>;
   /** Bytes written to stderr so far. */

@@ -34,11 +34,11 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
   describe(backend, BACKENDS[backend], () => {
     const inContainer = backend === 'docker' || backend === 'podman';
     const hasLimits = backend === 'seatbelt' ? { skip: 'Seatbelt limits neither memory nor processes' } : {};
-    let engine;
-    let base;
+    let engine = null;
+    let base = {};
     const tmp = folder();
     before(async () => {
-      engine = inContainer ? await startEngine(backend) : undefined;
+      engine = inContainer ? await startEngine(backend) : null;
       base = {
         backend,
         image: engine?.image,

@@ -21,6 +21,7 @@ export interface Boundary {
   readonly gate: Gate;
   readonly receipt: Receipt;
   readonly scratch: Scratch;
+  readonly pid: number | undefined;
   /** Whether the exit status reaches us through an init process. */
   readonly hasInit: boolean;
   open(): void;

@@ -105,6 +105,7 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
       limits: containerLimits(spec, inside),
       image,
     },
+    pid,
     hasInit: true,
     open: () => gate.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
     signal: (name) => void engine.run(['kill', '--signal', name, spec.name]),

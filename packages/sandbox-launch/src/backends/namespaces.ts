@@ -93,6 +93,7 @@ export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<
     gate,
     scratch,
     receipt: { backend: builder.name, verified: true, checks, network, ...allowedHosts, limits },
+    pid: pids.main,
     hasInit: true,
     open() {
       gate.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } });

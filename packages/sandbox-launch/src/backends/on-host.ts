@@ -34,6 +34,7 @@ export function onHost(gate: Gate, scratch: Scratch, temp: TempFolder, { cleanup
   return {
     gate,
     scratch,
+    pid,
     hasInit: false,
     signal: (name) => (name === 'SIGTERM' && !onWindows ? sendSignal(pid, name) : kill()),
     connect: (port) => onEitherLoopback((address) => dial(address, port)),
