@@ -1,4 +1,4 @@
-import { type NotChecked, plural, type ServerReport } from '@plugproof/core';
+import { type NotChecked, plural, type ServerReport, truncate } from '@plugproof/core';
 import type { ServerPlan } from '@plugproof/policy';
 
 type Gap = Omit<NotChecked, 'target' | 'server'>;
@@ -26,17 +26,14 @@ function* callGaps(
   if (first) {
     const what =
       unjudged.length === 1 ? `the result of ${first.name}` : `the results of ${plural(unjudged.length, 'tool')}`;
-    yield {
-      area,
-      what,
-      reason: `${unjudged.length === 1 ? '' : `${first.name}, for one: `}${first.reason ?? 'it gave no result'}`,
-    };
+    const reason = truncate(first.reason ?? 'it gave no result', 90);
+    yield { area, what, reason: unjudged.length === 1 ? reason : `${reason} (${first.name}, for one)` };
   }
   const uncalled = tools.filter((tool) => !made.some(({ name }) => name === tool.name)).length;
   if (uncalled === 0) return;
   const reason =
     policy === 'read-only'
-      ? 'not marked read-only; --call NAMES or --call all calls them'
+      ? 'not marked read-only; see --call'
       : risk === 'low'
         ? 'not chosen by --call'
         : 'with network, secrets or no sandbox, only tools named by --call are called';

@@ -27,6 +27,9 @@ export interface Started {
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 
+/** Having to be killed is a finding, so the wait after SIGTERM is long enough for a busy machine. */
+const SHUTDOWN = { graceMs: 500, termGraceMs: 5000 };
+
 export const timeoutOf = ({ job }: Planned): number =>
   (job.options.timeout ?? job.config.value.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
 
@@ -73,7 +76,7 @@ export async function startServer(
     );
     return Promise.all(
       running.map(async (process) =>
-        auditExit(admitted, { ...(await process.stop({ graceMs: 0 })), receipt: process.receipt }, planned),
+        auditExit(admitted, { ...(await process.stop(SHUTDOWN)), receipt: process.receipt }, planned),
       ),
     );
   };
@@ -82,7 +85,7 @@ export async function startServer(
     async connect() {
       const process = await spawn();
       const { stdin, stdout, exited } = process;
-      return { stdin, stdout, exited, phase: (name) => process.phase(name), close: () => process.stop({ graceMs: 0 }) };
+      return { stdin, stdout, exited, phase: (name) => process.phase(name), close: () => process.stop(SHUTDOWN) };
     },
   };
   if (serves) {
