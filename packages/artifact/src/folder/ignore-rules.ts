@@ -16,7 +16,7 @@ export class IgnoreRules {
 
   /** A folder's path ends in `/`. The nearest file that has an opinion decides. */
   ignores(path: string): boolean {
-    const { ignored, unignored } = this.patterns().test(path.slice(this.base.length));
+    const { ignored, unignored } = this.patterns().test(bytewise(path.slice(this.base.length)));
     if (ignored) return true;
     if (!unignored) return this.outer?.ignores(path) ?? false;
     if (path.endsWith('/')) this.outer?.readmit(path);
@@ -25,7 +25,7 @@ export class IgnoreRules {
 
   /** Without this, an outer file would go on ignoring all that is inside a folder which an inner one took back. */
   private readmit(folder: string): void {
-    this.patterns().add(`!/${folder.slice(this.base.length).replace(/[\\*?[\]]/g, '\\$&')}`);
+    this.patterns().add(`!/${bytewise(folder.slice(this.base.length)).replace(/[\\*?[\]]/g, '\\$&')}`);
     this.outer?.readmit(folder);
   }
 
@@ -34,11 +34,18 @@ export class IgnoreRules {
       (this.read() ?? '')
         .replace(/^\ufeff/, '')
         .split(/\r?\n/)
+        .map(bytewise)
         .filter(compiles),
     );
     return this.compiled;
   }
 }
+
+/** To git, `?` is one byte. Each byte beyond ASCII becomes a letter that no pattern takes for a space. */
+const bytewise = (text: string): string =>
+  text.replace(/[^\0-\x7f]/gu, (char) =>
+    Array.from(Buffer.from(char), (byte) => String.fromCharCode(byte + 256)).join(''),
+  );
 
 /** Git lets a malformed class, such as `[z-a`, match nothing, where the library may throw. */
 function compiles(pattern: string): boolean {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type JsonObject, PlugproofError } from '@plugproof/core';
 import { writing } from '../scratch.ts';
 import type { ArtifactContext, StagingFailure } from '../types.ts';
-import { type Locked, lockedPackages, notFetched, objectionTo, withoutAddresses } from './lockfile.ts';
+import { type Locked, lockedPackages, notFetched, objectionTo, outsidePath, withoutAddresses } from './lockfile.ts';
 import { objectAt } from './manifest.ts';
 import { type NpmFailure, runNpm } from './run.ts';
 
@@ -32,9 +32,8 @@ export async function resolveTree(
   what: string,
   context: ArtifactContext,
 ): Promise<JsonObject | StagingFailure> {
-  const env = { ...context.env, npm_config_allow_remote: 'none' };
   const args = ['install', '--package-lock-only', '--lockfile-version=3', '--save', ...LAYOUT];
-  const { failure } = await runNpm(args, project, { ...context, env });
+  const { failure } = await runNpm(args, project, context);
   context.audit?.record('fetch', {
     what: 'metadata',
     spec: what,
@@ -55,7 +54,11 @@ export async function installTree(
   const packages = lockedPackages(lockfile);
   const objection = objectionTo(packages, project);
   if (objection) return objection;
-  writing(project, () => writeFileSync(join(project, 'package-lock.json'), withoutAddresses(lockfile)));
+  const manifest = objectAt(join(project, 'package.json')) ?? {};
+  writing(project, () => {
+    writeFileSync(join(project, 'package.json'), withoutAddresses(manifest));
+    writeFileSync(join(project, 'package-lock.json'), withoutAddresses(lockfile));
+  });
   const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...LAYOUT];
   const { failure } = await runNpm(frozen ? args : [...args, '--prefer-offline'], project, context);
   const outcome = failure ? 'failed' : 'ok';
@@ -74,8 +77,9 @@ export async function installTree(
 function judge({ code, summary, detail }: NpmFailure): StagingFailure {
   if (code === 'ENOSPC' || code === 'EDQUOT')
     throw new PlugproofError('not-written', 'npm could not install: the disk is full');
-  if (code === 'EALLOWGIT' || code === 'ENOSPAWN') return notFetched('a dependency comes', 'git');
+  if (code === 'EALLOWGIT') return notFetched('a dependency comes', 'git');
   if (code === 'EALLOWREMOTE') return notFetched('a dependency comes', 'url');
+  if (code === 'EALLOWFILE') return outsidePath([]);
   if (code === 'E404') {
     const name = /'([^']+)'/.exec(detail.join(' '))?.[1];
     return { status: 'broken', reason: `the registry does not have ${name ?? 'a dependency'}`, detail: [] };

@@ -52,6 +52,12 @@ export const notFetched = (subject: string, kind: 'git' | 'url'): StagingFailure
   ),
 });
 
+export const outsidePath = (detail: readonly string[]): StagingFailure => ({
+  status: 'broken',
+  reason: 'a dependency is a path outside the package, which users do not have',
+  detail,
+});
+
 /** Why the tree that a lockfile describes may not be installed in `project`, if there is a reason. */
 export function objectionTo(packages: readonly Locked[], project: string): StagingFailure | undefined {
   const outside = (path: string) => /^~|%/.test(path) || !isInside(project, resolve(project, path));
@@ -59,11 +65,7 @@ export function objectionTo(packages: readonly Locked[], project: string): Stagi
     const sources = [entry.resolved, entry.version].filter((source) => typeof source === 'string');
     const paths = sources.filter((source) => entry.link || kindOf(source) === 'path');
     if (outside(location) || paths.some((path) => outside(path.replace(/^file:/i, '')))) {
-      return {
-        status: 'broken',
-        reason: 'a dependency is a path outside the package, which users do not have',
-        detail: [name],
-      };
+      return outsidePath([name]);
     }
     if (entry.inBundle) continue;
     if (!entry.link && sources.some((source) => kindOf(source) === 'git')) return notFetched(`it takes ${name}`, 'git');
@@ -74,8 +76,21 @@ export function objectionTo(packages: readonly Locked[], project: string): Stagi
   return undefined;
 }
 
-/** Without its download addresses, a lockfile sends npm to the user's registry. Its digests still bind the content. */
-export const withoutAddresses = (lockfile: JsonObject): string =>
-  JSON.stringify(lockfile, (key, value) =>
-    key === 'resolved' && typeof value === 'string' && kindOf(value) === 'url' ? undefined : value,
-  );
+/**
+ * A lockfile or manifest as npm is given it. Without download addresses npm goes to the user's registry, and the digests
+ * still bind the content. The lockfile holds what each shrinkwrap says, so npm need not read their addresses either.
+ */
+export const withoutAddresses = (document: JsonObject): string =>
+  JSON.stringify(document, (key, value) => {
+    if (/^(?:d|devD|optionalD|peerD)ependencies$/.test(key) && isObject(value)) {
+      return Object.fromEntries(Object.entries(value).map(([name, specifier]) => [name, withoutTag(specifier)]));
+    }
+    const isAddress = key === 'resolved' && typeof value === 'string' && kindOf(value) === 'url';
+    return isAddress || key === 'hasShrinkwrap' ? undefined : value;
+  });
+
+/** npm believes that a locked package satisfies a tag, such as `latest`, only if it has an address. */
+const withoutTag = (specifier: unknown): unknown =>
+  typeof specifier === 'string' && kindOf(specifier) === 'registry'
+    ? specifier.replace(/^(npm:.+@)?(?!v\d|x(?:\.|$))[a-z][\w.-]*$/i, '$1*')
+    : specifier;

@@ -4,6 +4,7 @@ import { isObject, redact, truncate } from '@plugproof/core';
 import { runProgram } from '../program.ts';
 import { makeScratch, writing } from '../scratch.ts';
 import type { ArtifactContext } from '../types.ts';
+import { GUARD } from './guard.ts';
 import { parseObject } from './manifest.ts';
 
 export interface NpmFailure {
@@ -12,18 +13,6 @@ export interface NpmFailure {
   readonly summary: string;
   readonly detail: readonly string[];
 }
-
-/**
- * npm 10 builds a git or folder dependency with its scripts even when told to ignore them. Nothing that we ask of npm
- * needs a second process, so it is loaded with this, which takes away its means to start one.
- */
-const GUARD = `const childProcess = require('node:child_process');
-const refuse = () => {
-  throw Object.assign(new Error('a dependency can only be installed by running git or a script'), { code: 'ENOSPAWN' });
-};
-childProcess.ChildProcess.prototype.spawn = refuse;
-childProcess.spawnSync = childProcess.execSync = childProcess.execFileSync = refuse;
-`;
 
 /** They outrank the user's configuration, of which the registry, its credentials, proxies and the cache still count. */
 const FLAGS = [

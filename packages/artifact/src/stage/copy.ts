@@ -30,7 +30,12 @@ export function stageCopy(
     );
     const installed = installDependencies ? await install(files, root, context) : undefined;
     rmSync(join(root, 'package-lock.json'), { force: true, recursive: true });
-    copy(files, files.files.filter(isHeld), root, context);
+    copy(
+      files,
+      files.files.filter((file) => isHeld(file) || file.path === 'package.json'),
+      root,
+      context,
+    );
     const outcome = installed && isFailure(installed) ? { failedInstall: installed } : installed;
     return { root, code: root, mounts: [root], binLink: () => undefined, skippedScripts: [], ...outcome };
   });
@@ -42,15 +47,13 @@ function copy(files: Snapshot, entries: readonly FileEntry[], root: string, cont
     throwIfAborted(context);
     writing(path, () => {
       mkdirSync(dirname(join(root, path)), { recursive: true });
+      rmSync(join(root, path), { force: true });
       write(join(root, path));
     });
   };
   for (const { path, kind, executable } of entries) {
     if (kind !== 'file') continue;
-    place(path, (to) => {
-      rmSync(to, { force: true });
-      writeFileSync(to, files.read(path), { mode: executable ? 0o755 : 0o644, flag: 'wx' });
-    });
+    place(path, (to) => writeFileSync(to, files.read(path), { mode: executable ? 0o755 : 0o644, flag: 'wx' }));
   }
   for (const { path, kind } of entries) {
     const end = kind === 'symlink' ? files.resolve(path) : undefined;

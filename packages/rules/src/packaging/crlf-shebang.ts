@@ -16,7 +16,12 @@ export const crlfShebang = defineRule({
       if (!line?.endsWith('\r') || seen.has(path)) continue;
       if (interpreter ? !isShellScript(started) : !line.startsWith('#!')) continue;
       seen.add(path);
-      yield { message: `${path} has CRLF line endings, so it fails on Linux and macOS`, at: { file: path, line: 1 } };
+      const where = started.by === 'npm' ? ' unless the installer mends it, as npm does' : '';
+      yield {
+        message: `${path} has CRLF line endings, so it fails on Linux and macOS${where}`,
+        severity: started.severity,
+        at: { file: path, line: 1 },
+      };
     }
   },
 });

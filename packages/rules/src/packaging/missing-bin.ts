@@ -23,7 +23,7 @@ export const missingBin = defineRule({
       message: `the command ${first.name} is ${first.path || 'a file with no name'}, which ${why}`,
       at: first.at,
       fix,
-      severity: mayBeFetched ? 'warning' : 'error',
+      severity: mayBeFetched ? 'warning' : first.severity,
       detail: others.map(({ name, path }) => `${name}: ${path} is missing too`),
     };
   },

@@ -30,7 +30,7 @@ export const missingImport = defineRule({
           at,
           fix,
           key,
-          severity: mayBeBuilt ? 'warning' : 'error',
+          severity: mayBeBuilt ? 'warning' : started.severity,
         };
       }
     }

@@ -13,7 +13,7 @@ export const noShebang = defineRule({
   fix: 'Make #!/usr/bin/env node the first line of the file.',
   needs: ['target'],
   *check({ target }) {
-    for (const { name, path } of binsOf(target)) {
+    for (const { name, path, severity } of binsOf(target)) {
       const line = target.packed && firstLine(target.packed, path);
       if (line === undefined || line.startsWith('#!') || NATIVE.test(line) || /\.(?:sh|cmd|bat|ps1|exe)$/i.test(path))
         continue;
@@ -24,9 +24,10 @@ export const noShebang = defineRule({
         ? {
             message: `the command ${name} has a byte-order mark before its #! line`,
             at,
+            severity,
             fix: 'Save it as UTF-8 without a mark.',
           }
-        : { message: `the command ${name} has no #! line`, at };
+        : { message: `the command ${name} has no #! line`, at, severity };
     }
   },
 });

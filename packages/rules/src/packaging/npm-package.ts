@@ -5,6 +5,8 @@ import { readDocument, type Target } from '@plugproof/manifest-schema';
 export interface Bin {
   readonly name: string;
   readonly path: string;
+  /** Of a fault in it: a warning for any command but the server's own, because the server still works. */
+  readonly severity: 'error' | 'warning';
   readonly at: Place;
 }
 
@@ -34,21 +36,25 @@ export function shippedManifest(target: Target): JsonObject {
   return manifest;
 }
 
-/** The commands of an npm package. Other targets have none. */
+/** The commands of an npm package, one for each file, with the server's first. Other targets have none. */
 export function binsOf(target: Target): Bin[] {
-  const { bin, name } = target.packed ? shippedManifest(target) : ({} as JsonObject);
-  const one = (command: unknown, path: unknown, ...keys: string[]): Bin[] =>
-    typeof path === 'string'
-      ? [
-          {
-            name: posix.basename(String(command)),
-            path: posix.join('/', path.replaceAll('\\', '/')).slice(1),
-            at: inManifest('bin', ...keys),
-          },
-        ]
-      : [];
-  if (typeof bin !== 'object' || bin === null) return one(name, bin);
-  const all = Object.entries(bin).flatMap(([key, path]) => one(Array.isArray(bin) ? path : key, path, key));
+  const { bin, name: own } = target.packed ? shippedManifest(target) : ({} as JsonObject);
+  const served = target.servers.find(({ format }) => format === 'npm')?.name;
+  const listed = typeof bin === 'object' && bin !== null;
+  const all = (listed ? Object.entries(bin) : [[String(own), bin] as const]).flatMap(([key, file]): Bin[] => {
+    if (typeof file !== 'string') return [];
+    const name = posix.basename(Array.isArray(bin) ? file : key);
+    const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
+    return [
+      {
+        name,
+        path,
+        severity: name === served || !listed ? 'error' : 'warning',
+        at: listed ? inManifest('bin', key) : inManifest('bin'),
+      },
+    ];
+  });
+  all.sort((a, b) => Number(b.name === served) - Number(a.name === served));
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
 }
 

@@ -18,9 +18,10 @@ export const undeclaredImport = defineRule({
     const manifest = shippedManifest(target);
     const lists = (field: string, name: string) => Object.hasOwn(objectOf(manifest[field]), name);
     const seen = new Set<string>();
-    for (const { name, at } of graphsOf(target).flatMap(({ started, modules }) =>
-      started.by === 'npm' ? modules : [],
-    )) {
+    const imported = graphsOf(target).flatMap(({ started: { by, severity }, modules }) =>
+      by === 'npm' ? modules.map((module) => ({ ...module, severity })) : [],
+    );
+    for (const { name, at, severity } of imported) {
       if (seen.has(name) || at.file.startsWith('node_modules/')) continue;
       seen.add(name);
       if (['dependencies', 'optionalDependencies', 'peerDependencies'].some((field) => lists(field, name))) continue;
@@ -31,7 +32,7 @@ export const undeclaredImport = defineRule({
         message: `${at.file} imports ${name}, which is ${devOnly ? 'only in "devDependencies"' : 'not in "dependencies"'}`,
         at,
         key: name,
-        severity: absent ? 'error' : 'warning',
+        severity: absent ? severity : 'warning',
         fix: `${devOnly ? 'Move' : 'Add'} ${name} to "dependencies" in package.json.`,
       };
     }

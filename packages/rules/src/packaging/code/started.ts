@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { HostId, Snapshot } from '@plugproof/core';
+import type { HostId, Severity, Snapshot } from '@plugproof/core';
 import { type Format, packagePath, scriptIndex, shellCommands, type Target } from '@plugproof/manifest-schema';
 import { binsOf } from '../npm-package.ts';
 
@@ -12,6 +12,8 @@ export interface Started {
   readonly by: Format | 'hook';
   readonly hosts: readonly HostId[];
   readonly server?: string;
+  /** Of a fault in it, where that is not an error. */
+  readonly severity?: Severity;
   /** Something outside the file may change where its imports are found. */
   readonly redirected?: boolean;
 }
@@ -28,8 +30,8 @@ export function startedFiles(target: Target): Started[] {
 
 function bins(target: Target): Started[] {
   const files = target.packed;
-  return binsOf(target).flatMap(({ path }) =>
-    files?.entry(path) ? [{ files, path, by: 'npm' as const, hosts: [] }] : [],
+  return binsOf(target).flatMap(({ path, severity }) =>
+    files?.entry(path) ? [{ files, path, by: 'npm' as const, severity, hosts: [] }] : [],
   );
 }
 
