@@ -164,12 +164,6 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
-      ajv:
-        specifier: ^8.17.1
-        version: 8.20.0
-      ajv-formats:
-        specifier: ^3.0.1
-        version: 3.0.1(ajv@8.20.0)
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
@@ -260,12 +254,6 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
-      ajv:
-        specifier: ^8.17.1
-        version: 8.20.0
-      ajv-formats:
-        specifier: ^3.0.1
-        version: 3.0.1(ajv@8.20.0)
       ipaddr.js:
         specifier: ^2.2.0
         version: 2.5.0

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { HOST_IDS } from '@plugproof/core';
 import { applyEdits } from '@plugproof/metadata-sync';
-import { DATA, folder, needsData, writeFiles } from '@plugproof/testkit';
+import { DATA, folder, needsData, REPOSITORY, writeFiles } from '@plugproof/testkit';
 import { needsHosts, realHosts } from '@plugproof/testkit/hosts';
 import { loadConfig } from '../src/config.ts';
 import { planClient, planEdits } from '../src/import/files.ts';
@@ -162,6 +164,22 @@ test('the real Codex and Claude Code list what was applied', needsHosts, async (
   const { stdout } = await hosts.claude(['mcp', 'list'], { NOTES_KEY: 'x', WEB_TOKEN: 'x' });
   assert.match(stdout, /^notes: uvx notes-mcp==1\.2\.3/m);
   assert.match(stdout, /^web: http:\/\/localhost:9\/mcp \(HTTP\)/m);
+});
+
+test('tools are discovered from the live server, which is contacted only when allowed', async (t) => {
+  const child = spawn(process.execPath, [join(REPOSITORY, 'packages/testkit/servers/faulty-http.mjs')]);
+  t.after(() => child.kill());
+  const [url] = /http:\S+/.exec(await once(child.stdout, 'data'));
+  const entry = { name: 'com.example/web', remotes: [{ type: 'streamable-http', url }] };
+  const options = { ...project({ 'server.json': entry }), tools: undefined, apply: false, discoverTools: true };
+  await assert.rejects(importServer(options), { code: 'refused', hint: /--allow-host/ });
+  const allowed = { ...options, allowHosts: [new URL(url).host] };
+  assert.deepEqual(
+    (await importServer(allowed)).tools.map(({ name }) => name),
+    ['echo', 'reset'],
+  );
+  await assert.rejects(importServer({ ...allowed, tools: ['ecoh'], apply: true }), { code: 'refused', hint: /echo/ });
+  assert.deepEqual(readdirSync(options.cwd), ['server.json']);
 });
 
 const UNPINNED = /version: the package must be pinned/;

@@ -56,6 +56,8 @@ export interface Server {
   readonly declared: DeclaredServer;
   /** Absent when the host skips or disables the entry, or a Problem already says that it cannot start. */
   readonly launch?: Launch;
+  /** Why there is no `launch`, when no error says so. With `required`, `gate` is incomplete without it. */
+  readonly unstarted?: { readonly reason: string; readonly required?: boolean };
   readonly variables: readonly Variable[];
   readonly startupTimeoutMs?: number;
   /** Tools that the manifest promises, to be compared with the live list. */

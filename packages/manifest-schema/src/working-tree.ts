@@ -6,6 +6,8 @@ import type { DeclaredServer, ReadInput } from './model.ts';
 import { kindOf } from './paths.ts';
 import { Problems } from './problems.ts';
 
+export const NOT_BUILT = { reason: 'a file that it needs is not there', required: true };
+
 /**
  * `canStart` for a server that is taken from the working tree. What git ignores is there all the same, and a file that
  * a build makes may be yet to come.

@@ -142,6 +142,15 @@ const CASES = [
     gemini(wrap(node('${CLAUDE_PLUGIN_ROOT}/server.js'))),
     'error unresolved-placeholder',
   ],
+  ['gemini: a missing script', gemini(wrap(node('${extensionPath}/dist/a.js'))), 'error missing-file'],
+  [
+    'gemini: a script that the release archive adds',
+    {
+      ...gemini(wrap(node('${extensionPath}/dist/a.js'))),
+      '.github/workflows/release.yml': 'run: tar -czf a.tar.gz gemini-extension.json dist',
+    },
+    'warning missing-file',
+  ],
   ['gemini: a missing context file', gemini({ contextFileName: 'CONTEXT.md' }), 'error missing-file'],
   ['gemini: a misspelt key', gemini(wrap(node(), 'mcpServer')), 'warning unknown-key'],
 
@@ -275,6 +284,22 @@ test("a package's own client files are checked but never started", async () => {
     target.servers.filter(({ launch }) => launch).map(({ format }) => format),
     ['mcpb'],
   );
+});
+
+test("a repository's client files are not started for its packages' sake", async () => {
+  const files = {
+    '.mcp.json': wrap({ command: 'tool' }),
+    'notes/gemini-extension.json': { name: 'notes', version: '1' },
+  };
+  assert.equal(await launchOf(files), undefined);
+  assert.equal((await launchOf(files, { target: '.mcp.json' })).command, 'tool');
+});
+
+test('a server that cannot be started from what was given says so, and cannot pass a gate', async () => {
+  const alone = await targetOf(bundle(), { target: 'manifest.json' });
+  const unbuilt = await targetOf(bundle(node('${__dirname}/dist/index.js')));
+  for (const { servers } of [alone, unbuilt])
+    assert.deepEqual([servers[0].launch, servers[0].unstarted.required], [undefined, true]);
 });
 
 test('files that only share a name with a manifest are no targets', async () => {

@@ -13,6 +13,11 @@ export async function discoverTools(
   const { sandbox, image, serverEnv, allowHosts, timeout } = options;
   // Importing grants nothing: the network, and a local server's real secrets, must be asked for with flags.
   const { allowHosts: hosts, allowedTools = [], ...bare } = server;
+  const host = hosts?.[0];
+  if (server.url && !allowHosts?.some((allowed) => allowed === host || allowed === host?.replace(/:\d+$/, ''))) {
+    const hint = host ? `To contact it, add --allow-host ${host}.` : 'Its host is a secret, so it cannot be allowed.';
+    throw new PlugproofError('refused', `the tools of ${name} are at a URL that the entry gave, not you`, { hint });
+  }
   const entry = server.url ? bare : JSON.parse(JSON.stringify(bare).replace(/\$\{env:\w+\}/g, 'placeholder'));
   const { runGate } = await import('../gate.ts');
   const report = await runGate(
@@ -23,7 +28,7 @@ export async function discoverTools(
   if (seen?.outcome !== 'probed') {
     const finding = report.findings.find(({ severity }) => severity === 'error');
     const reason = finding?.message ?? seen?.reason ?? report.notChecked[0]?.reason ?? 'it did not start';
-    const hint = hosts && !allowHosts ? `To contact it, add --allow-host ${hosts[0]}.` : finding?.detail?.join('\n');
+    const hint = finding?.detail?.join('\n');
     throw new PlugproofError(
       seen?.refused ? 'refused' : 'unavailable',
       `the tools of ${name} could not be listed: ${reason}`,

@@ -39,7 +39,6 @@ async function download(
     ({ status, body: bytes } = await guardedFetch(url.href, {
       maxBytes: LIMITS.documentBytes,
       headers: { accept: 'application/json' },
-      allowHosts: [`${url.hostname}:${url.port || 443}`],
       signal,
     }));
     if (status !== 200) throw new PlugproofError('unavailable', `${label}: the server answered ${status}`);

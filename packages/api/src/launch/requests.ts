@@ -8,7 +8,8 @@ import type { Examined } from '../job/examine.ts';
 import type { Job } from '../job/job.ts';
 import { commandOf, distinctServers, unstarted } from '../job/unstarted.ts';
 import { fromFile, fromFlag, type Grants, parseHost } from './grants.ts';
-import type { Recipe, Stager } from './staging.ts';
+import { type Recipe, recipeFor } from './recipe.ts';
+import type { Stager } from './stager.ts';
 
 /** A server that is to be planned. */
 export interface Wanted {
@@ -44,12 +45,16 @@ export async function requestServers(examined: Examined, asking: Asking): Promis
 async function requestServer(examined: Examined, server: Server, asking: Asking): Promise<Wanted | Unwanted> {
   const { job, grants, stager } = asking;
   const { found } = examined;
-  const pass = (reason: string): Unwanted => ({
+  const pass = (reason: string, required?: boolean): Unwanted => ({
     examined,
     report: unstarted(server, reason),
-    gap: { what: `server ${server.name}`, reason, target: found.path, server: server.name },
+    gap: { what: `server ${server.name}`, reason, required, target: found.path, server: server.name },
   });
-  if (!server.launch) return pass('there is nothing here that a host would start');
+  if (!server.launch)
+    return pass(
+      server.unstarted?.reason ?? 'there is nothing here that a host would start',
+      server.unstarted?.required,
+    );
   const entry = found.source ? undefined : found.entries[server.name];
   const own = !found.source && found.from === 'flag' ? fromFlag : fromFile;
   const launch = withOptions(server.launch, entry !== undefined && own === fromFile, asking);
@@ -69,7 +74,7 @@ async function requestServer(examined: Examined, server: Server, asking: Asking)
       ...consents.map(({ from }) => ({ value: endpoint, from })),
     ];
   }
-  const recipe = launch.kind === 'remote' ? undefined : await stager.recipeFor(examined, server, launch);
+  const recipe = launch.kind === 'remote' ? undefined : await recipeFor(launch, { examined, server, job, stager });
   const request: ServerRequest = {
     target: found.path,
     name: server.name,

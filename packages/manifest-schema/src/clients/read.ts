@@ -1,4 +1,5 @@
 import { HOST_NAMES, type HostId, suggest } from '@plugproof/core';
+import { findCandidates } from '../discover.ts';
 import { readDocument } from '../document.ts';
 import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
@@ -20,14 +21,28 @@ export async function readClientConfigs(input: ReadInput): Promise<Reading[]> {
   }
   const own = clientFilesIn(files).filter(([, host]) => onlyHosts?.includes(host) ?? true);
   const readings = await Promise.all(own.map(([path, host]) => readFile(input, path, host)));
-  return formats.length > 1 ? readings.map(asTooling) : readings;
+  if (formats.length > 1) return readings.map((reading) => unstarted(hostless(reading)));
+  const hasPackage = findCandidates(input.tree, input).some((other) =>
+    other.formats.some((format) => format !== 'client-config' && format !== 'skill'),
+  );
+  return hasPackage ? readings.map(unstarted) : readings;
 }
 
-/** Beside a package, a client file sets up its developers' tools. It is checked, but it is not what ships. */
-const asTooling = (reading: Reading): Reading => ({
+/** In a repository of packages, a client file sets up the developers' tools. It is checked, but it does not ship. */
+const unstarted = (reading: Reading): Reading => ({
+  ...reading,
+  servers: reading.servers.map((server) => ({
+    ...server,
+    launch: undefined,
+    unstarted: { reason: `it does not ship; gate ${server.at.file} by name to start it` },
+  })),
+});
+
+/** Nor does it say which hosts the package in its folder is for. */
+const hostless = (reading: Reading): Reading => ({
   ...reading,
   hosts: [],
-  servers: reading.servers.map((server) => ({ ...server, hosts: [], launch: undefined })),
+  servers: reading.servers.map((server) => ({ ...server, hosts: [] })),
   problems: reading.problems.map((problem) => ({ ...problem, hosts: [] })),
 });
 

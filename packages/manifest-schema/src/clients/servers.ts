@@ -3,7 +3,7 @@ import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import type { ReadInput, Server } from '../model.ts';
 import type { Problems } from '../problems.ts';
-import { startsFromWorkingTree } from '../working-tree.ts';
+import { NOT_BUILT, startsFromWorkingTree } from '../working-tree.ts';
 import { readEntry } from './entry.ts';
 import { CLIENTS } from './table.ts';
 
@@ -34,15 +34,16 @@ export async function readServers(log: Problems, input: ReadInput, config: Clien
       launch?.kind !== 'stdio' ||
       !seesProject ||
       startsFromWorkingTree(log.forServer(server.name), input, launch, server.declared);
-    return { ...server, name, format: 'client-config', launch: starts ? launch : undefined };
+    return {
+      ...server,
+      name,
+      format: 'client-config',
+      ...(starts ? { launch } : { launch: undefined, unstarted: NOT_BUILT }),
+    };
   });
 }
 
-async function readEntries(
-  log: Problems,
-  input: ReadInput,
-  { file, host, root, lists }: ClientFile,
-): Promise<Server[]> {
+async function readEntries(log: Problems, input: ReadInput, { host, root, lists }: ClientFile): Promise<Server[]> {
   if (host === 'codex') return readCodex(log, input, lists);
   const entries = lists.flatMap((list) => list.members());
   if (host === 'claude-code') {

@@ -9,6 +9,8 @@ import { Problems } from '../problems.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
 import { loadSkills } from '../skills/load.ts';
 import { textComponents } from '../text-components.ts';
+import { textOf } from '../text-file.ts';
+import { NOT_BUILT } from '../working-tree.ts';
 
 const FILE = 'gemini-extension.json';
 const HOSTS = ['gemini-cli'] as const;
@@ -73,6 +75,7 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     log
       .forServer(entry.name)
       .add('objection', 'ignored-field', entry.get('trust').keyAt, 'an extension cannot set "trust"', 'Remove it.');
+  const before = log.list.length;
   const server = readEntry(log, entry, {
     format: 'gemini',
     host: 'gemini-cli',
@@ -83,8 +86,21 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     canStart: (own, launch, declared) =>
       canStart(own, input, launch, declared, { relativeFix: (path) => `Write \${extensionPath}/${path}.` }),
   });
+  const last = log.list.slice(before).at(-1);
+  if (last && (last.kind === 'missing-file' || last.kind === 'not-shipped') && isReleasedAsArchive(input)) {
+    log.list.splice(-1, 1, { ...last, effect: 'objection', fix: 'Check the archive that the release workflow makes.' });
+    return { ...server, unstarted: NOT_BUILT };
+  }
   return log.rejected ? { ...server, launch: undefined } : server;
 }
+
+/** Gemini CLI prefers a release's archive to the repository, so a workflow that packs the manifest can add files. */
+const isReleasedAsArchive = ({ tree, origin }: ReadInput): boolean =>
+  origin === 'folder' &&
+  (tree.list('.github/workflows') ?? []).some((name) => {
+    const text = textOf(tree, `.github/workflows/${name}`) ?? '';
+    return text.includes(FILE) && /\.tar\.gz|\.zip|\btar -?c/.test(text);
+  });
 
 function contextFiles(log: Problems, { files }: ReadInput, names: Field): Component[] {
   const paths = names.oneOrMany().flatMap(({ text, at }) => {

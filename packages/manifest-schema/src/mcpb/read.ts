@@ -3,6 +3,7 @@ import { readJson } from '../json-file.ts';
 import type { DeclaredServer, ReadInput, Reading, Server } from '../model.ts';
 import { Problems } from '../problems.ts';
 import { checkStamps } from '../server-json/stamps.ts';
+import { NOT_BUILT } from '../working-tree.ts';
 import { checkEntry, checkIcon } from './files.ts';
 import { bundleLaunch, checkPlaceholders, declaredFor } from './launch.ts';
 import { checkShape, isUv } from './shape.ts';
@@ -63,11 +64,21 @@ function readServer(log: Problems, root: Field, input: ReadInput): Server {
     at: server.at,
     declared,
     launch: starts ? launch : undefined,
+    unstarted: starts || log.rejected ? undefined : whyNot(input, listed),
     variables,
     declaredTools: fixed
       ? { value: tools.items().flatMap((tool) => tool.get('name').text ?? []), at: tools.at }
       : undefined,
   };
+}
+
+function whyNot({ origin, formats }: ReadInput, platforms: readonly string[]): Server['unstarted'] {
+  if (formats.includes('npm'))
+    return { reason: 'its code is started as the npm package; gate the .mcpb file to start the bundle' };
+  if (origin === 'file')
+    return { reason: 'a manifest alone cannot be started; gate its folder or the .mcpb file', required: true };
+  if (platforms.length === 0 || platforms.includes(process.platform)) return NOT_BUILT;
+  return { reason: `the bundle is for ${platforms.join(' and ')} only`, required: true };
 }
 
 function declaredOn(root: Field, platform: string): DeclaredServer {

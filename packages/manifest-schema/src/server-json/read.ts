@@ -1,7 +1,9 @@
 import { readDocument } from '../document.ts';
 import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
-import type { ReadInput, Reading, Server } from '../model.ts';
+import type { ReadInput, Reading } from '../model.ts';
+import { isNpmServer } from '../npm/detect.ts';
+import { baseName, parentOf } from '../paths.ts';
 import { dropsSomething, Problems } from '../problems.ts';
 import { parseEntry, type RegistryEntry } from './entry.ts';
 import { checkOwnership } from './ownership.ts';
@@ -22,7 +24,7 @@ export function readServerJson(input: ReadInput): Reading {
     manifest: { file, value: root?.object },
     name: root?.get('name').located,
     version: entry?.version.located,
-    servers: entry ? serversOf(entry, input) : [],
+    servers: entry ? registryServers(entry, isBuiltHere(entry, input)) : [],
     hooks: [],
     components: [],
     problems: log.list,
@@ -45,10 +47,18 @@ function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files
   if (origin === 'folder') checkOwnership(log, files, entry);
 }
 
-/** The folder's own npm package is started from its files, not from a release that may not be out yet. */
-function serversOf(entry: RegistryEntry, { formats, files }: ReadInput): Server[] {
-  const own = formats.includes('npm') && new Field(readDocument(files, 'package.json')?.value, '').get('name').text;
-  // Its other packages are the same server in another wrapping.
-  const isOwn = entry.packages.some(({ registryType, identifier }) => registryType === 'npm' && identifier === own);
-  return registryServers(entry, isOwn);
+/**
+ * An npm server in the same repository is started from its files, not from a release that may not be out yet. The
+ * entry's other packages are then the same server in another wrapping.
+ */
+function isBuiltHere({ packages }: RegistryEntry, { tree, origin }: ReadInput): boolean {
+  const names = packages.flatMap(({ registryType, identifier }) => (registryType === 'npm' ? [identifier] : []));
+  const isNamed = (file: string) =>
+    names.includes(new Field(readDocument(tree, file)?.value, file).get('name').text ?? '');
+  return (
+    names.length > 0 &&
+    tree.files.some(
+      ({ path }) => baseName(path) === 'package.json' && isNamed(path) && isNpmServer(tree, parentOf(path), origin),
+    )
+  );
 }
