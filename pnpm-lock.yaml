@@ -173,6 +173,10 @@ importers:
       yaml:
         specifier: ^2.8.0
         version: 2.9.1
+    devDependencies:
+      ajv:
+        specifier: ^8.17.1
+        version: 8.20.0
 
   packages/metadata-sync:
     dependencies:

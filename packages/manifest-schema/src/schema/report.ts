@@ -14,5 +14,5 @@ export function reportViolation(log: Problems, file: string, violation: Violatio
   const rule = kind === 'invalid' && pointer === '/name' ? 'invalid-name' : KINDS[kind];
   if (suggestion)
     log.add(effect, rule, at, `${message}; did you mean "${suggestion}"?`, `Rename it to "${suggestion}".`);
-  else log.add(effect, rule, at, message, fix);
+  else log.add(effect, rule, at, message, fix ?? (message.includes('must have at most') ? 'Shorten it.' : undefined));
 }
