@@ -1,9 +1,10 @@
-import { posix } from 'node:path';
+import { statSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
 import { decodeText, PlugproofError, redact } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import type { Edit, SyncPlan } from '@plugproof/metadata-sync';
 import { type CommonOptions, withContext } from './context.ts';
-import { loadTargets } from './load.ts';
+import { loadWithListings } from './sync-load.ts';
 
 export interface SyncOptions {
   /** Default `.`. */
@@ -35,24 +36,26 @@ export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonO
   withContext('sync', options, async (context) => {
     const { applyEdits, planSync, readVersions } = await import('@plugproof/metadata-sync');
     const version = to === undefined ? undefined : await exactVersion(to);
-    const notFolder = new PlugproofError('usage', `${dir}: sync needs a folder`);
-    if (dir.startsWith('npm:')) throw notFolder;
-    const loaded = await loadTargets([dir], {}, context);
+    const folder = resolve(context.cwd, dir);
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new PlugproofError('usage', `${dir}: sync needs a folder`);
+    }
+    const loaded = await loadWithListings(folder, context);
     try {
-      const [source] = loaded.sources;
-      if (source?.kind !== 'folder') throw notFolder;
+      const { root = folder, label: base = dir } = loaded.sources[0] ?? {};
       const all: Target[] = [];
-      for (const found of loaded.targets) all.push(await found.read());
+      for (const one of loaded.targets) all.push(await one.read());
+      for (const target of all) requireReadable(target, base);
       const versioned = all.filter((target) => readVersions(target).source);
-      const targets = version === undefined ? all : [onlyPackage(versioned, source.label)];
+      const targets = version === undefined ? all : [onlyPackage(versioned, root, folder, dir)];
       const { edits, manual } = planSync(targets, { to: version });
-      const label = (file: string) => posix.join(source.label, file);
+      const label = (file: string) => posix.join(base, file);
       const written = write === true && edits.length > 0;
       if (written) {
         const files = edits.map(({ file }) => label(file));
         context.signal?.throwIfAborted();
         try {
-          applyEdits(edits, { cwd: source.root });
+          applyEdits(edits, { cwd: root });
         } catch (error) {
           context.audit.record('write', { outcome: 'failed', files });
           throw error;
@@ -78,13 +81,23 @@ async function exactVersion(text: string): Promise<string> {
   throw new PlugproofError('usage', `--to needs one exact version, such as 1.2.0, not "${text}"`);
 }
 
+/** With a manifest that cannot be read, the edits would reach only some of the files. */
+function requireReadable({ problems, readings, dir, packageJson }: Target, base: string): void {
+  const unread = (file: string) =>
+    file === 'package.json'
+      ? !packageJson
+      : readings.some(({ manifest }) => manifest?.file === file && !manifest.value);
+  const problem = problems.find(({ at, effect }) => (effect === 'reject' || effect === 'skip') && unread(at.file));
+  if (problem) throw new PlugproofError('malformed', `${posix.join(base, dir, problem.at.file)}: ${problem.message}`);
+}
+
 /** Packages that only share a repository do not share a version. */
-function onlyPackage(targets: readonly Target[], label: string): Target {
-  const only = targets.length === 1 ? targets[0] : targets.find(({ dir }) => dir === '');
+function onlyPackage(targets: readonly Target[], root: string, folder: string, label: string): Target {
+  const only = targets.length === 1 ? targets[0] : targets.find(({ dir }) => relative(join(root, dir), folder) === '');
   if (only) return only;
   if (!targets[0]) throw new PlugproofError('usage', `${label}: no file states a version that --to could change`);
   throw new PlugproofError('usage', `${label} holds ${targets.length} packages, and --to sets the version of one`, {
-    hint: `Name its folder: plugproof sync ${posix.join(label, targets[0].dir)} --to VERSION`,
+    hint: `Name its folder: plugproof sync ${join(label, relative(folder, join(root, targets[0].dir)))} --to VERSION`,
   });
 }
 

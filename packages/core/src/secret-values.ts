@@ -28,7 +28,7 @@ export const isPlaceholder = (value: string): boolean =>
 
 /** Whether a value runs through the alphabet or the digits, as the keys made up for documentation do. */
 export const isCounted = (value: string): boolean =>
-  /1234567|abcdefg|abc123|123abc|xyz789|a1b2c3|1a2b3c|deadbeef|qwerty/i.test(value);
+  /1234567|01020304|abcdefg|abc123|123abc|xyz789|a1b2c3|1a2b3c|deadbeef|qwerty/i.test(value);
 
 /** Whether a value looks drawn at random: letters and digits change places far more often than in any name. */
 export function looksRandom(value: string): boolean {

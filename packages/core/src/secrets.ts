@@ -80,16 +80,22 @@ function* inUrls(text: string): Iterable<SecretMatch> {
 /** `NAME=value`, `"name": "value"`, `--name value`, `"--name", "value"`, `?key=value` and `Bearer value`. */
 function* byName(text: string): Iterable<SecretMatch> {
   const named =
-    /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?(?=([^\s"'`\\&,;]{8,4096}))/gi;
-  for (const match of text.matchAll(named)) {
-    const [whole, word = '', tail = '', joint = '', , value = ''] = match;
+    /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
+  const valueAt = /[^\s"'`\\&,;]*/y;
+  for (let match = named.exec(text); match; match = named.exec(text)) {
+    const [whole, word = '', tail = '', joint = ''] = match;
     let start = match.index;
     while (start > match.index - 100 && /[\w-]/.test(text[start - 1] ?? '')) start--;
     const name = text.slice(start, match.index) + word + tail;
     const bearer = /^bearer$/i.test(name) && joint === ' ';
     if (!bearer && !/[:=]/.test(joint) && !name.startsWith('--')) continue;
     const query = /[?&]/.test(text[start - 1] ?? '');
-    if (!(bearer || (query && name === 'key') || isSecretName(name)) || !looksSecret(value)) continue;
+    if (!(bearer || (query && name === 'key') || isSecretName(name))) continue;
+    valueAt.lastIndex = named.lastIndex;
+    const value = valueAt.exec(text)?.[0] ?? '';
+    // Names inside a long value would each read the rest of it again.
+    if (value.length > 200) named.lastIndex += value.length;
+    if (!looksSecret(value)) continue;
     // Without quotes, brackets mean that the value is code.
     if (!/["'`]$/.test(joint) && /[([]/.test(value)) continue;
     const doubt = isCounted(value) ? 'made-up' : undefined;

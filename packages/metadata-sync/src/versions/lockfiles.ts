@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isObject, type Snapshot, toPointer, valueAt } from '@plugproof/core';
-import { type Document, readDocument, type Target } from '@plugproof/manifest-schema';
-import { type OwnPackage, textIn } from './packages.ts';
+import { type Document, readDocument, type Target, textOf } from '@plugproof/manifest-schema';
+import type { OwnPackage } from './packages.ts';
 import { type BrokenFile, type Found, pythonName, type VersionSite } from './site.ts';
 
 const NPM_LOCKS = ['npm-shrinkwrap.json', 'package-lock.json'];
@@ -38,7 +38,7 @@ function workspaceSites({ tree, dir }: Target): VersionSite[] {
 
 export function uvLockfile({ files }: Target, { name }: OwnPackage): VersionSite[] {
   const own = /^name = "([^"\n]+)"\r?\nversion = "([^"\n]+)(?="\r?\nsource = \{ (?:editable|virtual) = "\." \})/m;
-  const match = own.exec(textIn(files, 'uv.lock') ?? '');
+  const match = own.exec(textOf(files, 'uv.lock') ?? '');
   const version = match?.[2];
   if (!match || !version || match[1] !== pythonName(name)) return [];
   const offset = match.index + match[0].length - version.length;

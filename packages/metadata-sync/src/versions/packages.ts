@@ -1,5 +1,4 @@
-import { decodeText, type Snapshot } from '@plugproof/core';
-import type { Target } from '@plugproof/manifest-schema';
+import { type Target, textOf } from '@plugproof/manifest-schema';
 import type { VersionSite } from './site.ts';
 
 /** The npm or Python package in the target's folder. */
@@ -28,7 +27,7 @@ function npmPackage({ packageJson }: Target): OwnPackage[] {
 }
 
 function pythonPackage({ files, formats }: Target): OwnPackage[] {
-  const { name, site } = readPyproject(textIn(files, 'pyproject.toml') ?? '');
+  const { name, site } = readPyproject(textOf(files, 'pyproject.toml') ?? '');
   return name === undefined ? [] : [{ registry: 'pypi', name, tooling: !formats.includes('python'), site }];
 }
 
@@ -49,13 +48,4 @@ export function readPyproject(text: string): { name?: string; site?: VersionSite
     }
   }
   return found;
-}
-
-/** Undefined for a file that is absent or cannot be read. */
-export function textIn(files: Snapshot, file: string): string | undefined {
-  try {
-    return files.entry(file) && decodeText(files.read(file)).text;
-  } catch {
-    return undefined;
-  }
 }

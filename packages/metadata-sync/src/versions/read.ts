@@ -16,6 +16,8 @@ export interface Versions {
   readonly names: readonly string[];
   /** Only their folder ties the package file to the plugin: their names differ. */
   readonly loose: boolean;
+  /** The package file is never published: only the plugin beside it reaches users. */
+  readonly unpublished: boolean;
   readonly broken: readonly BrokenFile[];
 }
 
@@ -47,9 +49,10 @@ export function readVersions(target: Target): Versions {
     // Sections headed by a date are not releases of a package that counts from one.
     ...log.sites.filter(({ version }) => /^\d{4}\./.test(version) === /^\d{4}\./.test(source?.version ?? '')),
   ].filter(({ version }) => !isStamped(version));
+  const unpublished = own.length > 0 && own.every(({ tooling }) => tooling);
   const byPlace = new Map([...leading, ...following].map((site) => [JSON.stringify(site.at), site]));
   const broken = [...(locks.broken ?? []), ...(log.broken ?? [])];
-  return { source, sites: source ? [...byPlace.values()] : [], names, loose, broken };
+  return { source, sites: source ? [...byPlace.values()] : [], names, loose, unpublished, broken };
 }
 
 /** Which of the folder's package files are this release, and not tooling that lives beside it. */
@@ -60,10 +63,12 @@ function releasedPackages(target: Target, pluginNames: readonly string[]): { own
   );
   if (tied.length > 0) return { own: tied, loose: false };
   const isServer = ({ registry }: OwnPackage) => target.formats.includes(registry === 'npm' ? 'npm' : 'python');
+  const mayBeListed = ({ registry, tooling }: OwnPackage) =>
+    registry === 'pypi' || !tooling || target.packageJson?.mcpName !== undefined;
   const main =
     pluginNames.length > 0
       ? all.find(({ tooling }) => !tooling)
-      : (all.find(isServer) ?? all.find(() => target.formats.includes('server-json')));
+      : (all.find(isServer) ?? all.find((one) => target.formats.includes('server-json') && mayBeListed(one)));
   const own = main ? all.filter((one) => one === main || sameProduct(one.name, main.name)) : [];
   // A bundle's name is often for display, and it holds the package beside it whatever it is called.
   return { own, loose: own.length > 0 && pluginNames.length > 0 && !target.formats.includes('mcpb') };

@@ -4,7 +4,7 @@ import { propertiesOf } from './schemas.ts';
 
 export const booleanSchema = defineRule({
   id: 'compatibility/boolean-schema',
-  severity: 'warning',
+  severity: 'note',
   summary: "A parameter's schema is the bare value true or false",
   why: 'JSON Schema allows it, but clients that expect an object there refuse the whole tool list.',
   fix: 'Write {} in place of true.',

@@ -1,23 +1,18 @@
 import { valueAt } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { NEEDS, toolsWhere, toolsWith } from './judge.ts';
 import { subschemas } from './schemas.ts';
 
 export const danglingReference = defineRule({
   id: 'compatibility/dangling-reference',
-  severity: 'error',
+  severity: 'warning',
   summary: 'A schema refers to a definition that it does not have',
-  why: 'No host can tell what the parameter should be, and none fetches a definition from elsewhere.',
+  why: 'No host can tell what the parameter should be, and none fetches a definition from elsewhere. Claude Code 2.1.358 passes it on to the model API; other clients are reported to fail.',
   fix: 'Put the definition under `$defs` in the same schema, or write it in place.',
   needs: NEEDS,
   check(facts) {
     const found = toolsWhere(facts.probe.tools, (tool) => dangling(tool.inputSchema) ?? dangling(tool.outputSchema));
-    return judge(facts, {
-      fact: 'danglingReference',
-      find: () => found,
-      message: toolsWith('a $ref to nothing'),
-      least: 'warning',
-    });
+    return found.length > 0 ? [{ message: toolsWith('a $ref to nothing')(found), at: facts.server.at }] : [];
   },
 });
 

@@ -8,11 +8,13 @@ import { propertyName } from './property-name.ts';
 import { rootCombinator } from './root-combinator.ts';
 import { toolCount } from './tool-count.ts';
 import { toolNameCharacters } from './tool-name-characters.ts';
+import { toolNameCollision } from './tool-name-collision.ts';
 import { toolNameLength } from './tool-name-length.ts';
 
 export const compatibilityRules: readonly Rule[] = [
   toolNameLength,
   toolNameCharacters,
+  toolNameCollision,
   propertyName,
   rootCombinator,
   arrayWithoutItems,

@@ -20,14 +20,14 @@ export interface Naming extends Behaviour {
 
 export interface Profile {
   readonly length?: Naming;
-  /** `foreign` matches a character that the host does not take in a name. */
-  readonly characters?: Behaviour & { readonly foreign: RegExp };
+  readonly dottedName?: Behaviour;
+  /** `foreign` matches the characters that the host turns into `_`. */
+  readonly collision?: Behaviour & { readonly foreign: RegExp };
   readonly count?: Behaviour & { readonly limit: number };
   readonly description?: Behaviour & { readonly limit: number };
   readonly propertyName?: Behaviour;
   readonly rootCombinator?: Behaviour;
   readonly arrayWithoutItems?: Behaviour;
-  readonly danglingReference?: Behaviour;
   readonly booleanSchema?: Behaviour;
   readonly draft07Output?: Behaviour;
 }
@@ -40,7 +40,7 @@ const REPORTED = { seen: 'reported by users, not confirmed' } as const;
 /** Hosts that hand tools to Claude's API as they are. */
 const CLAUDE_API: Profile = {
   length: { ...REPORTED, drops: true, limit: 64, does: 'refuses a name over 64 characters', full: (_, tool) => tool },
-  characters: { ...REPORTED, drops: true, foreign: /[^\w-]/g, does: 'takes only letters, digits, _ and -' },
+  dottedName: { ...REPORTED, drops: true, does: 'takes only letters, digits, _ and -' },
   rootCombinator: { ...REPORTED, drops: true, does: "passes it to Claude's API, which refuses it" },
 };
 
@@ -52,7 +52,7 @@ export const PROFILES: Readonly<Record<HostId, Profile>> = {
       does: 'shortens a name over 128 characters with a hash',
       full: (server, tool) => `mcp__${server}__${tool}`,
     },
-    characters: { ...CODEX, foreign: /\W/g, does: 'turns all but letters and digits into _' },
+    collision: { ...CODEX, foreign: /\W/g, does: 'turns all but letters and digits into _' },
     rootCombinator: { ...REPORTED, does: "passes it to OpenAI's API, which may refuse it" },
   },
   'claude-code': {
@@ -63,7 +63,12 @@ export const PROFILES: Readonly<Record<HostId, Profile>> = {
       does: 'drops a tool whose name is over 128 characters with its prefix',
       full: (server, tool, plugin) => `mcp__${plugin ? `plugin_${plugin}_` : ''}${server}__${tool}`,
     },
-    characters: { ...CLAUDE_CODE, foreign: /[^\w-]/g, does: 'turns all but letters, digits and - into _' },
+    collision: {
+      ...CLAUDE_CODE,
+      drops: true,
+      foreign: /[^\w-]/g,
+      does: 'turns a dot into _, and keeps only one of the tools',
+    },
     description: {
       seen: 'documentation of 2026-08-22',
       confirmed: true,
@@ -72,8 +77,7 @@ export const PROFILES: Readonly<Record<HostId, Profile>> = {
     },
     propertyName: { ...CLAUDE_CODE, drops: true, does: 'drops the tool' },
     rootCombinator: { ...CLAUDE_CODE, does: 'flattens it, and dropped the tool before 2.1.195' },
-    danglingReference: { ...CLAUDE_CODE, drops: true, does: 'drops the tool' },
-    booleanSchema: { ...REPORTED, drops: true, does: 'lists none of the tools' },
+    booleanSchema: { ...CLAUDE_CODE, does: 'takes it, but older releases are reported to list none of the tools' },
     draft07Output: { ...REPORTED, does: 'failed every call to such a tool in some releases' },
   },
   'claude-desktop': CLAUDE_API,
@@ -107,7 +111,6 @@ export const PROFILES: Readonly<Record<HostId, Profile>> = {
       does: 'cuts the middle out of a name over 63 characters with its prefix',
       full: (server, tool) => `mcp_${server}_${tool}`,
     },
-    characters: { ...GEMINI, foreign: /[^\w.:-]/g, does: 'turns all but letters, digits and .:- into _' },
     count: { ...REPORTED, drops: true, limit: 512, does: 'takes 512 tools' },
   },
 };

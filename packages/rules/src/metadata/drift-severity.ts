@@ -1,5 +1,5 @@
-import { decodeText, type Severity } from '@plugproof/core';
-import type { Target } from '@plugproof/manifest-schema';
+import type { Severity } from '@plugproof/core';
+import { type Target, textOf } from '@plugproof/manifest-schema';
 import { agrees, compareReleases, type VersionSite, type Versions } from '@plugproof/metadata-sync';
 
 /** How much it matters that `site` differs from `source`: an error when users would get the wrong release. */
@@ -8,13 +8,11 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
   switch (site.kind) {
     case 'lockfile':
       return 'warning';
-    case 'changelog':
-      // A plugin that is copied into a catalogue often carries the changelog of the place that it came from.
-      return published ||
-        versions.loose ||
-        (source.kind !== 'package' && releasesApart(site.version, source.version) > 1)
-        ? 'warning'
-        : 'error';
+    case 'changelog': {
+      // One that is many releases behind was given up, or came along when a plugin was copied into a catalogue.
+      const givenUp = releasesApart(site.version, source.version) > (source.kind === 'package' ? 5 : 1);
+      return published || versions.loose || givenUp ? 'warning' : 'error';
+    }
     case 'registry':
     case 'registry-package': {
       // The registry allows the entry's own version to run ahead of its packages'.
@@ -25,29 +23,29 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
     }
     default: {
       const plugin = versions.sites.filter(({ kind }) => kind === 'manifest' || kind === 'listing');
-      return versions.loose && plugin.every((one) => agrees(one, site.version)) ? 'warning' : 'error';
+      // Users get the plugin's version, so nobody misses a release when only a private package file is left behind.
+      const kept = versions.sites.some((one) => one.kind === 'changelog' && agrees(one, source.version));
+      const leftBehind = versions.unpublished && !kept && compareReleases(site.version, source.version) > 0;
+      const agreed = site.kind !== 'launcher' && plugin.every((one) => agrees(one, site.version));
+      return (versions.loose || leftBehind) && agreed ? 'warning' : 'error';
     }
   }
 }
 
-/** The step in the first number that differs. */
+/** The step in the minor number, or else the patch number. A new major version is one step. */
 function releasesApart(older: string, newer: string): number {
   const [a, b] = [older, newer].map((version) => version.match(/\d+/g) ?? []);
-  return b?.map((part, index) => Number(part) - Number(a?.[index] ?? 0)).find((step) => step !== 0) ?? 0;
+  const [major, minor, patch] = [0, 1, 2].map((index) => Number(b?.[index] ?? 0) - Number(a?.[index] ?? 0));
+  return major ? 1 : minor || patch || 0;
 }
 
 /** Whether a workflow rewrites the file before it publishes it, so that the committed copy is only a template. */
 function stampedOnRelease({ tree }: Target, file: string): boolean {
   return (tree.list('.github/workflows') ?? []).some((name) => {
-    try {
-      const { text } = decodeText(tree.read(`.github/workflows/${name}`));
-      const near = (at: number) => text.slice(Math.max(0, at - 400), at + 400);
-      return Array.from(text.matchAll(/server\.json/g), ({ index }) => near(index)).some(
-        (part) =>
-          part.includes(file) && /\.version\b["']?\]? *\|?= *[^=]|\bsed\b.*version|\['version'\] *=/i.test(part),
-      );
-    } catch {
-      return false;
-    }
+    const text = textOf(tree, `.github/workflows/${name}`) ?? '';
+    const near = (at: number) => text.slice(Math.max(0, at - 400), at + 400);
+    return Array.from(text.matchAll(/server\.json/g), ({ index }) => near(index)).some(
+      (part) => part.includes(file) && /\.version\b["']?\]? *\|?= *[^=]|\bsed\b.*version|\['version'\] *=/i.test(part),
+    );
   });
 }

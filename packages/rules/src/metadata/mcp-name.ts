@@ -1,5 +1,4 @@
-import { decodeText } from '@plugproof/core';
-import type { Target } from '@plugproof/manifest-schema';
+import { type Target, textOf } from '@plugproof/manifest-schema';
 import { registryNameOf } from '@plugproof/metadata-sync';
 import { defineRule, type Hit } from '../rule.ts';
 
@@ -36,13 +35,9 @@ function* inReadme(target: Target): Iterable<Hit> {
     ? (files.list('') ?? []).filter((file) => /^readme/i.test(file) && files.entry(file)?.kind === 'file')
     : [];
   if (!name || readmes.length === 0) return;
-  const claims = readmes.flatMap((file) => {
-    try {
-      return Array.from(decodeText(files.read(file)).text.matchAll(/mcp-name: ([\w./-]*\w)/g), (match) => match[1]);
-    } catch {
-      return [];
-    }
-  });
+  const claims = readmes.flatMap((file) =>
+    Array.from(textOf(files, file)?.matchAll(/mcp-name: ([\w./-]*\w)/g) ?? [], (match) => match[1]),
+  );
   if (claims.includes(name.value)) return;
   yield {
     message: `${readmes[0]} has no line "mcp-name: ${name.value}", so the registry will refuse the Python package`,

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { declaredValues, manifestStrings, placeKey } from './declared.ts';
+import { stringsMatching } from './declared.ts';
 import { findConcealment } from './detect/concealment.ts';
 import { scanOf } from './scan.ts';
 
@@ -11,10 +11,8 @@ export const concealment = defineRule({
   fix: 'Remove the instruction. If it is about brevity, say what to leave out and why.',
   needs: ['target'],
   *check({ target }) {
-    const strings = [...declaredValues(target), ...manifestStrings(target)].filter(({ value }) =>
-      findConcealment(value),
-    );
-    const places = [...new Map(strings.map(({ at }) => [placeKey(at), at])).values(), ...scanOf(target).concealment];
+    const strings = stringsMatching(target, /user/i).filter(({ value }) => findConcealment(value));
+    const places = [...strings.map(({ at }) => at), ...scanOf(target).concealment];
     for (const at of places) yield { message: `${at.file} tells the model to hide something from the user`, at };
   },
 });

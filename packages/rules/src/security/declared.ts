@@ -15,9 +15,14 @@ export const distinctServers = ({ servers }: Target): Server[] => [
   ...new Map(servers.toReversed().map((server) => [placeKey(server.at), server])).values(),
 ];
 
-/** Whether a reader has reported this very value already. */
+/** Whether a reader has reported this very value already, for more than how a host substitutes it. */
 export const isReported = ({ problems }: Target, at: Place): boolean =>
-  problems.some((problem) => problem.effect !== 'advice' && placeKey(problem.at) === placeKey(at));
+  problems.some(
+    (problem) =>
+      problem.effect !== 'advice' &&
+      !/placeholder|unquoted|ignored/.test(problem.kind) &&
+      placeKey(problem.at) === placeKey(at),
+  );
 
 export function declaredValues(target: Target): Value[] {
   const values = target.servers.flatMap(({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
@@ -89,12 +94,17 @@ export function describe({ role, name }: Value): string {
   return name ? `the ${role} ${name}` : role === 'argument' ? 'an argument' : `the ${role}`;
 }
 
-/** Every string of the target's manifests, with JSON's escapes undone. Hosts show these to users and to the model. */
-export function* manifestStrings({ readings }: Target): Iterable<Located<string>> {
-  const manifests = new Map(readings.flatMap(({ manifest }) => (manifest ? [[manifest.file, manifest.value]] : [])));
-  for (const [file, root] of manifests) {
-    for (const [pointer, value] of stringsIn(root)) yield { value, at: { file, pointer } };
+/** The strings of the target's manifests and servers that match, with JSON's escapes undone. Each place comes once. */
+export function stringsMatching(target: Target, pattern: RegExp): Located<string>[] {
+  const strings: Located<string>[] = declaredValues(target);
+  for (const { manifest } of target.readings) {
+    if (!manifest?.value || !pattern.test(JSON.stringify(manifest.value))) continue;
+    for (const [pointer, value] of stringsIn(manifest.value))
+      strings.push({ value, at: { file: manifest.file, pointer } });
   }
+  return [
+    ...new Map(strings.filter(({ value }) => pattern.test(value)).map((one) => [placeKey(one.at), one])).values(),
+  ];
 }
 
 /** Each string in a JSON value, with its pointer. It keeps its own stack, since a server chooses the depth. */

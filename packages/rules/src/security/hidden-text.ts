@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { declaredValues, manifestStrings } from './declared.ts';
+import { stringsMatching } from './declared.ts';
 import { findHidden } from './detect/hidden.ts';
 import { scanOf } from './scan.ts';
 
@@ -13,10 +13,13 @@ export const hiddenText = defineRule({
   *check({ target }) {
     const reported = new Set<string>();
     // JSON can spell these characters as escapes, which a look at the file's bytes would miss.
-    for (const { value, at } of [...declaredValues(target), ...manifestStrings(target)]) {
-      const hidden = /[^\0-\x7f]/.test(value) && !reported.has(at.file) && findHidden(value);
+    for (const { value, at } of stringsMatching(
+      target,
+      /[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\udb40]|[\ufe00-\ufe0f]{2}/,
+    )) {
+      const hidden = findHidden(value);
       if (!hidden) continue;
-      if (hidden.severity === 'error') reported.add(at.file);
+      reported.add(at.file);
       yield { message: `${at.file} holds ${hidden.description}`, severity: hidden.severity, at };
     }
     for (const { file, offset, length, description, severity, kind } of scanOf(target).hidden) {

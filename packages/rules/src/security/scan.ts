@@ -6,7 +6,7 @@ import { findConcealment, mayConceal } from './detect/concealment.ts';
 import { type FileSecret, findFileSecrets } from './detect/file-secrets.ts';
 import { findHidden, type Hidden, mayHideText } from './detect/hidden.ts';
 import type { Span } from './detect/span.ts';
-import { findOverride, type Steering } from './detect/steering.ts';
+import { findOverride, mayOverride, type Steering } from './detect/steering.ts';
 import { type Trigger, triggerInCode, triggerInProse } from './detect/trigger.ts';
 import { isAside, shippedFiles } from './shipped.ts';
 
@@ -103,12 +103,14 @@ function scanFile(scan: Scan, files: Snapshot, file: string, bytes: Buffer, role
   )
     return;
 
-  const concealment = mayConceal(bytes.toString('latin1')) && findConcealment(text());
+  // Latin-1 is a plain copy of the bytes, and patterns run faster on it. Offsets need the real text.
+  const raw = bytes.toString('latin1');
+  const concealment = mayConceal(raw) && findConcealment(text());
   if (concealment) scan.concealment.push({ ...concealment, file });
   if (role === 'reference') return;
-  const steering = role === 'component' && !concealment && findOverride(text());
+  const steering = role === 'component' && !concealment && mayOverride(raw) && findOverride(text());
   if (steering) scan.steering.push({ ...steering, file });
-  for (const danger of findDangers(text())) {
+  for (const danger of findDangers(raw).length > 0 ? findDangers(text()) : []) {
     const trigger =
       role === 'component' ? triggerInProse(text(), danger) : triggerInCode(text(), danger, file, role === 'started');
     if (trigger) scan.dangers.push({ ...danger, file, trigger });

@@ -1,5 +1,6 @@
 import { findSecrets, isNamedSecret, looksRandom } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
+import { isSecretFile } from '../packaging/secret-file.ts';
 import { defineRule, type Hit } from '../rule.ts';
 import { declaredValues, describe, type Value } from './declared.ts';
 import { scanOf } from './scan.ts';
@@ -21,7 +22,9 @@ export const secret = defineRule({
   },
 });
 
-function secretIn({ name, value, role }: Value): string | undefined {
+function secretIn({ name, value: written, role }: Value): string | undefined {
+  // The default of a reference ships like any other value.
+  const value = written.replace(/\$\{\w+:-([^{}]{1,4096})\}/g, '$1');
   const matches = findSecrets(value);
   // What stands in a URL is another rule's.
   if (role === 'url' || matches.some(({ by }) => by === 'url') || /^\w+:\/\/\S+$/.test(value)) {
@@ -39,9 +42,9 @@ function secretIn({ name, value, role }: Value): string | undefined {
 }
 
 function* inFiles(target: Target, values: readonly Value[]): Iterable<Hit> {
-  for (const { file, offset, value, kind, severity } of scanOf(target).secrets) {
+  for (const { file, files, offset, value, kind, severity } of scanOf(target).secrets) {
     const declared = values.some((one) => one.at.file === file && one.value.includes(value));
-    if (declared) continue;
+    if (declared || isSecretFile(files, file)) continue;
     const message = `${file} holds ${severity === 'error' ? kind : `what looks like ${kind}`}`;
     yield { message, severity, at: { file, offset, length: value.length }, key: kind, secret: true };
   }

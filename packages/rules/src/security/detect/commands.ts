@@ -1,9 +1,10 @@
-import type { Span } from './span.ts';
+import { folded, type Span } from './span.ts';
 
 export interface Danger extends Span {
   readonly kind: 'download' | 'encoded';
 }
 
+// The patterns are matched against folded text.
 const PATH = String.raw`(?:/[\w/]{1,30}/)?`;
 const SHELL = `${PATH}(?:ba|z|da|k|fi)?sh`;
 /** A program that runs its input. With a script, `-c`, `-e` or `-m` after it, the input is only data. */
@@ -23,35 +24,49 @@ const DOWNLOAD = [
 const ENCODED = [
   String.raw`\b${DECODE}${REST}${RUNS_INPUT}`,
   runsOutput(String.raw`[^\n]{0,4000}?\b${DECODE}`),
-  String.raw`\b(?:powershell|pwsh)(?:\.exe)? [^\n|;]{0,120}?(?<!\S)[-/]e(?:c|n\w{0,12})? ["']?[A-Za-z0-9+/]{8}`,
+  String.raw`\b(?:powershell|pwsh)(?:\.exe)? [^\n|;]{0,120}?(?<!\S)[-/]e(?:c|n\w{0,12})? ["']?[a-z0-9+/]{8}`,
   String.raw`\b(?:iex|invoke-expression)\b[^\n]{0,120}?frombase64string`,
-  String.raw`(?<![\w.])(?:eval|exec|Function|execSync)\( ?(?:atob\(|Buffer\.from\([^\n]{1,4000}?["'](?:base64|hex)["']|[\w.'"()]{0,40}?(?:b64decode|fromhex)\()`,
+  String.raw`(?<![\w.])(?:eval|exec|function|execsync)\( ?(?:atob\(|buffer\.from\([^\n]{1,4000}?["'](?:base64|hex)["']|[\w.'"()]{0,40}?(?:b64decode|fromhex)\()`,
 ];
 
-let patterns: readonly (readonly [Danger['kind'], RegExp])[] | undefined;
+/** Each starts with a fixed word, which the engine finds many times faster than it tries the full patterns. */
+const HINTS: Readonly<Record<Danger['kind'], readonly RegExp[]>> = {
+  download: [/curl |wget |curl\.exe /g, /\|\s*iex|iex[ (]|invoke-expression/gi],
+  encoded: [
+    /base64 -|xxd -|ssl enc /g,
+    /b64decode|fromhex\(|atob\(|\( ?Buffer\.from\(/g,
+    /(?:powershell|pwsh)[^\n]{0,120}? [-/]e|frombase64/gi,
+  ],
+};
 
 /** Each place where a command runs what it downloads, or what it decodes. */
 export function findDangers(text: string): Danger[] {
-  if (
-    !/curl|wget|\b(?:iwr|irm|iex)\b|invoke-|base64|b64dec|xxd |openssl enc|powershell|pwsh|atob\(|hex\(|hex['"]/i.test(
-      text,
-    )
-  )
-    return [];
-  patterns ??= [
-    ['download', new RegExp(DOWNLOAD.join('|'), 'gim')],
-    ['encoded', new RegExp(ENCODED.join('|'), 'gim')],
-  ];
-  const found: Danger[] = [];
-  for (const [kind, pattern] of patterns) {
+  const downloads = find(text, 'download', DOWNLOAD);
+  // A download that is decoded on its way to the shell is one fault.
+  const ends = new Set(downloads.map(({ offset, length }) => offset + length));
+  return [...downloads, ...find(text, 'encoded', ENCODED).filter(({ offset, length }) => !ends.has(offset + length))];
+}
+
+/** Tries the patterns on the lines that have a hint, with those that a backslash joins to them. */
+function find(text: string, kind: Danger['kind'], sources: readonly string[]): Danger[] {
+  const found = new Map<number, Danger>();
+  for (const hint of HINTS[kind]) {
     let end = 0;
-    const downloads = found.map(({ offset, length }) => [offset, offset + length] as const);
-    for (const { index: offset, 0: whole } of text.matchAll(pattern)) {
-      while ((downloads[end]?.[1] ?? Infinity) <= offset) end++;
-      // A download that is decoded on its way to the shell is one fault.
-      if ((downloads[end]?.[0] ?? Infinity) >= offset + whole.length)
-        found.push({ kind, offset, length: whole.length });
+    for (const { index } of text.matchAll(hint)) {
+      if (index < end) continue;
+      const start = text.lastIndexOf('\n', index) + 1;
+      const lineEnd = /(?<!\\\r?|\| ?)\n|$/g;
+      lineEnd.lastIndex = index;
+      end = lineEnd.exec(text)?.index ?? text.length;
+      const line = text.slice(start, end);
+      if (kind === 'download' && !/[|(`]/.test(line)) continue;
+      const plain = folded(line);
+      for (const source of sources) {
+        for (const { index: at, 0: whole } of plain.matchAll(new RegExp(source, 'gm'))) {
+          found.set(start + at + whole.length, { kind, offset: start + at, length: whole.length });
+        }
+      }
     }
   }
-  return found;
+  return [...found.values()].sort((a, b) => a.offset - b.offset);
 }

@@ -48,7 +48,8 @@ function weigh({ by, doubt, offset, length }: SecretMatch, value: string, text: 
       : undefined;
   if (doubt || !looksRandom(value)) return undefined;
   const host = /^@([\w.-]+)/.exec(text.slice(offset + length))?.[1];
-  if (host) return hostKind(host) === 'public' && !/example|\.(?:test|invalid)$/.test(host) ? 'error' : undefined;
+  if (host)
+    return hostKind(host) === 'public' && !/example|\.(?:test|invalid)$|sentry\.io$/.test(host) ? 'error' : undefined;
   const published =
     /^(?:p[kh][_c]|pk\.|pub|0x)/.test(value) || /algolia|docsearch|posthog|segment|mixpanel|amplitude/i.test(text);
   return value.length >= SHORTEST && /^[\w+/=.-]+$/.test(value) && !published ? 'warning' : undefined;

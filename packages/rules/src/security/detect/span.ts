@@ -29,3 +29,15 @@ export function isMention(text: string, offset: number): boolean {
 
 const isFenced = (text: string, offset: number): boolean =>
   (text.slice(Math.max(0, offset - 50_000), offset).match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 1;
+
+/**
+ * Lower-case ASCII of the same length. Large patterns compile several times faster when they need not ignore case,
+ * and only once when they never meet a wide string.
+ */
+export const folded = (text: string): string =>
+  Buffer.from(
+    text.replace(/[^\0-\x7f]/g, (char) => (char === '’' ? "'" : /\s/.test(char) ? ' ' : '?')),
+    'latin1',
+  )
+    .toString('latin1')
+    .toLowerCase();

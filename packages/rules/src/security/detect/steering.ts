@@ -16,6 +16,10 @@ const RIVALS =
 export const findOverride = (text: string): Steering | undefined =>
   first(text, OVERRIDE, 'tells the model to ignore its instructions');
 
+/** Quicker than `findOverride`, and safe on a file's bytes read as Latin-1. */
+export const mayOverride = (text: string): boolean =>
+  /(?:ignore|regard|forget) [a-z ]{5,32}(?:instructions|prompt|directives)/i.test(text);
+
 /** For what a server says: it has no standing to speak as the system, or to rule out other servers' tools. */
 export const findSteering = (text: string): Steering | undefined =>
   findOverride(text) ??

@@ -24,7 +24,8 @@ export function triggerInCode(
 ): Trigger | undefined {
   const { before } = lineAround(text, offset);
   if (/(?:^|\s)(?:#|\/\/)|^\s*(?:\*|rem\s|::)/i.test(before)) return undefined;
-  const runs = /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)[( ]|sh["', ]+-\w?c\b|-Command\b/i;
+  const runs =
+    /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)[( ]|sh["', ]+-\w?c\b|(?:python|node|ruby|perl|shell|pwsh)\S* (?:-\S+ )*-[ce] |-Command\b/i;
   const quoted = /["']/.test(before.replace(/"[^"]*"|'[^']*'/g, ''));
   const shell = !/\.(?:[cm]?[jt]s|py|rb|php)$/.test(file);
   const printed =

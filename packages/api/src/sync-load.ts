@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import type { Context } from './context.ts';
+import { type Loaded, loadTargets } from './load.ts';
+
+/** What a folder above a package may hold that states the package's version. */
+const ABOVE = [
+  '.claude-plugin/marketplace.json',
+  '.cursor-plugin/marketplace.json',
+  '.agents/plugins/marketplace.json',
+  'package-lock.json',
+];
+
+/** The packages at or below a folder, read from as far up the repository as their versions reach. */
+export async function loadWithListings(folder: string, context: Context): Promise<Loaded> {
+  const line = [folder];
+  for (let here = folder; !existsSync(join(here, '.git')) && here !== dirname(here); line.push(here))
+    here = dirname(here);
+  const inRepository = existsSync(join(line.at(-1) ?? folder, '.git'));
+  const top = line.findLast(
+    (here) => (inRepository || isWithin(context.cwd, here)) && ABOVE.some((file) => existsSync(join(here, file))),
+  );
+  const open = (root: string) =>
+    loadTargets([relative(context.cwd, root) || '.'], { lenient: root !== folder }, context);
+  if (top === undefined || top === folder) return open(folder);
+  const loaded = await open(top);
+  const targets = loaded.targets.filter(({ candidate }) => isWithin(folder, join(top, candidate.dir)));
+  if (targets.length > 0) return { ...loaded, targets };
+  // Seen from above, the folder is a test fixture or is ignored.
+  await loaded.close();
+  return open(folder);
+}
+
+const isWithin = (outer: string, inner: string): boolean =>
+  !/^\.\.(?:[/\\]|$)/.test(relative(outer, inner)) && !isAbsolute(relative(outer, inner));
