@@ -30,13 +30,17 @@ export interface Violation {
 export function violations(validate: Validator, value: unknown): Violation[] {
   if (validate(value)) return [];
   const errors = validate.errors ?? [];
-  const unions = errors.filter(({ keyword }) => keyword === 'anyOf' || keyword === 'oneOf');
+  const unions = new Map<string, string>();
+  for (const { keyword, instancePath, schemaPath } of errors)
+    if (keyword === 'anyOf' || keyword === 'oneOf') unions.set(instancePath, `${schemaPath}/`);
+  // A union speaks for its branches, whose errors are at its value or at a member of it.
+  const inUnion = ({ instancePath, schemaPath }: SchemaError) =>
+    [instancePath, instancePath.replace(/\/[^/]*$/, '')].some((path) =>
+      schemaPath.startsWith(unions.get(path) ?? '\0'),
+    );
   const found = new Map<string, Violation>();
   for (const error of errors) {
-    if (error.keyword === 'if' || error.keyword === 'propertyNames') continue;
-    const inUnion = (union: SchemaError) =>
-      error.schemaPath.startsWith(`${union.schemaPath}/`) && error.instancePath.startsWith(union.instancePath);
-    if (unions.some(inUnion)) continue;
+    if (error.keyword === 'if' || error.keyword === 'propertyNames' || inUnion(error)) continue;
     const violation = describe(error);
     if (!found.has(violation.pointer)) found.set(violation.pointer, violation);
   }
