@@ -5,6 +5,7 @@ export class IgnoreRules {
   private readonly read: () => string | undefined;
   private readonly base: string;
   private readonly outer: IgnoreRules | undefined;
+  private parsed: { readonly lines: readonly string[]; readonly clues: RegExp | undefined } | undefined;
   private compiled: Ignore | undefined;
 
   /** `base` is the folder that the file governs, as the start of the paths that will be asked about. */
@@ -14,11 +15,14 @@ export class IgnoreRules {
     this.outer = outer;
   }
 
-  /** A folder's path ends in `/`. The nearest file that has an opinion decides. */
+  /** For a path whose folder is not ignored. A folder's path ends in `/`. The nearest file with an opinion decides. */
   ignores(path: string): boolean {
-    const { ignored, unignored } = this.patterns().test(bytewise(path.slice(this.base.length)));
-    if (ignored) return true;
-    if (!unignored) return this.outer?.ignores(path) ?? false;
+    const name = path.slice(path.lastIndexOf('/', path.length - 2) + 1);
+    const result = this.parse().clues?.test(name)
+      ? this.patterns().test(bytewise(path.slice(this.base.length)))
+      : undefined;
+    if (result?.ignored) return true;
+    if (!result?.unignored) return this.outer?.ignores(path) ?? false;
     if (path.endsWith('/')) this.outer?.readmit(path);
     return false;
   }
@@ -29,16 +33,33 @@ export class IgnoreRules {
     this.outer?.readmit(folder);
   }
 
+  private parse() {
+    if (this.parsed) return this.parsed;
+    const text = (this.read() ?? '').replace(/^\ufeff/, '');
+    const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'));
+    this.parsed = { lines, clues: lines.length > 0 ? new RegExp(lines.map(clueTo).join('|')) : undefined };
+    return this.parsed;
+  }
+
   private patterns(): Ignore {
     this.compiled ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(
-      (this.read() ?? '')
-        .replace(/^\ufeff/, '')
-        .split(/\r?\n/)
-        .map(bytewise)
-        .filter(compiles),
+      this.parse().lines.map(bytewise).filter(compiles),
     );
     return this.compiled;
   }
+}
+
+/** Text that a name must hold for a pattern to match it. One search for all of these spares most names every pattern. */
+function clueTo(pattern: string): string {
+  const last =
+    pattern
+      .replace(/\[.*\]/, '*')
+      .trimEnd()
+      .replace(/\/$/, '')
+      .split('/')
+      .at(-1) ?? '';
+  const runs = last.match(/[\w.-]+/g) ?? [];
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest), '').replaceAll('.', '\\.');
 }
 
 /** To git, `?` is one byte. Each byte beyond ASCII becomes a letter that no pattern takes for a space. */
