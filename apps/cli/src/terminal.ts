@@ -1,10 +1,19 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { type CommonOptions, PlugproofError, type ProgressEvent, printable, reasonOf } from '@plugproof/api';
+import {
+  type CommonOptions,
+  defuseCommands,
+  PlugproofError,
+  type ProgressEvent,
+  printable,
+  reasonOf,
+} from '@plugproof/api';
 
 /** All that a command may do to the outside world. */
 export interface Terminal {
   /** Results, to stdout. */
   out(data: string | Uint8Array): void;
+  /** Lines of results that may hold a target's text, to stdout. */
+  print(lines: readonly string[]): void;
   /** One line of messages, to stderr. */
   err(line: string): void;
   /** stdout is a terminal. */
@@ -24,9 +33,13 @@ export function createTerminal(signal: AbortSignal): Terminal {
     if (showingProgress) write(2, '\r\x1b[2K');
     showingProgress = false;
   };
+  const out = (data: string | Uint8Array) => {
+    clear();
+    write(1, data);
+  };
   const err = (line: string) => {
     clear();
-    write(2, `${line}\n`);
+    write(2, `${defuseCommands(line)}\n`);
   };
   const onProgress = (event: ProgressEvent) => {
     if (event.type === 'transcript')
@@ -39,10 +52,8 @@ export function createTerminal(signal: AbortSignal): Terminal {
   };
   const forced = env.FORCE_COLOR !== undefined && env.FORCE_COLOR !== '0';
   return {
-    out(data) {
-      clear();
-      write(1, data);
-    },
+    out,
+    print: (lines) => out(`${defuseCommands(lines.map(printable).join('\n'))}\n`),
     err,
     interactive,
     color: !env.NO_COLOR && (forced || (interactive && env.TERM !== 'dumb')),

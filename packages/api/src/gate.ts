@@ -36,9 +36,10 @@ export async function runGate(options: GateOptions, given: Context): Promise<Rep
   const context = signing ? { ...given, env: signing.env } : given;
   const scenario = await loadScenario(options, context);
   const written = [...(options.written ?? []), options.evidence, options.pack].filter((file) => file !== undefined);
-  return withJob(options, context, (job) =>
-    withPlan(job, { written, named: scenario?.named }, async (planned) => {
+  return withJob({ ...options, written }, context, (job) =>
+    withPlan(job, { named: scenario?.named }, async (planned) => {
       context.audit.conceal?.(concealedBy(planned));
+      scenario?.checkServers(planned);
       const release = await releaseStep(planned, signing, options.pack, written);
       const compare = await compareStep(planned, options);
       const current = options.run === false ? withoutRunning(planned) : await runAll(planned, signs, scenario);

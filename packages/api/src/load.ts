@@ -3,10 +3,13 @@ import { openSource, type Source } from '@plugproof/artifact';
 import { type HostId, PlugproofError } from '@plugproof/core';
 import { type Candidate, findCandidates, readTarget, type Target } from '@plugproof/manifest-schema';
 import type { Context } from './context.ts';
+import { withoutWritten } from './written.ts';
 
 export interface LoadOptions {
   readonly hosts?: readonly HostId[];
   readonly bin?: string;
+  /** Absolute paths of the files that this run writes. */
+  readonly written?: readonly string[];
 }
 
 /** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
@@ -42,7 +45,7 @@ export async function loadTargets(
     const targets = new Map<string, FoundTarget>();
     for (const argument of args) {
       if (argument.startsWith('npm:')) context.progress?.({ type: 'step', message: `fetching ${argument}` });
-      const source = await openSource(argument, context);
+      const source = withoutWritten(await openSource(argument, context), options.written ?? []);
       sources.push(source);
       const found = findIn(source, options);
       if (found.length === 0 && !options.lenient) throw nothingIn(source);

@@ -18,6 +18,8 @@ export interface TargetOptions extends ConfigOptions {
   readonly hosts?: readonly HostId[];
   readonly bin?: string;
   readonly installed?: boolean;
+  /** Files that the caller will write, such as reports. They are no part of a server's code or a release. */
+  readonly written?: readonly string[];
   /** `index` counts from 1. */
   readonly shard?: { readonly index: number; readonly count: number };
 }
@@ -53,8 +55,6 @@ export interface LaunchOptions extends TargetOptions {
   readonly observe?: boolean;
   /** Send every protocol message, redacted, to `onProgress`. */
   readonly transcript?: boolean;
-  /** Files that the caller will write, such as reports. They are no part of a server's code or a release. */
-  readonly written?: readonly string[];
   /** Seconds. */
   readonly timeout?: number;
 }

@@ -34,7 +34,7 @@ export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanRep
   withContext('plan', options, async (context) => {
     const scenario = await loadScenario(options, context);
     return withJob(options, context, (job) =>
-      withPlan(job, { written: options.written ?? [], named: scenario?.named }, async (planned) => {
+      withPlan(job, { named: scenario?.named }, async (planned) => {
         let admission = await admitPlan(planned, { sealed: true });
         const { servers, ...sealed } = admission.plan;
         if (options.accept && (sealed.decision === 'allow' || sealed.decision === 'review')) {

@@ -36,7 +36,7 @@ export const withSessions = <T>(
   work: (sessions: Sessions) => Promise<T>,
 ): Promise<T> =>
   withJob(options, context, (job) =>
-    withPlan(job, { written: options.written ?? [] }, async (planned) => {
+    withPlan(job, {}, async (planned) => {
       context.audit.conceal?.(concealedBy(planned));
       const admission = await admitPlan(planned, { inUse: ({ name }) => options.use?.includes(name) ?? true });
       auditAdmission(admission, job);

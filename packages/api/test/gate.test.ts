@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { gate } from '@plugproof/api';
 import { executable, folder, needs, REPOSITORY } from '@plugproof/testkit';
 import { faultsOf, needsLinux, npmServer, serverFiles } from '@plugproof/testkit/packages';
@@ -104,8 +105,9 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
 
   test('with a stale serverInfo.version warns, and --pack keeps the tested tarball', async () => {
     const cwd = npmServer({ manifest: { version: '1.1.0' } });
-    const report = await gate({ cwd, pack: 'out.tgz' });
+    const report = await gate({ cwd, pack: 'out.tgz', audit: 'audit.jsonl' });
     assert.deepEqual(faultsOf(report), ['warning metadata/server-version']);
+    assert.doesNotMatch(gunzipSync(readFileSync(join(cwd, 'out.tgz'))).toString(), /audit\.jsonl/);
     assert.equal(serverOf(await gate({ cwd, targets: ['out.tgz'] })).outcome, 'probed');
   });
 

@@ -12,6 +12,9 @@ export const PLACES = {
   data: '<data>',
 } as const;
 
+/** The host in every made-up URL. */
+export const PLACEHOLDER_HOST = 'placeholder.invalid';
+
 /** Stands for the value of a variable that the user supplies. */
 export const variableRef = (name: string): string => `<env:${name}>`;
 

@@ -1,4 +1,4 @@
-import { type DoctorReport, doctor, printable, toJson } from '@plugproof/api';
+import { type DoctorReport, doctor, toJson } from '@plugproof/api';
 import { defineCommand } from '../command.ts';
 import { LAUNCH_OPTIONS, PLAIN_FORMAT } from '../options.ts';
 
@@ -9,7 +9,8 @@ export default defineCommand({
   examples: ['plugproof doctor', 'plugproof doctor --format json'],
   async run({ flags }, terminal) {
     const report = await doctor({ ...terminal.common, image: flags.image });
-    terminal.out(flags.format === 'json' ? toJson(report) : `${describe(report).map(printable).join('\n')}\n`);
+    if (flags.format === 'json') terminal.out(toJson(report));
+    else terminal.print(describe(report));
     return report.auto ? 0 : 4;
   },
 });

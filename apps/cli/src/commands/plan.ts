@@ -1,4 +1,4 @@
-import { type PlannedServer, type PlanReport, plan, printable, toJson } from '@plugproof/api';
+import { type PlannedServer, type PlanReport, plan, toJson } from '@plugproof/api';
 import { defineCommand } from '../command.ts';
 import {
   AUDIT_OPTIONS,
@@ -44,7 +44,8 @@ export default defineCommand({
       accept,
       scenario,
     });
-    terminal.out(flags.format === 'json' ? toJson(result) : `${describe(result).map(printable).join('\n')}\n`);
+    if (flags.format === 'json') terminal.out(toJson(result));
+    else terminal.print(describe(result));
     // A plan that only waits for approval is what this command is for; one that no approval can start is refused.
     return result.decision === 'deny' || result.decision === 'sandbox-required' || result.approval === 'stale' ? 3 : 0;
   },

@@ -3,10 +3,11 @@ import { openSource, type Source } from '@plugproof/artifact';
 import type { Snapshot } from '@plugproof/core';
 import { type Artifact, contentOf, type FilesArtifact, type PackedPackage } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
+import { without } from '../written.ts';
 import { gitFacts } from './git-facts.ts';
 import { pathsWithin, pathWithin } from './paths.ts';
 import { keyExposed, type Signing } from './signing.ts';
-import { bytesDigest, KINDS, packedFiles, remoteOf, without } from './subjects.ts';
+import { bytesDigest, KINDS, packedFiles, remoteOf } from './subjects.ts';
 
 export interface ReleaseInput {
   readonly sources: readonly Source[];

@@ -2,21 +2,11 @@ import { posix } from 'node:path';
 import type { Source } from '@plugproof/artifact';
 import { LIMITS, readBounded, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { type Artifact, type Candidate, contentOf, type PackedPackage } from '@plugproof/evidence-signing';
+import { without } from '../written.ts';
 
 type Pack = Pick<PackedPackage, 'dir' | 'format'>;
 
 export const KINDS = { folder: 'folder', file: 'file', tarball: 'archive', npm: 'archive', mcpb: 'archive' } as const;
-
-/** `excluded` is relative to the source, and the snapshot is of its folder `dir`. */
-export const without = (snapshot: Snapshot, excluded: readonly string[], dir = ''): Snapshot => ({
-  files: snapshot.files.filter((file) => !excluded.includes(posix.join(dir, file.path))),
-  entry: (path) => snapshot.entry(path),
-  list: (folder) => snapshot.list(folder),
-  resolve: (path) => snapshot.resolve(path),
-  read: (path) => snapshot.read(path),
-  leftOut: (path) => snapshot.leftOut(path),
-  below: (folder) => without(snapshot.below(folder), excluded, posix.join(dir, folder)),
-});
 
 export const packedFiles = async (source: Source, { dir, format }: Pack): Promise<Snapshot> =>
   format === 'mcpb' ? source.bundled(dir) : source.packed(dir);

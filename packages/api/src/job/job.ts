@@ -19,6 +19,8 @@ export interface Job<Options = CheckOptions & LaunchOptions> {
   readonly targets: readonly JobTarget[];
   readonly ignored: readonly NotChecked[];
   readonly sieve: Sieve;
+  /** Absolute paths of the files that this run writes. */
+  readonly written: readonly string[];
 }
 
 export const isUrl = (argument: string): boolean => /^https?:\/\//i.test(argument);
@@ -34,7 +36,10 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
   const sieve = createSieve({ ...config.value, baseline, today: context.now().toISOString().slice(0, 10) });
   const { args, direct, lenient } = await chooseTargets(options, config, context);
   const hosts = options.hosts ?? config.value.hosts;
-  const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient }, context);
+  const written = [...(options.written ?? []), context.audit.file].flatMap((file) =>
+    file ? [resolve(context.cwd, file)] : [],
+  );
+  const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient, written }, context);
   try {
     const isIgnored = globMatcher(config.value.ignore ?? []);
     const found = loaded.targets.filter((target) => target.candidate.dir === '' || !isIgnored(target.path));
@@ -52,7 +57,7 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
     }
     const { shard } = options;
     const targets = shard ? all.filter((_, index) => index % shard.count === shard.index - 1) : all;
-    return await work({ options, context, config, sources: loaded.sources, targets, ignored, sieve });
+    return await work({ options, context, config, sources: loaded.sources, targets, ignored, sieve, written });
   } finally {
     await loaded.close();
   }

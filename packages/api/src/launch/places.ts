@@ -1,9 +1,9 @@
 import { basename, sep } from 'node:path';
 import type { Staged } from '@plugproof/artifact';
-import { PLACES, type Variable } from '@plugproof/core';
+import { PLACEHOLDER_HOST, PLACES, type Variable } from '@plugproof/core';
 import type { ServerPlan } from '@plugproof/policy';
 import type { Command, Scratch } from '@plugproof/sandbox-launch';
-import type { Ready } from './staging.ts';
+import type { Ready } from './recipe.ts';
 
 const REFERENCE = /<env:([^>]+)>/g;
 
@@ -39,7 +39,7 @@ function placeholder({ name, format }: Variable): string {
   if (format === 'boolean') return 'false';
   if (format === 'folder' || /(?:DIR|DIRS|DIRECTORY|DIRECTORIES|FOLDER|ROOT)$/i.test(name)) return PLACES.project;
   if (format === 'file' || /(?:FILE|PATH)$/i.test(name)) return `${PLACES.project}/placeholder`;
-  if (format === 'url' || /(?:URL|URI|ENDPOINT)$/i.test(name)) return 'https://placeholder.invalid';
+  if (format === 'url' || /(?:URL|URI|ENDPOINT)$/i.test(name)) return `https://${PLACEHOLDER_HOST}`;
   return /EMAIL$/i.test(name) ? 'placeholder@example.com' : 'plugproof-placeholder';
 }
 

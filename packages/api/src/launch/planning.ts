@@ -16,7 +16,7 @@ import { rememberedOf } from './approvals.ts';
 import { type Grants, readGrants, sandboxRequest } from './grants.ts';
 import { portableFor } from './places.ts';
 import { type Asking, requestServers, type Unwanted, type Wanted } from './requests.ts';
-import { Stager } from './staging.ts';
+import { Stager } from './stager.ts';
 
 /** A job up to the point where a server could start. `wanted` and `plan.servers` are in the same order. */
 export interface Planned {
@@ -29,24 +29,16 @@ export interface Planned {
   readonly plan: Plan;
 }
 
-export interface PlanningOptions extends Pick<Asking, 'named'> {
-  /** Files that this command writes. */
-  readonly written: readonly (string | undefined)[];
-}
-
 /** A server mostly waits while it starts, so even one core keeps two busy. */
 export const CONCURRENCY = Math.max(2, Math.min(8, availableParallelism()));
 
 export async function withPlan<T>(
   job: Job,
-  { written, named }: PlanningOptions,
+  { named }: Pick<Asking, 'named'>,
   work: (planned: Planned) => Promise<T>,
 ): Promise<T> {
   const [grants, sandbox] = [readGrants(job), sandboxRequest(job)];
-  const stager = new Stager(
-    job,
-    [...written, job.context.audit.file].filter((file) => file !== undefined),
-  );
+  const stager = new Stager(job);
   try {
     const examined: Examined[] = [];
     const requested: (Wanted | Unwanted)[] = [];

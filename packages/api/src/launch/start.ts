@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PlugproofError, reasonOf, type SandboxRecord } from '@plugproof/core';
 import type { Admitted } from '@plugproof/policy';
 import type { Endpoint } from '@plugproof/runtime-probe';
@@ -6,8 +5,8 @@ import { launch, type Outcome, SandboxError, type Sandboxed } from '@plugproof/s
 import { describeLaunch } from '../job/unstarted.ts';
 import { type Filled, fillVariables, placeCommand, portableFor } from './places.ts';
 import type { Planned } from './planning.ts';
+import type { Prepared, Ready } from './recipe.ts';
 import type { Wanted } from './requests.ts';
-import type { Prepared, Ready } from './staging.ts';
 
 export interface Ended extends Outcome {
   readonly receipt: SandboxRecord;
@@ -94,10 +93,11 @@ export async function startServer(
       return { status: 'unsupported', reason: 'the URL that it serves needs a value; give it with --env' };
     const process = await spawn();
     process.stdout.resume();
-    await listening(process, Number(new URL(url).port || 80), timeoutOf(planned));
     endpoint = {
       url,
       transport: serves.transport,
+      exited: process.exited,
+      pid: process.pid,
       dial: (port) => process.connect(port),
       phase: (name) => process.phase(name),
     };
@@ -208,17 +208,4 @@ function auditExit({ server }: Admitted, ended: Ended, { job: { context } }: Pla
     endedBy: ended.endedBy,
   });
   return ended;
-}
-
-/** Gives up quietly: the probe then finds nothing listening, and says so. */
-async function listening(process: Sandboxed, port: number, timeoutMs: number): Promise<void> {
-  let alive = true;
-  void process.exited.then(() => {
-    alive = false;
-  });
-  for (const deadline = Date.now() + timeoutMs; alive && Date.now() < deadline; await sleep(25)) {
-    const socket = await process.connect(port).catch(() => undefined);
-    socket?.destroy();
-    if (socket) return;
-  }
 }

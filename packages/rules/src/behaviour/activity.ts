@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Behaviour, globMatcher } from '@plugproof/core';
+import { type Behaviour, globMatcher, PLACEHOLDER_HOST } from '@plugproof/core';
 import type { Permissions } from '../facts.ts';
 import { during } from '../process/crashed.ts';
 
@@ -14,6 +14,8 @@ export const isStartupFile = (path: string): boolean =>
 export const endpointOf = ({ host, port }: Behaviour['network'][number]): string => (port ? `${host}:${port}` : host);
 
 export const permitsHost = ({ hosts = [] }: Permissions, { host, port }: Behaviour['network'][number]): boolean =>
+  // plugproof itself put that name in an argument or a variable.
+  host === PLACEHOLDER_HOST ||
   hosts.some((entry) => {
     const [, name = entry, only] = /^(.*):(\d+)$/.exec(entry.toLowerCase()) ?? [];
     const pattern = name.toLowerCase();

@@ -28,14 +28,7 @@ export const undeclared = defineRule({
           endpointOf,
         ),
       ],
-      // A folder that was made for a file is the same act as writing the file.
-      writes: [
-        'wrote',
-        firstOfEach(
-          writes.filter(({ path }) => !writes.some((other) => other.path.startsWith(`${path}/`))),
-          ({ path }) => path,
-        ),
-      ],
+      writes: ['wrote', firstOfEach(writes, ({ path }) => path)],
       programs: [
         'started',
         firstOfEach(
