@@ -1,0 +1,41 @@
+// Installs the peers, then measures inside one sandbox with no network and a scratch home, since the peers and the
+// server are third-party code. Baselines and plugproof run in the same one, as the same ordinary user.
+import { mkdirSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ROOT, run } from '../scripts/shell.mjs';
+
+const PEERS = [
+  '@anthropic-ai/claude-code@2.1.358',
+  '@anthropic-ai/sandbox-runtime@0.0.78',
+  '@modelcontextprotocol/inspector-cli@0.21.2',
+  '@modelcontextprotocol/server-memory@2026.8.31',
+];
+
+const prefix = join(ROOT, '.tools/bench');
+mkdirSync(prefix, { recursive: true });
+run('npm', [
+  'install',
+  '--prefix',
+  prefix,
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+  '--loglevel=error',
+  '--save-exact',
+  ...PEERS,
+]);
+
+const node = dirname(dirname(realpathSync(process.execPath)));
+const same = (flag, ...paths) => paths.flatMap((path) => [flag, path, path]);
+const sandbox = [
+  ...['bwrap', '--unshare-user', '--unshare-net', '--die-with-parent', '--clearenv'],
+  ...same('--ro-bind-try', '/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc', '/sys'),
+  // A sandbox inside this one can mount its own /proc only if the outer one is whole.
+  ...['--bind', '/proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '/home/bench'],
+  ...same('--ro-bind', node, ROOT, ...(process.env.BENCH_REPOSITORY ? [process.env.BENCH_REPOSITORY] : [])),
+  ...['--setenv', 'PATH', `${node}/bin:/usr/bin:/bin`, '--setenv', 'HOME', '/home/bench', '--chdir', ROOT],
+  ...['--setenv', 'BENCH_REPOSITORY', process.env.BENCH_REPOSITORY ?? ''],
+];
+const unprivileged = process.getuid() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'] : [];
+const [command, ...args] = [...unprivileged, ...sandbox, 'node', 'bench/table.mjs', ...process.argv.slice(2)];
+run(command, args, { stdio: 'inherit' });

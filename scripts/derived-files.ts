@@ -1,0 +1,93 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { explain } from '@plugproof/api';
+import { AREAS, areaOf } from '@plugproof/core';
+import { COMMANDS } from '../apps/cli/src/commands.ts';
+import schema from '../packages/manifest-schema/src/config/schema.ts';
+import { ROOT } from './shell.mjs';
+
+const NOTICE = '<!-- Written by `npm run generate`. Edit the source, not this page. -->';
+
+/** Outside code spans, a tag or an asterisk in a rule's text must stay text. */
+const prose = (text: string) =>
+  text.replace(/(`[^`]*`)|[<*|]/g, (char, code) => code?.replaceAll('|', '\\|') ?? `\\${char}`);
+
+async function rulesPage(): Promise<string> {
+  const rules = await explain();
+  const sections = AREAS.map((area) => {
+    const entries = rules
+      .filter(({ id }) => areaOf(id) === area)
+      .map(
+        ({ id, severity, summary, why, fix }) =>
+          `### ${id}\n\n**${severity}.** ${prose(summary)}. ${prose(why)}\n\nFix: ${prose(fix)}\n`,
+      );
+    return `## ${area}\n\n${entries.join('\n')}`;
+  });
+  return `# Rules
+
+${NOTICE}
+
+An **error** means that a host would reject the package or drop a part of it, that the server does not work, or that there is a
+concrete security fault. A **warning** means that a directory or a specification objects, or that something needs a look. A **note**
+is advice. The severity below is a rule's usual one; a finding can have another where the case is milder or worse.
+\`plugproof explain RULE\` prints an entry, and the [configuration](configuration.md) can change or waive one.
+
+${AREAS.map((area) => `[${area}](#${area})`).join(' · ')}
+
+${sections.join('\n')}`;
+}
+
+async function commandsPage(): Promise<string> {
+  const sections = await Promise.all(
+    Object.entries(COMMANDS).map(async ([name, { summary, load }]) => {
+      const { usage, options, examples } = (await load()).default;
+      const rows = Object.entries(options).map(
+        ([flag, { value, help, choices }]) =>
+          `| \`--${flag}${value ? ` ${value}` : ''}\` | ${prose(help)}${choices ? `: ${choices.join(', ')}` : ''} |`,
+      );
+      return `## ${name}\n\n${summary}.\n\n\`\`\`sh\nplugproof ${usage}\n\n${examples.join('\n')}\n\`\`\`\n\n| Option | Meaning |\n|---|---|\n${rows.join('\n')}\n`;
+    }),
+  );
+  return `# Commands
+
+${NOTICE}
+
+Results go to stdout and progress to stderr. Colour and live progress appear on a terminal only; \`NO_COLOR\` turns colour off.
+[Targets](targets.md) says what a \`TARGET\` can be.
+
+| Exit | Verdict | Meaning |
+|---|---|---|
+| 0 | \`pass\` | Ready |
+| 1 | \`fail\` | The target failed, evidence did not verify, or a report was not written |
+| 2 | | Bad arguments, configuration or request, or no package found |
+| 3 | \`refused\` | Policy denied, approval is missing or stale, or an import was refused |
+| 4 | \`incomplete\` | Something that was asked for could not be checked, or \`run\` has gaps |
+| 70, 130 | | A bug in plugproof; interrupted |
+
+Where several apply: 2, then 1, 3, 4. The output format never changes the code.
+
+${sections.join('\n')}`;
+}
+
+/** From each package's built declarations, so that types count as well as values. */
+function exportsSnapshot(): string {
+  const packages = readdirSync(join(ROOT, 'packages'))
+    .filter((name) => name !== 'testkit')
+    .sort();
+  const lines = packages.flatMap((name) => {
+    const declarations = readFileSync(join(ROOT, 'packages', name, 'dist/index.d.ts'), 'utf8');
+    const names = [...declarations.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, list = '']) =>
+      list.split(','),
+    );
+    return names.map((entry) => `@plugproof/${name} ${entry.trim().split(' ').at(-1)}`).sort();
+  });
+  return `${lines.join('\n')}\n`;
+}
+
+/** Every committed file that derives from the source, by its path. */
+export const generatedFiles = async (): Promise<Record<string, string>> => ({
+  'docs/rules.md': await rulesPage(),
+  'docs/commands.md': await commandsPage(),
+  'schemas/plugproof.config.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
+  'test/exports.snapshot.txt': exportsSnapshot(),
+});
