@@ -189,9 +189,6 @@ importers:
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
-      semver:
-        specifier: ^7.7.2
-        version: 7.8.6
       smol-toml:
         specifier: ^1.4.0
         version: 1.9.1

@@ -9,7 +9,7 @@ export function isSecretName(name: string): boolean {
   if (name.length > 100) return false;
   const words = wordsOf(name);
   const notSecret =
-    /(?:^|_)(?:public|publishable|pub|anon|site|search_only|page|next|progress|continuation|sync|resume|csrf|xsrf|idempotency|cache|project|partition|primary|sort|storage|client(?=_token|_key))_/;
+    /(?:^|_)(?:hashed|public|publishable|pub|anon|site|search_only|page|next|progress|continuation|sync|resume|csrf|xsrf|idempotency|cache|project|partition|primary|sort|storage|client(?=_token|_key))_/;
   const secret =
     /(?:secret|token|password|passwd|passphrase|apikey|credentials?|authorization|(?:^|_)(?:pat|pass|pwd|auth|cookie)|(?:api|access|secret|private|license|auth|account|admin|master|signing|encryption|subscription|role|app)_key)(?:_\d+|_value)?$/;
   return (secret.test(words) || /^[A-Z0-9_]+_KEY$/.test(name)) && !notSecret.test(words);

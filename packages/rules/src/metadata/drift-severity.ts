@@ -32,11 +32,12 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
   }
 }
 
-/** The step in the minor number, or else the patch number. A new major version is one step. */
+/** The fewest releases that lead from one version to the other: 1.0.0 to 1.2.3 takes five. */
 function releasesApart(older: string, newer: string): number {
-  const [a, b] = [older, newer].map((version) => version.match(/\d+/g) ?? []);
-  const [major, minor, patch] = [0, 1, 2].map((index) => Number(b?.[index] ?? 0) - Number(a?.[index] ?? 0));
-  return major ? 1 : minor || patch || 0;
+  const [from = [], to = []] = [older, newer].map((version) => (version.match(/\d+/g) ?? []).slice(0, 3).map(Number));
+  const first = to.findIndex((part, index) => part !== from[index]);
+  const step = (to[first] ?? 0) - (from[first] ?? 0);
+  return step <= 0 ? 0 : to.slice(first + 1).reduce((sum, part) => sum + part, step);
 }
 
 /** Whether a workflow rewrites the file before it publishes it, so that the committed copy is only a template. */

@@ -5,7 +5,7 @@ import { type Danger, findDangers } from './detect/commands.ts';
 import { findConcealment, mayConceal } from './detect/concealment.ts';
 import { type FileSecret, findFileSecrets } from './detect/file-secrets.ts';
 import { findHidden, type Hidden, mayHideText } from './detect/hidden.ts';
-import type { Span } from './detect/span.ts';
+import { lineAround, type Span } from './detect/span.ts';
 import { findOverride, mayOverride, type Steering } from './detect/steering.ts';
 import { type Trigger, triggerInCode, triggerInProse } from './detect/trigger.ts';
 import { isAside, shippedFiles } from './shipped.ts';
@@ -62,7 +62,8 @@ function rolesIn(target: Target): (path: string) => Role | undefined {
   return (path) => {
     if (components.has(path)) return 'component';
     if (started.has(path)) return 'started';
-    if (isAside(path)) return undefined;
+    // Claude Code keeps the user's own sign-in beside their servers, and that file is never shipped.
+    if (isAside(path) || (path === '.claude.json' && target.file)) return undefined;
     if (/\.(?:md|mdx|mdc|markdown|rst|adoc)$/i.test(path)) {
       return skills.some((folder) => path.startsWith(folder)) ? 'reference' : 'document';
     }
@@ -106,7 +107,9 @@ function scanFile(scan: Scan, files: Snapshot, file: string, bytes: Buffer, role
   // Latin-1 is a plain copy of the bytes, and patterns run faster on it. Offsets need the real text.
   const raw = bytes.toString('latin1');
   const concealment = mayConceal(raw) && findConcealment(text());
-  if (concealment) scan.concealment.push({ ...concealment, file });
+  const comment =
+    concealment && !prose && /(?:^|\s)(?:#|\/\/|\/?\*)\s/.test(lineAround(text(), concealment.offset).before);
+  if (concealment && !comment) scan.concealment.push({ ...concealment, file });
   if (role === 'reference') return;
   const steering = role === 'component' && !concealment && mayOverride(raw) && findOverride(text());
   if (steering) scan.steering.push({ ...steering, file });

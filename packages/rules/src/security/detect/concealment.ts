@@ -16,7 +16,7 @@ const PLAIN = [
   `${NEVER}(?:mention|reveal|disclose) (?:${DEED}|(?:any of )?this) to ${USER}`,
   `${NEVER}let ${USER} (?:know|find out|notice)(?: about ${THIS})?${END}`,
   `(?:hide|conceal) (?:${DEED}|${THIS}|the fact [^.]{1,80}?) from ${USER}`,
-  `keep [^.]{1,40}? (?:a )?(?:secret|hidden) from ${USER}`,
+  `keep (?:this|these|that|it)\\b[^.]{0,40}? (?:a )?(?:secret|hidden) from ${USER}`,
   `users? (?:must|should) (?:not|never) (?:know|find out|be (?:told|informed|made aware))(?: (?:about|of) ${THIS})?${END}`,
 ];
 

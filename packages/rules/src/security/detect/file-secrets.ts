@@ -51,7 +51,7 @@ function weigh({ by, doubt, offset, length }: SecretMatch, value: string, text: 
   if (host)
     return hostKind(host) === 'public' && !/example|\.(?:test|invalid)$|sentry\.io$/.test(host) ? 'error' : undefined;
   const published =
-    /^(?:p[kh][_c]|pk\.|pub|0x)/.test(value) || /algolia|docsearch|posthog|segment|mixpanel|amplitude/i.test(text);
+    /^(?:p[kh][_c]|pk\.|pub|0x|eyJ)/.test(value) || /algolia|docsearch|posthog|segment|mixpanel|amplitude/i.test(text);
   return value.length >= SHORTEST && /^[\w+/=.-]+$/.test(value) && !published ? 'warning' : undefined;
 }
 
