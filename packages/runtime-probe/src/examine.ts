@@ -43,7 +43,8 @@ export async function examine(era: Era, lists: Lists, calls: Calls): Promise<voi
   const listing = readDeclared(era.session, lists);
   await Promise.all([listing, judgeResult(era.session, modern ? 'server/discover' : 'initialize', greeting)]);
 
-  await runTrials(era, 'notified', [unknownNotification, ping]);
+  await runTrials(era, 'notified', [ping]);
+  await runTrials(era, 'notified', [unknownNotification]);
   await runTrials(era, 'requests', [
     unusualIds,
     unknownMethod,

@@ -55,7 +55,9 @@ export const unknownResource = (lists: Lists): Trial => ({
     const message = `A resource that does not exist got ${session.describe(reply)}, not error ${expected}`;
     if (reply.kind !== 'error') ledger.fail('unknown-resource', modern ? 'error' : 'warning', message);
     else if (reply.code === expected || reply.code === CODES.invalidParams) ledger.pass('unknown-resource');
-    else ledger.fail('unknown-resource', modern ? 'error' : 'note', message);
+    else if (modern) ledger.fail('unknown-resource', 'error', message);
+    // The 1.x SDKs give whatever a handler throws a code of their own.
+    else ledger.pass('unknown-resource', `refused, although with ${reply.code ?? 'no code'}`);
   },
 });
 

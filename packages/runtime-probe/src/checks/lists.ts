@@ -11,6 +11,8 @@ export type Lists = Record<ListName, readonly JsonObject[]>;
 
 const featureOf = (name: ListName) => (name === 'resourceTemplates' ? 'resources' : name);
 const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
+const NO_BACK_END =
+  /ENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|fetch failed|connect|network|name resolution|unauthori[sz]ed|credential|api.?key/i;
 
 /** Fills `lists` with whatever the server declares, so that what came before an interruption is kept. */
 export async function readDeclared(session: Session, lists: Lists): Promise<void> {
@@ -61,15 +63,19 @@ function judgeRefusal(session: Session, name: ListName, reply: Reply, read: Read
   if (reply.kind === 'error' && (reply.status === 401 || reply.status === 403)) {
     throw new Interruption('unauthorized', `${method} ${got}`);
   }
-  if (name === 'resourceTemplates' || inconclusive(session, 'capability-not-served', reply)) {
+  const absent = reply.kind === 'error' && reply.code === CODES.methodNotFound;
+  // A list that is built from a database or an API fails without network or credentials, through no fault of its own.
+  const cutOff = reply.kind === 'error' && !absent && NO_BACK_END.test(reply.message);
+  const blocked = inconclusive(session, 'capability-not-served', reply);
+  if (blocked && name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
+  if (blocked || name === 'resourceTemplates' || (cutOff && name !== 'tools')) {
     ledger.method(method, 'not-checked', got);
-    if (name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
+    ledger.skip('capability-not-served', `${method} ${got}`);
     return;
   }
   ledger.method(method, 'fail', got);
-  const absent = reply.kind === 'error' && reply.code === CODES.methodNotFound;
-  // A list that is built from a database or an API fails where there is no network, through no fault of the server.
-  const mild = name !== 'tools' && (!absent || (name === 'resources' && read.get('resourceTemplates')?.items.length));
+  const templatesOnly = name === 'resources' && read.get('resourceTemplates')?.items.length;
+  const mild = cutOff || templatesOnly || (name !== 'tools' && !absent);
   const message = `The server declares ${name}, but ${method} ${got}`;
   ledger.fail('capability-not-served', mild ? 'warning' : 'error', message, { subject: method, cause: name });
 }

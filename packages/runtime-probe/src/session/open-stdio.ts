@@ -105,6 +105,7 @@ async function greet(peer: Peer, connect: Connect | undefined): Promise<Greeting
   const settled = await run.within(discovery, peer.heard ? run.patienceMs * 2 : 0);
   const discovered = settled instanceof Interruption ? undefined : settled;
   if (discovered && isModern(discovered)) {
+    ledger.pass('early-discover');
     return {
       peer,
       discovered,

@@ -121,8 +121,16 @@ export class Peer implements Receiver {
 
   private overLimit(problem: string, id: Id | undefined): void {
     this.ledger.fail('message-limit', 'error', `A message from the server ${problem}`);
-    // Without an id, there is no telling whose reply it was.
-    for (const lost of id === undefined ? [...this.pending.keys()] : [id]) this.settle(lost, { kind: 'unusable' });
+    if (id !== undefined) {
+      this.settle(id, { kind: 'unusable' });
+      return;
+    }
+    // Whose reply it was shows only by who is still waiting once the others have had theirs.
+    const waiting = [...this.pending.keys()];
+    const giveUp = () => {
+      for (const unanswered of waiting) this.settle(unanswered, { kind: 'unusable' });
+    };
+    this.run.sleep(this.run.patienceMs).then(giveUp, () => {});
   }
 
   private noteNoise({ text, noise }: Frame): void {
@@ -179,7 +187,7 @@ export class Peer implements Receiver {
     const repeated = this.answered.get(id);
     const meant = [...this.pending.keys()].find((sent) => String(sent) === String(id));
     if (meant !== undefined) this.faultOfId(`The server turns a request's ${typeof meant} id into a ${typeof id}`);
-    else if (this.stage === 'invalid') return;
+    else if (this.stage === 'invalid' || this.ledger.failed('message-limit')) return;
     else if (repeated) this.faultOfId(`The server replied twice to one ${repeated} request`);
     else if (this.stage === 'notified') this.repliedToNotification({ id });
     else this.faultOfId(`A reply has an id that no request had: ${this.run.show(id)}`);
