@@ -1,4 +1,4 @@
-import { areaOf, type NotChecked, plural, type Report, type TargetReport } from '@plugproof/core';
+import { areaOf, type Finding, type NotChecked, plural, type Report, type TargetReport } from '@plugproof/core';
 import { assembleReport, type Sifted } from '@plugproof/policy';
 import { applyRules, loadChangeRules, loadComparison, type Release } from '@plugproof/rules';
 import type { Context } from './context.ts';
@@ -37,6 +37,10 @@ export async function compareReports(
   );
   const { findings, waived } = sift?.(raw) ?? { findings: raw, waived: [] };
   const kept = changesOnly ? withoutJudgement(old, next) : next;
+  // The new report was made before the changes could use a waiver.
+  const nowUsed = ({ rule, message }: Finding) =>
+    rule === 'manifest/unused-waiver' &&
+    waived.some((each) => message.includes(each.fingerprint) || message.includes(each.rule));
   const strangers = both.length === 0 && !next.shard;
   const notChecked: NotChecked[] = [
     ...[...compared].flatMap(([{ path }, { notCompared }]) =>
@@ -58,7 +62,7 @@ export async function compareReports(
   ];
   return assembleReport({
     ...kept,
-    findings: [...kept.findings, ...findings],
+    findings: [...kept.findings.filter((finding) => !nowUsed(finding)), ...findings],
     waived: [...kept.waived, ...waived],
     notChecked: [...kept.notChecked, ...notChecked],
     rules: [...kept.rules, ...rules],

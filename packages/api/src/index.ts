@@ -11,7 +11,16 @@ export {
   suggest,
 } from '@plugproof/core';
 export { EXIT_CODES } from '@plugproof/policy';
-export { FORMATS, type Format, type RenderOptions, RUN_FORMATS, render, renderRun, toJson } from '@plugproof/report';
+export {
+  defuseCommands,
+  FORMATS,
+  type Format,
+  type RenderOptions,
+  RUN_FORMATS,
+  render,
+  renderRun,
+  toJson,
+} from '@plugproof/report';
 export { type AskOptions, type AskResult, ask } from './ask.ts';
 export type { RunResult } from './calls/destinations.ts';
 export { check } from './check.ts';

@@ -36,6 +36,10 @@ describe('schemas', () => {
     'a branch is dropped': [{ anyOf: [string, number] }, string],
     'number becomes integer': [number, { type: 'integer' }],
     'anything becomes a string': [{}, string],
+    'a tagged member is dropped': [
+      { anyOf: [object({ type: { const: 'a' }, x: string }), object({ type: { const: 'b' }, y: string })] },
+      object({ type: { const: 'a' }, x: string }),
+    ],
     'a value is dropped': [{ enum: ['a', 'b'] }, { const: 'a' }],
     'values are listed': [string, { ...string, enum: ['a'] }],
     'a minimum appears': [number, { ...number, minimum: 0 }],
@@ -275,6 +279,22 @@ test('a server that was not probed, or whose list failed, has lost nothing', () 
     for (const { items, notCompared } of [compare({}, blind), compare(blind, {})])
       assert.deepEqual([items, notCompared[0].required], [[], true]);
   }
+});
+
+test('a tool list with a faulty schema is still compared by name, and mending the schema breaks nothing', () => {
+  const scorecard = ['tools/list', 'input-schema'].map((id) => ({
+    id,
+    status: 'fail',
+    reason: 'inputSchema.type is missing',
+  }));
+  const changes = compare(
+    { scorecard, tools: [{ name: 'read', inputSchema: {} }] },
+    { tools: [{ name: 'read', inputSchema: object({ path: string }, ['path']) }, { name: 'write' }] },
+  );
+  assert.deepEqual(
+    [said(changes), changes.notCompared.map(({ what }) => what)],
+    [['tool write added'], ['the arguments of read']],
+  );
 });
 
 test('servers, skills, hooks, install scripts and dependencies are compared', () => {

@@ -1,6 +1,7 @@
 import { plural, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import {
+  applies,
   byCost,
   checkName,
   foldServers,
@@ -18,6 +19,7 @@ import {
   isClean,
   shownAreas,
   supportPhrase,
+  targetOrigin,
   targetProblems,
   targetTitle,
   trustRows,
@@ -51,11 +53,14 @@ function section(target: TargetReport, verbose: boolean): Block[] {
   const hosts = target.compatibility.map((host) => [
     phrase(hostName(host.host)),
     supportPhrase(host),
-    phrase(joined([!host.targeted && 'not targeted', ...host.reasons], '; '), host.targeted ? 'plain' : 'muted'),
+    phrase(
+      joined([!host.targeted && host.status !== 'loads' && 'not targeted', ...host.reasons], '; '),
+      host.targeted ? 'plain' : 'muted',
+    ),
   ]);
   return [
     { kind: 'heading', level: 2, text: targetTitle(target) },
-    { kind: 'text', text: joined([target.path, target.formats.join(', ')]), tone: 'muted' },
+    { kind: 'text', text: targetOrigin(target), tone: 'muted' },
     {
       kind: 'table',
       head: ['Area', 'Status', 'Area', 'Status'],
@@ -90,7 +95,7 @@ function serverBlocks(server: ServerReport, target: TargetReport, verbose: boole
   ]);
   const all = [...(server.scorecard ?? []), ...(server.calls ?? [])];
   const checks = all
-    .filter((row) => verbose || row.status !== 'pass')
+    .filter((row) => verbose || (row.status !== 'pass' && applies(row)))
     .map((row) => [
       phrase(checkName(row)),
       phrase(row.status.replace('-', ' '), CHECK_TONES[row.status]),

@@ -50,7 +50,8 @@ summary { cursor: pointer } summary::marker { color: var(--muted) }
 .fold { margin-top: 8px; font-size: 14px } .fold > summary { color: var(--muted) } td .fold { margin-top: 2px; font-size: 13px }
 .target > summary h2 { display: inline } .target[open] > summary { margin-bottom: 12px } section:has(> .target:not([open])) { padding: 10px 24px; margin-top: 8px }
 del, ins, mark { border-radius: 3px; background: color-mix(in srgb, currentColor 15%, transparent) }
-del { color: var(--bad) } ins { color: var(--good); text-decoration: none } mark { color: var(--ink); font-weight: 700; text-decoration: underline wavy var(--bad) 1px; text-underline-offset: 3px }
+.change { margin-bottom: 3px } .change code, .tools td > code { font-weight: 700 }
+del + ins { margin-left: 4px } del { color: var(--bad) } ins { color: var(--good); text-decoration: none } mark { color: var(--ink); font-weight: 700; text-decoration: underline wavy var(--bad) 1px; text-underline-offset: 3px }
 dd .prose { margin: 2px 0 8px; padding-left: 10px; border-left: 2px solid var(--line); color: var(--muted) }
 .filters { display: flex; flex-wrap: wrap; gap: 8px 14px; align-items: center; margin-bottom: 12px; font-size: 14px }
 .filters label { white-space: nowrap; cursor: pointer } .filters output { color: var(--muted) }

@@ -1,11 +1,12 @@
 import { HOST_IDS, type Report, type TargetReport } from '@plugproof/core';
-import { bumpPhrase, changeGroups, changeText, comparedFindingRows, rewording } from '../summary/changes.ts';
+import { bumpPhrase, changeGroups, changeWords, comparedFindingRows, rewording } from '../summary/changes.ts';
 import { foldServers, hasManyServers } from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
   shownAreas,
   supportPhrase,
+  targetOrigin,
   targetProblems,
   targetTitle,
   trustRows,
@@ -39,14 +40,14 @@ export function matrixSection({ targets }: Report): Content {
 }
 
 export function targetSection(target: TargetReport, index: number, targets: readonly TargetReport[]): Content {
-  const heading = html`<h2>${targetTitle(target)} <small class="muted">${joined([target.path, target.formats.join(', ')])}</small></h2>`;
+  const heading = html`<h2>${targetTitle(target)} <small class="muted">${targetOrigin(target)}</small></h2>`;
   const areas = shownAreas(target).map(
     (area) => html`<li><div class="name">${area.area} ${status(areaPhrase(area))}</div></li>`,
   );
   const hosts = target.compatibility.map(
     (
       host,
-    ) => html`<li class="${!host.targeted && 'idle'}"><div class="name">${hostName(host.host)} ${status(supportPhrase(host))}</div>
+    ) => html`<li class="${!host.targeted && host.status !== 'loads' && 'idle'}"><div class="name">${hostName(host.host)} ${status(supportPhrase(host))}</div>
       ${host.reasons.map((reason) => html`<small>${reason}</small>`)}</li>`,
   );
   const overview = html`<div id="target-${index}"><h4>Areas</h4><ul class="tiles">${areas}</ul></div>
@@ -69,7 +70,8 @@ function changesPart({ changes, servers }: TargetReport): Content {
         added && html`<ins>${prose(added)}</ins>`,
         prose(trail),
       ];
-      return html`<div>${changeText(change, group, hasManyServers(servers))}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
+      const [subject, name, rest] = changeWords(change, group, hasManyServers(servers));
+      return html`<div class="change"><span class="muted">${subject}</span><code>${name}</code>${rest}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
     });
     return html`<dt><span class="tag ${group.tone === 'plain' ? 'muted' : group.tone}">${group.label}</span></dt><dd>${items}</dd>`;
   });

@@ -36,23 +36,27 @@ const foldAlike = (items: readonly Change[]): Change[] =>
     name: group.map(({ name }) => name).join(', '),
   }));
 
-export function changeText(change: Change, { label }: ChangeGroup, manyServers: boolean): string {
+/** A change as a sentence in three parts, so that a format can set the name apart. */
+export function changeWords(change: Change, { label }: ChangeGroup, manyServers: boolean): [string, string, string] {
   const { subject, name, kind, server, detail } = change;
-  const what = subject === 'instructions' ? subject : `${subject.replace('-', ' ')} ${name}`;
-  const fate = (kind === 'added' || kind === 'removed') && label.toLowerCase() !== kind && kind;
-  return joined(
-    [joined([what, manyServers && subject !== 'server' && server && `of ${server}`, fate], ' '), detail],
-    ': ',
-  );
+  const owner = manyServers && subject !== 'server' && server ? ` of ${server}` : '';
+  const fate = (kind === 'added' || kind === 'removed') && label.toLowerCase() !== kind ? ` ${kind}` : '';
+  const rest = `${owner}${fate}${detail ? `: ${detail}` : ''}`;
+  return subject === 'instructions' ? [subject, '', rest] : [`${subject.replace('-', ' ')} `, name, rest];
 }
 
 export function bumpPhrase({ from, to, needs, needsVersion, announced, items, notCompared }: Changes): Phrase {
   const versions = (from || to) && `${from ?? 'no version'} → ${to ?? 'no version'}`;
   if (items.length === 0)
     return phrase(joined([versions, notCompared.length > 0 ? 'none in what was compared' : 'none seen']));
+  const least = needs !== 'major' && notCompared.some(({ required }) => required) ? 'at least ' : '';
+  const zero = needsVersion?.startsWith('0.') && needs !== 'patch' ? 'below 1.0, that is ' : '';
   const bump =
-    needs === 'none' ? 'no version bump' : `a ${needs} bump${needsVersion ? ` (${needsVersion} or later)` : ''}`;
-  const state = announced === undefined ? '' : announced ? ', and has it' : ', and does not have it';
+    needs === 'none'
+      ? 'no version bump'
+      : `${least}a ${needs} bump${needsVersion ? ` (${zero}${needsVersion} or later)` : ''}`;
+  const unsaid = needs === 'major' ? ', which such versions cannot announce' : '';
+  const state = announced === undefined ? unsaid : announced ? ', and has it' : ', and does not have it';
   const text = joined([versions, `needs ${bump}${needs === 'none' ? '' : state}`]);
   return phrase(text, announced === false ? (needs === 'major' ? 'bad' : 'warn') : 'plain');
 }
@@ -104,7 +108,7 @@ export const changeRows = (changes: Changes, manyServers: boolean): Row[] => [
   ...changeGroups(changes).map((group) => ({
     label: group.label,
     lines: group.items.flatMap((change) => [
-      phrase(changeText(change, group, manyServers), group.tone === 'good' ? 'plain' : group.tone),
+      phrase(changeWords(change, group, manyServers).join(''), group.tone === 'good' ? 'plain' : group.tone),
       ...rewordingLines(change),
     ]),
   })),

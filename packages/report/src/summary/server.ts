@@ -57,7 +57,12 @@ function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean)
   const more = [
     sandbox.image && `image ${sandbox.image}`,
     sandbox.checks.length > 0 && `checked: ${sandbox.checks.join(', ')}`,
-    limits.map(([name, limit]) => `${name} ${thousands(limit.value)} (${limit.enforcement})`).join(', '),
+    limits
+      .map(
+        ([name, { value, enforcement }]) =>
+          `${name.endsWith('Bytes') ? `${name.slice(0, -5)} ${thousands(Math.round(value / 2 ** 20))} MiB` : `${name} ${value}`} (${enforcement})`,
+      )
+      .join(', '),
   ];
   return [
     phrase(state, sandbox.verified ? 'plain' : 'warn'),
@@ -65,9 +70,12 @@ function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean)
   ];
 }
 
+export const applies = (row: ScorecardRow | CallRecord): boolean => !('applies' in row) || row.applies !== false;
+
 /** `41 passed, 1 failed, 3 not checked`. */
 export function tally(rows: readonly (ScorecardRow | CallRecord)[]): string {
-  const count = (status: string) => rows.filter((row) => row.status === status).length;
+  // A check of another revision or transport is no gap.
+  const count = (status: string) => rows.filter((row) => row.status === status && applies(row)).length;
   const [passed, failed, skipped] = [count('pass'), count('fail'), count('not-checked')];
   return joined(
     [passed && `${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} not checked`],

@@ -4,6 +4,12 @@ import { groupBy, hostName, joined, someOf } from './words.ts';
 
 export const targetTitle = ({ name, version }: TargetReport): string => joined([name, version], ' ');
 
+/** Where a target is and what it is, less what its title already says. */
+export function targetOrigin({ name, path, formats }: TargetReport): string {
+  const named = [name, `npm:${name}`].includes(path) || path.startsWith(`npm:${name}@`);
+  return joined([!named && path, formats.join(', ')]);
+}
+
 /** Areas that only run on request are left out until they have run. */
 export const shownAreas = (target: TargetReport): AreaStatus[] =>
   target.areas.filter(({ area, status }) => area !== 'changes' || status !== 'not-checked');
@@ -23,12 +29,12 @@ export function supportPhrase({ status, targeted }: HostSupport): Phrase {
   return phrase('does not load', targeted ? 'bad' : 'muted');
 }
 
-/** The host matrix, folded: hosts that fare alike share a line, and only a targeted host gives its reasons. */
+/** The host matrix, folded: hosts that fare alike share a line, and one that the package is simply not for gives no reason. */
 function hostLines(hosts: readonly HostSupport[], verbose: boolean): Phrase[] {
   const rank = (host: HostSupport) => (host.status === 'loads' ? 0 : host.targeted ? 1 : 2);
   const reasonsOf = ({ reasons, targeted, status }: HostSupport) => {
     if (verbose) return reasons.join('; ');
-    if (!targeted || status === 'loads') return '';
+    if (status === 'loads' || (!targeted && status === 'does-not-load')) return '';
     return joined([reasons[0], reasons.length > 1 && `(and ${reasons.length - 1} more)`], ' ');
   };
   const sorted = hosts.toSorted((a, b) => rank(a) - rank(b));

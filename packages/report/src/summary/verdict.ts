@@ -4,7 +4,7 @@ import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
 
 /** `2 errors, 1 note`, or nothing. */
-export const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): string =>
+const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): string =>
   joined(
     SEVERITIES.map((severity) => {
       const count = findings.filter((finding) => finding.severity === severity).length;
@@ -23,15 +23,22 @@ export function verdictSummary(report: Report): string {
   const probed = servers.filter((starts) => starts.every(({ outcome }) => outcome === 'probed')).length;
   const missed = report.notChecked.filter((item) => item.required).length;
   const failed = targets.filter((target) => target.verdict === 'fail').length;
+  const changes = targets.flatMap((target) => target.changes?.items ?? []);
+  const breaking = changes.filter(({ needs }) => needs === 'major').length;
+  // In a diff, the notes are the changes over again.
+  const counted = report.command === 'diff' ? findings.filter(({ severity }) => severity !== 'note') : findings;
   const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');
   return joined([
     report.plan?.admitted === false && 'nothing was started',
-    `${countFindings(findings) || 'no findings'}${strict ? ' (warnings fail)' : ''}`,
+    report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
+    `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
     report.scenario && `scenario: ${report.scenario.verdict}`,
     waived.length > 0 && `${waived.length} waived`,
     missed > 0 && `${plural(missed, 'check')} could not be made`,
     targets.length > 1 && (failed ? `${failed} of ${targets.length} targets failed` : `${targets.length} targets`),
-    probed > 0 && `${probed < servers.length ? `${probed} of ` : ''}${plural(servers.length, 'server')} probed`,
+    probed > 0 &&
+      report.command !== 'diff' &&
+      `${probed < servers.length ? `${probed} of ` : ''}${plural(servers.length, 'server')} probed`,
     report.command === 'check' && 'static checks only',
     shard && `shard ${shard.index} of ${shard.count}`,
   ]);
@@ -105,7 +112,10 @@ function notCheckedLines(report: Report, most: number): Phrase[] {
     );
     const targets = report.targets.length > 1 ? unique(group.flatMap((item) => item.target ?? [])) : [];
     const all = targets.length === report.targets.length;
-    const where = targets.length === 0 || all ? '' : ` (${someOf(targets, most)})`;
+    const where =
+      targets.length === 0 || all
+        ? ''
+        : ` (${targets.length > most ? plural(targets.length, 'target') : targets.join(', ')})`;
     return phrase(`${someOf(whats, most)}: ${reason}${where}`, required ? 'warn' : 'muted');
   });
 }

@@ -48,7 +48,12 @@ function repeatLines(first: Finding, repeats: readonly Finding[], report: Report
   const most = blocks(first, report) ? 50 : 3;
   const listed = repeats.length > most + 1 ? repeats.slice(0, most) : repeats;
   const lines = listed.flatMap((finding) => {
-    const text = joined([placeOf(finding, report), finding.message !== first.message && finding.message], '  ');
+    const server = finding.server === first.server ? undefined : finding.server;
+    const hosts = String(finding.hosts) === String(first.hosts) ? undefined : finding.hosts;
+    const text = joined(
+      [placeOf({ ...finding, server, hosts }, report), finding.message !== first.message && finding.message],
+      '  ',
+    );
     return out.hang(`  ${out.paint('also', 'muted')} `, 7, text || finding.message);
   });
   const hidden = repeats.length - listed.length;

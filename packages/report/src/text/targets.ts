@@ -8,12 +8,13 @@ import {
   hostRows,
   isClean,
   shownAreas,
+  targetOrigin,
   targetProblems,
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
-import { joined, someOf, unique } from '../summary/words.ts';
+import { someOf, unique } from '../summary/words.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Paragraphs: a section for each of a few targets, or a line each for many, with the clean ones counted. */
@@ -26,8 +27,7 @@ export function targetParagraphs({ targets, command }: Report, out: Terminal): s
 }
 
 function heading(target: TargetReport, out: Terminal): string {
-  const about = joined([target.path !== target.name && target.path, target.formats.join(', ')]);
-  return `${out.paint(targetTitle(target), 'bold')}  ${out.paint(about, 'muted')}`.trimEnd();
+  return `${out.paint(targetTitle(target), 'bold')}  ${out.paint(targetOrigin(target), 'muted')}`.trimEnd();
 }
 
 /** A diff is about the changes. A server appears only to say why it could not be compared. */

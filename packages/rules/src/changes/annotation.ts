@@ -8,5 +8,11 @@ export const annotation = defineRule({
   why: 'Hosts and users decide from these hints which tools may run without asking.',
   fix: 'Check that the new hints are true, and review any standing permission for the tool.',
   needs: ['changes'],
-  check: ({ changes }) => changes.items.filter(({ kind }) => kind === 'annotation').map((change) => hitOf(change)),
+  check: ({ changes }) =>
+    changes.items
+      .filter(({ kind }) => kind === 'annotation')
+      .map((change) => ({
+        ...hitOf(change),
+        severity: /readOnly|destructive/.test(change.detail ?? '') ? 'warning' : 'note',
+      })),
 });

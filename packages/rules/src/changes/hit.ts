@@ -5,7 +5,7 @@ import type { Hit } from '../rule.ts';
 export function hitOf(change: Change, ending = ''): Hit {
   const { subject, name, kind, detail, server, after } = change;
   const what =
-    subject === 'instructions' ? 'the instructions' : `the  ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
+    subject === 'instructions' ? 'the instructions' : `the ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
   const fate = {
     added: 'is new',
     removed: 'was removed',

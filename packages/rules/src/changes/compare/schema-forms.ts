@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, valueAt } from '@plugproof/core';
-import { listOf } from './values.ts';
+import { canonical, listOf } from './values.ts';
 
 const MAX_HOPS = 16;
 
@@ -58,4 +58,23 @@ function mergeValues(forms: readonly JsonObject[]): JsonObject[] {
     else merged[index] = { ...merged[index], enum: [...listOf(merged[index]?.enum), ...listOf(form.enum)] };
   }
   return merged;
+}
+
+/** Whether the type of one form takes in the other's. */
+export const covers = (wide: JsonObject, narrow: JsonObject): boolean =>
+  wide.type === undefined || wide.type === narrow.type || (wide.type === 'number' && narrow.type === 'integer');
+
+/** Two members of a union are different things when a property, such as `type`, has no value in common. */
+export function areTaggedApart(
+  { properties: old }: JsonObject,
+  { properties: next }: JsonObject,
+  roots: readonly [unknown, unknown],
+): boolean {
+  if (!isObject(old) || !isObject(next)) return false;
+  const valuesOf = (schema: JsonObject) =>
+    (schema.const === undefined ? listOf(schema.enum) : [schema.const]).map(canonical);
+  return Object.keys(old).some((name) => {
+    const [before, after] = [valuesOf(flatten(old[name], roots[0])), new Set(valuesOf(flatten(next[name], roots[1])))];
+    return before.length > 0 && after.size > 0 && !before.some((value) => after.has(value));
+  });
 }

@@ -1,5 +1,5 @@
 import { type Change, isObject, type JsonObject, LIMITS } from '@plugproof/core';
-import { flatten, formsOf } from './schema-forms.ts';
+import { areTaggedApart, covers, flatten, formsOf } from './schema-forms.ts';
 import { compareLimits, type Shift } from './schema-limits.ts';
 import { canonical, listOf, reworded, shown } from './values.ts';
 
@@ -59,9 +59,6 @@ function compare(oldSchema: unknown, nextSchema: unknown, path: string, outer: W
   ];
 }
 
-const covers = (wide: JsonObject, narrow: JsonObject): boolean =>
-  wide.type === undefined || wide.type === narrow.type || (wide.type === 'number' && narrow.type === 'integer');
-
 /** Each form that callers rely on is held against the form on the other side that suits it best. */
 function compareForms(
   old: readonly JsonObject[],
@@ -71,12 +68,17 @@ function compareForms(
 ): SchemaChange[] {
   const input = walk.role === 'input';
   const [relied, offered] = input ? [old, next] : [next, old];
+  const union = old.length > 1 || next.length > 1;
   const harm = (changes: readonly SchemaChange[]) =>
     changes.reduce((sum, { kind }) => sum + (kind === 'breaking' ? 1000 : 1), 0);
   const matches = relied.map(
     (form) =>
       offered
-        .filter((other) => covers(other, form))
+        .filter(
+          (other) =>
+            covers(other, form) &&
+            !(union && (input ? areTaggedApart(form, other, walk.roots) : areTaggedApart(other, form, walk.roots))),
+        )
         .map((other) => ({
           other,
           changes: input ? compareForm(form, other, path, walk) : compareForm(other, form, path, walk),
@@ -90,12 +92,11 @@ function compareForms(
       .join(' or ') || 'nothing';
   const [before, after] = [typesOf(old), typesOf(next)];
   const spare = offered.some((form) => !matches.some((match) => match?.other === form));
-  if (before === after && !spare) return changes;
-  const detail = before === after ? `has ${input ? 'another' : 'one less'} form` : `type ${before} → ${after}`;
-  return [
-    { kind: matches.includes(undefined) ? 'breaking' : 'compatible', detail: `${nameOf(path, walk)}: ${detail}` },
-    ...changes,
-  ];
+  const stranded = matches.includes(undefined);
+  if (before === after && !spare && !stranded) return changes;
+  const detail =
+    before === after ? (stranded === input ? 'lost a form' : 'has a new form') : `type ${before} → ${after}`;
+  return [{ kind: stranded ? 'breaking' : 'compatible', detail: `${nameOf(path, walk)}: ${detail}` }, ...changes];
 }
 
 function compareForm(old: JsonObject, next: JsonObject, path: string, walk: Walk): SchemaChange[] {

@@ -8,6 +8,8 @@ import { reworded } from './values.ts';
 /** The first revision without a handshake. Clients from before it cannot talk to a server that has only later ones. */
 const STATELESS = '2026-07-28';
 
+const ENTRY_CHECKS = ['tool-name', 'input-schema', 'invalid-schema', 'header-annotation'];
+
 const LISTS: readonly (readonly [string, string, (old: ServerReport, next: ServerReport) => Partial<Compared>])[] = [
   ['tools', 'tools/list', (old, next) => compareTools(old.tools, next.tools)],
   ['prompts', 'prompts/list', (old, next) => comparePrompts(old.prompts ?? [], next.prompts ?? [])],
@@ -47,7 +49,7 @@ export function compareServers(
       items: renamed.map(([old, next]) => ({
         subject: 'server',
         name: old.name,
-        kind: 'removed',
+        kind: 'breaking',
         needs: 'major',
         detail: `renamed to ${next.name}`,
       })),
@@ -92,11 +94,9 @@ function compareServer(old: ServerReport, next: ServerReport, alike: boolean): C
     ]);
   }
   const lists = LISTS.map(([what, method, compare]) =>
-    [old, next].some(({ scorecard }) => scorecard?.some(({ id, status }) => id === method && status === 'fail'))
+    [old, next].some((server) => !listedAll(server, method))
       ? {
-          gaps: [
-            { what: `changes in ${what}`, reason: `${method} failed, so the list may not be whole`, required: true },
-          ],
+          gaps: [{ what: `changes in ${what}`, reason: `${method} did not give the whole list`, required: true }],
         }
       : compare(old, next),
   );
@@ -108,6 +108,16 @@ function compareServer(old: ServerReport, next: ServerReport, alike: boolean): C
   return together([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, behaviour]);
 }
 
+/** A list is whole if it passed, was not offered, or failed only for a fault in one of its entries. */
+function listedAll({ scorecard = [] }: ServerReport, method: string): boolean {
+  const rows = scorecard.filter(({ id }) => id === method);
+  const excuses = [
+    'not offered',
+    ...scorecard.filter(({ id, status }) => ENTRY_CHECKS.includes(id) && status === 'fail').map(({ reason }) => reason),
+  ];
+  return rows.length === 0 || rows.some(({ status, reason }) => status === 'pass' || excuses.includes(reason));
+}
+
 function newEndpoint(old: ServerReport | undefined, next: ServerReport): Change[] {
   const hostOf = (url = '') => (URL.canParse(url) ? new URL(url).host : url);
   const name = hostOf(next.url);
@@ -116,7 +126,10 @@ function newEndpoint(old: ServerReport | undefined, next: ServerReport): Change[
 }
 
 function compareCommands(old: ServerReport, next: ServerReport): Change[] {
-  const text = reworded(old.command?.join(' ') ?? old.url, next.command?.join(' ') ?? next.url);
+  // A package's bin is its server's name, and a new name is a change of its own.
+  const startOf = ({ name, command, url }: ServerReport) =>
+    command?.slice(Number(command[0] === name)).join(' ') ?? url;
+  const text = reworded(startOf(old), startOf(next));
   return text
     ? [{ subject: 'server', name: next.name, kind: 'changed', needs: 'none', detail: 'how it is started', ...text }]
     : [];

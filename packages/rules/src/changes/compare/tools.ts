@@ -25,7 +25,16 @@ export function compareTools(before: readonly Tool[], after: readonly Tool[]): C
 }
 
 function compareTool(old: Tool, next: Tool): Compared {
-  const [input, output] = [compareSchemas(old.inputSchema, next.inputSchema, 'input'), compareOutputs(old, next)];
+  // A schema that describes no object says nothing of the arguments, so mending it takes none away and adds none.
+  const [was, is] = [old, next].map(
+    ({ inputSchema }) => isObject(inputSchema) && (inputSchema.type === 'object' || isObject(inputSchema.properties)),
+  );
+  const input = was && is ? compareSchemas(old.inputSchema, next.inputSchema, 'input') : [];
+  const output = compareOutputs(old, next);
+  const faulty = !(was && is) && (old.inputSchema ?? next.inputSchema) !== undefined;
+  const side = was ? 'the new release' : is ? 'the old release' : 'both releases';
+  const unknown = { what: `the arguments of ${next.name}`, reason: `the input schema is faulty in ${side}` };
+  const endless = { what: `the schemas of ${next.name}`, reason: 'they branch too much to compare', required: true };
   const texts = [
     ['description', reworded(old.description, next.description)],
     ['title', reworded(old.title ?? old.annotations?.title, next.title ?? next.annotations?.title)],
@@ -38,10 +47,7 @@ function compareTool(old: Tool, next: Tool): Compared {
   ];
   return {
     items: changes.map((change) => ({ subject: 'tool', name: next.name, needs: needsOf(change.kind), ...change })),
-    gaps:
-      input && output
-        ? []
-        : [{ what: `the schemas of tool ${next.name}`, reason: 'they branch too much to compare', required: true }],
+    gaps: [...(faulty ? [unknown] : []), ...(input && output ? [] : [endless])],
   };
 }
 
