@@ -12,6 +12,7 @@ export const plainHttp = defineRule({
   *check({ target }) {
     for (const declared of declaredValues(target)) {
       const { value, at, server, role, name = '' } = declared;
+      if (!value.includes('://')) continue;
       // A proxy is spoken to in plain HTTP even when it carries TLS.
       if (/proxy|origin|referr?er|schema|namespace/i.test(name) || role === 'header') continue;
       const url = /^(?:--[\w-]+=|\$\{\w+:-)?(?:http|ws):\/\/(?:[^/@\s]*@)?(\[[\w:.]+\]|[\w.-]+)(?:[:/?#}]|$)/i;

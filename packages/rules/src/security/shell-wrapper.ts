@@ -13,6 +13,7 @@ export const shellWrapper = defineRule({
     for (const { name: server, declared } of distinctServers(target)) {
       const words = [declared.command, ...declared.args].flatMap((word) => word?.value ?? []);
       const line = words.join(' ');
+      if (!/ [-/][a-z]{0,3}[cCkK]/.test(line)) continue;
       const [, shell, flag, rest = ''] =
         /^(?:\S*\benv )?(?:\S*[/\\])?((?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)? (?:[-/]\S+ (?:Bypass )?){0,5}?(-[a-z]{0,3}c|\/[ck]|-Command) (.*)/is.exec(
           line,
