@@ -7,7 +7,7 @@ import { ROOT, run } from '../scripts/shell.mjs';
 const PEERS = [
   '@anthropic-ai/claude-code@2.1.358',
   '@anthropic-ai/sandbox-runtime@0.0.78',
-  '@modelcontextprotocol/inspector-cli@0.21.2',
+  '@modelcontextprotocol/inspector-cli@1.0.5',
   '@modelcontextprotocol/server-memory@2026.8.31',
 ];
 

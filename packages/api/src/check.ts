@@ -6,7 +6,6 @@ import { withJob } from './job/job.ts';
 import { startNothing } from './job/unstarted.ts';
 import type { CheckOptions } from './options.ts';
 
-/** Judges what will ship from its files alone. It starts nothing, and uses no network for a local target. */
 export const check = (options: CheckOptions & CommonOptions = {}): Promise<Report> =>
   withContext('check', options, (context) =>
     withJob(options, context, async (job) => {

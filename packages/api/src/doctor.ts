@@ -27,7 +27,6 @@ export interface DoctorReport {
   readonly auto?: BackendName;
 }
 
-/** Launches a trivial command on each of this platform's backends. */
 export const doctor = (options: DoctorOptions & CommonOptions = {}): Promise<DoctorReport> =>
   withContext('doctor', options, async ({ env, signal, progress }) => {
     progress({ type: 'step', message: 'trying each sandbox' });

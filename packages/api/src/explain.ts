@@ -2,7 +2,6 @@ import { compareText, PlugproofError, type RuleInfo, suggest } from '@plugproof/
 import { describeRule } from '@plugproof/policy';
 import { loadAllRules } from '@plugproof/rules';
 
-/** The rule with this id or name, the rules of an area, or all rules. */
 export async function explain({ rule: query }: { readonly rule?: string } = {}): Promise<RuleInfo[]> {
   const all = (await loadAllRules()).map(describeRule).sort((a, b) => compareText(a.id, b.id));
   const rules = all.filter(({ id }) => query === undefined || id === query || id.split('/').includes(query));

@@ -26,7 +26,6 @@ export interface GateOptions extends CheckOptions, LaunchOptions, SigningOptions
   readonly onReport?: (report: Report) => void;
 }
 
-/** The main job: check, run confined, probe, decide and sign. */
 export const gate = (options: GateOptions & CommonOptions = {}): Promise<Report> =>
   withContext('gate', options, (context) => runGate(options, context));
 

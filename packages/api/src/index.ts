@@ -1,4 +1,4 @@
-export type { RuleInfo } from '@plugproof/core';
+export type { Finding, NotChecked, RuleInfo, RunReport, ServerReport, TargetReport, Verdict } from '@plugproof/core';
 export {
   AREAS,
   type ErrorCode,
@@ -21,23 +21,22 @@ export {
   renderRun,
   toJson,
 } from '@plugproof/report';
-export { type AskOptions, type AskResult, ask } from './ask.ts';
+export type { AskOptions, AskResult } from './ask.ts';
 export type { RunResult } from './calls/destinations.ts';
-export { check } from './check.ts';
+export * from './commands.ts';
 export type { CommonOptions, ProgressEvent } from './context.ts';
 export { deliver } from './deliver.ts';
-export { type DiffOptions, diff } from './diff.ts';
-export { type DoctorOptions, type DoctorReport, doctor } from './doctor.ts';
-export { explain } from './explain.ts';
-export { type GateOptions, gate } from './gate.ts';
-export { type ImportOptions, type ImportResult, importServer } from './import.ts';
-export { type InitOptions, type InitResult, init } from './init.ts';
-export { type KeygenOptions, type KeygenResult, keygen } from './keygen.ts';
+export type { DiffOptions } from './diff.ts';
+export type { DoctorOptions, DoctorReport } from './doctor.ts';
+export type { GateOptions } from './gate.ts';
+export type { ImportOptions, ImportResult } from './import.ts';
+export type { InitOptions, InitResult } from './init.ts';
+export type { KeygenOptions, KeygenResult } from './keygen.ts';
 export { BACKENDS, type CheckOptions, type LaunchOptions } from './options.ts';
 export type { OutputFailure } from './outputs.ts';
-export { type PlannedServer, type PlanOptions, type PlanReport, plan } from './plan.ts';
-export { type ReportOptions, report } from './report.ts';
-export { type RunOptions, run } from './run.ts';
-export { type SyncedFile, type SyncOptions, type SyncResult, sync } from './sync.ts';
-export { type Verification, type VerifyOptions, verify } from './verify.ts';
+export type { PlannedServer, PlanOptions, PlanReport } from './plan.ts';
+export type { ReportOptions } from './report.ts';
+export type { RunOptions } from './run.ts';
+export type { SyncedFile, SyncOptions, SyncResult } from './sync.ts';
+export type { Verification, VerifyOptions } from './verify.ts';
 export { VERSION } from './version.ts';

@@ -29,7 +29,6 @@ export interface PlanReport extends Omit<Plan, 'servers'>, Pick<PlanRecord, 'app
   readonly notChecked: readonly NotChecked[];
 }
 
-/** What `gate` would run, the policy's decision and the digest to approve. It starts nothing. */
 export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanReport> =>
   withContext('plan', options, async (context) => {
     const scenario = await loadScenario(options, context);

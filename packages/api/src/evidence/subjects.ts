@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Source } from '@plugproof/artifact';
 import { LIMITS, readBounded, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { type Artifact, type Candidate, contentOf, type PackedPackage } from '@plugproof/evidence-signing';

@@ -1,0 +1,41 @@
+// The executable. Parsing and compiling the bundle would take longer than a whole `check`, so the build stores V8's
+// bytecode beside each chunk. It holds code, never a result. Under another Node the chunks are compiled as usual.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+const loaded = new Map<string, { exports: unknown }>();
+const engine = `${process.version}-${process.platform}-${process.arch}`;
+
+/** `check` has bytecode of its own, since reading that of every other command would cost it time. */
+const cacheOf = (chunk: string) =>
+  join(__dirname, `${chunk}${chunk === 'main' && process.argv[2] === 'check' ? '.check' : ''}.${engine}.bytecode`);
+
+function readCache(chunk: string): Buffer | undefined {
+  try {
+    return readFileSync(cacheOf(chunk));
+  } catch {
+    return undefined;
+  }
+}
+
+function load(chunk: string): unknown {
+  let module = loaded.get(chunk);
+  if (!module) {
+    module = { exports: {} };
+    loaded.set(chunk, module);
+    const filename = join(__dirname, `${chunk}.js`);
+    // The build leaves only ASCII, which V8 keeps at one byte a character.
+    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readCache(chunk) });
+    if (process.env.PLUGPROOF_STORE_BYTECODE)
+      process.on('exit', () => writeFileSync(cacheOf(chunk), script.createCachedData()));
+    script.runInThisContext()(
+      (name: string) => (name.startsWith('chunk:') ? load(name.slice(6)) : require(name)),
+      module,
+      module.exports,
+    );
+  }
+  return module.exports;
+}
+
+load('main');
