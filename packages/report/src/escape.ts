@@ -6,7 +6,7 @@ import { printable } from '@plugproof/core';
  */
 export const defuseCommands = (text: string): string =>
   text.includes('::') || text.includes('##')
-    ? text.replace(/^((?:[^\S\n]|\p{Cf})*)::/gmu, '$1\\::').replace(/##(vso)?\[/gi, '##$1\\[')
+    ? text.replace(/^((?:[^\S\n]|\xad|\u200c|\u200d)*)::/gm, '$1\\::').replace(/##(vso)?\[/gi, '##$1\\[')
     : text;
 
 /** Indented JSON. What a terminal or a runner would act on is written as `\u` escapes, so the value is unchanged. */
@@ -19,7 +19,7 @@ export const toJson = (value: unknown): string =>
 /** One line for the text or an attribute of HTML or XML. */
 export const escapeMarkup = (text: string): string =>
   printable(text)
-    .replace(/[\ufffe\uffff]|\p{Cs}/gu, '\ufffd')
+    .replace(/[\ud800-\udfff\ufffe\uffff]/gu, '\ufffd')
     .replace(/[&<>"'[]|^:|(?<=:):/g, (char) => `&#${char.charCodeAt(0)};`);
 
 /** One line of Markdown that renders as this very text, also in a table cell. */

@@ -265,6 +265,7 @@ describe('behaviour', () => {
       [channels('partial'), calling()],
       [{ behaviour: behaviour({ truncated: true }) }, calling()],
       [{}, calling('tool:add_note')],
+      [{ calls: [{ kind: 'tool', name: 'list_notes', status: 'not-checked' }] }, calling('tool:list_notes')],
     ]) {
       const { items, notCompared } = compare(old, next);
       assert.deepEqual([items, notCompared.length > 0], [[], true]);
@@ -293,7 +294,7 @@ test('a tool list with a faulty schema is still compared by name, and mending th
   );
   assert.deepEqual(
     [said(changes), changes.notCompared.map(({ what }) => what)],
-    [['tool write added'], ['the arguments of read']],
+    [['tool write added'], ["read's arguments"]],
   );
 });
 

@@ -56,15 +56,11 @@ export function excerptOf(finding: Finding, room: number): Excerpt | undefined {
   return { before, marked, after: marked === span ? cut(rest, room - before.length - marked.length) : '' };
 }
 
-/** Terminal cells: none for a combining mark, two for an East Asian character or an emoji. */
+/** Terminal cells: none for a combining mark, two for an East Asian character, or an emoji and its two code units. */
 export const cells = (text: string): number =>
-  /[^ -~]/.test(text)
-    ? [
-        ...text
-          .replace(/\p{M}/gu, '')
-          .replace(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]|\p{EPres}/gu, '..'),
-      ].length
-    : text.length;
+  text
+    .replace(/[\u0300-\u036f]|[\ufe00-\ufe0f]/g, '')
+    .replace(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/g, '..').length;
 
 /** The source line with a marker under it, then the quoted lines, for formats with a fixed-width block. */
 export function quotedLines(finding: Finding, room: number): string[] {

@@ -29,7 +29,10 @@ export function verdictSummary(report: Report): string {
   const counted = report.command === 'diff' ? findings.filter(({ severity }) => severity !== 'note') : findings;
   const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');
   return joined([
-    report.plan?.admitted === false && 'nothing was started',
+    report.plan?.admitted === false &&
+      (servers.flat().every(({ outcome }) => outcome === 'not-started')
+        ? 'nothing was started'
+        : 'the plan was refused'),
     report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
     `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
     report.scenario && `scenario: ${report.scenario.verdict}`,

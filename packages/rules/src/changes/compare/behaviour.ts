@@ -64,9 +64,14 @@ const CHANNELS: readonly (readonly [
 ];
 
 /** Whether the old release had the chance to act in this phase. What it did not offer at all is new in any case. */
-function hadTheChance(old: ServerReport, phase: string): boolean {
+function hadTheChance(old: ServerReport, next: ServerReport, phase: string): boolean {
   const [, kind, name] = /^(tool|prompt|resource):(.*)$/s.exec(phase) ?? [];
-  if (!kind || old.calls?.some((call) => call.kind === kind && call.name === name)) return true;
+  if (!kind) return true;
+  const [was, is] = [old, next].map(
+    ({ calls }) => calls?.find((call) => call.kind === kind && call.name === name)?.status,
+  );
+  // A call that the old release turned down, and the new one carried out, shows more for that reason alone.
+  if (was) return was !== 'not-checked' || is === 'not-checked';
   const offered =
     kind === 'resource'
       ? old.resources?.map(({ uri }) => uri)
@@ -87,7 +92,7 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
       return { gaps: [unknown('observed only in part in the old release')] };
     const known = new Set(actsOf(old.behaviour).map((act) => act.key));
     const fresh = actsOf(next.behaviour).filter((act) => !known.has(act.key));
-    const sure = fresh.filter((act) => hadTheChance(old, act.phase));
+    const sure = fresh.filter((act) => hadTheChance(old, next, act.phase));
     return {
       items: [...new Map(sure.toReversed().map((act) => [act.key, act])).values()].map(
         ({ name, detail, phase, harmless }) => ({
@@ -101,7 +106,9 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
       ),
       gaps: fresh
         .filter((act) => !sure.includes(act))
-        .map((act) => unknown('not called in the old release', `what ${act.phase.replace(':', ' ')} does`)),
+        .map((act) =>
+          unknown('the old release did not carry out that call', `what ${act.phase.replace(':', ' ')} does`),
+        ),
     };
   });
   return together(parts);

@@ -33,7 +33,7 @@ function compareTool(old: Tool, next: Tool): Compared {
   const output = compareOutputs(old, next);
   const faulty = !(was && is) && (old.inputSchema ?? next.inputSchema) !== undefined;
   const side = was ? 'the new release' : is ? 'the old release' : 'both releases';
-  const unknown = { what: `the arguments of ${next.name}`, reason: `the input schema is faulty in ${side}` };
+  const unknown = { what: `${next.name}'s arguments`, reason: `the input schema is faulty in ${side}` };
   const endless = { what: `the schemas of ${next.name}`, reason: 'they branch too much to compare', required: true };
   const texts = [
     ['description', reworded(old.description, next.description)],
