@@ -58,7 +58,8 @@ export class Gate {
   stderr = new Excerpt();
   readonly #signal: AbortSignal | undefined;
 
-  constructor(child: ChildProcess, signal: AbortSignal | undefined, stderr = child.stderr) {
+  constructor(child: ChildProcess, signal: AbortSignal | undefined) {
+    const { stderr } = child;
     this.exited = new Promise((resolve) => {
       child.on('exit', (code, name) => resolve({ code, signal: name }));
       child.on('error', (error) => {

@@ -104,7 +104,7 @@ test('follows links and changes of folder, and lists a script once', traced, asy
 });
 
 test('a flood of writes is cut short, and hides neither a start-up file nor a decoy', traced, async () => {
-  const source = `for (let n = 0; n < 1100; n++) fs.writeFileSync('f' + n, '');
+  const source = `for (let n = 0; n < 4000; n++) fs.writeFileSync('f'.repeat(200) + n, '');
     fs.appendFileSync(home + '/.bashrc', 'x'); fs.readFileSync(home + '/.netrc');`;
   const { behaviour } = await run({ ...base, ...node(source) });
   assert.deepEqual([behaviour.truncated, behaviour.writes.at(-1).path], [true, '~/.bashrc']);

@@ -26,7 +26,6 @@ const builder: Builder = {
       ...(filter ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
       ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
       ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
-      ...layout.folders.flatMap((folder) => ['--dir', folder]),
       ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(`root${path}`, text), path]),
       ...layout.binds.flatMap(({ source, target }) => ['--ro-bind', source, target]),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),

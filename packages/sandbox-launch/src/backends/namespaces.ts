@@ -80,11 +80,12 @@ export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<
       layout.binds.map(({ target }) => target),
     );
   const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
-  await trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
+  trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
   const maker = await openNetwork(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity, book, attempt);
   const sample = () => {
     sampleProcesses(proc, limits.processes.enforcement === 'enforced', attempt);
     sampleTmpfs(tmpfs, attempt);
+    trace?.read();
   };
 
   const network = allowed.length > 0 ? 'allow-list' : 'none';

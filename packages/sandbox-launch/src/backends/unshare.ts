@@ -50,7 +50,7 @@ const readOnlyOptions = (mount: Mount | undefined) =>
 
 /** Everything but the mounts is made out here, and copied into the new root in one go. */
 function writeSkeleton({ layout, temp }: Site, binds: readonly Bind[]): void {
-  for (const folder of ['/proc', ...layout.folders]) temp.folder(`root${folder}`);
+  temp.folder('root/proc');
   for (const [path, text] of layout.files) temp.file(`root${path}`, text);
   for (const { target } of binds) {
     if (statOf(target)?.isDirectory()) temp.folder(`root${target}`);

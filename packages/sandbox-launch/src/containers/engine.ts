@@ -1,7 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { orUndefined, SandboxError } from '../errors.ts';
 import type { Host } from '../host/host.ts';
 import { removeFolder, TEMP_PREFIX } from '../host/temp-folder.ts';
@@ -47,7 +46,11 @@ export class Engine {
     this.#host = host;
   }
 
-  run(args: readonly string[], limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: PATIENCE_MS }) {
+  async run(
+    args: readonly string[],
+    limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: PATIENCE_MS },
+  ) {
+    const { execa } = await import('execa');
     return execa(this.program, args, {
       env: this.#host.env,
       extendEnv: false,

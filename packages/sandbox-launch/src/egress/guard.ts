@@ -1,13 +1,9 @@
-import ipaddr from 'ipaddr.js';
 import type { AllowedHost } from './allow-list.ts';
 
 type Resolve = (name: string) => Promise<readonly { readonly address: string }[]>;
 
-const canonical = (address: string) => ipaddr.process(address).toString();
-
 /** Azure serves its machines' configuration from an address that looks public. */
-const isPublic = (address: string) =>
-  ipaddr.process(address).range() === 'unicast' && canonical(address) !== '168.63.129.16';
+const AZURE_HOST = '168.63.129.16';
 
 /**
  * Where a connection to an allowed host may go. Whoever owns a name can point it at this machine or its network, so
@@ -19,6 +15,10 @@ export async function permittedAddresses(
   allowed: readonly AllowedHost[],
   resolve: Resolve,
 ): Promise<string[]> {
+  const { default: ipaddr } = await import('ipaddr.js');
+  const canonical = (address: string) => ipaddr.process(address).toString();
+  const isPublic = (address: string) =>
+    ipaddr.process(address).range() === 'unicast' && canonical(address) !== AZURE_HOST;
   const listed = allowed
     .filter((entry) => entry.isAddress && (entry.port ?? port) === port)
     .map((entry) => canonical(entry.host));

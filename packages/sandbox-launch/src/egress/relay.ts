@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import { connect, isIP, type Socket } from 'node:net';
 import type { Attempt } from '../backends/backend.ts';
 import type { SocketMaker } from '../linux/socket-maker.ts';
@@ -26,6 +25,7 @@ function dial(addresses: readonly string[], port: number): Socket {
  */
 export async function openEgress(book: AddressBook, maker: SocketMaker, attempt: Attempt): Promise<void> {
   const { allowed, recorder, cleanup } = attempt;
+  const { lookup } = await import('node:dns/promises');
   const open = new Set<Socket>();
   const track = (socket: Socket) => {
     open.add(socket.on('close', () => open.delete(socket)).on('error', () => {}));

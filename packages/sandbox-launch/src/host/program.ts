@@ -52,6 +52,16 @@ function scriptNeeds(file: string, host: Host): string[] {
   return [file, ...(/^.*?\/node_modules(?=\/)/.exec(real) ?? []), ...installationOf(real, host)];
 }
 
+/** In the caller's order, so that `node` inside is the caller's `node`. What the caller named by its path goes first. */
+function pathFor(programs: readonly string[], callers: readonly string[]): string {
+  const system = SYSTEM_PATH.split(':');
+  const rank = (folder: string) =>
+    system.includes(folder) && !callers.includes(folder) ? callers.length : callers.indexOf(folder);
+  return [...new Set([...programs.map((program) => dirname(program)), ...system])]
+    .sort((a, b) => rank(a) - rank(b))
+    .join(':');
+}
+
 export function findProgram({ command, cwd, env }: Required<Command>, host: Host): Program {
   const declared = (env.PATH ?? '').split(delimiter).filter((folder) => isInsideAny(folder, host.mounts));
   const folders = [...declared, ...host.path];
@@ -63,18 +73,16 @@ export function findProgram({ command, cwd, env }: Required<Command>, host: Host
   const named = [shebang?.lookUp, shebang?.program].flatMap((name) => name ?? []);
   const usesShell = [file, ...named].some((name) => /^((ba|da|z)?sh|env)$/.test(basename(name)));
   const companions = usesShell && shebang?.lookUp !== 'node' ? ['node', 'python3'] : ['node'];
-  const interpreters = [...named, ...companions].flatMap((name) => lookUp(name, folders, host) ?? []);
+  const interpreters = [...named, ...companions].flatMap(
+    (name) => lookUp(name, folders, host) ?? (name === 'node' ? process.execPath : []),
+  );
   const native = isNative(file);
   const programs = native ? [file, ...interpreters] : interpreters;
 
-  // Keep the caller's order, so that `node` inside is the caller's `node`. What is behind a shim goes first.
-  const system = SYSTEM_PATH.split(':');
-  const own = programs.map((program) => dirname(program)).filter((folder) => !system.includes(folder));
-  own.sort((a, b) => folders.indexOf(a) - folders.indexOf(b));
   return {
     file,
     needs: [...(native ? [] : scriptNeeds(file, host)), ...programs.flatMap((each) => interpreterNeeds(each, host))],
-    path: [...new Set([...own, ...system])].join(':'),
+    path: pathFor(programs, folders),
     fault: process.platform === 'win32' ? undefined : execFault(file),
     relaunches: shebang?.lookUp !== undefined,
   };

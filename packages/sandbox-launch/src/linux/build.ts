@@ -1,18 +1,18 @@
-import type { Readable, Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { type Attempt, spawnApart } from '../backends/backend.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import { Gate } from '../gate.ts';
 import type { TempFolder } from '../host/temp-folder.ts';
-import { decoyFolders, emptyDecoysOrder } from '../observe/decoys.ts';
-import { TRACED_STDERR, Trace, tracePrefix } from '../observe/trace.ts';
+import { emptyDecoysOrder } from '../observe/decoys.ts';
+import { Trace } from '../observe/trace.ts';
 import type { Scratch } from '../types.ts';
 import { within } from '../wait.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
 import { limitOrders } from './limits.ts';
-import { field, readText, sendSignal, statusOf } from './proc.ts';
+import { readText, sendSignal } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { findPids, type Pids } from './verify.ts';
 
@@ -47,17 +47,19 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
   const { host, cleanup, observe, options } = attempt;
   const { temp, identity, scratch } = site;
   const { binds, prefix } = stageForSandboxUser(site.layout.binds, temp, identity);
-  const folders = observe ? decoyFolders(scratch.home) : [];
-  const { args, filter } = builder.build({ ...site, layout: { ...site.layout, binds, folders } }, attempt);
+  const { args, filter } = builder.build({ ...site, layout: { ...site.layout, binds } }, attempt);
   const user = identity.drops && prefix.length === 0 && { uid: SANDBOX_ID, gid: SANDBOX_ID };
   // Root cannot create files in a namespace that has no number for it, so the gate does, and we fill them.
-  const orders = ['exec 3>&- 4>&-', limitOrders(attempt.limits), ...(observe ? [emptyDecoysOrder(scratch.home)] : [])];
+  const orders = [
+    `exec ${FILTER_FD}>&-`,
+    limitOrders(attempt.limits),
+    ...(observe ? [emptyDecoysOrder(scratch.home)] : []),
+  ];
 
-  const start = async (strace: string | undefined): Promise<Built> => {
-    const argv = [...prefix, ...(strace ? tracePrefix(strace) : []), tool, ...args];
-    const child = spawnApart(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/', ...user }, cleanup, strace ? 5 : 4);
-    const gate = new Gate(child, options.signal, strace ? (child.stdio[TRACED_STDERR] as Readable) : child.stderr);
-    const trace = strace && child.stderr ? new Trace(child.stderr, attempt) : undefined;
+  const start = async (trace: Trace | undefined): Promise<Built> => {
+    const argv = [...prefix, ...(trace?.prefix ?? []), tool, ...args];
+    const child = spawnApart(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/', ...user }, cleanup, FILTER_FD + 1);
+    const gate = new Gate(child, options.signal);
     const launcher = child.pid ?? 0;
     const end = () => {
       if (child.exitCode === null && child.signalCode === null) sendSignal(-launcher, 'SIGKILL');
@@ -70,15 +72,15 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
       await gate.ask(orders.join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`);
-      const traced = field(statusOf(pids.main), 'TracerPid') !== '0';
-      return { gate, pids, filtered: filter !== undefined, trace: traced ? trace : undefined };
+      return { gate, pids, filtered: filter !== undefined, trace };
     } catch (error) {
       await end();
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       // strace may be too old or forbidden. The sandbox does not depend on it.
-      if (strace) return start(undefined);
+      if (trace) return start(undefined);
       throw new SandboxError('unavailable', error.message, { remedy: namespaceRemedy(readText) });
     }
   };
-  return start(observe ? host.tool('strace') : undefined);
+  const strace = observe && host.tool('strace');
+  return start(strace ? new Trace(strace, temp, attempt) : undefined);
 }

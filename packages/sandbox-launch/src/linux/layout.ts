@@ -9,21 +9,18 @@ import type { Scratch } from '../types.ts';
 /** The whole file tree of a namespace sandbox. Both backends build exactly this. */
 export interface Layout {
   readonly writable: readonly string[];
-  /** Empty, inside the writable ones. */
-  readonly folders: readonly string[];
   /** Read-only, parents first. */
   readonly binds: readonly Bind[];
   readonly links: ReadonlyMap<string, string>;
   readonly files: ReadonlyMap<string, string>;
 }
 
-export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom', '/dev/tty'];
+export const DEVICES = ['/dev/null', '/dev/zero', '/dev/random', '/dev/urandom'];
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/gnu/store'];
 
 /** What programs need of /etc, none of it private. */
-const PUBLIC_ETC =
-  /^(alternatives|ld\.so\.cache|ld-musl-.*|os-release|fonts|java(-.*)?|mime\.types|services|chromium\.d|crypto-policies)$/;
+const PUBLIC_ETC = /^(alternatives|ld\.so\.cache|ld-musl-.*|os-release|fonts|java(-.*)?|chromium\.d|crypto-policies)$/;
 const CERTIFICATES = ['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/tls/cert.pem']
   .concat('pki/ca-trust/extracted', 'ca-certificates/extracted')
   .map((name) => `/etc/${name}`);
@@ -34,7 +31,6 @@ function etcFiles(home: string, hosts: string): Map<string, string> {
     ['/etc/passwd', account(HOSTNAME, SANDBOX_ID) + account('root', 0)],
     ['/etc/group', `${HOSTNAME}:x:${SANDBOX_ID}:\nroot:x:0:\n`],
     ['/etc/hosts', `127.0.0.1 localhost ${HOSTNAME}\n::1 ip6-localhost\n${hosts}`],
-    ['/etc/nsswitch.conf', 'passwd: files\ngroup: files\nhosts: files dns\n'],
     ['/etc/resolv.conf', 'nameserver 127.0.0.1\noptions attempts:1\n'],
   ]);
 }
@@ -61,7 +57,6 @@ export function planLayout({ scratch, needs, hosts, asOtherUser }: Contents, hos
   const streams = ['stdin', 'stdout', 'stderr'].map((name, fd) => [`/dev/${name}`, `/proc/self/fd/${fd}`] as const);
   return {
     writable: [scratch.home, scratch.tmp, scratch.work, '/dev/shm'],
-    folders: [],
     binds: [...binds, ...socketCovers(binds, temp)],
     links: new Map([...links, ...streams, ['/dev/fd', '/proc/self/fd']]),
     files: etcFiles(scratch.home, hosts),

@@ -21,7 +21,9 @@ const STARTS = ['execve', 'execveat'];
 const FORKS = ['clone', 'clone3', 'fork', 'vfork'];
 const SOCKETS = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg'];
 const FILES = [...OPENS, ...REMOVALS, ...RENAMES, ...CREATIONS, ...FOLDERS];
-export const TRACED_CALLS = [...FILES, ...STARTS, ...FORKS, ...SOCKETS, 'chdir', 'io_uring_setup'];
+/** strace stops a new thread at every call until it has made a traced one. This is the first that each makes. */
+const FIRST_CALL = 'set_robust_list';
+export const TRACED_CALLS = [FIRST_CALL, ...FILES, ...STARTS, ...FORKS, ...SOCKETS, 'chdir', 'io_uring_setup'];
 
 const REFUSALS = ['EROFS', 'EACCES', 'EPERM', 'ENOSPC', 'EXDEV'];
 const MAX_ARGUMENTS = 32;

@@ -21,15 +21,13 @@ const LONG_AGO_S = 1_600_000_000;
 const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
 
 /** Parents first. */
-export const decoyFolders = (home: string): string[] =>
+const decoyFolders = (home: string): string[] =>
   [...new Set(NAMES().flatMap((name) => [dirname(dirname(name)), dirname(name)]))]
     .filter((folder) => folder !== '.')
     .map((folder) => join(home, folder));
 
 export const emptyDecoysOrder = (home: string): string =>
-  NAMES()
-    .map((name) => `: >${quote(`${home}/${name}`)}`)
-    .join('; ');
+  [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES().map((name) => `: >${name}`)].join(' && ');
 
 /**
  * Fake credentials in the scratch home. A read moves a file's access time, and setting that back moves its change

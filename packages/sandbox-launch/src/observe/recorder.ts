@@ -26,6 +26,7 @@ export class Recorder {
   home: string | undefined;
   #phase = 'start-up';
   #finished = false;
+  #readTrace: (() => void) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
   readonly #writes = new EventList<Entry<'writes'>>();
   readonly #programs = new EventList<Entry<'programs'>>();
@@ -39,6 +40,16 @@ export class Recorder {
     this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: new LeakFinder(decoys.markers) };
     this.channels.writes = 'partial';
     if (decoys.readsShow) this.channels.credentials = 'observed';
+  }
+
+  /** With a tracer, every channel is complete. */
+  traceWith(read: () => void): void {
+    this.#readTrace = read;
+    this.channels.network = this.channels.writes = this.channels.programs = this.channels.credentials = 'observed';
+  }
+
+  traceLost(): void {
+    this.channels.network = this.channels.writes = this.channels.programs = 'partial';
   }
 
   wrote(file: string, outcome: Entry<'writes'>['outcome']): void {
@@ -93,10 +104,10 @@ export class Recorder {
     this.#finished = true;
   }
 
-  /** strace prints a call before the caller goes on, so whatever led to a reply is in our pipe by then. */
   async #catchUp(): Promise<void> {
     await pipesRead();
     if (this.#finished || !this.#scratch) return;
+    this.#readTrace?.();
     for (const [file, outcome] of this.#scratch.diff.changes()) this.wrote(file, outcome);
     for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.#phase });
   }

@@ -1,65 +1,122 @@
-import type { Readable } from 'node:stream';
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  statfsSync,
+  unlinkSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import type { Attempt } from '../backends/backend.ts';
-import { pipesRead, within } from '../wait.ts';
+import type { TempFolder } from '../host/temp-folder.ts';
+import { field, isAlive, sendSignal, statusOf } from '../linux/proc.ts';
+import { until } from '../wait.ts';
 import { CallReader, type Subject, TRACED_CALLS } from './calls.ts';
 
-/** strace writes to its stderr, which is a pipe to us. The command's stderr travels on this descriptor meanwhile. */
-export const TRACED_STDERR = 4;
-
 const UNFINISHED = ' <unfinished ...>';
-const MAX_LINE = 1024 * 1024;
+const CHUNK = 256 * 1024;
+const ROTATE_AT = 4 * 1024 * 1024;
 
 /**
- * `-DD` keeps the sandbox our own child, so that it dies with us. `-xx` prints every string in hex, so that no file
- * name can pass for syntax. io_uring would hide I/O from the tracer; programs fall back when it is absent.
+ * strace, outside the sandbox, and its output read as whole calls. The output is a file that has no name once the
+ * command runs: a pipe would wake us for every line, which doubles the cost of tracing.
  */
-export const tracePrefix = (strace: string): string[] => [
-  ...[strace, '-DD', '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-e', 'signal=none'],
-  ...['-e', `trace=${TRACED_CALLS.map((call) => `?${call}`).join(',')}`, '-e', 'inject=io_uring_setup:error=ENOSYS'],
-  ...['/bin/sh', '-c', `exec "$0" "$@" 2>&${TRACED_STDERR} ${TRACED_STDERR}>&-`],
-];
-
-/** Reads strace's output, from outside the sandbox, into whole calls. */
 export class Trace {
+  /** Goes before the command. */
+  readonly prefix: readonly string[];
   readonly #attempt: Attempt;
+  readonly #temp: TempFolder;
+  readonly #path: string;
+  readonly #fd: number;
   readonly #unfinished = new Map<number, string>();
-  readonly #closed: Promise<unknown>;
   #reader: CallReader | undefined;
+  #tracer = 0;
+  #main = 0;
+  #offset = 0;
+  #rest = '';
+  #rotation: Promise<void> | undefined;
 
-  constructor(stream: Readable, attempt: Attempt) {
+  constructor(strace: string, temp: TempFolder, attempt: Attempt) {
     this.#attempt = attempt;
-    let rest = '';
-    stream
-      .on('error', () => {})
-      .on('data', (chunk: Buffer) => {
-        const lines = (rest + chunk.toString('latin1')).split('\n');
-        rest = lines.pop()?.slice(0, MAX_LINE) ?? '';
-        if (this.#reader) for (const line of lines) this.#line(line, this.#reader);
-      });
-    this.#closed = new Promise((resolve) => stream.on('close', resolve));
+    this.#temp = temp;
+    this.#path = join(temp.path, 'trace');
+    this.#fd = openSync(this.#path, constants.O_RDWR | constants.O_CREAT);
+    fchmodSync(this.#fd, 0o622);
+    attempt.cleanup.add(() => {
+      this.#reader = undefined;
+      closeSync(this.#fd);
+    });
+    this.prefix = [
+      // -DD keeps the sandbox our own child, so that it dies with us. With -xx no file name can pass for syntax.
+      ...[strace, '-DD', '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-A', '-o', this.#path],
+      ...['-e', 'signal=none', '-e', `trace=${TRACED_CALLS.map((call) => `?${call}`).join(',')}`],
+      // io_uring would hide I/O from the tracer. Programs fall back when it is absent.
+      ...['-e', 'inject=io_uring_setup:error=ENOSYS'],
+    ];
   }
 
-  /** What came before is our own set-up. */
-  async begin(subject: Subject): Promise<void> {
-    await pipesRead();
+  /** Skips our own set-up. Does nothing if the tracer did not take hold. */
+  begin(subject: Subject): void {
+    const { recorder } = this.#attempt;
+    unlinkSync(this.#path);
+    this.#main = subject.main;
+    this.#tracer = Number(field(statusOf(subject.main), 'TracerPid'));
+    this.#offset = fstatSync(this.#fd).size;
+    if (!this.#tracer || this.#offset === 0) return;
+    this.#temp.ifKilled(`kill -9 ${this.#tracer}`);
     this.#reader = new CallReader(subject, this.#attempt);
-    const observed = { network: 'observed', writes: 'observed', programs: 'observed', credentials: 'observed' };
-    Object.assign(this.#attempt.recorder.channels, observed);
+    recorder.traceWith(() => this.read());
+  }
+
+  /** strace prints a call before its caller goes on, so whatever led to a reply is in the file by then. */
+  read(): void {
+    if (!this.#reader) return;
+    const disk = statfsSync(`/proc/self/fd/${this.#fd}`);
+    const diskIsFull = disk.blocks > 0 && disk.bavail === 0;
+    if (diskIsFull || (!isAlive(this.#tracer) && isAlive(this.#main))) this.#attempt.recorder.traceLost();
+    const { size } = fstatSync(this.#fd);
+    if (size > ROTATE_AT) this.#rotation ??= this.#rotate();
+    while (this.#offset < size) {
+      const chunk = Buffer.allocUnsafe(Math.min(CHUNK, size - this.#offset));
+      const length = readSync(this.#fd, chunk, 0, chunk.length, this.#offset);
+      this.#offset += length;
+      const lines = (this.#rest + chunk.toString('latin1', 0, length)).split('\n');
+      this.#rest = lines.pop() ?? '';
+      for (const line of lines) this.#line(line, this.#reader);
+    }
   }
 
   /** strace ends by itself after the last process. */
   async end(): Promise<void> {
-    await within(5000, this.#closed);
+    await this.#rotation;
+    if (!(await until(5000, () => !isAlive(this.#tracer)))) sendSignal(this.#tracer, 'SIGKILL');
+    this.read();
     this.#reader?.end();
   }
 
+  /** Empties the file while the tracer stands still. That loses no line, and holds back a process that outruns us. */
+  async #rotate(): Promise<void> {
+    if (isAlive(this.#tracer)) sendSignal(this.#tracer, 'SIGSTOP');
+    const stopped = await until(5000, () => !/^[RSD]/.test(field(statusOf(this.#tracer), 'State')));
+    if (stopped && this.#reader) {
+      this.read();
+      ftruncateSync(this.#fd);
+      this.#offset = 0;
+    }
+    if (isAlive(this.#tracer)) sendSignal(this.#tracer, 'SIGCONT');
+    this.#rotation = undefined;
+  }
+
   #line(line: string, reader: CallReader): void {
-    const [, digits, resumed, text = ''] = /^(?:\[pid +(\d+)\] )?(<\.\.\. \w+ resumed>)?(.*)/.exec(line) ?? [];
+    const [start = '', digits, resumed] = /^(\d+) +(<\.\.\. \w+ resumed>)?/.exec(line) ?? [];
     const pid = Number(digits);
-    const call = resumed ? (this.#unfinished.get(pid) ?? '') + text : text;
+    const call = (resumed ? (this.#unfinished.get(pid) ?? '') : '') + line.slice(start.length);
     if (resumed) this.#unfinished.delete(pid);
     if (call.endsWith(UNFINISHED)) this.#unfinished.set(pid, call.slice(0, -UNFINISHED.length));
     // A thread that calls execve takes over the number of its process.
-    else reader.read(pid, call.replace(/ <pid changed to \d+ \.\.\.>$/, ') = 0'));
+    else reader.read(pid, call.endsWith('...>') ? call.replace(/ <pid changed to \d+ \.\.\.>$/, ') = 0') : call);
   }
 }
