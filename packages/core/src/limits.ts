@@ -5,7 +5,7 @@ export const LIMITS = {
   /** A manifest, skill, configuration or request that is parsed. */
   documentBytes: 16 * MiB,
   /** The YAML at the head of a skill, command or agent. */
-  frontmatterBytes: 256 * 1024,
+  frontmatterBytes: 64 * 1024,
   /** A saved report or evidence file. */
   reportBytes: 256 * MiB,
   /** One shipped file that is read. */

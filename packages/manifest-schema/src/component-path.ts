@@ -17,7 +17,13 @@ export function componentPath(log: Problems, field: Field, effect: Effect): stri
       'Move it into the plugin, and name it without "..".',
     );
   } else if (!text.startsWith('./')) {
-    log.add(effect, 'invalid-path', field.at, `${quote(text)} does not start with "./"`, `Write "./${path}".`);
+    log.add(
+      effect,
+      'invalid-path',
+      field.at,
+      `${quote(text)} does not start with "./"`,
+      `Write "./${path.replace(/^\$\{\w+\}\//, '')}".`,
+    );
   } else return path;
   return undefined;
 }

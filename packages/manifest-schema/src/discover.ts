@@ -41,8 +41,10 @@ export function findCandidates(tree: Snapshot, { origin, file, onlyHosts }: Find
   }
   if (!isPlugin(found.get('')) && isBarePlugin(tree, onlyHosts)) add('', 'claude-code');
   dropOwnedParts(tree, found);
+  // Whatever lies within an archive's package is a part of it.
+  const isOnePackage = origin === 'archive' && found.has('');
   return [...found]
-    .filter(([, { formats }]) => formats.size > 0)
+    .filter(([dir, { formats }]) => formats.size > 0 && (dir === '' || !isOnePackage))
     .sort(([a], [b]) => compareText(a, b))
     .map(([dir, { formats, listings }]) => ({
       dir,
@@ -57,14 +59,19 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
     for (const marker of reader.markers)
       byName.set(baseName(marker), [...(byName.get(baseName(marker)) ?? []), { marker, reader }]);
   }
-  for (const { path } of tree.files) {
+  for (const { path, kind } of tree.files) {
     for (const { marker, reader } of byName.get(baseName(path)) ?? []) {
       if (path !== marker && !path.endsWith(`/${marker}`)) continue;
       const dir = path.slice(0, Math.max(0, path.length - marker.length - 1));
-      if (!isFixture(dir) && !isTemplate(tree, dir, path)) yield { dir, marker, reader };
+      // A linked skill is a second name for a file that is judged where it lies.
+      const isAlias = reader.format === 'skill' && kind === 'symlink' && isElsewhere(tree.resolve(path), dir);
+      if (!isAlias && !isFixture(dir) && !isTemplate(tree, dir, path)) yield { dir, marker, reader };
     }
   }
 }
+
+const isElsewhere = (real: string | undefined, dir: string): boolean =>
+  real !== undefined && dir !== '' && !real.startsWith(`${dir}/`);
 
 const isPlugin = (found: Found | undefined): boolean =>
   found !== undefined && READERS.some((row) => row.plugin && found.formats.has(row.format));

@@ -21,8 +21,11 @@ export interface Document {
   readonly error?: { readonly message: string; readonly at: Place };
 }
 
+/** As much of a snapshot as reading one file takes. */
+export type Readable = Pick<Snapshot, 'entry' | 'resolve' | 'read'>;
+
 /** Reads a JSON file as tolerantly as any host does. Undefined when there is no such file; it never throws. */
-export function readDocument(snapshot: Snapshot, file: string): Document | undefined {
+export function readDocument(snapshot: Readable, file: string): Document | undefined {
   const real = snapshot.resolve(file);
   const entry = snapshot.entry(real ?? file);
   if (!entry) return undefined;

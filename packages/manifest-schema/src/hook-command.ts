@@ -37,7 +37,8 @@ export function checkHookCommand(
       if (guarded && !kindOf(files, path)) return;
       const sound =
         expectPath(log, files, path, at, 'skip') && (program || expectExecutable(log, files, path, at, 'skip'));
-      if (sound && word.bare.includes(variable)) {
+      const known = log.list.some((problem) => problem.kind === 'unquoted-root' && problem.at.file === at.file);
+      if (sound && !known && word.bare.includes(variable)) {
         const message = `\${${variable}} is not quoted, so the hook fails when the plugin's path has a space`;
         log.add('objection', 'unquoted-root', at, message);
       }

@@ -1,5 +1,4 @@
-import type { Snapshot } from '@plugproof/core';
-import { type Quirk, readDocument } from './document.ts';
+import { type Quirk, type Readable, readDocument } from './document.ts';
 import { Field } from './field.ts';
 import type { Effect, Problems } from './problems.ts';
 import { expectType } from './shape.ts';
@@ -17,7 +16,7 @@ const FIXES = {
  */
 export function readJson(
   log: Problems,
-  files: Snapshot,
+  files: Readable,
   file: string,
   effect: Effect,
   accepted: readonly Quirk['kind'][] = [],
@@ -29,7 +28,7 @@ export function readJson(
 /** `readJson` for a file whose top level need not be an object. */
 export function readJsonValue(
   log: Problems,
-  files: Snapshot,
+  files: Readable,
   file: string,
   effect: Effect,
   accepted: readonly Quirk['kind'][] = [],

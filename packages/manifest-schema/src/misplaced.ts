@@ -1,6 +1,6 @@
 import { HOST_NAMES, type Snapshot } from '@plugproof/core';
 import type { ReadInput } from './model.ts';
-import { expectPath, kindOf, realSpelling } from './paths.ts';
+import { expectPath, kindOf, leadsOut, realSpelling } from './paths.ts';
 import { dropsSomething, type Problems } from './problems.ts';
 
 /** Where authors put a part by mistake, and the manifests whose hosts do read it from there. */
@@ -40,6 +40,8 @@ export function hasDefault(log: Problems, files: Snapshot, path: string, manifes
 /** For a plugin in which the host found no part. `manifest` is the host's own, if there is one. */
 export function checkLoadsSomething(log: Problems, { files, listings }: ReadInput, manifest: string | undefined): void {
   if (log.list.some((problem) => dropsSomething(problem) || problem.kind === 'misplaced-file')) return;
+  // What a link leads to is unknown, and the link is a finding of its own.
+  if (files.files.some(({ path, kind }) => kind === 'symlink' && leadsOut(files, path))) return;
   const at = manifest
     ? { file: manifest }
     : (listings[0]?.at ?? {

@@ -4,6 +4,7 @@ import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../hooks.ts';
 import type { Hook } from '../model.ts';
 import type { Problems } from '../problems.ts';
 import { requireKey } from '../shape.ts';
+import { filesRun, shellCommands } from '../shell-words.ts';
 import { jsonParts } from './parts.ts';
 
 const DIALECT: HookDialect = {
@@ -26,20 +27,24 @@ const DIALECT: HookDialect = {
   roots: ['CLAUDE_PLUGIN_ROOT'],
   allOrNothing: false,
   pattern: (matcher) => (typeof matcher === 'string' ? matcher : undefined),
-  runs(log, handler) {
-    const { text = '', at } = handler.get('command');
-    const [written, key] = (!handler.get('args').present && /\$\{user_config\.(\w+)\}/.exec(text)) || [];
-    if (key)
-      log.add(
-        'skip',
-        'unresolved-placeholder',
-        at,
-        `${written} is refused in a shell command`,
-        `Use "$CLAUDE_PLUGIN_OPTION_${key.toUpperCase()}".`,
-      );
-    return !key;
-  },
+  runs: (log, handler) => handler.get('args').present || isExpandable(log, handler.get('command')),
 };
+
+/** A shell command gets the host's values only through its environment. */
+function isExpandable(log: Problems, { text = '', at }: Field): boolean {
+  const [written, key] = /\$\{user_config\.(\w+)\}/.exec(text) ?? [];
+  if (key) {
+    const fix = `Use "$CLAUDE_PLUGIN_OPTION_${key.toUpperCase()}".`;
+    log.add('skip', 'unresolved-placeholder', at, `${written} is refused in a shell command`, fix);
+    return false;
+  }
+  const run = text.includes("'$") ? shellCommands(text).flatMap(filesRun) : [];
+  const roots = run.flatMap(({ word }) => /^\$\{?CLAUDE_PLUGIN_ROOT/.exec(word.text) ?? []);
+  if (!roots.some((root) => text.includes(`'${root}`))) return true;
+  const message = '${CLAUDE_PLUGIN_ROOT} is not replaced inside single quotes';
+  log.add('skip', 'unresolved-placeholder', at, message, 'Use double quotes.');
+  return false;
+}
 
 const DEFAULT = 'hooks/hooks.json';
 

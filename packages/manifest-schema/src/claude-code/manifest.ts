@@ -1,4 +1,5 @@
 import type { Field } from '../field.ts';
+import { adviseOnMetadata } from '../metadata-advice.ts';
 import type { Problems } from '../problems.ts';
 import { expectOneOf, expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
 
@@ -50,10 +51,16 @@ const OPTION = {
 export function checkManifest(log: Problems, manifest: Field): void {
   if (requireKey(log, manifest, 'name', 'string', 'reject'))
     checkName(log, manifest.get('name'), manifest.get('author'));
-  expectTypes(log, manifest, { version: 'string', userConfig: 'object', dependencies: 'list' }, 'reject');
+  expectTypes(
+    log,
+    manifest,
+    { version: 'string', userConfig: 'object', dependencies: 'list', defaultEnabled: 'boolean' },
+    'reject',
+  );
   expectTypes(log, manifest, METADATA, 'objection');
   unknownKeys(log, manifest, MANIFEST_KEYS, 'advice');
   if (manifest.get('author').object) requireKey(log, manifest.get('author'), 'name', 'string', 'objection');
+  adviseOnMetadata(log, manifest);
   const homepage = manifest.get('homepage');
   if (homepage.text !== undefined && !URL.canParse(homepage.text))
     log.add(

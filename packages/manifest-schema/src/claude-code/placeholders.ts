@@ -91,7 +91,15 @@ export class Substitution {
       name: key,
       required,
       secret: option.get('sensitive').value === true,
-      default: required ? undefined : String(preset ?? ''),
+      default: required
+        ? undefined
+        : typeof preset === 'object'
+          ? option
+              .get('default')
+              .items()
+              .map(({ text }) => text)
+              .join(',')
+          : String(preset ?? ''),
       format: FORMATS[option.get('type').text ?? ''],
     });
   }

@@ -1,9 +1,11 @@
 import type { Snapshot } from '@plugproof/core';
+import type { Readable } from '../document.ts';
 import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
+
 import { checkLoadsSomething } from '../misplaced.ts';
 import type { ReadInput, Reading, Server } from '../model.ts';
-import { kindOf } from '../paths.ts';
+import { joinPath, kindOf, leadsOut } from '../paths.ts';
 import { Problems } from '../problems.ts';
 import { serverEntries, withoutLaunch } from '../servers.ts';
 import { expectType, requireKey } from '../shape.ts';
@@ -20,8 +22,9 @@ const FILE = '.claude-plugin/plugin.json';
 export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   const { files } = input;
   const log = new Problems(['claude-code']);
-  const hasManifest = kindOf(files, FILE) === 'file';
-  const read = readJson(log, files, FILE, 'reject', ['bom']);
+  const hasManifest = files.entry(FILE) !== undefined || kindOf(files, FILE) === 'file';
+  // Unlike a skill, a manifest may be a link to elsewhere in the marketplace.
+  const read = readJson(log, leadsOut(files, FILE) ? fromTree(input) : files, FILE, 'reject', ['bom']);
   if (read) checkManifest(log, read);
   if (!hasManifest && files.entry('plugin.json') && !input.formats.includes('agent-plugin'))
     log.add(
@@ -55,6 +58,13 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
     problems: log.list,
   };
 }
+
+/** The package's files, read through links that lead anywhere in the repository. */
+const fromTree = ({ files, tree, dir }: ReadInput): Readable => ({
+  entry: (path) => files.entry(path),
+  resolve: (path) => path,
+  read: (path) => tree.read(joinPath(dir, path)),
+});
 
 function loadServers(log: Problems, input: ReadInput, declared: Declarations): Server[] {
   const isBundle = ({ text = '' }: Field) => /\.(?:mcpb|dxt)$/.test(text);

@@ -3,6 +3,7 @@ import type { Component } from '../model.ts';
 import { baseName } from '../paths.ts';
 import type { Problems } from '../problems.ts';
 import { FAULT_KINDS, frontmatterFaults } from '../skills/faults.ts';
+import { checkRootedPaths } from '../skills/links.ts';
 import { keyPlace, markdownFiles, readMarkdown } from '../skills/markdown.ts';
 
 const NOT_FOR_PLUGIN_AGENTS = ['hooks', 'mcpServers', 'permissionMode'];
@@ -21,7 +22,22 @@ export async function loadProse(
       if (id === 'no-frontmatter' || id === 'bom') continue;
       log.add(forgivenBy?.includes('claude-code') ? 'advice' : 'skip', FAULT_KINDS[id], at, message, fix);
     }
+    checkRootedPaths(log, files, markdown);
     const { data = {} } = markdown;
+    if (
+      kind === 'agent' &&
+      !data.description &&
+      !markdown.error &&
+      baseName(file) !== 'README.md' &&
+      ['absent', 'present'].includes(markdown.frontmatter)
+    )
+      log.add(
+        'objection',
+        'missing-field',
+        keyPlace(markdown, 'description'),
+        'the agent has no description, so the model cannot tell when to use it',
+        'Add "description" to its frontmatter.',
+      );
     for (const key of kind === 'agent' ? NOT_FOR_PLUGIN_AGENTS : []) {
       if (key in data)
         log.add(

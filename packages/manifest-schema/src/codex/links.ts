@@ -3,16 +3,24 @@ import { baseName, parentOf } from '../paths.ts';
 import type { Effect, Problems } from '../problems.ts';
 import { quote } from '../shape.ts';
 
-function report(log: Problems, link: string, effect: Effect): void {
-  const message = `${quote(link)} is a symbolic link, and Codex copies none when it installs a plugin`;
-  log.add(effect, 'not-shipped', { file: link }, message, 'Put the files themselves there.');
+function report(log: Problems, [link, ...more]: readonly string[], effect: Effect): void {
+  if (link === undefined) return;
+  const subject =
+    more.length > 0 ? `${quote(link)} and ${more.length} more are symbolic links` : `${quote(link)} is a symbolic link`;
+  log.add(
+    effect,
+    'not-shipped',
+    { file: link },
+    `${subject}, and Codex copies none when it installs a plugin`,
+    'Put the files themselves there.',
+  );
 }
 
 /** False, with a problem, when a path goes through a link. */
 export function expectNoLink(log: Problems, files: Snapshot, path: string, effect: Effect): boolean {
   for (let prefix = path; prefix !== ''; prefix = parentOf(prefix)) {
     if (files.entry(prefix)?.kind !== 'symlink') continue;
-    report(log, prefix, effect);
+    report(log, [prefix], effect);
     return false;
   }
   return true;
@@ -20,9 +28,15 @@ export function expectNoLink(log: Problems, files: Snapshot, path: string, effec
 
 /** Reports the links in folders of skills. One that stands for a whole skill costs that skill. */
 export function checkSkillLinks(log: Problems, files: Snapshot, folders: readonly string[]): void {
-  for (const { path, kind } of files.files) {
-    if (kind !== 'symlink' || !folders.some((folder) => path.startsWith(`${folder}/`))) continue;
-    const isSkill = baseName(path) === 'SKILL.md' || (folders.includes(parentOf(path)) && !/\.\w+$/.test(path));
-    report(log, path, isSkill ? 'skip' : 'objection');
-  }
+  const links = files.files
+    .filter(({ path, kind }) => kind === 'symlink' && folders.some((folder) => path.startsWith(`${folder}/`)))
+    .map(({ path }) => path);
+  const isSkill = (path: string) =>
+    baseName(path) === 'SKILL.md' || (folders.includes(parentOf(path)) && !/\.\w+$/.test(path));
+  report(log, links.filter(isSkill), 'skip');
+  report(
+    log,
+    links.filter((path) => !isSkill(path)),
+    'objection',
+  );
 }

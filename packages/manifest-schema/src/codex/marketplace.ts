@@ -51,6 +51,15 @@ function checkName(log: Problems, { text = '', at }: Field): void {
       `a marketplace cannot be called ${quote(text)}`,
       'Use letters, digits, hyphens and underscores.',
     );
+  // A working tree does not show whose it is.
+  else if (text === 'openai-curated')
+    log.add(
+      'advice',
+      'invalid-name',
+      at,
+      `Codex loads a marketplace called ${quote(text)} only from OpenAI's own source`,
+      'In a fork, choose another name.',
+    );
 }
 
 function checkEntry(log: Problems, files: Snapshot, root: Field, entry: Field): void {

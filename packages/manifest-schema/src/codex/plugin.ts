@@ -1,5 +1,6 @@
 import { Field } from '../field.ts';
 import { listingField } from '../listings.ts';
+import { adviseOnMetadata } from '../metadata-advice.ts';
 import { checkLoadsSomething } from '../misplaced.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { kindOf } from '../paths.ts';
@@ -29,7 +30,10 @@ export async function readCodexPlugin(input: ReadInput): Promise<Reading | Readi
   const read = file ? readManifestFile(log, files, file) : standIn(log, entries);
   const manifest = read ?? new Field({}, file ?? MANIFESTS[0]);
   checkManifest(log, files, manifest);
-  if (file && read) checkName(log, manifest, input.folderName, entries);
+  if (file && read) {
+    checkName(log, manifest, input.folderName, entries);
+    adviseOnMetadata(log, manifest);
+  }
 
   const skillFolders = partPaths(log, files, manifest.get('skills'), ['string', 'strings'], 'skills');
   checkSkillLinks(log, files, skillFolders);

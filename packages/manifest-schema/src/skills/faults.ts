@@ -4,7 +4,7 @@ import { keyPlace, type Markdown } from './markdown.ts';
 
 /** Each way in which a skill can depart from the Agent Skills specification, and the kind of problem that it is. */
 export const FAULT_KINDS = {
-  unreadable: 'invalid-frontmatter',
+  unreadable: 'missing-file',
   bom: 'invalid-frontmatter',
   'utf-16': 'invalid-frontmatter',
   'no-frontmatter': 'invalid-frontmatter',
@@ -43,7 +43,7 @@ const LONGEST = { description: 1024, compatibility: 500 };
 export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, error }: Markdown): Generator<Fault> {
   const at = { file, offset: 0 };
   if (unreadable) {
-    yield { id: 'unreadable', at, message: `the file cannot be read: ${unreadable}` };
+    yield { id: 'unreadable', at, message: `cannot read ${unreadable}`, fix: 'Put a readable file there.' };
     return;
   }
   const fix = 'Save the file as UTF-8 without a byte-order mark.';
@@ -57,7 +57,7 @@ export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, er
       at: error.at,
       message,
       forgivenBy: error.forgivenBy,
-      fix: /quote/.test(error.message) ? 'Put the whole value in double quotes.' : undefined,
+      fix: /quote/.test(error.message) ? 'Put the whole value in double quotes, or indent it below a "|".' : undefined,
     };
   } else if (frontmatter === 'late') {
     yield {

@@ -26,8 +26,33 @@ export function checkLinks(log: Problems, files: Snapshot, { file, text, bodyOff
     const path = link && !fence ? broken.get(index) : undefined;
     if (path === undefined || reported.has(path)) continue;
     reported.add(path);
-    // A link to nothing may be an illustration. One whose file is there, but will not be found, is not.
-    const meant = realSpelling(files, path) !== undefined || files.leftOut(path);
-    expectPath(log, files, path, { file, offset: index + 2, length: link?.length }, meant ? 'skip' : 'objection');
+    expectPath(
+      log,
+      files,
+      path,
+      { file, offset: index + 2, length: link?.length },
+      isMeant(files, path) ? 'skip' : 'objection',
+    );
   }
 }
+
+const ROOTED = /\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}"?\/([\w@./-]{1,300}\.[A-Za-z]\w{0,7})(?![\w/{<*$-])/g;
+
+/** Checks the files that a text names from the plugin's or the skill's folder, in code as well. */
+export function checkRootedPaths(log: Problems, files: Snapshot, { file, text }: Markdown): void {
+  if (!text.includes('${CLAUDE_')) return;
+  for (const { 0: written, 1: root, 2: rest = '', index } of text.matchAll(ROOTED)) {
+    // A skill that is read by itself does not show where its plugin's folder is.
+    if (root === 'PLUGIN_ROOT' && parentOf(file) === '') continue;
+    const path = inside(rest, root === 'SKILL_DIR' ? parentOf(file) : '');
+    if (!path || kindOf(files, path)) continue;
+    const [at, meant] = [{ file, offset: index, length: written.length }, isMeant(files, path)];
+    // With no such folder either, it is a sample of some other plugin.
+    if (meant || (parentOf(path) && kindOf(files, parentOf(path))))
+      expectPath(log, files, path, at, meant ? 'skip' : 'objection');
+  }
+}
+
+/** A path to nothing may be an illustration. One whose file is there, but will not be found, is not. */
+const isMeant = (files: Snapshot, path: string): boolean =>
+  realSpelling(files, path) !== undefined || files.leftOut(path);

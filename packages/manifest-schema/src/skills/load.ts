@@ -4,8 +4,8 @@ import type { Problems } from '../problems.ts';
 import { quote } from '../shape.ts';
 import { FAULT_KINDS, skillFaults } from './faults.ts';
 import { directSkills, nestedSkills } from './find.ts';
-import { checkLinks } from './links.ts';
-import { readMarkdown } from './markdown.ts';
+import { checkLinks, checkRootedPaths } from './links.ts';
+import { keyPlace, readMarkdown } from './markdown.ts';
 import { SKILL_PROFILES, type SkillHost, type SkillProfile } from './profiles.ts';
 import { checkStrays } from './strays.ts';
 
@@ -24,8 +24,9 @@ export async function loadSkills(
   // Codex copies no links when it installs a plugin; its reader says so.
   const shipped = host === 'codex' ? found.filter((file) => files.entry(file)?.kind === 'file') : found;
   const skills: Component[] = [];
+  const holders = await nameHolders(input, shipped);
   for (const file of shipped) {
-    const skill = await loadSkill(log, input, file, host);
+    const skill = await loadSkill(log, input, file, host, holders);
     if (skill) skills.push(skill);
   }
   // A manifest that picks among the folders below has left the others out on purpose.
@@ -34,12 +35,23 @@ export async function loadSkills(
   return skills;
 }
 
+/** For each name, the skill with the best claim to it: the one whose folder is called so, or else the first. */
+async function nameHolders({ files }: Input, found: readonly string[]): Promise<Map<unknown, string>> {
+  const holders = new Map<unknown, string>();
+  for (const file of found) {
+    const name = (await readMarkdown(files, file)).data?.name;
+    if (name && (!holders.has(name) || name === baseName(parentOf(file)))) holders.set(name, file);
+  }
+  return holders;
+}
+
 /** One skill, or undefined when the host drops it. */
 export async function loadSkill(
   log: Problems,
   input: Input,
   file: string,
   host: SkillHost,
+  holders?: ReadonlyMap<unknown, string>,
 ): Promise<Component | undefined> {
   const { skips, blanks }: SkillProfile = SKILL_PROFILES[host];
   const skill = await readMarkdown(input.files, file);
@@ -47,8 +59,18 @@ export async function loadSkill(
   let loads = baseName(file) === 'SKILL.md';
   if (!loads)
     log.add('skip', 'file-case', { file }, `${quote(baseName(file))} is not found on Linux`, 'Rename it to SKILL.md.');
+  const { name } = skill.data ?? {};
+  const holder = holders?.get(name) ?? file;
+  if (holder !== file)
+    log.add(
+      'objection',
+      'duplicate-name',
+      keyPlace(skill, 'name'),
+      `${holder} is also called ${quote(String(name))}`,
+      'Give each skill the name of its own folder.',
+    );
   // The name of a package's own folder is up to whoever clones it.
-  for (const { id, at, message, fix, forgivenBy } of skillFaults(skill, folder || undefined)) {
+  for (const { id, at, message, fix, forgivenBy } of skillFaults(skill, (holder === file && folder) || undefined)) {
     const counts = !forgivenBy?.includes(host);
     if (counts && skips.includes(id)) loads = false;
     log.add(
@@ -60,7 +82,7 @@ export async function loadSkill(
     );
   }
   checkLinks(log, input.files, skill);
-  const { name } = skill.data ?? {};
+  checkRootedPaths(log, input.files, skill);
   const called = (typeof name === 'string' && name.trim()) || folder || input.folderName;
   return loads ? { kind: 'skill', name: called, file, hosts: log.hosts } : undefined;
 }

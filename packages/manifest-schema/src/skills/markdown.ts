@@ -67,7 +67,7 @@ async function parseFrontmatter(yaml: string): Promise<ParsedYaml> {
 function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encoding' | 'unreadable'> {
   const failed = (unreadable: string) => ({ text: '', encoding: 'utf-8' as const, unreadable });
   if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
-    return failed(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
+    return failed(`${file}: larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
   try {
     return decodeText(files.read(file));
   } catch (error) {

@@ -60,7 +60,7 @@ function nestedValue(head: string, below: readonly string[], indent: number, dep
   if (isBlank(first)) return DECLINED;
   if (/^[>|]-?$/.test(head))
     return below.some((line) => line !== '' && isBlank(line)) ? DECLINED : block(head, lines, inner);
-  if (head !== '' || depth === MAX_DEPTH) return DECLINED;
+  if (head !== '' || first[inner] === '#' || depth === MAX_DEPTH) return DECLINED;
   if (!first.startsWith('- ', inner)) return inner > indent ? mapping(lines, inner, depth + 1) : DECLINED;
   return listOf(
     lines.map((line) =>

@@ -27,11 +27,6 @@ export const SKILL_PROFILES = {
   'gemini-cli': { nested: false, skips: [...INCOMPLETE, 'no-name'] },
   /** A host whose loader has not been observed. */
   unknown: { nested: false, skips: ['unreadable'] },
-  /** A host that drops whatever does not conform, as Agent Plugins asks. */
-  spec: {
-    nested: false,
-    skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'no-name', 'long-name', 'name-style', 'long-text'],
-  },
 } satisfies Record<string, SkillProfile>;
 
 export type SkillHost = keyof typeof SKILL_PROFILES;

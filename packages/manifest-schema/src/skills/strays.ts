@@ -5,6 +5,7 @@ import { quote } from '../shape.ts';
 import { nestedSkills } from './find.ts';
 import { readMarkdown } from './markdown.ts';
 
+const RULE = 'a skill is a SKILL.md in a folder of its own';
 const SET_ASIDE = /(?:^|\/)(?:[._]|(?:archived?|deprecated|drafts?|templates?|examples?|shared|references?)(?:\/|$))/;
 
 /** Reports what is plainly meant as a skill in a skills folder, and is not among those `found` there. */
@@ -16,6 +17,7 @@ export async function checkStrays(
 ): Promise<void> {
   const taken = new Set(found.map(parentOf));
   if (taken.has(folder)) return;
+  const flat: string[] = [];
   for (const name of namesIn(files, folder)) {
     const path = joinPath(folder, name);
     if (taken.has(path) || SET_ASIDE.test(name) || files.entry(path)?.kind === 'symlink') continue;
@@ -31,25 +33,35 @@ export async function checkStrays(
         `the skills in ${quote(path)} lie too deep to be found`,
         fix,
       );
-    } else if (deeper.length === 0) await checkMisnamed(log, files, path);
+    } else if (deeper.length === 0) {
+      const file = await misnamedSkill(files, path);
+      if (file === path) flat.push(file);
+      else if (file)
+        log.add('skip', 'misplaced-file', { file }, `${quote(file)} is not loaded: ${RULE}`, 'Rename it to SKILL.md.');
+    }
   }
+  const [file] = flat;
+  if (!file) return;
+  const message = `${quote(file)}${flat.length > 1 ? ` and ${flat.length - 1} more are` : ' is'} not loaded: ${RULE}`;
+  // Beside real skills, these may be pages that the skills refer to.
+  log.add(
+    found.length > 0 ? 'objection' : 'skip',
+    'misplaced-file',
+    { file },
+    message,
+    `Move it to ${quote(`${file.slice(0, -'.md'.length)}/SKILL.md`)}.`,
+  );
 }
 
-async function checkMisnamed(log: Problems, files: Snapshot, path: string): Promise<void> {
-  const flat = files.entry(path) !== undefined;
-  for (const file of flat ? [path] : namesIn(files, path).map((name) => joinPath(path, name))) {
-    if (!/\.(?:md|markdown)$/i.test(file) || files.entry(file)?.kind !== 'file') continue;
-    const { data } = await readMarkdown(files, file);
-    if (!/^skills\.md$/i.test(baseName(file)) && !(data?.name && data.description)) continue;
-    const meant = `${flat ? path.replace(/\.\w+$/, '') : path}/SKILL.md`;
-    if (files.entry(meant)) return;
-    log.add(
-      'skip',
-      'misplaced-file',
-      { file },
-      `${quote(file)} is not loaded: a skill is a SKILL.md in a folder of its own`,
-      `Move it to ${quote(meant)}.`,
-    );
-    return;
+/** A file with a skill's frontmatter: the path itself, or in that folder under a name that stands for the whole. */
+async function misnamedSkill(files: Snapshot, path: string): Promise<string | undefined> {
+  const stems = ['skills', 'skill', 'readme', 'index', baseName(path).toLowerCase()];
+  const names = namesIn(files, path).filter((name) =>
+    stems.includes(name.toLowerCase().replace(/(?:\.(?:md|markdown|txt))+$/, '')),
+  );
+  for (const file of path.endsWith('.md') ? [path] : names.map((name) => joinPath(path, name))) {
+    const data = files.entry(file)?.kind === 'file' ? (await readMarkdown(files, file)).data : undefined;
+    if (data?.name && data.description) return file;
   }
+  return undefined;
 }

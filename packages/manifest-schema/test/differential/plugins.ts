@@ -110,11 +110,18 @@ const paths = {
   'skills-misplaced': plugin({ '.claude-plugin/skills/one/SKILL.md': skill('one') }),
   'skills-linked-folder': manifest({}, { ...two, 'skills/two': symlink('../more/two') }),
   'skills-linked-file': manifest({}, { ...two, 'skills/two/SKILL.md': symlink('../../more/two/SKILL.md') }),
-  'skills-linked-out': manifest({}, { 'skills/two': symlink('../../skills-path/more/two') }),
+  'skills-linked-out': manifest(
+    {},
+    { 'skills/two': symlink('../../skills-path/more/two'), 'shared.json': { name: 'manifest-linked-out' } },
+  ),
   'skills-linked-whole': plugin({ ...two, skills: symlink('more') }),
   'manifest-linked': {
     'real.json': { name: 'NAME' },
     [CLAUDE]: symlink('../real.json'),
+    'skills/one/SKILL.md': skill('one'),
+  },
+  'manifest-linked-out': {
+    [CLAUDE]: symlink('../../skills-linked-out/shared.json'),
     'skills/one/SKILL.md': skill('one'),
   },
   'skills-deep': plugin({ 'skills/a/b/c/d/e/f/SKILL.md': skill('f'), 'skills/a/b/c/d/e/g/h/SKILL.md': skill('h') }),

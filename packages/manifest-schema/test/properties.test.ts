@@ -1,0 +1,183 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { folder } from '@plugproof/testkit';
+import fc from 'fast-check';
+import { parse } from 'yaml';
+import { loadTargets } from '../../api/src/load.ts';
+import { manifestRules } from '../../rules/src/manifest/index.ts';
+import { shellCommands } from '../src/shell-words.ts';
+import { parseYaml } from '../src/skills/full-yaml.ts';
+import { parsePlainYaml } from '../src/skills/plain-yaml.ts';
+import { CLAUDE, CODEX, events, server, skill } from './differential/parts.ts';
+
+const seeded = (numRuns) => ({ seed: 20261225, numRuns });
+const joined = (unit, maxLength) => fc.array(unit, { maxLength }).map((parts) => parts.join(''));
+
+test('whatever the fast path accepts, the YAML library reads the same', () => {
+  const piece = fc.oneof(
+    { weight: 5, arbitrary: fc.constantFrom('word', 'two words', 'é', 'a/b', '1', '1.2', '1.2.3') },
+    fc.constantFrom(
+      ...' :#\'"\\,[]{}&*!|>%@`-?~.\t\u00a0\u2003<$(',
+      ': ',
+      ' #',
+      "''",
+      '\\n',
+      '\\/',
+      'true',
+      'Null',
+      '0x1',
+      '1e3',
+      '007',
+      '---',
+    ),
+  );
+  const text = joined(piece, 3);
+  const value = fc.oneof(
+    text,
+    text.map((inner) => `"${inner}"`),
+    text.map((inner) => `'${inner}'`),
+    text.map((inner) => `[${inner}, b]`),
+  );
+  const key = fc.constantFrom('name', 'a', 'b', 'c-d', 'e.f', 'g', 'null', '__proto__');
+  const indent = fc.constantFrom('  ', '  ', '  ', '  ', '', ' ', '    ');
+  const pair = fc.tuple(key, value).map(([name, inner]) => `${name}: ${inner}`);
+  const lines = (line) =>
+    joined(
+      fc.tuple(indent, line).map(([spaces, rest]) => `${spaces}${rest}\n`),
+      3,
+    );
+  const entry = fc.oneof(
+    pair.map((line) => `${line}\n`),
+    fc
+      .tuple(key, fc.constantFrom('>', '|', '>-', '|-'), lines(text))
+      .map(([name, style, body]) => `${name}: ${style}\n${body}`),
+    fc
+      .tuple(key, fc.oneof(lines(pair), lines(value.map((item) => `- ${item}`)), lines(text)))
+      .map(([name, body]) => `${name}:\n${body}`),
+    fc.constantFrom('\n', '# note\n', '  # note\n'),
+  );
+  let accepted = 0;
+  fc.assert(
+    fc.property(joined(entry, 3), (yaml) => {
+      const plain = parsePlainYaml(yaml);
+      if (!plain) return;
+      if (Object.keys(plain).length > 0) accepted++;
+      assert.deepEqual(plain, parse(yaml) ?? {});
+    }),
+    seeded(10_000),
+  );
+  assert.ok(accepted > 1000, `only ${accepted} were accepted`);
+});
+
+test('YAML past a limit is refused by name', () => {
+  const bomb = Array.from({ length: 12 }, (_, n) => `k${n}: &a${n} [${Array(9).fill(n ? `*a${n - 1}` : 'x')}]`).join(
+    '\n',
+  );
+  assert.match(parseYaml(bomb).error.message, /more aliases than the limit of 100/);
+  const steps = Array.from({ length: 300 }, (_, n) => `${' '.repeat(n)}a:`).join('\n');
+  for (const deep of [`a: ${'['.repeat(50_000)}`, `a:\n${'- '.repeat(50_000)}x`, steps])
+    assert.match(parseYaml(deep).error.message, /nested deeper than the limit of 128/);
+});
+
+test('a quoted word comes out of a shell line as it went in', () => {
+  fc.assert(
+    fc.property(fc.array(fc.string({ minLength: 1 }), { maxLength: 4 }), (words) => {
+      const line = ['run', ...words.map((word) => `'${word.replaceAll("'", "'\\''")}'`)].join(' ');
+      assert.deepEqual(
+        shellCommands(line)[0].map(({ text }) => text),
+        ['run', ...words],
+      );
+    }),
+    seeded(300),
+  );
+});
+
+const entry = {
+  name: 'a',
+  source: './',
+  strict: true,
+  skills: ['./skills/one'],
+  policy: { installation: 'AVAILABLE' },
+};
+const SOUND = {
+  [CODEX]: {
+    name: 'a',
+    version: '1.0.0',
+    skills: './skills',
+    apps: './.app.json',
+    interface: { logo: './s.js', defaultPrompt: ['x'] },
+  },
+  [CLAUDE]: {
+    name: 'a',
+    author: { name: 'A' },
+    commands: { c: { content: 'x' } },
+    hooks: events(),
+    mcpServers: { i: server() },
+    userConfig: { k: { type: 'string', title: 'T', description: 'D' } },
+  },
+  '.mcp.json': {
+    mcpServers: {
+      s: server('s', { env: { A: 'b' }, env_vars: ['B'], cwd: '.' }),
+      r: { type: 'http', url: 'https://example.com' },
+    },
+  },
+  '.app.json': { apps: { a: { id: 'connector' } } },
+  'hooks/hooks.json': { hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] } },
+  '.claude-plugin/marketplace.json': { name: 'm', owner: { name: 'O' }, plugins: [entry] },
+  '.agents/plugins/marketplace.json': { name: 'm', plugins: [{ ...entry, source: { source: 'local', path: './' } }] },
+  'package.json': { name: 'a', version: '1.0.0', bin: { a: 's.js' }, keywords: ['mcp'] },
+};
+const pathsIn = (value) =>
+  typeof value === 'object'
+    ? Object.entries(value).flatMap(([key, inner]) => [[key], ...pathsIn(inner).map((path) => [key, ...path])])
+    : [];
+
+test('no value anywhere in a package makes a reader throw, and each problem has a rule', async () => {
+  const odd = fc.constantFrom(
+    undefined,
+    null,
+    '',
+    '.',
+    '..',
+    './',
+    '/',
+    '${',
+    '${a:-${b}}',
+    'constructor',
+    '__proto__',
+    '\0',
+    [],
+    {},
+    [[]],
+    [null],
+    { toString: 1 },
+  );
+  const edit = fc.tuple(fc.constantFrom(...pathsIn(SOUND)), fc.oneof(odd, fc.jsonValue({ maxDepth: 2 })));
+  const front = joined(
+    fc.constantFrom('---\n', 'name: ', 'description: ', 'x', '\n', '[', ': ', '*', '&', '"', '{}', '](a.md)', '\ufeff'),
+    12,
+  );
+  const ids = new Set(manifestRules.map(({ id }) => id));
+  await fc.assert(
+    fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 4 }), front, async (edits, text) => {
+      const files = structuredClone(SOUND);
+      for (const [path, value] of edits) {
+        const parent = path.slice(0, -1).reduce((inner, key) => inner?.[key], files);
+        if (typeof parent === 'object' && parent !== null) parent[path.at(-1)] = structuredClone(value);
+      }
+      const texts = Object.entries(files).map(([file, value]) => [file, JSON.stringify(value) ?? '']);
+      const cwd = folder({
+        ...Object.fromEntries(texts),
+        's.js': '',
+        'skills/one/SKILL.md': skill('one'),
+        'skills/two/SKILL.md': `---\n${text}`,
+        'agents/a.md': text,
+      });
+      for (const found of (await loadTargets(['.'], {}, { cwd, env: process.env })).targets) {
+        const { problems } = await found.read();
+        for (const { kind, message } of problems) assert.ok(ids.has(`manifest/${kind}`) && message, kind);
+      }
+    }),
+    seeded(120),
+  );
+});
