@@ -63,7 +63,7 @@ test('a fault fails a package only for a host that it is meant for and that is c
     ['property-name', [tool('a', { 'ids[]': {} })], 'warning', 'error', 'note'],
     ['root-combinator', [tool('a', {}, { oneOf: [{ required: ['b'] }] })], 'warning', 'warning', 'warning'],
     ['array-without-items', [tool('a', { b: { anyOf: [{ type: ['array', 'null'] }] } })], 'warning', 'note', 'note'],
-    ['dangling-reference', [tool('a', { b: { $ref: '#/$defs/gone' } })], 'warning', 'warning', 'warning'],
+    ['dangling-reference', [tool('a', { b: { $ref: '#/$defs/gone' } })], 'error', 'error', 'error'],
     ['boolean-schema', [tool('a', { b: true })], 'note', 'note', 'note'],
     [
       'output-schema-dialect',

@@ -5,7 +5,7 @@ import { subschemas } from './schemas.ts';
 
 export const danglingReference = defineRule({
   id: 'compatibility/dangling-reference',
-  severity: 'warning',
+  severity: 'error',
   summary: 'A schema refers to a definition that it does not have',
   why: 'No host can tell what the parameter should be, and none fetches a definition from elsewhere. Claude Code 2.1.358 passes it on to the model API; other clients are reported to fail.',
   fix: 'Put the definition under `$defs` in the same schema, or write it in place.',
