@@ -1,7 +1,7 @@
 import { type ErrorCode, PlugproofError, printable, reasonOf, VERSION } from '@plugproof/api';
 import { COMMANDS } from './commands.ts';
 import { didYouMean, parse, usageError } from './parse.ts';
-import { createTerminal, type Terminal } from './terminal.ts';
+import { createTerminal, STDOUT, type Terminal } from './terminal.ts';
 
 const ERROR_EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
   usage: 2,
@@ -49,7 +49,8 @@ async function dispatch([first, ...rest]: readonly string[], terminal: Terminal)
 
 function explainFailure(error: unknown, terminal: Terminal): number {
   if (error instanceof PlugproofError) {
-    const lead = error.code === 'not-written' ? 'plugproof: NOT WRITTEN —' : 'plugproof:';
+    const lost = error.message.startsWith(STDOUT) ? 'report' : 'plugproof';
+    const lead = error.code === 'not-written' ? `${lost}: NOT WRITTEN —` : 'plugproof:';
     terminal.err(`${lead} ${error.message.split('\n').map(printable).join('\n  ')}`);
     if (error.hint)
       terminal.err(

@@ -8,6 +8,8 @@ import {
   reasonOf,
 } from '@plugproof/api';
 
+export const STDOUT = 'standard output';
+
 /** All that a command may do to the outside world. */
 export interface Terminal {
   /** Results, to stdout. */
@@ -88,7 +90,7 @@ function write(fd: 1 | 2, data: string | Uint8Array): void {
       else
         throw new PlugproofError(
           'not-written',
-          `standard output: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
+          `${STDOUT}: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
           { cause },
         );
     }
