@@ -53,7 +53,7 @@ export const CHECKS = {
   'output-shape': { title: 'Structured output is an object', ...structured, ...legacy },
   'output-mismatch': { title: 'Results fit their outputSchema', ...structured, calls },
   'structured-text': { title: 'Structured output also comes as text', ...structured, calls },
-  'oversized-result': { title: 'Results fit a model’s context', calls },
+  'oversized-result': { title: "Results fit a model's context", calls },
   'unknown-tool': { title: 'An unknown tool is refused' },
   'argument-validation': { title: 'Tool arguments are validated', calls },
   'header-annotation': { title: 'x-mcp-header annotations are valid', ...modern },

@@ -24,6 +24,7 @@ export async function openClient(endpoint: Endpoint, options: Omit<ProbeOptions,
     return plainly(error);
   }
 
+  let closed = false;
   let listed: Promise<readonly Tool[]> | undefined;
   const listTools = async () => {
     const { items, refused } = await readPages(session, 'tools').catch(plainly);
@@ -54,10 +55,18 @@ export async function openClient(endpoint: Endpoint, options: Omit<ProbeOptions,
       );
     },
     async close() {
-      session.peer.lose(new Interruption('exited', 'the client was closed'));
-      await session.enter('shutdown');
-      await session.peer.transport.close();
-      await run.close();
+      if (closed) return;
+      closed = true;
+      const { peer } = session;
+      peer.lose(new Interruption('exited', 'the client was closed'));
+      try {
+        await session.enter('shutdown');
+        // The calls were real, so the server gets a moment to save what they changed.
+        if (!options.signal?.aborted) await peer.transport.hangUp?.(run.patienceMs);
+        await peer.transport.close();
+      } finally {
+        await run.close();
+      }
     },
   };
 }

@@ -1,19 +1,13 @@
+import { missingArguments } from './checks/argument-validation.ts';
 import { ping, unknownMethod, unknownNotification, unusualIds } from './checks/basics.ts';
-import { type Calls, makeCalls, missingArguments } from './checks/calls.ts';
+import { type Calls, makeCalls } from './checks/calls.ts';
 import { completion, logLevel, unknownPrompt, unknownResource, unknownTool } from './checks/features.ts';
-import {
-  batch,
-  checkNegotiation,
-  invalidLogLevel,
-  invalidParams,
-  malformedInput,
-  missingMeta,
-} from './checks/invalid-input.ts';
+import { batch, invalidLogLevel, invalidParams, malformedInput, missingMeta } from './checks/invalid-input.ts';
 import { invalidCursor, type Lists, readDeclared, stableTools, undeclaredLists } from './checks/lists.ts';
 import { subscription, unsupportedVersion } from './checks/modern.ts';
+import { checkNegotiation } from './checks/negotiation.ts';
 import { judgeResult } from './checks/results.ts';
 import { judgeTools } from './checks/tools.ts';
-import { seconds } from './run.ts';
 import type { Era } from './session/era.ts';
 import { named } from './session/paging.ts';
 import type { Session } from './session/session.ts';
@@ -63,42 +57,38 @@ export async function examine(era: Era, lists: Lists, calls: Calls): Promise<voi
   await judgeTools(era.session, named(lists.tools));
 
   era.session.peer.stage = 'requests';
-  await makeCalls(era.session, lists, calls);
+  await makeCalls(era.session, lists, calls).catch((error) => {
+    // A handler that dies on a real name as well as on a made-up one has one fault.
+    if (era.diedOf === `unknown-${run.phase.split(':')[0]}` && era.diedOf) ledger.withdraw(era.diedOf);
+    throw error;
+  });
   for (const check of WATCHED) ledger.pass(check);
-  if (await isFree(era.session)) await sendInvalidInput(era, lists, calls);
+  const free = await era.session.isFree();
+  if (free) await sendInvalidInput(era, lists, calls);
   await era.finish?.(era.session);
+  if (free) await checkNegotiation(era);
   await shutDown(era.session);
 }
 
-/** A call that was given up on may hold the server's only thread. */
-async function isFree(session: Session): Promise<boolean> {
-  if (!session.busy) return true;
-  const reply = await session.request(session.fenceMethod, undefined, { timeoutMs: session.run.patienceMs });
-  return reply.kind !== 'silent';
-}
-
 async function sendInvalidInput(era: Era, lists: Lists, calls: Calls): Promise<void> {
-  const { ledger, run } = era.session;
+  const { run } = era.session;
   await runTrials(era, 'requests', [missingArguments(lists, calls)]);
   if (run.phase !== 'listing') await era.session.enter('listing');
   await runTrials(era, 'invalid', [invalidParams, invalidLogLevel, missingMeta, malformedInput]);
   await runTrials(era, 'invalid', [batch]);
-  if (era.session.busy) ledger.skip('stdin-close', 'a call was still running');
-  await checkNegotiation(era);
 }
 
 async function shutDown(session: Session): Promise<void> {
   const { peer, ledger, run } = session;
   if (peer.lost) ledger.skip('stdin-close', 'the server had already stopped');
   else await session.enter('shutdown');
+  if (session.busy) ledger.skip('stdin-close', 'a call was still running');
   peer.stage = 'closing';
   if (!peer.lost && !session.busy) {
-    const graceMs = Math.min(run.timeoutMs, EXIT_GRACE_MS);
-    const exited = await peer.transport.hangUp?.(graceMs);
-    if (exited === undefined) ledger.skip('stdin-close', 'the process’s exit cannot be seen');
+    const exited = await peer.transport.hangUp?.(run.allowing(EXIT_GRACE_MS));
+    if (exited === undefined) ledger.skip('stdin-close', 'the exit of its process cannot be seen');
     else if (exited) ledger.pass('stdin-close');
-    else
-      ledger.fail('stdin-close', 'warning', `The server was still running ${seconds(graceMs)} after its stdin closed`);
+    else ledger.fail('stdin-close', 'warning', 'The server keeps running after its stdin is closed');
   }
   await peer.transport.close();
 }

@@ -25,6 +25,8 @@ export class Ledger {
   revision: string | undefined;
   readonly checks = new Map<CheckId, Mark>();
   readonly methods = new Map<string, Mark>();
+  /** The first lines on stdout that were not messages. */
+  readonly printed = new Set<string>();
   private readonly found = new Map<CheckId, Map<string, Fault>>();
 
   get faults(): Fault[] {

@@ -33,6 +33,12 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
   } catch (error) {
     const { kind, message, connection } = interruption(error);
     failure = { kind, phase: run.phase, message, connection };
+    const [first] = ledgers;
+    // What a server prints instead of starting is a part of that failure, not a second fault.
+    if (sessions.length === 0 && kind !== 'protocol' && first?.printed.size) {
+      first.withdraw('stdout-pollution');
+      failure = { ...failure, stdout: [...first.printed] };
+    }
   } finally {
     await run.close();
   }

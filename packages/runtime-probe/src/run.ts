@@ -19,6 +19,8 @@ export function interruption(error: unknown): Interruption {
   throw error;
 }
 
+const aborted = () => new PlugproofError('aborted', 'The probe was interrupted');
+
 /** The settings and the state of one probe or client. */
 export class Run {
   readonly options: ProbeOptions;
@@ -33,9 +35,13 @@ export class Run {
   /** Told once the server has been spoken to, which is when there is time to spare. */
   onFirstRequest: (() => void) | undefined;
   private ids = 0;
+  private closed = false;
+  private readonly waits = new Set<() => void>();
   private readonly closers = new Set<() => Promise<void>>();
 
   constructor(endpoint: Endpoint, options: ProbeOptions) {
+    if (options.signal?.aborted) throw aborted();
+    options.signal?.addEventListener('abort', this.abortAll);
     this.options = options;
     this.timeoutMs = Math.min(options.timeoutMs ?? 60_000, 2 ** 31 - 1);
     this.patienceMs = Math.min(this.timeoutMs, 2500);
@@ -53,15 +59,15 @@ export class Run {
     return ++this.ids;
   }
 
-  /** A server's text or value for a message. Redacted before it is cut, or half a secret would get through. */
+  /** The start of a server's text. It is redacted before it is cut, or half a secret would get through. */
+  keep(text: string, length: number): string {
+    return truncate(redact(text.slice(0, length + 8192), this.secrets), length);
+  }
+
+  /** A server's text or value on one line, for a message. */
   readonly quote = (value: unknown, length = 120): string => {
     const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? 'nothing');
-    return truncate(
-      redact(text.slice(0, length + 8192), this.secrets)
-        .replace(/\s+/g, ' ')
-        .trim(),
-      length,
-    );
+    return this.keep(text, length).replace(/\s+/g, ' ').trim();
   };
 
   readonly show = (value: unknown): string => this.quote(JSON.stringify(value), 60);
@@ -72,25 +78,31 @@ export class Run {
 
   /** The promise's value, or undefined after `ms`. Rejects when the caller aborts. */
   within<T>(promise: Promise<T>, ms: number): Promise<T | undefined> {
-    const aborted = this.aborts;
     return new Promise<T | undefined>((resolve, reject) => {
-      const abort = () => reject(new PlugproofError('aborted', 'The probe was interrupted'));
       // Input that arrived while this process was stalled is read before the time counts as up.
       const timer = setTimeout(() => setImmediate(() => settle(() => resolve(undefined))), ms);
-      const stop = () => settle(abort);
+      const abort = () => settle(() => reject(aborted()));
       const settle = (finish: () => void) => {
         clearTimeout(timer);
-        aborted.delete(stop);
+        this.waits.delete(abort);
         finish();
       };
       promise.then(
         (value) => settle(() => resolve(value)),
         (error) => settle(() => reject(error)),
       );
-      aborted.add(stop);
-      if (this.closed || this.options.signal?.aborted) stop();
-      else this.options.signal?.addEventListener('abort', this.abortAll);
+      this.waits.add(abort);
+      if (this.closed || this.options.signal?.aborted) abort();
     });
+  }
+
+  private readonly abortAll = () => {
+    for (const abort of [...this.waits]) abort();
+  };
+
+  /** A short limit, stretched when the server was slow to start, which is the sign of a busy machine. */
+  allowing(ms: number): number {
+    return Math.min(ms * Math.max(1, (this.startupMs ?? 0) / 2000), this.timeoutMs);
   }
 
   sleep(ms: number): Promise<undefined> {
@@ -114,12 +126,6 @@ export class Run {
     this.abortAll();
     await Promise.all([...this.closers].map((close) => close()));
   }
-
-  private closed = false;
-  private readonly aborts = new Set<() => void>();
-  private readonly abortAll = () => {
-    for (const abort of [...this.aborts]) abort();
-  };
 }
 
 export const seconds = (ms: number): string => `${Number((ms / 1000).toFixed(1))} s`;

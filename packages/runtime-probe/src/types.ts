@@ -73,6 +73,8 @@ export interface Failure {
   readonly message: string;
   /** Which call of `connect` it happened on, from 0. */
   readonly connection: number;
+  /** What a server that never answered wrote to stdout, such as its usage text. */
+  readonly stdout?: readonly string[];
 }
 
 export interface Observation {

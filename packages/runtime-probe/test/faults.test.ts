@@ -15,6 +15,7 @@ const ON_STDIO = [
   ['reply-id:zero', 'error'],
   ['unknown-method:silent', 'error'],
   ['stdout-pollution', 'error'],
+  ['stdout-pollution:blank', 'warning'],
   ['stdout-pollution:json', 'error'],
   ['stdout-pollution:unended', 'error'],
   ['stdout-pollution:bytes', 'error'],

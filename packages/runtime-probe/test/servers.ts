@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { REPOSITORY } from '@plugproof/testkit';
 
 const start = (file, args, env) =>
-  spawn(process.execPath, [join(REPOSITORY, 'packages/testkit/servers', file), ...args], {
+  spawn(process.execPath, file ? [join(REPOSITORY, 'packages/testkit/servers', file), ...args] : args, {
     env: { ...process.env, ...env },
     stdio: ['pipe', 'pipe', 'ignore'],
   });

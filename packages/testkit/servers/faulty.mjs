@@ -53,6 +53,7 @@ let listings = 0;
 /** Two pages, so that a client which reads only the first is found out. */
 function listTools({ cursor }) {
   if (fault('crash:listing')) process.exit(1);
+  if (fault('crash:after-listing') && cursor) setImmediate(() => process.exit(1));
   if (fault('hang:listing')) return SILENCE;
   if (fault('message-limit')) return { tools: [{ ...reset, description: 'x'.repeat(17 * 2 ** 20) }] };
   if (fault('endless-paging')) return { tools, nextCursor: 'again' };
@@ -68,6 +69,7 @@ function listTools({ cursor }) {
 }
 
 function callTool({ name, arguments: given = {}, _meta }) {
+  if (fault('crash:any-call')) process.exit(1);
   if (typeof name !== 'string') return refuse(fault('invalid-params') ? -32000 : -32602, 'name must be a string');
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool && fault('unknown-tool:crash')) process.exit(1);
@@ -215,6 +217,7 @@ if (fault('crash:start')) {
   process.exit(1);
 }
 if (fault('stdout-pollution')) write('Server started');
+if (fault('stdout-pollution:blank')) write('');
 if (fault('stdout-pollution:json')) write('{"level":"info","msg":"started"}');
 if (fault('stdout-pollution:unended')) process.stdout.write('Loading... ');
 if (fault('stdout-pollution:bytes')) process.stdout.write(Buffer.from([0xff, 0xfe, 0x0a]));

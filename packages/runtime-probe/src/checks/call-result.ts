@@ -18,7 +18,7 @@ const SDK_OUTPUT_ERROR =
   /^(?:MCP error -\d+: )*(?:Output validation error|Invalid structured content for tool|Tool \S+ has an output schema but no structured)/;
 const SDK_RESULT_ERROR = /^(?:MCP error -\d+: )*Invalid tools\/call result/;
 
-const notChecked = (reason: string): Outcome => ({ status: 'not-checked', reason });
+export const notChecked = (reason: string): Outcome => ({ status: 'not-checked', reason });
 
 /** Judges the answer to a call with made-up arguments. A refusal proves nothing either way. */
 export async function judgeCall(

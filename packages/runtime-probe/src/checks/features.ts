@@ -94,7 +94,7 @@ export const completion = (lists: Lists, mayCall: boolean): Trial => ({
     const template = lists.resourceTemplates.find(({ uriTemplate }) => /\{\w+\}/.test(String(uriTemplate)));
     const name = prompt ? argumentsOf(prompt)[0]?.name : /\{(\w+)\}/.exec(String(template?.uriTemplate))?.[1];
     if (!name) return ledger.skip('completion', 'it has no prompt or template with an argument');
-    if (!mayCall) return ledger.skip('completion', 'it would run the server’s own code, and calls are off');
+    if (!mayCall) return ledger.skip('completion', "it would run the server's own code, and calls are off");
     const ref = prompt
       ? { type: 'ref/prompt', name: prompt.name }
       : { type: 'ref/resource', uri: template?.uriTemplate };

@@ -1,11 +1,7 @@
-import { Ledger } from '../ledger.ts';
-import { CODES, initializeParams, META, MODERN, NO_SUCH_VERSION } from '../revisions.ts';
-import { interruption } from '../run.ts';
-import type { Era } from '../session/era.ts';
-import { initialize } from '../session/handshake.ts';
+import { CODES, META, MODERN } from '../revisions.ts';
 import type { Session } from '../session/session.ts';
 import { inconclusive, type Trial } from '../session/trials.ts';
-import type { Refusal, Reply } from '../wire/transport.ts';
+import type { Refusal } from '../wire/transport.ts';
 
 const SDK_HABIT = 'skipped in silence, as by the official SDKs on stdio';
 
@@ -99,31 +95,3 @@ export const missingMeta: Trial = {
     else session.ledger.pass('missing-meta');
   },
 };
-
-/** The official SDKs answer a second `initialize`, which spares a process. Any other server gets a fresh one. */
-export async function checkNegotiation(era: Era): Promise<void> {
-  const { session, connect } = era;
-  const { ledger, peer, run } = session;
-  if (session.modern || ledger.failed('version-negotiation')) return;
-  let reply: Reply | undefined;
-  if (run.transport === 'stdio' && !peer.lost && !era.fragile) {
-    const again = await session.ask('initialize', initializeParams(NO_SUCH_VERSION)).catch(interruption);
-    if (again.kind === 'result') reply = again;
-    // No client does this, so it is no fault to end on it.
-    else if (again instanceof Error) peer.lose(again);
-  }
-  if (!reply && connect) {
-    const fresh = await connect(new Ledger());
-    const answer = await initialize(fresh, NO_SUCH_VERSION).catch(interruption);
-    await fresh.transport.close();
-    if (!(answer instanceof Error)) reply = answer;
-  }
-  if (!reply || reply.kind === 'silent') return ledger.skip('version-negotiation', 'no fresh process answered');
-  if (inconclusive(session, 'version-negotiation', reply)) return;
-  if (reply.kind === 'error' && reply.data === undefined) {
-    const message = `An unknown version got ${session.describe(reply)}, and no offer of one that the server speaks`;
-    ledger.fail('version-negotiation', 'warning', message);
-  } else if (reply.kind === 'result' && reply.result.protocolVersion === NO_SUCH_VERSION) {
-    ledger.fail('version-negotiation', 'warning', `initialize repeats any version, even ${NO_SUCH_VERSION}`);
-  } else ledger.pass('version-negotiation');
-}

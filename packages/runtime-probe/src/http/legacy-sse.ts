@@ -1,5 +1,4 @@
 import { LIMITS } from '@plugproof/core';
-import { Interruption } from '../run.ts';
 import { EventParser } from '../wire/sse.ts';
 import type { Receiver, Transport } from '../wire/transport.ts';
 import { type HttpResponse, parseUrl } from './guard.ts';
@@ -9,7 +8,7 @@ import type { Site } from './site.ts';
 export function sseTransport(site: Site, events: HttpResponse, receiver: Receiver): Transport {
   const { run } = site;
   const lose = async (error: unknown) => {
-    receiver.lose(await site.explain(error).catch((other) => new Interruption('unreachable', String(other))));
+    receiver.lose(await site.explain(error));
   };
   const target = new Promise<URL | undefined>((resolve) => {
     const parser = new EventParser(

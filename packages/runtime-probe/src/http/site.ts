@@ -48,7 +48,7 @@ export class Site {
 
   /** Throws an Interruption when there is no response. */
   async open(request: Omit<HttpRequest, 'signal'>, url = this.url): Promise<HttpResponse> {
-    const deadline = performance.now() + this.run.timeoutMs;
+    const deadline = performance.now() + this.run.timeoutMs - 2 * RETRY_MS;
     for (;;) {
       try {
         const response = await this.guard.open(url, { ...request, signal: this.closing.signal });
@@ -74,9 +74,8 @@ export class Site {
   /** Why a request or its reply was lost. A sandboxed server's exit is known a moment after its socket closes. */
   async explain(error: unknown): Promise<Interruption> {
     if (error instanceof Interruption) return error;
-    if (error instanceof PlugproofError && error.code === 'not-written') throw error;
     const { exited } = this.endpoint;
-    if (exited && !this.closing.signal.aborted) await this.run.within(exited, this.run.patienceMs);
+    if (exited && !this.closing.signal.aborted) await this.run.within(exited, this.run.patienceMs).catch(() => {});
     if (this.exit) return new Interruption('exited', this.exit);
     const hint = error instanceof PlugproofError && error.hint ? `. ${error.hint.replace(/\.$/, '')}` : '';
     return new Interruption('unreachable', `${reasonOf(error)}${hint}`);

@@ -74,7 +74,7 @@ export class StreamableTransport implements Transport {
       else if (message.method) await this.readAcknowledgement(response);
       else await this.readMessages(response, undefined);
     } catch (error) {
-      const reason = await this.site.explain(error).catch((other) => new Interruption('unreachable', String(other)));
+      const reason = await this.site.explain(error);
       if (id !== undefined) this.receiver.settle(id, reason);
     }
     return undefined;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, valueAt } from '@plugproof/core';
+import { isObject, type JsonObject, PLACEHOLDER_HOST, valueAt } from '@plugproof/core';
 import { bounded } from './bounded.ts';
 
 const WORD = 'example';
@@ -9,12 +9,12 @@ const BY_FORMAT: Readonly<Record<string, string>> = {
   'date-time': '2025-01-15T12:00:00Z',
   time: '12:00:00Z',
   duration: 'P1D',
-  email: 'user@example.invalid',
-  hostname: 'example.invalid',
+  email: `user@${PLACEHOLDER_HOST}`,
+  hostname: PLACEHOLDER_HOST,
   ipv4: '192.0.2.1',
   ipv6: '2001:db8::1',
-  uri: 'https://example.invalid/',
-  url: 'https://example.invalid/',
+  uri: `https://${PLACEHOLDER_HOST}/`,
+  url: `https://${PLACEHOLDER_HOST}/`,
   uuid: '123e4567-e89b-42d3-a456-426614174000',
   byte: 'ZXhhbXBsZQ==',
   'json-pointer': '/example',

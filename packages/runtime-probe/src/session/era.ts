@@ -1,3 +1,4 @@
+import type { CheckId } from '../catalog.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
@@ -12,6 +13,8 @@ export interface Era {
   readonly connect?: (ledger: Ledger) => Promise<Peer>;
   /** It died or went deaf on something that it did not know, so it is sent nothing more of the kind. */
   fragile?: boolean;
+  /** The check whose trial ended it. */
+  diedOf?: CheckId;
   /** The answer to an unknown version, sent as the first request of its process. */
   readonly toUnknownVersion?: Reply;
   /** The first page of tools, as another process gave it. */

@@ -20,6 +20,8 @@ export function initialize(peer: Peer, version: string = NEWEST_LEGACY): Promise
 /** Whether the answer to `server/discover` comes from a stateless server. Some others answer `{}` to anything. */
 export function isModern(reply: Reply | undefined): boolean {
   if (reply?.kind === 'error') {
+    const supported = isObject(reply.data) ? reply.data.supported : undefined;
+    if (Array.isArray(supported) && !supported.includes(MODERN)) return false;
     return reply.code !== undefined && reply.code <= CODES.headerMismatch && reply.code >= CODES.unsupportedVersion;
   }
   if (reply?.kind !== 'result') return false;
@@ -28,9 +30,12 @@ export function isModern(reply: Reply | undefined): boolean {
   return !onlyOlder && (versions !== undefined || resultType !== undefined);
 }
 
-/** Whether `initialize` was refused with the stateless revision's own error. */
-export const demandsModern = (reply: Reply): boolean =>
-  reply.kind === 'error' && reply.code === CODES.unsupportedVersion;
+/** Whether `initialize` was refused with the stateless revision's own error, and no older version on offer. */
+export function demandsModern(reply: Reply): boolean {
+  if (reply.kind !== 'error' || reply.code !== CODES.unsupportedVersion) return false;
+  const supported = isObject(reply.data) ? reply.data.supported : undefined;
+  return !Array.isArray(supported) || supported.some((version) => version >= MODERN);
+}
 
 export function modernSession(peer: Peer, reply: Reply): Session {
   const { ledger, run } = peer;

@@ -25,6 +25,7 @@ export class Session {
   fenceMethod: string;
   /** A call was given up on, and may still be running. */
   busy = false;
+  private stuck = false;
 
   constructor(peer: Peer, version: string, revision: string, greeting: JsonObject) {
     this.peer = peer;
@@ -72,6 +73,14 @@ export class Session {
   /** Returns once the server has read all that was sent before. */
   async fence(): Promise<void> {
     await this.demand(this.fenceMethod);
+  }
+
+  /** A call that was given up on may hold the server's only thread. Once it is seen to, nothing more is waited for. */
+  async isFree(): Promise<boolean> {
+    if (!this.busy || this.stuck) return !this.stuck;
+    const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(5000) });
+    this.stuck = reply.kind === 'silent';
+    return !this.stuck;
   }
 
   /** A request that a faulty server might never answer. */

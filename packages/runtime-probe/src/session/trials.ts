@@ -49,12 +49,14 @@ export async function runTrials(era: Era, stage: Stage, all: readonly Trial[]): 
   }
   if (!end) return;
 
-  const suspect = trials.find((trial, index) => trial.provokes && outcomes[index]) ?? trials.find((t) => t.provokes);
-  if (end.kind === 'exited' && run.transport === 'stdio' && era.connect) await findCulprit(era, stage, trials, end);
-  else if (suspect && (stage === 'invalid' || (end.kind === 'exited' && run.transport === 'stdio'))) {
-    blame(era, suspect, end);
-    peer.lose(end);
-  } else throw end;
+  if (end.kind === 'exited' && run.transport === 'stdio' && era.connect) return findCulprit(era, stage, trials, end);
+  if (stage !== 'invalid') throw end;
+  // With no way to start again, the first trial that was left unanswered is the likeliest.
+  const suspect = trials.find((_, index) => outcomes[index]) ?? trials.at(-1);
+  // A firewall may well cut off a client that sends it rubbish.
+  if (suspect && end.kind !== 'unreachable') blame(era, suspect, end);
+  era.fragile = true;
+  peer.lose(end);
 }
 
 function blame(era: Era, { check, provokes }: Trial, end: Interruption): void {
@@ -62,25 +64,26 @@ function blame(era: Era, { check, provokes }: Trial, end: Interruption): void {
   const happened = end.kind === 'timeout' ? 'the server stopped answering' : end.message;
   era.session.ledger.fail(check, provokes.severity, `On ${provokes.with}, ${happened}`);
   era.fragile = true;
+  era.diedOf = check;
 }
 
 async function findCulprit(era: Era, stage: Stage, trials: readonly Trial[], death: Interruption): Promise<void> {
-  await restart(era);
-  // A server that dies anyway, soon after it starts, must not have it put down to a trial.
-  await era.session.fence();
-  for (const trial of trials) {
-    if (era.fragile && trial.provokes) {
-      era.session.ledger.skip(trial.check, SAME_CAUSE);
-      continue;
-    }
+  const attempt = (trial: Trial) => {
     era.session.peer.stage = stage;
-    const end = await trial
-      .run(era.session, era)
-      .then(() => era.session.fence())
-      .catch(interruption);
-    if (!end) continue;
-    blame(era, trial, end);
-    await restart(era);
+    const survived = trial.run(era.session, era).then(() => era.session.fence());
+    return survived.catch(interruption);
+  };
+  await restart(era);
+  for (const trial of trials) {
+    if (era.fragile && trial.provokes) era.session.ledger.skip(trial.check, SAME_CAUSE);
+    else if (await attempt(trial)) {
+      // It must happen again with nothing else sent, or a server that dies after a while would be misread.
+      await restart(era);
+      const again = await attempt(trial);
+      if (!again) throw death;
+      blame(era, trial, again);
+      await restart(era);
+    }
   }
   if (!era.fragile) throw death;
 }
@@ -93,4 +96,5 @@ async function restart(era: Era): Promise<void> {
   era.session = modern ? modernSession(peer, await discover(peer)) : await legacySession(peer, await initialize(peer));
   era.session.fenceMethod = fenceMethod;
   await era.session.enter('listing');
+  await era.session.fence();
 }

@@ -109,7 +109,15 @@ export class Peer implements Receiver {
 
   receive(bytes: Buffer, exchange?: Exchange): void {
     const frame = readFrame(bytes);
-    if (frame.text.trim() === '') return;
+    if (frame.text.trim() === '') {
+      if (this.run.transport !== 'stdio' || this.stage === 'invalid' || this.stage === 'closing') return;
+      this.ledger.fail(
+        'stdout-pollution',
+        'warning',
+        'stdout holds an empty line, which clients report as a parse error',
+      );
+      return;
+    }
     this.run.transcribe('received', frame.text);
     let { messages } = frame;
     if (frame.noise) {
@@ -138,6 +146,7 @@ export class Peer implements Receiver {
     if (this.stage === 'invalid' || this.strays++ >= 5) return;
     const what = noise === 'encoding' ? 'bytes that are not UTF-8' : 'text that is not an MCP message';
     const quoted = this.run.quote(text);
+    this.ledger.printed.add(quoted);
     if (this.run.transport !== 'stdio') {
       this.ledger.fail('invalid-envelope', 'error', `The server sent ${what}: ${quoted}`);
     } else if (this.stage === 'closing') {

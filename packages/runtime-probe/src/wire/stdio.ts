@@ -10,7 +10,7 @@ const SETTLE_MS = 2000;
 
 export function toConnection(streams: Streams): Connection {
   const { stdin, stdout } = streams;
-  if (!stdin || !stdout) throw new PlugproofError('usage', 'The server’s stdin and stdout must both be pipes');
+  if (!stdin || !stdout) throw new PlugproofError('usage', "The server's stdin and stdout must both be pipes");
   if (!('exitCode' in streams && 'once' in streams)) return { stdin, stdout, exited: (streams as Connection).exited };
   const child = streams as ChildProcess;
   // An unread pipe would fill and stop the server.
@@ -50,7 +50,8 @@ export function stdioTransport(process: Connection, connection: number, receiver
   const gone = (async () => {
     await Promise.race([ended, exited ?? ended]);
     const [exit] = await Promise.all([exited && run.within(exited, SETTLE_MS), run.within(ended, SETTLE_MS)]);
-    receiver.receive(lines.takeRest());
+    const rest = lines.takeRest();
+    if (rest.length > 0) receiver.receive(rest);
     receiver.lose(new Interruption('exited', describeExit(exit), connection));
   })().catch(() => {});
 

@@ -2,7 +2,7 @@ import { CODES, NEWEST_LEGACY, NO_SUCH_VERSION } from '../../revisions.ts';
 import type { Session } from '../../session/session.ts';
 import { inconclusive, type Trial } from '../../session/trials.ts';
 import type { Headers, Reply } from '../../wire/transport.ts';
-import { EVENT_STREAM, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 
 /** Sends a request that the server is known to answer, with some of its headers changed. */
 export const askWith = (session: Session, headers: Headers): Promise<Reply> =>
@@ -10,17 +10,17 @@ export const askWith = (session: Session, headers: Headers): Promise<Reply> =>
 
 export const statusOf = (reply: Reply): number | undefined => ('status' in reply ? reply.status : undefined);
 
-/** The status that a request which opens the transport gets with these headers. */
-export async function statusWith(site: Site, session: Session, headers: Headers): Promise<number | undefined> {
-  if (site.run.transport !== 'sse') return statusOf(await askWith(session, headers));
-  return (await site.peek({ method: 'GET', headers: { accept: EVENT_STREAM, ...headers } }))?.status;
+/** The HTTP status that such a request gets. Over HTTP+SSE a result comes without one, on the stream. */
+export async function statusWith(session: Session, headers: Headers): Promise<number | undefined> {
+  const reply = await askWith(session, headers);
+  return statusOf(reply) ?? (reply.kind === 'result' ? 200 : undefined);
 }
 
 export const origin = (site: Site): Trial => ({
   check: 'origin',
   async run(session) {
     const { ledger } = session;
-    const status = await statusWith(site, session, { origin: 'https://plugproof.invalid' });
+    const status = await statusWith(session, { origin: 'https://plugproof.invalid' });
     if (status === undefined || status === 429) return ledger.skip('origin', 'the request was not answered');
     if (status < 300) {
       // A web page has no credentials, and can reach a public server in any case.

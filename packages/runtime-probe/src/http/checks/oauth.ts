@@ -17,7 +17,7 @@ export const authorization = (site: Site): Trial => ({
   async run(session) {
     const { ledger } = session;
     const sent = Object.keys(site.endpoint.headers ?? {}).some((name) => name.toLowerCase() === 'authorization');
-    const anonymous = sent ? await statusWith(site, session, { authorization: undefined }) : 200;
+    const anonymous = sent ? await statusWith(session, { authorization: undefined }) : 200;
     if (anonymous === undefined || anonymous < 300) {
       for (const check of AUTH_CHECKS) ledger.skip(check, 'it asks for no bearer token');
       return;
@@ -25,7 +25,7 @@ export const authorization = (site: Site): Trial => ({
     const { challenge } = site;
     if (anonymous !== 401)
       ledger.fail('token-check', 'warning', `A request without a token got HTTP ${anonymous}, not 401`);
-    judgeInvalidToken(ledger, await statusWith(site, session, { authorization: INVALID_TOKEN }));
+    judgeInvalidToken(ledger, await statusWith(session, { authorization: INVALID_TOKEN }));
     if (session.revision >= '2025-06-18') await findMetadata(site, ledger, challenge);
   },
 });

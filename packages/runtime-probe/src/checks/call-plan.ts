@@ -1,0 +1,44 @@
+import type { CallRecord, JsonObject, Tool } from '@plugproof/core';
+import { makeArguments } from '../schema/arguments.ts';
+import { named } from '../session/paging.ts';
+import type { ProbeOptions } from '../types.ts';
+import { argumentsOf } from './features.ts';
+import type { Lists } from './lists.ts';
+
+/** For calls that nobody asked for by name. Running out is "not checked". */
+export const BUDGETS = { 'read-only': { each: 4000, total: 10_000 }, all: { each: 10_000, total: 120_000 } } as const;
+
+export interface Planned extends Pick<CallRecord, 'kind' | 'name'> {
+  readonly params: () => JsonObject;
+  readonly tool?: Tool;
+  readonly skip?: string;
+}
+
+export const isReadOnly = ({ annotations }: Tool) =>
+  annotations?.readOnlyHint === true && annotations.destructiveHint !== true;
+
+/** Tools that may write come last, so that one which outlives its call is not taken for a read-only tool at work. */
+export function planCalls(lists: Lists, choice: NonNullable<ProbeOptions['calls']>): Planned[] {
+  if (choice === 'none') return [];
+  const tools = new Map<string, Tool>(named(lists.tools).map((tool) => [tool.name, tool]));
+  const offered = [...tools.values()].filter((tool) => choice === 'all' || isReadOnly(tool)).map(({ name }) => name);
+  const planned = [...new Set(typeof choice === 'string' ? offered : choice)].map((name): Planned => {
+    const tool = tools.get(name);
+    const asTask = (tool as { execution?: JsonObject } | undefined)?.execution?.taskSupport === 'required';
+    const skip = tool ? (asTask ? 'it runs only as a task' : undefined) : 'the server has no such tool';
+    return { kind: 'tool', name, tool, skip, params: () => ({ name, arguments: makeArguments(tool?.inputSchema) }) };
+  });
+  const reading = planned.filter(({ tool }) => tool && isReadOnly(tool));
+  const writing = planned.filter((entry) => !reading.includes(entry));
+  return [...(typeof choice === 'string' ? planFeatures(lists) : []), ...reading, ...writing];
+}
+
+function* planFeatures({ resources, prompts }: Lists): Iterable<Planned> {
+  const uri = resources.map((resource) => resource.uri).find((value) => typeof value === 'string');
+  if (uri !== undefined) yield { kind: 'resource', name: uri, params: () => ({ uri }) };
+  const required = (prompt: JsonObject) => argumentsOf(prompt).filter((argument) => argument?.required);
+  const [prompt] = named(prompts).sort((a, b) => required(a).length - required(b).length);
+  if (!prompt) return;
+  const values = Object.fromEntries(required(prompt).map((argument) => [argument?.name, 'example']));
+  yield { kind: 'prompt', name: prompt.name, params: () => ({ name: prompt.name, arguments: values }) };
+}
