@@ -64,7 +64,7 @@ export default defineCommand({
     });
     if (flags.format === 'json') terminal.out(toJson(result));
     else {
-      terminal.out(resultText(result).split('\n').map(printable).join('\n'));
+      terminal.print(resultText(result).trimEnd().split('\n'));
       for (const line of remarks(result)) terminal.err(printable(line));
     }
     return 0;

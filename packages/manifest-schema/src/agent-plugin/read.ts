@@ -7,6 +7,7 @@ import { Problems } from '../problems.ts';
 import { reportViolation } from '../schema/report.ts';
 import { violations } from '../schema/violations.ts';
 import { loadSkills } from '../skills/load.ts';
+import type { SkillHost } from '../skills/profiles.ts';
 import { readCodexExtension } from './codex.ts';
 import { readServers } from './servers.ts';
 import { manifest } from './validate.generated.js';
@@ -20,7 +21,7 @@ export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
   const root = readJson(log, input.files, FILE, 'reject');
   if (root) checkManifest(log, root);
   checkLeftovers(log, input);
-  const skillsFor = (host: HostId, profile: 'codex' | 'unknown') =>
+  const skillsFor = (host: HostId, profile: SkillHost) =>
     hosts.includes(host) ? loadSkills(new Problems([host], log.list), input, ['skills'], profile) : [];
   return {
     format: 'agent-plugin',
@@ -30,7 +31,7 @@ export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
     version: root?.get('version').located,
     servers: readServers(log, input),
     hooks: root ? readCodexExtension(new Problems(['codex'], log.list), input, root) : [],
-    components: [...(await skillsFor('codex', 'codex')), ...(await skillsFor('cursor', 'unknown'))],
+    components: [...(await skillsFor('codex', 'codex-agent-plugin')), ...(await skillsFor('cursor', 'unknown'))],
     problems: log.list,
   };
 }

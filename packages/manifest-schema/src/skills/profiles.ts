@@ -18,9 +18,12 @@ const INCOMPLETE: readonly FaultId[] = [
   'name-type',
 ];
 
+const CODEX: readonly FaultId[] = [...INCOMPLETE, 'bom', 'broken-yaml', 'long-name', 'metadata-type'];
+
 export const SKILL_PROFILES = {
   /** Seen on 0.177.3. */
-  codex: { nested: true, skips: [...INCOMPLETE, 'bom', 'broken-yaml', 'long-name', 'metadata-type'] },
+  codex: { nested: true, skips: CODEX },
+  'codex-agent-plugin': { nested: false, skips: CODEX },
   /** Seen on 2.1.358. */
   'claude-code': { nested: false, skips: ['unreadable'], blanks: ['utf-16', 'broken-yaml', 'description-type'] },
   /** From its source. */
