@@ -18,8 +18,8 @@ export class LimitLog {
     this.onExceeded();
   }
 
-  /** A process can reach a limit and die of it between two samples. Its last words then name the refusal. */
-  readLastWords(stderr: string): void {
+  /** A process can reach a limit and be gone from it between two samples. Its own error then names the refusal. */
+  readErrors(stderr: string): void {
     if (/\bENOSPC: no space|No space left on device/.test(stderr)) this.reached('scratch');
     if (/spawn\S* .{0,200}EAGAIN|(Cannot|can't) fork|fork: (retry: )?Resource temporarily/.test(stderr)) {
       this.reached('processes');

@@ -86,7 +86,7 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
     output.flush();
     await within(2000, Promise.all([output.closed, gate.stderrClosed]));
     const stderr = gate.stderr.read();
-    if (exit.code !== 0 && receipt.verified) limitLog.readLastWords(stderr.head + stderr.tail);
+    if (receipt.verified) limitLog.readErrors(stderr.head + stderr.tail);
     const behaviour = await recorder.finish();
     const leftovers = [...survivors, ...(await cleanup.run())];
     return { exit, endedBy, limitsHit: limitLog.list(), stderr, behaviour, leftovers };

@@ -78,6 +78,12 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.equal((await run({ backend, mounts: [alias], ...sh(`cat ${alias}/data`) })).stdout, 'here\n');
     });
 
+    test('the temporary folder itself can be a mount', async () => {
+      const root = folder({ data: 'here\n' });
+      const hostEnv = { ...process.env, TMPDIR: root };
+      assert.equal((await run({ backend, hostEnv, mounts: [root], cwd: root, ...sh('echo *') })).stdout, 'data\n');
+    });
+
     test('a Python venv runs with its own packages', needsOnLinux('python3'), async () => {
       const venv = join(homeWith({}), 'my venv');
       execFileSync(findProgram('python3'), ['-m', 'venv', '--without-pip', venv]);

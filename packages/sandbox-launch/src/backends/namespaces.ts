@@ -4,6 +4,7 @@ import { AddressBook } from '../egress/address-book.ts';
 import { orUndefined, SandboxError } from '../errors.ts';
 import { needsEnvProgram } from '../gate.ts';
 import { isReachable } from '../host/binds.ts';
+import { isInsideAny } from '../host/paths.ts';
 import { findProgram } from '../host/program.ts';
 import { scratchFolders } from '../host/scratch.ts';
 import { TEMP_PREFIX, TempFolder } from '../host/temp-folder.ts';
@@ -21,7 +22,10 @@ import { until } from '../wait.ts';
 import { type Attempt, type Boundary, baseEnv, onEitherLoopback } from './backend.ts';
 
 function openTemp({ host, cleanup }: Attempt, { drops }: Identity): TempFolder {
-  const temp = new TempFolder(drops && !isReachable(`${host.tmp}/${TEMP_PREFIX}`) ? '/tmp' : host.tmp, cleanup);
+  // Within a mount, the folder would show inside, along with the mounts that are made in it.
+  const suits = (parent: string) =>
+    !isInsideAny(parent, host.realMounts) && (!drops || isReachable(`${parent}/${TEMP_PREFIX}`));
+  const temp = new TempFolder([host.tmp, '/tmp', '/var/tmp'].find(suits) ?? host.tmp, cleanup);
   if (drops) {
     chownSync(temp.path, 0, SANDBOX_ID);
     chmodSync(temp.path, 0o710);
