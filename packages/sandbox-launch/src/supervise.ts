@@ -58,12 +58,12 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
   });
 
   const sample = () => running && boundary.sample?.();
-  const end = (reason: Outcome['endedBy']) => {
+  const end = async (reason: Outcome['endedBy']) => {
     if (!running || (endedBy !== 'itself' && endedBy !== 'term')) return;
     endedBy = reason;
-    boundary.signal(reason === 'term' ? 'SIGTERM' : 'SIGKILL');
     // A process that cannot be killed must not hang the caller: clean-up will list it.
     if (reason !== 'term') within(DEATH_MS, gone).then(() => giveUp({ code: null, signal: 'SIGKILL' }));
+    await boundary.signal(reason === 'term' ? 'SIGTERM' : 'SIGKILL');
   };
   const abort = () => end('abort');
   limitLog.onExceeded = () => end('limit');
@@ -112,7 +112,7 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
     async stop({ graceMs = GRACE_MS, termGraceMs = graceMs } = {}) {
       sample();
       gate.stdin.end();
-      if (!(await within(graceMs, gone))) end('term');
+      if (!(await within(graceMs, gone))) await end('term');
       if (!(await within(termGraceMs, gone))) end('kill');
       return outcome;
     },

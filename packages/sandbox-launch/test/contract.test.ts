@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, existsSync, openSync, readdirSync } from 'node:fs';
+import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -179,13 +180,19 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
 
     test('connects to a port inside, and is refused until something listens', async () => {
       const port = 20_000 + Math.floor(Math.random() * 10_000);
-      const source = `process.stdin.once('data', () => net.createServer((s) => s.pipe(s)).listen(${port}, 'localhost', () => say(1))).on('end', process.exit)`;
+      const source = `const server = require('node:http').createServer((request, response) => request.pipe(response));
+        process.stdin.once('data', () => server.listen(${port}, 'localhost', () => say(1))).on('end', process.exit)`;
       const sandboxed = await launch({ ...base, inbound: true, ...node(source) });
       try {
         await assert.rejects(sandboxed.connect(port), { code: 'ECONNREFUSED' });
         sandboxed.stdin.write('listen');
         await linesOf(sandboxed.stdout)();
-        assert.equal(await text((await sandboxed.connect(port)).end('hello')), 'hello');
+        const stream = await sandboxed.connect(port);
+        const [response] = await once(
+          request({ method: 'POST', createConnection: () => stream }).end('hello'),
+          'response',
+        );
+        assert.equal(await text(response), 'hello');
       } finally {
         assert.deepEqual((await sandboxed.stop()).behaviour.network, []);
       }
@@ -198,8 +205,9 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
         ...sh(`trap 'echo bye >&2; exit 0' TERM; sleep ${word} & echo up; wait`),
       });
       await linesOf(polite.stdout)();
-      const first = await polite.stop({ graceMs: 1500 });
-      assert.deepEqual([first.endedBy, first.stderr.head], ['term', 'bye\n']);
+      const first = await polite.stop({ graceMs: 1000 });
+      assert.deepEqual([first.exit.code, first.stderr.head], [0, 'bye\n']);
+      assert.notEqual(first.endedBy, 'itself');
       const deaf = await launch({ ...base, ...sh(`trap '' TERM; (sleep ${word} &); echo up; sleep ${word}`) });
       await linesOf(deaf.stdout)();
       const second = await deaf.stop({ graceMs: 50 });

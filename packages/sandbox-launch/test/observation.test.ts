@@ -111,6 +111,11 @@ test('a flood of writes is cut short, and hides neither a start-up file nor a de
   assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
 });
 
+test('a DNS query that cannot be read makes the network channel partial', traced, async () => {
+  const { behaviour } = await run({ ...base, command: 'bash', args: ['-c', 'echo query >/dev/udp/127.0.0.1/53'] });
+  assert.deepEqual([behaviour.channels.network, behaviour.network], ['partial', []]);
+});
+
 test('a read shows even when the access time is put back', NAMESPACES.bubblewrap, async () => {
   const source = `const file = home + '/.netrc', { atime, mtimeMs } = fs.statSync(file);
     fs.readFileSync(file); fs.utimesSync(file, atime, mtimeMs / 1000);`;

@@ -63,6 +63,17 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.equal(result.stdout, `${home}/.pyenv/versions/3.11.7/bin/python3\n`);
     });
 
+    test('the version that .tool-versions names is the one behind an asdf shim', async () => {
+      const installed = ['20.1.0', '22.2.0'].map((version) => [
+        `.asdf/installs/nodejs/${version}/bin/node`,
+        interpreter(),
+      ]);
+      const chosen = { '.asdf/shims/node': executable('#!/bin/sh\n'), '.tool-versions': 'nodejs 20.1.0\n' };
+      const home = homeWith({ ...chosen, ...Object.fromEntries(installed) });
+      const result = await run({ ...from(home, '.asdf/shims'), command: 'node', args: ['-c', 'echo $0'] });
+      assert.equal(result.stdout, `${home}/.asdf/installs/nodejs/20.1.0/bin/node\n`);
+    });
+
     test("a package's link or #! line shows nothing private", async () => {
       const home = homeWith({ 'deploy.sh': executable('#!/bin/sh\necho secret\n') });
       const root = folder({ link: symlink(`${home}/deploy.sh`), line: executable(`#!${home}/deploy.sh\n`) });

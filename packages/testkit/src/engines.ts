@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findProgram, needs } from './programs.ts';
 
@@ -23,7 +23,9 @@ function packImage(root) {
     '/usr/bin/env': '/usr/bin/env',
   };
   const libraries = execFileSync('ldd', Object.values(programs), { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
-  for (const [to, from] of [...Object.entries(programs), ...libraries.map((path) => [path, path])]) {
+  // A Node that brings its own libraries looks for them beside its `bin`.
+  const placeOf = (path) => (/^(\/usr)?\/lib/.test(path) ? path : `/usr/local/lib/${basename(path)}`);
+  for (const [to, from] of [...Object.entries(programs), ...libraries.map((path) => [placeOf(path), path])]) {
     mkdirSync(dirname(tree + to), { recursive: true });
     copyFileSync(from, tree + to);
   }

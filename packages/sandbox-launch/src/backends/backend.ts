@@ -25,8 +25,8 @@ export interface Boundary {
   /** Whether the exit status reaches us through an init process. */
   readonly hasInit: boolean;
   open(): void;
-  /** SIGTERM goes to the command, SIGKILL to everything inside. */
-  signal(name: 'SIGTERM' | 'SIGKILL'): void;
+  /** SIGTERM goes to the command, SIGKILL to everything inside. A promise resolves once it is delivered. */
+  signal(name: 'SIGTERM' | 'SIGKILL'): unknown;
   /** Compares use with the limits. */
   sample?(): void;
   connect(port: number): Promise<Duplex>;

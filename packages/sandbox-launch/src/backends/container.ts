@@ -108,7 +108,7 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
     pid,
     hasInit: true,
     open: () => gate.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
-    signal: (name) => void engine.run(['kill', '--signal', name, spec.name]),
+    signal: (name) => engine.run(['kill', '--signal', name, spec.name]),
     sample,
     connect: (port) => bridgeTo(port, engine, spec.name, attempt),
     async settle() {

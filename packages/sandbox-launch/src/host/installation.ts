@@ -13,7 +13,8 @@ export function installationOf(program: string, host: Host): string[] {
   const present = (prefix: string, parts: string[]) => parts.map((part) => join(prefix, part)).filter(existsSync);
   const brew = /^(.*)\/Cellar\//.exec(program)?.[1];
   if (brew) return present(brew, BREW_PARTS);
-  if (basename(dirname(program)) !== 'bin') return [];
+  // All of /usr is shown anyway.
+  if (program.startsWith('/usr/') || basename(dirname(program)) !== 'bin') return [];
   const prefix = dirname(dirname(program));
   const libraries = (orUndefined(() => readdirSync(join(prefix, 'lib'))) ?? []).filter((name) =>
     RUNTIME_LIBRARY.test(name),
