@@ -116,9 +116,6 @@ importers:
       '@plugproof/sandbox-launch':
         specifier: workspace:^
         version: link:../sandbox-launch
-      jsonc-parser:
-        specifier: ^3.3.1
-        version: 3.3.1
       semver:
         specifier: ^7.7.2
         version: 7.8.6
@@ -201,9 +198,6 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
-      '@plugproof/manifest-schema':
-        specifier: workspace:^
-        version: link:../manifest-schema
       '@plugproof/sandbox-launch':
         specifier: workspace:^
         version: link:../sandbox-launch

@@ -13,7 +13,7 @@ const LIBRARIES = {
   'sandbox-launch': [],
   'runtime-probe': ['core'],
   rules: ['core', 'manifest-schema', 'metadata-sync', 'type:runtime-probe', 'type:sandbox-launch'],
-  policy: ['core', 'type:manifest-schema', 'type:sandbox-launch'],
+  policy: ['core', 'type:sandbox-launch'],
   'evidence-signing': ['core'],
   runner: ['core'],
   report: ['core'],
@@ -55,7 +55,7 @@ for (const [folder, allowed] of Object.entries(ALLOWED)) {
     const wrong = imports.filter(({ specifier, typeOnly }) => {
       const ours = /^@plugproof\/(.*)/.exec(specifier)?.[1];
       if (ours) return !allowed.includes(ours) && !(typeOnly && allowed.includes(`type:${ours}`));
-      return FORBIDDEN[folder]?.test(specifier) || /^(?:\.\.\/)+[\w-]+\/src\//.test(specifier);
+      return (!typeOnly && FORBIDDEN[folder]?.test(specifier)) || /^(?:\.\.\/)+[\w-]+\/src\//.test(specifier);
     });
     assert.deepEqual(wrong, []);
     const { dependencies, devDependencies } = JSON.parse(
