@@ -89,6 +89,7 @@ const OVER_HTTP = [
   ['http-reply', 'error'],
   ['http-reply:notification', 'error'],
   ['origin', 'error'],
+  ['origin:host-only', 'warning'],
   ['bind-address', 'warning'],
   ['version-header', 'error'],
   ['get-stream', 'warning'],

@@ -167,7 +167,7 @@ describe('probing a URL', { concurrency: 4 }, () => {
 
   test('a reply is fetched again when its stream ends early, and annotated arguments go in headers', async (t) => {
     const open = async (modern) => {
-      let owed;
+      let owed = 0;
       const url = await listen(t, async (request, response) => {
         const stream = (text) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(text);
         const event = (id, result) => `data: ${JSON.stringify({ jsonrpc: '2.0', id, result })}\n\n`;

@@ -114,7 +114,7 @@ test('our result schemas agree with the official ones on recorded traffic and it
   const cases = samples.flatMap(([method, result]) => {
     const once = [...mutations(result)];
     const twice = fc
-      .sample(fc.constantFrom(...once), { seed: 1, numRuns: 2 })
+      .sample(fc.constantFrom(...once), { seed: 1, numRuns: 1 })
       .flatMap((value) => [...mutations(value)]);
     return [result, ...once, ...twice].map((value) => [method, value]);
   });

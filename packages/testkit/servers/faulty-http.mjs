@@ -92,7 +92,8 @@ function relay(response, request, message) {
 
 const server = createServer(async (request, response) => {
   const body = await text(request);
-  if (request.headers.origin && !fault('origin')) return refuse(response, 403, -32000, 'Forbidden origin');
+  const foreign = fault('origin:host-only') ? !origin.endsWith(request.headers.host) : request.headers.origin;
+  if (foreign && !fault('origin')) return refuse(response, 403, -32000, 'Forbidden origin');
   if (fault('--oauth') && authorize(request, response)) return;
   if (request.url !== '/mcp') return response.writeHead(404).end();
   let message;

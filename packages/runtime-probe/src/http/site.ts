@@ -75,7 +75,9 @@ export class Site {
   async explain(error: unknown): Promise<Interruption> {
     if (error instanceof Interruption) return error;
     const { exited } = this.endpoint;
-    if (exited && !this.closing.signal.aborted) await this.run.within(exited, this.run.patienceMs).catch(() => {});
+    const refused = error instanceof PlugproofError && error.code === 'refused';
+    if (exited && !refused && !this.closing.signal.aborted)
+      await this.run.within(exited, this.run.patienceMs).catch(() => {});
     if (this.exit) return new Interruption('exited', this.exit);
     const hint = error instanceof PlugproofError && error.hint ? `. ${error.hint.replace(/\.$/, '')}` : '';
     return new Interruption('unreachable', `${reasonOf(error)}${hint}`);

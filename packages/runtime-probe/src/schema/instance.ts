@@ -7,16 +7,16 @@ export type Fit =
   | { readonly kind: 'unknown'; readonly reason: string }
   | { readonly kind: 'breaks'; readonly problems: readonly string[] };
 
-/** An interpreter: it loads in a twentieth of a compiler's time, makes no code of a server's text and fetches nothing. */
-export const loadInterpreter = () => import('@cfworker/json-schema');
-
 /** These say only that something inside them failed. */
 const WRAPPERS = /^(?:properties|items|prefixItems|\$ref|allOf|if|false)$/;
 
-/** Holds a value against a schema that a server supplied. */
+/**
+ * Holds a value against a schema that a server supplied. It uses an interpreter, which loads much faster than a
+ * compiler, makes no code of the server's text and fetches nothing.
+ */
 export async function fits(schema: unknown, value: unknown): Promise<Fit> {
   if (!isObject(schema)) return { kind: 'unknown', reason: 'the schema is not an object' };
-  const { Validator } = await loadInterpreter();
+  const { Validator } = await import('@cfworker/json-schema');
   const draft = /draft-0[4-7]/.test(String(schema.$schema)) ? '7' : '2020-12';
   // The interpreter asks `key in value`, which would find `constructor` on an ordinary object.
   const bare = (_key: string, item: unknown) => (isObject(item) ? Object.assign(Object.create(null), item) : item);

@@ -4,6 +4,8 @@ import { inconclusive, type Trial } from '../../session/trials.ts';
 import type { Headers, Reply } from '../../wire/transport.ts';
 import type { Site } from '../site.ts';
 
+const FOREIGN = 'plugproof.invalid';
+
 /** Sends a request that the server is known to answer, with some of its headers changed. */
 export const askWith = (session: Session, headers: Headers): Promise<Reply> =>
   session.ask(session.fenceMethod, undefined, { headers });
@@ -20,11 +22,12 @@ export const origin = (site: Site): Trial => ({
   check: 'origin',
   async run(session) {
     const { ledger } = session;
-    const status = await statusWith(session, { origin: 'https://plugproof.invalid' });
+    const status = await statusWith(session, { origin: `http://${FOREIGN}` });
     if (status === undefined || status === 429) return ledger.skip('origin', 'the request was not answered');
     if (status < 300) {
-      // A web page has no credentials, and can reach a public server in any case.
-      const exposed = site.local && Object.keys(site.endpoint.headers ?? {}).length === 0;
+      // A web page has no credentials, and can reach a public server in any case. DNS rebinding also shows in Host.
+      const open = site.local && Object.keys(site.endpoint.headers ?? {}).length === 0;
+      const exposed = open && ((await statusWith(session, { origin: `http://${FOREIGN}`, host: FOREIGN })) ?? 0) < 300;
       const message = `A request from a foreign Origin was served${exposed ? ', so any web page can use this server' : ''}`;
       ledger.fail('origin', exposed ? 'error' : 'warning', message);
     } else if (status === 403 || session.revision < NEWEST_LEGACY) ledger.pass('origin');

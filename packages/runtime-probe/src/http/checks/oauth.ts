@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '@plugproof/core';
+import { isObject, type JsonObject, type Severity } from '@plugproof/core';
 import type { Ledger } from '../../ledger.ts';
 import { initializeParams, MODERN, NEWEST_LEGACY } from '../../revisions.ts';
 import { Interruption, interruption } from '../../run.ts';
@@ -9,6 +9,8 @@ import { statusWith } from './headers.ts';
 
 const INVALID_TOKEN = 'Bearer plugproof-invalid-token';
 const METADATA_BYTES = 1024 * 1024;
+/** Some servers answer every GET with the same JSON. */
+const METADATA_KEYS = ['resource', 'authorization_servers', 'issuer', 'token_endpoint'];
 const AUTH_CHECKS = ['token-check', 'resource-metadata', 'auth-scope'] as const;
 
 /** For a server that let us in: whether it would have without a valid token. */
@@ -17,15 +19,19 @@ export const authorization = (site: Site): Trial => ({
   async run(session) {
     const { ledger } = session;
     const sent = Object.keys(site.endpoint.headers ?? {}).some((name) => name.toLowerCase() === 'authorization');
-    const anonymous = sent ? await statusWith(session, { authorization: undefined }) : 200;
-    if (anonymous === undefined || anonymous < 300) {
-      for (const check of AUTH_CHECKS) ledger.skip(check, 'it asks for no bearer token');
+    const anonymous = sent ? await statusWith(session, { authorization: undefined }) : undefined;
+    if (anonymous === undefined) {
+      for (const check of AUTH_CHECKS) ledger.skip(check, 'no bearer token was needed');
       return;
     }
     const { challenge } = site;
-    if (anonymous !== 401)
+    const invalid = await statusWith(session, { authorization: INVALID_TOKEN });
+    if (!(await usesOAuth(site, ledger, challenge))) return;
+    // A server may have a public part, but must still refuse a token that is wrong.
+    const optional = anonymous < 300;
+    if (!optional && anonymous !== 401)
       ledger.fail('token-check', 'warning', `A request without a token got HTTP ${anonymous}, not 401`);
-    judgeInvalidToken(ledger, await statusWith(session, { authorization: INVALID_TOKEN }));
+    judgeInvalidToken(ledger, invalid, optional ? 'warning' : 'error');
     if (session.revision >= '2025-06-18') await findMetadata(site, ledger, challenge);
   },
 });
@@ -33,7 +39,7 @@ export const authorization = (site: Site): Trial => ({
 /** For a server that kept us out: what can be learnt from its 401 alone. */
 export async function inspectChallenge(site: Site, ledger: Ledger): Promise<void> {
   const { challenge, run } = site;
-  if (challenge === undefined && !(await usesOAuth(site))) return;
+  if (!(await usesOAuth(site, ledger, challenge))) return;
   const body = JSON.stringify({
     jsonrpc: '2.0',
     id: run.nextId(),
@@ -49,17 +55,27 @@ export async function inspectChallenge(site: Site, ledger: Ledger): Promise<void
           headers: { accept: ACCEPT_BOTH, 'content-type': 'application/json', authorization: INVALID_TOKEN },
         };
   const response = await site.peek(request).catch(interruption);
-  judgeInvalidToken(ledger, response instanceof Interruption ? undefined : response?.status);
+  // Only the handshake is tried, and some servers verify a token no sooner than they use it.
+  judgeInvalidToken(ledger, response instanceof Interruption ? undefined : response?.status, 'warning');
   await findMetadata(site, ledger, challenge);
 }
 
-const usesOAuth = async (site: Site) =>
-  isObject((await firstDocument(site, wellKnown(site.url, 'oauth-protected-resource'))).document);
+/** A 401 alone may come from a plain API key, for which MCP has no rules. */
+async function usesOAuth(site: Site, ledger: Ledger, challenge = ''): Promise<boolean> {
+  if (/\bresource_metadata=/i.test(challenge)) return true;
+  const urls = [
+    ...wellKnown(site.url, 'oauth-protected-resource'),
+    ...wellKnown(site.url, 'oauth-authorization-server'),
+  ];
+  const { document, blocked } = await firstDocument(site, urls);
+  for (const check of document ? [] : AUTH_CHECKS) ledger.skip(check, blocked ?? 'it publishes no OAuth metadata');
+  return document !== undefined;
+}
 
-function judgeInvalidToken(ledger: Ledger, status: number | undefined): void {
+function judgeInvalidToken(ledger: Ledger, status: number | undefined, ifServed: Severity): void {
   if (status === undefined || status === 429) ledger.skip('token-check', 'the request was not answered');
   else if (status === 401) ledger.pass('token-check');
-  else if (status < 300) ledger.fail('token-check', 'error', 'The server asks for a token, but serves a made-up one');
+  else if (status < 300) ledger.fail('token-check', ifServed, 'The server uses OAuth, but serves a made-up token');
   else ledger.fail('token-check', 'warning', `An invalid token got HTTP ${status}, not 401`);
 }
 
@@ -84,7 +100,8 @@ async function firstDocument(site: Site, urls: readonly URL[]): Promise<{ docume
     };
     const outcome = await site.run.within(read().catch(interruption), site.run.timeoutMs);
     if (!outcome || outcome instanceof Interruption) blocked = outcome?.message ?? `${shownUrl(url)} did not answer`;
-    else if (isObject(outcome.value)) return { document: outcome.value };
+    else if (isObject(outcome.value) && METADATA_KEYS.some((key) => key in (outcome.value as JsonObject)))
+      return { document: outcome.value };
   }
   return { blocked };
 }
@@ -101,15 +118,15 @@ async function findMetadata(site: Site, ledger: Ledger, challenge = ''): Promise
     url ? [url] : wellKnown(site.url, 'oauth-protected-resource'),
   );
 
-  if (!url && !document) {
-    // A 401 alone may come from a plain API key, for which MCP has no rules.
-    for (const check of AUTH_CHECKS) ledger.skip(check, blocked ?? 'it publishes no OAuth metadata');
-    return;
-  }
-  if (/\bscope=/i.test(challenge)) ledger.pass('auth-scope');
+  if (challenge === '') ledger.skip('auth-scope', 'it gave no challenge');
+  else if (/\bscope=/i.test(challenge)) ledger.pass('auth-scope');
   else if (ledger.revision === MODERN) ledger.fail('auth-scope', 'note', 'The 401 challenge names no scope');
   if (blocked) return ledger.skip('resource-metadata', blocked);
-  if (!document) return fail(`The 401 challenge names ${url && shownUrl(url)}, which gives no JSON metadata`);
+  if (!document) {
+    if (url) return fail(`The 401 challenge names ${shownUrl(url)}, which gives no JSON metadata`);
+    const message = 'The server has OAuth as 2025-03-26 defined it, without protected-resource metadata';
+    return ledger.fail('resource-metadata', 'warning', message);
+  }
 
   const [issuer] = Array.isArray(document.authorization_servers) ? document.authorization_servers : [];
   const issuerUrl = typeof issuer === 'string' ? parseUrl(issuer) : undefined;
