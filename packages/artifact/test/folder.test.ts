@@ -70,6 +70,23 @@ test('every form of the index gives tracked files and their execute bits', withG
   }
 });
 
+test('a damaged index loses no file that is not ignored', withGit, async () => {
+  const root = repository({ 'a/b.js': '', 'a/c.js': '', d: '' });
+  const indexes = ['2', '4'].map((version) => {
+    git(root, 'update-index', `--index-version=${version}`);
+    return readFileSync(join(root, '.git/index'));
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...indexes), fc.nat(), fc.nat(255), fc.nat(40), async (whole, at, byte, cut) => {
+      const index = Buffer.from(whole.subarray(0, whole.length - cut));
+      index[at % index.length] = byte;
+      writeFiles(root, { '.git/index': index });
+      assert.deepEqual(pathsOf(await treeOf(root)), ['a/b.js', 'a/c.js', 'd']);
+    }),
+    { seed: 4, numRuns: 200 },
+  );
+});
+
 test('a folder that its repository ignores is judged by its own ignore files', withGit, async () => {
   const root = repository({ '.gitignore': 'out\n*.js', 'out/p/a.js': '', 'out/p/b': '', 'out/p/.gitignore': 'b' });
   assert.deepEqual(pathsOf(await treeOf(join(root, 'out/p'))), ['.gitignore', 'a.js']);

@@ -248,6 +248,23 @@ test('a copy is readable by anyone, lies under a space and keeps only links that
   }
 });
 
+test('a plugin that ships its modules needs no install', async () => {
+  const manifest = '{"dependencies":{"dep":"1"},"devDependencies":{"tool":"1"}}';
+  const files = memorySnapshot({
+    'package.json': manifest,
+    'package-lock.json': '{}',
+    'node_modules/dep/index.js': '',
+  });
+  const context = contextFor();
+  const { staged } = await stageCopy(files, { installDependencies: true }, context);
+  assert.deepEqual([readdirSync(join(staged.root, 'node_modules')), context.events], [['dep'], []]);
+});
+
+test('a temporary folder that cannot be written is named, with a way out', async () => {
+  const staging = stageCopy(memorySnapshot(), {}, contextFor({ TMPDIR: join(folder(), 'absent') }));
+  await assert.rejects(staging, { code: 'not-written', message: /absent: no such file/, hint: /TMPDIR/ });
+});
+
 test('what a killed run left is swept, and what a live one holds is not', async () => {
   const controller = new AbortController();
   const context = contextFor();

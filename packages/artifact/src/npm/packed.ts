@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { type JsonObject, LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
 import packlist from 'npm-packlist';
 import { ancestors } from '../git/repository.ts';
-import { isInside } from '../paths.ts';
+import { isInside, wayTo } from '../paths.ts';
 import { attempt, DiskLeaf, existsBelow } from '../snapshot/disk.ts';
 import { type Folder, insert, TreeSnapshot } from '../snapshot/tree.ts';
 import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
@@ -38,7 +38,8 @@ export async function packedSnapshot(
     workspace && !workspace.rewrites && workspace.root !== dir ? { prefix: workspace.root, workspaces: [dir] } : {};
   const list = packlist as unknown as (tree: PackageNode, options: object) => Promise<string[]>;
   const paths = await list(loadNode(dir, dir, new Map()), options).catch((cause: unknown) => {
-    throw new PlugproofError('unreadable', `${label}: npm could not list its files: ${reasonOf(cause)}`, { cause });
+    const culprit = posix.join(label, wayTo(dir, (cause as { path?: string }).path ?? dir));
+    throw new PlugproofError('unreadable', `${culprit}: ${reasonOf(cause)}, so npm could not pack it`, { cause });
   });
   if (paths.length > LIMITS.fileCount) {
     throw new PlugproofError('limit', `${label}: more files than the limit of ${LIMITS.fileCount}`);

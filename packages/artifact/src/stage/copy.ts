@@ -77,7 +77,9 @@ async function install(files: Snapshot, root: string, context: ArtifactContext) 
     ...manifest,
     dependencies: { ...listed(manifest.devDependencies), ...listed(manifest.dependencies) },
   };
-  if (installedDependencies(wanted).length === 0) return undefined;
+  const needed = installedDependencies(files.list('node_modules') ? manifest : wanted);
+  // `npm ci` would first delete the modules that the plugin ships.
+  if (needed.every(([name]) => files.list(`node_modules/${name}`))) return undefined;
   const what = typeof manifest.name === 'string' ? manifest.name : 'the plugin';
   const unreadable: StagingFailure = { status: 'broken', reason: `${own} is not a JSON object`, detail: [] };
   // npm cannot read Bun's lockfile, so there the ranges are resolved afresh.

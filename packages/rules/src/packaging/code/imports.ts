@@ -10,7 +10,7 @@ const REGEX = /\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,4000}\]){1,8000}\//y;
 const BEFORE_REGEX =
   /(?:^|[(,=:[!&|?{};*%<>~^]|(?<![+-])[+-]|(?<![\w$.])(?:return|typeof|case|in|of|void|delete|throw|else|do|yield|await))$/;
 const STATIC =
-  /(?:import\s*|(?:import|export)(?!\s+type[\s{]+(?!from\b))\s*(?:[\w$]+\s*,?\s*)?(?:\*\s*(?:as\s+[\w$]+\s*)?|\{[^{}]{0,20000}\}\s*)?from\s*)(["'])([^"'\n\\]+)\1/y;
+  /(?:import\s*|(?:import|export)(?!\s+type[\s{]+(?!from\b))\s*(?:[\w$]+\s*(?:,\s*)?)?(?:\*\s*(?:as\s+[\w$]+\s*)?|\{[^{}]{0,20000}\}\s*)?from\s*)(["'])([^"'\n\\]+)\1/y;
 const CALL = /(?:require|import)\s*\(\s*(["'])([^"'\n\\]+)\1\s*\)(?!\s*\.catch)/y;
 /** A launcher that installs its own dependencies, or teaches Node where to look, before it loads them. */
 const PREPARES =
@@ -93,5 +93,6 @@ function afterSlash(source: string, start: number): number {
   const startsLine = /\n[ \t]*$/.test(before.slice(-60)) && source[start + 1] !== ' ';
   if (!startsLine && !BEFORE_REGEX.test(before.trimEnd().slice(-8))) return start + 1;
   REGEX.lastIndex = start;
-  return REGEX.test(source) ? REGEX.lastIndex : start + 1;
+  // One that never ends means that the file was misread, so the rest of it is not trusted.
+  return REGEX.test(source) ? REGEX.lastIndex : source.length;
 }
