@@ -63,6 +63,8 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
     for (const { marker, reader } of byName.get(baseName(path)) ?? []) {
       if (path !== marker && !path.endsWith(`/${marker}`)) continue;
       const dir = path.slice(0, Math.max(0, path.length - marker.length - 1));
+      // What lies in a host's dot folder belongs to the package above it.
+      if (/(?:^|\/)\.\w+-plugin$/.test(dir)) continue;
       // A linked skill is a second name for a file that is judged where it lies.
       const isAlias = reader.format === 'skill' && kind === 'symlink' && isElsewhere(tree.resolve(path), dir);
       if (!isAlias && !isFixture(dir) && !isTemplate(tree, dir, path)) yield { dir, marker, reader };

@@ -42,11 +42,10 @@ export function checkLoadsSomething(log: Problems, { files, listings }: ReadInpu
   if (log.list.some((problem) => dropsSomething(problem) || problem.kind === 'misplaced-file')) return;
   // What a link leads to is unknown, and the link is a finding of its own.
   if (files.files.some(({ path, kind }) => kind === 'symlink' && leadsOut(files, path))) return;
-  const at = manifest
-    ? { file: manifest }
-    : (listings[0]?.at ?? {
-        file: files.files.find(({ path }) => /plugin\.json$|extension\.json$/.test(path))?.path ?? '.',
-      });
+  const file =
+    manifest ??
+    files.files.find(({ path }) => /^(?:\.\w+-plugin\/)?(?:plugin|gemini-extension)\.json$/.test(path))?.path;
+  const at = file ? { file } : (listings[0]?.at ?? { file: '.' });
   const ignored = ['skills', '.mcp.json', 'hooks/hooks.json'].find((path) => files.leftOut(path));
   const hosts = log.hosts.map((host) => HOST_NAMES[host]).join(' and ');
   if (ignored) expectPath(log, files, ignored, at, 'skip');

@@ -3,14 +3,16 @@ import type { Place, Snapshot } from '@plugproof/core';
 import type { Effect, Problems } from './problems.ts';
 import { quote } from './shape.ts';
 
+const LONGEST_PATH = 4096;
+
 export const joinPath = (folder: string, name: string): string =>
   folder && name ? `${folder}/${name}` : folder || name;
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
-/** A path in a snapshot's spelling (`''` is the root); undefined when it is absolute or climbs out. */
+/** A path in a snapshot's spelling (`''` is the root); undefined when it is absolute, climbs out or is too long to exist. */
 export function inside(path: string, from = ''): string | undefined {
-  if (/^(?:[/\\]|[A-Za-z]:[/\\])/.test(path)) return undefined;
+  if (path.length > LONGEST_PATH || /^(?:[/\\]|[A-Za-z]:[/\\])/.test(path)) return undefined;
   const normal = posix.normalize(joinPath(from, path)).replace(/\/$/, '');
   if (normal === '..' || normal.startsWith('../')) return undefined;
   return normal === '.' ? '' : normal;

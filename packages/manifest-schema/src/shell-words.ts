@@ -8,11 +8,14 @@ export interface Word {
 }
 
 const TOKEN = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|(\$\{[^}]{0,200}\}|[^\s'"\\;&|()<>`$]+|\$)|([;&|()\n`])|([<>])|./gs;
+/** Linux passes no longer argument to a shell. */
+const LONGEST_LINE = 128 * 1024;
 /** Words that come before the program, and leave the rest of the command as it is. */
 const PREFIX = /^(?:\w+=|(?:exec|env|then|else|do|nohup|time|\{|!)$)/;
 
 /** The simple commands of a shell line, each from its program on. Enough to find the files that it runs, and no more. */
 export function shellCommands(line: string): Word[][] {
+  if (line.length > LONGEST_LINE) return [];
   const commands: Word[][] = [[]];
   let word: Word | undefined;
   let redirected = false;

@@ -54,6 +54,17 @@ test('whatever the fast path accepts, the YAML library reads the same', () => {
     fc
       .tuple(key, fc.oneof(lines(pair), lines(value.map((item) => `- ${item}`)), lines(text)))
       .map(([name, body]) => `${name}:\n${body}`),
+    fc.tuple(pair, lines(text)).map(([line, rest]) => `${line}\n${rest}`),
+    fc
+      .tuple(
+        key,
+        lines(
+          fc
+            .tuple(fc.constantFrom('- ', '- ', '-', '  ', '  ', '  - ', ''), fc.oneof(pair, value))
+            .map((parts) => parts.join('')),
+        ),
+      )
+      .map(([name, body]) => `${name}:\n${body}`),
     fc.constantFrom('\n', '# note\n', '  # note\n'),
   );
   let accepted = 0;
@@ -77,6 +88,19 @@ test('YAML past a limit is refused by name', () => {
   const steps = Array.from({ length: 300 }, (_, n) => `${' '.repeat(n)}a:`).join('\n');
   for (const deep of [`a: ${'['.repeat(50_000)}`, `a:\n${'- '.repeat(50_000)}x`, steps])
     assert.match(parseYaml(deep).error.message, /nested deeper than the limit of 128/);
+});
+
+test('a path or a command of any length is read quickly, and without a throw', async () => {
+  const hooks = { hooks: events({ type: 'command', command: `"${'a'.repeat(12_000_000)}` }) };
+  const cwd = folder({
+    [CODEX]: { name: 'a', description: 'D', skills: `./${'a/'.repeat(200_000)}` },
+    'hooks/hooks.json': hooks,
+  });
+  const { problems } = await (await loadTargets(['.'], {}, { cwd, env: process.env })).targets[0].read();
+  assert.deepEqual(
+    problems.map(({ kind }) => kind),
+    ['invalid-path'],
+  );
 });
 
 test('a quoted word comes out of a shell line as it went in', () => {

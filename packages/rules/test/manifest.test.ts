@@ -165,7 +165,16 @@ const FAULTY = {
     'error misplaced-file',
     /\.claude-plugin\/skills/,
   ],
-  'a manifest at the root': [{ ...base, 'plugin.json': about }, 'error misplaced-file', /not read from here/],
+  'both manifests at the root': [
+    { ...base, 'plugin.json': about, 'marketplace.json': {} },
+    'error misplaced-file',
+    /not read from here/,
+  ],
+  "a root manifest that may be another host's": [
+    { ...base, 'plugin.json': about },
+    'warning misplaced-file',
+    /not read from here/,
+  ],
   'a skill that lies too deep': [
     claude({}, { 'skills/group/two/SKILL.md': skill() }),
     'error misplaced-file',

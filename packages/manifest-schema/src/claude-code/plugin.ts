@@ -26,14 +26,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   // Unlike a skill, a manifest may be a link to elsewhere in the marketplace.
   const read = readJson(log, leadsOut(files, FILE) ? fromTree(input) : files, FILE, 'reject', ['bom']);
   if (read) checkManifest(log, read);
-  if (!hasManifest && files.entry('plugin.json') && !input.formats.includes('agent-plugin'))
-    log.add(
-      'skip',
-      'misplaced-file',
-      { file: 'plugin.json' },
-      'the manifest is not read from here',
-      `Move it to ${FILE}.`,
-    );
+  if (!hasManifest) checkRootManifest(log, input);
   const manifest = read ?? new Field({}, FILE);
   const declared = new Declarations(log, hasManifest ? manifest : undefined, input.listings);
 
@@ -65,6 +58,14 @@ const fromTree = ({ files, tree, dir }: ReadInput): Readable => ({
   resolve: (path) => path,
   read: (path) => tree.read(joinPath(dir, path)),
 });
+
+/** Other hosts do read a plugin.json at the root, so it is a sure fault only where Claude Code is plainly meant. */
+function checkRootManifest(log: Problems, { files, formats, onlyHosts }: ReadInput): void {
+  if (!files.entry('plugin.json') || formats.includes('agent-plugin')) return;
+  const meant = onlyHosts ?? files.entry('marketplace.json') ?? files.list('.claude-plugin');
+  const message = 'the manifest is not read from here';
+  log.add(meant ? 'skip' : 'objection', 'misplaced-file', { file: 'plugin.json' }, message, `Move it to ${FILE}.`);
+}
 
 function loadServers(log: Problems, input: ReadInput, declared: Declarations): Server[] {
   const isBundle = ({ text = '' }: Field) => /\.(?:mcpb|dxt)$/.test(text);

@@ -21,15 +21,10 @@ const DIALECT: HookDialect = {
       log.add('skip', 'invalid-hook', type.at, `hooks of type "${type.text}" are not run`, 'Use a "command" hook.');
       return false;
     }
-    if (type.text !== 'command' || args.items().length === 0) return true;
-    log.add(
-      'skip',
-      'ignored-field',
-      args.keyAt,
-      '"args" is ignored, so the command runs without them',
-      'Put the whole line in "command".',
-    );
-    return false;
+    const message = '"args" is ignored, so the command runs without them';
+    if (type.text === 'command' && args.items().length > 0)
+      log.add('skip', 'ignored-field', args.keyAt, message, 'Put the whole line in "command".');
+    return true;
   },
 };
 

@@ -8,7 +8,7 @@ import { expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
 const TYPES = { name: 'string', keywords: 'strings' } as const;
 const NULLABLE = { version: 'string', description: 'string', apps: 'string', interface: 'object' } as const;
 export const READ_KEYS = [...Object.keys(TYPES), ...Object.keys(NULLABLE), 'skills', 'mcpServers', 'hooks'];
-const KEYS = [...READ_KEYS, 'commands', 'author', 'homepage', 'repository', 'license'];
+const KEYS = [...READ_KEYS, 'commands', 'author', 'homepage', 'repository', 'license', 'lspServers'];
 const URLS = ['website', 'privacyPolicy', 'termsOfService'];
 const IMAGES = ['composerIcon', 'logo', 'logoDark'];
 const TEXTS = ['displayName', 'shortDescription', 'longDescription', 'developerName', 'category', 'brandColor'];

@@ -83,7 +83,7 @@ function isListed(log: Problems, entry: Field): boolean {
       `a server with "${kind}" cannot have "${clash.name}"`,
       `Remove "${clash.name}".`,
     );
-  else unknownKeys(log, entry, Object.keys(TYPES), undefined);
+  else unknownKeys(log, entry, [...Object.keys(TYPES), 'auth'], undefined);
   return !clash;
 }
 

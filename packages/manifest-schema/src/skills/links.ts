@@ -8,11 +8,18 @@ const TOKEN = /^[ \t>]{0,40}(`{3,}|~{3,})(.*)$|`[^`\n]*`|\]\(([^()\s]{1,500})(?:
 /** A path to a file with an ending: no scheme, no placeholder, not absolute. */
 const LOCAL_FILE = /^(?![/~])[^:<>{}$*[\]|\\]*[^./]\.[A-Za-z]\w{0,7}$/;
 
+/** More would tell the author nothing new. */
+const MOST_BROKEN = 500;
+
 /** Checks the files that a skill's text links to. Links in code are samples, and are left alone. */
 export function checkLinks(log: Problems, files: Snapshot, { file, text, bodyOffset }: Markdown): void {
   const folder = parentOf(file);
   const broken = new Map<number, string>();
-  for (let index = text.indexOf('](', bodyOffset); index !== -1; index = text.indexOf('](', index + 2)) {
+  for (
+    let index = text.indexOf('](', bodyOffset);
+    index !== -1 && broken.size < MOST_BROKEN;
+    index = text.indexOf('](', index + 2)
+  ) {
     const written = /^[^()\s#?]*/.exec(text.slice(index + 2, index + 502))?.[0] ?? '';
     const path = LOCAL_FILE.test(written) ? inside(written.replaceAll('%20', ' '), folder) : undefined;
     if (path !== undefined && !kindOf(files, path) && !kindOf(files, inside(written) ?? path)) broken.set(index, path);

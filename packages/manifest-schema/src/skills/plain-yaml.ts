@@ -50,7 +50,7 @@ function mapping(lines: readonly string[], indent: number, depth: number): Recor
 
 /** A list may stand level with its key. */
 const continues = (line: string, indent: number, listMayFollow: boolean): boolean =>
-  isBlank(line) || indentOf(line) > indent || (listMayFollow && line.startsWith('- ', indent));
+  isBlank(line) || indentOf(line) > indent || (listMayFollow && startsItem(line, indent));
 
 function nestedValue(head: string, below: readonly string[], indent: number, depth: number): unknown {
   const lines = below.slice(0, below.findLastIndex((line) => !isBlank(line)) + 1);
@@ -60,11 +60,33 @@ function nestedValue(head: string, below: readonly string[], indent: number, dep
   if (isBlank(first)) return DECLINED;
   if (/^[>|]-?$/.test(head))
     return below.some((line) => line !== '' && isBlank(line)) ? DECLINED : block(head, lines, inner);
-  if (head !== '' || first[inner] === '#' || depth === MAX_DEPTH) return DECLINED;
-  if (!first.startsWith('- ', inner)) return inner > indent ? mapping(lines, inner, depth + 1) : DECLINED;
+  if (head !== '') return wrappedText([head, ...lines.map(trimSpaces)]);
+  if (first[inner] === '#' || depth >= MAX_DEPTH) return DECLINED;
+  if (startsItem(first, inner)) return list(lines, inner, depth + 1);
+  return inner > indent ? mapping(lines, inner, depth + 1) : DECLINED;
+}
+
+/** Unquoted text that runs over several lines. */
+function wrappedText(lines: readonly string[]): unknown {
+  const simple = /^[A-Za-z]/.test(lines[0] ?? '') && !lines.includes('');
+  return simple ? scalar(lines.join(' ')) : DECLINED;
+}
+
+const startsItem = (line: string, indent: number): boolean =>
+  indentOf(line) === indent && line[indent] === '-' && (line[indent + 1] ?? ' ') === ' ';
+
+function list(lines: readonly string[], indent: number, depth: number): unknown {
+  const items: string[][] = [];
+  for (const line of lines) {
+    if (startsItem(line, indent)) items.push([line.slice(indent + 2)]);
+    else if (isBlank(line) || indentOf(line) > indent) items.at(-1)?.push(line);
+    else return DECLINED;
+  }
   return listOf(
-    lines.map((line) =>
-      indentOf(line) === inner && line.startsWith('- ', inner) ? scalar(trimSpaces(line.slice(inner + 2))) : DECLINED,
+    items.map(([head = '', ...below]) =>
+      PAIR.test(head)
+        ? mapping([' '.repeat(indent + 2) + head, ...below], indent + 2, depth)
+        : nestedValue(trimSpaces(head), below, indent, depth),
     ),
   );
 }

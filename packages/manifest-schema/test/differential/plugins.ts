@@ -351,6 +351,7 @@ const hooks = {
   'handler-other-root': withHandler(handler('a', { command: 'sh "${PLUGIN_ROOT}/run.sh"' }), hook),
   'handler-single-quotes': withHandler(handler('a', { command: `sh '${ROOT}/run.sh'` }), hook),
   'handler-unbraced': withHandler(handler('a', { command: 'sh "$CLAUDE_PLUGIN_ROOT"/run.sh' }), hook),
+  'handler-args': withHandler(handler('a', { command: 'sh', args: [`${ROOT}/run.sh`] }), hook),
   'handler-script': withHandler(handler('a', { command: `sh "${ROOT}/run.sh"` }), hook),
 };
 
