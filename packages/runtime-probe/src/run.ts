@@ -1,4 +1,5 @@
 import { type AuditSink, isSecretName, NO_AUDIT, PlugproofError, redact, truncate } from '@plugproof/core';
+import { asText } from './as-text.ts';
 import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
 
 /** Ends a session early: the server is gone, silent or will not let us in. */
@@ -66,8 +67,7 @@ export class Run {
 
   /** A server's text or value on one line, for a message. */
   readonly quote = (value: unknown, length = 120): string => {
-    const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? 'nothing');
-    return this.keep(text, length).replace(/\s+/g, ' ').trim();
+    return this.keep(asText(value), length).replace(/\s+/g, ' ').trim();
   };
 
   readonly show = (value: unknown): string => this.quote(JSON.stringify(value), 60);

@@ -51,6 +51,18 @@ describe('a server that stops is one failure and no violation', { concurrency: 4
   });
 });
 
+describe('a fault that prevents the handshake is one violation', { concurrency: 2 }, () => {
+  for (const fault of ['reply-id:other', 'stdout-pollution:no-newline']) {
+    test(fault, async () => {
+      const observation = await probe(faulty(fault), { timeoutMs: 8000 });
+      assert.deepEqual(
+        [observation.failure.kind, tripped(observation)],
+        ['protocol', [`error ${fault.split(':')[0]}`]],
+      );
+    });
+  }
+});
+
 describe('calls', { concurrency: 4 }, () => {
   test('none are made by default', async () => {
     const endpoint = faulty();

@@ -42,7 +42,7 @@ if (fault('output-shape')) reset.outputSchema = { type: 'array' };
 if (fault('invalid-result')) reset.description = null;
 if (fault('header-annotation')) reset.inputSchema = object({ ratio: { type: 'number', 'x-mcp-header': 'Ratio' } });
 
-const write = (text) => process.stdout.write(`${text}\n`);
+const write = (text) => process.stdout.write(fault('stdout-pollution:no-newline') ? text : `${text}\n`);
 const send = (message) => write(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const refuse = (code, message, data) => ({ error: { code, message, data } });
 const text = (value) => ({ type: 'text', text: value });
@@ -190,7 +190,7 @@ function replyTo(message) {
   }
   const body = answer(message);
   if (body === SILENCE || (message.id === 0 && fault('reply-id:zero'))) return undefined;
-  const id = fault('reply-id') ? String(message.id) : message.id;
+  const id = fault('reply-id') ? String(message.id) : fault('reply-id:other') ? 'other' : message.id;
   const reply = body.error ? { id, ...body } : { id, result: body };
   if (fault('reply-id:twice') && message.method === 'tools/list') send(reply);
   return fault('invalid-envelope') ? { jsonrpc: undefined, ...reply } : reply;

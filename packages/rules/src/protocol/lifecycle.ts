@@ -5,7 +5,7 @@ export const lifecycleRules = relay({
     'error',
     'initialize does not agree on a real protocol version',
     'A client disconnects when it is refused or offered a version that it does not know. A server that repeats any version claims what it cannot keep.',
-    'Repeat the version if you support it; otherwise answer with the newest that you do.',
+    'Always answer initialize with a result: the version asked for if you support it, and otherwise the newest that you do.',
   ],
   'early-discover': [
     'error',

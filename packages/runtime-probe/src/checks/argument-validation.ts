@@ -1,4 +1,5 @@
 import { isObject, type Tool } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import { named } from '../session/paging.ts';
 import type { Trial } from '../session/trials.ts';
 import { BUDGETS, isReadOnly } from './call-plan.ts';
@@ -37,7 +38,7 @@ function demands({ inputSchema }: Tool): boolean {
   if (!isObject(inputSchema) || !Array.isArray(inputSchema.required)) return false;
   const properties = isObject(inputSchema.properties) ? inputSchema.properties : {};
   return inputSchema.required.some((name) => {
-    const property = properties[String(name)];
+    const property = properties[asText(name)];
     return isObject(property) && property.type !== undefined && !('default' in property);
   });
 }

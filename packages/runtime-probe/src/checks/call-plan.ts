@@ -1,4 +1,5 @@
 import type { CallRecord, JsonObject, Tool } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import { makeArguments } from '../schema/arguments.ts';
 import { named } from '../session/paging.ts';
 import type { ProbeOptions } from '../types.ts';
@@ -39,6 +40,6 @@ function* planFeatures({ resources, prompts }: Lists): Iterable<Planned> {
   const required = (prompt: JsonObject) => argumentsOf(prompt).filter((argument) => argument?.required);
   const [prompt] = named(prompts).sort((a, b) => required(a).length - required(b).length);
   if (!prompt) return;
-  const values = Object.fromEntries(required(prompt).map((argument) => [argument?.name, 'example']));
+  const values = Object.fromEntries(required(prompt).map((argument) => [asText(argument?.name), 'example']));
   yield { kind: 'prompt', name: prompt.name, params: () => ({ name: prompt.name, arguments: values }) };
 }

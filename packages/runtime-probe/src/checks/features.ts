@@ -1,4 +1,5 @@
 import type { JsonObject } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import { CODES } from '../revisions.ts';
 import { named } from '../session/paging.ts';
 import type { Session } from '../session/session.ts';
@@ -33,6 +34,10 @@ export const unknownTool: Trial = {
     const reply = await askFor(session, 'unknown-tool', 'tools/call', { name: NO_SUCH_NAME, arguments: {} });
     if (!reply) return;
     if (reply.kind !== 'result' || reply.result.isError === true) return session.ledger.pass('unknown-tool');
+    // A server that answers `{}` to anything is reported for that.
+    if (Object.keys(reply.result).length === 0 && session.ledger.failed('unknown-method')) {
+      return session.ledger.skip('unknown-tool', 'it answers {} to whatever it does not know');
+    }
     const text = textOf(reply.result);
     if (/error|unknown|not found|no such|unsupported|invalid|fail|not (?:exist|available|implemented)/i.test(text)) {
       const message = `An unknown tool is refused in words only, without isError: ${session.run.quote(text, 80)}`;
@@ -46,7 +51,7 @@ export const unknownResource = (lists: Lists): Trial => ({
   provokes: { with: 'a request for a resource that it does not have', severity: 'error' },
   async run(session) {
     const { ledger, modern } = session;
-    if (lists.resourceTemplates.some(({ uriTemplate }) => String(uriTemplate).startsWith('{'))) {
+    if (lists.resourceTemplates.some(({ uriTemplate }) => asText(uriTemplate).startsWith('{'))) {
       return ledger.skip('unknown-resource', 'one of its templates matches any URI');
     }
     const reply = await askFor(session, 'unknown-resource', 'resources/read', { uri: 'plugproof://absent/resource' });
@@ -91,8 +96,8 @@ export const completion = (lists: Lists, mayCall: boolean): Trial => ({
   async run(session) {
     const { ledger } = session;
     const prompt = named(lists.prompts).find((candidate) => typeof argumentsOf(candidate)[0]?.name === 'string');
-    const template = lists.resourceTemplates.find(({ uriTemplate }) => /\{\w+\}/.test(String(uriTemplate)));
-    const name = prompt ? argumentsOf(prompt)[0]?.name : /\{(\w+)\}/.exec(String(template?.uriTemplate))?.[1];
+    const template = lists.resourceTemplates.find(({ uriTemplate }) => /\{\w+\}/.test(asText(uriTemplate)));
+    const name = prompt ? argumentsOf(prompt)[0]?.name : /\{(\w+)\}/.exec(asText(template?.uriTemplate))?.[1];
     if (!name) return ledger.skip('completion', 'it has no prompt or template with an argument');
     if (!mayCall) return ledger.skip('completion', "it would run the server's own code, and calls are off");
     const ref = prompt

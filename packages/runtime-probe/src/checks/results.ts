@@ -1,4 +1,5 @@
 import { fromPointer, type JsonObject, type Severity, valueAt } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import type { CheckId } from '../catalog.ts';
 import { bounded } from '../schema/bounded.ts';
 import { complaint, fieldName, loadValidators, pointerOf } from '../schema/errors.ts';
@@ -56,7 +57,7 @@ const isTelling = (error: SchemaError, index: number, all: readonly SchemaError[
 
 /** Clients take a URI with a space in it, and the 1.x SDK sends the content types of later revisions. */
 function severityOf({ keyword, params, instancePath }: SchemaError, result: JsonObject): Severity {
-  const value = String(valueAt(result, instancePath));
+  const value = asText(valueAt(result, instancePath));
   if (keyword === 'enum' && /^(?:audio|resource_link)$/.test(value)) return 'warning';
   if (keyword !== 'format' || params.format === 'byte') return 'error';
   return instancePath.endsWith('/uri') && !hasScheme(value) ? 'error' : 'warning';

@@ -1,4 +1,5 @@
 import { isObject, LIMITS } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import type { Ledger } from '../ledger.ts';
 import { META, MODERN } from '../revisions.ts';
 import { Interruption } from '../run.ts';
@@ -84,9 +85,9 @@ export class StreamableTransport implements Transport {
     const version = isObject(params?._meta) ? params._meta[META.version] : undefined;
     const name = method === 'resources/read' ? params?.uri : params?.name;
     const stateless = {
-      'mcp-protocol-version': String(version),
+      'mcp-protocol-version': asText(version),
       'mcp-method': method,
-      'mcp-name': name === undefined ? undefined : headerValue(String(name)),
+      'mcp-name': name === undefined ? undefined : headerValue(asText(name)),
     };
     const era = version === undefined ? this.sessionHeaders : stateless;
     return { 'content-type': 'application/json', accept: ACCEPT_BOTH, ...era, ...headers };

@@ -1,4 +1,5 @@
 import { isObject } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 
 const KEYWORD = 'x-mcp-header';
 const DATA_KEYWORDS = new Set(['default', 'const', 'enum', 'examples']);
@@ -19,7 +20,7 @@ export function headerAnnotations(inputSchema: unknown): HeaderAnnotations {
     if (!isObject(schema)) return;
     if (KEYWORD in schema) {
       const name = schema[KEYWORD];
-      const primitive = [schema.type].flat().every((type) => /^(?:string|integer|boolean|null)$/.test(String(type)));
+      const primitive = [schema.type].flat().every((type) => /^(?:string|integer|boolean|null)$/.test(asText(type)));
       if (typeof name !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) problem ??= 'is not a valid header name';
       else if (!path?.length) problem ??= `"${name}" is not reached through "properties" alone`;
       else if (!primitive) problem ??= `"${name}" is not on a string, an integer or a boolean`;

@@ -1,4 +1,5 @@
 import { isObject, reasonOf } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import { bounded } from './bounded.ts';
 import { fieldName } from './errors.ts';
 
@@ -17,7 +18,7 @@ const WRAPPERS = /^(?:properties|items|prefixItems|\$ref|allOf|if|false)$/;
 export async function fits(schema: unknown, value: unknown): Promise<Fit> {
   if (!isObject(schema)) return { kind: 'unknown', reason: 'the schema is not an object' };
   const { Validator } = await import('@cfworker/json-schema');
-  const draft = /draft-0[4-7]/.test(String(schema.$schema)) ? '7' : '2020-12';
+  const draft = /draft-0[4-7]/.test(asText(schema.$schema)) ? '7' : '2020-12';
   // The interpreter asks `key in value`, which would find `constructor` on an ordinary object.
   const bare = (_key: string, item: unknown) => (isObject(item) ? Object.assign(Object.create(null), item) : item);
   try {

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, type Tool, toPointer, valueAt } from '@plugproof/core';
+import { asText } from '../as-text.ts';
 import { headerAnnotations } from '../schema/header-annotations.ts';
 import type { Headers, Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
@@ -29,13 +30,13 @@ export async function call(session: Session, method: string, params: JsonObject,
 /** The method by which a result asks the client for something. */
 export function wantedInput({ inputRequests }: JsonObject): string | undefined {
   const [first] = isObject(inputRequests) ? Object.values(inputRequests) : [];
-  return first === undefined ? undefined : String(isObject(first) ? first.method : first);
+  return first === undefined ? undefined : asText(isObject(first) ? first.method : first);
 }
 
 function argumentHeaders(tool: Tool, args: unknown): Headers {
   const headers = [...headerAnnotations(tool.inputSchema).paths].map(([name, path]) => {
     const value = valueAt(args, toPointer(...path));
-    return [`mcp-param-${name}`, value === undefined || value === null ? undefined : headerValue(String(value))];
+    return [`mcp-param-${name}`, value === undefined || value === null ? undefined : headerValue(asText(value))];
   });
   return Object.fromEntries(headers);
 }

@@ -26,7 +26,10 @@ export function isModern(reply: Reply | undefined): boolean {
   }
   if (reply?.kind !== 'result') return false;
   const { supportedVersions: versions, resultType } = reply.result;
-  const onlyOlder = Array.isArray(versions) && versions.length > 0 && versions.every((version) => version < MODERN);
+  const onlyOlder =
+    Array.isArray(versions) &&
+    versions.length > 0 &&
+    versions.every((version) => typeof version === 'string' && version < MODERN);
   return !onlyOlder && (versions !== undefined || resultType !== undefined);
 }
 
@@ -34,7 +37,7 @@ export function isModern(reply: Reply | undefined): boolean {
 export function demandsModern(reply: Reply): boolean {
   if (reply.kind !== 'error' || reply.code !== CODES.unsupportedVersion) return false;
   const supported = isObject(reply.data) ? reply.data.supported : undefined;
-  return !Array.isArray(supported) || supported.some((version) => version >= MODERN);
+  return !Array.isArray(supported) || supported.some((version) => typeof version === 'string' && version >= MODERN);
 }
 
 export function modernSession(peer: Peer, reply: Reply): Session {
@@ -45,7 +48,7 @@ export function modernSession(peer: Peer, reply: Reply): Session {
     const data = reply.kind === 'error' && isObject(reply.data) ? reply.data : {};
     const supported = Array.isArray(data.supported) && !data.supported.includes(MODERN) ? data.supported : undefined;
     const message = supported
-      ? `The server speaks only ${run.quote(supported.join(', '))}, which plugproof does not know`
+      ? `The server speaks only ${run.quote(supported)}, which plugproof does not know`
       : `server/discover got ${describeReply(reply, run)}`;
     if (reply.kind === 'error') ledger.fail('discover', 'error', message);
     ledger.method('server/discover', 'fail', message);
@@ -96,6 +99,7 @@ async function negotiate(peer: Peer, first: Reply): Promise<JsonObject> {
 
 function unended({ ledger, transport }: Peer): Interruption {
   const message = 'The server does not end its messages with a newline, so clients never read them';
-  ledger.fail('stdout-pollution', 'error', message, { cause: 'newline' });
+  ledger.withdraw('stdout-pollution');
+  ledger.fail('stdout-pollution', 'error', message, { detail: [...ledger.printed] });
   return new Interruption('protocol', message, transport.connection);
 }

@@ -126,7 +126,7 @@ const isResult = (reply: Reply | Interruption | undefined) => reply?.kind === 'r
 
 /** Finds out whether it was `server/discover` that ended the server. */
 async function survive(dead: Peer, death: Interruption, connect: Connect | undefined): Promise<Greeting> {
-  if (!connect) throw death;
+  if (!connect || death.kind !== 'exited') throw death;
   await dead.transport.close();
   const peer = await connect(dead.ledger);
   const initialized = await initialize(peer);

@@ -120,6 +120,8 @@ export function describeReply(reply: Reply, run: Run): string {
   return reply.message ? `${name} (${run.quote(reply.message)})` : name;
 }
 
-export function silence({ transport, run }: Peer, method: string): Interruption {
-  return new Interruption('timeout', `no reply to ${method} within ${seconds(run.timeoutMs)}`, transport.connection);
+export function silence({ transport, run, ledger }: Peer, method: string): Interruption {
+  // A reply that came under the wrong id has been reported already.
+  const kind = ledger.failed('reply-id') ? 'protocol' : 'timeout';
+  return new Interruption(kind, `no reply to ${method} within ${seconds(run.timeoutMs)}`, transport.connection);
 }

@@ -41,7 +41,7 @@ export async function runTrials(era: Era, stage: Stage, all: readonly Trial[]): 
 
   peer.stage = stage;
   const outcomes = await Promise.all(trials.map((trial) => trial.run(era.session, era).catch(interruption)));
-  const stalled = outcomes.find((outcome) => outcome?.kind === 'timeout');
+  const stalled = outcomes.find((outcome) => outcome?.kind === 'timeout' || outcome?.kind === 'protocol');
   const end = stalled || (await era.session.fence().catch(interruption));
   for (const [index, { check }] of trials.entries()) {
     const outcome = outcomes[index];
@@ -50,7 +50,7 @@ export async function runTrials(era: Era, stage: Stage, all: readonly Trial[]): 
   if (!end) return;
 
   if (end.kind === 'exited' && run.transport === 'stdio' && era.connect) return findCulprit(era, stage, trials, end);
-  if (stage !== 'invalid') throw end;
+  if (stage !== 'invalid' || end.kind === 'protocol') throw end;
   // With no way to start again, the first trial that was left unanswered is the likeliest.
   const suspect = trials.find((_, index) => outcomes[index]) ?? trials.at(-1);
   // A firewall may well cut off a client that sends it rubbish.

@@ -202,6 +202,7 @@ export class Peer implements Receiver {
     else this.faultOfId(`A reply has an id that no request had: ${this.run.show(id)}`);
     const intended = meant ?? exchange?.id;
     if (intended !== undefined) this.settle(intended, reply);
+    else if (!repeated) this.abandonOpening();
   }
 
   private takeOrphan(reply: Reply, message: JsonObject, exchange: Exchange | undefined): void {
@@ -213,10 +214,19 @@ export class Peer implements Receiver {
     } else if (this.stage === 'notified' && !this.ledger.failed('reply-id')) this.repliedToNotification(message);
     else if (this.stage !== 'closing') {
       // A server that cannot parse server/discover has no id to repeat.
-      if (this.stage !== 'opening' || reply.kind !== 'error') this.faultOfId('A reply has no id');
+      if (this.stage !== 'opening' || reply.kind !== 'error') {
+        this.faultOfId('A reply has no id');
+        this.abandonOpening();
+      }
       const [oldest] = this.pending.keys();
       if (oldest !== undefined) this.settle(oldest, this.stage === 'opening' ? reply : { kind: 'unusable' });
     }
+  }
+
+  /** No client gets past a handshake whose replies it cannot place. */
+  private abandonOpening(): void {
+    if (this.stage !== 'opening') return;
+    this.lose(new Interruption('protocol', 'its replies lack the ids of the requests', this.transport.connection));
   }
 
   repliedToNotification(message: unknown): void {
