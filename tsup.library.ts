@@ -4,8 +4,8 @@ export default defineConfig({
   entry: ['src/index.ts'],
   format: 'esm',
   target: 'node20',
-  // Without the workspace's paths, a dependency's types come from its build and are not checked again.
-  dts: { compilerOptions: { paths: {} } },
+  // `npm run typecheck` checks the source once; here a dependency's types come from its build.
+  dts: { compilerOptions: { paths: {}, noCheck: true } },
   removeNodeProtocol: false,
   clean: true,
   silent: true,

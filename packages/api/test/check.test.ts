@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
 import { test } from 'node:test';
 import { check, explain } from '@plugproof/api';
 import { folder, writeFiles } from '@plugproof/testkit';
@@ -142,6 +143,25 @@ test('two calls at once keep to their own folder, and an abort ends one alone', 
     check({ cwd: drifting(), signal: AbortSignal.abort() }),
   ]);
   assert.deepEqual([failed.value.verdict, passed.value.verdict, aborted.reason.code], ['fail', 'pass', 'aborted']);
+});
+
+test('--since judges a version that lives only in the marketplace, wherever its entry moves', async () => {
+  const market = (...entries) => ({
+    '.claude-plugin/marketplace.json': {
+      name: 'market',
+      owner: { name: 'Owner' },
+      plugins: entries.map(([name, version]) => ({ name, version, source: `./${name}` })),
+    },
+  });
+  const skill = (name, text) => ({ [`${name}/skills/one/SKILL.md`]: `---\nname: one\ndescription: ${text}\n---\n` });
+  const cwd = folder({ ...market(['a', '1.0.0'], ['b', '2.0.0']), ...skill('a', 'Old.'), ...skill('b', 'Old.') });
+  execSync('git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first', { cwd });
+  writeFiles(cwd, { ...market(['b', '2.1.0'], ['a', '1.0.0']), ...skill('a', 'New.'), ...skill('b', 'New.') });
+  const { findings } = await check({ cwd, since: 'HEAD' });
+  assert.deepEqual(
+    findings.map(({ target, rule }) => `${target} ${rule}`),
+    ['a metadata/version-not-bumped'],
+  );
 });
 
 test('every rule has one id, and says why and how', async () => {

@@ -17,12 +17,9 @@ export const stagePackage = async (
   context: ArtifactContext,
 ): Promise<Staging> => (await import('./stage/package.ts')).stagePackage(input, context);
 
-/** Installs what `npx` would fetch. A launcher that is pinned to the version of `own` gets that package instead. */
-export const stageLauncher = async (
-  launcher: Launcher,
-  context: ArtifactContext,
-  own?: PackageFiles,
-): Promise<Staging> => (await import('./stage/package.ts')).stageLauncher(launcher, context, own);
+/** Installs what `npx` would fetch. */
+export const stageLauncher = async (launcher: Launcher, context: ArtifactContext): Promise<Staging> =>
+  (await import('./stage/package.ts')).stageLauncher(launcher, context);
 
 /** Copies a plugin or bundle under a path with a space. `installDependencies` does what Claude Code does with a lockfile. */
 export const stageCopy = async (

@@ -100,7 +100,7 @@ export interface GitState {
 }
 
 export interface GitChanges {
-  /** What changed in one folder, by paths from it. `before` has the earlier text of JSON and TOML files. */
+  /** What changed in one folder, by paths from it. `before` has the earlier text of its JSON and TOML files, and of marketplaces. */
   below(folder: string): {
     readonly ref: string;
     readonly changed: readonly string[];

@@ -171,11 +171,9 @@ describe('npm', { ...needs('npm', 'git'), concurrency: 2 }, () => {
     }
   });
 
-  test('a launcher gets its package from the registry, or the one that is about to be released', async () => {
-    const stage = (spec, own) => stageLauncher(parseLauncher('npx', ['-y', spec]), contextFor(), own);
+  test('a launcher gets its package from the registry', async () => {
+    const stage = (spec) => stageLauncher(parseLauncher('npx', ['-y', spec]), contextFor());
     assert.equal(outputOf((await stage('@acme/notes')).staged.binLink()), 'dep 1.0.0');
-    const files = await treeOf(server({ version: '2.0.0', dependencies: { tool: '1' } }, 'tool'));
-    assert.equal(outputOf((await stage('@acme/notes@2.0.0', { files })).staged.binLink()), 'tool 1.0.0');
     assert.equal((await stage('<package>/server')).status, 'unsupported');
     assert.equal((await stageLauncher({ tool: 'uvx' }, contextFor())).status, 'unsupported');
   });

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { decodeText, PlugproofError } from '@plugproof/core';
 import { wayTo } from '../paths.ts';
 import { attempt } from '../snapshot/disk.ts';
@@ -54,7 +54,11 @@ export async function changesSince(dir: string, ref: string, context: ArtifactCo
       return {
         ref,
         changed: changed.filter(own).map((path) => path.slice(prefix.length)),
-        before: new Map(texts.filter(([path]) => own(path)).map(([path, text]) => [path.slice(prefix.length), text])),
+        before: new Map(
+          texts
+            .filter(([path]) => own(path) || path.endsWith('marketplace.json'))
+            .map(([path, text]) => [posix.relative(`/${way}`, `/${path}`), text]),
+        ),
       };
     },
   };

@@ -36,11 +36,7 @@ export async function stagePackage(
   );
 }
 
-export async function stageLauncher(
-  launcher: Launcher,
-  context: ArtifactContext,
-  own?: PackageFiles,
-): Promise<Staging> {
+export async function stageLauncher(launcher: Launcher, context: ArtifactContext): Promise<Staging> {
   const specs = launcher.npm ? [launcher.npm.spec, ...(launcher.npm.extra ?? [])].map(parseRegistrySpec) : [];
   const [first] = specs;
   if (!first || !specs.every((spec) => spec !== undefined)) {
@@ -49,10 +45,6 @@ export async function stageLauncher(
       reason: `plugproof cannot stage what ${launcher.tool} would fetch: only packages of your npm registry`,
     };
   }
-  const manifest = own && objectIn(own.files, 'package.json');
-  // The version that is about to be released is not in the registry yet.
-  if (own && specs.length === 1 && manifest?.name === first.name && manifest.version === first.range)
-    return stagePackage(own, context);
   const dependencies = Object.fromEntries(specs.map(({ name, range }) => [name, range || 'latest']));
   return inScratch(context, async (project) =>
     install(project, first.name, await resolveProject(project, dependencies, context), context),

@@ -13,13 +13,12 @@ export const versionNotBumped = defineRule({
   *check({ target, since }) {
     const { source, sites } = versionsOf(target);
     if (!source) return;
-    // The past of a marketplace above the folder is not known, so a version that lives only there cannot be judged.
-    const known = sites.filter(
-      ({ kind, at }) => ['package', 'manifest', 'listing'].includes(kind) && !at.file.startsWith('../'),
-    );
+    const known = sites.filter(({ kind }) => ['package', 'manifest', 'listing'].includes(kind));
     const bumped = known.some((site) => {
       const before = since.before.get(site.at.file);
-      return before === undefined ? since.changed.includes(site.at.file) : versionBefore(site, before) !== site.version;
+      return before === undefined
+        ? since.changed.includes(site.at.file)
+        : versionBefore(site, before, target.listings) !== site.version;
     });
     const loaded = new Set(target.components.map(({ file }) => file));
     const content = since.changed.filter((path) => loaded.has(path) || !isAside(path));
