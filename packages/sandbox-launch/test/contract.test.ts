@@ -264,6 +264,7 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       const hog = node(`globalThis.kept = Buffer.alloc(${400 * MIB}, 1); setInterval(() => {}, 1000)`);
       const { limitsHit, exit } = await run({ ...base, limits: { memoryBytes: 128 * MIB }, ...hog });
       assert.deepEqual([limitsHit, exit.signal], [['memory'], 'SIGKILL']);
+      assert.ok(!existsSync('oom'), 'the engine left a file in our working folder');
     });
 
     if (inContainer) {

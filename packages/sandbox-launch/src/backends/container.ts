@@ -110,7 +110,7 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
     open: () => gate.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
     signal: (name) => engine.run(['kill', '--signal', name, spec.name]),
     sample,
-    connect: (port) => bridgeTo(port, engine, spec.name, attempt),
+    connect: (port) => bridgeTo(port, engine, temp.path, attempt),
     async settle() {
       sample();
       const [after] = gate.child.exitCode === 0 ? [] : await engine.inspect(spec.name);

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { basename } from 'node:path';
 import { Duplex } from 'node:stream';
 import type { Attempt } from '../backends/backend.ts';
 import { SandboxError } from '../errors.ts';
@@ -18,10 +19,15 @@ const attempt = (host, otherwise) => {
 };
 attempt('127.0.0.1', () => attempt('::1', () => process.exit(${REFUSED})));`;
 
-/** A container without a network has no port to publish, so a connection goes through `exec`. */
-export function bridgeTo(port: number, engine: Engine, container: string, { host, cleanup }: Attempt): Promise<Duplex> {
-  const args = ['exec', '--interactive', container, 'node', '-e', SCRIPT, String(port)];
-  const child = spawn(engine.program, args, { env: host.env, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
+/** A container without a network has no port to publish, so a connection goes through `exec`. It is named after `folder`. */
+export function bridgeTo(port: number, engine: Engine, folder: string, { host, cleanup }: Attempt): Promise<Duplex> {
+  const args = ['exec', '--interactive', basename(folder), 'node', '-e', SCRIPT, String(port)];
+  const child = spawn(engine.program, args, {
+    env: host.env,
+    cwd: folder,
+    stdio: ['pipe', 'pipe', 'ignore'],
+    windowsHide: true,
+  });
   cleanup.add(() => child.kill('SIGKILL'));
   return new Promise((resolve, reject) => {
     child.stdin.on('error', () => {});

@@ -38,7 +38,12 @@ export async function startContainer(
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
 
   const start = async (concessions: Concessions, pull: boolean): Promise<Gate> => {
-    const child = spawnApart([engine.program, ...runArguments(spec, concessions)], { env: host.env }, cleanup);
+    // Podman's monitor leaves a file in its working folder when memory runs out.
+    const child = spawnApart(
+      [engine.program, ...runArguments(spec, concessions)],
+      { env: host.env, cwd: temp.path },
+      cleanup,
+    );
     const gate = new Gate(child, options.signal);
     let mayExist = true;
     const remove = async () => {
