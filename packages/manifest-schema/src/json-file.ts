@@ -21,18 +21,6 @@ export function readJson(
   effect: Effect,
   accepted: readonly Quirk['kind'][] = [],
 ): Field | undefined {
-  const root = readJsonValue(log, files, file, effect, accepted);
-  return root && expectType(log, root, 'object', effect) ? root : undefined;
-}
-
-/** `readJson` for a file whose top level need not be an object. */
-export function readJsonValue(
-  log: Problems,
-  files: Readable,
-  file: string,
-  effect: Effect,
-  accepted: readonly Quirk['kind'][] = [],
-): Field | undefined {
   const document = readDocument(files, file);
   if (!document) return undefined;
   if (document.error) {
@@ -44,5 +32,6 @@ export function readJsonValue(
     if (kind === 'duplicate-key') log.add('objection', kind, at, `${file} has ${description}`);
     else log.add(effect, 'invalid-json', at, `${file} has ${description}`, FIXES[kind]);
   }
-  return new Field(document.value, file);
+  const root = new Field(document.value, file);
+  return expectType(log, root, 'object', effect) ? root : undefined;
 }

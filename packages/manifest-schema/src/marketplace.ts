@@ -63,3 +63,8 @@ export function checkRemoteSource(
   if (requireKey(log, source, 'source', 'string', 'skip') && expectOneOf(log, kind, Object.keys(kinds), 'skip'))
     for (const key of kinds[kind.text ?? ''] ?? []) requireKey(log, source, key, 'string', 'skip');
 }
+
+export function refuseName(log: Problems, { text = '', at }: Field): void {
+  const fix = 'Use letters, digits, hyphens and underscores.';
+  log.add('reject', 'invalid-name', at, `a marketplace cannot be called ${quote(text)}`, fix);
+}

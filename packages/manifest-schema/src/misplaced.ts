@@ -1,7 +1,7 @@
 import { HOST_NAMES, type Snapshot } from '@plugproof/core';
 import type { ReadInput } from './model.ts';
-import { expectPath, kindOf, leadsOut, realSpelling } from './paths.ts';
-import { dropsSomething, type Problems } from './problems.ts';
+import { expectPath, kindOf, leadsOut, manifestSpellings, realSpelling } from './paths.ts';
+import { dropsSomething, type Effect, type Problems } from './problems.ts';
 
 /** Where authors put a part by mistake, and the manifests whose hosts do read it from there. */
 const NEAR_MISSES: Readonly<Record<string, readonly [string, ...string[]]>> = {
@@ -35,6 +35,15 @@ export function hasDefault(log: Problems, files: Snapshot, path: string, manifes
     log.add('objection', 'misplaced-file', { file: near }, `"${near}" is not loaded from there`, fix);
   }
   return false;
+}
+
+/** False, with a problem, when a host's dot folder holds its manifest under another name. */
+export function expectManifestName(log: Problems, files: Snapshot, folder: string, effect: Effect): boolean {
+  const [right = '', ...wrong] = manifestSpellings(folder);
+  const file = files.entry(right) ? undefined : wrong.find((path) => files.entry(path));
+  const kind = file?.toLowerCase() === right ? 'file-case' : 'misplaced-file';
+  if (file) log.add(effect, kind, { file }, 'the manifest is not found under this name', `Rename it to ${right}.`);
+  return !file;
 }
 
 /** For a plugin in which the host found no part. `manifest` is the host's own, if there is one. */

@@ -76,3 +76,9 @@ export function expectExecutable(log: Problems, files: Snapshot, path: string, a
   log.add(effect, 'not-executable', at, `${quote(path)} is started directly, but has no execute bit`, fix);
   return false;
 }
+
+/** A host's manifest, and then the names that it is given by mistake. */
+export const manifestSpellings = (folder: string): string[] =>
+  ['plugin.json', 'Plugin.json', 'plugin.JSON', 'plugin.jsonc', 'plugins.json', 'manifest.json'].map(
+    (name) => `${folder}/${name}`,
+  );

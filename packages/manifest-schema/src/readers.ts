@@ -4,7 +4,7 @@ import { CLIENT_FILES, clientFilesIn, isClientFile } from './clients/detect.ts';
 import { isBundleManifest } from './mcpb/detect.ts';
 import type { Format, ReadInput, Reading } from './model.ts';
 import { isNpmServer } from './npm/detect.ts';
-import { joinPath } from './paths.ts';
+import { joinPath, manifestSpellings } from './paths.ts';
 import { isPythonServer } from './python/detect.ts';
 import { hasRegistryEntry, isRegistryFile } from './server-json/detect.ts';
 
@@ -38,14 +38,14 @@ export const READERS: readonly Reader[] = [
     format: 'codex',
     hosts: ['codex'],
     plugin: true,
-    markers: ['.codex-plugin/plugin.json'],
+    markers: manifestSpellings('.codex-plugin'),
     read: async (input) => (await import('./codex/plugin.ts')).readCodexPlugin(input),
   },
   {
     format: 'claude-code',
     hosts: ['claude-code'],
     plugin: true,
-    markers: ['.claude-plugin/plugin.json'],
+    markers: manifestSpellings('.claude-plugin'),
     read: async (input) => (await import('./claude-code/plugin.ts')).readClaudePlugin(input),
   },
   {

@@ -144,6 +144,12 @@ const FAULTY = {
     'error file-case',
     /skill\.md/,
   ],
+  'a manifest in another case': [{ ...base, '.codex-plugin/Plugin.json': about }, 'error file-case', /manifest/],
+  'a manifest under another name': [
+    { ...base, '.claude-plugin/manifest.json': about },
+    'error misplaced-file',
+    /manifest/,
+  ],
   'a link in another case': [
     both({ [SKILL]: skill(undefined, '[a](Guide.md)'), 'skills/one/guide.md': '' }),
     'error file-case',

@@ -1,7 +1,13 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
-import { checkDistinctNames, checkLocalSource, checkRemoteSource, marketplaceReading } from '../marketplace.ts';
+import {
+  checkDistinctNames,
+  checkLocalSource,
+  checkRemoteSource,
+  marketplaceReading,
+  refuseName,
+} from '../marketplace.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { Problems } from '../problems.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
@@ -36,15 +42,9 @@ export function readClaudeMarketplace({ files }: ReadInput): Reading {
   return marketplaceReading('claude-code-marketplace', log, FILE, root);
 }
 
-function checkName(log: Problems, { text = '', at }: Field, owner: Field): void {
-  if (!/^[!-~]+$/.test(text) || /[/\\]|\.\.|^(?:inline|builtin)$/.test(text))
-    log.add(
-      'reject',
-      'invalid-name',
-      at,
-      `a marketplace cannot be called ${quote(text)}`,
-      'Use letters, digits, hyphens and underscores.',
-    );
+function checkName(log: Problems, name: Field, owner: Field): void {
+  const { text = '', at } = name;
+  if (!/^[!-~]+$/.test(text) || /[/\\]|\.\.|^(?:inline|builtin)$/.test(text)) refuseName(log, name);
   else if (RESERVED.test(text) && !isAnthropic(owner))
     log.add(
       'reject',

@@ -3,7 +3,7 @@ import type { Readable } from '../document.ts';
 import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 
-import { checkLoadsSomething } from '../misplaced.ts';
+import { checkLoadsSomething, expectManifestName } from '../misplaced.ts';
 import type { ReadInput, Reading, Server } from '../model.ts';
 import { joinPath, kindOf, leadsOut } from '../paths.ts';
 import { Problems } from '../problems.ts';
@@ -26,7 +26,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   // Unlike a skill, a manifest may be a link to elsewhere in the marketplace.
   const read = readJson(log, leadsOut(files, FILE) ? fromTree(input) : files, FILE, 'reject', ['bom']);
   if (read) checkManifest(log, read);
-  if (!hasManifest) checkRootManifest(log, input);
+  if (!hasManifest && expectManifestName(log, files, '.claude-plugin', 'skip')) checkRootManifest(log, input);
   const manifest = read ?? new Field({}, FILE);
   const declared = new Declarations(log, hasManifest ? manifest : undefined, input.listings);
 

@@ -2,7 +2,13 @@ import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import { localSource } from '../listings.ts';
-import { checkDistinctNames, checkLocalSource, checkRemoteSource, marketplaceReading } from '../marketplace.ts';
+import {
+  checkDistinctNames,
+  checkLocalSource,
+  checkRemoteSource,
+  marketplaceReading,
+  refuseName,
+} from '../marketplace.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
@@ -42,15 +48,9 @@ export function readCodexMarketplace({ files }: ReadInput): Reading {
   return marketplaceReading('codex-marketplace', log, file, root);
 }
 
-function checkName(log: Problems, { text = '', at }: Field): void {
-  if (!/^[\w-]+$/.test(text))
-    log.add(
-      'reject',
-      'invalid-name',
-      at,
-      `a marketplace cannot be called ${quote(text)}`,
-      'Use letters, digits, hyphens and underscores.',
-    );
+function checkName(log: Problems, name: Field): void {
+  const { text = '', at } = name;
+  if (!/^[\w-]+$/.test(text)) refuseName(log, name);
   // A working tree does not show whose it is.
   else if (text === 'openai-curated')
     log.add(

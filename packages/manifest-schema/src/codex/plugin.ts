@@ -1,7 +1,7 @@
 import { Field } from '../field.ts';
 import { listingField } from '../listings.ts';
 import { adviseOnMetadata } from '../metadata-advice.ts';
-import { checkLoadsSomething } from '../misplaced.ts';
+import { checkLoadsSomething, expectManifestName } from '../misplaced.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
@@ -27,7 +27,8 @@ export async function readCodexPlugin(input: ReadInput): Promise<Reading | Readi
   const log = new Problems(['codex']);
   const file = MANIFESTS.find((path) => kindOf(files, path));
   const entries = listingsFor(input);
-  const read = file ? readManifestFile(log, files, file) : standIn(log, entries);
+  const named = expectManifestName(log, files, '.codex-plugin', file ? 'skip' : 'reject');
+  const read = file ? readManifestFile(log, files, file) : named ? standIn(log, entries) : undefined;
   const manifest = read ?? new Field({}, file ?? MANIFESTS[0]);
   checkManifest(log, files, manifest);
   if (file && read) {
