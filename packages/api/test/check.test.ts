@@ -6,7 +6,7 @@ import { folder, writeFiles } from '@plugproof/testkit';
 import { faultsOf } from '@plugproof/testkit/packages';
 
 const plugin = (name, version = '1.0.0') => ({
-  [`${name}/.codex-plugin/plugin.json`]: { name, version },
+  [`${name}/.codex-plugin/plugin.json`]: { name, version, description: 'Does things.' },
   [`${name}/package.json`]: { name, version: '1.0.0' },
   [`${name}/skills/one/SKILL.md`]: '---\nname: one\ndescription: Does one thing.\n---\n',
 });
