@@ -1,40 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
-import { ascii, CHUNK_OPTIONS, splitChunks } from './build/chunks.ts';
+import { storeBytecode } from './build/bytecode.ts';
+import { buildChunk, onlyCommand, splitChunks } from './build/chunks.ts';
 import { licencesOf } from './build/licences.ts';
-
-async function buildChunks(): Promise<void> {
-  const writeLicences = (inputs: string[]) => writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(inputs));
-  await build({
-    ...CHUNK_OPTIONS,
-    entryPoints: ['src/main.ts'],
-    outfile: 'dist/main.js',
-    plugins: [splitChunks('dist', writeLicences)],
-  });
-  writeFileSync('dist/main.js', ascii(readFileSync('dist/main.js', 'utf8')));
-}
-
-/** V8 stores the bytecode of the functions that have run, so the examples are run. Without a sandbox it is merely less. */
-function storeBytecode(): void {
-  for (const command of ['check', 'gate']) {
-    spawnSync(
-      process.execPath,
-      [
-        'dist/plugproof.cjs',
-        command,
-        '../../examples',
-        '--no-config',
-        ...(command === 'gate' ? ['--sandbox', 'unshare'] : []),
-      ],
-      {
-        env: { PATH: process.env.PATH, PLUGPROOF_STORE_BYTECODE: '1' },
-        timeout: 60_000,
-      },
-    );
-  }
-}
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
@@ -47,7 +15,15 @@ export default defineConfig({
   banner: { js: '#!/usr/bin/env node' },
   silent: true,
   async onSuccess() {
-    await buildChunks();
-    storeBytecode();
+    const { plugin, buildChunks } = splitChunks();
+    const entryPoints = ['src/main.ts'];
+    const results = [
+      await buildChunk('dist/main.js', { entryPoints, plugins: [plugin] }),
+      await buildChunk('dist/check.js', { entryPoints, plugins: [onlyCommand('check'), plugin] }),
+      ...(await buildChunks('dist')),
+    ];
+    const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(inputs));
+    storeBytecode('dist/plugproof.cjs');
   },
 });

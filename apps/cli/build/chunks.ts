@@ -6,7 +6,7 @@ import { type BuildOptions, type BuildResult, build, type Plugin } from 'esbuild
 const INLINE = ['jsonc-parser', 'ignore', 'canonicalize'];
 
 /** What `boot.ts` expects of a chunk: one function expression. */
-export const CHUNK_OPTIONS = {
+const CHUNK_OPTIONS = {
   bundle: true,
   platform: 'node',
   format: 'cjs',
@@ -21,32 +21,25 @@ export const CHUNK_OPTIONS = {
 } satisfies BuildOptions;
 
 /** esbuild escapes strings and names, but leaves regular expressions as they are. */
-export const ascii = (code: string): string =>
+const ascii = (code: string): string =>
   code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 function chunkOf(specifier: string, path: string): string {
   if (specifier.startsWith('.'))
     return `${basename(dirname(path))}-${basename(path, '.generated.js')}-${/packages[\\/]([^\\/]+)/.exec(path)?.[1]}`;
-  // ajv and its plug-ins compare classes, so they must share one copy.
-  return specifier.startsWith('ajv') ? 'ajv' : (specifier.replace('@', '').split('/')[0] ?? specifier);
+  return specifier.replace('@', '').split('/')[0] ?? specifier;
 }
 
-/** Leaves the heavy modules out of the main bundle and builds them beside it. `onBuilt` gets every file that went in. */
-export function splitChunks(outDir: string, onBuilt: (inputs: string[]) => void): Plugin {
+/** Leaves the heavy modules out of the bundles that use `plugin`; `buildChunks` then builds them. */
+export function splitChunks(): { plugin: Plugin; buildChunks(outDir: string): Promise<BuildResult[]> } {
   const chunks = new Map<string, Map<string, string>>();
-  const buildChunk = async ([name, modules]: [string, Map<string, string>]) => {
-    const entries = [...modules].map(([key, path]) => `${JSON.stringify(key)}: () => require(${JSON.stringify(path)})`);
-    const result = await build({
-      ...CHUNK_OPTIONS,
-      write: false,
-      stdin: { contents: `module.exports = {${entries}}`, resolveDir: '.' },
-    });
-    writeFileSync(join(outDir, `${name}.js`), ascii(result.outputFiles[0]?.text ?? ''));
-    return result;
-  };
-  return {
+  const plugin: Plugin = {
     name: 'split-chunks',
-    setup({ onResolve, onLoad, onEnd, resolve }) {
+    setup({ onResolve, onLoad, resolve }) {
+      // jsonc-parser's formatter builds a large table when it loads, and only edits need it.
+      onResolve({ filter: /^\.\/(?:impl\/)?(?:format|edit|string-intern)$/ }, ({ path, resolveDir }) =>
+        resolveDir.includes('jsonc-parser') ? { path: join(resolveDir, `${path}.js`), sideEffects: false } : undefined,
+      );
       onResolve({ filter: /^chunk:/ }, ({ path }) => ({ path, external: true }));
       onResolve(
         { filter: /^[^./]|\.generated\.js$/ },
@@ -64,10 +57,36 @@ export function splitChunks(outDir: string, onBuilt: (inputs: string[]) => void)
         const [chunk, key] = path.split(' ');
         return { contents: `module.exports = require("chunk:${chunk}")["${key}"]()` };
       });
-      onEnd(async (main) => {
-        const results: BuildResult[] = [main, ...(await Promise.all([...chunks].map(buildChunk)))];
-        onBuilt(results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {})));
-      });
     },
   };
+  const buildChunks = (outDir: string) =>
+    Promise.all(
+      [...chunks].map(([name, modules]) => {
+        const entries = [...modules].map(
+          ([key, path]) => `${JSON.stringify(key)}: () => require(${JSON.stringify(path)})`,
+        );
+        return buildChunk(join(outDir, `${name}.js`), {
+          stdin: { contents: `module.exports = {${entries}}`, resolveDir: '.' },
+        });
+      }),
+    );
+  return { plugin, buildChunks };
+}
+
+/** Leaves out every entry of the CLI's and the API's tables of commands but one. */
+export const onlyCommand = (name: string): Plugin => ({
+  name: 'only-command',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\// }, ({ path, importer, kind }) =>
+      kind === 'dynamic-import' && basename(importer) === 'commands.ts' && basename(path) !== `${name}.ts`
+        ? { path, external: true }
+        : undefined,
+    );
+  },
+});
+
+export async function buildChunk(file: string, options: BuildOptions): Promise<BuildResult> {
+  const result = await build({ ...CHUNK_OPTIONS, ...options, write: false });
+  writeFileSync(file, ascii(result.outputFiles?.[0]?.text ?? ''));
+  return result;
 }

@@ -7,9 +7,7 @@ import { Script } from 'node:vm';
 const loaded = new Map<string, { exports: unknown }>();
 const engine = `${process.version}-${process.platform}-${process.arch}`;
 
-/** `check` has bytecode of its own, since reading that of every other command would cost it time. */
-const cacheOf = (chunk: string) =>
-  join(__dirname, `${chunk}${chunk === 'main' && process.argv[2] === 'check' ? '.check' : ''}.${engine}.bytecode`);
+const cacheOf = (chunk: string) => join(__dirname, `${chunk}.${engine}.bytecode`);
 
 function readCache(chunk: string): Buffer | undefined {
   try {
@@ -38,4 +36,5 @@ function load(chunk: string): unknown {
   return module.exports;
 }
 
-load('main');
+// `check` sits in pre-commit hooks, so it has a bundle without the other commands.
+load(process.argv[2] === 'check' ? 'check' : 'main');

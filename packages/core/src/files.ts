@@ -6,6 +6,7 @@ import {
   fsyncSync,
   openSync,
   readFileSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -30,7 +31,14 @@ export function readBounded(path: string, limit: number, label = path): Buffer {
     }
     if (stats.size > limit)
       throw new PlugproofError('limit', `${label}: larger than the limit of ${limit / 2 ** 20} MiB`);
-    return readFileSync(fd);
+    // A file that reports no size may still have content, and only then must Node find its end.
+    if (stats.size === 0) return readFileSync(fd);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    let length = 0;
+    for (let count = -1; count !== 0 && length < bytes.length; length += count) {
+      count = readSync(fd, bytes, length, bytes.length - length, length);
+    }
+    return length < bytes.length ? bytes.subarray(0, length) : bytes;
   } catch (cause) {
     throw cause instanceof PlugproofError
       ? cause

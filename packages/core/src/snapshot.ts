@@ -20,8 +20,11 @@ export interface Snapshot {
   list(folder: string): readonly string[] | undefined;
   /** The path after following links inside the snapshot; undefined when it leads out, loops or names nothing. */
   resolve(path: string): string | undefined;
-  /** Follows links inside the snapshot. Throws a PlugproofError (`unreadable`, `limit`) that names the file. */
-  read(path: string): Uint8Array;
+  /**
+   * Follows links inside the snapshot. Throws a PlugproofError (`unreadable`, `limit`) that names the file.
+   * With `reuse`, the result may be a view of that buffer, which spares an allocation for each of many files.
+   */
+  read(path: string, reuse?: Uint8Array): Uint8Array;
   /** Whether the working tree has a file or folder here that this snapshot leaves out, such as an ignored one. */
   leftOut(path: string): boolean;
   /** The same view from a folder below the root. */

@@ -19,9 +19,11 @@ export interface Scope {
 
 /** Runs each rule whose facts are all there. */
 export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope: Scope): Finding[] {
-  const hits = rules
-    .filter((rule) => rule.needs.every((need) => facts[need] !== undefined))
-    .flatMap((rule) => Array.from(rule.check(facts as Facts), (hit) => ({ rule, hit })));
+  const known = (need: keyof Facts) => facts[need] !== undefined;
+  const hits: { rule: Rule; hit: Hit }[] = [];
+  for (const rule of rules) {
+    if (rule.needs.every(known)) for (const hit of rule.check(facts as Facts)) hits.push({ rule, hit });
+  }
   if (hits.length === 0) return [];
 
   const hide = (text: string) => redact(text, scope.secrets);

@@ -1,4 +1,4 @@
-import { type Finding, HOST_IDS, type HostId, type HostSupport } from '@plugproof/core';
+import { type Finding, HOST_IDS, type HostId, type HostSupport, redact } from '@plugproof/core';
 import { type Format, type Problem, readTarget, type Target } from '@plugproof/manifest-schema';
 
 type Fault = Pick<Finding, 'hosts' | 'message'> & { readonly effect?: Problem['effect'] };
@@ -11,7 +11,7 @@ function support(host: HostId, faults: readonly Fault[], targeted: boolean): Hos
   const rejections = own.filter(({ effect }) => effect === 'reject');
   const causes =
     rejections.length > 0 ? rejections : own.filter(({ effect, hosts }) => effect === 'skip' && hosts?.length);
-  const reasons = [...new Set(causes.map(({ message }) => message))];
+  const reasons = [...new Set(causes.map(({ message }) => redact(message)))];
   return {
     host,
     status: rejections.length > 0 ? 'does-not-load' : causes.length > 0 ? 'partial' : 'loads',

@@ -7,6 +7,7 @@ import {
   type NotChecked,
   type Report,
   type RuleInfo,
+  redact,
   redactDeep,
   type ServerReport,
 } from '@plugproof/core';
@@ -55,9 +56,9 @@ export function concludeTarget(examined: Examined, ran: Ran, job: Job): Conclude
       path: found.path,
       formats: target.formats,
       areas: areas.filter((area) => wants(job, area)).map((area) => ({ area })),
-      compatibility: found.source || ran.areas.length > 0 ? redactDeep(compatibility) : [],
+      compatibility: found.source || ran.areas.length > 0 ? compatibility : [],
       trust: areas.includes('security') ? trust : undefined,
-      inventory: found.source && redactDeep(inventoryOf(target)),
+      inventory: found.source && inventoryOf(target),
       servers: ran.servers,
     },
     findings: [...sifted.findings.filter(shown), ...distrust],
@@ -106,11 +107,14 @@ function inventoryOf({ components, hooks, packageJson }: Target): Inventory {
   const sorted = (items: string[]) => [...new Set(items)].sort();
   return {
     skills: sorted(components.filter(({ kind }) => kind === 'skill').map(({ name }) => name)),
-    hooks: sorted(hooks.map(({ event, type, command, url }) => `${event}: ${command?.value ?? url?.value ?? type}`)),
-    installScripts: Object.fromEntries(texts(packageJson?.scripts).filter(([name]) => INSTALL_SCRIPTS.includes(name))),
-    dependencies: Object.fromEntries([
-      ...texts(packageJson?.dependencies),
-      ...texts(packageJson?.optionalDependencies),
-    ]),
+    hooks: sorted(
+      hooks.map(({ event, type, command, url }) => redact(`${event}: ${command?.value ?? url?.value ?? type}`)),
+    ),
+    installScripts: redactDeep(
+      Object.fromEntries(texts(packageJson?.scripts).filter(([name]) => INSTALL_SCRIPTS.includes(name))),
+    ),
+    dependencies: redactDeep(
+      Object.fromEntries([...texts(packageJson?.dependencies), ...texts(packageJson?.optionalDependencies)]),
+    ),
   };
 }

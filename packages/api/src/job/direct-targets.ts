@@ -25,13 +25,8 @@ export const secretsIn = (value: unknown): string[] =>
 export const withReferences = (text: string): string =>
   text.replace(SECRET_REFERENCE, (_, name: string) => variableRef(name));
 
-export function commandTarget([command, ...args]: readonly string[], url?: string): Maker {
-  const serves =
-    url === undefined
-      ? undefined
-      : { url, transport: url.endsWith('/sse') ? ('sse' as const) : ('streamable-http' as const) };
-  return direct('main', 'main', 'command', { main: { command, args, serves } });
-}
+export const commandTarget = ([command, ...args]: readonly string[]): Maker =>
+  direct('main', 'main', 'command', { main: { command, args } });
 
 export function remoteTarget(url: string): Maker {
   if (!URL.canParse(url)) throw new PlugproofError('usage', `${redact(url)} is not a valid URL`);

@@ -64,7 +64,9 @@ async function examine(found: JobTarget, job: Job, source: SourceFacts = {}): Pr
   const facts = found.source ? await gatherFacts(found, target, job, source, skip) : { target };
   const areas = found.source ? STATIC_AREAS : found.from === 'file' ? (['security'] as const) : [];
   // The trust score and the policy need the security findings, and the matrix the manifest's, whatever is shown.
-  const rules = staticRules.filter((rule) => areas.some((area) => area === areaOf(rule.id)));
+  const rules = found.source
+    ? staticRules
+    : staticRules.filter((rule) => areas.some((area) => area === areaOf(rule.id)));
   const findings = applyRules(rules, facts, scope);
   return { found, target, scope, findings, notChecked, areas, foreign: await foreignHosts(target) };
 }

@@ -42,9 +42,10 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
   const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient, written }, context);
   try {
     const isIgnored = globMatcher(config.value.ignore ?? []);
-    const found = loaded.targets.filter((target) => target.candidate.dir === '' || !isIgnored(target.path));
+    const leftOut = (target: FoundTarget) => target.candidate.dir !== '' && isIgnored(target.path);
+    const found = loaded.targets.filter((target) => !leftOut(target));
     const ignored = loaded.targets
-      .filter((target) => !found.includes(target))
+      .filter(leftOut)
       .map(({ path }) => ({ what: path, reason: 'the configuration ignores it' }));
     const all = [...found, ...direct.map((make) => make(hosts ?? []))].sort((a, b) => compareText(a.path, b.path));
     if (all.length === 0) {
@@ -71,7 +72,7 @@ async function chooseTargets(options: LaunchOptions, config: LoadedConfig, conte
   const servers = options.servers ?? (!typed || targets.some(namesConfig) ? config.value.servers : undefined) ?? {};
   const direct = [
     ...targets.filter(isUrl).map((url) => remoteTarget(url)),
-    ...(command ? [commandTarget(command, options.serves)] : []),
+    ...(command ? [commandTarget(command)] : []),
     ...(Object.keys(servers).length > 0 ? [configuredTarget(servers, options.servers ? undefined : config)] : []),
   ];
   const args = typed

@@ -1,4 +1,4 @@
-import { readdirSync, type Stats, statSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
 import { LIMITS, readBounded } from '@plugproof/core';
 import type { Leaf } from './tree.ts';
 
@@ -20,13 +20,31 @@ export class DiskLeaf implements Leaf {
   get executable(): boolean {
     return this.recorded ?? (this.stat().mode & 0o100) !== 0;
   }
-  read(label: string): Uint8Array {
-    return readBounded(this.path, LIMITS.fileBytes, label);
+  read(label: string, reuse?: Uint8Array): Uint8Array {
+    return (reuse && readInto(this.path, reuse)) ?? readBounded(this.path, LIMITS.fileBytes, label);
   }
   private stat() {
     // Reading the file is what reports the cause.
     this.stats ??= attempt(() => statSync(this.path)) ?? { size: 0, mode: 0 };
     return this.stats;
+  }
+}
+
+/** Undefined when the file does not fit or cannot be read; the ordinary way then tells which. */
+function readInto(path: string, buffer: Uint8Array): Uint8Array | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    for (let length = 0; length < buffer.length; ) {
+      const count = readSync(fd, buffer, length, buffer.length - length, length);
+      if (count === 0) return buffer.subarray(0, length);
+      length += count;
+    }
+    return undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
   }
 }
 
@@ -43,6 +61,8 @@ export function attempt<T>(look: () => T): T | undefined {
 export const existsBelow =
   (root: string) =>
   (path: string): boolean => {
+    // Most questions are about paths that are not there. A link that names nothing counts as absent.
+    if (!existsSync(`${root}/${path}`)) return false;
     let here = root;
     for (const name of path.split('/')) {
       if (name === '' || name === '.') continue;

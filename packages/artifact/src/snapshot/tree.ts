@@ -2,7 +2,7 @@ import { type FileEntry, PlugproofError, type Snapshot } from '@plugproof/core';
 
 /** Anything but a folder. `read` is given the name to use in its errors. */
 export interface Leaf extends Omit<FileEntry, 'path'> {
-  read(label: string): Uint8Array;
+  read(label: string, reuse?: Uint8Array): Uint8Array;
 }
 
 export type Folder = Map<string, Folder | Leaf>;
@@ -74,6 +74,8 @@ export class TreeSnapshot implements Snapshot {
 
   resolve(path: string): string | undefined {
     if (path.startsWith('/')) return undefined;
+    const direct = this.find(path);
+    if (direct instanceof Map || direct?.kind === 'file') return path;
     const pending = path.split('/').reverse();
     const names: string[] = [];
     const nodes: (Folder | Leaf)[] = [];
@@ -100,9 +102,9 @@ export class TreeSnapshot implements Snapshot {
     return names.join('/');
   }
 
-  read(path: string): Uint8Array {
+  read(path: string, reuse?: Uint8Array): Uint8Array {
     const node = this.follow(path);
-    if (node && !(node instanceof Map)) return node.read(path);
+    if (node && !(node instanceof Map)) return node.read(path, reuse);
     const absent = this.find(path) ? 'its link loops, leads out of the package or names nothing' : 'no such file';
     throw new PlugproofError('unreadable', `${path}: ${node ? 'it is a folder' : absent}`);
   }
@@ -120,7 +122,12 @@ export class TreeSnapshot implements Snapshot {
 
   private find(path: string): Folder | Leaf | undefined {
     let node: Folder | Leaf | undefined = this.root;
-    if (path !== '') for (const name of path.split('/')) node = node instanceof Map ? node.get(name) : undefined;
+    for (let start = 0; node && path !== ''; ) {
+      const end = path.indexOf('/', start);
+      node = node instanceof Map ? node.get(path.slice(start, end < 0 ? undefined : end)) : undefined;
+      if (end < 0) break;
+      start = end + 1;
+    }
     return node;
   }
 

@@ -27,18 +27,22 @@ type Role = 'component' | 'reference' | 'document' | 'started' | 'shell' | 'othe
 
 const scans = new WeakMap<Target, Scan>();
 
+/** A scan is synchronous and keeps no bytes, so all scans can read into one buffer. */
+let shared: Buffer | undefined;
+
 /** Reads each file once, for all the rules. */
 export function scanOf(target: Target): Scan {
   const known = scans.get(target);
   if (known) return known;
   const scan: Scan = { secrets: [], hidden: [], concealment: [], steering: [], dangers: [], unread: [] };
   const roleOf = rolesIn(target);
+  shared ??= Buffer.allocUnsafeSlow(2 ** 20);
   for (const [files, { path, kind }] of shippedFiles(target)) {
     const role = kind === 'file' && roleOf(path);
     if (!role) continue;
     let bytes: Uint8Array;
     try {
-      bytes = files.read(path);
+      bytes = files.read(path, shared);
     } catch (error) {
       scan.unread.push({ file: path, reason: reasonOf(error) });
       continue;
@@ -73,7 +77,7 @@ function rolesIn(target: Target): (path: string) => Role | undefined {
 
 /** The file as UTF-8 without a byte-order mark; undefined for a binary file. */
 function utf8Of(bytes: Uint8Array, role: Role): Buffer | undefined {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   if (buffer[0] === 0xef && buffer[1] === 0xbb && buffer[2] === 0xbf) return buffer.subarray(3);
   if (!buffer.subarray(0, 1024).includes(0)) return buffer;
   const marked = (buffer[0] ?? 0) + (buffer[1] ?? 0) === 0xff + 0xfe;

@@ -23,7 +23,16 @@ export const isAside = (path: string): boolean =>
   );
 
 /** Each entry that reaches users, once, with the snapshot that holds it. */
-export function* shippedFiles(target: Target): Iterable<readonly [Snapshot, FileEntry]> {
+export function shippedFiles(target: Target): readonly (readonly [Snapshot, FileEntry])[] {
+  const known = listed.get(target) ?? [...list(target)];
+  listed.set(target, known);
+  return known;
+}
+
+/** Several rules go through the same list. */
+const listed = new WeakMap<Target, readonly (readonly [Snapshot, FileEntry])[]>();
+
+function* list(target: Target): Iterable<readonly [Snapshot, FileEntry]> {
   const { files, packed, formats, readings, origin } = target;
   if (origin === 'command' || origin === 'remote') return;
   if (packed) for (const entry of packed.files) yield [packed, entry];

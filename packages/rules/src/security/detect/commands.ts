@@ -51,6 +51,8 @@ export function findDangers(text: string): Danger[] {
 function find(text: string, kind: Danger['kind'], sources: readonly string[]): Danger[] {
   const found = new Map<number, Danger>();
   for (const hint of HINTS[kind]) {
+    // `matchAll` copies its pattern, which costs more than searching a short text.
+    if (text.search(hint) < 0) continue;
     let end = 0;
     for (const { index } of text.matchAll(hint)) {
       if (index < end) continue;
