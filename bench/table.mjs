@@ -84,14 +84,16 @@ const GROUPS = {
 
   launch() {
     const cwd = mkdtempSync('/tmp/launch-');
-    const [ours, peer] = compare(
+    const [ours, observed, peer] = compare(
       [
         { ...node('launch', /verified true, exit 0/, subject('launch-ours.mjs')), cwd },
+        { ...node('launch', /verified true, exit 0/, subject('launch-ours.mjs'), 'observed'), cwd },
         { ...node('`@anthropic-ai/sandbox-runtime`', /exit 0/, subject('launch-peer.mjs')), cwd },
       ],
       21,
     );
     row('`sandbox-launch`: import, verified launch, exit', ours, peer, 1 / 3);
+    row('the same under strace, as by default', observed, peer, 1 / 3);
   },
 };
 

@@ -35,8 +35,9 @@ test('every link between pages leads somewhere, and the README lists every page'
 
 test('the page of limits states each one', () => {
   for (const [name, value] of Object.entries(LIMITS)) {
+    const [unit, size] = value < 2 ** 20 ? ['KiB', 2 ** 10] : ['MiB', 2 ** 20];
     const stated = name.endsWith('Bytes')
-      ? `${(value / 2 ** 20).toLocaleString('en')} MiB`
+      ? `${(value / size).toLocaleString('en')} ${unit}`
       : value.toLocaleString('en');
     assert.match(read('docs/limits.md'), new RegExp(`\\| ${stated} \\| \`${name}\` \\|`));
   }
