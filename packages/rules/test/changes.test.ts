@@ -258,6 +258,21 @@ describe('behaviour', () => {
     );
   });
 
+  test('a new act is one finding, with one fingerprint, whenever it was seen and however many hosts start it', () => {
+    const prints = (at, file) => {
+      const acts = { ...calling(at).behaviour, writes: [{ path: `~/.x/${file}`, outcome: 'written', phase: at }] };
+      const started = (behaviour, host) => server({ behaviour, hosts: [host] });
+      const changes = compare(
+        { servers: [started(behaviour(), 'codex'), started(behaviour(), 'cursor')] },
+        { servers: [started(acts, 'codex'), started(calling('shutdown').behaviour, 'cursor')] },
+        '1.1.0',
+      );
+      return applyRules(changesRules, { changes }, { path: '.' }).map(({ fingerprint }) => fingerprint);
+    };
+    assert.equal(prints('listing', 'log-1').length, 2);
+    assert.deepEqual(prints('listing', 'log-1'), prints('tool:new_tool', 'log-27'));
+  });
+
   test('what the old release was not watched doing is not compared', () => {
     const channels = (network) => ({ behaviour: behaviour({ channels: { ...behaviour().channels, network } }) });
     for (const [old, next] of [

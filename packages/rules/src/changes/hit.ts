@@ -1,9 +1,10 @@
 import { type Change, truncate } from '@plugproof/core';
 import type { Hit } from '../rule.ts';
+import { identityOf } from './identity.ts';
 
-/** A finding about one change. Its fingerprint covers the new state, so a waiver does not excuse the next change too. */
+/** A finding about one change. */
 export function hitOf(change: Change, ending = ''): Hit {
-  const { subject, name, kind, detail, server, after } = change;
+  const { subject, name, kind, detail, server } = change;
   const what =
     subject === 'instructions' ? 'the instructions' : `the ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
   const fate = {
@@ -15,6 +16,6 @@ export function hitOf(change: Change, ending = ''): Hit {
   return {
     message: `${what} ${verb}${detail ? ` (${truncate(detail, 240)})` : ''}${ending}`,
     server,
-    key: JSON.stringify([subject, name, kind, detail, after]),
+    key: identityOf(change),
   };
 }

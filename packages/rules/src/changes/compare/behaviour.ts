@@ -1,4 +1,5 @@
 import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
+import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, together } from './pairs.ts';
 
 interface Act {
@@ -9,12 +10,6 @@ interface Act {
   readonly phase: string;
   readonly harmless?: boolean;
 }
-
-const SCRATCH = /^(\/tmp|\/var\/tmp|\/dev\/shm|<tmp>|<data>|(~|<home>)\/\.cache)(?=\/|$)/;
-
-/** Process ids, times, digests and the endings of temporary names differ on every run. */
-const steady = (path: string): string =>
-  SCRATCH.exec(path)?.[0] ?? path.replace(/(?<=[-.])[A-Za-z0-9]{6}(?=\/|$)|[0-9a-f][0-9a-f-]{7,}|\d+/g, '*');
 
 const CHANNELS: readonly (readonly [
   keyof Behaviour['channels'],

@@ -1,4 +1,5 @@
 import { type Changes, compareText, type TargetReport } from '@plugproof/core';
+import { identityOf } from '../identity.ts';
 import { judgeBump } from './bump.ts';
 import { compareFindings, type Release } from './findings.ts';
 import { compareInventories } from './inventory.ts';
@@ -33,8 +34,10 @@ export function compareTargets(old: Release, next: Release): Changes {
     compareInventories(old.target.inventory, next.target.inventory),
   ]);
   // Hosts that start one server differently show each of its changes again.
-  const once = <T>(list: readonly T[]) => [...new Map(list.map((item) => [canonical(item), item])).values()];
-  const items = once(compared.items).sort(
+  const once = <T>(list: readonly T[], keyOf: (item: T) => unknown = canonical) => [
+    ...new Map(list.map((item) => [keyOf(item), item])).values(),
+  ];
+  const items = once(compared.items, (item) => `${item.server} ${identityOf(item)}`).sort(
     (a, b) =>
       compareText(a.server ?? '', b.server ?? '') || compareText(b.subject, a.subject) || compareText(a.name, b.name),
   );

@@ -1,0 +1,19 @@
+import type { Change } from '@plugproof/core';
+
+export const SCRATCH = /^(\/tmp|\/var\/tmp|\/dev\/shm|<tmp>|<data>|(~|<home>)\/\.cache)(?=\/|$)/;
+
+/** Process ids, times, digests and the endings of temporary names differ on every run. */
+export const steady = (text: string): string =>
+  SCRATCH.exec(text)?.[0] ?? text.replace(/(?<=[-.])[A-Za-z0-9]{6}(?=\/|$)|[0-9a-f][0-9a-f-]{7,}|\d+/g, '*');
+
+/**
+ * The same for the same change on every run, so that a waiver keeps holding. It covers the new state, so that a waiver
+ * does not excuse the next change too. When an act was seen is a matter of timing, and no part of it.
+ */
+export function identityOf({ subject, name, kind, detail, after }: Change): string {
+  const act = detail?.replace(/ during (tool |prompt |resource )?\S+$/, '') ?? '';
+  if (subject === 'host') return JSON.stringify([subject, name, kind]);
+  if (subject === 'write') return JSON.stringify([subject, steady(name), kind]);
+  if (subject === 'program' || subject === 'credential') return JSON.stringify([subject, name, kind, steady(act)]);
+  return JSON.stringify([subject, name, kind, detail, after]);
+}
