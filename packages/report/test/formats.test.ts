@@ -27,6 +27,17 @@ describe('text', () => {
     assert.equal(lines.at(-1), 'PASS  no findings · 1 server probed');
   });
 
+  test('a change is read once, and a check of another transport not at all', async () => {
+    const change = { subject: 'tool', name: 'wipe', kind: 'added', needs: 'minor' };
+    const items = ['a', 'b'].map((name) => ({ ...change, server: name }));
+    const changes = { needs: 'minor', items, newFindings: [], resolvedFindings: [], notCompared: [] };
+    const scorecard = [{ id: 'origin', kind: 'check', title: 'Origin', status: 'not-checked', applies: false }];
+    const servers = ['a', 'b'].map((name) => server({ name, scorecard }));
+    const text = await render(report({ targets: [target({ servers, changes })] }), 'text', { verbose: true });
+    assert.match(text, /Added +tool wipe of a, b\n/);
+    assert.doesNotMatch(text, /origin/);
+  });
+
   test('a finding shows its place, its line with a marker, and the fix', async () => {
     const expected = [
       'error metadata/version-mismatch',

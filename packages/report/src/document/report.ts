@@ -1,5 +1,5 @@
 import { type Finding, plural, type Report } from '@plugproof/core';
-import { findingGroups, fixOf, placeOf, quotedLines } from '../summary/finding.ts';
+import { findingGroups, fixOf, isChangeNote, placeOf, quotedLines } from '../summary/finding.ts';
 import { reportTitle } from '../summary/target.ts';
 import { phrase, SEVERITY_TONES } from '../summary/tone.ts';
 import { closingRows, sandboxWarnings, verdictSummary } from '../summary/verdict.ts';
@@ -9,7 +9,7 @@ import { targetBlocks } from './targets.ts';
 /** The verdict and its limits come first, so a document that has to be cut short loses only detail. */
 export function reportDocument(report: Report, verbose: boolean): Document {
   const title = reportTitle(report);
-  const groups = findingGroups(report.findings);
+  const groups = findingGroups(report.findings.filter((finding) => verbose || !isChangeNote(finding)));
   const notes = groups.filter(([{ severity }]) => severity === 'note');
   const grave = groups.filter(([{ severity }]) => severity !== 'note');
   const blocksOf = (list: typeof groups) => list.flatMap((group) => groupBlocks(group, report, verbose));

@@ -1,9 +1,9 @@
 import { plural, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import {
-  applies,
   byCost,
   checkName,
+  checksOf,
   foldServers,
   hasManyServers,
   outcomePhrase,
@@ -93,9 +93,9 @@ function serverBlocks(server: ServerReport, target: TargetReport, verbose: boole
     ),
     phrase(truncate(textOf(tool.description).replace(/\s+/g, ' '), verbose ? Infinity : 160)),
   ]);
-  const all = [...(server.scorecard ?? []), ...(server.calls ?? [])];
+  const all = checksOf(server);
   const checks = all
-    .filter((row) => verbose || (row.status !== 'pass' && applies(row)))
+    .filter((row) => verbose || row.status !== 'pass')
     .map((row) => [
       phrase(checkName(row)),
       phrase(row.status.replace('-', ' '), CHECK_TONES[row.status]),

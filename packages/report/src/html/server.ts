@@ -1,5 +1,14 @@
 import { plural, type ServerReport, type TargetReport } from '@plugproof/core';
-import { byCost, checkName, outcomePhrase, serverRows, serverTitle, tally, toolHints } from '../summary/server.ts';
+import {
+  byCost,
+  checkName,
+  checksOf,
+  outcomePhrase,
+  serverRows,
+  serverTitle,
+  tally,
+  toolHints,
+} from '../summary/server.ts';
 import { CHECK_TONES, phrase } from '../summary/tone.ts';
 import { textOf, thousands } from '../summary/words.ts';
 import { type Content, facts, fold, html, prose, status, table } from './markup.ts';
@@ -13,7 +22,7 @@ export function serverPart(server: ServerReport, target: TargetReport): Content 
       [head, 'Description'],
       items.map(([name, about]) => [html`<code>${name}</code>`, description(about)]),
     );
-  const checks = [...(server.scorecard ?? []), ...(server.calls ?? [])];
+  const checks = checksOf(server);
   const checkRows = checks.map((row) => [
     html`<code>${checkName(row)}</code>`,
     status(phrase(row.status.replace('-', ' '), CHECK_TONES[row.status])),

@@ -29,12 +29,13 @@ export function changeGroups({ items }: Changes): ChangeGroup[] {
   })).filter((group) => group.items.length > 0);
 }
 
-/** One edit that was made to many tools is read once. */
-const foldAlike = (items: readonly Change[]): Change[] =>
-  groupBy(items, (change) => JSON.stringify(change.detail ? { ...change, name: '' } : change)).map((group) => ({
-    ...group[0],
-    name: group.map(({ name }) => name).join(', '),
-  }));
+/** One edit is read once, though it shows in several servers or was made to many tools. */
+const foldAlike = (items: readonly Change[]): Change[] => foldBy('name', foldBy('server', items));
+
+const foldBy = (key: 'name' | 'server', items: readonly Change[]): Change[] =>
+  groupBy(items, (change) => JSON.stringify(key === 'server' || change.detail ? { ...change, [key]: '' } : change)).map(
+    (group) => ({ ...group[0], [key]: group.flatMap((change) => change[key] ?? []).join(', ') }),
+  );
 
 /** A change as a sentence in three parts, so that a format can set the name apart. */
 export function changeWords(change: Change, { label }: ChangeGroup, manyServers: boolean): [string, string, string] {
@@ -98,9 +99,16 @@ function rewordingLines({ before = '', after = '' }: Change): Phrase[] {
 
 export function comparedFindingRows({ newFindings, resolvedFindings }: Changes): Row[] {
   const say = ({ severity, rule, message }: ComparedFinding) => `${severity} ${rule}: ${message}`;
+  const lines = (findings: readonly ComparedFinding[], tone?: Tone) =>
+    groupBy(findings, say).map(([item, ...repeats]) =>
+      phrase(
+        `${say(item)}${repeats.length > 0 ? ` ×${repeats.length + 1}` : ''}`,
+        tone ?? SEVERITY_TONES[item.severity],
+      ),
+    );
   return [
-    { label: 'New finding', lines: newFindings.map((item) => phrase(say(item), SEVERITY_TONES[item.severity])) },
-    { label: 'Resolved', lines: resolvedFindings.map((item) => phrase(say(item), 'muted')) },
+    { label: 'New finding', lines: lines(newFindings) },
+    { label: 'Resolved', lines: lines(resolvedFindings, 'muted') },
   ].filter((row) => row.lines.length > 0);
 }
 

@@ -1,4 +1,4 @@
-import { type Finding, printable, type Report, SEVERITIES } from '@plugproof/core';
+import { areaOf, type Finding, printable, type Report, SEVERITIES } from '@plugproof/core';
 import { groupBy, hostName, joined } from './words.ts';
 
 /** `file:line:column`, which terminals and editors open. */
@@ -28,6 +28,9 @@ export const findingGroups = (findings: readonly Finding[]): [Finding, ...Findin
       (finding) => finding.rule,
     ),
   );
+
+/** A note that only repeats a line of the section on changes. */
+export const isChangeNote = ({ severity, rule }: Finding): boolean => severity === 'note' && areaOf(rule) === 'changes';
 
 /** Whether a finding is one of those that made the verdict `fail`. */
 export const blocks = ({ severity }: Finding, { failOn }: Report): boolean =>

@@ -70,12 +70,18 @@ function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean)
   ];
 }
 
-export const applies = (row: ScorecardRow | CallRecord): boolean => !('applies' in row) || row.applies !== false;
+/** A check of another revision or transport is no gap, and only the JSON lists it. */
+export const scorecardOf = ({ scorecard = [] }: ServerReport): ScorecardRow[] =>
+  scorecard.filter(({ applies }) => applies !== false);
+
+export const checksOf = (server: ServerReport): (ScorecardRow | CallRecord)[] => [
+  ...scorecardOf(server),
+  ...(server.calls ?? []),
+];
 
 /** `41 passed, 1 failed, 3 not checked`. */
 export function tally(rows: readonly (ScorecardRow | CallRecord)[]): string {
-  // A check of another revision or transport is no gap.
-  const count = (status: string) => rows.filter((row) => row.status === status && applies(row)).length;
+  const count = (status: string) => rows.filter((row) => row.status === status).length;
   const [passed, failed, skipped] = [count('pass'), count('fail'), count('not-checked')];
   return joined(
     [passed && `${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} not checked`],
@@ -111,7 +117,8 @@ function contextLines(server: ServerReport): Phrase[] {
 
 /** The summary of one server. `full` adds the receipt's details and leaves out no observed event. */
 export function serverRows(server: ServerReport, full: boolean): Row[] {
-  const { scorecard = [], calls = [], behaviour } = server;
+  const { calls = [], behaviour } = server;
+  const scorecard = scorecardOf(server);
   const protocol = joined([
     someOf(server.protocolVersions, 4),
     server.transport !== 'stdio' && server.outcome === 'probed' && server.transport,

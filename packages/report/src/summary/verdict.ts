@@ -111,7 +111,9 @@ function notCheckedLines(report: Report, most: number): Phrase[] {
   return groupBy(items, (item) => `${item.required ?? false} ${item.reason}`).map((group) => {
     const [{ reason, required }] = group;
     const whats = unique(
-      group.map(({ what, server }) => (server && !what.includes(server) ? `${what} of ${server}` : what)),
+      group.map(({ what, server }) =>
+        server && what !== `server ${server}` && !what.endsWith(` of ${server}`) ? `${what} of ${server}` : what,
+      ),
     );
     const targets = report.targets.length > 1 ? unique(group.flatMap((item) => item.target ?? [])) : [];
     const all = targets.length === report.targets.length;

@@ -1,5 +1,5 @@
-import { areaOf, type Finding, type Report } from '@plugproof/core';
-import { blocks, cells, excerptOf, findingGroups, fixOf, placeOf } from '../summary/finding.ts';
+import type { Finding, Report } from '@plugproof/core';
+import { blocks, cells, excerptOf, findingGroups, fixOf, isChangeNote, placeOf } from '../summary/finding.ts';
 import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
 import { joined, someOf } from '../summary/words.ts';
 import type { Terminal } from './terminal.ts';
@@ -47,8 +47,9 @@ function sourceLines(finding: Finding, out: Terminal): string[] {
 function repeatLines(first: Finding, repeats: readonly Finding[], report: Report, out: Terminal): string[] {
   const most = blocks(first, report) ? 50 : 3;
   const listed = repeats.length > most + 1 ? repeats.slice(0, most) : repeats;
+  const oneServer = repeats.every(({ server }) => server === first.server);
   const lines = listed.flatMap((finding) => {
-    const server = finding.server === first.server ? undefined : finding.server;
+    const server = oneServer ? undefined : finding.server;
     const hosts = String(finding.hosts) === String(first.hosts) ? undefined : finding.hosts;
     const text = joined(
       [placeOf({ ...finding, server, hosts }, report), finding.message !== first.message && finding.message],
@@ -60,10 +61,10 @@ function repeatLines(first: Finding, repeats: readonly Finding[], report: Report
   return hidden > 0 ? [...lines, `  ${out.paint(`and ${hidden} more (--verbose shows them)`, 'muted')}`] : lines;
 }
 
-/** Notes by rule, for when they are not shown whole. Those about changes are all in the section on changes. */
+/** Notes by rule, for when they are not shown whole. */
 export function noteRows(report: Report): Row[] {
   const groups = findingGroups(
-    report.findings.filter(({ severity, rule }) => severity === 'note' && areaOf(rule) !== 'changes'),
+    report.findings.filter((finding) => finding.severity === 'note' && !isChangeNote(finding)),
   );
   const names = groups
     .toSorted((a, b) => b.length - a.length)

@@ -1,6 +1,14 @@
 import { plural, type Report, type ServerReport, type TargetReport } from '@plugproof/core';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
-import { checkPhrase, foldServers, hasManyServers, outcomePhrase, serverRows, serverTitle } from '../summary/server.ts';
+import {
+  checkPhrase,
+  foldServers,
+  hasManyServers,
+  outcomePhrase,
+  scorecardOf,
+  serverRows,
+  serverTitle,
+} from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
@@ -74,7 +82,7 @@ function serverLines(server: ServerReport, target: TargetReport, out: Terminal):
   const title = `Server ${serverTitle(server, target.servers)}`;
   const { text, tone } = outcomePhrase(server);
   const rows = serverRows(server, out.verbose).map((row) => {
-    const checks = row.label === 'Protocol' ? server.scorecard : row.label === 'Calls' ? server.calls : undefined;
+    const checks = row.label === 'Protocol' ? scorecardOf(server) : row.label === 'Calls' ? server.calls : undefined;
     return out.verbose && checks ? { ...row, lines: [...row.lines, ...checks.map(checkPhrase)] } : row;
   });
   return [...out.hang(`  ${out.paint(title, 'bold')}  `, title.length + 4, text, tone), ...out.rows(rows, 2)];
