@@ -1,5 +1,5 @@
-import { closeSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { closeSync, fsyncSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { PlugproofError, reasonOf, systemCode } from '@plugproof/core';
 import type { KeyType } from '@plugproof/evidence-signing';
 import { type CommonOptions, withContext } from './context.ts';
@@ -43,6 +43,7 @@ function createAll(cwd: string, files: readonly { name: string; text: string; mo
     let fd: number | undefined;
     try {
       try {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
         fd = openSync(path, 'wx', mode);
         created.push(path);
         writeFileSync(fd, text);

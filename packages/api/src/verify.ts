@@ -10,7 +10,8 @@ export interface VerifyOptions extends Omit<CommonOptions, 'audit' | 'auditPaylo
   /** Each must be something that was tested. */
   readonly targets?: readonly string[];
   readonly requireSandbox?: boolean;
-  readonly requireRuntime?: string;
+  /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
+  readonly requireRuntime?: boolean | string;
   /** Such as `90m`, `12h` or `30d`. */
   readonly maxAge?: string;
   /** An audit log to check. It is only read. */

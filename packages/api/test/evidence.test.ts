@@ -82,6 +82,8 @@ test('keygen keeps the private key private, and never replaces or half writes a 
   const cwd = folder({ 'k.pub': 'mine' });
   await assert.rejects(keygen({ cwd, out: 'k' }), { code: 'usage' });
   assert.deepEqual(readdirSync(cwd), ['k.pub']);
+  await keygen({ cwd, out: 'keys/k' });
+  assert.deepEqual(readdirSync(join(cwd, 'keys')), ['k.key', 'k.pub']);
 });
 
 test('evidence of a clean, tagged package verifies against the folder and its tarball', needs('git'), async () => {

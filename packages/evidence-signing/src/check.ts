@@ -10,6 +10,7 @@ export interface Check {
     | 'other-subject'
     | 'not-ready'
     | 'no-sandbox'
+    | 'not-run'
     | 'other-runtime'
     | 'too-old'
     | 'broken-chain'

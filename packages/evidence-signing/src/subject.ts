@@ -1,4 +1,4 @@
-import { contentDigest, dirHash, plural, type Snapshot } from '@plugproof/core';
+import { contentDigest, dirHash, plural, type Report, type Snapshot } from '@plugproof/core';
 import { type Check, failed, passed } from './check.ts';
 import type { Artifact, Content, FilesArtifact, PackedPackage } from './statement.ts';
 
@@ -21,14 +21,20 @@ export const contentOf = (snapshot: Snapshot): Content => ({
 
 type Comparison = { readonly same: string } | { readonly differs: string } | undefined;
 
-export async function checkSubject(artifacts: readonly Artifact[], candidate: Candidate): Promise<Check> {
+export async function checkSubject(
+  artifacts: readonly Artifact[],
+  candidate: Candidate,
+  { targets }: Report,
+): Promise<Check> {
   let closest: string | undefined;
   for (const artifact of artifacts) {
     const comparison = await compare(artifact, candidate);
     if (comparison && 'same' in comparison) return passed('subject', `${candidate.name} ${comparison.same}`);
     closest ??= comparison?.differs;
   }
-  const names = artifacts.map((artifact) => artifact.name).join(', ');
+  // The likely cause is another version, which a name such as `.` or `npm:notes` does not show.
+  const [only] = targets.length === 1 ? targets : [];
+  const names = only?.version ? `${only.name} ${only.version}` : artifacts.map((artifact) => artifact.name).join(', ');
   return failed(
     'subject',
     'other-subject',
@@ -40,7 +46,8 @@ async function compare(artifact: Artifact, candidate: Candidate): Promise<Compar
   const sameBytes = artifact.sha256 !== undefined && artifact.sha256 === candidate.sha256;
   if (artifact.kind === 'remote' || candidate.kind === 'remote') {
     const same = sameBytes && artifact.kind === candidate.kind;
-    return same ? { same: 'is the address that was tested; what answers there may have changed since' } : undefined;
+    if (same) return { same: 'is the address that was tested; what answers there may have changed since' };
+    return artifact.name === candidate.name ? { differs: 'the query of the address differs' } : undefined;
   }
   if (sameBytes) return { same: `is the ${artifact.kind} that was tested (sha256:${candidate.sha256})` };
   const content = candidate.content?.(candidate.kind === 'folder' ? (artifact.excluded ?? []) : []);

@@ -2,7 +2,7 @@ import { PlugproofError } from '@plugproof/core';
 import { envelopeOf, signedBytes } from './bundle.ts';
 import { type Check, failed, passed } from './check.ts';
 import type { Verifier } from './keys.ts';
-import { checkAge, checkRuntime, checkSandbox, checkVerdict } from './requirements.ts';
+import { checkAge, checkProbed, checkRuntime, checkSandbox, checkVerdict } from './requirements.ts';
 import { type Statement, statementIn } from './statement.ts';
 import { type Candidate, checkSubject } from './subject.ts';
 
@@ -11,7 +11,8 @@ export interface EvidenceRequirements {
   /** Each must be something that the evidence covers. */
   readonly candidates: readonly Candidate[];
   readonly requireSandbox?: boolean;
-  readonly requireRuntime?: string;
+  /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
+  readonly requireRuntime?: boolean | string;
   readonly maxAgeMs?: number;
   readonly now?: Date;
 }
@@ -33,11 +34,12 @@ export async function verifyEvidence(bundle: unknown, wanted: EvidenceRequiremen
   }
   const { artifacts, report, createdAt } = statement.predicate;
   const checks = [signature];
-  for (const candidate of wanted.candidates) checks.push(await checkSubject(artifacts, candidate));
+  for (const candidate of wanted.candidates) checks.push(await checkSubject(artifacts, candidate, report));
   if (wanted.candidates.length === 0) checks.push(notChecked('subject', 'no target was given'));
   checks.push(checkVerdict(report));
   if (wanted.requireSandbox) checks.push(checkSandbox(report));
-  if (wanted.requireRuntime !== undefined) checks.push(checkRuntime(report, wanted.requireRuntime));
+  const runtime = wanted.requireRuntime ?? false;
+  if (runtime !== false) checks.push(runtime === true ? checkProbed(report) : checkRuntime(report, runtime));
   if (wanted.maxAgeMs !== undefined) checks.push(checkAge(createdAt, wanted.maxAgeMs, wanted.now ?? new Date()));
   return { ready: checks.every((check) => check.status === 'pass'), checks, statement };
 }

@@ -154,6 +154,13 @@ test('a sandbox counts only if it was verified, and a runtime only if it was det
   assert.deepEqual(await demand(confined, { requireRuntime: 'docker' }), ['other-runtime']);
 });
 
+test('a runtime with no name demands that every server was probed, and a server counts once', async () => {
+  const checked = async (...servers) => check(await signed(statement({ servers })), { requireRuntime: true });
+  assert.deepEqual(codes(await checked(confined, { ...confined, outcome: 'not-started' })), ['not-run']);
+  const { ready, checks } = await checked(confined, confined);
+  assert.deepEqual([ready, checks[2].message], [true, 'the gate passed (1 of 1 server probed)']);
+});
+
 test('evidence that is too old, or from the future, fails a maximum age', async () => {
   const at = async (now) => codes(await check(await signed(), { maxAgeMs: 86_400_000, now: new Date(now) }));
   assert.deepEqual(
