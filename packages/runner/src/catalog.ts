@@ -1,12 +1,8 @@
-import { type Gap, PlugproofError, type Provenance, reasonOf, systemCode, type Tool } from '@plugproof/core';
+import { type Gap, PlugproofError, reasonOf, systemCode, type Tool } from '@plugproof/core';
 import { hint } from './request.ts';
-import type { Servers, Step, ToolClient } from './types.ts';
+import type { Servers, Step } from './types.ts';
 
-export interface OpenServer {
-  readonly client: ToolClient;
-  readonly sandbox?: Provenance['sandbox'];
-  readonly tools: readonly Tool[];
-}
+export type OpenServer = Awaited<ReturnType<Servers['open']>> & { readonly tools: readonly Tool[] };
 
 /** Why a step gives no claim. */
 export type Obstacle = Pick<Gap, 'kind' | 'reason'>;
@@ -64,8 +60,8 @@ export class Catalog {
 
   async #list(server: string): Promise<OpenServer | Obstacle> {
     try {
-      const { client, sandbox } = await this.#servers.open(server);
-      return { client, sandbox, tools: await client.listTools() };
+      const connection = await this.#servers.open(server);
+      return { ...connection, tools: await connection.client.listTools() };
     } catch (error) {
       if (isFatal(error)) throw error;
       return { kind: systemCode(error) === 'refused' ? 'refused' : 'unavailable', reason: reasonOf(error) };

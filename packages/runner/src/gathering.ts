@@ -77,23 +77,24 @@ export class Gathering {
     signal?.throwIfAborted();
     if ('reason' in found) return this.#gap(step, found);
     const { args } = resolved;
-    const { client, tool, sandbox } = found;
+    const { client, tool, sandbox, portable = (text) => text } = found;
     const problem = argumentsProblem(tool.inputSchema, args);
     if (problem) return this.#gap(step, { kind: 'invalid-arguments', reason: `not sent: ${problem}` });
 
     const answer = await send({ step: step.id, server, client, tool, args }, this.hide, this.#options);
-    if ('reason' in answer) return this.#gap(step, answer);
+    if ('reason' in answer) return this.#gap(step, { ...answer, reason: portable(answer.reason) });
+    const said = answer.isError ? portable(answer.text) : answer.text;
     const expectations = judge(step, answer, this.hide);
     if (answer.isError && !expectsError(step)) {
       return {
-        ...this.#gap(step, { kind: 'failed', reason: answer.text || 'the tool gave an error and no message' }),
+        ...this.#gap(step, { kind: 'failed', reason: said || 'the tool gave an error and no message' }),
         expectations,
       };
     }
     if (answer.text === '' && !answer.isError) {
       return { ...this.#gap(step, { kind: 'empty', reason: 'the tool returned nothing' }), expectations };
     }
-    const text = this.hide(answer.text);
+    const text = this.hide(said);
     const claim: Claim = {
       id: step.id,
       args: this.hide(args),

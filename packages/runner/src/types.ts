@@ -46,11 +46,18 @@ export interface ToolClient {
   callTool(name: string, args: unknown): Promise<unknown>;
 }
 
+interface Connection {
+  readonly client: ToolClient;
+  readonly sandbox?: Provenance['sandbox'];
+  /** Takes this machine's paths out of the server's error messages. */
+  readonly portable?: (text: string) => string;
+}
+
 export interface Servers {
   readonly names: readonly string[];
   allowedTools(server: string): readonly string[] | 'all';
   /** Called at most once a server, when it is first needed. */
-  open(server: string): Promise<{ readonly client: ToolClient; readonly sandbox?: Provenance['sandbox'] }>;
+  open(server: string): Promise<Connection>;
   /** Kept out of reports and prompts. */
   readonly secrets?: readonly string[];
 }

@@ -39,6 +39,13 @@ test('a result becomes a claim with its provenance, and the call is logged', asy
   );
 });
 
+test("an error does not carry this machine's paths into the report", async () => {
+  const servers = serversWith({ save: { run: () => ({ ...said('EROFS: /stage/db'), isError: true }) } });
+  const open = async () => ({ ...(await servers.open()), portable: (text) => text.replace('/stage', '<install>') });
+  const { gaps } = await run([{ id: 'a', tool: 'save' }], { ...servers, open });
+  assert.equal(gaps[0].reason, 'EROFS: <install>/db');
+});
+
 test('one tool that is not allowed keeps the whole request from being sent', async () => {
   const audit = auditSink();
   const servers = serversWith({}, { allowed: ['echo'], open: () => assert.fail('opened') });

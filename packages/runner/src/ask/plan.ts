@@ -37,8 +37,9 @@ async function readPlan(reply: string, gathering: Gathering, mayBeEmpty: boolean
   // The goal is the user's. A title or summary would be the model's words without a label, so neither is taken.
   const gather = valueAt(json.value, '/gather');
   const file = valueAt(json.value, '/report/file');
-  if (Array.isArray(gather) && gather.length === 0 && mayBeEmpty) return { value: { gather } };
-  if (Array.isArray(gather) && gather.length > MAX_STEPS) return { problem: `it has more than ${MAX_STEPS} steps` };
+  if (!Array.isArray(gather)) return { problem: 'it has no "gather" list' };
+  if (gather.length === 0) return mayBeEmpty ? { value: { gather } } : { problem: 'it has no steps' };
+  if (gather.length > MAX_STEPS) return { problem: `it has more than ${MAX_STEPS} steps` };
   const problems = requestProblems({ goal: 'given', gather }, gathering.ids);
   for (const step of problems.length === 0 ? (gather as Step[]) : []) {
     const problem = await stepProblem(step, gathering);
