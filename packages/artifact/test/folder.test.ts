@@ -114,7 +114,7 @@ test('a FIFO is listed and never waited for', needs('mkfifo'), async () => {
   execFileSync('mkfifo', ['.gitignore', 'x.tgz'], { cwd: root });
   const source = await open(root);
   assert.throws(() => source.tree.read('x.tgz'), { message: 'x.tgz: not a regular file' });
-  await assert.rejects(source.packed(''), { code: 'unreadable', message: /\.gitignore: not a regular file/ });
+  assert.equal((await source.packed('')).entry('.gitignore').kind, 'other');
   await assert.rejects(open(join(root, 'x.tgz')), { code: 'unreadable' });
 });
 

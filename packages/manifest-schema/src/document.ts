@@ -41,7 +41,7 @@ export function readDocument(snapshot: Readable, file: string): Document | undef
   try {
     return parseDocument(file, snapshot.read(file));
   } catch (error) {
-    return failed(reasonOf(error));
+    return failed(reasonOf(error).replace(`${file}: `, ''));
   }
 }
 

@@ -1,46 +1,29 @@
-import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { type JsonObject, LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
-import packlist from 'npm-packlist';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { type JsonObject, LIMITS, PlugproofError, type Snapshot } from '@plugproof/core';
 import { ancestors } from '../git/repository.ts';
 import { isInside, wayTo } from '../paths.ts';
-import { attempt, DiskLeaf, existsBelow } from '../snapshot/disk.ts';
+import { DiskLeaf, existsBelow } from '../snapshot/disk.ts';
+import { inertLeaf } from '../snapshot/memory.ts';
 import { type Folder, insert, TreeSnapshot } from '../snapshot/tree.ts';
+import { listFiles, type PackageNode } from './file-list.ts';
 import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The part of an Arborist node that npm-packlist reads. */
-interface PackageNode {
-  readonly path: string;
-  readonly package: JsonObject;
-  readonly isProjectRoot: boolean;
-  readonly isLink: boolean;
-  readonly edgesOut: Map<string, { readonly to: PackageNode }>;
-  target?: PackageNode;
-}
-
-/** The files that `npm publish` would take from `dir`. `shipped` is git's view of the same folder. */
+/**
+ * The files that `npm publish` would take from `dir`. `shipped` is git's view of the same folder. What would stop npm is
+ * listed with the kind `other`.
+ */
 export async function packedSnapshot(
   dir: string,
   shipped: Snapshot,
   label: string,
   workspace?: Workspace,
 ): Promise<Snapshot> {
-  for (const { path, kind } of shipped.files) {
-    // npm-packlist would wait for ever on a FIFO.
-    if (kind === 'file' || !/(?:^|\/)(?:\.npmignore|\.gitignore|package\.json)$/.test(path)) continue;
-    if (attempt(() => statSync(join(dir, path)).isFile()) === false) {
-      throw new PlugproofError('unreadable', `${posix.join(label, path)}: not a regular file`);
-    }
-  }
   // npm, unlike the other package managers, applies the ignore files of a workspace to its members.
   const options =
     workspace && !workspace.rewrites && workspace.root !== dir ? { prefix: workspace.root, workspaces: [dir] } : {};
-  const list = packlist as unknown as (tree: PackageNode, options: object) => Promise<string[]>;
-  const paths = await list(loadNode(dir, dir, new Map()), options).catch((cause: unknown) => {
-    const culprit = posix.join(label, wayTo(dir, (cause as { path?: string }).path ?? dir));
-    throw new PlugproofError('unreadable', `${culprit}: ${reasonOf(cause)}, so npm could not pack it`, { cause });
-  });
+  const { paths, obstacles } = await listFiles(loadNode(dir, dir, new Map()), options);
   if (paths.length > LIMITS.fileCount) {
     throw new PlugproofError('limit', `${label}: more files than the limit of ${LIMITS.fileCount}`);
   }
@@ -49,6 +32,7 @@ export async function packedSnapshot(
     const path = listed.replace(/^\.\//, '');
     insert(root, path, new DiskLeaf(join(dir, path), shipped.entry(path)?.executable));
   }
+  for (const [path, reason] of obstacles) insert(root, wayTo(dir, path), inertLeaf('other', reason));
   return new TreeSnapshot(root, existsBelow(dir));
 }
 

@@ -51,7 +51,8 @@ export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, er
     yield { id: 'bom', at, message: 'a byte-order mark stands before the frontmatter', fix };
   else if (encoding !== 'utf-8') yield { id: 'utf-16', at, message: 'the file is UTF-16', fix };
   if (error) {
-    const message = `the frontmatter is not valid YAML: ${error.message}`;
+    const verdict = error.message.includes(' the limit of ') ? 'cannot be read' : 'is not valid YAML';
+    const message = `the frontmatter ${verdict}: ${error.message}`;
     yield {
       id: 'broken-yaml',
       at: error.at,

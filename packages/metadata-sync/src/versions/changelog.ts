@@ -14,7 +14,7 @@ export function changelog(files: Snapshot, names: readonly string[]): Found {
   try {
     ({ text } = decodeText(files.read(file)));
   } catch (error) {
-    return broken(reasonOf(error));
+    return broken(reasonOf(error).replace(`${file}: `, ''));
   }
   if (text.includes('\0')) return broken('it is not text');
   const prose = text.replace(

@@ -17,6 +17,7 @@ export const missingBin = defineRule({
     const told = ({ kind, effect, message }: (typeof problems)[number]) =>
       kind === 'missing-file' && (effect === 'skip' || effect === 'reject') && message.includes(`${first?.path}`);
     if (!first || problems.some(told)) return;
+    if (packed.files.some(({ path, kind }) => kind === 'other' && first.path.startsWith(`${path}/`))) return;
     const { why, fix } = absence(target, packed, first.path);
     const mayBeFetched = origin === 'archive' && hasScript(target, INSTALL_SCRIPTS);
     yield {

@@ -1,3 +1,4 @@
+import { reportedElsewhere } from '../reported.ts';
 import { defineRule } from '../rule.ts';
 import { scanOf } from './scan.ts';
 
@@ -10,6 +11,6 @@ export const unscannedFile = defineRule({
   needs: ['target'],
   check: ({ target }) =>
     scanOf(target)
-      .unread.filter(({ file }) => !target.problems.some(({ at }) => at.file === file))
+      .unread.filter(({ file }) => !reportedElsewhere(target, file))
       .map(({ file, reason }) => ({ message: `not scanned: ${reason}`, at: { file } })),
 });
