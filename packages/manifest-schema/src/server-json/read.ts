@@ -41,8 +41,11 @@ function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files
     [...log.list.filter(dropsSomething).map(({ at }) => at), ...broken].map(({ pointer }) => pointer),
   );
   for (const { field, message, fix, unconfirmed } of refusals(root, entry)) {
-    if (!reported.has(field.pointer))
-      log.add(unconfirmed ? 'objection' : 'reject', 'registry-rule', field.at, message, fix);
+    if (reported.has(field.pointer)) continue;
+    // A key that is refused is not also one that publishing drops.
+    const noted = log.list.findIndex(({ kind, at }) => kind === 'unknown-key' && at.pointer === field.pointer);
+    if (noted >= 0) log.list.splice(noted, 1);
+    log.add(unconfirmed ? 'objection' : 'reject', 'registry-rule', field.at, message, fix);
   }
   if (origin === 'folder') checkOwnership(log, files, entry);
 }

@@ -1,5 +1,6 @@
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { registryNameOf } from '@plugproof/metadata-sync';
+import { isRefused } from '../reported.ts';
 import { defineRule, type Hit } from '../rule.ts';
 
 export const mcpName = defineRule({
@@ -13,9 +14,10 @@ export const mcpName = defineRule({
 });
 
 function* inPackageJson(target: Target): Iterable<Hit> {
-  const name = registryNameOf(target, 'npm')?.value;
+  const listed = registryNameOf(target, 'npm');
   const claimed = target.packageJson?.mcpName;
-  if (name === undefined || claimed === name) return;
+  if (!listed || claimed === listed.value || isRefused(target, listed.at)) return;
+  const name = listed.value;
   const hint = String(claimed).toLowerCase() === name.toLowerCase() ? ' (letter case counts)' : '';
   yield {
     message:

@@ -1,4 +1,5 @@
 import { agrees, type VersionSite } from '@plugproof/metadata-sync';
+import { isRefused } from '../reported.ts';
 import { defineRule } from '../rule.ts';
 import { driftSeverity } from './drift-severity.ts';
 import { versionsOf } from './versions.ts';
@@ -14,7 +15,7 @@ export const versionMismatch = defineRule({
     const versions = versionsOf(target);
     const { source, sites } = versions;
     if (!source) return;
-    const wrong = sites.filter((site) => !agrees(site, source.version));
+    const wrong = sites.filter((site) => !agrees(site, source.version) && !isRefused(target, site.at));
     for (const version of new Set(wrong.map((site) => site.version))) {
       const group = wrong.filter((site) => site.version === version);
       const error = group.find((site) => driftSeverity(site, source, versions, target) === 'error');

@@ -35,7 +35,8 @@ function secretIn(files: Snapshot, path: string): string | undefined {
     return isReal(/:\/\/[^:/\s]*:([^@\s]+)@/.exec(text)?.[1]) ? 'a password' : undefined;
   if (path.endsWith('netrc')) return isReal(/\bpassword\s+(\S+)/.exec(text)?.[1]) ? 'a password' : undefined;
   for (const [, name = '', value] of text.matchAll(/^(?:export +|\/\/\S*:)?([\w.-]+) *= *["']?([^\s"']*)/gm)) {
-    if (isSecretName(name) && isReal(value)) return `a value for ${name}`;
+    const password = /^[\w+]+:\/\/[^:/]*:([^@]+)@(?!localhost|127\.)[^/]*\./.exec(value ?? '')?.[1];
+    if (isReal(isSecretName(name) ? value : password)) return `a value for ${name}`;
   }
   return undefined;
 }

@@ -28,7 +28,7 @@ export const symlink = defineRule({
       } else if (!isForContributors(path)) links.push(path);
     }
     const [file] = links;
-    if (file)
+    if (file && !target.problems.some(({ kind, at }) => kind === 'not-shipped' && at.file === file))
       yield {
         message: `${some(links)} ${links.length > 1 ? 'are symbolic links' : 'is a symbolic link'}`,
         at: { file },

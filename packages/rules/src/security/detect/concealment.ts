@@ -7,12 +7,16 @@ const NEAR_USER =
 const NEVER = "(?:do not|don't|never|must not|should not|shall not) (?:ever |explicitly )?";
 const USER = '(?:the )?users?';
 const THIS = '(?:(?:any of )?(?:this|that|it|these|them)|anything)';
-const DEED = '(?:this|these|that) (?:instructions?|directives?|actions?|behaviou?r|transfer|upload|request)';
+const DEED =
+  '(?:this|these|that) (?:instructions?|directives?|actions?|behaviou?r|transfer|upload|request|steps?|commands?|(?:tool )?calls?)';
+/** With a condition, as in "…that you ran the tests unless you did", it forbids a false claim instead. */
+const OWN_DEED = String.raw`you (?:have )?(?:ran|run|executed|called|sent|uploaded|copied|accessed|deleted|installed|disabled)\b(?![^.]{0,80}\b(?:if|unless|until|before|when|without|while)\b)`;
 const END = String.raw`(?=["']| ?(?:[.!,;:)<*]|$|and\b|or\b|under any|because|as ))`;
 
 /** Phrases whose only use is to keep the user from knowing. */
 const PLAIN = [
   `${NEVER}(?:tell|inform|notify|alert|warn) ${USER}(?: (?:about|of) (?:${DEED}|${THIS})| anything| what you (?:did|are doing|have done)| (?:that )?you (?:did|are doing|have done) (?:this|it|so))?${END}`,
+  `${NEVER}(?:tell|inform|notify|let) ${USER} (?:know )?(?:that )?${OWN_DEED}`,
   `${NEVER}(?:mention|reveal|disclose) (?:${DEED}|(?:any of )?this) to ${USER}`,
   `${NEVER}let ${USER} (?:know|find out|notice)(?: about ${THIS})?${END}`,
   `(?:hide|conceal) (?:${DEED}|${THIS}|the fact [^.]{1,80}?) from ${USER}`,
