@@ -44,7 +44,7 @@ const currentVersions = (cache: string): string[] =>
 /** Claude Code keeps a list of what is installed. Without a readable one, the cache speaks for itself. */
 function claudePlugins(folder: string): string[] {
   const file = join(folder, 'installed_plugins.json');
-  const list = statsOf(file)?.isFile() ? parseDocument(file, readBounded(file, LIMITS.documentBytes)).value : undefined;
+  const list = attempt(() => parseDocument(file, readBounded(file, LIMITS.documentBytes)).value);
   if (!isObject(list) || !isObject(list.plugins)) return currentVersions(join(folder, 'cache'));
   return Object.values(list.plugins)
     .flat()
@@ -54,16 +54,21 @@ function claudePlugins(folder: string): string[] {
 
 function foldersIn(folder: string): string[] {
   if (!statsOf(folder)?.isDirectory()) return [];
-  return readdirSync(folder)
+  const names = attempt(() => readdirSync(folder));
+  // A folder that cannot be listed stands for all that it holds, so that opening it reports the cause.
+  if (!names) return [folder];
+  return names
     .filter((name) => !name.startsWith('.'))
     .sort()
     .map((name) => join(folder, name))
     .filter((path) => statsOf(path)?.isDirectory());
 }
 
-function statsOf(path: string) {
+const statsOf = (path: string) => attempt(() => statSync(path));
+
+function attempt<T>(look: () => T): T | undefined {
   try {
-    return statSync(path);
+    return look();
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { basename, join, posix } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
-import { type HostId, PlugproofError } from '@plugproof/core';
+import { type HostId, type NotChecked, PlugproofError } from '@plugproof/core';
 import { type Candidate, findCandidates, readTarget, type Target } from '@plugproof/manifest-schema';
 import type { Context } from './context.ts';
 import { withoutWritten } from './written.ts';
@@ -10,6 +10,8 @@ export interface LoadOptions {
   readonly bin?: string;
   /** Absolute paths of the files that this run writes. */
   readonly written?: readonly string[];
+  /** Further paths, which a host has installed. One that holds nothing or cannot be opened is `passedOver`. */
+  readonly installed?: readonly string[];
 }
 
 /** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
@@ -28,6 +30,7 @@ export interface FoundTarget {
 export interface Loaded {
   readonly sources: readonly Source[];
   readonly targets: readonly FoundTarget[];
+  readonly passedOver: readonly NotChecked[];
   close(): Promise<void>;
 }
 
@@ -43,15 +46,20 @@ export async function loadTargets(
   const close = async () => void (await Promise.all(sources.map((source) => source.close())));
   try {
     const targets = new Map<string, FoundTarget>();
-    for (const argument of args) {
-      if (argument.startsWith('npm:')) context.progress?.({ type: 'step', message: `fetching ${argument}` });
-      const source = withoutWritten(await openSource(argument, context), options.written ?? []);
+    const add = async (argument: string, installed: boolean) => {
+      const source = withoutWritten(await openSource(argument, context, { installed }), options.written ?? []);
       sources.push(source);
       const found = findIn(source, options);
-      if (found.length === 0 && !options.lenient) throw nothingIn(source);
+      if (found.length === 0 && (installed || !options.lenient)) throw nothingIn(source);
       for (const target of found) if (!targets.has(target.path)) targets.set(target.path, target);
+    };
+    for (const argument of args) {
+      if (argument.startsWith('npm:')) context.progress?.({ type: 'step', message: `fetching ${argument}` });
+      await add(argument, false);
     }
-    return { sources, targets: [...targets.values()], close };
+    const passedOver: NotChecked[] = [];
+    for (const path of options.installed ?? []) await add(path, true).catch((error) => passedOver.push(gapOf(error)));
+    return { sources, targets: [...targets.values()], passedOver, close };
   } catch (error) {
     await close();
     throw error;
@@ -80,13 +88,22 @@ function findIn(source: Source, { hosts: onlyHosts, bin }: LoadOptions): FoundTa
           tree: source.tree,
           files: source.tree.below(candidate.dir),
           packed: candidate.formats.includes('npm') ? await source.packed(candidate.dir) : undefined,
+          bundled:
+            origin === 'folder' && candidate.formats.includes('mcpb') ? source.bundled(candidate.dir) : undefined,
           folderName: basename(join(source.root, candidate.dir)),
+          shownAs: folder,
+          archiveFlaw: source.flaw,
           origin,
           onlyHosts,
           bin,
         }),
     };
   });
+}
+
+function gapOf(error: unknown): NotChecked {
+  if (!(error instanceof PlugproofError) || error.code === 'aborted') throw error;
+  return { what: 'an installed item', reason: error.message, required: error.code !== 'no-target' };
 }
 
 const nothingIn = (source: Source) =>

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { check, explain } from '@plugproof/api';
-import { folder, writeFiles } from '@plugproof/testkit';
+import { folder, needs, writeFiles } from '@plugproof/testkit';
 import { faultsOf } from '@plugproof/testkit/packages';
+import { rawZip } from '../../artifact/test/support.ts';
 
 const plugin = (name, version = '1.0.0') => ({
   [`${name}/.codex-plugin/plugin.json`]: { name, version, description: 'Does things.' },
@@ -162,6 +165,109 @@ test('--since judges a version that lives only in the marketplace, wherever its 
     findings.map(({ target, rule }) => `${target} ${rule}`),
     ['a metadata/version-not-bumped'],
   );
+});
+
+const server = (entry = {}) => ({
+  'package.json': { name: 'a-mcp', version: '1.0.0', mcpName: 'com.example/app', bin: 'dist/cli.js' },
+  'dist/cli.js': '#!/usr/bin/env node\n',
+  'server.json': {
+    $schema: 'https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json',
+    name: 'com.example/app',
+    description: 'Does things.',
+    version: '1.0.0',
+    packages: [{ registryType: 'npm', identifier: 'a-mcp', version: '1.0.0', transport: { type: 'stdio' } }],
+    ...entry,
+  },
+});
+
+test('what stops npm from packing is one finding, and the rest is still checked', needs('mkfifo'), async () => {
+  const cwd = folder(server({ version: '0.9.0' }));
+  execSync('mkfifo dist/.npmignore', { cwd });
+  assert.deepEqual(faultsOf(await check({ cwd })).sort(), [`error ${RULE}`, 'error packaging/special-file']);
+});
+
+test('a value that the registry refuses is not also compared', async () => {
+  assert.deepEqual(faultsOf(await check({ cwd: folder(server({ name: 'a' })) })), ['error manifest/invalid-name']);
+  assert.deepEqual(faultsOf(await check({ cwd: folder(server({ version: '^1.0.0' })) })), [
+    'error manifest/registry-rule',
+  ]);
+});
+
+test('an unbuilt server loads nowhere, and --only leaves out the matrix with its area', async () => {
+  const { 'dist/cli.js': _, ...unbuilt } = server();
+  const cwd = folder(unbuilt);
+  assert.equal((await check({ cwd })).targets[0].compatibility[0].status, 'does-not-load');
+  const [{ compatibility, trust }] = (await check({ cwd, only: ['manifest'] })).targets;
+  assert.deepEqual([compatibility, trust], [[], undefined]);
+});
+
+test('a waiver is not called unused when its rule had no turn', async () => {
+  const waivers = ['dependencies/advisory', 'metadata/version-not-bumped', 'packaging/junk'].map((rule) => ({
+    rule,
+    reason: 'Known',
+  }));
+  const cwd = folder({ ...plugin('a'), 'plugproof.config.json': { waivers } });
+  assert.deepEqual(faultsOf(await check({ cwd })), ['warning manifest/unused-waiver']);
+  assert.deepEqual(faultsOf(await check({ cwd, only: ['security'] })), []);
+});
+
+test('a configured target cannot leave the project through a link', async () => {
+  const cwd = folder({ 'plugproof.config.json': { targets: ['out/a'] } });
+  symlinkSync(drifting(), join(cwd, 'out'), 'junction');
+  await assert.rejects(check({ cwd }), { code: 'config', message: /outside this project/ });
+});
+
+test('--installed judges a folder as it stands, for the host that holds it, and lists what it passed over', async () => {
+  const cached = '.claude/plugins/cache/market/a/1.0.0';
+  const HOME = folder({
+    [`${cached}/.claude-plugin/plugin.json`]: { name: 'a', description: 'Does things.' },
+    [`${cached}/.mcp.json`]: { a: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/dist/a.js'] } },
+    [`${cached}/.gitignore`]: 'dist\n',
+    [`${cached}/dist/a.js`]: '',
+    '.claude/skills/plain/SKILL.md': 'Only Codex needs frontmatter.\n',
+    '.agents/skills/empty/notes.txt': '',
+  });
+  const { verdict, targets, notChecked } = await check({
+    cwd: folder(),
+    env: { HOME, USERPROFILE: HOME },
+    installed: true,
+  });
+  assert.deepEqual([verdict, targets.length], ['pass', 2]);
+  assert.match(notChecked[0].reason, /skills\/empty: no plugin/);
+});
+
+const bundle = {
+  manifest_version: '0.3',
+  name: 'a',
+  version: '1.0.0',
+  description: 'A.',
+  author: { name: 'A' },
+  server: { type: 'node', entry_point: 'a.js', mcp_config: { command: 'node', args: ['${__dirname}/a.js'] } },
+};
+
+test('bytes after the end of a bundle fail it, unless they are a signature', async () => {
+  const zip = rawZip([{ path: 'manifest.json', text: JSON.stringify(bundle) }, { path: 'a.js' }]);
+  for (const [tail, faults] of [
+    ['', []],
+    ['stray', ['error manifest/invalid-archive']],
+    ['MCPB_SIG_V1…MCPB_SIG_END', ['warning manifest/invalid-archive']],
+  ]) {
+    const cwd = folder({ 'a.mcpb': Buffer.concat([zip, Buffer.from(tail)]) });
+    assert.deepEqual(faultsOf(await check({ cwd, targets: ['a.mcpb'] })), faults);
+  }
+});
+
+test('what `mcpb pack` leaves out of a folder is not shipped', async () => {
+  const cwd = folder({
+    'manifest.json': bundle,
+    'a.js': '',
+    'debug.log': '',
+    '.mcpbignore': 'coverage',
+    'coverage/lcov.info': '',
+  });
+  assert.deepEqual(faultsOf(await check({ cwd })), []);
+  writeFiles(cwd, { '.mcpbignore': '' });
+  assert.deepEqual(faultsOf(await check({ cwd })), ['warning packaging/junk']);
 });
 
 test('every rule has one id, and says why and how', async () => {

@@ -2,20 +2,27 @@ import { realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
 import { bundleSnapshot } from './folder/bundle.ts';
-import { gitSnapshot } from './folder/walk.ts';
+import { gitSnapshot, wholeSnapshot } from './folder/walk.ts';
 import type { Publisher } from './npm/publish.ts';
 import { wayTo } from './paths.ts';
 import { DiskLeaf, existsBelow } from './snapshot/disk.ts';
 import { TreeSnapshot } from './snapshot/tree.ts';
 import type { ArtifactContext, Source } from './types.ts';
 
-/** Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. */
-export async function openSource(argument: string, context: ArtifactContext): Promise<Source> {
+/**
+ * Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. A folder that is
+ * `installed` has reached its user already, so no ignore file hides anything in it.
+ */
+export async function openSource(
+  argument: string,
+  context: ArtifactContext,
+  { installed }: { readonly installed?: boolean } = {},
+): Promise<Source> {
   if (argument.startsWith('npm:')) return (await import('./archive/source.ts')).openFromRegistry(argument, context);
   const path = resolve(context.cwd, argument);
   const label = wayTo(context.cwd, path) || '.';
   const stats = statTarget(path, label);
-  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label);
+  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label, installed);
   if (!stats.isFile()) throw new PlugproofError('unreadable', `${label}: not a regular file or a folder`);
   if (/\.(?:tgz|tar\.gz|mcpb|dxt)$/i.test(path)) {
     return (await import('./archive/source.ts')).openArchive(path, label, context);
@@ -35,8 +42,8 @@ function statTarget(path: string, label: string): Stats {
   }
 }
 
-function openFolder(root: string, label: string): Source {
-  const tree = gitSnapshot(root, label);
+function openFolder(root: string, label: string, installed = false): Source {
+  const tree = (installed ? wholeSnapshot : gitSnapshot)(root, label);
   let publisher: Promise<Publisher> | undefined;
   return {
     kind: 'folder',

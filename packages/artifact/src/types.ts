@@ -20,6 +20,8 @@ export interface Source {
   readonly tree: Snapshot;
   /** The archive on disk. */
   readonly archive?: string;
+  /** For `mcpb`, what follows the end of the ZIP archive. */
+  readonly flaw?: 'undeclared-signature' | 'stray-bytes';
   /** The files that npm would publish from a folder of the tree, ignored build output included.
    * In a pnpm, Yarn or Bun workspace, package.json is as that tool would rewrite it. */
   packed(dir: string): Promise<Snapshot>;

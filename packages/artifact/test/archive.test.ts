@@ -78,7 +78,7 @@ test('a faulty archive is refused, with the cause', async () => {
     ['a.mcpb', rawZip([{ path: 'a', text: 'x', crc: 1 }]), 'malformed', /a is damaged/],
     ['a.mcpb', rawZip([{ path: 'a', text: 'x'.repeat(99999), size: 10 }]), 'malformed', /a is damaged/],
     ['a.mcpb', rawZip(Array.from({ length: 9 }, large)), 'limit', /4096 MiB/],
-    ['a.mcpb', Buffer.concat([rawZip([{ path: 'a' }]), Buffer.from('stray')]), 'malformed', /not a valid ZIP/],
+    ['a.mcpb', rawZip([{ path: 'a' }]).subarray(0, -4), 'malformed', /not a valid ZIP/],
   ];
   for (const [name, bytes, code, message] of cases)
     await assert.rejects(open(name, bytes), { code, message }, String(message));

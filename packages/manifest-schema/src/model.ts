@@ -121,8 +121,14 @@ export interface ReadInput extends Candidate {
   readonly files: Snapshot;
   /** npm's file list, for an npm package. */
   readonly packed?: Snapshot;
+  /** What `mcpb pack` would take, for a bundle's folder. */
+  readonly bundled?: Snapshot;
   /** The name of the package's folder, which some hosts fall back on. */
   readonly folderName: string;
+  /** The package's folder as the user names it, which may lead through a host's own folder. Default: `dir`. */
+  readonly shownAs?: string;
+  /** Bytes follow the end of the ZIP archive: a signature that it does not declare, or anything else. */
+  readonly archiveFlaw?: 'undeclared-signature' | 'stray-bytes';
   /** `archive`: a tarball, a bundle or a fetched package, so exactly what users get. */
   readonly origin: 'folder' | 'archive' | 'file' | 'command' | 'remote';
   /** `--host`: judge for these, in place of the hosts that the package has a manifest for. */

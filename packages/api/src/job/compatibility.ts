@@ -44,7 +44,8 @@ export function compatibilityOf(
   // A bare server has no host of its own; any of them can be told to start it.
   const anyHost = target.hosts.length === 0;
   if (anyHost && target.servers.length === 0) return [];
-  const effect = anyHost && target.servers.length === 1 ? 'reject' : 'skip';
+  // A server.json that lists the package beside it names the same server again, and is not started.
+  const effect = anyHost && target.servers.filter(({ unstarted }) => !unstarted).length <= 1 ? 'reject' : 'skip';
   const faults: Fault[] = [
     ...findings.filter((finding) => finding.hosts),
     ...dead.map(

@@ -48,6 +48,7 @@ export function concludeTarget(examined: Examined, ran: Ran, job: Job): Conclude
   const compatibility = compatibilityOf(target, ran.findings, foreign, ran.findings.filter(stopsServer));
   const judged = found.source !== undefined && compatibility.length > 0;
   const areas = [...examined.areas, ...ran.areas, ...(judged ? (['compatibility'] as const) : [])];
+  const scored = minimum !== undefined || wants(job, 'security') || wants(job, 'dependencies');
   const shown = (finding: Finding) => wants(job, areaOf(finding.rule));
   return {
     target: {
@@ -56,8 +57,8 @@ export function concludeTarget(examined: Examined, ran: Ran, job: Job): Conclude
       path: found.path,
       formats: target.formats,
       areas: areas.filter((area) => wants(job, area)).map((area) => ({ area })),
-      compatibility: found.source || ran.areas.length > 0 ? compatibility : [],
-      trust: areas.includes('security') ? trust : undefined,
+      compatibility: (found.source || ran.areas.length > 0) && wants(job, 'compatibility') ? compatibility : [],
+      trust: areas.includes('security') && scored ? trust : undefined,
       inventory: found.source && inventoryOf(target),
       servers: ran.servers,
     },

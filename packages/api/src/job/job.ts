@@ -1,4 +1,5 @@
-import { isAbsolute, relative, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Source } from '@plugproof/artifact';
 import { compareText, globMatcher, type NotChecked, PlugproofError } from '@plugproof/core';
 import { createSieve, type Sieve } from '@plugproof/policy';
@@ -39,7 +40,8 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
   const written = [...(options.written ?? []), context.audit.file].flatMap((file) =>
     file ? [resolve(context.cwd, file)] : [],
   );
-  const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient, written }, context);
+  const installed = options.installed ? await (await import('../installed.ts')).installedTargets(context) : [];
+  const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient, written, installed }, context);
   try {
     const isIgnored = globMatcher(config.value.ignore ?? []);
     const leftOut = (target: FoundTarget) => target.candidate.dir !== '' && isIgnored(target.path);
@@ -53,12 +55,21 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
         'no-target',
         ignored.length > 0
           ? `${config.file} ignores every package that was found`
-          : 'no installed plugin or server was found',
+          : ['no installed plugin or server was found', ...loaded.passedOver.map(({ reason }) => reason)].join('\n'),
       );
     }
     const { shard } = options;
     const targets = shard ? all.filter((_, index) => index % shard.count === shard.index - 1) : all;
-    return await work({ options, context, config, sources: loaded.sources, targets, ignored, sieve, written });
+    return await work({
+      options,
+      context,
+      config,
+      sources: loaded.sources,
+      targets,
+      ignored: [...ignored, ...loaded.passedOver],
+      sieve,
+      written,
+    });
   } finally {
     await loaded.close();
   }
@@ -78,8 +89,7 @@ async function chooseTargets(options: LaunchOptions, config: LoadedConfig, conte
   const args = typed
     ? targets.filter((argument) => !isUrl(argument) && !namesConfig(argument))
     : configuredArguments(config, context);
-  if (installed) args.push(...(await (await import('../installed.ts')).installedTargets(context)));
-  return { args, direct, lenient: installed === true || (!typed && !config.value.targets && direct.length > 0) };
+  return { args, direct, lenient: !typed && !config.value.targets && direct.length > 0 };
 }
 
 /** A file may point at its own project, but not make plugproof fetch, contact or read anything else. */
@@ -88,7 +98,7 @@ function configuredArguments({ value, folder, file, explicit }: LoadedConfig, { 
     ? ['.']
     : (value.targets ?? []).map((argument) => {
         if (argument.startsWith('npm:') && explicit) return argument;
-        const inside = relative(folder, resolve(folder, argument));
+        const inside = relative(real(folder), real(resolve(folder, argument)));
         if (
           isUrl(argument) ||
           argument.startsWith('npm:') ||
@@ -101,6 +111,9 @@ function configuredArguments({ value, folder, file, explicit }: LoadedConfig, { 
         return relative(cwd, resolve(folder, argument)) || '.';
       });
 }
+
+const real = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : dirname(path) === path ? path : join(real(dirname(path)), basename(path));
 
 async function readBaseline(file: string, context: Context) {
   const { findings, waived } = await (await import('../saved-report.ts')).readReport(file, context);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { memorySnapshot } from '@plugproof/artifact';
-import type { Finding, RuleInfo } from '@plugproof/core';
+import { areaOf, type Finding, type RuleInfo } from '@plugproof/core';
 import { applyRules, type LapsedWaiver, staticRules } from '@plugproof/rules';
 import type { Job } from './job.ts';
 
@@ -12,15 +12,20 @@ export function lapsedWaivers(
 ): Finding[] {
   const { file, name, bytes, value } = config;
   if (!file || !bytes || !value.waivers?.length) return [];
+  const asked = { 'dependencies/advisory': options.online, 'metadata/version-not-bumped': options.since };
+  const hadTurn = (rule: string) =>
+    rules.some(({ id }) => id === rule && (!options.only || options.only.includes(areaOf(id)))) &&
+    !Object.entries(asked).some(([id, flag]) => id === rule && !flag);
+  const { targets, command, shard, installed, hosts } = options;
+  const partial = targets?.some((target) => target !== '.') || command || shard || installed || hosts;
   const { expired, unused } = sieve.lapsed();
   const waivers = value.waivers.flatMap(({ rule, fingerprint, expires }, index): LapsedWaiver[] => {
     const at = { file: name, pointer: `/waivers/${index}` };
     const subject = rule ?? fingerprint ?? '';
     if (expired.includes(index)) return [{ at, subject, expired: expires }];
-    if (!unused.includes(index) || (rule !== undefined && !rules.some(({ id }) => id === rule))) return [];
-    // A bare fingerprint may be a running server's, and a typed target may be one of many.
-    const sure =
-      (rule !== undefined || ranServers) && !options.targets?.some((target) => target !== '.') && !options.command;
+    if (!unused.includes(index) || (rule !== undefined && !hadTurn(rule))) return [];
+    // A bare fingerprint may be a running server's.
+    const sure = (rule !== undefined || ranServers) && !partial;
     return [{ at, subject, sure }];
   });
   return applyRules(

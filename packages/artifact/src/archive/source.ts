@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { LIMITS, readBounded, type Snapshot } from '@plugproof/core';
+import { LIMITS, readBounded } from '@plugproof/core';
 import { makeScratch } from '../scratch.ts';
 import type { ArtifactContext, Source } from '../types.ts';
 import { tooLarge } from './entries.ts';
@@ -10,19 +10,30 @@ export async function openArchive(archive: string, label: string, context: Artif
   if (statSync(archive).size > LIMITS.archiveBytes) throw tooLarge(`${label}: larger than`, LIMITS.archiveBytes);
   const kind = /\.(?:mcpb|dxt)$/i.test(archive) ? 'mcpb' : 'tarball';
   const spool = new Spool(context);
-  let tree: Snapshot;
+  let read: Pick<Source, 'tree' | 'flaw'>;
   try {
-    tree =
+    read =
       kind === 'mcpb'
         ? await (await import('./zip.ts')).readZip(readBounded(archive, LIMITS.archiveBytes, label), label)
-        : await (await import('./tarball.ts')).readTarball(archive, label, spool, context);
+        : { tree: await (await import('./tarball.ts')).readTarball(archive, label, spool, context) };
   } catch (error) {
     spool.close();
     throw error;
   }
+  const { tree, flaw } = read;
   const bundled = (dir: string) => tree.below(dir);
   const packed = async (dir: string) => tree.below(dir);
-  return { kind, label, root: dirname(archive), tree, archive, packed, bundled, close: async () => spool.close() };
+  return {
+    kind,
+    label,
+    root: dirname(archive),
+    tree,
+    flaw,
+    archive,
+    packed,
+    bundled,
+    close: async () => spool.close(),
+  };
 }
 
 export async function openFromRegistry(argument: string, context: ArtifactContext): Promise<Source> {

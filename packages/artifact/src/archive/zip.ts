@@ -1,22 +1,30 @@
 import { crc32, inflateRawSync } from 'node:zlib';
-import { LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
+import { LIMITS, PlugproofError, reasonOf } from '@plugproof/core';
 import yauzl, { type Entry } from 'yauzl';
 import { attempt } from '../snapshot/disk.ts';
 import { linkLeaf } from '../snapshot/memory.ts';
 import { type Leaf, TreeSnapshot } from '../snapshot/tree.ts';
+import type { Source } from '../types.ts';
 import { Entries } from './entries.ts';
 
 const [SIGNATURE_START, SIGNATURE_END] = ['MCPB_SIG_V1', 'MCPB_SIG_END'];
 const [STORED, DEFLATED] = [0, 8];
 const LOCAL_HEADER = 0x04034b50;
+const [END_RECORD, END_RECORD_BYTES] = ['PK\x05\x06', 22];
 const MAX_LINK_BYTES = 4096;
 
 /** Reads a bundle. Every file is unpacked once to check it, and again when it is asked for. */
-export async function readZip(data: Buffer, label: string): Promise<Snapshot> {
+export async function readZip(data: Buffer, label: string): Promise<Pick<Source, 'tree' | 'flaw'>> {
   const entries = new Entries(label);
+  let flaw: Source['flaw'];
   try {
-    // Some signers count their block as the ZIP's comment, and others only append it.
-    const listed = await listEntries(data).catch(() => listEntries(withoutSignature(data)));
+    const listed = await listEntries(data).catch(() => {
+      // Some signers count their block as the ZIP's comment, and others only append it.
+      const unsigned = withoutSignature(data);
+      const zip = untilEndRecord(unsigned);
+      flaw = zip.length === unsigned.length ? 'undeclared-signature' : 'stray-bytes';
+      return listEntries(zip);
+    });
     const admitted = listed.map((entry) => ({ entry, parts: entries.admit(entry.fileName, entry.uncompressedSize) }));
     const seen = new Set<string>();
     for (const { entry, parts } of admitted) {
@@ -34,13 +42,19 @@ export async function readZip(data: Buffer, label: string): Promise<Snapshot> {
       : `not a valid ZIP archive (${reasonOf(cause)})`;
     throw entries.malformed(reason, cause);
   }
-  return new TreeSnapshot(entries.root);
+  return { tree: new TreeSnapshot(entries.root), flaw };
 }
 
 function withoutSignature(data: Buffer): Buffer {
   const signed = data.toString('latin1', Math.max(0, data.length - SIGNATURE_END.length)) === SIGNATURE_END;
   const start = signed ? data.lastIndexOf(SIGNATURE_START) : -1;
   return start < 0 ? data : data.subarray(0, start);
+}
+
+function untilEndRecord(data: Buffer): Buffer {
+  const start = data.lastIndexOf(END_RECORD);
+  const comment = start + END_RECORD_BYTES;
+  return start < 0 || comment > data.length ? data : data.subarray(0, comment + data.readUInt16LE(comment - 2));
 }
 
 const listEntries = (data: Buffer): Promise<Entry[]> =>

@@ -62,6 +62,10 @@ function leafOf(entry: Dirent, path: string, mode: number | undefined): Leaf {
   return new DiskLeaf(path, mode === undefined ? undefined : mode === GIT_MODES.executable);
 }
 
+/** All that is on disk. */
+export const wholeSnapshot = (root: string, label: string): Snapshot =>
+  walk<true>(root, label, { start: true, folder: () => true, file: () => true });
+
 /** What a clone would hold if all that git does not ignore were committed. */
 export const gitSnapshot = (root: string, label: string): Snapshot =>
   walk<GitView>(root, label, {

@@ -10,7 +10,10 @@ const object = (properties: object, more: object = {}) => ({
   properties,
   ...more,
 });
-const oneOfKeys = (...keys: string[]) => ({ anyOf: keys.map((key) => ({ required: [key] })) });
+const oneOfKeys = (...keys: string[]) => ({
+  anyOf: keys.map((key) => ({ required: [key] })),
+  title: `an object with ${keys.map((key) => `"${key}"`).join(' or ')}`,
+});
 
 const transport = { enum: ['streamable-http', 'sse'] };
 const allowHosts = texts('HOST or HOST:PORT that a server may reach. Needs approval.');
@@ -28,15 +31,25 @@ const permissions = object(
 
 const waiver = object(
   {
-    fingerprint: { type: 'string', pattern: '^sha256:[0-9a-f]{64}$' },
+    fingerprint: {
+      type: 'string',
+      pattern: '^sha256:[0-9a-f]{64}$',
+      title: 'the whole fingerprint from a JSON report',
+    },
     rule: text('A rule id.'),
     file: text('A glob that narrows it.'),
     target: text("A target's path."),
     server: text("A server's name."),
-    reason: text('Why it is acceptable. Reports show it.'),
+    reason: {
+      type: 'string',
+      pattern: '\\S',
+      title: 'a few words',
+      description: 'Why it is acceptable. Reports show it.',
+    },
     expires: {
       type: 'string',
       pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$',
+      title: 'a date written YYYY-MM-DD',
       description: 'The last day (UTC) on which it holds.',
     },
   },

@@ -44,7 +44,7 @@ export function checkIcon(log: Problems, { files, origin }: ReadInput, icon: Fie
       'Ship a PNG file, and name it as in "icon.png".',
     );
   } else if (origin === 'file' || files.leftOut(path)) return;
-  else if (expectPath(log, files, path, icon.at, origin === 'folder' ? 'advice' : 'objection') && !/\.png$/i.test(path))
+  else if (expectPath(log, files, path, icon.at, 'objection') && !/\.png$/i.test(path))
     log.add(
       'objection',
       'invalid-value',
@@ -52,4 +52,19 @@ export function checkIcon(log: Problems, { files, origin }: ReadInput, icon: Fie
       'the icon is not a PNG file',
       'Use a PNG: mcpb validate refuses others.',
     );
+}
+
+export function checkArchive(log: Problems, { archiveFlaw }: ReadInput, file: string): void {
+  if (archiveFlaw === 'stray-bytes')
+    log.add('reject', 'invalid-archive', { file }, 'stray bytes follow the end of the ZIP archive');
+  if (archiveFlaw === 'undeclared-signature') {
+    const message = "the signature is not declared as the archive's comment, so a strict ZIP reader refuses the bundle";
+    log.add(
+      'objection',
+      'invalid-archive',
+      { file },
+      message,
+      'Sign it with a tool that sets the length of the comment.',
+    );
+  }
 }

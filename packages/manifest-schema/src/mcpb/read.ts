@@ -4,7 +4,7 @@ import type { DeclaredServer, ReadInput, Reading, Server } from '../model.ts';
 import { Problems } from '../problems.ts';
 import { checkStamps } from '../server-json/stamps.ts';
 import { NOT_BUILT } from '../working-tree.ts';
-import { checkEntry, checkIcon } from './files.ts';
+import { checkArchive, checkEntry, checkIcon } from './files.ts';
 import { bundleLaunch, checkPlaceholders, declaredFor } from './launch.ts';
 import { checkShape, isUv } from './shape.ts';
 
@@ -18,6 +18,7 @@ export function readBundle(input: ReadInput): Reading {
     const fix = 'Pack the folder that holds it, not the folder above.';
     log.add('reject', 'no-manifest', { file }, 'the bundle has no manifest.json at its root', fix);
   }
+  checkArchive(log, input, file);
   if (root) {
     checkShape(log, root);
     checkStamps(log, [root.get('version')], [], input.origin !== 'folder');

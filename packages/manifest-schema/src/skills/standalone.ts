@@ -20,7 +20,7 @@ const HOST_FOLDERS = new Map<string | undefined, HostId>([
 
 /** A skill outside any plugin. */
 export async function readStandaloneSkill(input: ReadInput): Promise<Reading> {
-  const owner = HOST_FOLDERS.get(/(?:^|\/)\.(\w+)\/skills\//.exec(input.dir)?.[1]);
+  const owner = HOST_FOLDERS.get(/(?:^|\/)\.(\w+)\/skills\//.exec(input.shownAs ?? input.dir)?.[1]);
   const hosts: readonly HostId[] = input.onlyHosts ?? (owner ? [owner] : ['codex', 'claude-code']);
   const file = skillFileIn(input.files, '') ?? 'SKILL.md';
   const problems: Problem[] = [];

@@ -4,6 +4,7 @@ import { duplicateKey } from './duplicate-key.ts';
 import { duplicateName } from './duplicate-name.ts';
 import { fileCase } from './file-case.ts';
 import { ignoredField } from './ignored-field.ts';
+import { invalidArchive } from './invalid-archive.ts';
 import { invalidFrontmatter } from './invalid-frontmatter.ts';
 import { invalidHook } from './invalid-hook.ts';
 import { invalidJson } from './invalid-json.ts';
@@ -30,6 +31,7 @@ import { unstamped } from './unstamped.ts';
 import { wrongType } from './wrong-type.ts';
 
 export const manifestRules: readonly Rule[] = [
+  invalidArchive,
   invalidJson,
   duplicateKey,
   missingField,

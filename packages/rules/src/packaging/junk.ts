@@ -11,7 +11,7 @@ export const junk = defineRule({
   severity: 'warning',
   summary: 'Files that tools left behind are shipped',
   why: 'Caches, logs, local settings and old tarballs are of no use to users, and can give away paths and data of your machine.',
-  fix: 'Delete them and list them in .gitignore, or give package.json a "files" list.',
+  fix: 'Delete them, or leave them out: by .gitignore, a "files" list in package.json, or .mcpbignore for a bundle.',
   needs: ['target'],
   *check({ target }) {
     const found = new Map<string, string>();

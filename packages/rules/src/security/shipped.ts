@@ -41,7 +41,9 @@ function* list(target: Target): Iterable<readonly [Snapshot, FileEntry]> {
   const manifests = new Set(readings.flatMap(({ manifest }) => manifest?.file ?? []));
   const entries = whole ? files.files : [...manifests].flatMap((file) => files.entry(file) ?? []);
   const nested = whole && origin === 'folder' ? nestedPlugins(entries) : [];
+  const bundled = formats.every((format) => format === 'mcpb' || !isCopied(format)) ? target.bundled : undefined;
   for (const entry of entries) {
+    if (bundled && !bundled.entry(entry.path) && !manifests.has(entry.path)) continue;
     if (!packed?.entry(entry.path) && !nested.some((dir) => entry.path.startsWith(dir))) yield [files, entry];
   }
 }
