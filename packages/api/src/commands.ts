@@ -67,5 +67,9 @@ export const doctor = async (options: DoctorOptions & CommonOptions = {}): Promi
   (await import('./doctor.ts')).doctor(options);
 
 /** The rule with this id or name, the rules of an area, or all rules. */
-export const explain = async (options: { readonly rule?: string } = {}): Promise<RuleInfo[]> =>
-  (await import('./explain.ts')).explain(options);
+export const explain = async (
+  options: { readonly rule?: string } & Pick<CommonOptions, 'signal'> = {},
+): Promise<RuleInfo[]> =>
+  (await import('./context.ts')).withContext('explain', options, async () =>
+    (await import('./explain.ts')).explain(options),
+  );

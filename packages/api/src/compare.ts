@@ -91,8 +91,9 @@ function withoutJudgement(old: Report, next: Report): Report {
     what: `whether the new release, with its ${plural(errors, 'error')}, is fit to use`,
     reason: 'diff judges only what changed; gate judges a release',
   };
+  // What a tool that was never called would do is unknown, so "no change" does not speak for it.
   const gaps = next.notChecked.filter(
-    ({ required, area, what }) => (required && area !== 'changes') || what.startsWith('the signature of '),
+    ({ required, area, what }) => (required && area !== 'changes') || /^(the signature of|calls to) /.test(what),
   );
   return {
     ...next,
