@@ -10,7 +10,11 @@ export default defineCommand({
     key: { value: 'PUB', help: "The signer's public key" },
     target: { value: 'TARGET', multiple: true, help: 'What the evidence must be about' },
     'require-sandbox': { help: 'Every server must have run in a verified sandbox' },
-    'require-runtime': { value: 'NAME', help: 'Every server must have run in this runtime, such as gvisor' },
+    'require-runtime': {
+      value: '[NAME]',
+      optional: true,
+      help: 'Every server must have been run and probed; with NAME, in that runtime, such as gvisor',
+    },
     'max-age': { value: 'AGE', help: 'Refuse evidence older than this, such as 12h or 30d' },
     audit: { value: 'FILE', help: "Check this audit log, and that it holds the evidence's signed head" },
     format: { value: 'NAME', choices: ['text', 'json'], help: 'How to print the result' },
@@ -27,7 +31,7 @@ export default defineCommand({
       key: flags.key,
       targets: flags.target,
       requireSandbox: flags['require-sandbox'],
-      requireRuntime: flags['require-runtime'],
+      requireRuntime: flags['require-runtime'] === '' || flags['require-runtime'],
       maxAge: flags['max-age'],
       audit: flags.audit,
     });
