@@ -6,6 +6,8 @@ export interface Option {
   readonly value?: string;
   readonly choices?: readonly string[];
   readonly multiple?: true;
+  /** The value may be left out, and is then empty. */
+  readonly optional?: true;
   /** A repeatable option whose values may also be joined by commas. */
   readonly list?: true;
   readonly short?: string;

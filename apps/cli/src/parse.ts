@@ -6,7 +6,12 @@ export const usageError = (message: string, hint?: string) => new PlugproofError
 
 export function didYouMean(word: string, known: Iterable<string>, prefix = ''): string | undefined {
   const names = [...known];
-  const close = suggest(word, names) ?? names.find((name) => word.length > 2 && name.startsWith(word));
+  // The list is short, so the same letters in another order are enough even for a word of three.
+  const letters = (name: string) => [...name].sort().join('');
+  const close =
+    suggest(word, names) ??
+    names.find((name) => letters(name) === letters(word)) ??
+    names.find((name) => word.length > 2 && name.startsWith(word));
   return close && `Did you mean ${prefix}${close}?`;
 }
 
@@ -17,7 +22,11 @@ export function parse(
   args: readonly string[],
 ): Input<Options> {
   const { tokens } = parseArgs({
-    args: [...args],
+    args: args.map((arg, index) =>
+      arg.startsWith('--') && options[arg.slice(2)]?.optional && (args[index + 1] ?? '-').startsWith('-')
+        ? `${arg}=`
+        : arg,
+    ),
     strict: false,
     tokens: true,
     options: Object.fromEntries(

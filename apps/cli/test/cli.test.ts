@@ -11,6 +11,8 @@ describe('arguments', { concurrency: 2 }, () => {
   for (const [args, message] of [
     [['chekc'], /no command "chekc"\n {2}Did you mean check\?/],
     [['gate', '--sandbx', 'none'], /Did you mean --sandbox\?/],
+    [['verify', '--kye', 'a'], /Did you mean --key\?/],
+    [['verify', 'absent.json', '--require-runtime', '--key', 'absent.pub', '--target', '.'], /absent\.\w+: no such/],
     [['check', '--host', 'codx'], /Did you mean codex\?/],
     [['check', '--format', '--verbose'], /--format needs a value/],
     [['check', 'absent'], /absent: no such/],

@@ -16,8 +16,8 @@ export function lapsedWaivers(
   const hadTurn = (rule: string) =>
     rules.some(({ id }) => id === rule && (!options.only || options.only.includes(areaOf(id)))) &&
     !Object.entries(asked).some(([id, flag]) => id === rule && !flag);
-  const { targets, command, shard, installed, hosts } = options;
-  const partial = targets?.some((target) => target !== '.') || command || shard || installed || hosts;
+  const { targets, command, installed, hosts } = options;
+  const partial = targets?.some((target) => target !== '.') || command || installed || hosts;
   const { expired, unused } = sieve.lapsed();
   const waivers = value.waivers.flatMap(({ rule, fingerprint, expires }, index): LapsedWaiver[] => {
     const at = { file: name, pointer: `/waivers/${index}` };
