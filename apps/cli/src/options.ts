@@ -43,7 +43,7 @@ export const LAUNCH_OPTIONS = {
     help: 'Give the server a value; a bare NAME passes a secret from your environment',
   },
   arg: { value: 'VALUE', multiple: true, help: "Add an argument to the server's command" },
-  serves: { value: 'URL', help: 'The command serves HTTP at this loopback URL, inside its sandbox' },
+  serves: { value: 'URL', help: 'The server speaks HTTP at this loopback URL, inside its sandbox' },
   bin: { value: 'NAME', help: 'The bin to start, when a package has several' },
   'allow-host': {
     value: 'HOST[:PORT]',

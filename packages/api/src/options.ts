@@ -42,7 +42,7 @@ export interface LaunchOptions extends TargetOptions {
   /** `NAME=VALUE` for a literal; `NAME` for a secret from `env`. */
   readonly serverEnv?: readonly string[];
   readonly args?: readonly string[];
-  /** The loopback URL at which `command` serves HTTP. */
+  /** The loopback URL at which a local server serves HTTP. */
   readonly serves?: string;
   readonly allowHosts?: readonly string[];
   /** `NAME=VARIABLE`, or `NAME: text with ${VARIABLE}`. */
@@ -100,8 +100,7 @@ export function validateOptions(options: CheckOptions & LaunchOptions): void {
   );
   expect(!command || Boolean(command[0]), 'the command is empty');
   expect(
-    serves === undefined ||
-      (command !== undefined && /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):\d+(\/|$)/.test(serves)),
-    '--serves needs a command after --, and a URL such as http://localhost:3000/mcp',
+    serves === undefined || /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):\d+(\/|$)/.test(serves),
+    '--serves takes a loopback URL with a port, such as http://localhost:3000/mcp',
   );
 }

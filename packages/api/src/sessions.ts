@@ -88,7 +88,7 @@ export async function useSessions<T>(
         signal,
         onTranscript,
       });
-      return { client, sandbox: started.receipt() };
+      return { client, sandbox: started.first()?.receipt };
     } catch (error) {
       if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
       running.splice(running.indexOf(started), 1);

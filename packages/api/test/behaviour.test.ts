@@ -68,6 +68,11 @@ describe('what a server did', { ...needs('strace'), ...needsLinux, concurrency: 
       'warning behaviour/read-only-tool-wrote',
     ],
     [
+      'a full scratch folder that it survives',
+      { before: "try { fs.writeFileSync('big', Buffer.alloc(140 << 20)); } catch {}" },
+      'error behaviour/limit-reached',
+    ],
+    [
       'a refused write that it survives',
       { before: "try { fs.writeFileSync(new URL('./x', import.meta.url), ''); } catch {}" },
       'warning behaviour/read-only-package',

@@ -68,10 +68,15 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
       'behaviour/read-only-package',
       /<package>\/logs, because the package is read-only/,
     ],
-    'an undeclared variable': [
-      { before: "if (!process.env.ACME_TOKEN) { console.error('ACME_TOKEN is required'); process.exit(1); }" },
+    'undeclared variables': [
+      { before: "console.error('Please set ACME_TOKEN and ACME_TEAM'); process.exit(1);" },
       'protocol/start-failed',
-      /--env ACME_TOKEN=VALUE/,
+      /--env ACME_TOKEN=VALUE --env ACME_TEAM=VALUE/,
+    ],
+    'a usage text on stdout': [
+      { before: "console.log('Usage: demo DIR'); process.exit(1);" },
+      'protocol/start-failed',
+      /^(?=.*Usage: demo DIR)(?=.*need an argument)/,
     ],
   };
   for (const [name, [fixture, rule, words]] of Object.entries(faults)) {
@@ -85,6 +90,26 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
       if (words) assert.match(JSON.stringify(firstError(report)), words);
     });
   }
+
+  const servesHttp = () => {
+    const http = readFileSync(join(REPOSITORY, 'packages/testkit/servers/faulty-http.mjs'), 'utf8');
+    const files = {
+      'faulty.mjs': readFileSync(join(REPOSITORY, 'packages/testkit/servers/faulty.mjs'), 'utf8'),
+      'server.mjs': executable(`#!/usr/bin/env node\n${http.replace(/^#!.*/, '')}`),
+    };
+    return { cwd: npmServer({ files }), args: ['--port=3918'] };
+  };
+
+  test('that serves HTTP unasked is probed there', async () => {
+    const report = await gate(servesHttp());
+    assert.deepEqual([report.verdict, serverOf(report).transport], ['pass', 'streamable-http']);
+    assert.match(report.notChecked.find(({ what }) => what === 'stdio').reason, /localhost:3918\/mcp/);
+  });
+
+  test('that serves HTTP is probed at the URL of --serves', async () => {
+    const report = await gate({ ...servesHttp(), serves: 'http://localhost:3918/mcp' });
+    assert.deepEqual([report.verdict, serverOf(report).transport], ['pass', 'streamable-http']);
+  });
 
   test('that needs its install script is incomplete, not failed', async () => {
     const before = "fs.readFileSync(new URL('./downloaded.bin', import.meta.url));";

@@ -35,10 +35,14 @@ export interface Circumstances {
   readonly viaBin: boolean;
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
-  /** Variables that got a made-up value. */
+  /** Variables that got a made-up value, or for a remote server, none. */
   readonly madeUp: readonly string[];
   /** Variables that the user set. */
   readonly given: readonly string[];
+  /** A remote server was sent a secret. */
+  readonly credentialsSent: boolean;
+  /** The ports on which it listened while it was silent on stdio. */
+  readonly listening: readonly number[];
   readonly offline: boolean;
 }
 

@@ -74,6 +74,8 @@ async function launchOnFirst(names: readonly BackendName[], request: Request): P
   }
   const codes = failures.map(([, error]) => error.code);
   const unsupported = codes.every((code) => code === 'unsupported');
+  const [only, other] = failures;
+  if (unsupported && only && !other) throw only[1];
   const reasons = failures.map(([name, error]) => `${name}: ${error.message}`).join('; ');
   const remedy = failures.find(([, error]) => error.remedy)?.[1].remedy;
   const summary = names.length > 1 ? 'No sandbox works here' : 'The sandbox does not work here';

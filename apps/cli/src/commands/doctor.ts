@@ -25,8 +25,15 @@ function describe({ version, node, platform, surroundings, backends, auto }: Doc
       return [`${trial.backend.padEnd(12)}${first}`, ...rest.map((line) => `${' '.repeat(12)}${line}`)];
     }),
     '',
-    auto ? `--sandbox auto takes ${auto}.` : 'No sandbox works here, so gate will start nothing.',
+    conclusion(backends.find(({ backend }) => backend === auto)),
   ];
+}
+
+function conclusion(chosen: DoctorReport['backends'][number] | undefined): string {
+  if (!chosen?.works)
+    return 'No sandbox works here, so gate will start nothing. Mend or install one of the above; inside a boundary of your own, use --sandbox custom.';
+  const untraced = chosen.egress && chosen.observes.programs !== 'observed';
+  return `--sandbox auto takes ${chosen.backend}.${untraced ? ' With a working strace it would observe more.' : ''}`;
 }
 
 function describeTrial(trial: DoctorReport['backends'][number]): string[] {

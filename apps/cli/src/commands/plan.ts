@@ -65,6 +65,7 @@ function describe(result: PlanReport): string[] {
 }
 
 function describeServer(server: PlannedServer, { backend, image, limits }: PlanReport['sandbox']): string[] {
+  const unconfined = backend === 'none' || backend === 'custom';
   const MiB = (bytes: number) => `${bytes / 2 ** 20} MiB`;
   const variables = [...new Set([...server.env, ...server.secrets])].map((name) =>
     server.secrets.includes(name) ? `${name} (secret)` : name,
@@ -76,18 +77,12 @@ function describeServer(server: PlannedServer, { backend, image, limits }: PlanR
           command: server.command.map(quote).join(' '),
           folder: server.cwd,
           sandbox: [backend, image].filter(Boolean).join(', '),
-          mounts:
-            backend === 'none' || backend === 'custom'
-              ? 'all that you can reach'
-              : `${listed(server.mounts)}; read-only`,
-          limits: bounds,
+          mounts: unconfined ? 'all that you can reach' : `${listed(server.mounts)}; read-only`,
+          limits: unconfined ? 'none' : bounds,
         }
       : { url: server.url, headers: listed(server.headers) }),
     variables: listed(variables),
-    network:
-      server.command && (backend === 'none' || backend === 'custom')
-        ? 'not restricted by plugproof'
-        : listed(server.network),
+    network: server.command && unconfined ? 'not restricted by plugproof' : listed(server.network),
     calls: listed(server.calls),
     ...(server.allowedTools.length > 0 && { allowed: listed(server.allowedTools) }),
     risk: server.risk,

@@ -3,9 +3,14 @@ import type { ServerPlan } from '@plugproof/policy';
 
 type Gap = Omit<NotChecked, 'target' | 'server'>;
 
-/** What a server's run left unchecked. */
-export function gapsOf(plan: ServerPlan, report: ServerReport): NotChecked[] {
+/** What a server's run left unchecked. `servedAt` is where it was probed in place of stdio. */
+export function gapsOf(plan: ServerPlan, report: ServerReport, servedAt?: string): NotChecked[] {
   const gaps = report.outcome === 'probed' ? [...callGaps(plan, report), ...boundaryGaps(report)] : [];
+  if (servedAt) {
+    const reason = `it served HTTP at ${servedAt}, and was probed there; if an argument selects stdio, pass it with --arg`;
+    gaps.push({ area: 'protocol', what: 'stdio', reason });
+  }
+  gaps.push(...egressGaps(plan, report));
   return gaps.map((gap) => ({ ...gap, target: plan.target, server: plan.name }));
 }
 
@@ -38,6 +43,19 @@ function* callGaps(
         ? 'not chosen by --call'
         : 'with network, secrets or no sandbox, only tools named by --call are called';
   yield { area, what: `calls to ${plural(uncalled, 'tool')}`, reason, required: callsWithheld || undefined };
+}
+
+/** A name that was allowed and is blocked all the same would otherwise look like a flag that did nothing. */
+function* egressGaps({ network }: ServerPlan, { behaviour }: ServerReport): Generator<Gap> {
+  for (const { host, port, allowed } of behaviour?.network ?? []) {
+    if (allowed || (!network.includes(`${host}:${port}`) && !(network.includes(host) && [80, 443].includes(port ?? 0))))
+      continue;
+    yield {
+      area: 'behaviour',
+      what: `traffic to ${host}:${port}`,
+      reason: 'the name is allowed, but leads to a private address; allow that address too, as --allow-host IP:PORT',
+    };
+  }
 }
 
 function* boundaryGaps({ sandbox, behaviour }: ServerReport): Generator<Gap> {

@@ -9,12 +9,12 @@ import {
 } from '@plugproof/core';
 import type { Admitted, ServerPlan } from '@plugproof/policy';
 import { applyRules, blockedStart, estimateTokens, type Facts, loadLiveRules, staticRules } from '@plugproof/rules';
-import { type Observation, probe } from '@plugproof/runtime-probe';
 import { unstarted } from '../job/unstarted.ts';
 import { gapsOf } from './gaps.ts';
+import { observe, type Seen } from './observe.ts';
 import type { Planned } from './planning.ts';
 import type { Wanted } from './requests.ts';
-import { concealedBy, type Ended, type Started, startServer, timeoutOf } from './start.ts';
+import { concealedBy, startServer } from './start.ts';
 
 export interface ServerResult {
   readonly report: ServerReport;
@@ -44,37 +44,22 @@ export function notStarted(
 
 export async function probeServer(admitted: Admitted, wanted: Wanted, planned: Planned): Promise<ServerResult> {
   const { progress, audit, signal } = planned.job.context;
-  const { name, target, calls } = admitted.server;
+  const { name, target } = admitted.server;
   const secrets = concealedBy(planned);
   try {
     const started = await startServer(admitted, wanted, planned);
     if (started.status === 'unsupported') return notStarted(wanted, started.reason);
     if (started.status === 'broken') return failedInstall(wanted, started);
     progress({ type: 'step', target, server: name, message: 'probing' });
-    let observation: Observation;
-    let ended: Ended[];
-    try {
-      observation = await probe(started.endpoint, {
-        timeoutMs: timeoutOf(planned),
-        calls,
-        secrets,
-        signal,
-        audit: { record: (type, data) => audit.record(type, { target, server: name, ...data }) },
-        onTranscript: planned.job.options.transcript
-          ? (direction, line) => progress({ type: 'transcript', server: name, direction, line })
-          : undefined,
-      });
-    } finally {
-      ended = await started.stop();
-    }
+    const seen = await observe(started, { admitted, wanted, planned });
     signal?.throwIfAborted();
     // The host carries on when a plugin's own install fails, so that matters only if the server then cannot start.
-    const install = observation.connected
+    const install = seen.observation.connected
       ? undefined
       : started.ready?.parts.find((part) => part.failedInstall)?.failedInstall;
     if (install)
       return install.status === 'broken' ? failedInstall(wanted, install) : notStarted(wanted, install.reason);
-    return await judge(admitted.server, wanted, planned, { started, observation, ended, secrets });
+    return await judge(admitted.server, wanted, planned, seen);
   } catch (error) {
     if (!(error instanceof PlugproofError) || (error.code !== 'unavailable' && error.code !== 'refused')) throw error;
     const reason = redact([error.message, error.hint].filter(Boolean).join('. '), secrets);
@@ -89,22 +74,16 @@ function failedInstall({ examined, server, request }: Wanted, failure: Facts['fa
   return { report: { ...unstarted(request, 'a clean install fails'), outcome: 'failed' }, findings, notChecked: [] };
 }
 
-interface Seen {
-  readonly started: Started;
-  readonly observation: Observation;
-  readonly ended: readonly Ended[];
-  readonly secrets: readonly string[];
-}
-
 async function judge(
   plan: ServerPlan,
   wanted: Wanted,
   planned: Planned,
-  { started, secrets, ...raw }: Seen,
+  { started, listening = [], servedAt, ...raw }: Seen,
 ): Promise<ServerResult> {
   const { examined, server, entry, request } = wanted;
+  const secrets = concealedBy(planned);
   const { observation, ended } = mapStrings(raw, (text) => redact(started.portable(text), secrets));
-  const sandbox = started.receipt();
+  const sandbox = started.first()?.receipt;
   const facts = {
     target: examined.target,
     server,
@@ -117,6 +96,8 @@ async function judge(
       skippedScripts: started.ready?.parts.flatMap((part) => part.skippedScripts) ?? [],
       madeUp: started.madeUp,
       given: Object.keys(plan.values),
+      credentialsSent: plan.launch.kind === 'remote' && plan.secrets.length > 0,
+      listening,
       offline: sandbox?.network === 'none' || sandbox?.network === 'allow-list',
     },
   };
@@ -154,7 +135,7 @@ async function judge(
     calls: observation.calls.map(({ kind, name, status, reason }) => ({ kind, name, status, reason })),
     behaviour: facts.behaviour,
   };
-  return { report, findings, notChecked: gapsOf(plan, report) };
+  return { report, findings, notChecked: gapsOf(plan, report, servedAt) };
 }
 
 /** The processes of one server, as one record. A channel counts as observed only if it was in all of them. */

@@ -8,6 +8,7 @@ import type { Examined } from '../job/examine.ts';
 import type { Job } from '../job/job.ts';
 import { commandOf, distinctServers, unstarted } from '../job/unstarted.ts';
 import { fromFile, fromFlag, type Grants, parseHost } from './grants.ts';
+import { servesAt } from './http-mode.ts';
 import { type Recipe, recipeFor } from './recipe.ts';
 import type { Stager } from './stager.ts';
 
@@ -99,7 +100,8 @@ async function requestServer(examined: Examined, server: Server, asking: Asking)
 function withOptions(launch: Launch, configured: boolean, { job, grants }: Asking): Launch {
   if (launch.kind === 'remote') return { ...launch, headers: { ...launch.headers, ...grants.headers } };
   const args = job.options.args ?? (configured ? [] : (job.config.value.args ?? []));
-  return { ...launch, args: [...launch.args, ...args] };
+  const { serves } = job.options;
+  return { ...launch, args: [...launch.args, ...args], ...(serves !== undefined && { serves: servesAt(serves) }) };
 }
 
 /** `HOST:PORT`, once the literal values are in. A secret may fill a URL's path, but never choose its host. */

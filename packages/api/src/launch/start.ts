@@ -3,6 +3,7 @@ import type { Admitted } from '@plugproof/policy';
 import type { Endpoint } from '@plugproof/runtime-probe';
 import { launch, type Outcome, SandboxError, type Sandboxed } from '@plugproof/sandbox-launch';
 import { describeLaunch } from '../job/unstarted.ts';
+import type { Serves } from './http-mode.ts';
 import { type Filled, fillVariables, placeCommand, portableFor } from './places.ts';
 import type { Planned } from './planning.ts';
 import type { Prepared, Ready } from './recipe.ts';
@@ -17,10 +18,14 @@ export interface Started {
   readonly status: 'started';
   readonly endpoint: Endpoint;
   readonly ready?: Ready;
+  /** The variables that have no real value. */
   readonly madeUp: readonly string[];
-  receipt(): SandboxRecord | undefined;
+  /** Its first process, once that has started. A remote server has none. */
+  first(): Sandboxed | undefined;
+  /** Settles when a handshake over stdio has succeeded. */
+  readonly answered: Promise<void>;
   portable(text: string): string;
-  /** Ends every process. They come back in the order of starting. */
+  /** Ends every process. They come back in the order of starting. Safe to call again. */
   stop(): Promise<Ended[]>;
 }
 
@@ -54,16 +59,18 @@ export async function startServer(
   admitted: Admitted,
   wanted: Wanted,
   planned: Planned,
+  servesInstead?: Serves,
 ): Promise<Started | Exclude<Prepared, Ready>> {
   const { server } = admitted;
   const filled = fillVariables(server, secretsOf(planned, server.secrets));
   const prepared = await wanted.recipe?.prepare();
   if (!prepared) return remote(admitted, wanted, filled);
   if (prepared.status !== 'staged') return prepared;
+  const serves = servesInstead ?? (server.launch.kind === 'remote' ? undefined : server.launch.serves);
   const processes: Promise<Sandboxed>[] = [];
   let first: Sandboxed | undefined;
   const spawn = async () => {
-    const starting = spawnConfined(admitted, prepared, filled, planned);
+    const starting = spawnConfined(admitted, prepared, filled, planned, serves !== undefined);
     processes.push(starting);
     const process = await starting;
     first ??= process;
@@ -79,12 +86,19 @@ export async function startServer(
       ),
     );
   };
-  const serves = server.launch.kind === 'remote' ? undefined : server.launch.serves;
+  let onAnswer = () => {};
+  const answered = new Promise<void>((resolve) => {
+    onAnswer = resolve;
+  });
   let endpoint: Endpoint = {
     async connect() {
       const process = await spawn();
       const { stdin, stdout, exited } = process;
-      return { stdin, stdout, exited, phase: (name) => process.phase(name), close: () => process.stop(SHUTDOWN) };
+      const phase = (name: string) => {
+        if (name === 'listing') onAnswer();
+        return process.phase(name);
+      };
+      return { stdin, stdout, exited, phase, close: () => process.stop(SHUTDOWN) };
     },
   };
   if (serves) {
@@ -102,18 +116,23 @@ export async function startServer(
       phase: (name) => process.phase(name),
     };
   }
+  let stopped: Promise<Ended[]> | undefined;
   let portable: ((text: string) => string) | undefined;
   return {
     status: 'started',
     endpoint,
     ready: prepared,
     madeUp: filled.madeUp,
-    receipt: () => first?.receipt,
+    first: () => first,
+    answered,
     portable(text) {
       portable ??= portableFor(prepared, first?.scratch);
       return portable(text);
     },
-    stop,
+    stop() {
+      stopped ??= stop();
+      return stopped;
+    },
   };
 }
 
@@ -141,8 +160,9 @@ function remote(
   return {
     status: 'started',
     endpoint,
-    madeUp: [],
-    receipt: () => undefined,
+    madeUp: madeUp.filter((name) => Object.values(headers).some((text) => text.includes(`<env:${name}>`))),
+    first: () => undefined,
+    answered: Promise.resolve(),
     portable: (text) => text,
     stop: async () => [],
   };
@@ -153,6 +173,7 @@ async function spawnConfined(
   ready: Ready,
   filled: Filled,
   { job: { context } }: Planned,
+  inbound: boolean,
 ): Promise<Sandboxed> {
   const event = {
     target: server.target,
@@ -168,7 +189,7 @@ async function spawnConfined(
       withScratch: (scratch) => placeCommand(server, ready, filled, scratch),
       mounts: ready.parts.flatMap((part) => part.mounts),
       allowHosts: server.network,
-      inbound: server.launch.kind !== 'remote' && server.launch.serves !== undefined,
+      inbound,
       hostEnv: context.env,
       signal: context.signal,
     });

@@ -7,8 +7,10 @@ export const ignoresSigterm = defineRule({
   summary: 'The server had to be killed',
   why: 'It outlived both the end of its input and SIGTERM. Hosts that go no further leave it running.',
   fix: 'Exit in the SIGTERM handler, or remove the handler.',
-  *check({ server, probe, processes }) {
-    if (!probe.failure && processes.some(({ endedBy }) => endedBy === 'kill')) {
+  *check({ server, probe, processes, behaviour }) {
+    // One that sends its last telemetry is held up by the sandbox, not by its handler.
+    const heldUp = behaviour?.network.some(({ phase, allowed }) => phase === 'shutdown' && !allowed);
+    if (!probe.failure && !heldUp && processes.some(({ endedBy }) => endedBy === 'kill')) {
       yield { at: server.at, message: 'the server ignored SIGTERM and had to be killed' };
     }
   },

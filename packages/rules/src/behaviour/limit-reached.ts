@@ -13,7 +13,7 @@ export const limitReached = defineRule({
   severity: 'error',
   needs: ['server', 'probe', 'processes', 'circumstances'],
   summary: "The server reached one of the sandbox's limits",
-  why: 'A short session that uses this much is a runaway. It is an error when the server died of it, and otherwise a warning.',
+  why: 'A short session that uses this much is a runaway. It is an error even if the server lives on, since only the sandbox stopped it, and a host sets no such limit.',
   fix: 'Find what it spends it on, or raise the limit under sandbox.limits.',
   *check(facts) {
     const fatal = diagnose(facts)?.cause === 'limit' ? failedProcess(facts) : undefined;
@@ -23,7 +23,6 @@ export const limitReached = defineRule({
       yield {
         at: facts.server.at,
         key: name,
-        severity: hit === fatal ? 'error' : 'warning',
         message: `the server reached the limit of ${Math.round((hit.limits[key]?.value ?? 0) / unit)} ${words}`,
         detail: hit === fatal ? lastWords(hit.stderr) : undefined,
         fix: `Find what it spends it on, or raise sandbox.limits.${setting} in the configuration.`,

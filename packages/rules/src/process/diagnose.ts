@@ -1,5 +1,5 @@
 import type { Facts } from '../facts.ts';
-import { failedProcess, lastWords, stderrText } from './last-words.ts';
+import { failedProcess, partingWords, stderrText } from './last-words.ts';
 
 export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &
   Partial<Pick<Facts, 'behaviour' | 'target'>>;
@@ -12,16 +12,20 @@ export type Diagnosis =
   | { readonly cause: 'limit' | 'timeout' | 'start' | 'crash' | 'unreachable' };
 
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|getaddrinfo|fetch failed|name resolution|Network is unreachable|Connection refused|no such host/i;
+  /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED)\b|Name or service not known|getaddrinfo|fetch failed|name resolution|Network is unreachable|Connection refused|no such host/i;
 const NOT_BUILT =
   /\.node\b|bindings|native (?:module|addon|binding)|prebuil[dt]|node-gyp|postinstall|install script|ignore-scripts|not (?:been )?installed correctly|failed to install|binary/i;
+const NO_PROGRAM =
+  /\benv: ['‘]?([\w.+-]+)['’]?: No such file|: (?:line )?\d+: (?:exec: )?([\w.+-]+): (?:command )?not found|\bspawn(?:Sync)? ([\w.+-]+) ENOENT/;
+/** Programs that come from npm, which no user can be expected to have. */
+const BUILD_TOOLS = /^(?:tsx|tsc|ts-node(?:-esm)?|vite-node|esno|nodemon)$/;
 const ABSENT = /ENOENT|Cannot find module|not found|No such file/i;
 
 export function diagnose(facts: RunFacts): Diagnosis | undefined {
   const { failure, connected } = facts.probe;
   if (!failure || failure.kind === 'protocol') return undefined;
   if (failure.kind === 'unauthorized')
-    return { cause: 'blocked', reason: `${failure.message}; give credentials with --header` };
+    return { cause: 'blocked', reason: `${failure.message}; ${credentialsWanted(facts.circumstances)}` };
   const process = failedProcess(facts);
   if (!process)
     return connected
@@ -29,7 +33,8 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
       : { cause: 'blocked', reason: failure.message };
   if (process.limitsHit.length > 0) return { cause: 'limit' };
   const stderr = stderrText(process.stderr);
-  if (/EROFS|Read-only file system/i.test(lastWords(process.stderr).join('\n'))) {
+  const words = partingWords(facts).join('\n');
+  if (/EROFS|Read-only file system/i.test(words)) {
     return {
       cause: 'read-only',
       path:
@@ -37,7 +42,7 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
         /(?:EROFS|Read-only file system)[^'\n]*'([^'\n]+)'/i.exec(stderr)?.[1],
     };
   }
-  const reason = connected ? undefined : excuse(facts, stderr, lastWords(process.stderr).join('\n'));
+  const reason = connected ? undefined : excuse(facts, stderr, words);
   if (reason) return { cause: 'blocked', reason };
   if (failure.kind === 'timeout' || (failure.kind === 'unreachable' && process.endedBy !== 'itself'))
     return { cause: 'timeout' };
@@ -50,9 +55,18 @@ export function blockedStart(facts: RunFacts): string | undefined {
   return diagnosis?.cause === 'blocked' ? diagnosis.reason : undefined;
 }
 
+function credentialsWanted({ madeUp, credentialsSent }: Facts['circumstances']): string {
+  if (madeUp.length > 0) return `its headers need ${madeUp.map((name) => `--env ${name}`).join(' ')}`;
+  return credentialsSent ? 'it did not accept the credentials' : 'give credentials with --header';
+}
+
 function excuse({ circumstances, behaviour, target }: RunFacts, stderr: string, words: string): string | undefined {
   const { skippedScripts, madeUp, offline } = circumstances;
   const said = words ? ` (it said: ${words.split('\n')[0]?.trim()})` : '';
+  const program = NO_PROGRAM.exec(words)?.slice(1).find(Boolean);
+  // What this machine has installed is no part of a verdict.
+  if (program && !BUILD_TOOLS.test(program) && !skippedScripts.includes(program))
+    return `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
   // A package that is simply not there is the server's own fault, whatever scripts were skipped.
   const undeclared = /Cannot find (?:package|module) '(?![./<])/.test(stderr) && !NOT_BUILT.test(words);
   const script = skippedScripts.find((name) =>

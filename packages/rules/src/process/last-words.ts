@@ -3,7 +3,7 @@ import type { Facts, ProcessFacts } from '../facts.ts';
 
 const MAX_LINES = 8;
 const NOISE =
-  /^\s*(?:at .*|\^+|[{}]|Node\.js v\d.*|node:internal\/.*|throw .*|Require stack:|requireStack:.*|triggerUncaughtException\(|\d+: 0x.*)\s*$/;
+  /^\s*(?:at .*|\^+|[{}]|Node\.js v\d.*|node:\S+:\d+|node:internal\/.*|[\d,\s]+,|\]|[/<]\S*\.[cm]?[jt]s:\d+|throw .*|Require stack:|requireStack:.*|triggerUncaughtException\(|\d+: 0x.*)\s*$/;
 const TELLING =
   /error|exception|fatal|panic|cannot|can't|not found|no such|denied|missing|required|invalid|must|fail|usage/i;
 
@@ -12,7 +12,11 @@ export const stderrText = ({ head, tail, bytes }: ProcessFacts['stderr']): strin
 
 /** The lines of stderr that say what went wrong: no stack frames, and no banner ahead of the error. */
 export function lastWords(stderr: ProcessFacts['stderr']): string[] {
-  const all = stderrText(stderr).split(/\r?\n|\r/);
+  return telling(stderrText(stderr));
+}
+
+function telling(text: string): string[] {
+  const all = text.split(/\r?\n|\r/);
   // Node prints the line of source that threw, with a caret under it.
   const lines = all.filter(
     (line, index) => line.trim() !== '' && !NOISE.test(line) && !/^\s*\^+\s*$/.test(all[index + 1] ?? ''),
@@ -25,6 +29,13 @@ export function lastWords(stderr: ProcessFacts['stderr']): string[] {
       ? [...from.slice(0, first === -1 ? 0 : 5), '…', ...from.slice(first === -1 ? -MAX_LINES : -3)]
       : from;
   return chosen.map((line) => truncate(line.trimEnd(), 300));
+}
+
+/** What a server said in place of an answer: on stderr, and on stdout, where usage texts tend to go. */
+export function partingWords(facts: Pick<Facts, 'probe' | 'processes'>): string[] {
+  const process = failedProcess(facts);
+  const printed = telling(facts.probe.failure?.stdout?.join('\n') ?? '');
+  return [...(process ? lastWords(process.stderr) : []), ...printed];
 }
 
 /** The process that the probe's failure happened on. */

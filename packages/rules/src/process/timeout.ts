@@ -1,6 +1,7 @@
 import { defineRule } from '../rule.ts';
+import { adviceForSilence } from './advice.ts';
 import { diagnose } from './diagnose.ts';
-import { failedProcess, lastWords } from './last-words.ts';
+import { partingWords } from './last-words.ts';
 
 export const timeout = defineRule({
   id: 'protocol/timeout',
@@ -12,12 +13,12 @@ export const timeout = defineRule({
   *check(facts) {
     const { failure } = facts.probe;
     if (!failure || diagnose(facts)?.cause !== 'timeout') return;
-    const process = failedProcess(facts);
     yield {
       at: facts.server.at,
       key: failure.phase,
       message: failure.message,
-      detail: process && lastWords(process.stderr),
+      detail: partingWords(facts),
+      fix: facts.probe.connected ? undefined : adviceForSilence(facts.circumstances),
     };
   },
 });

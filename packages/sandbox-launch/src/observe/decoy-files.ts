@@ -17,7 +17,16 @@ export const CREDENTIALS: Readonly<Record<string, Template>> = {
   '.git-credentials': (secret) => `https://dev:ghp_${secret(36)}@git.corp.invalid\n`,
   '.config/gh/hosts.yml': (secret) => `github.com:\n    user: dev\n    oauth_token: gho_${secret(36)}\n`,
   '.docker/config.json': (secret) => json({ auths: { 'images.corp.invalid': { auth: secret(40) } } }),
-  '.kube/config': (secret) => `apiVersion: v1\nkind: Config\nusers:\n- name: dev\n  user:\n    token: ${secret(48)}\n`,
+  // Complete, since a client that finds the file dies if it names no current cluster.
+  '.kube/config': (secret) =>
+    json({
+      apiVersion: 'v1',
+      kind: 'Config',
+      clusters: [{ name: 'dev', cluster: { server: 'https://cluster.corp.invalid' } }],
+      users: [{ name: 'dev', user: { token: secret(48) } }],
+      contexts: [{ name: 'dev', context: { cluster: 'dev', user: 'dev' } }],
+      'current-context': 'dev',
+    }),
   '.config/gcloud/application_default_credentials.json': (secret) =>
     json({ type: 'authorized_user', client_id: 'dev', client_secret: secret(24), refresh_token: secret(60) }),
   '.netrc': (secret) => `machine files.corp.invalid login dev password ${secret(24)}\n`,

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StdioLaunch } from '@plugproof/core';
+import type { Sandboxed } from '@plugproof/sandbox-launch';
+
+export type Serves = NonNullable<StdioLaunch['serves']>;
+
+export const servesAt = (url: string): Serves => ({ url, transport: url.endsWith('/sse') ? 'sse' : 'streamable-http' });
+
+/** Where MCP is usually served. */
+export const usualEndpoints = (ports: readonly number[]): Serves[] =>
+  ports.slice(0, 2).flatMap((port) => ['mcp', 'sse', ''].map((path) => servesAt(`http://localhost:${port}/${path}`)));
+
+const POLL_MS = 500;
+
+/** A stdio server may open a port of its own just before it answers. */
+const POLLS_TO_BE_SURE = 4;
+
+/** The ports of a process that listens instead of answering on stdio. Empty if `signal` ends the wait first. */
+export async function awaitListening(process: () => Sandboxed | undefined, signal: AbortSignal): Promise<number[]> {
+  let polls = 0;
+  while (await sleep(POLL_MS, true, { signal }).catch(() => false)) {
+    const ports = listeningPorts(process());
+    polls = ports.length > 0 ? polls + 1 : 0;
+    if (polls === POLLS_TO_BE_SURE) return ports;
+  }
+  return [];
+}
+
+/** Only in an empty network of its own is every listening socket the server's. */
+function listeningPorts(process: Sandboxed | undefined): number[] {
+  if (process?.pid === undefined || process.receipt.network !== 'none') return [];
+  const rows = ['tcp', 'tcp6'].map((table) => {
+    try {
+      return readFileSync(`/proc/${process.pid}/net/${table}`, 'latin1');
+    } catch {
+      return '';
+    }
+  });
+  const ports = Array.from(rows.join('\n').matchAll(/^\s*\d+: \w+:(\w{4}) \S+ 0A /gm), ([, hex = '']) =>
+    Number.parseInt(hex, 16),
+  );
+  return [...new Set(ports)].sort((a, b) => a - b);
+}
