@@ -18,8 +18,8 @@ export default defineConfig({
     const { plugin, buildChunks } = splitChunks();
     const entryPoints = ['src/main.ts'];
     const results = [
-      await buildChunk('dist/main.js', { entryPoints, plugins: [plugin] }),
-      await buildChunk('dist/check.js', { entryPoints, plugins: [onlyCommand('check'), plugin] }),
+      await buildChunk('dist/main.cjs', { entryPoints, plugins: [plugin] }),
+      await buildChunk('dist/check.cjs', { entryPoints, plugins: [onlyCommand('check'), plugin] }),
       ...(await buildChunks('dist')),
     ];
     const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));

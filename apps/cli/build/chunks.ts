@@ -65,7 +65,7 @@ export function splitChunks(): { plugin: Plugin; buildChunks(outDir: string): Pr
         const entries = [...modules].map(
           ([key, path]) => `${JSON.stringify(key)}: () => require(${JSON.stringify(path)})`,
         );
-        return buildChunk(join(outDir, `${name}.js`), {
+        return buildChunk(join(outDir, `${name}.cjs`), {
           stdin: { contents: `module.exports = {${entries}}`, resolveDir: '.' },
         });
       }),

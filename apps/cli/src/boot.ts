@@ -22,7 +22,7 @@ function load(chunk: string): unknown {
   if (!module) {
     module = { exports: {} };
     loaded.set(chunk, module);
-    const filename = join(__dirname, `${chunk}.js`);
+    const filename = join(__dirname, `${chunk}.cjs`);
     // The build leaves only ASCII, which V8 keeps at one byte a character.
     const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readCache(chunk) });
     if (process.env.PLUGPROOF_STORE_BYTECODE)
