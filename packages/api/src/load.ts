@@ -50,7 +50,8 @@ export async function loadTargets(
       const source = withoutWritten(await openSource(argument, context, { installed }), options.written ?? []);
       sources.push(source);
       const found = findIn(source, options);
-      if (found.length === 0 && (installed || !options.lenient)) throw nothingIn(source);
+      // A host's settings file need not hold a server.
+      if (found.length === 0 && (installed ? source.kind === 'folder' : !options.lenient)) throw nothingIn(source);
       for (const target of found) if (!targets.has(target.path)) targets.set(target.path, target);
     };
     for (const argument of args) {
@@ -108,5 +109,17 @@ function gapOf(error: unknown): NotChecked {
 
 const nothingIn = (source: Source) =>
   new PlugproofError('no-target', `${source.label}: no plugin, skill, marketplace or MCP server package found`, {
-    hint: 'To gate a server that has no manifest, give its command: plugproof gate -- node server.js',
+    hint: hintFor(source),
   });
+
+function hintFor({ label, kind, tree }: Source): string {
+  const manifest =
+    /(?:^|\/)(?:\.\w+-plugin(?:\/[^/]+)?|\.agents\/plugins\/[^/]+|SKILL\.md|pyproject\.toml|(?:package|plugin|gemini-extension)\.json)$/.exec(
+      label,
+    );
+  if (manifest && kind !== 'npm')
+    return `Name the folder of the package instead: ${label.slice(0, manifest.index) || '.'}`;
+  if (tree.list('commands') ?? tree.list('agents'))
+    return 'For a Claude Code plugin that has no manifest, add --host claude-code.';
+  return 'To gate a server that has no manifest, give its command: plugproof gate -- node server.js';
+}

@@ -270,6 +270,25 @@ test('what `mcpb pack` leaves out of a folder is not shipped', async () => {
   assert.deepEqual(faultsOf(await check({ cwd })), ['warning packaging/junk']);
 });
 
+test('slips that would otherwise pass in silence', async () => {
+  const { 'a/.codex-plugin/plugin.json': manifest, ...parts } = plugin('a');
+  const uv = { command: 'uv', args: ['run', '--directory', '${CLAUDE_PLUGIN_ROOT}', 'main.py'] };
+  const python = { '.claude-plugin/plugin.json': manifest, '.mcp.json': { a: uv } };
+  for (const [files, faults] of [
+    [{ ...parts, 'a/.codex_plugin/plugin.json': manifest }, ['error manifest/misplaced-file']],
+    [{ ...plugin('a'), 'a/pyproject.toml': '[project\n' }, ['error manifest/invalid-toml']],
+    [{ ...plugin('a'), 'a/package.json': { name: 'a', version: 1 } }, ['warning manifest/wrong-type']],
+    [
+      { '.codex-plugin/plugin.json': manifest, '.claude-plugin/plugin.json': manifest },
+      ['warning manifest/no-manifest'],
+    ],
+    [python, ['error manifest/missing-file']],
+    [{ ...python, 'main.py': '' }, []],
+  ])
+    assert.deepEqual(faultsOf(await check({ cwd: folder(files) })), faults);
+  await assert.rejects(check({ cwd: drifting(), targets: ['a/.codex-plugin/plugin.json'] }), { hint: /instead: a$/ });
+});
+
 test('every rule has one id, and says why and how', async () => {
   const rules = await explain();
   assert.equal(new Set(rules.map(({ id }) => id)).size, rules.length);

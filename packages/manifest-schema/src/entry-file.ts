@@ -1,5 +1,5 @@
 import { PLACES, type Place, type Snapshot, type StdioLaunch } from '@plugproof/core';
-import { impliedEndings, inlineCodeIndex, isShell, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
+import { impliedEndings, inlineCodeIndex, isShell, movedScript, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
 import type { DeclaredServer, ReadInput } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
@@ -57,9 +57,11 @@ export function canStart(
   if (alone) return true;
   if (launch.command.includes('/') && !check(launch.command, commandAt, 'program')) return false;
   const script = scriptIndex(launch.command, launch.args);
+  const moved = movedScript(launch.command, launch.args);
   const code = isShell(launch.command) ? inlineCodeIndex(launch.command, launch.args) : undefined;
   return launch.args.every((arg, index) => {
     const at = (launch.args.length === declared.args.length && declared.args[index]?.at) || commandAt;
+    if (index === moved?.index && packagePath(moved.path) !== undefined) return check(moved.path, at, 'script');
     if (index === code) return runByShell(arg).every(({ path, role }) => check(path, at, role));
     const namesFolder = /^--(?:directory|project|cwd|prefix)$/.test(launch.args[index - 1] ?? '');
     // Any other argument may name a file that the server creates.

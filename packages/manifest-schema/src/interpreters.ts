@@ -25,6 +25,21 @@ export function scriptIndex(command: string, args: readonly string[]): number | 
   return undefined;
 }
 
+/** The script in `uv run --directory FOLDER SCRIPT`, joined to that folder. */
+export function movedScript(command: string, args: readonly string[]): { index: number; path: string } | undefined {
+  const flag = args.findIndex((arg) => arg === '--directory' || arg === '--cwd');
+  if (flag === -1) return undefined;
+  const index =
+    scriptIndex(
+      command,
+      args.map((arg, at) => (at === flag || at === flag + 1 ? '-' : arg)),
+    ) ?? -1;
+  const script = args[index] ?? '';
+  return /^[\w.][\w./-]*$/.test(script) && SCRIPT_ENDING.test(script)
+    ? { index, path: `${args[flag + 1]}/${script}` }
+    : undefined;
+}
+
 /** Node tries these when the script itself is not there. */
 export const impliedEndings = (command: string): readonly string[] =>
   /^(?:node|bun|tsx|ts-node)/.test(baseName(command)) ? ['.js', '.ts'] : [];

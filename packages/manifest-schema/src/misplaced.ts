@@ -37,7 +37,7 @@ export function hasDefault(log: Problems, files: Snapshot, path: string, manifes
   return false;
 }
 
-/** False, with a problem, when a host's dot folder holds its manifest under another name. */
+/** False, with a problem, when a host's manifest is there under another name. */
 export function expectManifestName(log: Problems, files: Snapshot, folder: string, effect: Effect): boolean {
   const [right = '', ...wrong] = manifestSpellings(folder);
   const file = files.entry(right) ? undefined : wrong.find((path) => files.entry(path));

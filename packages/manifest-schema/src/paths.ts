@@ -78,7 +78,9 @@ export function expectExecutable(log: Problems, files: Snapshot, path: string, a
 }
 
 /** A host's manifest, and then the names that it is given by mistake. */
-export const manifestSpellings = (folder: string): string[] =>
-  ['plugin.json', 'Plugin.json', 'plugin.JSON', 'plugin.jsonc', 'plugins.json', 'manifest.json'].map(
+export const manifestSpellings = (folder: string): string[] => [
+  ...['plugin.json', 'Plugin.json', 'plugin.JSON', 'plugin.jsonc', 'plugins.json', 'manifest.json'].map(
     (name) => `${folder}/${name}`,
-  );
+  ),
+  ...['_plugin', '-plugins', ''].map((ending) => `${folder.replace('-plugin', ending)}/plugin.json`),
+];

@@ -39,13 +39,13 @@ export class Problems {
 
 export const dropsSomething = ({ effect }: Problem): boolean => effect === 'reject' || effect === 'skip';
 
-/** The cause of these is the file that the message names, however many places refer to it. */
-const ABOUT_NAMED_FILE = ['missing-file', 'not-shipped', 'not-executable'];
+/** The message of these tells the whole cause, however many places lead to it. */
+const TOLD_BY_MESSAGE = ['missing-file', 'not-shipped', 'not-executable', 'no-manifest'];
 
 /** One cause gives one problem: equal ones pool their hosts, and an objection yields to a failure at its place. */
 export function mergeProblems(problems: readonly Problem[]): Problem[] {
   const cause = ({ kind, at, message, server }: Problem) =>
-    (ABOUT_NAMED_FILE.includes(kind) ? [kind, message, server] : [kind, at.file, at.pointer, at.offset, at.line]).join(
+    (TOLD_BY_MESSAGE.includes(kind) ? [kind, message, server] : [kind, at.file, at.pointer, at.offset, at.line]).join(
       '\0',
     );
   const failures = new Set(problems.filter(dropsSomething).map(cause));

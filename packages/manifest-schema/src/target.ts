@@ -4,6 +4,7 @@ import { readJson } from './json-file.ts';
 import type { Component, Format, Hook, Problem, ReadInput, Reading, Target } from './model.ts';
 import { mergeProblems, Problems } from './problems.ts';
 import { READERS, type Reader } from './readers.ts';
+import { expectType } from './shape.ts';
 
 /** Reads a candidate in each of its formats, the way that each host would. A fault in it is a Problem, never a throw. */
 export async function readTarget(input: ReadInput): Promise<Target> {
@@ -34,6 +35,7 @@ export async function readTarget(input: ReadInput): Promise<Target> {
       ...all((reading) => reading.problems),
       ...unservedHosts(input, readings),
       ...(readers.some((reader) => reader.format === 'npm') ? [] : brokenPackageJson(input, packageJson)),
+      ...(input.formats.includes('python') || !input.files.entry('pyproject.toml') ? [] : await brokenPyproject(input)),
     ]),
     packageJson: isObject(packageJson) ? packageJson : undefined,
   };
@@ -95,6 +97,14 @@ function unservedHosts({ onlyHosts = [], formats, files, file }: ReadInput, read
 function brokenPackageJson({ files, file }: ReadInput, value: unknown): readonly Problem[] {
   if (file !== undefined || (value === undefined && !files.entry('package.json'))) return [];
   const log = new Problems([]);
-  readJson(log, files, 'package.json', 'skip', ['bom']);
+  const root = readJson(log, files, 'package.json', 'skip', ['bom']);
+  if (root?.object) expectType(log, root.get('version'), 'string', 'objection');
+  return log.list;
+}
+
+/** Its version is compared with the manifests', which a broken file would escape. */
+async function brokenPyproject({ files, file }: ReadInput): Promise<readonly Problem[]> {
+  const log = new Problems([]);
+  if (file === undefined) (await import('./toml-file.ts')).readToml(log, files, 'pyproject.toml', 'skip');
   return log.list;
 }
