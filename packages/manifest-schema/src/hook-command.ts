@@ -40,7 +40,7 @@ export function checkHookCommand(
       const known = log.list.some((problem) => problem.kind === 'unquoted-root' && problem.at.file === at.file);
       if (sound && !known && word.bare.includes(variable)) {
         const message = `\${${variable}} is not quoted, so the hook fails when the plugin's path has a space`;
-        log.add('objection', 'unquoted-root', at, message);
+        log.add('skip', 'unquoted-root', at, message);
       }
     } else if (ROOT_NAME.test(variable) && !guarded && !value.includes(`${variable}=`)) {
       log.add(

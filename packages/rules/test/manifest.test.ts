@@ -198,7 +198,7 @@ const FAULTY = {
   ],
   'a relative server': [both(node('./server.js')), 'error relative-path', /user's project/],
   'a relative hook': [both(hooks('sh run.sh')), 'error relative-path', /user's project/],
-  'an unquoted root': [both(hooks([`sh ${ROOT}/run.sh`, `sh ${ROOT}/run.sh again`])), 'warning unquoted-root', /space/],
+  'an unquoted root': [both(hooks([`sh ${ROOT}/run.sh`, `sh ${ROOT}/run.sh again`])), 'error unquoted-root', /space/],
   'a misspelt event': [both(hooks('true', 'PreTooluse')), 'error invalid-hook', /"PreToolUse"/],
   'the default hooks file named again': [
     claude({ hooks: `./${HOOKS}` }, hooks('true')),

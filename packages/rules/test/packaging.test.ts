@@ -204,6 +204,7 @@ testRule(rule('secret-file'), {
     }),
   ],
   fails: [
+    { files: unlisted({ '.env': 'API_KEY=dummy' }), message: /API_KEY$/ },
     { files: unlisted({ '.env': `API_KEY="${value}"` }), message: /API_KEY$/, snippet: undefined },
     { files: unlisted({ '.mcpregistry_github_token': value }), message: /publishing/ },
     {

@@ -27,7 +27,9 @@ export const isSecretFile = (files: Snapshot, path: string): boolean => secretIn
 function secretIn(files: Snapshot, path: string): string | undefined {
   if (!NAMES.test(path) || isAside(path) || /(?:^|\/)(?:examples?|samples?|templates?)\//.test(path)) return undefined;
   const text = files.entry(path)?.kind === 'file' ? (textOf(files, path) ?? '') : '';
-  const isReal = (value = '') => value.length >= 6 && !isPlaceholder(value) && !/^(?:encrypted:|[./~])/.test(value);
+  // A stand-in value shows that the working file is packed, and the next release may carry the real one.
+  const isBlank = (value: string) => isPlaceholder(value.replace(/dummy|fake/gi, 'v'));
+  const isReal = (value = '') => value.length >= 5 && !isBlank(value) && !/^(?:encrypted:|[./~]|false$)/.test(value);
   if (path.includes('.mcpregistry_')) return text.trim() ? 'a token for publishing to the MCP registry' : undefined;
   if (/-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s+[\w+/]{40}/.test(text)) return 'a private key';
   if (/\.(?:pem|key)$/.test(path)) return undefined;
