@@ -12,6 +12,8 @@ export interface Session {
   readonly client: Client;
   /** Absent for a remote server. */
   readonly sandbox?: SandboxRecord;
+  /** Takes this machine's folders out of a text. */
+  readonly portable?: (text: string) => string;
 }
 
 /** The admitted servers, for real calls. Each starts when it is first opened. */
@@ -88,7 +90,7 @@ export async function useSessions<T>(
         signal,
         onTranscript,
       });
-      return { client, sandbox: started.first()?.receipt };
+      return { client, sandbox: started.first()?.receipt, portable: started.portable };
     } catch (error) {
       if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
       running.splice(running.indexOf(started), 1);

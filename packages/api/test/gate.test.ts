@@ -128,6 +128,12 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
     assert.deepEqual(faultsOf(report), ['error packaging/missing-at-run']);
   });
 
+  test('has no folder of this machine in its report, even in a quotation that was cut short', async () => {
+    const before = `const text = 'ENOENT ' + import.meta.url.slice(7, import.meta.url.indexOf('/node_modules') - 2) + '…';
+      process.env.MCP_RESULT = JSON.stringify({ isError: true, content: [{ type: 'text', text }] });`;
+    assert.match(serverOf(await gate({ cwd: npmServer({ before }) })).calls[0].reason, /ENOENT …$/);
+  });
+
   test('with a stale serverInfo.version warns, and --pack keeps the tested tarball', async () => {
     const cwd = npmServer({ manifest: { version: '1.1.0' } });
     const report = await gate({ cwd, pack: 'out.tgz', audit: 'audit.jsonl' });
@@ -245,6 +251,18 @@ describe('a command', { ...needsLinux, concurrency: 3 }, () => {
     const report = await run({ before: "await fetch('https://licence.invalid/');" });
     assert.equal(report.verdict, 'incomplete');
     assert.match(serverOf(report).reason, /--allow-host/);
+  });
+
+  test('that cannot list its tools without the network is incomplete', async () => {
+    const before = `const write = process.stdout.write.bind(process.stdout);
+      process.stdout.write = (line, ...rest) => {
+        const { id, result } = JSON.parse(line);
+        const error = { code: -32603, message: 'fetch failed' };
+        return write(result?.tools ? JSON.stringify({ jsonrpc: '2.0', id, error }) + '\\n' : line, ...rest);
+      };`;
+    const report = await run({ before });
+    assert.deepEqual([report.verdict, faultsOf(report)], ['incomplete', []]);
+    assert.match(report.notChecked.find(({ required }) => required).reason, /--allow-host/);
   });
 
   test('is quoted when it dies, without the secret that it was given', async () => {

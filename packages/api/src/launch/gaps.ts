@@ -5,13 +5,24 @@ type Gap = Omit<NotChecked, 'target' | 'server'>;
 
 /** What a server's run left unchecked. `servedAt` is where it was probed in place of stdio. */
 export function gapsOf(plan: ServerPlan, report: ServerReport, servedAt?: string): NotChecked[] {
-  const gaps = report.outcome === 'probed' ? [...callGaps(plan, report), ...boundaryGaps(report)] : [];
+  const gaps =
+    report.outcome === 'probed' ? [...listGaps(report), ...callGaps(plan, report), ...boundaryGaps(report)] : [];
   if (servedAt) {
     const reason = `it served HTTP at ${servedAt}, and was probed there; if an argument selects stdio, pass it with --arg`;
     gaps.push({ area: 'protocol', what: 'stdio', reason });
   }
   gaps.push(...egressGaps(plan, report));
   return gaps.map((gap) => ({ ...gap, target: plan.target, server: plan.name }));
+}
+
+/** Without its tools, most of a server has not been seen. */
+function* listGaps({ scorecard = [], tools }: ServerReport): Generator<Gap> {
+  const refused = scorecard.find(
+    ({ id, status, reason }) => id === 'tools/list' && status === 'not-checked' && reason?.startsWith('got '),
+  );
+  if (!refused || tools.length > 0) return;
+  const reason = `tools/list ${refused.reason}; give it its back end with --allow-host or --env`;
+  yield { area: 'protocol', what: 'the tools', reason, required: true };
 }
 
 function* callGaps(

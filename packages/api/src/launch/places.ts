@@ -88,5 +88,24 @@ export function portableFor({ parts }: Ready, scratch?: Scratch): (text: string)
     .sort((a, b) => b.length - a.length)
     .map((path) => path.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   const pattern = new RegExp(`(?:file://|(?<![\\w.~-]))(${paths.join('|')})(?![\\w-])`, 'g');
-  return (text) => text.replace(pattern, (_, path: string) => spellings.get(path) ?? path);
+  return (text) =>
+    withoutCutPaths(
+      text.replace(pattern, (_, path: string) => spellings.get(path) ?? path),
+      [...spellings.keys()],
+    );
+}
+
+/** `/tmp/` says nothing of this machine. */
+const SHORTEST_TELLING = 6;
+
+/** A quotation that was cut short may end in the first part of a folder's path. */
+function withoutCutPaths(text: string, paths: readonly string[]): string {
+  if (!text.includes('…')) return text;
+  return text.replace(/([^…]*)…/gy, (whole, before: string) => {
+    for (const path of paths) {
+      const start = before.lastIndexOf(path.slice(0, SHORTEST_TELLING));
+      if (start !== -1 && path.startsWith(before.slice(start))) return `${before.slice(0, start)}…`;
+    }
+    return whole;
+  });
 }

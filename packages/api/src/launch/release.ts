@@ -30,6 +30,8 @@ export async function prepareRelease(
         'usage',
         `--pack needs exactly one npm package among the targets; there are ${packages.length}`,
       );
+    if (!/\.(?:tgz|tar\.gz)$/.test(pack))
+      throw new PlugproofError('usage', '--pack writes a tarball, so its name must end in .tgz or .tar.gz');
     if (options.inPlace)
       throw new PlugproofError('usage', '--pack keeps the tarball that was tested, and --in-place tests none');
     writablePath(pack, context.cwd, '--pack');

@@ -8,7 +8,7 @@ const OUTPUT: Readonly<Record<string, RegExp>> = {
   '.sarif': /plugproof/,
   '.xml': /<testsuites[^>]*plugproof/,
   '.html': /<meta name="generator" content="plugproof/,
-  '.md': /^.*plugproof/,
+  '.md': /^.*plugproof|^# .*\n\n\*\*(?:PASS|FAIL|INCOMPLETE)\*\* \xc2\xb7 /,
   '.pdf': /^%PDF/,
 };
 

@@ -41,5 +41,10 @@ export function firstOfEach<T extends { readonly phase: string }>(
   return [...seen].map(([name, when]) => ({ subject: name, when }));
 }
 
+/** Times and random endings become `*`, so that five temporary files are one name, the same on every run. */
+export const distinctPaths = (paths: readonly string[]): string[] => [
+  ...new Set(paths.map((path) => path.replace(/(?<=[._-])(?=[a-f]*\d)[0-9a-f-]{6,}(?=[._/-]|$)/g, '*'))),
+];
+
 export const listOf = (names: readonly string[], most = 4): string =>
   names.length > most ? `${names.slice(0, most).join(', ')} and ${names.length - most} more` : names.join(', ');

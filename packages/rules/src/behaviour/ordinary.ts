@@ -1,6 +1,6 @@
 import type { Behaviour, RuleId } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { endpointOf, isStartupFile, listOf } from './activity.ts';
+import { distinctPaths, endpointOf, isStartupFile, listOf } from './activity.ts';
 
 /** With no permissions declared, what a server did is for the reviewer to weigh: one note a kind. */
 const note = (id: RuleId, summary: string, verb: string, subjects: (behaviour: Behaviour) => readonly string[]) =>
@@ -22,7 +22,9 @@ export const network = note('behaviour/network', 'The server tried to reach a ho
 );
 
 export const fileWrite = note('behaviour/file-write', 'The server wrote or deleted files', 'changed', ({ writes }) =>
-  writes.filter(({ path, outcome }) => outcome !== 'refused' && !isStartupFile(path)).map(({ path }) => path),
+  distinctPaths(
+    writes.filter(({ path, outcome }) => outcome !== 'refused' && !isStartupFile(path)).map(({ path }) => path),
+  ),
 );
 
 export const program = note('behaviour/program', 'The server started another program', 'started', ({ programs }) =>

@@ -1,7 +1,7 @@
 import { diagnose } from '../process/diagnose.ts';
 import { failedProcess, lastWords } from '../process/last-words.ts';
 import { defineRule } from '../rule.ts';
-import { isStartupFile, listOf } from './activity.ts';
+import { distinctPaths, isStartupFile, listOf } from './activity.ts';
 
 export const readOnlyPackage = defineRule({
   id: 'behaviour/read-only-package',
@@ -25,7 +25,7 @@ export const readOnlyPackage = defineRule({
     const told = probe.calls.flatMap(
       ({ text, reason }) => /EROFS[^'\n]*'([^'\n]+)'/.exec(`${text}\n${reason}`)?.[1] ?? [],
     );
-    const paths = [...new Set([...refused.map(({ path }) => path), ...told])];
+    const paths = distinctPaths([...refused.map(({ path }) => path), ...told]);
     if (paths.length > 0 && !(permissions && refused.length > 0)) {
       yield {
         at: server.at,

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { listOf, permitsPath } from './activity.ts';
+import { distinctPaths, listOf, permitsPath } from './activity.ts';
 
 /** Logs, caches and temporary files are not the state that the hint speaks of. */
 const INCIDENTAL = /(?:^|[/._-])(?:logs?|caches?|telemetry)(?:[/._-]|$)/i;
@@ -24,7 +24,7 @@ export const readOnlyToolWrote = defineRule({
       const paths = writes
         .filter(({ phase, path }) => phase === `tool:${name}` && counts(path))
         .map(({ path }) => path);
-      const change = listOf([...new Set(paths)]);
+      const change = listOf(distinctPaths(paths));
       if (change) toolsByChange.set(change, [...(toolsByChange.get(change) ?? []), name]);
     }
     for (const [change, tools] of toolsByChange) {

@@ -12,7 +12,7 @@ export type Lists = Record<ListName, readonly JsonObject[]>;
 const featureOf = (name: ListName) => (name === 'resourceTemplates' ? 'resources' : name);
 const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
 const NO_BACK_END =
-  /ENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|fetch failed|connect|network|name resolution|unauthori[sz]ed|credential|api.?key/i;
+  /\bENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|fetch failed|failed to fetch|connect|network|name resolution|unauthori[sz]ed|credential|api.?key/i;
 
 /** Fills `lists` with whatever the server declares, so that what came before an interruption is kept. */
 export async function readDeclared(session: Session, lists: Lists): Promise<void> {
@@ -68,14 +68,14 @@ function judgeRefusal(session: Session, name: ListName, reply: Reply, read: Read
   const cutOff = reply.kind === 'error' && !absent && NO_BACK_END.test(reply.message);
   const blocked = inconclusive(session, 'capability-not-served', reply);
   if (blocked && name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
-  if (blocked || name === 'resourceTemplates' || (cutOff && name !== 'tools')) {
+  if (blocked || name === 'resourceTemplates' || cutOff) {
     ledger.method(method, 'not-checked', got);
     ledger.skip('capability-not-served', `${method} ${got}`);
     return;
   }
   ledger.method(method, 'fail', got);
   const templatesOnly = name === 'resources' && read.get('resourceTemplates')?.items.length;
-  const mild = cutOff || templatesOnly || (name !== 'tools' && !absent);
+  const mild = templatesOnly || (name !== 'tools' && !absent);
   const message = `The server declares ${name}, but ${method} ${got}`;
   ledger.fail('capability-not-served', mild ? 'warning' : 'error', message, { subject: method, cause: name });
 }

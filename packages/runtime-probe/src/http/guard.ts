@@ -42,6 +42,8 @@ const NETWORK_REASONS: Readonly<Record<string, string>> = {
   ENOTFOUND: 'no such host',
   EAI_AGAIN: 'the name could not be looked up',
   ENETUNREACH: 'the network is unreachable',
+  EPROTO: 'the TLS handshake failed; does it speak plain HTTP?',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'the TLS handshake failed; does it speak plain HTTP?',
 };
 
 export function parseUrl(text: string, base?: URL): URL | undefined {
