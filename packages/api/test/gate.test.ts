@@ -131,7 +131,8 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
   test('has no folder of this machine in its report, even in a quotation that was cut short', async () => {
     const before = `const text = 'ENOENT ' + import.meta.url.slice(7, import.meta.url.indexOf('/node_modules') - 2) + '…';
       process.env.MCP_RESULT = JSON.stringify({ isError: true, content: [{ type: 'text', text }] });`;
-    assert.match(serverOf(await gate({ cwd: npmServer({ before }) })).calls[0].reason, /ENOENT …$/);
+    const { calls } = serverOf(await gate({ cwd: npmServer({ before }) }));
+    assert.match(calls.find(({ name }) => name === 'echo').reason, /ENOENT …$/);
   });
 
   test('with a stale serverInfo.version warns, and --pack keeps the tested tarball', async () => {
@@ -233,6 +234,12 @@ describe('a command', { ...needsLinux, concurrency: 3 }, () => {
     test(`with ${fault} gets that finding alone`, async () =>
       assert.deepEqual(faultsOf(await run({}, {}, fault)), [expected]));
   }
+
+  test('that starts an endless line in a call gets one error, without a wait', async () => {
+    const onCall =
+      "for (;;) try { fs.writeSync(1, 'x'.repeat(65536)); } catch (e) { if (e.code !== 'EAGAIN') throw e; }";
+    assert.deepEqual(faultsOf(await run({ onCall })), ['error protocol/message-limit']);
+  });
 
   test('that never answers times out', async () => {
     assert.deepEqual(faultsOf(await run({}, { timeout: 1 }, 'hang:start')), ['error protocol/timeout']);

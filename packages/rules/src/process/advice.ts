@@ -47,8 +47,9 @@ function wantedVariables(said: readonly string[]): string[] {
   return [...new Set(asking.map(namesIn).find((names) => names.length > 0))].slice(0, 5);
 }
 
-/** The fix for a server that stayed silent on stdio. */
-export function adviceForSilence({ listening: [port] }: Circumstances): string | undefined {
+/** The fix for a server that never gave a first answer. */
+export function adviceForSilence(overStdio: boolean, { listening: [port] }: Circumstances): string | undefined {
+  if (!overStdio) return `Check the URL at which it is said to serve MCP${port ? `; it listens on port ${port}` : ''}.`;
   return port === undefined
     ? undefined
     : `It listens on port ${port} and does not speak stdio. Pass the argument that selects stdio (often --arg=--stdio), or probe it over HTTP with --serves http://localhost:${port}/mcp.`;

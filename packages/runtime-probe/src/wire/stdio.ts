@@ -8,6 +8,8 @@ import type { Receiver, Transport } from './transport.ts';
 /** The end of stdout and the exit come in either order. This is how long one waits for the other. */
 const SETTLE_MS = 2000;
 
+const ENDLESS_BYTES = 4 * LIMITS.lineBytes;
+
 export function toConnection(streams: Streams): Connection {
   const { stdin, stdout } = streams;
   if (!stdin || !stdout) throw new PlugproofError('usage', "The server's stdin and stdout must both be pipes");
@@ -35,7 +37,15 @@ export function stdioTransport(process: Connection, connection: number, receiver
     (line) => receiver.receive(line),
     () => receiver.tooLong(),
   );
-  const read = (chunk: Buffer | string) => lines.push(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+  let unended = 0;
+  const read = (chunk: Buffer | string) => {
+    const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+    lines.push(bytes);
+    unended = bytes.includes('\n') ? 0 : unended + bytes.length;
+    // No reply can come any more, and waiting for one would make a second finding of the same cause.
+    if (unended > ENDLESS_BYTES)
+      receiver.lose(new Interruption('protocol', 'the server writes a line that never ends', connection));
+  };
   // A write to a dead process fails, but its exit is what gets reported.
   stdin.on('error', () => {});
   const ended = new Promise<void>((resolve) => {
