@@ -8,11 +8,8 @@ import { needsLinux, npmServer, serverFiles } from '@plugproof/testkit/packages'
 import { startRegistry } from '@plugproof/testkit/registry';
 
 test('an advisory look-up that fails is incomplete, not a pass', async () => {
-  const { env } = await startRegistry({
-    packages: [{ 'package.json': { name: 'dep', version: '1.0.0' } }],
-    advisories: 403,
-  });
-  const report = await check({ cwd: npmServer({ manifest: { dependencies: { dep: '1.0.0' } } }), online: true, env });
+  const { env } = await startRegistry({ advisories: 403 });
+  const report = await check({ cwd: npmServer(), online: true, env });
   assert.equal(report.verdict, 'incomplete');
   assert.match(report.notChecked.find(({ required }) => required).what, /advisories/);
 });

@@ -102,7 +102,9 @@ async function advisoriesOf(
   skip: (gap: NotChecked) => void,
 ) {
   const { dependencies, optionalDependencies } = target.packageJson ?? {};
-  if (![dependencies, optionalDependencies].some((list) => list && Object.keys(list).length > 0)) return undefined;
+  const depends = [dependencies, optionalDependencies].some((list) => list && Object.keys(list).length > 0);
+  // A package that bundles everything can still have advisories of its own.
+  if (!depends && !(options.online && target.packageJson)) return undefined;
   const gap = { what: 'known advisories', area: 'dependencies' } as const;
   if (!options.online) {
     skip({ ...gap, reason: 'the look-up needs --online' });
