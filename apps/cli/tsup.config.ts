@@ -8,7 +8,8 @@ rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 
 export default defineConfig({
-  entry: { plugproof: 'src/boot.ts' },
+  entry: { plugproof: 'src/boot.ts', 'screen-worker': 'src/screen-worker.ts' },
+  noExternal: [/^@plugproof\//],
   format: 'cjs',
   target: 'node20',
   removeNodeProtocol: false,

@@ -16,7 +16,7 @@ const CHUNK_OPTIONS = {
   metafile: true,
   mainFields: ['module', 'main'],
   supported: { 'dynamic-import': false },
-  banner: { js: '(function(require,module,exports){"use strict";' },
+  banner: { js: '(function(require,module,exports,__dirname){"use strict";' },
   footer: { js: '})' },
 } satisfies BuildOptions;
 

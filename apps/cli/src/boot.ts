@@ -31,6 +31,7 @@ function load(chunk: string): unknown {
       (name: string) => (name.startsWith('chunk:') ? load(name.slice(6)) : require(name)),
       module,
       module.exports,
+      __dirname,
     );
   }
   return module.exports;

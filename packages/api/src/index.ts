@@ -37,6 +37,7 @@ export type { OutputFailure } from './outputs.ts';
 export type { PlannedServer, PlanOptions, PlanReport } from './plan.ts';
 export type { ReportOptions } from './report.ts';
 export type { RunOptions } from './run.ts';
+export { type Screening, screenFiles } from './screening.ts';
 export type { SyncedFile, SyncOptions, SyncResult } from './sync.ts';
 export type { Verification, VerifyOptions } from './verify.ts';
 export { VERSION } from './version.ts';

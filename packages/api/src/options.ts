@@ -1,5 +1,6 @@
 import { AREAS, type Area, HOST_IDS, type HostId, PlugproofError } from '@plugproof/core';
 import type { ConfigServer } from '@plugproof/manifest-schema';
+import type { Screening } from './screening.ts';
 
 export const BACKENDS = ['auto', 'bubblewrap', 'unshare', 'docker', 'podman', 'seatbelt', 'custom', 'none'] as const;
 
@@ -33,6 +34,8 @@ export interface CheckOptions extends TargetOptions {
   /** A git ref. */
   readonly since?: string;
   readonly online?: boolean;
+  /** Speeds up a large repository: call `screenFiles` with this on a worker thread, and give back a way to stop it. */
+  readonly startScreening?: (screening: Screening) => () => void;
 }
 
 /** What is passed here is the caller's consent, as a typed flag is. */

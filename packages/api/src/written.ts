@@ -9,7 +9,7 @@ export const without = (snapshot: Snapshot, excluded: readonly string[], dir = '
   entry: (path) => snapshot.entry(path),
   list: (folder) => snapshot.list(folder),
   resolve: (path) => snapshot.resolve(path),
-  read: (path, reuse) => snapshot.read(path, reuse),
+  read: (path, options) => snapshot.read(path, options),
   leftOut: (path) => snapshot.leftOut(path),
   below: (folder) => without(snapshot.below(folder), excluded, posix.join(dir, folder)),
 });

@@ -16,6 +16,9 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { PlugproofError, reasonOf } from './errors.ts';
 
+export const tooLarge = (label: string, limit: number): PlugproofError =>
+  new PlugproofError('limit', `${label}: larger than the limit of ${limit / 2 ** 20} MiB`);
+
 /** Reads a regular file of bounded size. `label` is the name that the user knows it by. */
 export function readBounded(path: string, limit: number, label = path): Buffer {
   let fd: number | undefined;
@@ -29,8 +32,7 @@ export function readBounded(path: string, limit: number, label = path): Buffer {
         `${label}: ${stats.isDirectory() ? 'it is a folder' : 'not a regular file'}`,
       );
     }
-    if (stats.size > limit)
-      throw new PlugproofError('limit', `${label}: larger than the limit of ${limit / 2 ** 20} MiB`);
+    if (stats.size > limit) throw tooLarge(label, limit);
     // A file that reports no size may still have content, and only then must Node find its end.
     if (stats.size === 0) return readFileSync(fd);
     const bytes = Buffer.allocUnsafe(stats.size);
@@ -43,6 +45,24 @@ export function readBounded(path: string, limit: number, label = path): Buffer {
     throw cause instanceof PlugproofError
       ? cause
       : new PlugproofError('unreadable', `${label}: ${reasonOf(cause)}`, { cause });
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Reads a file into a buffer. Undefined when it does not fit or cannot be read; `readBounded` tells which. */
+export function readInto(path: string, buffer: Uint8Array): Uint8Array | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    for (let length = 0; length < buffer.length; ) {
+      const count = readSync(fd, buffer, length, buffer.length - length, length);
+      if (count === 0) return buffer.subarray(0, length);
+      length += count;
+    }
+    return undefined;
+  } catch {
+    return undefined;
   } finally {
     if (fd !== undefined) closeSync(fd);
   }

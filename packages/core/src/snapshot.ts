@@ -10,6 +10,13 @@ export interface FileEntry {
   readonly linkTarget?: string;
 }
 
+export interface ReadOptions {
+  /** The result may be a view of this buffer, which spares a look at the size and an allocation for each of many files. */
+  readonly reuse?: Uint8Array;
+  /** In bytes. Default `LIMITS.fileBytes`. */
+  readonly limit?: number;
+}
+
 /** A read-only view of files. Readers and rules see the world through it and do no I/O of their own. */
 export interface Snapshot {
   /** Every entry that is not a folder, ordered by path. */
@@ -20,11 +27,8 @@ export interface Snapshot {
   list(folder: string): readonly string[] | undefined;
   /** The path after following links inside the snapshot; undefined when it leads out, loops or names nothing. */
   resolve(path: string): string | undefined;
-  /**
-   * Follows links inside the snapshot. Throws a PlugproofError (`unreadable`, `limit`) that names the file.
-   * With `reuse`, the result may be a view of that buffer, which spares an allocation for each of many files.
-   */
-  read(path: string, reuse?: Uint8Array): Uint8Array;
+  /** Follows links inside the snapshot. Throws a PlugproofError (`unreadable`, `limit`) that names the file. */
+  read(path: string, options?: ReadOptions): Uint8Array;
   /** Whether the working tree has a file or folder here that this snapshot leaves out, such as an ignored one. */
   leftOut(path: string): boolean;
   /** The same view from a folder below the root. */

@@ -1,5 +1,6 @@
 import { decodeText, type Encoding, LIMITS, nestsDeeper, type Place, reasonOf, type Snapshot } from '@plugproof/core';
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
+import { documentBytes } from './text-file.ts';
 
 /** A departure from strict JSON that some hosts read and others refuse. */
 export interface Quirk {
@@ -36,10 +37,8 @@ export function readDocument(snapshot: Readable, file: string): Document | undef
     quirks: [],
     error: { message, at: { file } },
   });
-  if (entry.size > LIMITS.documentBytes)
-    return failed(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
   try {
-    return parseDocument(file, snapshot.read(file));
+    return parseDocument(file, documentBytes(snapshot, file));
   } catch (error) {
     return failed(reasonOf(error).replace(`${file}: `, ''));
   }
@@ -55,8 +54,9 @@ export function parseDocument(file: string, bytes: Uint8Array): Document {
     encoding,
     ...read,
     get quirks() {
+      if (quirks) return quirks;
       const plain = read.error !== undefined || (strict && countColons(text) === countKeys(read.value));
-      quirks ??= [...encodingQuirks(file, encoding), ...(plain ? [] : syntaxQuirks(file, text))];
+      quirks = [...encodingQuirks(file, encoding), ...(plain ? [] : syntaxQuirks(file, text))];
       return quirks;
     },
   };

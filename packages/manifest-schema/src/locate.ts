@@ -22,7 +22,7 @@ export function createLocator(open: (file: string) => readonly [Snapshot, string
     if (last?.file !== file) last = { file, text: textOf(open(file)) };
     const { text } = last;
     if (text === undefined) return { file, line: place.line };
-    last.starts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
+    last.starts ??= lineStarts(text);
     let span: Span | undefined;
     if (place.offset !== undefined) span = { offset: Math.min(place.offset, text.length), length: place.length ?? 1 };
     else if (place.line !== undefined) span = lineSpan(text, last.starts, place.line);
@@ -33,6 +33,12 @@ export function createLocator(open: (file: string) => readonly [Snapshot, string
     }
     return span ? { file, ...position(text, last.starts, span, hide) } : { file };
   };
+}
+
+function lineStarts(text: string): number[] {
+  const starts = [0];
+  for (const end = /\r\n?|\n/g; end.test(text); ) starts.push(end.lastIndex);
+  return starts;
 }
 
 function textOf(found: readonly [Snapshot, string] | undefined): string | undefined {

@@ -29,6 +29,8 @@ test('whatever the fast path accepts, the YAML library reads the same', () => {
       '1e3',
       '007',
       '---',
+      '.a/',
+      '.inf',
     ),
   );
   const text = joined(piece, 3);
@@ -60,7 +62,7 @@ test('whatever the fast path accepts, the YAML library reads the same', () => {
         key,
         lines(
           fc
-            .tuple(fc.constantFrom('- ', '- ', '-', '  ', '  ', '  - ', ''), fc.oneof(pair, value))
+            .tuple(fc.constantFrom('- ', '- ', '-', '  ', '  ', '  - ', '', '# '), fc.oneof(pair, value))
             .map((parts) => parts.join('')),
         ),
       )

@@ -72,14 +72,20 @@ function judgeTarget(
 ): TargetReport {
   const { name, version, path, formats, compatibility, trust, inventory, servers, changes } = target;
   const refused = servers.some((server) => server.refused);
+  const verdict = decide({ findings, notChecked, failOn, refused });
   const areas = AREAS.flatMap((area): AreaStatus[] => {
     const given = target.areas.find((status) => status.area === area);
     const own = findings.filter((finding) => areaOf(finding.rule) === area);
     const unfinished = notChecked.some((gap) => gap.area === area && gap.required);
     if (!given && own.length === 0 && !unfinished) return [];
-    return [statusOf(area, own, unfinished, given !== undefined && given.status !== 'not-checked')];
+    const status = statusOf(area, own, unfinished, given !== undefined && given.status !== 'not-checked');
+    // What keeps a host from loading it is counted in its own area, but this one must not read as a pass beside it.
+    const hindered =
+      area === 'compatibility' &&
+      status.status === 'pass' &&
+      compatibility.some((host) => host.targeted && host.status !== 'loads');
+    return [hindered ? { ...status, status: verdict === 'fail' ? 'fail' : 'warn' } : status];
   });
-  const verdict = decide({ findings, notChecked, failOn, refused });
   return { name, version, path, formats, verdict, areas, compatibility, trust, inventory, servers, changes };
 }
 

@@ -6,5 +6,7 @@ export type * from './facts.ts';
 export { blockedStart } from './process/diagnose.ts';
 export { lastWords } from './process/last-words.ts';
 export { defineRule, type Hit, type Rule } from './rule.ts';
+export { scanOf as scanFiles } from './security/scan.ts';
+export { screenFile } from './security/screen.ts';
 export { trustScore } from './security/trust.ts';
 export { explainsFailedStart, forbidsLaunch, stopsServer } from './stops-server.ts';

@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { changesSince, gitState, gitTags, lookUpAdvisories, type Source } from '@plugproof/artifact';
 import { type Area, areaOf, type Finding, type HostSupport, type NotChecked, PlugproofError } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { applyRules, type Facts, type Scope, STATIC_AREAS, staticRules } from '@plugproof/rules';
+import { applyRules, type Facts, type Scope, STATIC_AREAS, scanFiles, staticRules } from '@plugproof/rules';
 import type { FoundTarget } from '../load.ts';
 import { foreignHosts } from './compatibility.ts';
 import type { Job, JobTarget } from './job.ts';
+import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
 
 /** A target with all that its files say about it. */
 export interface Examined {
@@ -23,6 +24,7 @@ export interface Examined {
 interface SourceFacts {
   readonly tags?: readonly string[];
   readonly dirty?: boolean;
+  readonly screen?: ScreenAhead;
   readonly changes?: Awaited<ReturnType<typeof changesSince>>;
 }
 
@@ -31,24 +33,33 @@ export const wants = ({ options: { only } }: Job, area: Area): boolean => !only 
 /** Yields one target at a time, so that a caller who is done with it lets its memory go. */
 export async function* examineAll(job: Job): AsyncGenerator<Examined> {
   const known = new Map<Source, SourceFacts>();
-  for (const [index, found] of job.targets.entries()) {
-    // Reading is synchronous; this lets a signal through.
-    if (index % 16 === 15) await new Promise(setImmediate);
-    job.context.signal?.throwIfAborted();
-    job.context.progress({ type: 'step', target: found.path, message: 'reading' });
-    if (found.source && !known.has(found.source)) known.set(found.source, await sourceFacts(found.source, job));
-    yield await examine(found, job, found.source && known.get(found.source));
+  try {
+    for (const [index, found] of job.targets.entries()) {
+      // Reading is synchronous; this lets a signal through.
+      if (index % 16 === 15) await new Promise(setImmediate);
+      job.context.signal?.throwIfAborted();
+      job.context.progress({ type: 'step', target: found.path, message: 'reading' });
+      if (found.source && !known.has(found.source)) known.set(found.source, await sourceFacts(found.source, job));
+      yield await examine(found, job, found.source && known.get(found.source));
+    }
+  } finally {
+    for (const { screen } of known.values()) screen?.stop();
   }
 }
 
-async function sourceFacts(source: Source, { options: { since }, context }: Job): Promise<SourceFacts> {
+async function sourceFacts(source: Source, job: Job): Promise<SourceFacts> {
+  const {
+    options: { since },
+    context,
+  } = job;
   if (source.kind !== 'folder') return {};
   const tags = gitTags(source.root);
   // Asking git costs a process, and matters only when there is a tag to disagree with.
   const dirty = tags?.length
     ? Boolean((await gitState(source.root, context).catch(() => undefined))?.dirty.length)
     : undefined;
-  return { tags, dirty, changes: since === undefined ? undefined : await changesSince(source.root, since, context) };
+  const changes = since === undefined ? undefined : await changesSince(source.root, since, context);
+  return { tags, dirty, changes, screen: screenAhead(source, job) };
 }
 
 async function examine(found: JobTarget, job: Job, source: SourceFacts = {}): Promise<Examined> {
@@ -67,6 +78,8 @@ async function examine(found: JobTarget, job: Job, source: SourceFacts = {}): Pr
   const rules = found.source
     ? staticRules
     : staticRules.filter((rule) => areas.some((area) => area === areaOf(rule.id)));
+  const { screen } = source;
+  if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   const findings = applyRules(rules, facts, scope);
   return { found, target, scope, findings, notChecked, areas, foreign: await foreignHosts(target) };
 }

@@ -1,5 +1,5 @@
-import { closeSync, constants, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
-import { LIMITS, readBounded } from '@plugproof/core';
+import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { LIMITS, readBounded, readInto } from '@plugproof/core';
 import type { Leaf } from './tree.ts';
 
 /** A regular file, which is not touched until something asks about it. */
@@ -20,31 +20,16 @@ export class DiskLeaf implements Leaf {
   get executable(): boolean {
     return this.recorded ?? (this.stat().mode & 0o100) !== 0;
   }
-  read(label: string, reuse?: Uint8Array): Uint8Array {
-    return (reuse && readInto(this.path, reuse)) ?? readBounded(this.path, LIMITS.fileBytes, label);
+  read(label: string): Uint8Array {
+    return readBounded(this.path, LIMITS.fileBytes, label);
+  }
+  readInto(buffer: Uint8Array): Uint8Array | undefined {
+    return readInto(this.path, buffer);
   }
   private stat() {
     // Reading the file is what reports the cause.
     this.stats ??= attempt(() => statSync(this.path)) ?? { size: 0, mode: 0 };
     return this.stats;
-  }
-}
-
-/** Undefined when the file does not fit or cannot be read; the ordinary way then tells which. */
-function readInto(path: string, buffer: Uint8Array): Uint8Array | undefined {
-  let fd: number | undefined;
-  try {
-    fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
-    for (let length = 0; length < buffer.length; ) {
-      const count = readSync(fd, buffer, length, buffer.length - length, length);
-      if (count === 0) return buffer.subarray(0, length);
-      length += count;
-    }
-    return undefined;
-  } catch {
-    return undefined;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
 }
 

@@ -1,8 +1,10 @@
-import { type FileEntry, PlugproofError, type Snapshot } from '@plugproof/core';
+import { type FileEntry, PlugproofError, type ReadOptions, type Snapshot, tooLarge } from '@plugproof/core';
 
 /** Anything but a folder. `read` is given the name to use in its errors. */
 export interface Leaf extends Omit<FileEntry, 'path'> {
-  read(label: string, reuse?: Uint8Array): Uint8Array;
+  read(label: string): Uint8Array;
+  /** Undefined when it does not fit, or `read` must tell why it cannot be read. */
+  readInto?(buffer: Uint8Array): Uint8Array | undefined;
 }
 
 export type Folder = Map<string, Folder | Leaf>;
@@ -102,9 +104,13 @@ export class TreeSnapshot implements Snapshot {
     return names.join('/');
   }
 
-  read(path: string, reuse?: Uint8Array): Uint8Array {
+  read(path: string, { reuse, limit }: ReadOptions = {}): Uint8Array {
     const node = this.follow(path);
-    if (node && !(node instanceof Map)) return node.read(path, reuse);
+    if (node && !(node instanceof Map)) {
+      const bytes = reuse && node.readInto?.(reuse);
+      if (limit !== undefined && (bytes?.length ?? node.size) > limit) throw tooLarge(path, limit);
+      return bytes ?? node.read(path);
+    }
     const absent = this.find(path) ? 'its link loops, leads out of the package or names nothing' : 'no such file';
     throw new PlugproofError('unreadable', `${path}: ${node ? 'it is a folder' : absent}`);
   }

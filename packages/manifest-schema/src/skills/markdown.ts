@@ -8,6 +8,7 @@ import {
   type Snapshot,
 } from '@plugproof/core';
 import { joinPath, kindOf, namesIn } from '../paths.ts';
+import { documentBytes } from '../text-file.ts';
 import type { ParsedYaml } from './full-yaml.ts';
 import { parsePlainYaml } from './plain-yaml.ts';
 
@@ -66,10 +67,8 @@ async function parseFrontmatter(yaml: string): Promise<ParsedYaml> {
 
 function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encoding' | 'unreadable'> {
   const failed = (unreadable: string) => ({ text: '', encoding: 'utf-8' as const, unreadable });
-  if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
-    return failed(`${file}: larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
   try {
-    return decodeText(files.read(file));
+    return decodeText(documentBytes(files, file));
   } catch (error) {
     return failed(reasonOf(error));
   }

@@ -55,16 +55,21 @@ const continues = (line: string, indent: number, listMayFollow: boolean): boolea
 function nestedValue(head: string, below: readonly string[], indent: number, depth: number): unknown {
   const lines = below.slice(0, below.findLastIndex((line) => !isBlank(line)) + 1);
   const [first] = lines;
-  if (first === undefined) return head === '' ? null : head.startsWith('[') ? flowList(head) : scalar(head);
+  if (first === undefined)
+    return head === '' ? null : head.startsWith('[') ? flowList(head) : scalar(withoutComment(head));
   const inner = indentOf(first);
   if (isBlank(first)) return DECLINED;
   if (/^[>|]-?$/.test(head))
     return below.some((line) => line !== '' && isBlank(line)) ? DECLINED : block(head, lines, inner);
   if (head !== '') return wrappedText([head, ...lines.map(trimSpaces)]);
-  if (first[inner] === '#' || depth >= MAX_DEPTH) return DECLINED;
+  if (depth >= MAX_DEPTH) return DECLINED;
+  if (first[inner] === '#') return startsItem(lines[1] ?? '', inner) ? list(lines, inner, depth + 1) : DECLINED;
   if (startsItem(first, inner)) return list(lines, inner, depth + 1);
   return inner > indent ? mapping(lines, inner, depth + 1) : DECLINED;
 }
+
+const withoutComment = (text: string): string =>
+  /^\w/.test(text) && text.includes(' #') ? trimSpaces(text.slice(0, text.indexOf(' #'))) : text;
 
 /** Unquoted text that runs over several lines. */
 function wrappedText(lines: readonly string[]): unknown {
@@ -77,9 +82,11 @@ const startsItem = (line: string, indent: number): boolean =>
 
 function list(lines: readonly string[], indent: number, depth: number): unknown {
   const items: string[][] = [];
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     if (startsItem(line, indent)) items.push([line.slice(indent + 2)]);
     else if (isBlank(line) || indentOf(line) > indent) items.at(-1)?.push(line);
+    // A comment ends the item before it, so only another item may follow.
+    else if (indentOf(line) === indent && line[indent] === '#' && startsItem(lines[index + 1] ?? '', indent)) continue;
     else return DECLINED;
   }
   return listOf(
@@ -122,6 +129,6 @@ function scalar(text: string): unknown {
   }
   if (text === 'true' || text === 'false') return text === 'true';
   if (/^\d{1,9}(?:\.\d{1,9})?$/.test(text)) return Number(text);
-  const startsText = /^(?:[A-Za-z_/(<$\xc0-\uffff]|\d+\.\d+\.)/.test(text) && !KEYWORD.test(text);
+  const startsText = /^(?:[A-Za-z_/(<$\xc0-\uffff]|\d+\.\d+\.|\.[\w.-]*\/)/.test(text) && !KEYWORD.test(text);
   return startsText && !text.includes(': ') && !text.includes(' #') && !text.endsWith(':') ? text : DECLINED;
 }

@@ -42,9 +42,10 @@ function secretIn({ name, value: written, role }: Value): string | undefined {
 }
 
 function* inFiles(target: Target, values: readonly Value[]): Iterable<Hit> {
-  for (const { file, files, offset, value, kind, severity } of scanOf(target).secrets) {
+  const { secrets, holders } = scanOf(target);
+  for (const { file, offset, value, kind, severity } of secrets) {
     const declared = values.some((one) => one.at.file === file && one.value.includes(value));
-    if (declared || isSecretFile(files, file)) continue;
+    if (declared || isSecretFile(holders.get(file) ?? target.files, file)) continue;
     const message = `${file} holds ${severity === 'error' ? kind : `what looks like ${kind}`}`;
     yield { message, severity, at: { file, offset, length: value.length }, key: kind, secret: true };
   }

@@ -1,0 +1,4 @@
+import { workerData } from 'node:worker_threads';
+import { screenFiles } from '@plugproof/api';
+
+screenFiles(workerData);
