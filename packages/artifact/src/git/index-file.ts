@@ -6,7 +6,8 @@ import { type Repository, usesSha256 } from './repository.ts';
 export const GIT_MODES = { executable: 0o100755, symlink: 0o120000 } as const;
 
 const STAT_BYTES = 40;
-const EXTENDED = 0x4000;
+/** In the first byte of the flags. */
+const EXTENDED = 0x40;
 
 /** The mode of each tracked path that starts with `prefix`. Starting git would cost more than a small check does. */
 export function trackedFiles(repository: Repository, prefix: string): Map<string, number> {
@@ -30,7 +31,7 @@ export function parseIndex(data: Buffer, hashBytes: number, prefix: string) {
   let name = '';
   for (let left = data.readUInt32BE(8); left > 0; left--) {
     const flagsAt = at + STAT_BYTES + hashBytes;
-    let start = flagsAt + (data.readUInt16BE(flagsAt) & EXTENDED ? 4 : 2);
+    let start = flagsAt + (text.charCodeAt(flagsAt) & EXTENDED ? 4 : 2);
     let kept = '';
     if (version === 4) {
       let byte = data.readUInt8(start++);
@@ -43,7 +44,8 @@ export function parseIndex(data: Buffer, hashBytes: number, prefix: string) {
     }
     const end = text.indexOf('\0', start);
     if (end < 0 || kept.length > 0xffff) throw new RangeError('the git index is damaged');
-    name = kept + text.slice(start, end);
+    // Only version 4 needs the names that are not wanted.
+    name = version === 4 || text.startsWith(wanted, start) ? kept + text.slice(start, end) : '';
     if (name.startsWith(wanted)) {
       modes.set(/[\x80-\xff]/.test(name) ? Buffer.from(name, 'latin1').toString() : name, data.readUInt32BE(at + 24));
     }

@@ -11,7 +11,7 @@ import { within } from '../wait.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
-import { limitOrders } from './limits.ts';
+import { limitOrders, onOneCpu } from './limits.ts';
 import { readText, sendSignal } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { findPids, type Pids } from './verify.ts';
@@ -50,14 +50,12 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
   const { args, filter } = builder.build({ ...site, layout: { ...site.layout, binds } }, attempt);
   const user = identity.drops && prefix.length === 0 && { uid: SANDBOX_ID, gid: SANDBOX_ID };
   // Root cannot create files in a namespace that has no number for it, so the gate does, and we fill them.
-  const orders = [
-    `exec ${FILTER_FD}>&-`,
-    limitOrders(attempt.limits),
-    ...(observe ? [emptyDecoysOrder(scratch.home)] : []),
-  ];
+  const decoys = observe ? [emptyDecoysOrder(scratch.home)] : [];
 
   const start = async (trace: Trace | undefined): Promise<Built> => {
-    const argv = [...prefix, ...(trace?.prefix ?? []), tool, ...args];
+    const pin = trace ? onOneCpu(host.tool('taskset', SYSTEM_PATH.split(':'))) : [];
+    const orders = [`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)];
+    const argv = [...prefix, ...pin, ...(trace?.prefix ?? []), tool, ...args];
     const child = spawnApart(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/', ...user }, cleanup, FILTER_FD + 1);
     const gate = new Gate(child, options.signal);
     const launcher = child.pid ?? 0;
