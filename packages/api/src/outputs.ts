@@ -98,7 +98,9 @@ export function writablePath(name: string, cwd: string, flag = '--output'): stri
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory() || /[\\/]$/.test(name)) throw refuse('it is a folder');
-    if (!statSync(dirname(path), { throwIfNoEntry: false })) throw refuse(`the folder ${dirname(name)} does not exist`);
+    const parent = statSync(dirname(path), { throwIfNoEntry: false });
+    if (!parent) throw refuse(`the folder ${dirname(name)} does not exist`);
+    if (!parent.isDirectory()) throw refuse(`${dirname(name)} is not a folder`);
     if (existing) accessSync(path, constants.W_OK);
     if (existing && !existing.isFile()) return path;
     const real = existing ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));

@@ -21,7 +21,14 @@ export function realHosts(...folders) {
 
   function start(name, args, env = {}) {
     const program = realpathSync(findProgram(name));
-    const visible = [...SYSTEM, node, join(REPOSITORY, '.tools/npm'), dirname(program), ...folders];
+    const visible = [
+      ...SYSTEM,
+      node,
+      join(node, '../lib'),
+      join(REPOSITORY, '.tools/npm'),
+      dirname(program),
+      ...folders,
+    ];
     return spawn(
       findProgram('bwrap'),
       [
