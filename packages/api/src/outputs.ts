@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { PlugproofError, reasonOf, sha256, suggest, writeAtomic } from '@plugproof/core';
 import { FORMATS, type Format } from '@plugproof/report';
 import type { Context } from './context.ts';
+import { usage } from './usage.ts';
 
 export interface OutputOptions {
   /** What goes to stdout or, with `output`, to the files. */
@@ -42,8 +43,6 @@ const EXTENSIONS: readonly (readonly [string, ...Format[]])[] = [
   ['.pdf', 'pdf'],
   ['.txt', 'text', 'github'],
 ];
-
-const usage = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 
 /** Decides what goes where, and refuses now whatever is already known to end in a lost report. */
 export function planOutputs<F extends Format = Format>(

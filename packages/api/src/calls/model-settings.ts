@@ -2,6 +2,7 @@ import { PlugproofError } from '@plugproof/core';
 import type { ChatEndpoint } from '@plugproof/runner';
 import type { LoadedConfig } from '../config.ts';
 import type { Context } from '../context.ts';
+import { usage } from '../usage.ts';
 
 export interface ModelOptions {
   /** The base of an OpenAI-compatible API. There is no default. */
@@ -11,8 +12,6 @@ export interface ModelOptions {
   readonly modelKeyEnv?: string;
   readonly allowHosts?: readonly string[];
 }
-
-const usage = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 
 export function modelEndpoint(options: ModelOptions, config: LoadedConfig, context: Context): ChatEndpoint {
   const configured = config.value.model ?? {};

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { PlugproofError, reasonOf } from '@plugproof/core';
+import { type PlugproofError, reasonOf } from '@plugproof/core';
 import { type Signer, signerOf } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
 import { writablePath } from '../outputs.ts';
+import { usage } from '../usage.ts';
 import { readKey } from './key-file.ts';
 import { pathWithin, realPath } from './paths.ts';
 
@@ -33,8 +34,6 @@ export interface Signing {
   readonly keyFile?: string;
   readonly evidenceFile: string;
 }
-
-const usage = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 
 /** Checks the key and the evidence file before anything starts. */
 export function prepareSigning(options: SigningOptions & OtherFiles, context: Context): Signing {

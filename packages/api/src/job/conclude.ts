@@ -16,8 +16,7 @@ import { assembleReport, type Draft, type DraftTarget, type Sifted } from '@plug
 import { applyRules, staticRules, stopsServer, trustScore } from '@plugproof/rules';
 import { VERSION } from '../version.ts';
 import { compatibilityOf } from './compatibility.ts';
-import type { Examined } from './examine.ts';
-import { wants } from './examine.ts';
+import { type Examined, wants } from './examine.ts';
 import type { Job } from './job.ts';
 import { lapsedWaivers } from './lapsed-waivers.ts';
 
@@ -73,11 +72,9 @@ export function concludeJob(
   targets: readonly Concluded[],
   {
     liveRules = [],
-    notChecked = [],
     ...rest
   }: Pick<Draft, 'command' | 'plan' | 'scenario'> & {
     liveRules?: readonly RuleInfo[];
-    notChecked?: readonly NotChecked[];
   },
 ): Report {
   const { only, shard, failOn } = job.options;
@@ -90,7 +87,6 @@ export function concludeJob(
     waived: targets.flatMap((each) => each.waived),
     notChecked: [
       ...job.ignored,
-      ...notChecked,
       ...(only ? [{ what: 'the other areas', reason: `--only ${only.join(',')}` }] : []),
       ...targets.flatMap((each) => each.notChecked),
     ],

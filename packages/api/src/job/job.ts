@@ -1,10 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Source } from '@plugproof/artifact';
 import { compareText, globMatcher, type NotChecked, PlugproofError } from '@plugproof/core';
 import { createSieve, type Sieve } from '@plugproof/policy';
 import { type LoadedConfig, loadConfig } from '../config.ts';
 import type { Context } from '../context.ts';
+import { pathWithin } from '../evidence/paths.ts';
 import { type FoundTarget, loadTargets } from '../load.ts';
 import { type CheckOptions, type LaunchOptions, validateOptions } from '../options.ts';
 import { commandTarget, configuredTarget, type DirectTarget, remoteTarget } from './direct-targets.ts';
@@ -98,12 +98,8 @@ function configuredArguments({ value, folder, file, explicit }: LoadedConfig, { 
     ? ['.']
     : (value.targets ?? []).map((argument) => {
         if (argument.startsWith('npm:') && explicit) return argument;
-        const inside = relative(real(folder), real(resolve(folder, argument)));
-        if (
-          isUrl(argument) ||
-          argument.startsWith('npm:') ||
-          (!explicit && (inside.startsWith('..') || isAbsolute(inside)))
-        ) {
+        const outside = pathWithin(folder, resolve(folder, argument)) === undefined;
+        if (isUrl(argument) || argument.startsWith('npm:') || (!explicit && outside)) {
           throw new PlugproofError('config', `${file}: the target "${argument}" is outside this project`, {
             hint: 'Type it as an argument, or list it under "servers".',
           });
@@ -111,9 +107,6 @@ function configuredArguments({ value, folder, file, explicit }: LoadedConfig, { 
         return relative(cwd, resolve(folder, argument)) || '.';
       });
 }
-
-const real = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : dirname(path) === path ? path : join(real(dirname(path)), basename(path));
 
 async function readBaseline(file: string, context: Context) {
   const { findings, waived } = await (await import('../saved-report.ts')).readReport(file, context);

@@ -1,8 +1,9 @@
-import { isNamedSecret, PlugproofError, variableRef } from '@plugproof/core';
+import { isNamedSecret, variableRef } from '@plugproof/core';
 import type { Calls, Grant, SandboxRequest } from '@plugproof/policy';
 import { DEFAULT_LIMITS } from '@plugproof/sandbox-launch';
 import { secretsIn, withReferences } from '../job/direct-targets.ts';
 import type { Job } from '../job/job.ts';
+import { usage } from '../usage.ts';
 
 /** What the flags and the configuration give to every server. */
 export interface Grants {
@@ -18,7 +19,6 @@ export interface Grants {
   readonly concealed: readonly string[];
 }
 
-const usage = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 const MiB = 2 ** 20;
 
 export const fromFile = <T>(value: T): Grant<T> => ({ value, from: 'file' });
