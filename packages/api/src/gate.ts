@@ -67,7 +67,7 @@ async function compareStep({ job }: Planned, options: GateOptions) {
   const { sandbox, image, serverEnv, args, bin, allowHosts, call, observe, timeout, hosts, config, run } = options;
   const alike = { sandbox, image, serverEnv, args, bin, allowHosts, call, observe, timeout, hosts, config, run };
   const old = await loadOld(options.against, job.context, (target) =>
-    runGate({ ...alike, targets: [target] }, job.context),
+    runGate({ ...alike, requireApproval: options.requireApproval, targets: [target] }, job.context),
   );
   return (report: Report) => compareReports(old, report, { sift: job.sieve.sift });
 }

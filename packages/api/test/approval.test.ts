@@ -81,6 +81,16 @@ describe('plan and approval', { ...needsLinux, concurrency: 3 }, () => {
     neverStarted(await gate({ ...base, requireApproval: true }));
   });
 
+  test('--require-approval also holds for the release that is compared with', async () => {
+    const marker = join(folder(), 'ran');
+    const against = npmServer({ before: `fs.writeFileSync('${marker}', '');` });
+    const options = { cwd: npmServer(), env: project().env, against, sandbox: 'none' };
+    neverStarted(await gate({ ...options, requireApproval: true }));
+    assert.equal(existsSync(marker), false);
+    await gate(options);
+    assert.equal(existsSync(marker), true);
+  });
+
   test('no digest lets a file turn the sandbox off, or overrides deny', async () => {
     const marker = join(folder(), 'ran');
     const server = { before: `fs.writeFileSync('${marker}', '');` };
