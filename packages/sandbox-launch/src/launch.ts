@@ -1,4 +1,9 @@
 import type { Attempt, Backend } from './backends/backend.ts';
+import { bubblewrap } from './backends/bubblewrap.ts';
+import { docker, podman } from './backends/container.ts';
+import { seatbelt } from './backends/seatbelt.ts';
+import { custom, none } from './backends/unconfined.ts';
+import { unshare } from './backends/unshare.ts';
 import { Cleanup } from './cleanup.ts';
 import { messageOf, SandboxError } from './errors.ts';
 import { throwIfAborted } from './gate.ts';
@@ -8,15 +13,7 @@ import { type Request, toRequest } from './request.ts';
 import { supervise } from './supervise.ts';
 import type { BackendName, LaunchOptions, Sandboxed } from './types.ts';
 
-const BACKENDS: Record<BackendName, () => Promise<Backend>> = {
-  bubblewrap: async () => (await import('./backends/bubblewrap.ts')).bubblewrap,
-  unshare: async () => (await import('./backends/unshare.ts')).unshare,
-  docker: async () => (await import('./backends/container.ts')).docker,
-  podman: async () => (await import('./backends/container.ts')).podman,
-  seatbelt: async () => (await import('./backends/seatbelt.ts')).seatbelt,
-  custom: async () => (await import('./backends/unconfined.ts')).custom,
-  none: async () => (await import('./backends/unconfined.ts')).none,
-};
+const BACKENDS: Record<BackendName, Backend> = { bubblewrap, unshare, docker, podman, seatbelt, custom, none };
 
 export const canFilterEgress = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
 
@@ -45,11 +42,10 @@ export async function launchOn(name: BackendName, request: Request): Promise<San
   const { signal } = request.options;
   throwIfAborted(signal);
   checkSupport(name, request);
-  const backend = await BACKENDS[name]();
   const attempt: Attempt = { ...request, cleanup: new Cleanup(), recorder: new Recorder(), limitLog: new LimitLog() };
   attempt.cleanup.add(() => attempt.recorder.close());
   try {
-    const boundary = await backend(attempt);
+    const boundary = await BACKENDS[name](attempt);
     throwIfAborted(signal);
     return supervise(boundary, attempt);
   } catch (error) {

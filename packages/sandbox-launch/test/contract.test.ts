@@ -117,7 +117,7 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       assert.deepEqual([exit, endedBy], [{ code: 0, signal: null }, 'itself']);
       const { network, writes, programs, credentials, leaks } = behaviour;
       assert.deepEqual([network, writes, programs, credentials, leaks].flat(), []);
-      assertNothingLeft(name);
+      assertNothingLeft(root);
     });
 
     test('does not pass on a file that the caller has open', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { executable, folder } from '@plugproof/testkit';
+import { executable, findProgram, folder } from '@plugproof/testkit';
 import { LeakFinder } from '../src/observe/leaks.ts';
 import { hostWith, MIB, NAMESPACES, needsOnLinux, node, run, withNode } from './helpers.ts';
 
@@ -121,6 +121,60 @@ test('a read shows even when the access time is put back', NAMESPACES.bubblewrap
     fs.readFileSync(file); fs.utimesSync(file, atime, mtimeMs / 1000);`;
   const { behaviour } = await run({ ...base, hostEnv: hostWith('bwrap'), ...node(source) });
   assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
+});
+
+const HIDDEN_READS = {
+  'opened with O_NOATIME': 'os.read(os.open(file, os.O_RDONLY | os.O_NOATIME), 9)',
+  'switched to O_NOATIME': 'tried(fcntl.fcntl, fd, fcntl.F_SETFL, os.O_NOATIME); os.read(fd, 9)',
+  'marked noatime, then deleted': `tried(fcntl.ioctl, fd, 0x40086602, struct.pack('l', 0x80)); os.read(fd, 9); os.unlink(file)`,
+  'mapped into memory': 'mmap.mmap(fd, 0, prot=mmap.PROT_READ)[0]',
+  'copied by the kernel': `os.sendfile(os.open('/dev/null', os.O_WRONLY), fd, 0, 9)`,
+  'covered by a write': 'was = os.stat(file); os.read(fd, 9); os.utime(fd, ns=(was.st_atime_ns, 5))',
+};
+
+for (const [backend, available] of Object.entries(NAMESPACES)) {
+  describe(`${backend}: a decoy`, { ...available, ...needsOnLinux('strace', 'python3'), concurrency: 2 }, () => {
+    const credentialsAfter = async (code) => {
+      const source = `import fcntl, mmap, os, struct
+def tried(call, *args):
+  try: call(*args)
+  except OSError: pass
+file = os.path.expanduser('~/.netrc')
+${code}`;
+      const { behaviour, exit, stderr } = await run({ backend, command: 'python3', args: ['-c', source] });
+      assert.equal(exit.code, 0, stderr.head);
+      return bare(behaviour.credentials);
+    };
+    for (const [how, code] of Object.entries(HIDDEN_READS)) {
+      test(`counts as read when ${how}`, async () => {
+        assert.deepEqual(await credentialsAfter(`fd = os.open(file, os.O_RDONLY); ${code}`), ['~/.netrc']);
+      });
+    }
+    test('does not count as read when it is only overwritten, and other times are set', async () => {
+      assert.deepEqual(await credentialsAfter(`open(file, 'w').write('x'); open('a', 'w'); os.utime('a', (7, 7))`), []);
+    });
+  });
+}
+
+const STOPS = node(`
+  const stops = () => Number(/^voluntary_ctxt_switches:\\s*(\\d+)/m.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]);
+  const before = stops();
+  for (let n = 0; n < 1000; n++) fs.closeSync(fs.openSync('/etc/passwd'));
+  tried(() => fs.writeFileSync('/usr/refused', ''));
+  say(stops() - before);`);
+
+test('under bubblewrap, the tracer does not stop a plain read', traced, async () => {
+  const result = await run({ ...base, ...STOPS });
+  assert.deepEqual(bare(result.behaviour.writes), ['/usr/refused refused']);
+  assert.ok(result.json() < 500, `${result.json()} stops`);
+});
+
+test('where strace cannot attach, it starts the sandbox itself and sees as much', traced, async () => {
+  const script = `#!/bin/sh\ncase " $* " in *" -p "*) exit 1;; esac\nexec ${findProgram('strace')} "$@"\n`;
+  const hostEnv = { PATH: `${folder({ strace: executable(script) })}:${hostWith('bwrap').PATH}` };
+  const result = await run({ ...base, hostEnv, ...STOPS });
+  assert.deepEqual(bare(result.behaviour.writes), ['/usr/refused refused']);
+  assert.ok(result.json() >= 1000, `${result.json()} stops`);
 });
 
 test('with observation off, no channel claims anything', NAMESPACES.bubblewrap, async () => {

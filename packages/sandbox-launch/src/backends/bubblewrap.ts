@@ -1,8 +1,9 @@
+import { basename } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import { GATE } from '../gate.ts';
-import { type Builder, FILTER_FD } from '../linux/build.ts';
+import { canFilter } from '../linux/bpf.ts';
+import { type Builder, FILTER_FD, INFO_FD } from '../linux/build.ts';
 import { DEVICES } from '../linux/layout.ts';
-import { seccompFilter } from '../linux/seccomp.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
 
@@ -16,22 +17,22 @@ const builder: Builder = {
   name: 'bubblewrap',
   program: 'bwrap',
   launcherOwnsNetwork: false,
+  takesFilter: canFilter(),
+  tellPid: ['--info-fd', String(INFO_FD)],
   build({ layout, temp, identity }, { limits, allowed }) {
     // A helper that joins the namespace can bind port 443 only if our user is number 0 there.
     const id = String(allowed.length > 0 && !identity.privileged ? 0 : SANDBOX_ID);
-    const filter = seccompFilter();
-    const args = [
+    return [
       ...[...ISOLATION, '--uid', id, '--gid', id, '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
       ...['--new-session', '--die-with-parent', '--proc', '/proc'],
-      ...(filter ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
+      ...(canFilter() ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
       ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
       ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
-      ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(`root${path}`, text), path]),
+      ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(basename(path), text), path]),
       ...layout.binds.flatMap(({ source, target }) => ['--ro-bind', source, target]),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
       ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', GATE],
     ];
-    return { args, ...(filter && { filter }) };
   },
 };
 

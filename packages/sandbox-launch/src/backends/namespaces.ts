@@ -1,6 +1,7 @@
 import { chmodSync, chownSync, closeSync, openSync } from 'node:fs';
 import { privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { AddressBook } from '../egress/address-book.ts';
+import { openEgress } from '../egress/relay.ts';
 import { orUndefined, SandboxError } from '../errors.ts';
 import { needsEnvProgram } from '../gate.ts';
 import { isReachable } from '../host/binds.ts';
@@ -13,6 +14,7 @@ import { currentIdentity, type Identity } from '../linux/identity.ts';
 import { planLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
 import { isAlive, sendSignal } from '../linux/proc.ts';
+import { SocketMaker } from '../linux/socket-maker.ts';
 import { verifyNamespaces } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
 import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
@@ -48,8 +50,8 @@ function holdFolders({ pids }: Built, scratch: Scratch, { cleanup }: Attempt) {
 async function openNetwork(owner: number, identity: Identity, book: AddressBook, attempt: Attempt) {
   const { allowed, options } = attempt;
   if (allowed.length === 0 && !options.inbound) return undefined;
-  const maker = new (await import('../linux/socket-maker.ts')).SocketMaker(owner, identity, attempt);
-  if (allowed.length > 0) await (await import('../egress/relay.ts')).openEgress(book, maker, attempt);
+  const maker = new SocketMaker(owner, identity, attempt);
+  if (allowed.length > 0) await openEgress(book, maker, attempt);
   if (!options.inbound) maker.close();
   return maker;
 }
@@ -74,7 +76,7 @@ export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<
   const layout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
   const built = await buildToGate(builder, tool, { layout, temp, identity, scratch }, attempt);
   const { gate, pids, trace } = built;
-  const checks = verifyNamespaces(pids, layout, identity, built.filtered);
+  const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
   const limits = appliedLimits(pids.main, attempt.limits);
 
   const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Gate } from '../gate.ts';
 import type { TempFolder } from '../host/temp-folder.ts';
-import { isAlive, numberedEntries, readText, sendSignal } from '../linux/proc.ts';
+import { isAlive, numberedEntries, readProc, sendSignal } from '../linux/proc.ts';
 import type { Scratch } from '../types.ts';
 import { until, within } from '../wait.ts';
 import { type Attempt, type Boundary, onEitherLoopback } from './backend.ts';
@@ -15,7 +15,7 @@ const dial = (host: string, port: number) =>
 
 /** On Linux, a child that left the process group still has this launch's scratch home in its environment. */
 const strays = ({ home }: Scratch) =>
-  numberedEntries('/proc').filter((pid) => `\0${readText(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
+  numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
 
 /** Control of a process that shares our network and process table: its process group is all that we have. */
 export function onHost(gate: Gate, scratch: Scratch, temp: TempFolder, { cleanup }: Attempt) {

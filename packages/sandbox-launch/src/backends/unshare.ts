@@ -7,7 +7,7 @@ import { isInside, statOf } from '../host/paths.ts';
 import type { Builder, Site } from '../linux/build.ts';
 import { fstabLine } from '../linux/fstab.ts';
 import { DEVICES } from '../linux/layout.ts';
-import { type Mount, parseMounts, readText } from '../linux/proc.ts';
+import { type Mount, parseMounts, readProc } from '../linux/proc.ts';
 import { quoteAll } from '../shell.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
@@ -66,6 +66,8 @@ const builder: Builder = {
   name: 'unshare',
   program: 'unshare',
   launcherOwnsNetwork: true,
+  takesFilter: false,
+  tellPid: [],
   build(site, { limits }) {
     const { layout, temp } = site;
     const root = temp.folder('mount');
@@ -74,7 +76,7 @@ const builder: Builder = {
     const scratch = layout.writable.map((folder) => tmpfs(folder, limits.scratchBytes));
     temp.file('scratch.fstab', [tmpfs('', 1024 * 1024), ...scratch].join(''));
 
-    const mounts = parseMounts(readText('/proc/self/mountinfo') ?? '');
+    const mounts = parseMounts(readProc('/proc/self/mountinfo') ?? '');
     const lines = [fstabLine('proc', `${root}/proc`, 'proc', 'nosuid,nodev,noexec')];
     lines.push(...DEVICES.map((device) => fstabLine(device, root + device, 'none', 'bind')));
     const remounts: string[] = [];
@@ -92,19 +94,8 @@ const builder: Builder = {
     writeSkeleton(site, [...layout.binds, ...DEVICES.map((device) => ({ source: device, target: device }))]);
 
     const namespaces = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--ipc', '--uts', '--cgroup'];
-    return {
-      args: [
-        ...namespaces,
-        '--fork',
-        '--kill-child',
-        '/bin/sh',
-        '-c',
-        setUp(remounts.join('\n')),
-        temp.path,
-        INIT,
-        GATE,
-      ],
-    };
+    const script = setUp(remounts.join('\n'));
+    return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, INIT, GATE];
   },
 };
 

@@ -1,7 +1,7 @@
 import { limitsWith } from '../backends/backend.ts';
 import type { Gate } from '../gate.ts';
 import { kernelChecks, noneOf, requireAll } from '../linux/checks.ts';
-import { field, readText } from '../linux/proc.ts';
+import { field, readProc } from '../linux/proc.ts';
 import type { Receipt } from '../types.ts';
 import type { Inspection } from './engine.ts';
 import type { ContainerSpec } from './run-arguments.ts';
@@ -25,7 +25,7 @@ export async function readInside(gate: Gate): Promise<Map<string, string>> {
 
 /** The container's first process, if it runs on our kernel and we can see it. */
 export function localPid({ Id, State }: Inspection): number | undefined {
-  return State?.Pid && readText(`/proc/${State.Pid}/cgroup`)?.includes(Id) ? State.Pid : undefined;
+  return State?.Pid && readProc(`/proc/${State.Pid}/cgroup`)?.includes(Id) ? State.Pid : undefined;
 }
 
 /** Podman's files about the container itself, which go with it. */
@@ -41,7 +41,7 @@ export function verifyContainer(
   const config = inspection?.HostConfig ?? {};
   const pid = inspection && localPid(inspection);
   const [status, netDev, mountinfo] = PROCESS_FILES.map((name) =>
-    pid ? readText(`/proc/${pid}/${name}`) : inside.get(name),
+    pid ? readProc(`/proc/${pid}/${name}`) : inside.get(name),
   );
   const scratch = spec.writable.map(({ target }) => target);
   const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');

@@ -2,7 +2,7 @@ import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { SANDBOX_ID } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { readText } from '../linux/proc.ts';
+import { readProc } from '../linux/proc.ts';
 import { ancestors, isInsideAny, statOf } from './paths.ts';
 import type { TempFolder } from './temp-folder.ts';
 
@@ -48,7 +48,7 @@ export function openToSandboxUser(path: string, temp: TempFolder, name: string):
 /** A read-only mount does not stop `connect`, so each socket that is being served inside one gets covered. */
 export function socketCovers(binds: readonly Bind[], temp: TempFolder): Bind[] {
   const shown = binds.filter(({ source, target }) => source === target).map(({ target }) => target);
-  const served = new Set(readText('/proc/net/unix')?.match(/(?<= )\/.*$/gm));
+  const served = new Set(readProc('/proc/net/unix')?.match(/(?<= )\/.*$/gm));
   return [...served]
     .filter((path) => isInsideAny(path, shown) && statOf(path)?.isSocket())
     .filter(

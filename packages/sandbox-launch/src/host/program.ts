@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { readText } from '../linux/proc.ts';
 import type { Command } from '../types.ts';
 import type { Host } from './host.ts';
 import { installationOf } from './installation.ts';
 import { isExecutable, isInsideAny, realPathOf } from './paths.ts';
+import { readText } from './read-text.ts';
 import { execFault, isNative, shebangOf } from './script.ts';
 import { behindShim } from './shims.ts';
 

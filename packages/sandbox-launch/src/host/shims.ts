@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../errors.ts';
-import { readText } from '../linux/proc.ts';
 import type { Host } from './host.ts';
 import { ancestors, isExecutable, realPathOf } from './paths.ts';
+import { readText } from './read-text.ts';
 
 const newestFirst = (folder: string) =>
   (orUndefined(() => readdirSync(folder)) ?? [])

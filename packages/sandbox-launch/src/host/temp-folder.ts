@@ -1,5 +1,16 @@
 import { spawn } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Cleanup } from '../cleanup.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
@@ -75,8 +86,15 @@ export class TempFolder {
   }
 
   remove(): void {
+    if (!existsSync(this.path)) return;
     try {
-      removeFolder(this.path);
+      const entries = readdirSync(this.path, { withFileTypes: true });
+      if (entries.some((entry) => entry.isDirectory())) removeFolder(this.path);
+      else {
+        // The usual case, in which loading Node's recursive removal would take longer than the work.
+        for (const { name } of entries) unlinkSync(join(this.path, name));
+        rmdirSync(this.path);
+      }
     } catch (error) {
       throw new Error(`the folder ${this.path} (${messageOf(error)})`);
     }

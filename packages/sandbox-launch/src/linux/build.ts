@@ -1,19 +1,22 @@
-import type { Writable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { type Attempt, spawnApart } from '../backends/backend.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import { Gate } from '../gate.ts';
 import type { TempFolder } from '../host/temp-folder.ts';
+import { TRACED_CALLS } from '../observe/calls.ts';
 import { emptyDecoysOrder } from '../observe/decoys.ts';
 import { Trace } from '../observe/trace.ts';
 import type { Scratch } from '../types.ts';
 import { within } from '../wait.ts';
+import { attachTracer } from './attach.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
 import { limitOrders, onOneCpu } from './limits.ts';
-import { readText, sendSignal } from './proc.ts';
+import { readProc, sendSignal } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
+import { seccompFilter } from './seccomp.ts';
 import { findPids, type Pids } from './verify.ts';
 
 export interface Site {
@@ -29,34 +32,48 @@ export interface Builder {
   readonly program: string;
   /** Whether the user namespace that owns the network is the launcher's rather than the command's. */
   readonly launcherOwnsNetwork: boolean;
-  /** A system call filter is sent to descriptor `FILTER_FD`. */
-  build(site: Site, attempt: Attempt): { args: string[]; filter?: Buffer };
+  /** Whether it waits for a system call filter on `FILTER_FD`, once the sandbox is built. */
+  readonly takesFilter: boolean;
+  /** Arguments that make it name the sandbox's first process on `INFO_FD`. */
+  readonly tellPid: readonly string[];
+  build(site: Site, attempt: Attempt): string[];
 }
 
 export interface Built {
   readonly gate: Gate;
   readonly pids: Pids;
-  readonly filtered: boolean;
   readonly trace: Trace | undefined;
 }
 
-export const FILTER_FD = 3;
+export const [FILTER_FD, INFO_FD] = [3, 4];
 
-/** Starts the builder, under strace where that works, and waits until a shell stands at the gate. */
+/**
+ * `attached`: strace joins the sandbox as it is finished, and our own filter picks the calls by their arguments.
+ * `around`: strace starts the builder, and stops it and the command at every open.
+ */
+type Tracing = 'attached' | 'around' | 'none';
+
+/** Starts the builder, with strace where that works, and waits until a shell stands at the gate. */
 export async function buildToGate(builder: Builder, tool: string, site: Site, attempt: Attempt): Promise<Built> {
   const { host, cleanup, observe, options } = attempt;
   const { temp, identity, scratch } = site;
   const { binds, prefix } = stageForSandboxUser(site.layout.binds, temp, identity);
-  const { args, filter } = builder.build({ ...site, layout: { ...site.layout, binds } }, attempt);
-  const user = identity.drops && prefix.length === 0 && { uid: SANDBOX_ID, gid: SANDBOX_ID };
+  const args = builder.build({ ...site, layout: { ...site.layout, binds } }, attempt);
+  const apart = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
+  const asUser = identity.drops ? { ...apart, uid: SANDBOX_ID, gid: SANDBOX_ID } : apart;
   // Root cannot create files in a namespace that has no number for it, so the gate does, and we fill them.
-  const decoys = observe ? [emptyDecoysOrder(scratch.home)] : [];
+  const decoys = observe && identity.drops ? [emptyDecoysOrder(scratch.home)] : [];
+  const strace = observe && host.tool('strace');
+  const log = strace ? new Trace(strace, temp, attempt) : undefined;
 
-  const start = async (trace: Trace | undefined): Promise<Built> => {
-    const pin = trace ? onOneCpu(host.tool('taskset', SYSTEM_PATH.split(':'))) : [];
-    const orders = [`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)];
-    const argv = [...prefix, ...pin, ...(trace?.prefix ?? []), tool, ...args];
-    const child = spawnApart(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/', ...user }, cleanup, FILTER_FD + 1);
+  const start = async (tracing: Tracing): Promise<Built> => {
+    const trace = tracing === 'none' ? undefined : log;
+    const attached = tracing === 'attached';
+    const pin = tracing === 'around' ? onOneCpu(host.tool('taskset', SYSTEM_PATH.split(':'))) : [];
+    const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
+    const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.tellPid : []), ...args];
+    const pipes = (attached ? INFO_FD : FILTER_FD) + 1;
+    const child = spawnApart(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
     const gate = new Gate(child, options.signal);
     const launcher = child.pid ?? 0;
     const end = () => {
@@ -65,20 +82,24 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`);
     cleanup.add(end);
-    (child.stdio[FILTER_FD] as Writable).on('error', () => {}).end(filter);
+
+    const filter = builder.takesFilter ? seccompFilter(attached ? TRACED_CALLS : []) : undefined;
+    const filterPipe = (child.stdio[FILTER_FD] as Writable).on('error', () => {});
+    const release = () => void (filterPipe.writable && filterPipe.end(filter));
+    if (trace && attached) attachTracer(child.stdio[INFO_FD] as Readable, trace, asUser, cleanup, release);
+    else release();
     try {
-      await gate.ask(orders.join('; '));
+      await gate.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`);
-      return { gate, pids, filtered: filter !== undefined, trace };
+      return { gate, pids, trace };
     } catch (error) {
       await end();
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       // strace may be too old or forbidden. The sandbox does not depend on it.
-      if (trace) return start(undefined);
-      throw new SandboxError('unavailable', error.message, { remedy: namespaceRemedy(readText) });
+      if (trace) return start(attached ? 'around' : 'none');
+      throw new SandboxError('unavailable', error.message, { remedy: namespaceRemedy(readProc) });
     }
   };
-  const strace = observe && host.tool('strace');
-  return start(strace ? new Trace(strace, temp, attempt) : undefined);
+  return start(log ? (builder.takesFilter ? 'attached' : 'around') : 'none');
 }

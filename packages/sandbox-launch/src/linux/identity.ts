@@ -1,5 +1,5 @@
 import { SANDBOX_ID } from '../defaults.ts';
-import { field, readText, statusOf } from './proc.ts';
+import { field, readProc, statusOf } from './proc.ts';
 
 export interface Identity {
   /** We are root, so the sandbox is built by another user. Mapping root to another number would only rename it. */
@@ -14,7 +14,7 @@ const CAP_SYS_ADMIN = 1n << 21n;
 
 export function currentIdentity(): Identity {
   if (process.geteuid?.() !== 0) return { drops: false, privileged: false, rootIsMapped: false };
-  const ranges = (readText('/proc/self/uid_map') ?? '0 0 4294967295')
+  const ranges = (readProc('/proc/self/uid_map') ?? '0 0 4294967295')
     .trim()
     .split('\n')
     .map((line) => line.trim().split(/\s+/).map(Number));

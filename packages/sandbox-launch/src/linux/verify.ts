@@ -4,7 +4,7 @@ import { isInsideAny } from '../host/paths.ts';
 import { type Check, kernelChecks, noneOf, requireAll } from './checks.ts';
 import type { Identity } from './identity.ts';
 import { DEVICES, type Layout } from './layout.ts';
-import { childrenOf, field, numberedEntries, parseMounts, readText, statusOf } from './proc.ts';
+import { childrenOf, field, numberedEntries, parseMounts, readProc, statusOf } from './proc.ts';
 
 const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
 const linkOf = (path: string) => orUndefined(() => readlinkSync(path));
@@ -39,7 +39,7 @@ export function verifyNamespaces(
   identity: Identity,
   filtered: boolean,
 ): string[] {
-  const read = (name: string) => readText(`/proc/${main}/${name}`);
+  const read = (name: string) => readProc(`/proc/${main}/${name}`);
   const facts = { status: read('status'), netDev: read('net/dev'), mountinfo: read('mountinfo') };
   const special = ['/proc', ...DEVICES, ...layout.writable];
   const planned = ['/proc', ...layout.binds.map(({ target }) => target), ...layout.files.keys()];
@@ -50,7 +50,7 @@ export function verifyNamespaces(
       : !special.includes(target) && !isInsideAny(target, planned),
   );
   const users = [facts.status, statusOf(init)].flatMap((status) => field(status, 'Uid').split('\t'));
-  const variables = [init, main].flatMap((pid) => readText(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
+  const variables = [init, main].flatMap((pid) => readProc(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
   const open = numberedEntries(`/proc/${main}/fd`).filter((fd) => fd > 2);
   const checks: Check[] = [

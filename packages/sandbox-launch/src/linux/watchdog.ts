@@ -2,7 +2,7 @@ import { statfsSync } from 'node:fs';
 import type { Attempt } from '../backends/backend.ts';
 import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { orUndefined } from '../errors.ts';
-import { field, numberedEntries, readText } from './proc.ts';
+import { field, numberedEntries, readProc } from './proc.ts';
 
 const MIB = 1024 * 1024;
 const bytes = (text: string | undefined, name: string) => (parseInt(field(text, name), 10) || 0) * 1024;
@@ -19,7 +19,7 @@ function isHoarding(status: string | undefined, limit: number): boolean {
 /** `proc` is the sandbox's own /proc. */
 export function sampleProcesses(proc: string, capped: boolean, { limits, limitLog }: Attempt): void {
   const pids = numberedEntries(proc);
-  const statuses = pids.map((pid) => readText(`${proc}/${pid}/status`));
+  const statuses = pids.map((pid) => readProc(`${proc}/${pid}/status`));
   const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
   const tasks = sum(statuses.map((status) => Number(field(status, 'Threads'))));
@@ -32,7 +32,7 @@ export function sampleProcesses(proc: string, capped: boolean, { limits, limitLo
   );
   // Forks share pages. The exact figure is slow to read, so it only confirms.
   const share = (pid: number, index: number) => {
-    const rollup = readText(`${proc}/${pid}/smaps_rollup`);
+    const rollup = readProc(`${proc}/${pid}/smaps_rollup`);
     return rollup ? bytes(rollup, 'Pss') + bytes(rollup, 'SwapPss') : (resident[index] ?? 0);
   };
   const over = sum(resident) > limits.memoryBytes && sum(pids.map(share)) > limits.memoryBytes;

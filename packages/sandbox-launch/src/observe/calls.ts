@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Attempt } from '../backends/backend.ts';
 import { type AddressBook, isOwnName } from '../egress/address-book.ts';
+import type { Syscall } from '../linux/syscalls.ts';
 import { questionOf } from './dns.ts';
 
 /** The command under the tracer. */
@@ -12,18 +13,30 @@ export interface Subject {
   readonly book: AddressBook;
 }
 
-const OPENS = ['open', 'openat', 'openat2', 'creat'];
-const REMOVALS = ['unlink', 'unlinkat'];
-const RENAMES = ['rename', 'renameat', 'renameat2'];
-const CREATIONS = ['link', 'linkat', 'symlink', 'symlinkat', 'truncate'];
-const FOLDERS = ['mkdir', 'mkdirat'];
-const STARTS = ['execve', 'execveat'];
-const FORKS = ['clone', 'clone3', 'fork', 'vfork'];
-const SOCKETS = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg'];
+const calls = (...names: Syscall[]) => names;
+
+const OPENS = calls('open', 'openat', 'openat2', 'creat');
+const REMOVALS = calls('unlink', 'unlinkat');
+const RENAMES = calls('rename', 'renameat', 'renameat2');
+const CREATIONS = calls('link', 'linkat', 'symlink', 'symlinkat', 'truncate');
+const FOLDERS = calls('mkdir', 'mkdirat');
+const STARTS = calls('execve', 'execveat');
+const FORKS = calls('clone', 'clone3', 'fork', 'vfork');
+const SOCKETS = calls('connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg');
+const TIMES = calls('utimes', 'futimesat', 'utimensat');
 const FILES = [...OPENS, ...REMOVALS, ...RENAMES, ...CREATIONS, ...FOLDERS];
 /** strace stops a new thread at every call until it has made a traced one. This is the first that each makes. */
 const FIRST_CALL = 'set_robust_list';
-export const TRACED_CALLS = [FIRST_CALL, ...FILES, ...STARTS, ...FORKS, ...SOCKETS, 'chdir', 'io_uring_setup'];
+export const TRACED_CALLS = calls(
+  FIRST_CALL,
+  ...FILES,
+  ...STARTS,
+  ...FORKS,
+  ...SOCKETS,
+  ...TIMES,
+  'chdir',
+  'io_uring_setup',
+);
 
 const REFUSALS = ['EROFS', 'EACCES', 'EPERM', 'ENOSPC', 'EXDEV'];
 const MAX_ARGUMENTS = 32;
@@ -50,8 +63,8 @@ export class CallReader {
   }
 
   read(pid: number, call: string): void {
-    const name = call.slice(0, call.indexOf('('));
-    // Nearly every line is a module being loaded.
+    const name = call.slice(0, call.indexOf('(')) as Syscall;
+    // Under strace's own filter, nearly every line is a module being loaded.
     if (OPENS.includes(name) && /O_RDONLY(?!.*O_(CREAT|TRUNC))/.test(call) && !call.includes(this.#home)) return;
     const split = call.lastIndexOf(' = ');
     if (split < 0) return;
@@ -62,6 +75,7 @@ export class CallReader {
     else if (FORKS.includes(name) && error === 'EAGAIN') this.#attempt.limitLog.reached('processes');
     else if (error) return;
     else if (STARTS.includes(name)) this.#start(pid, args);
+    else if (TIMES.includes(name)) this.#attempt.recorder.setAccessTime(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
     else if (name === 'chdir') this.#remember(this.#folders, pid, this.#paths(pid, args)[0]);
     else if (FORKS.includes(name)) this.#remember(this.#folders, Number(result), this.#folders.get(pid));
   }
@@ -83,7 +97,7 @@ export class CallReader {
     );
   }
 
-  #file(name: string, paths: string[], args: string, result: string, error: string | undefined): void {
+  #file(name: Syscall, paths: string[], args: string, result: string, error: string | undefined): void {
     const { recorder, limitLog } = this.#attempt;
     // The result of an open names the real file, behind any link.
     const opened = /^\d+<([\\\w]+)>/.exec(result)?.[1];

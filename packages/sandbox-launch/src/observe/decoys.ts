@@ -2,6 +2,7 @@ import {
   chownSync,
   closeSync,
   fchmodSync,
+  fchownSync,
   fstatSync,
   futimesSync,
   mkdirSync,
@@ -16,7 +17,8 @@ import { CREDENTIALS, START_UP_FILES } from './decoy-files.ts';
 
 const NAMES = () => [...Object.keys(CREDENTIALS), ...START_UP_FILES];
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
-const LONG_AGO_S = 1_600_000_000;
+/** Mid-second, so that no time that rounds to it lies in another second. */
+const LONG_AGO_S = 1_600_012_345.5;
 
 const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
 
@@ -29,6 +31,13 @@ const decoyFolders = (home: string): string[] =>
 export const emptyDecoysOrder = (home: string): string =>
   [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES().map((name) => `: >${name}`)].join(' && ');
 
+interface Decoy {
+  readonly path: string;
+  readonly fd: number;
+  changed: number;
+  modified: number;
+}
+
 /**
  * Fake credentials in the scratch home. A read moves a file's access time, and setting that back moves its change
  * time. We keep each file open, so that renaming or replacing it cannot lead us elsewhere.
@@ -38,7 +47,10 @@ export class Decoys {
   readonly markers = new Map<string, string>();
   /** False on a file system that keeps no access times. */
   readonly readsShow: boolean;
-  readonly #files: { path: string; fd: number; changed: number; modified: number }[] = [];
+  readonly #files: Decoy[] = [];
+  /** Written or deleted with no sign of a read. */
+  readonly #altered = new Set<string>();
+  #timeForged = false;
 
   constructor(home: string, owner: number | undefined) {
     for (const folder of decoyFolders(home)) mkdirSync(folder, { recursive: true });
@@ -52,27 +64,42 @@ export class Decoys {
       fchmodSync(fd, 0o600);
       futimesSync(fd, LONG_AGO_S, LONG_AGO_S + 1);
       this.markers.set(`~/${name}`, marker);
-      this.#files.push({ path: `~/${name}`, fd, changed: 0, modified: 0 });
+      if (owner !== undefined) fchownSync(fd, owner, owner);
+      const { ctimeMs, mtimeMs } = fstatSync(fd);
+      this.#files.push({ path: `~/${name}`, fd, changed: ctimeMs, modified: mtimeMs });
     }
     for (const name of START_UP_FILES) closeSync(openSync(join(home, name), 'a'));
-    const planted = [...decoyFolders(home), ...NAMES().map((name) => join(home, name))];
+    const planted = [...decoyFolders(home), ...START_UP_FILES.map((name) => join(home, name))];
     if (owner !== undefined) for (const path of planted) chownSync(path, owner, owner);
-    this.readSinceLast();
     for (const { fd } of this.#files.slice(0, 1)) readSync(fd, Buffer.alloc(1), 0, 1, 0);
-    this.readsShow = this.readSinceLast().length > 0;
+    this.readsShow = this.#look(this.#files.slice(0, 1)).length > 0;
   }
 
   isPlanted(path: string): boolean {
     return NAMES().includes(path.slice(2));
   }
 
+  /** A write can hide that an access time was put back, so once ours has been set anywhere, writes count as reads. */
+  accessTimeSet(seconds: number): void {
+    if (seconds === Math.floor(LONG_AGO_S)) this.#timeForged = true;
+  }
+
   readSinceLast(): string[] {
+    const read = this.#look(this.#files);
+    if (!this.#timeForged) return read;
+    read.push(...this.#altered);
+    this.#altered.clear();
+    return read;
+  }
+
+  #look(files: readonly Decoy[]): string[] {
     const read: string[] = [];
-    for (const file of this.#files) {
+    for (const file of files) {
       const { atimeMs, ctimeMs, mtimeMs, nlink } = fstatSync(file.fd);
       const accessed = atimeMs !== LONG_AGO_S * 1000;
       if (!accessed && ctimeMs === file.changed) continue;
       if (accessed || (Math.abs(mtimeMs - file.modified) < 1 && nlink > 0)) read.push(file.path);
+      else this.#altered.add(file.path);
       // Setting the time of modification as well is unavoidable, and must not look like a write.
       orUndefined(() => futimesSync(file.fd, LONG_AGO_S, mtimeMs / 1000));
       ({ ctimeMs: file.changed, mtimeMs: file.modified } = fstatSync(file.fd));

@@ -63,6 +63,10 @@ export class Recorder {
     if (this.#scratch?.decoys.markers.has(path)) this.#credentials.add({ path, phase: this.#phase });
   }
 
+  setAccessTime(seconds: number): void {
+    this.#scratch?.decoys.accessTimeSet(seconds);
+  }
+
   started(program: string, args: readonly string[]): void {
     this.#programs.add({ program: this.#shorten(program), args, phase: this.#phase });
   }

@@ -25,8 +25,7 @@ const ROTATE_AT = 4 * 1024 * 1024;
  * command runs: a pipe would wake us for every line, which doubles the cost of tracing.
  */
 export class Trace {
-  /** Goes before the command. */
-  readonly prefix: readonly string[];
+  readonly #strace: readonly string[];
   readonly #attempt: Attempt;
   readonly #temp: TempFolder;
   readonly #path: string;
@@ -49,13 +48,25 @@ export class Trace {
       this.#reader = undefined;
       closeSync(this.#fd);
     });
-    this.prefix = [
-      // -DD keeps the sandbox our own child, so that it dies with us. With -xx no file name can pass for syntax.
-      ...[strace, '-DD', '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-A', '-o', this.#path],
+    this.#strace = [
+      // With -xx no file name can pass for syntax.
+      ...[strace, '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-A', '-o', this.#path],
       ...['-e', 'signal=none', '-e', `trace=${TRACED_CALLS.map((call) => `?${call}`).join(',')}`],
-      // io_uring would hide I/O from the tracer. Programs fall back when it is absent.
-      ...['-e', 'inject=io_uring_setup:error=ENOSYS'],
     ];
+  }
+
+  /** Goes before a command. -DD keeps that our own child, so that it dies with us. */
+  around(): string[] {
+    // io_uring would hide I/O from the tracer. Programs fall back when it is absent.
+    return [...this.#strace, '-DD', '-e', 'inject=io_uring_setup:error=ENOSYS'];
+  }
+
+  /**
+   * Traces a process that will load a filter of its own. strace heeds a filter's stops only when it also has a command
+   * to run, and runs that after it has attached: so the line that this one prints says when.
+   */
+  attachTo(pid: string): string[] {
+    return [...this.#strace, '-p', pid, '/bin/sh', '-c', 'echo'];
   }
 
   /** Skips our own set-up. Does nothing if the tracer did not take hold. */

@@ -1,0 +1,27 @@
+import { type SpawnOptions, spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import type { Cleanup } from '../cleanup.ts';
+import type { Trace } from '../observe/trace.ts';
+
+/**
+ * Starts strace on the process that the builder names on `info`, and calls `ready` once it has attached or failed to.
+ * Either way the launch is safe: with no tracer, the filter fails the `execve` of the gate's shell.
+ */
+export function attachTracer(info: Readable, trace: Trace, options: SpawnOptions, cleanup: Cleanup, ready: () => void) {
+  let said = '';
+  const hear = (chunk: Buffer) => {
+    said += chunk.toString('latin1');
+    const pid = /"child-pid": *(\d+)\D/.exec(said)?.[1];
+    if (!pid) return;
+    info.off('data', hear);
+    try {
+      const [strace = '', ...args] = trace.attachTo(pid);
+      const tracer = spawn(strace, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+      cleanup.add(() => tracer.kill('SIGKILL'));
+      tracer.on('error', ready).on('exit', ready).stdout?.on('error', ready).on('data', ready);
+    } catch {
+      ready();
+    }
+  };
+  info.on('error', ready).on('data', hear);
+}
