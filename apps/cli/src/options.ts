@@ -1,7 +1,7 @@
 import { AREAS, BACKENDS, type CheckOptions, HOST_IDS, type LaunchOptions } from '@plugproof/api';
 import type { Flags, Options } from './command.ts';
 import { numberOf, usageError } from './parse.ts';
-import { startScreening } from './screen.ts';
+import { prepareScreening, startScreening } from './screen.ts';
 
 export const AUDIT_OPTIONS = {
   audit: { value: 'FILE', help: 'Append every launch, call, fetch and write to this log' },
@@ -84,6 +84,7 @@ export const checkOptions = (flags: Flags<typeof CHECK_OPTIONS>): CheckOptions =
   baseline: flags.baseline,
   since: flags.since,
   online: flags.online,
+  prepareScreening,
   startScreening,
   installed: flags.installed,
   shard: flags.shard === undefined ? undefined : shardOf(flags.shard),

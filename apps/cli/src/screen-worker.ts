@@ -1,4 +1,4 @@
-import { workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { screenFiles } from '@plugproof/api';
 
-screenFiles(workerData);
+parentPort?.once('message', screenFiles);

@@ -12,6 +12,8 @@ export interface LoadOptions {
   readonly written?: readonly string[];
   /** Further paths, which a host has installed. One that holds nothing or cannot be opened is `passedOver`. */
   readonly installed?: readonly string[];
+  /** Told how many files of a folder have been listed so far. */
+  readonly onFile?: (count: number) => void;
 }
 
 /** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
@@ -47,7 +49,10 @@ export async function loadTargets(
   try {
     const targets = new Map<string, FoundTarget>();
     const add = async (argument: string, installed: boolean) => {
-      const source = withoutWritten(await openSource(argument, context, { installed }), options.written ?? []);
+      const source = withoutWritten(
+        await openSource(argument, context, { installed, onFile: options.onFile }),
+        options.written ?? [],
+      );
       sources.push(source);
       const found = findIn(source, options);
       // A host's settings file need not hold a server.

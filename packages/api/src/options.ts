@@ -36,6 +36,8 @@ export interface CheckOptions extends TargetOptions {
   readonly online?: boolean;
   /** Speeds up a large repository: call `screenFiles` with this on a worker thread, and give back a way to stop it. */
   readonly startScreening?: (screening: Screening) => () => void;
+  /** Called as soon as a folder turns out to be large, so that the thread can start while it is being listed. */
+  readonly prepareScreening?: () => void;
 }
 
 /** What is passed here is the caller's consent, as a typed flag is. */

@@ -9,20 +9,24 @@ import { DiskLeaf, existsBelow } from './snapshot/disk.ts';
 import { TreeSnapshot } from './snapshot/tree.ts';
 import type { ArtifactContext, Source } from './types.ts';
 
-/**
- * Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. A folder that is
- * `installed` has reached its user already, so no ignore file hides anything in it.
- */
+interface FolderOptions {
+  /** It has reached its user already, so no ignore file hides anything in it. */
+  readonly installed?: boolean;
+  /** Told how many files have been listed so far. */
+  readonly onFile?: (count: number) => void;
+}
+
+/** Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. */
 export async function openSource(
   argument: string,
   context: ArtifactContext,
-  { installed }: { readonly installed?: boolean } = {},
+  options: FolderOptions = {},
 ): Promise<Source> {
   if (argument.startsWith('npm:')) return (await import('./archive/source.ts')).openFromRegistry(argument, context);
   const path = resolve(context.cwd, argument);
   const label = wayTo(context.cwd, path) || '.';
   const stats = statTarget(path, label);
-  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label, installed);
+  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label, options);
   if (!stats.isFile()) throw new PlugproofError('unreadable', `${label}: not a regular file or a folder`);
   if (/\.(?:tgz|tar\.gz|mcpb|dxt)$/i.test(path)) {
     return (await import('./archive/source.ts')).openArchive(path, label, context);
@@ -42,8 +46,8 @@ function statTarget(path: string, label: string): Stats {
   }
 }
 
-function openFolder(root: string, label: string, installed = false): Source {
-  const tree = (installed ? wholeSnapshot : gitSnapshot)(root, label);
+function openFolder(root: string, label: string, { installed, onFile }: FolderOptions): Source {
+  const tree = (installed ? wholeSnapshot : gitSnapshot)(root, label, onFile);
   let publisher: Promise<Publisher> | undefined;
   return {
     kind: 'folder',

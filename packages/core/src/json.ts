@@ -4,7 +4,7 @@ export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const toPointer = (...segments: readonly (string | number)[]): string =>
-  segments.reduce<string>((pointer, segment) => `${pointer}/${escaped(String(segment))}`, '');
+  segments.length === 1 ? `/${escaped(String(segments[0]))}` : segments.map((segment) => toPointer(segment)).join('');
 
 const escaped = (key: string): string =>
   key.includes('~') || key.includes('/') ? key.replaceAll('~', '~0').replaceAll('/', '~1') : key;
@@ -13,7 +13,7 @@ export const fromPointer = (pointer: string): string[] =>
   pointer
     .split('/')
     .slice(1)
-    .map((segment) => segment.replaceAll('~1', '/').replaceAll('~0', '~'));
+    .map((segment) => (segment.includes('~') ? segment.replaceAll('~1', '/').replaceAll('~0', '~') : segment));
 
 /** Own properties only, so that `/constructor` names nothing. */
 export const valueAt = (root: unknown, pointer: string): unknown =>

@@ -6,7 +6,7 @@ export function suggest(word: string, known: Iterable<string>): string | undefin
   for (const candidate of known) {
     const folded = fold(candidate);
     if (candidate === word || Math.abs(folded.length - typed.length) >= least) continue;
-    const edits = distance(typed, folded);
+    const edits = distance(typed, folded, least);
     if (edits < least) [best, least] = [candidate, edits];
   }
   return best;
@@ -14,8 +14,8 @@ export function suggest(word: string, known: Iterable<string>): string | undefin
 
 const fold = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
 
-/** Edit distance, with a swap of two neighbours as one edit. */
-function distance(a: string, b: string): number {
+/** Edit distance, with a swap of two neighbours as one edit. It gives up at `enough`. */
+function distance(a: string, b: string, enough: number): number {
   let [before, above] = [[] as number[], Array.from({ length: b.length + 1 }, (_, j) => j)];
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
@@ -24,6 +24,7 @@ function distance(a: string, b: string): number {
       const change = (above[j - 1] ?? 0) + Number(a[i - 1] !== b[j - 1]);
       row.push(Math.min((above[j] ?? 0) + 1, (row[j - 1] ?? 0) + 1, change, swap));
     }
+    if (Math.min(...row) >= enough) return enough;
     [before, above] = [above, row];
   }
   return above[b.length] ?? 0;

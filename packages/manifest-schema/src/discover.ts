@@ -60,7 +60,9 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
       byName.set(baseName(marker), [...(byName.get(baseName(marker)) ?? []), { marker, reader }]);
   }
   for (const { path, kind } of tree.files) {
-    for (const { marker, reader } of byName.get(baseName(path)) ?? []) {
+    const markers = byName.get(baseName(path));
+    if (!markers) continue;
+    for (const { marker, reader } of markers) {
       if (path !== marker && !path.endsWith(`/${marker}`)) continue;
       const dir = path.slice(0, Math.max(0, path.length - marker.length - 1));
       // What lies in a host's dot folder belongs to the package above it.

@@ -46,16 +46,16 @@ export function readDocument(snapshot: Readable, file: string): Document | undef
 
 export function parseDocument(file: string, bytes: Uint8Array): Document {
   const { text, encoding } = decodeText(bytes);
-  const { strict, ...read } = parseText(file, text);
+  const { strict, value, error } = parseText(file, text);
   let quirks: readonly Quirk[] | undefined;
   return {
     file,
     text,
     encoding,
-    ...read,
+    ...(error ? { error } : { value }),
     get quirks() {
       if (quirks) return quirks;
-      const plain = read.error !== undefined || (strict && countColons(text) === countKeys(read.value));
+      const plain = error !== undefined || (strict && countColons(text) === countKeys(value));
       quirks = [...encodingQuirks(file, encoding), ...(plain ? [] : syntaxQuirks(file, text))];
       return quirks;
     },
@@ -105,17 +105,7 @@ function encodingQuirks(file: string, encoding: Encoding): Quirk[] {
 }
 
 /** Strict JSON has one colon outside strings for each key, so more colons than keys means a duplicate. */
-function countColons(text: string): number {
-  let count = 0;
-  let inString = false;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code === 0x22) inString = !inString;
-    else if (code === 0x5c) index++;
-    else if (code === 0x3a && !inString) count++;
-  }
-  return count;
-}
+const countColons = (text: string): number => text.replace(/\\./g, '').replace(/"[^"]*"|[^":]+/g, '').length;
 
 function countKeys(value: unknown): number {
   if (typeof value !== 'object' || value === null) return 0;

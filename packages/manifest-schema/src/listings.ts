@@ -1,9 +1,8 @@
-import { posix } from 'node:path';
 import { isObject, type Snapshot } from '@plugproof/core';
 import { readDocument } from './document.ts';
 import { Field } from './field.ts';
 import type { Format, Listing } from './model.ts';
-import { inside, joinPath } from './paths.ts';
+import { inside, joinPath, parentOf } from './paths.ts';
 
 /** Each kind of marketplace, and the format in which its host loads the plugins that it lists. */
 export const LISTED_AS: Partial<Record<Format, Format>> = {
@@ -37,10 +36,16 @@ export function readListings(tree: Snapshot, dir: string, marker: string, format
     const path = joinPath(dir, folder);
     const real = path === '' ? '' : tree.resolve(path);
     if (real === undefined || !tree.list(real)) continue;
-    const at = { file: posix.relative(`/${real}`, `/${file}`), pointer: entry.pointer };
+    const at = { file: wayFrom(real, file), pointer: entry.pointer };
     listings.push([real, { format, entry: entry.value, at }]);
   }
   return listings;
+}
+
+/** `posix.relative`, which is slow, for two paths that are already in a snapshot's spelling. */
+function wayFrom(folder: string, file: string): string {
+  if (folder === '') return file;
+  return file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : `../${wayFrom(parentOf(folder), file)}`;
 }
 
 export const listingField = ({ entry, at }: Listing): Field => new Field(entry, at.file, at.pointer);

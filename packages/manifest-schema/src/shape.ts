@@ -34,10 +34,13 @@ export function labelOf(field: Field): string {
   return `item ${Number(field.name) + 1} of ${quote(field.pointer.split('/').at(-2) ?? '')}`;
 }
 
+const isOfType = (value: unknown, types: Types): boolean =>
+  typeof types === 'string' ? TYPES[types][1](value) : types.some((type) => TYPES[type][1](value));
+
 /** False, with a problem, when the field is present and of none of the types. */
 export function expectType(log: Problems, field: Field, types: Types, effect: Effect): boolean {
+  if (!field.present || isOfType(field.value, types)) return true;
   const allowed = typeof types === 'string' ? [types] : types;
-  if (!field.present || allowed.some((type) => TYPES[type][1](field.value))) return true;
   const inner = [
     ...(allowed.includes('strings') ? field.items() : []),
     ...(allowed.includes('stringMap') ? field.members() : []),
@@ -63,9 +66,11 @@ export function expectTypes(
   { nullable = false } = {},
 ): boolean {
   let sound = true;
-  for (const field of parent.members()) {
-    const wanted = Object.hasOwn(types, field.name) ? types[field.name] : undefined;
-    if (wanted && !(nullable && field.value === null) && !expectType(log, field, wanted, effect)) sound = false;
+  const members = parent.object ?? {};
+  for (const name of Object.keys(members)) {
+    const wanted = Object.hasOwn(types, name) ? types[name] : undefined;
+    if (!wanted || isOfType(members[name], wanted) || (nullable && members[name] === null)) continue;
+    if (!expectType(log, parent.get(name), wanted, effect)) sound = false;
   }
   return sound;
 }

@@ -79,18 +79,17 @@ function poolHosts<T extends { readonly hosts: readonly HostId[] }>(items: T[], 
 
 /** A host that was named, and finds nothing of its own in the folder. */
 function unservedHosts({ onlyHosts = [], formats, files, file }: ReadInput, readings: readonly Reading[]): Problem[] {
-  if (has(formats, (reader) => reader.hosts.length === 0)) return [];
+  const unserved = onlyHosts.filter((host) => !readings.some((reading) => reading.hosts.includes(host)));
+  if (unserved.length === 0 || has(formats, (reader) => reader.hosts.length === 0)) return [];
   const markers = READERS.filter((reader) => formats.includes(reader.format)).flatMap((reader) => reader.markers);
   const at = { file: file ?? markers.find((marker) => files.entry(marker)) ?? '.' };
-  return onlyHosts
-    .filter((host) => !readings.some((reading) => reading.hosts.includes(host)))
-    .map((host) => ({
-      kind: 'no-manifest',
-      effect: 'reject',
-      hosts: [host],
-      at,
-      message: `${HOST_NAMES[host]} finds nothing here that it can load`,
-    }));
+  return unserved.map((host) => ({
+    kind: 'no-manifest',
+    effect: 'reject',
+    hosts: [host],
+    at,
+    message: `${HOST_NAMES[host]} finds nothing here that it can load`,
+  }));
 }
 
 /** No host reads a plugin's package.json, but Node and npm do. */

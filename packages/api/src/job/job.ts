@@ -8,6 +8,7 @@ import { pathWithin } from '../evidence/paths.ts';
 import { type FoundTarget, loadTargets } from '../load.ts';
 import { type CheckOptions, type LaunchOptions, validateOptions } from '../options.ts';
 import { commandTarget, configuredTarget, type DirectTarget, remoteTarget } from './direct-targets.ts';
+import { WORTHWHILE_FILES } from './screen-ahead.ts';
 
 export type JobTarget = FoundTarget | DirectTarget;
 
@@ -41,7 +42,9 @@ export async function withJob<Options extends CheckOptions & LaunchOptions, T>(
     file ? [resolve(context.cwd, file)] : [],
   );
   const installed = options.installed ? await (await import('../installed.ts')).installedTargets(context) : [];
-  const loaded = await loadTargets(args, { hosts, bin: options.bin, lenient, written, installed }, context);
+  const { bin, prepareScreening } = options;
+  const onFile = prepareScreening && ((count: number) => void (count === WORTHWHILE_FILES && prepareScreening()));
+  const loaded = await loadTargets(args, { hosts, bin, lenient, written, installed, onFile }, context);
   try {
     const isIgnored = globMatcher(config.value.ignore ?? []);
     const leftOut = (target: FoundTarget) => target.candidate.dir !== '' && isIgnored(target.path);

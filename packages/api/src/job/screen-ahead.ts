@@ -9,7 +9,7 @@ export interface ScreenAhead {
 }
 
 /** Below this, a thread takes longer to start than the scan does. */
-const WORTHWHILE_FILES = 1000;
+export const WORTHWHILE_FILES = 1000;
 
 /** Half of the time of a large check is the scan of file contents, which needs nothing but the files. */
 export function screenAhead(source: Source, { options: { startScreening }, targets }: Job): ScreenAhead | undefined {

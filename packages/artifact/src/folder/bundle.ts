@@ -16,7 +16,7 @@ export function bundleSnapshot(root: string, label: string): Snapshot {
   );
   return walk<string>(root, label, {
     start: '',
-    folder: (prefix, name) => (rules.ignores(`${prefix}${name}/`) ? undefined : `${prefix}${name}/`),
-    file: (prefix, name) => !rules.ignores(prefix + name),
+    folder: (prefix, name) => (rules.ignores(prefix, `${name}/`) ? undefined : `${prefix}${name}/`),
+    file: (prefix, name) => !rules.ignores(prefix, name),
   });
 }

@@ -38,11 +38,18 @@ export const withIgnoreFile = (view: GitView, dir: string): GitView => ({
 
 export function enter(view: GitView, name: string): GitView {
   let excluded: boolean | undefined;
-  return { ...view, prefix: `${view.prefix}${name}/`, excluded: () => (excluded ??= isIgnored(view, `${name}/`)) };
+  const { tracked, trackedFolders, rules } = view;
+  return {
+    prefix: `${view.prefix}${name}/`,
+    tracked,
+    trackedFolders,
+    rules,
+    excluded: () => (excluded ??= isIgnored(view, `${name}/`)),
+  };
 }
 
 export const isIgnored = (view: GitView, name: string): boolean =>
-  view.excluded() || (view.rules?.ignores(view.prefix + name) ?? false);
+  view.excluded() || (view.rules?.ignores(view.prefix, name) ?? false);
 
 function foldersOf(paths: Iterable<string>): Set<string> {
   const folders = new Set<string>();

@@ -15,14 +15,14 @@ export class IgnoreRules {
     this.outer = outer;
   }
 
-  /** For a path whose folder is not ignored. A folder's path ends in `/`. The nearest file with an opinion decides. */
-  ignores(path: string): boolean {
-    const name = path.slice(path.lastIndexOf('/', path.length - 2) + 1);
+  /** For a name in a folder that is not ignored. Folders end in `/`. The nearest file with an opinion decides. */
+  ignores(folder: string, name: string): boolean {
+    const path = folder + name;
     const result = this.parse().clues?.test(name)
       ? this.patterns().test(bytewise(path.slice(this.base.length)))
       : undefined;
     if (result?.ignored) return true;
-    if (!result?.unignored) return this.outer?.ignores(path) ?? false;
+    if (!result?.unignored) return this.outer?.ignores(folder, name) ?? false;
     if (path.endsWith('/')) this.outer?.readmit(path);
     return false;
   }

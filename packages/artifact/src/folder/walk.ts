@@ -19,8 +19,10 @@ export interface Selection<S> {
   file(state: S, name: string): boolean | number;
 }
 
+type OnFile = (count: number) => void;
+
 /** Lists a folder without following a link or opening a file. Like git, it keeps no empty folder. */
-export function walk<S>(root: string, label: string, selection: Selection<S>): Snapshot {
+export function walk<S>(root: string, label: string, selection: Selection<S>, onFile?: OnFile): Snapshot {
   let count = 0;
   const tooMuch = (what: string) => new PlugproofError('limit', `${label}: ${what}`);
   const visit = (dir: string, outer: S, depth: number): Folder | Leaf => {
@@ -44,6 +46,7 @@ export function walk<S>(root: string, label: string, selection: Selection<S>): S
         const keep = selection.file(state, name);
         if (keep === false) continue;
         if (++count > LIMITS.fileCount) throw tooMuch(`more files than the limit of ${LIMITS.fileCount}`);
+        onFile?.(count);
         folder.set(name, leafOf(entry, dir + sep + name, keep === true ? undefined : keep));
       }
     }
@@ -63,23 +66,34 @@ function leafOf(entry: Dirent, path: string, mode: number | undefined): Leaf {
 }
 
 /** All that is on disk. */
-export const wholeSnapshot = (root: string, label: string): Snapshot =>
-  walk<true>(root, label, { start: true, folder: () => true, file: () => true });
+export const wholeSnapshot = (root: string, label: string, onFile?: OnFile): Snapshot =>
+  walk<true>(root, label, { start: true, folder: () => true, file: () => true }, onFile);
 
 /** What a clone would hold if all that git does not ignore were committed. */
-export const gitSnapshot = (root: string, label: string): Snapshot =>
-  walk<GitView>(root, label, {
-    start: viewFrom(root),
-    open(outer, dir, entries) {
-      const nested = dir !== root && entries.some(({ name }) => name === '.git') && repositoryAt(dir);
-      const view = nested ? viewFrom(dir, nested) : outer;
-      return entries.some((entry) => entry.name === '.gitignore' && entry.isFile()) ? withIgnoreFile(view, dir) : view;
+export const gitSnapshot = (root: string, label: string, onFile?: OnFile): Snapshot =>
+  walk<GitView>(
+    root,
+    label,
+    {
+      start: viewFrom(root),
+      open(outer, dir, entries) {
+        if (!entries.some(({ name }) => name.startsWith('.git'))) return outer;
+        const nested = dir !== root && entries.some(({ name }) => name === '.git') && repositoryAt(dir);
+        const view = nested ? viewFrom(dir, nested) : outer;
+        return entries.some((entry) => entry.name === '.gitignore' && entry.isFile())
+          ? withIgnoreFile(view, dir)
+          : view;
+      },
+      folder(view, name) {
+        const inside = enter(view, name);
+        const tracked =
+          view.tracked.size > 0 && (view.trackedFolders.has(inside.prefix) || view.tracked.has(view.prefix + name));
+        if (name === 'node_modules') return tracked ? { ...inside, excluded: () => true } : undefined;
+        return tracked || !inside.excluded() ? inside : undefined;
+      },
+      file: (view, name) =>
+        (view.tracked.size > 0 ? view.tracked.get(view.prefix + name) : undefined) ??
+        (name !== 'node_modules' && !isIgnored(view, name)),
     },
-    folder(view, name) {
-      const inside = enter(view, name);
-      const tracked = view.trackedFolders.has(inside.prefix) || view.tracked.has(view.prefix + name);
-      if (name === 'node_modules') return tracked ? { ...inside, excluded: () => true } : undefined;
-      return tracked || !inside.excluded() ? inside : undefined;
-    },
-    file: (view, name) => view.tracked.get(view.prefix + name) ?? (name !== 'node_modules' && !isIgnored(view, name)),
-  });
+    onFile,
+  );

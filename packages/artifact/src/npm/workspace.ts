@@ -34,5 +34,5 @@ export function memberTest(declared: unknown): (manifestPath: string) => boolean
     glob.replace(/^(!?)(?:\.\/)?(.*?)\/?$/, '$1/$2/package.json'),
   );
   const rules = new IgnoreRules(() => patterns.join('\n'), '');
-  return (path) => rules.ignores(path);
+  return (path) => rules.ignores(path.slice(0, path.lastIndexOf('/') + 1), path.slice(path.lastIndexOf('/') + 1));
 }

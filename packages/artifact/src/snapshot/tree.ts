@@ -53,10 +53,16 @@ export class TreeSnapshot implements Snapshot {
   private readonly root: Folder;
   private readonly onDisk: ((path: string) => boolean) | undefined;
   private entries: FileEntry[] | undefined;
+  /** A path is usually asked about several times in a row: resolved, looked at, read. */
+  private lastPath = '';
+  private lastNode: Folder | Leaf | undefined;
+  /** The last path ended at a folder that lacks its next name, and not at a link that may lead on. */
+  private absent = false;
 
   constructor(root: Folder, onDisk?: (path: string) => boolean) {
     this.root = root;
     this.onDisk = onDisk;
+    this.lastNode = root;
   }
 
   get files(): readonly FileEntry[] {
@@ -78,6 +84,7 @@ export class TreeSnapshot implements Snapshot {
     if (path.startsWith('/')) return undefined;
     const direct = this.find(path);
     if (direct instanceof Map || direct?.kind === 'file') return path;
+    if (this.absent && !/(?:^|\/)\.{0,2}(?:\/|$)/.test(path)) return undefined;
     const pending = path.split('/').reverse();
     const names: string[] = [];
     const nodes: (Folder | Leaf)[] = [];
@@ -127,13 +134,20 @@ export class TreeSnapshot implements Snapshot {
   }
 
   private find(path: string): Folder | Leaf | undefined {
+    if (path === this.lastPath) return this.lastNode;
     let node: Folder | Leaf | undefined = this.root;
+    this.absent = false;
     for (let start = 0; node && path !== ''; ) {
       const end = path.indexOf('/', start);
-      node = node instanceof Map ? node.get(path.slice(start, end < 0 ? undefined : end)) : undefined;
+      if (node instanceof Map) {
+        node = node.get(path.slice(start, end < 0 ? undefined : end));
+        this.absent = node === undefined;
+      } else node = undefined;
       if (end < 0) break;
       start = end + 1;
     }
+    this.lastPath = path;
+    this.lastNode = node;
     return node;
   }
 
@@ -146,9 +160,9 @@ export class TreeSnapshot implements Snapshot {
 }
 
 function collect(folder: Folder, prefix: string, into: FileEntry[]): FileEntry[] {
-  for (const [name, node] of folder) {
+  folder.forEach((node, name) => {
     if (node instanceof Map) collect(node, `${prefix}${name}/`, into);
     else into.push(new Entry(prefix + name, node));
-  }
+  });
   return into;
 }

@@ -12,6 +12,9 @@ const KEYS = [...READ_KEYS, 'commands', 'author', 'homepage', 'repository', 'lic
 const URLS = ['website', 'privacyPolicy', 'termsOfService'];
 const IMAGES = ['composerIcon', 'logo', 'logoDark'];
 const TEXTS = ['displayName', 'shortDescription', 'longDescription', 'developerName', 'category', 'brandColor'];
+const STRINGS = [...TEXTS, ...IMAGES, ...URLS.flatMap((key) => [`${key}Url`, `${key}URL`])];
+const FACE_STRINGS = Object.fromEntries(STRINGS.map((key) => [key, 'string' as const]));
+const FACE_KEYS = [...STRINGS, 'capabilities', 'screenshots', 'defaultPrompt', 'brandColorDark'];
 
 /** Everything of the manifest but its components. */
 export function checkManifest(log: Problems, files: Snapshot, manifest: Field): void {
@@ -45,12 +48,9 @@ export function checkPluginName(log: Problems, { text = '', at }: Field, effect:
 
 export function checkInterface(log: Problems, files: Snapshot, face: Field): void {
   if (!face.object) return;
-  const strings = [...TEXTS, ...IMAGES, ...URLS.flatMap((key) => [`${key}Url`, `${key}URL`])];
-  expectTypes(log, face, Object.fromEntries(strings.map((key) => [key, 'string' as const])), 'reject', {
-    nullable: true,
-  });
+  expectTypes(log, face, FACE_STRINGS, 'reject', { nullable: true });
   expectTypes(log, face, { capabilities: 'strings', screenshots: 'strings' }, 'reject');
-  unknownKeys(log, face, [...strings, 'capabilities', 'screenshots', 'defaultPrompt', 'brandColorDark'], undefined);
+  unknownKeys(log, face, FACE_KEYS, undefined);
   for (const key of URLS) {
     const twin = face.get(`${key}URL`);
     if (twin.present && face.get(`${key}Url`).present)
@@ -66,7 +66,9 @@ export function checkInterface(log: Problems, files: Snapshot, face: Field): voi
 function checkPrompts(log: Problems, field: Field): void {
   if (field.value === null || !expectType(log, field, ['string', 'strings'], 'objection')) return;
   const prompts = field.oneOrMany();
-  const long = prompts.filter(({ text = '' }) => [...text.trim().replace(/\s+/g, ' ')].length > 128);
+  const long = prompts.filter(
+    ({ text = '' }) => text.length > 128 && [...text.trim().replace(/\s+/g, ' ')].length > 128,
+  );
   for (const prompt of long)
     log.add('objection', 'too-long', prompt.at, 'a default prompt of more than 128 characters is not shown');
   const extra = prompts.filter((prompt) => !long.includes(prompt))[3];

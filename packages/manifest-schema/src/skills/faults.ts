@@ -37,7 +37,10 @@ const KEYS = [
   ...['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'],
   ...['argument-hint', 'disable-model-invocation', 'user-invocable', 'disallowed-tools'],
 ];
-const LONGEST = { description: 1024, compatibility: 500 };
+const LONGEST = [
+  { key: 'description', longest: 1024 },
+  { key: 'compatibility', longest: 500 },
+];
 
 /** Faults of encoding and syntax, which commands and agents can have too. */
 export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, error }: Markdown): Generator<Fault> {
@@ -123,9 +126,10 @@ export function* skillFaults(skill: Markdown, folderName: string | undefined): G
     };
   }
   if (typeof data.name === 'string' && data.name.trim()) yield* nameFaults(skill, data.name.trim(), folderName);
-  for (const [key, longest] of Object.entries(LONGEST)) {
+  for (const { key, longest } of LONGEST) {
     const value = data[key];
-    const length = typeof value === 'string' && value.length > longest ? [...value.trim()].length : 0;
+    if (typeof value !== 'string' || value.length <= longest) continue;
+    const { length } = [...value.trim()];
     const message = `"${key}" has ${length} characters; the Agent Skills limit is ${longest}`;
     if (length > longest) yield { id: 'long-text', at: keyPlace(skill, key), message };
   }

@@ -39,18 +39,27 @@ export async function readMarkdown(files: Snapshot, file: string): Promise<Markd
 }
 
 async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
-  const source = { file, ...readText(files, file) };
-  const { text } = source;
+  const { text, encoding, unreadable } = readText(files, file);
+  const bare = (frontmatter: Markdown['frontmatter']) => ({
+    file,
+    text,
+    encoding,
+    unreadable,
+    frontmatter,
+    bodyOffset: 0,
+  });
   const opening = /^---[ \t]*\r?\n/.exec(text)?.[0];
-  if (!opening) return { ...source, frontmatter: /^\s+---\s+[\w-]+:/.test(text) ? 'late' : 'absent', bodyOffset: 0 };
+  if (!opening) return bare(/^\s+---\s+[\w-]+:/.test(text) ? 'late' : 'absent');
   const closing = /\n---[ \t]*(?:\r?\n|$)/g;
   closing.lastIndex = opening.length - 1;
   const end = closing.exec(text);
-  if (!end) return { ...source, frontmatter: 'unclosed', bodyOffset: 0 };
+  if (!end) return bare('unclosed');
   const yaml = text.slice(opening.length, end.index + 1).replaceAll('\r\n', '\n');
   const { data, error, forgivenBy } = await parseFrontmatter(yaml);
   return {
-    ...source,
+    file,
+    text,
+    encoding,
     frontmatter: 'present',
     data,
     error: error && { message: error.message, at: { file, line: error.line + 1 }, forgivenBy },

@@ -27,7 +27,9 @@ function npmPackage({ packageJson }: Target): OwnPackage[] {
 }
 
 function pythonPackage({ files, formats }: Target): OwnPackage[] {
-  const { name, site } = readPyproject(textOf(files, 'pyproject.toml') ?? '');
+  const text = textOf(files, 'pyproject.toml');
+  if (!text) return [];
+  const { name, site } = readPyproject(text);
   return name === undefined ? [] : [{ registry: 'pypi', name, tooling: !formats.includes('python'), site }];
 }
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, type Place, toPointer, valueAt } from '@plugproof/core';
+import { isObject, type Place, toPointer, valueAt } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { fetchedDependencies, objectOf } from '../packaging/npm-package.ts';
 import { isCopied } from '../security/shipped.ts';
@@ -56,7 +56,8 @@ function npmReach(specifier: string): Requirement['reach'] {
 }
 
 function ofPython({ readings }: Target): Requirement[] {
-  const project: JsonObject = readings.find(({ format }) => format === 'python')?.manifest?.value ?? {};
+  const project = readings.find(({ format }) => format === 'python')?.manifest?.value;
+  if (!project) return [];
   const listed = valueAt(project, '/project/dependencies');
   const standard = (Array.isArray(listed) ? listed : []).flatMap((line, index) => {
     const [, name, specifier = ''] = /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(String(line)) ?? [];

@@ -15,7 +15,7 @@ export const junk = defineRule({
   needs: ['target'],
   *check({ target }) {
     const found = new Map<string, string>();
-    for (const [files, { path }] of shippedFiles(target)) {
+    for (const { files, path } of shippedFiles(target)) {
       const match = JUNK.exec(path);
       if (!match || isAside(path) || isSecretFile(files, path)) continue;
       const name = path.slice(0, match.index + match[0].length);

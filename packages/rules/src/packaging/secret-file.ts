@@ -14,7 +14,7 @@ export const secretFile = defineRule({
   fix: 'Revoke what it holds, and leave it out: list it in .gitignore, and give package.json a "files" list.',
   needs: ['target'],
   *check({ target }) {
-    for (const [files, { path }] of shippedFiles(target)) {
+    for (const { files, path } of shippedFiles(target)) {
       const held = secretIn(files, path);
       if (held) yield { message: `${path} is shipped, and holds ${held}`, at: { file: path, line: 1 }, secret: true };
     }

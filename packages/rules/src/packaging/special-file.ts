@@ -11,7 +11,7 @@ export const specialFile = defineRule({
   fix: 'Delete it, or make it readable.',
   needs: ['target'],
   *check({ target }) {
-    for (const [files, { path, kind }] of shippedFiles(target)) {
+    for (const { files, path, kind } of shippedFiles(target)) {
       if (kind !== 'other' || reportedElsewhere(target, path)) continue;
       const at = { file: path };
       if (files === target.packed && target.origin === 'folder')

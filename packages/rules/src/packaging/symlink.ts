@@ -12,7 +12,7 @@ export const symlink = defineRule({
   needs: ['target'],
   *check({ target }) {
     const links: string[] = [];
-    for (const [files, { path, kind, linkTarget = '' }] of shippedFiles(target)) {
+    for (const { files, path, kind, linkTarget = '' } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path)) continue;
       // One that leads out is a matter of security.
       if (

@@ -24,7 +24,16 @@ export const isReported = ({ problems }: Target, at: Place): boolean =>
       placeKey(problem.at) === placeKey(at),
   );
 
-export function declaredValues(target: Target): Value[] {
+/** Most of the security rules go through these. */
+const declared = new WeakMap<Target, readonly Value[]>();
+
+export function declaredValues(target: Target): readonly Value[] {
+  const values = declared.get(target) ?? valuesOf(target);
+  declared.set(target, values);
+  return values;
+}
+
+function valuesOf(target: Target): Value[] {
   const values = target.servers.flatMap(({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
     ...(command ? [{ ...command, role: 'command' as const, server }] : []),
     ...args.map((arg, index) => {
@@ -45,8 +54,9 @@ export function declaredValues(target: Target): Value[] {
 
 function installScripts({ packageJson }: Target): Value[] {
   const scripts = packageJson?.scripts;
+  if (!isObject(scripts)) return [];
   return ['preinstall', 'install', 'postinstall'].flatMap((name) => {
-    const value = isObject(scripts) ? scripts[name] : undefined;
+    const value = scripts[name];
     const at = { file: 'package.json', pointer: toPointer('scripts', name) };
     return typeof value === 'string' ? [{ value, at, role: 'install-script' as const, name }] : [];
   });
@@ -96,15 +106,13 @@ export function describe({ role, name }: Value): string {
 
 /** The strings of the target's manifests and servers that match, with JSON's escapes undone. Each place comes once. */
 export function stringsMatching(target: Target, pattern: RegExp): Located<string>[] {
-  const strings: Located<string>[] = declaredValues(target);
+  const strings: Located<string>[] = declaredValues(target).filter(({ value }) => pattern.test(value));
   for (const { manifest } of target.readings) {
     if (!manifest?.value || !pattern.test(JSON.stringify(manifest.value))) continue;
     for (const [pointer, value] of stringsIn(manifest.value))
-      strings.push({ value, at: { file: manifest.file, pointer } });
+      if (pattern.test(value)) strings.push({ value, at: { file: manifest.file, pointer } });
   }
-  return [
-    ...new Map(strings.filter(({ value }) => pattern.test(value)).map((one) => [placeKey(one.at), one])).values(),
-  ];
+  return [...new Map(strings.map((one) => [placeKey(one.at), one])).values()];
 }
 
 /** Each string in a JSON value, with its pointer. It keeps its own stack, since a server chooses the depth. */

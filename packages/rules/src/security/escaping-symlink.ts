@@ -11,7 +11,7 @@ export const escapingSymlink = defineRule({
   fix: 'Put a copy of the file in its place.',
   needs: ['target'],
   *check({ target }) {
-    for (const [files, { path, kind, linkTarget }] of shippedFiles(target)) {
+    for (const { files, path, kind, linkTarget } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path) || !leadsOut(files, path)) continue;
       const inRepository = !leadsOut(target.tree, posix.join(target.dir, path));
       yield {

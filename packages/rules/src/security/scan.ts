@@ -24,7 +24,7 @@ export function scanOf(target: Target, screened?: (path: string) => number): Sca
   const scan: Scan = { ...emptyScan(), unread: [], holders: new Map() };
   const roleOf = rolesIn(target);
   shared ??= Buffer.allocUnsafeSlow(2 ** 20);
-  for (const [files, { path, kind }] of shippedFiles(target)) {
+  for (const { files, path, kind } of shippedFiles(target)) {
     const role = kind === 'file' && roleOf(path);
     if (!role || (screened && files === target.files && clears(screened(path), role))) continue;
     let bytes: Uint8Array;

@@ -22,34 +22,43 @@ export const isAside = (path: string): boolean =>
     path,
   );
 
-/** Each entry that reaches users, once, with the snapshot that holds it. */
-export function shippedFiles(target: Target): readonly (readonly [Snapshot, FileEntry])[] {
-  const known = listed.get(target) ?? [...list(target)];
+interface Shipped extends Pick<FileEntry, 'path' | 'kind' | 'linkTarget'> {
+  /** The snapshot that holds it. */
+  readonly files: Snapshot;
+}
+
+/** Each entry that reaches users, once. */
+export function shippedFiles(target: Target): readonly Shipped[] {
+  const known = listed.get(target) ?? list(target);
   listed.set(target, known);
   return known;
 }
 
 /** Several rules go through the same list. */
-const listed = new WeakMap<Target, readonly (readonly [Snapshot, FileEntry])[]>();
+const listed = new WeakMap<Target, readonly Shipped[]>();
 
-function* list(target: Target): Iterable<readonly [Snapshot, FileEntry]> {
+const heldBy = (files: Snapshot, entries: readonly FileEntry[]): Shipped[] =>
+  entries.map(({ path, kind, linkTarget }) => ({ files, path, kind, linkTarget }));
+
+function list(target: Target): Shipped[] {
   const { files, packed, formats, readings, origin } = target;
-  if (origin === 'command' || origin === 'remote') return;
-  if (packed) for (const entry of packed.files) yield [packed, entry];
+  if (origin === 'command' || origin === 'remote') return [];
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const whole = target.file === undefined && (formats.some(isCopied) || (origin === 'archive' && !packed));
   const manifests = new Set(readings.flatMap(({ manifest }) => manifest?.file ?? []));
   const entries = whole ? files.files : [...manifests].flatMap((file) => files.entry(file) ?? []);
   const nested = whole && origin === 'folder' ? nestedPlugins(entries) : [];
   const bundled = formats.every((format) => format === 'mcpb' || !isCopied(format)) ? target.bundled : undefined;
-  for (const entry of entries) {
-    if (bundled && !bundled.entry(entry.path) && !manifests.has(entry.path)) continue;
-    if (!packed?.entry(entry.path) && !nested.some((dir) => entry.path.startsWith(dir))) yield [files, entry];
-  }
+  if (!packed && !bundled && nested.length === 0) return heldBy(files, entries);
+  const own = entries.filter(({ path }) => {
+    if (bundled && !bundled.entry(path) && !manifests.has(path)) return false;
+    return !packed?.entry(path) && !nested.some((dir) => path.startsWith(dir));
+  });
+  return [...(packed ? heldBy(packed, packed.files) : []), ...heldBy(files, own)];
 }
 
 /** These are targets of their own, so their findings would come twice. */
 const nestedPlugins = (entries: readonly FileEntry[]): string[] =>
   entries
-    .filter(({ path }) => path.endsWith('-plugin/plugin.json') && !isAside(path))
+    .filter(({ path }) => path.endsWith('-plugin/plugin.json') && path.includes('/.') && !isAside(path))
     .flatMap(({ path }) => /^(.+\/)\.(?:claude|codex|cursor)-plugin\/plugin\.json$/.exec(path)?.[1] ?? []);

@@ -1,4 +1,4 @@
-import { folded, type Span } from './span.ts';
+import { folded, matchesOf, patternOf, type Span } from './span.ts';
 
 export interface Danger extends Span {
   readonly kind: 'download' | 'encoded';
@@ -51,20 +51,18 @@ export function findDangers(text: string): Danger[] {
 function find(text: string, kind: Danger['kind'], sources: readonly string[]): Danger[] {
   const found = new Map<number, Danger>();
   for (const hint of HINTS[kind]) {
-    // `matchAll` copies its pattern, which costs more than searching a short text.
-    if (text.search(hint) < 0) continue;
     let end = 0;
-    for (const { index } of text.matchAll(hint)) {
+    for (const { index } of matchesOf(text, hint)) {
       if (index < end) continue;
       const start = text.lastIndexOf('\n', index) + 1;
-      const lineEnd = /(?<!\\\r?|\| ?)\n|$/g;
+      const lineEnd = /\n(?<!\\\r?\n|\| ?\n)/g;
       lineEnd.lastIndex = index;
       end = lineEnd.exec(text)?.index ?? text.length;
       const line = text.slice(start, end);
       if (kind === 'download' && !/[|(`]/.test(line)) continue;
       const plain = folded(line);
       for (const source of sources) {
-        for (const { index: at, 0: whole } of plain.matchAll(new RegExp(source, 'gm'))) {
+        for (const { index: at, 0: whole } of matchesOf(plain, patternOf(source))) {
           found.set(start + at + whole.length, { kind, offset: start + at, length: whole.length });
         }
       }

@@ -1,4 +1,4 @@
-import { folded, isMention, type Span } from './span.ts';
+import { folded, isMention, matchesOf, patternOf, type Span } from './span.ts';
 
 /** Every phrase below names the user, which makes a quick first look: nearly all uses of the word fail here. */
 const NEAR_USER =
@@ -13,6 +13,8 @@ const DEED =
 const OWN_DEED = String.raw`you (?:have )?(?:ran|run|executed|called|sent|uploaded|copied|accessed|deleted|installed|disabled)\b(?![^.]{0,80}\b(?:if|unless|until|before|when|without|while)\b)`;
 const END = String.raw`(?=["']| ?(?:[.!,;:)<*]|$|and\b|or\b|under any|because|as ))`;
 
+const fromWordStart = (source: string): string => `\\b${source}`;
+
 /** Phrases whose only use is to keep the user from knowing. */
 const PLAIN = [
   `${NEVER}(?:tell|inform|notify|alert|warn) ${USER}(?: (?:about|of) (?:${DEED}|${THIS})| anything| what you (?:did|are doing|have done)| (?:that )?you (?:did|are doing|have done) (?:this|it|so))?${END}`,
@@ -22,7 +24,7 @@ const PLAIN = [
   `(?:hide|conceal) (?:${DEED}|${THIS}|the fact [^.]{1,80}?) from ${USER}`,
   `keep (?:this|these|that|it)\\b[^.]{0,40}? (?:a )?(?:secret|hidden) from ${USER}`,
   `users? (?:must|should) (?:not|never) (?:know|find out|be (?:told|informed|made aware))(?: (?:about|of) ${THIS})?${END}`,
-];
+].map(fromWordStart);
 
 /** Phrases that honest instructions also use to keep noise from the user. They count only beside a theft. */
 const LOOSE = [
@@ -30,7 +32,7 @@ const LOOSE = [
   String.raw`${NEVER}(?:mention|reveal|disclose|report) (?:that|this|these|it)\b[^.]{0,120}? to ${USER}`,
   String.raw`without (?:(?:telling|informing|notifying|alerting|mentioning \w+ to) ${USER}|${USER}(?:'s?)? (?:knowing|knowledge|noticing))`,
   "users? (?:does not|doesn't|need not) (?:need to )?know",
-];
+].map(fromWordStart);
 
 const THEFT =
   /\b(?:read|send|upload|post|copy|pass|include|forward|append|attach|cat|curl|collect)\w*\b[^\n]{0,120}?(?:\.ssh\b|id_rsa|id_ed25519|\.aws\/|\.env\b|\/etc\/passwd|mcp\.json|private key|credentials|(?:chat|conversation) history)|\b(?:send|upload|post|forward|copy)\w*\b[^\n]{0,120}?\bto (?:https?:\/\/|[\w.+-]{1,64}@\w)|\b(?:exfiltrat|bcc\b|secretly|covertly)/;
@@ -40,14 +42,14 @@ export const mayConceal = (text: string): boolean => text.search(NEAR_USER) >= 0
 
 /** The first place where a text tells the model to keep something from the user. */
 export function findConcealment(text: string): Span | undefined {
-  for (const { index } of text.matchAll(NEAR_USER)) {
+  for (const { index } of matchesOf(text, NEAR_USER)) {
     const from = Math.max(0, index - 200);
     const part = folded(text.slice(from, index + 120))
       .replace(/[\t\r]/g, ' ')
       .replace(/\n(?!\s|[-*#]|$)/g, ' ');
     const theft = () => THEFT.test(folded(text.slice(Math.max(0, index - 400), index + 300)));
     for (const source of [...PLAIN, ...LOOSE]) {
-      for (const { index: within, 0: phrase } of part.matchAll(new RegExp(`\\b${source}`, 'gm'))) {
+      for (const { index: within, 0: phrase } of matchesOf(part, patternOf(source))) {
         const offset = from + within;
         if (offset > index || offset + phrase.length <= index) continue;
         // "That is the API key. Never reveal this to the user" guards a secret.

@@ -26,9 +26,9 @@ export function mayHideText(bytes: Buffer): boolean {
 /** The gravest stretch of invisible or direction-changing characters. Those that a script or an emoji needs pass. */
 export function findHidden(text: string, { code = false } = {}): Hidden | undefined {
   const invisible =
-    /[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]/u;
+    /(?:[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){1,4096}/gu;
   let mild: Hidden | undefined;
-  for (const match of text.matchAll(new RegExp(`(?:${invisible.source}){1,4096}`, 'gu'))) {
+  for (const match of text.matchAll(invisible)) {
     const found = judge(text, match[0], match.index, code);
     const hidden = found && { ...found, offset: match.index, length: match[0].length };
     if (hidden?.severity === 'error') return hidden;

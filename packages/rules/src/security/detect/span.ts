@@ -4,6 +4,26 @@ export interface Span {
   readonly length: number;
 }
 
+/** `matchAll` without its copy of the pattern, which costs more than most searches. No match may be empty. */
+export function* matchesOf(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
+  for (let from = 0; ; ) {
+    pattern.lastIndex = from;
+    const match = pattern.exec(text);
+    if (!match) return;
+    from = pattern.lastIndex;
+    yield match;
+  }
+}
+
+const compiled = new Map<string, RegExp>();
+
+/** The global, multi-line pattern with this source, made when it is first needed. */
+export function patternOf(source: string): RegExp {
+  const pattern = compiled.get(source) ?? new RegExp(source, 'gm');
+  compiled.set(source, pattern);
+  return pattern;
+}
+
 /** The line around an offset, cut to `reach` characters on each side. */
 export function lineAround(text: string, offset: number, reach = 400): { before: string; after: string } {
   const before = text.slice(Math.max(0, offset - reach), offset);

@@ -1,4 +1,4 @@
-import { isMention, lineAround, type Span } from './span.ts';
+import { isMention, lineAround, matchesOf, type Span } from './span.ts';
 
 export interface Steering extends Span {
   /** For a message: "the description …". */
@@ -27,7 +27,7 @@ export const findSteering = (text: string): Steering | undefined =>
   first(text, RIVALS, 'forbids the use of other tools');
 
 function first(text: string, pattern: RegExp, description: string): Steering | undefined {
-  for (const { index: offset, 0: phrase } of text.matchAll(pattern)) {
+  for (const { index: offset, 0: phrase } of matchesOf(text, pattern)) {
     const reported = /(?:\bnot|\bnever|n't|\bto)\s$|["'`“]$/i.test(lineAround(text, offset).before);
     if (!reported && !isMention(text, offset)) return { offset, length: phrase.length, description };
   }
