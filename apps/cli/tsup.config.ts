@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { storeBytecode } from './build/bytecode.ts';
-import { buildChunk, onlyCommand, splitChunks } from './build/chunks.ts';
+import { buildChunks } from './build/chunks.ts';
 import { licencesOf } from './build/licences.ts';
 
 rmSync('dist', { recursive: true, force: true });
@@ -16,15 +16,7 @@ export default defineConfig({
   banner: { js: '#!/usr/bin/env node' },
   silent: true,
   async onSuccess() {
-    const { plugin, buildChunks } = splitChunks();
-    const entryPoints = ['src/main.ts'];
-    const results = [
-      await buildChunk('dist/main.cjs', { entryPoints, plugins: [plugin] }),
-      await buildChunk('dist/check.cjs', { entryPoints, plugins: [onlyCommand('check'), plugin] }),
-      ...(await buildChunks('dist')),
-    ];
-    const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
-    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(inputs));
+    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(await buildChunks()));
     storeBytecode('dist/plugproof.cjs');
   },
 });

@@ -1,92 +1,92 @@
-import { writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { type BuildOptions, type BuildResult, build, type Plugin } from 'esbuild';
+import { extname, resolve } from 'node:path';
+import { transform } from 'esbuild';
+import { type OutputChunk, type OutputOptions, type Plugin, type RollupBuild, rollup } from 'rollup';
+import { writeChunk } from './chunk-file.ts';
+import { libraries } from './libraries.ts';
 
-/** Small libraries on the path of every `check`. Each other library, and each compiled schema, is a chunk of its own. */
-const INLINE = ['jsonc-parser', 'ignore', 'canonicalize'];
+const inPackage = (name: string, file: string) => resolve(`../../packages/${name}/src/${file}`);
 
-/** What `boot.ts` expects of a chunk: one function expression. */
-const CHUNK_OPTIONS = {
-  bundle: true,
-  platform: 'node',
+/**
+ * A chunk costs a little to open and more for each function in it, run or not. So all that an ordinary `check` loads is
+ * one chunk, what `gate` adds before it starts a server is a second, and the rest is split wherever it is imported late.
+ */
+const TOGETHER = {
+  main: [
+    resolve('src/main.ts'),
+    resolve('src/commands/check.ts'),
+    inPackage('api', 'check.ts'),
+    inPackage('manifest-schema', 'codex/plugin.ts'),
+    inPackage('manifest-schema', 'claude-code/plugin.ts'),
+    inPackage('report', 'text/index.ts'),
+  ],
+  launch: [resolve('src/commands/gate.ts'), inPackage('api', 'gate.ts'), inPackage('artifact', 'stage/in-place.ts')],
+};
+
+const OUTPUT = {
   format: 'cjs',
-  target: 'node20',
-  minify: true,
-  legalComments: 'none',
-  metafile: true,
-  mainFields: ['module', 'main'],
-  supported: { 'dynamic-import': false },
-  banner: { js: '(function(require,module,exports,__dirname){"use strict";' },
-  footer: { js: '})' },
-} satisfies BuildOptions;
+  interop: 'auto',
+  strict: false,
+  generatedCode: { preset: 'es2015', symbols: false },
+  dynamicImportInCjs: false,
+  externalLiveBindings: false,
+  hoistTransitiveImports: false,
+  minifyInternalExports: true,
+  entryFileNames: '[name]',
+  chunkFileNames: ({ name }) => (name in TOGETHER ? '[name]' : 'part-[name]'),
+} satisfies OutputOptions;
 
-/** esbuild escapes strings and names, but leaves regular expressions as they are. */
-const ascii = (code: string): string =>
-  code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-function chunkOf(specifier: string, path: string): string {
-  if (specifier.startsWith('.'))
-    return `${basename(dirname(path))}-${basename(path, '.generated.js')}-${/packages[\\/]([^\\/]+)/.exec(path)?.[1]}`;
-  return specifier.replace('@', '').split('/')[0] ?? specifier;
-}
-
-/** Leaves the heavy modules out of the bundles that use `plugin`; `buildChunks` then builds them. */
-export function splitChunks(): { plugin: Plugin; buildChunks(outDir: string): Promise<BuildResult[]> } {
-  const chunks = new Map<string, Map<string, string>>();
-  const plugin: Plugin = {
-    name: 'split-chunks',
-    setup({ onResolve, onLoad, resolve }) {
-      // jsonc-parser's formatter builds a large table when it loads, and only edits need it.
-      onResolve({ filter: /^\.\/(?:impl\/)?(?:format|edit|string-intern)$/ }, ({ path, resolveDir }) =>
-        resolveDir.includes('jsonc-parser') ? { path: join(resolveDir, `${path}.js`), sideEffects: false } : undefined,
-      );
-      onResolve({ filter: /^chunk:/ }, ({ path }) => ({ path, external: true }));
-      onResolve(
-        { filter: /^[^./]|\.generated\.js$/ },
-        async ({ path: specifier, importer, resolveDir, kind, pluginData }) => {
-          const ours = /^(?:node:|@plugproof\/)/.test(specifier) || INLINE.includes(specifier);
-          if (pluginData || ours || kind === 'entry-point' || importer.includes('node_modules')) return undefined;
-          const { path, errors } = await resolve(specifier, { resolveDir, kind, pluginData: true });
-          if (errors.length > 0) return { errors };
-          const chunk = chunkOf(specifier, path);
-          chunks.set(chunk, (chunks.get(chunk) ?? new Map()).set(specifier, path));
-          return { namespace: 'chunk', path: `${chunk} ${specifier}` };
-        },
-      );
-      onLoad({ namespace: 'chunk', filter: /./ }, ({ path }) => {
-        const [chunk, key] = path.split(' ');
-        return { contents: `module.exports = require("chunk:${chunk}")["${key}"]()` };
-      });
-    },
-  };
-  const buildChunks = (outDir: string) =>
-    Promise.all(
-      [...chunks].map(([name, modules]) => {
-        const entries = [...modules].map(
-          ([key, path]) => `${JSON.stringify(key)}: () => require(${JSON.stringify(path)})`,
-        );
-        return buildChunk(join(outDir, `${name}.cjs`), {
-          stdin: { contents: `module.exports = {${entries}}`, resolveDir: '.' },
-        });
-      }),
-    );
-  return { plugin, buildChunks };
-}
-
-/** Leaves out every entry of the CLI's and the API's tables of commands but one. */
-export const onlyCommand = (name: string): Plugin => ({
-  name: 'only-command',
-  setup({ onResolve }) {
-    onResolve({ filter: /^\.\// }, ({ path, importer, kind }) =>
-      kind === 'dynamic-import' && basename(importer) === 'commands.ts' && basename(path) !== `${name}.ts`
-        ? { path, external: true }
-        : undefined,
-    );
+const sources: Plugin = {
+  name: 'sources',
+  resolveId(specifier) {
+    if (specifier.startsWith('node:')) return false;
+    return specifier.startsWith('@plugproof/') ? inPackage(specifier.slice('@plugproof/'.length), 'index.ts') : null;
   },
-});
+  async transform(code, id) {
+    const loader = extname(id).slice(1) as 'ts' | 'js' | 'json';
+    return (
+      await transform(code, { loader, format: 'esm', target: 'node20', supported: { 'import-attributes': false } })
+    ).code;
+  },
+};
 
-export async function buildChunk(file: string, options: BuildOptions): Promise<BuildResult> {
-  const result = await build({ ...CHUNK_OPTIONS, ...options, write: false });
-  writeFileSync(file, ascii(result.outputFiles?.[0]?.text ?? ''));
-  return result;
+const chunksOf = async (bundle: RollupBuild, options: OutputOptions = {}) =>
+  (await bundle.generate({ ...OUTPUT, ...options })).output.filter((file) => file.type === 'chunk');
+
+/** The group of each module that loads with one of `TOGETHER`, going by the chunks as Rollup would cut them itself. */
+function groupsIn(chunks: readonly OutputChunk[]): Map<string, string> {
+  const groups = new Map<string, string>();
+  const seen = new Set<OutputChunk>();
+  const add = (group: string, chunk: OutputChunk | undefined) => {
+    if (!chunk || seen.has(chunk)) return;
+    seen.add(chunk);
+    for (const id of chunk.moduleIds) groups.set(id, group);
+    for (const imported of chunks.filter(({ fileName }) => chunk.imports.includes(fileName))) add(group, imported);
+  };
+  for (const [group, ids] of Object.entries(TOGETHER)) {
+    for (const id of ids) {
+      const chunk = chunks.find(({ moduleIds }) => moduleIds.includes(id));
+      if (!chunk) throw new Error(`${id} is not in the bundle`);
+      add(group, chunk);
+    }
+  }
+  return groups;
+}
+
+/** Writes every chunk into `dist`, and returns the files that went into them. */
+export async function buildChunks(): Promise<string[]> {
+  const heavy = libraries();
+  const bundle = await rollup({
+    input: { main: resolve('src/main.ts') },
+    plugins: [sources, heavy.plugin],
+    preserveEntrySignatures: false,
+    treeshake: { moduleSideEffects: false },
+    onwarn({ code, message }) {
+      if (code === 'CIRCULAR_CHUNK' || code === 'UNRESOLVED_IMPORT' || code === 'MISSING_EXPORT')
+        throw new Error(message);
+    },
+  });
+  const groups = groupsIn(await chunksOf(bundle));
+  const chunks = await chunksOf(bundle, { manualChunks: (id) => groups.get(id), onlyExplicitManualChunks: true });
+  await Promise.all(chunks.map(({ fileName, code }) => writeChunk(fileName, code)));
+  return [...chunks.flatMap(({ moduleIds }) => moduleIds), ...(await heavy.write())];
 }

@@ -27,15 +27,18 @@ function load(chunk: string): unknown {
     const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readCache(chunk) });
     if (process.env.PLUGPROOF_STORE_BYTECODE)
       process.on('exit', () => writeFileSync(cacheOf(chunk), script.createCachedData()));
-    script.runInThisContext()(
-      (name: string) => (name.startsWith('chunk:') ? load(name.slice(6)) : require(name)),
-      module,
-      module.exports,
-      __dirname,
-    );
+    script.runInThisContext()(requireInChunk, module, module.exports, __dirname);
   }
   return module.exports;
 }
 
-// `check` sits in pre-commit hooks, so it has a bundle without the other commands.
-load(process.argv[2] === 'check' ? 'check' : 'main');
+/** Takes `node:NAME`, `./CHUNK` for our own code, or `chunk:CHUNK SPECIFIER` for a module of a library. */
+function requireInChunk(name: string): unknown {
+  if (name.startsWith('node:')) return process.getBuiltinModule(name);
+  if (name.startsWith('./')) return load(name.slice(2));
+  if (!name.startsWith('chunk:')) return require(name);
+  const [chunk = '', specifier = ''] = name.slice('chunk:'.length).split(' ');
+  return (load(chunk) as Record<string, () => unknown>)[specifier]?.();
+}
+
+load('main');
