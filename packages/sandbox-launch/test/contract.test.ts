@@ -7,6 +7,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { executable, folder, REPOSITORY, symlink } from '@plugproof/testkit';
 import { needsEngine, startEngine } from '@plugproof/testkit/engines';
 import { launch } from '../src/index.ts';
@@ -54,8 +55,8 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       assert.deepEqual(readdirSync(tmp), []);
     }
 
-    function startLauncher(options, extra = []) {
-      const env = { ...process.env, LAUNCH_OPTIONS: JSON.stringify({ ...base, ...options }) };
+    function startLauncher(options, extra = [], variables = {}) {
+      const env = { ...process.env, ...variables, LAUNCH_OPTIONS: JSON.stringify({ ...base, ...options }) };
       const args = ['--import', 'tsx', join(import.meta.dirname, 'launcher.ts')];
       return spawn(process.execPath, args, { cwd: REPOSITORY, env, stdio: ['ignore', 'pipe', 'inherit', ...extra] });
     }
@@ -228,6 +229,27 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       });
       assertNothingLeft(word);
     });
+
+    if (backend in NAMESPACES) {
+      test('leaves nothing, a tracer included, when aborted at any point of the set-up', async () => {
+        for (let ms = 0; ms < 60; ms++) {
+          await run({ ...base, ...sh('sleep 600'), signal: AbortSignal.timeout(ms) }).catch((error) =>
+            assert.equal(error.code, 'aborted'),
+          );
+        }
+        await eventually(() => assertNothingLeft(tmp));
+      });
+
+      test('leaves nothing when the launcher is killed during the set-up', async () => {
+        for (let ms = 4; ms < 50; ms += 5) {
+          const launcher = startLauncher(sh('sleep 600'), [], { ANNOUNCE: '1' });
+          await linesOf(launcher.stdout)();
+          await sleep(ms);
+          launcher.kill('SIGKILL');
+        }
+        await eventually(() => assertNothingLeft(tmp));
+      });
+    }
 
     test('leaves nothing when the launcher is killed', async () => {
       const word = uniqueNumber();

@@ -33,6 +33,18 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.deepEqual(allowed, [{ host: '127.0.0.1', port: open.port, allowed: true, phase: 'start-up' }]);
     });
 
+    test('a connection that is turned away ends once the client has spoken, or soon if it waits', async (t) => {
+      const server = await listen(t);
+      const source = `const tryOne = (speaks) => new Promise((resolve) => {
+          let spoke = false;
+          const socket = net.connect(${server.port}, '127.0.0.1').resume().on('error', () => {}).on('close', () => resolve(spoke));
+          if (speaks) setTimeout(() => socket.write('hello', (error) => { spoke = !error; }), 100);
+        });
+        Promise.all([true, false].map(tryOne)).then(say);`;
+      const result = await run({ ...base, allowHosts: [`localhost:${server.port}`], ...node(source) });
+      assert.deepEqual([result.json(), server.connections], [[true, false], 0]);
+    });
+
     test('a name that resolves to loopback is refused until that address is allowed too', async (t) => {
       const server = await listen(t, createServer(hello));
       const name = `localhost:${server.port}`;

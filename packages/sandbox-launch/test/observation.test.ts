@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { executable, findProgram, folder } from '@plugproof/testkit';
+import { launch } from '../src/index.ts';
 import { LeakFinder } from '../src/observe/leaks.ts';
-import { hostWith, MIB, NAMESPACES, needsOnLinux, node, run, withNode } from './helpers.ts';
+import { hostWith, linesOf, MIB, NAMESPACES, needsOnLinux, node, run, withNode } from './helpers.ts';
 
 const BUSY = node(`
   const { promises: io } = fs;
@@ -155,6 +156,32 @@ ${code}`;
     });
   });
 }
+
+test(
+  'a socket, a pipe and a write to a file that is already open fall in their own phases',
+  needsOnLinux('strace', 'bwrap', 'python3'),
+  async () => {
+    const steps = [
+      `socket.socket(socket.AF_UNIX).bind('s')`,
+      `os.mkfifo('p')`,
+      `f = os.open('f', os.O_CREAT | os.O_WRONLY)`,
+      `os.write(f, b'x')`,
+    ];
+    const source = ['import os, socket', ...steps.map((step) => `input(); ${step}; print(flush=True)`)].join('\n');
+    const sandboxed = await launch({ ...base, command: 'python3', args: ['-c', source] });
+    const next = linesOf(sandboxed.stdout);
+    for (const index of steps.keys()) {
+      await sandboxed.phase(`step ${index}`);
+      sandboxed.stdin.write('\n');
+      await next();
+    }
+    const { writes } = (await sandboxed.stop()).behaviour;
+    assert.deepEqual(
+      writes.map(({ path, phase }) => `${phase} ${path}`),
+      ['step 0 /scratch/s', 'step 1 /scratch/p', 'step 2 /scratch/f', 'step 3 /scratch/f'],
+    );
+  },
+);
 
 const STOPS = node(`
   const stops = () => Number(/^voluntary_ctxt_switches:\\s*(\\d+)/m.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]);

@@ -2,12 +2,12 @@ import { basename } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import { GATE } from '../gate.ts';
 import { canFilter } from '../linux/bpf.ts';
-import { type Builder, FILTER_FD, INFO_FD } from '../linux/build.ts';
+import { type Builder, FILTER_FD, INFO_FD, START_FD } from '../linux/build.ts';
 import { DEVICES } from '../linux/layout.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
 
-const ISOLATION = ['user', 'ipc', 'pid', 'net', 'uts', 'cgroup-try'].map((name) => `--unshare-${name}`);
+const ISOLATION = ['user', 'ipc', 'pid', 'net', 'cgroup-try'].map((name) => `--unshare-${name}`);
 
 /**
  * `--dev` and `--disable-userns` would each nest a second user namespace, and leave no way into the one that owns
@@ -17,12 +17,15 @@ const builder: Builder = {
   name: 'bubblewrap',
   program: 'bwrap',
   launcherOwnsNetwork: false,
+  // bwrap refuses `--hostname` without this.
+  startWord: '--unshare-uts\0',
   takesFilter: canFilter(),
   tellPid: ['--info-fd', String(INFO_FD)],
   build({ layout, temp, identity }, { limits, allowed }) {
     // A helper that joins the namespace can bind port 443 only if our user is number 0 there.
     const id = String(allowed.length > 0 && !identity.privileged ? 0 : SANDBOX_ID);
     return [
+      ...['--args', String(START_FD)],
       ...[...ISOLATION, '--uid', id, '--gid', id, '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
       ...['--new-session', '--die-with-parent', '--proc', '/proc'],
       ...(canFilter() ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),

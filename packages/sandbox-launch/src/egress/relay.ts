@@ -5,6 +5,7 @@ import type { AddressBook, Endpoint } from './address-book.ts';
 import { permittedAddresses } from './guard.ts';
 
 const MAX_CONNECTIONS = 256;
+const FIRST_WORD_MS = 2000;
 
 /** Tries the addresses as `net` tries those of a name. */
 function dial(addresses: readonly string[], port: number): Socket {
@@ -17,6 +18,16 @@ function dial(addresses: readonly string[], port: number): Socket {
     autoSelectFamily: true,
     lookup: (_name, _options, answer) => setImmediate(() => answer(null, found)),
   });
+}
+
+/** Node 20's first `fetch` never settles if its connection ends before it has sent anything, so a client gets a moment to. */
+function refuse(inside: Socket): void {
+  const reset = () => inside.destroyed || inside.resetAndDestroy();
+  if (inside.bytesRead > 0) reset();
+  else {
+    inside.once('data', reset).resume();
+    setTimeout(reset, FIRST_WORD_MS).unref();
+  }
 }
 
 /**
@@ -45,9 +56,9 @@ export async function openEgress(book: AddressBook, maker: SocketMaker, attempt:
     // A name that does not resolve was not refused by us.
     judge(addresses?.length !== 0);
     if (inside.destroyed) return;
-    if (!addresses?.length) return inside.resetAndDestroy();
+    if (!addresses?.length) return refuse(inside);
     const outside = track(dial(addresses, port));
-    outside.on('error', () => inside.destroy());
+    outside.on('error', () => refuse(inside.unpipe(outside)));
     inside.on('error', () => outside.destroy());
     return inside.pipe(outside).pipe(inside);
   };

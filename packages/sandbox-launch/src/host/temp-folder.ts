@@ -4,7 +4,6 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   rmdirSync,
   rmSync,
@@ -20,8 +19,8 @@ import { within } from '../wait.ts';
 
 export const TEMP_PREFIX = 'plugproof-sandbox-';
 
-/** Collects orders until its input ends, which is when we die, and then carries them out last to first. */
-const JANITOR = `_nl='\n'; while IFS= read -r order; do orders="$order; $orders"; done; eval "$orders"`;
+/** Adds to the order in `$1` until its input ends, which is when we die, and then carries them out last to first. */
+const JANITOR = `_nl='\n'; while IFS= read -r order; do set -- "$order; $1"; done; eval "$1"`;
 
 function unlock(folder: string): void {
   if (!lstatSync(folder).isDirectory()) return;
@@ -45,8 +44,12 @@ export class TempFolder {
   readonly #janitor;
 
   constructor(parent: string, cleanup: Cleanup, env: NodeJS.ProcessEnv = { PATH: SYSTEM_PATH }) {
+    // Named before it is made, so that there is no moment at which the janitor does not know of it.
+    this.path = join(parent, `${TEMP_PREFIX}${process.pid}-${Math.random().toString(36).slice(2)}`);
+    const folder = quote(this.path);
+    const removal = `PATH=${SYSTEM_PATH}; rm -rf ${folder} || { sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}; }`;
     if (process.platform !== 'win32') {
-      const janitor = spawn('/bin/sh', ['-c', JANITOR], {
+      const janitor = spawn('/bin/sh', ['-c', JANITOR, 'sh', removal], {
         env,
         cwd: '/',
         detached: true,
@@ -57,9 +60,7 @@ export class TempFolder {
       cleanup.add(() => janitor.kill('SIGKILL') && within(5000, gone));
       this.#janitor = janitor;
     }
-    this.path = mkdtempSync(join(parent, TEMP_PREFIX));
-    const folder = quote(this.path);
-    this.ifKilled(`PATH=${SYSTEM_PATH}; rm -rf ${folder} || { sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}; }`);
+    mkdirSync(this.path, 0o700);
     cleanup.add(() => this.remove());
   }
 

@@ -32,6 +32,8 @@ export interface Builder {
   readonly program: string;
   /** Whether the user namespace that owns the network is the launcher's rather than the command's. */
   readonly launcherOwnsNetwork: boolean;
+  /** What it waits for on `START_FD`. Given less, it exits with nothing started. */
+  readonly startWord?: string;
   /** Whether it waits for a system call filter on `FILTER_FD`, once the sandbox is built. */
   readonly takesFilter: boolean;
   /** Arguments that make it name the sandbox's first process on `INFO_FD`. */
@@ -45,7 +47,7 @@ export interface Built {
   readonly trace: Trace | undefined;
 }
 
-export const [FILTER_FD, INFO_FD] = [3, 4];
+export const [FILTER_FD, START_FD, INFO_FD] = [3, 4, 5];
 
 /**
  * `attached`: strace joins the sandbox as it is finished, and our own filter picks the calls by their arguments.
@@ -72,9 +74,14 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     const pin = tracing === 'around' ? onOneCpu(host.tool('taskset', SYSTEM_PATH.split(':'))) : [];
     const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
     const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.tellPid : []), ...args];
-    const pipes = (attached ? INFO_FD : FILTER_FD) + 1;
+    const pipes = (attached ? INFO_FD : builder.startWord ? START_FD : FILTER_FD) + 1;
     const child = spawnApart(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
     const gate = new Gate(child, options.signal);
+    for (const pipe of child.stdio.slice(FILTER_FD)) pipe?.on('error', () => {});
+    const send = (fd: number, data: string | Buffer | undefined) => {
+      const pipe = child.stdio[fd] as Writable;
+      if (pipe.writable) pipe.end(data);
+    };
     const launcher = child.pid ?? 0;
     const end = () => {
       if (child.exitCode === null && child.signalCode === null) sendSignal(-launcher, 'SIGKILL');
@@ -82,11 +89,12 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`);
     cleanup.add(end);
+    // Not sooner: were we killed just as it forks, its child would wait for good, and the janitor not know of it.
+    if (builder.startWord) send(START_FD, builder.startWord);
 
     const filter = builder.takesFilter ? seccompFilter(attached ? TRACED_CALLS : []) : undefined;
-    const filterPipe = (child.stdio[FILTER_FD] as Writable).on('error', () => {});
-    const release = () => void (filterPipe.writable && filterPipe.end(filter));
-    if (trace && attached) attachTracer(child.stdio[INFO_FD] as Readable, trace, asUser, cleanup, release);
+    const release = () => send(FILTER_FD, filter);
+    if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
       await gate.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));

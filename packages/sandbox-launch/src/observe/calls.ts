@@ -18,12 +18,12 @@ const calls = (...names: Syscall[]) => names;
 const OPENS = calls('open', 'openat', 'openat2', 'creat');
 const REMOVALS = calls('unlink', 'unlinkat');
 const RENAMES = calls('rename', 'renameat', 'renameat2');
-const CREATIONS = calls('link', 'linkat', 'symlink', 'symlinkat', 'truncate');
+const CREATIONS = calls('link', 'linkat', 'symlink', 'symlinkat', 'truncate', 'mknod', 'mknodat');
 const FOLDERS = calls('mkdir', 'mkdirat');
 const STARTS = calls('execve', 'execveat');
 const FORKS = calls('clone', 'clone3', 'fork', 'vfork');
 const SOCKETS = calls('connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg');
-const TIMES = calls('utimes', 'futimesat', 'utimensat');
+const TIMES = calls('utime', 'utimes', 'futimesat', 'utimensat');
 const FILES = [...OPENS, ...REMOVALS, ...RENAMES, ...CREATIONS, ...FOLDERS];
 /** strace stops a new thread at every call until it has made a traced one. This is the first that each makes. */
 const FIRST_CALL = 'set_robust_list';
@@ -66,6 +66,7 @@ export class CallReader {
     const name = call.slice(0, call.indexOf('(')) as Syscall;
     // Under strace's own filter, nearly every line is a module being loaded.
     if (OPENS.includes(name) && /O_RDONLY(?!.*O_(CREAT|TRUNC))/.test(call) && !call.includes(this.#home)) return;
+    if (FILES.includes(name) || TIMES.includes(name) || name === 'bind') this.#attempt.recorder.touched();
     const split = call.lastIndexOf(' = ');
     if (split < 0) return;
     const [args, result] = [call.slice(0, split), call.slice(split + 3)];

@@ -26,6 +26,8 @@ export class Recorder {
   home: string | undefined;
   #phase = 'start-up';
   #finished = false;
+  /** The tracer has seen nothing that could change a file, so scratch is as it was planted. */
+  #untouched = false;
   #readTrace: (() => void) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
   readonly #writes = new EventList<Entry<'writes'>>();
@@ -45,10 +47,16 @@ export class Recorder {
   /** With a tracer, every channel is complete. */
   traceWith(read: () => void): void {
     this.#readTrace = read;
+    this.#untouched = true;
     this.channels.network = this.channels.writes = this.channels.programs = this.channels.credentials = 'observed';
   }
 
+  touched(): void {
+    this.#untouched = false;
+  }
+
   traceLost(): void {
+    this.touched();
     this.channels.network = this.channels.writes = this.channels.programs = 'partial';
   }
 
@@ -112,7 +120,7 @@ export class Recorder {
     await pipesRead();
     if (this.#finished || !this.#scratch) return;
     this.#readTrace?.();
-    for (const [file, outcome] of this.#scratch.diff.changes()) this.wrote(file, outcome);
+    for (const [file, outcome] of this.#untouched ? [] : this.#scratch.diff.changes()) this.wrote(file, outcome);
     for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.#phase });
   }
 
