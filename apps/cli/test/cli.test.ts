@@ -179,6 +179,13 @@ test('a check that is large enough for a second thread finds the same as one wit
   assert.equal(cleared, 40 * 29);
 });
 
+test('a declared runtime that is not the real one refuses the launch, and the plan says so', needsLinux, async () => {
+  const cwd = folder({ 'plugproof.config.json': { sandbox: { runtime: 'firejail' } } });
+  const { code, stdout } = await plugproof(['gate', '--sandbox', 'custom', '--', 'true'], { cwd });
+  assert.equal(code, 3);
+  assert.match(stdout, /Plan +admitted, then refused at launch/);
+});
+
 test('doctor names the backend that auto takes', needsLinux, async () => {
   const { code, json } = await plugproof(['doctor', '--format', 'json']);
   assert.equal(code, 0);

@@ -179,6 +179,14 @@ describe('a plugin', { ...needsLinux, concurrency: 3 }, () => {
     assert.equal(serverOf(report).instructions, 'true,false,own,plugproof-placeholder,absent,nothing');
   });
 
+  test('gets a made-up path only for a variable that names one', async () => {
+    const names = ['LOGFILE', 'DB_PATH', 'AWS_PROFILE', 'ITEM_XPATH', 'JSON_PATH'];
+    const before = `process.env.MCP_INSTRUCTIONS = ${JSON.stringify(names)}.filter((name) => process.env[name].includes('/')).join();`;
+    const env = Object.fromEntries(names.map((name) => [name, `\${${name}}`]));
+    const report = await gate({ cwd: claudePlugin({ ...bundled, env }, serverFiles({ before })) });
+    assert.equal(serverOf(report).instructions, 'LOGFILE,DB_PATH,JSON_PATH');
+  });
+
   test('that needs a git-ignored build fails', async () => {
     const files = {
       ...serverFiles({ before: "await import('./build/' + 'lib.mjs');" }),

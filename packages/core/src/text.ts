@@ -50,3 +50,6 @@ export const plural = (count: number, noun: string, many = `${noun}s`): string =
 
 /** By code unit, so the order is the same in every locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+/** The source of a regular expression that matches exactly this text. */
+export const literalPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');

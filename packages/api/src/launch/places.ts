@@ -1,6 +1,6 @@
 import { basename, sep } from 'node:path';
 import type { Staged } from '@plugproof/artifact';
-import { PLACEHOLDER_HOST, PLACES, type Variable } from '@plugproof/core';
+import { literalPattern, PLACEHOLDER_HOST, PLACES, type Variable } from '@plugproof/core';
 import type { ServerPlan } from '@plugproof/policy';
 import type { Command, Scratch } from '@plugproof/sandbox-launch';
 import type { Ready } from './recipe.ts';
@@ -38,7 +38,7 @@ function placeholder({ name, format }: Variable): string {
   if (format === 'number' || /(?:^|_)PORT$/i.test(name)) return /PORT$/i.test(name) ? '8080' : '1';
   if (format === 'boolean') return 'false';
   if (format === 'folder' || /(?:DIR|DIRS|DIRECTORY|DIRECTORIES|FOLDER|ROOT)$/i.test(name)) return PLACES.project;
-  if (format === 'file' || /(?:FILE|PATH)$/i.test(name)) return `${PLACES.project}/placeholder`;
+  if (format === 'file' || /(?:(?<!PRO)FILE|(?<!(?:^|_)X)PATH)$/i.test(name)) return `${PLACES.project}/placeholder`;
   if (format === 'url' || /(?:URL|URI|ENDPOINT)$/i.test(name)) return `https://${PLACEHOLDER_HOST}`;
   return /EMAIL$/i.test(name) ? 'placeholder@example.com' : 'plugproof-placeholder';
 }
@@ -84,9 +84,7 @@ export function portableFor({ parts }: Ready, scratch?: Scratch): (text: string)
     [...names].flatMap(([path, name]) => [[path, name] as const, [encodeURI(path), name] as const]),
   );
   if (spellings.size === 0) return (text) => text;
-  const paths = [...spellings.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((path) => path.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const paths = [...spellings.keys()].sort((a, b) => b.length - a.length).map(literalPattern);
   const pattern = new RegExp(`(?:file://|(?<![\\w.~-]))(${paths.join('|')})(?![\\w-])`, 'g');
   return (text) =>
     withoutCutPaths(

@@ -69,14 +69,18 @@ const APPROVALS = {
 } as const;
 
 /** A plan that needed nobody's consent is not worth a line. */
-function planRows({ plan }: Report): Row[] {
+function planRows({ plan, targets }: Report): Row[] {
   if (!plan || (plan.admitted && plan.approval === 'not-needed')) return [];
+  const refusedLater = targets.some(({ servers }) => servers.some(({ refused }) => refused));
   const state = joined([
-    plan.admitted ? 'admitted' : 'refused',
+    plan.admitted ? (refusedLater ? 'admitted, then refused at launch' : 'admitted') : 'refused',
     `decision: ${plan.decision}`,
     APPROVALS[plan.approval],
   ]);
-  const lines = [phrase(state, plan.admitted ? 'plain' : 'bad'), ...plan.reasons.map((reason) => phrase(reason))];
+  const lines = [
+    phrase(state, plan.admitted && !refusedLater ? 'plain' : 'bad'),
+    ...plan.reasons.map((reason) => phrase(reason)),
+  ];
   if (plan.digest) lines.push(phrase(`digest ${plan.digest}`, 'muted'));
   if (plan.digest && !plan.admitted && plan.decision !== 'deny' && ['missing', 'stale'].includes(plan.approval)) {
     lines.push(phrase(`Read it with "plugproof plan", then pass --approve ${plan.digest}`));
