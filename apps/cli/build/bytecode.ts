@@ -8,8 +8,8 @@ const SKILL = '---\nname: sample\ndescription: >+\n  Text.\nmetadata: { tags: "a
 
 /** V8 stores the bytecode of the functions that have run, so the CLI is run. Where there is no sandbox, less is stored. */
 export function storeBytecode(cli: string): void {
-  const run = (...args: string[]) =>
-    spawnSync(process.execPath, [cli, ...args, '--no-config'], {
+  const run = (command: string, ...args: string[]) =>
+    spawnSync(process.execPath, [cli, command, '--no-config', ...args], {
       env: { PATH: process.env.PATH, PLUGPROOF_STORE_BYTECODE: '1' },
       timeout: 60_000,
     });
@@ -20,5 +20,6 @@ export function storeBytecode(cli: string): void {
   run('gate', sample, '--no-run');
   // Named, so that a build never falls through to a container engine and pulls an image.
   for (const backend of ['unshare', 'bubblewrap']) run('gate', examples, '--sandbox', backend);
+  run('gate', '--sandbox', 'bubblewrap', '--', 'node', join(examples, 'notes/server/main.mjs'));
   rmSync(sample, { recursive: true });
 }

@@ -7,7 +7,10 @@ import { Script } from 'node:vm';
 const loaded = new Map<string, { exports: unknown }>();
 const engine = `${process.version}-${process.platform}-${process.arch}`;
 
-const cacheOf = (chunk: string) => join(__dirname, `${chunk}.${engine}.bytecode`);
+/** `check` sits in pre-commit hooks, so it has bytecode without the functions that only other commands run. */
+const variant = (chunk: string) => (chunk === 'main' && process.argv[2] === 'check' ? 'check' : chunk);
+
+const cacheOf = (chunk: string) => join(__dirname, `${variant(chunk)}.${engine}.bytecode`);
 
 function readCache(chunk: string): Buffer | undefined {
   try {
@@ -24,7 +27,7 @@ function load(chunk: string): unknown {
     loaded.set(chunk, module);
     const filename = join(__dirname, `${chunk}.cjs`);
     // The build leaves only ASCII, which V8 keeps at one byte a character.
-    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readCache(chunk) });
+    const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData: readCache(chunk) });
     if (process.env.PLUGPROOF_STORE_BYTECODE)
       process.on('exit', () => writeFileSync(cacheOf(chunk), script.createCachedData()));
     script.runInThisContext()(requireInChunk, module, module.exports, __dirname);

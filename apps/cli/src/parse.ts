@@ -16,11 +16,9 @@ export function didYouMean(word: string, known: Iterable<string>, prefix = ''): 
 }
 
 /** Node's parser splits the arguments; it is lenient here so that `--arg --headless` works and the errors are ours. */
-export function parse(
-  name: string,
-  { options, usage, takesCommand, positionals: [least, most] }: Command,
-  args: readonly string[],
-): Input<Options> {
+function tokensOf(args: readonly string[], options: Options) {
+  // With no flag there is nothing to split, and the parser need not load.
+  if (!args.some((arg) => arg.startsWith('-'))) return args.map((value) => ({ kind: 'positional' as const, value }));
   const { tokens } = parseArgs({
     args: args.map((arg, index) =>
       arg.startsWith('--') && options[arg.slice(2)]?.optional && (args[index + 1] ?? '-').startsWith('-')
@@ -36,10 +34,18 @@ export function parse(
       ]),
     ),
   });
+  return tokens;
+}
+
+export function parse(
+  name: string,
+  { options, usage, takesCommand, positionals: [least, most] }: Command,
+  args: readonly string[],
+): Input<Options> {
   const flags: Record<string, unknown> = {};
   const positionals: string[] = [];
   let command: string[] | undefined;
-  for (const token of tokens) {
+  for (const token of tokensOf(args, options)) {
     if (token.kind === 'option-terminator') command = takesCommand && [];
     else if (token.kind === 'positional') (command ?? positionals).push(token.value);
     else {

@@ -1,10 +1,7 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import type { Screening } from '@plugproof/api';
-
-/** Node 20's compiler and collector would take the core that the worker needs, for a run too short to repay them. */
-const V8_11_FLAGS =
-  '--interrupt-budget=400000 --no-turbo-inlining --no-parallel-scavenge --semi-space-growth-factor=16';
+import { spareOtherCores } from './engine.ts';
 
 let waiting: Worker | undefined;
 
@@ -22,8 +19,6 @@ export function startScreening(screening: Screening): () => void {
   const worker = waiting;
   waiting = undefined;
   worker?.postMessage(screening);
-  // Not sooner: a change of flags voids the stored bytecode that the worker starts from.
-  if (worker && process.versions.v8.startsWith('11.'))
-    process.getBuiltinModule('node:v8').setFlagsFromString(V8_11_FLAGS);
+  if (worker) spareOtherCores();
   return () => void worker?.terminate();
 }

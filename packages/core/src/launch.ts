@@ -56,3 +56,6 @@ export interface RemoteLaunch {
 
 /** How one host starts a server, after its own substitutions. Strings may hold `PLACES` and `variableRef`s. */
 export type Launch = StdioLaunch | BinLaunch | RemoteLaunch;
+
+/** The scripts that npm runs when a package is installed. */
+export const INSTALL_SCRIPTS: readonly string[] = ['preinstall', 'install', 'postinstall'];

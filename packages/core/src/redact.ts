@@ -41,7 +41,9 @@ function spellings(secrets: Iterable<string>): string[] {
 
 /** All spans are found in the original text, so that hiding one secret cannot uncover a part of another. */
 function hide(text: string, known: readonly string[]): string {
-  const spans = findSecrets(text).map(({ offset, length }): [number, number] => [offset, offset + length]);
+  const found = findSecrets(text);
+  if (found.length === 0 && known.length === 0) return text;
+  const spans = found.map(({ offset, length }): [number, number] => [offset, offset + length]);
   for (const secret of known) {
     for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
       spans.push([at, at + secret.length]);

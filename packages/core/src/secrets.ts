@@ -14,7 +14,8 @@ export interface SecretMatch {
 
 /** Every credential in a text, in order and without overlaps. Linear in the length of the text. */
 export function findSecrets(text: string): SecretMatch[] {
-  if (text.length < 12) return [];
+  // Whatever the three searches can find has one of these.
+  if (text.length < 12 || !/[:=]|--|bearer |[\w-]{20}/i.test(text)) return [];
   const all = [...byShape(text), ...inUrls(text), ...byName(text)].sort((a, b) => a.offset - b.offset);
   const found: SecretMatch[] = [];
   for (const match of all) {
@@ -79,6 +80,7 @@ function* inUrls(text: string): Iterable<SecretMatch> {
 
 /** `NAME=value`, `"name": "value"`, `--name value`, `"--name", "value"`, `?key=value` and `Bearer value`. */
 function* byName(text: string): Iterable<SecretMatch> {
+  if (!/[:=]|--|bearer /i.test(text)) return;
   const named =
     /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
   const valueAt = /[^\s"'`\\&,;]*/y;

@@ -2,12 +2,12 @@ import { baseName } from './paths.ts';
 
 const INTERPRETER =
   /^(?:node|nodejs|bun|deno|tsx|ts-node|python[\d.]*|py|uv|bash|sh|zsh|dash|ruby|php|perl|pwsh|source|\.)$/;
-/** After one of these comes code or a module's name, and no script. */
-const NO_SCRIPT = /^(?:-[a-z]?c|-e|-m|-p|--eval|--print|-Command|eval|x|task|tool)$/;
+/** After one of these, or `-c`, comes code or a module's name, and no script. */
+const NO_SCRIPT = ['-e', '-m', '-p', '--eval', '--print', '-Command', 'eval', 'x', 'task', 'tool'];
 /** These move the working folder, so a relative script is no longer relative to the launch. */
 const MOVES = /^(?:--directory|--cwd)(?:=|$)/;
 const TAKES_VALUE =
-  /^(?:-r|--require|--import|--loader|--env-file|--with|--python|--project|--config|-W|-X|-o|-ExecutionPolicy)$/;
+  '-r --require --import --loader --env-file --with --python --project --config -W -X -o -ExecutionPolicy'.split(' ');
 
 export const SCRIPT_ENDING = /\.(?:[cm]?[jt]s|py|sh|bash|rb|php|pl|ps1|jar)$/;
 
@@ -17,8 +17,10 @@ export function scriptIndex(command: string, args: readonly string[]): number | 
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? '';
     // To a shell, `-e` is only an option.
-    if ((NO_SCRIPT.test(arg) && !(arg === '-e' && isShell(command))) || MOVES.test(arg)) return undefined;
-    if (TAKES_VALUE.test(arg)) index++;
+    if (arg === '-e' && isShell(command)) continue;
+    if (NO_SCRIPT.includes(arg) || (arg.startsWith('-') && (/^-[a-z]?c$/.test(arg) || MOVES.test(arg))))
+      return undefined;
+    if (TAKES_VALUE.includes(arg)) index++;
     else if (!arg.startsWith('-') && arg !== 'run' && !INTERPRETER.test(arg))
       return arg.includes('/') || SCRIPT_ENDING.test(arg) ? index : undefined;
   }

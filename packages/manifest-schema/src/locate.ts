@@ -1,4 +1,12 @@
-import { decodeText, fromPointer, LIMITS, type Location, type Place, type Snapshot } from '@plugproof/core';
+import {
+  decodeText,
+  fromPointer,
+  LIMITS,
+  type Location,
+  literalPattern,
+  type Place,
+  type Snapshot,
+} from '@plugproof/core';
 import { type Node, parseTree } from 'jsonc-parser';
 
 interface Span {
@@ -82,7 +90,7 @@ function jsonSpan(root: Node, path: readonly string[], key: boolean): Span {
 function tomlSpan(text: string, path: readonly string[]): Span | undefined {
   let span: Span | undefined;
   for (const segment of path.filter((part) => !/^\d+$/.test(part))) {
-    const escaped = segment.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+    const escaped = literalPattern(segment);
     const pattern = new RegExp(`((?:^|[[.{,])[ \\t]*["']?)${escaped}["']?[ \\t]*[=.\\]]`, 'gm');
     pattern.lastIndex = span ? span.offset + span.length : 0;
     const match = pattern.exec(text);

@@ -2,6 +2,7 @@ import {
   type Area,
   areaOf,
   type Finding,
+  INSTALL_SCRIPTS,
   type Inventory,
   isObject,
   type NotChecked,
@@ -33,8 +34,6 @@ export interface Concluded extends Sifted {
   readonly target: DraftTarget;
   readonly notChecked: readonly NotChecked[];
 }
-
-const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall'];
 
 export function concludeTarget(examined: Examined, ran: Ran, job: Job): Concluded {
   const { found, target, scope, foreign } = examined;

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioLaunch } from '@plugproof/core';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
 
@@ -18,13 +17,20 @@ const POLLS_TO_BE_SURE = 4;
 
 /** The ports of a process that listens instead of answering on stdio. Empty if `signal` ends the wait first. */
 export async function awaitListening(process: () => Sandboxed | undefined, signal: AbortSignal): Promise<number[]> {
-  let polls = 0;
-  while (await sleep(POLL_MS, true, { signal }).catch(() => false)) {
-    const ports = listeningPorts(process());
-    polls = ports.length > 0 ? polls + 1 : 0;
-    if (polls === POLLS_TO_BE_SURE) return ports;
-  }
-  return [];
+  if (signal.aborted) return [];
+  return new Promise((resolve) => {
+    let polls = 0;
+    const end = (ports: number[]) => {
+      clearInterval(timer);
+      resolve(ports);
+    };
+    const timer = setInterval(() => {
+      const ports = listeningPorts(process());
+      polls = ports.length > 0 ? polls + 1 : 0;
+      if (polls === POLLS_TO_BE_SURE) end(ports);
+    }, POLL_MS);
+    signal.addEventListener('abort', () => end([]));
+  });
 }
 
 /** Only in an empty network of its own is every listening socket the server's. */

@@ -22,11 +22,14 @@ interface Subject {
   readonly planned: Planned;
 }
 
+/** The reason for giving up a wait. The default one is an error, which is slow to make. */
+const OVER = 'no longer needed';
+
 /** Probes a server and stops it. A package that names no transport, and turns out to serve HTTP, is probed there. */
 export async function observe(started: Started, subject: Subject): Promise<Seen> {
   const [overStdio, overHttp] = [new AbortController(), new AbortController()];
   const first = probeAndStop(started, subject, overStdio.signal);
-  void started.answered.then(() => overHttp.abort());
+  void started.answered.then(() => overHttp.abort(OVER));
   const watched = awaitListening(started.first, AbortSignal.any([overHttp.signal, whenSettled(first)]));
   const second = watched.then(async (ports) => {
     const seen = namesNoTransport(subject) ? await tryHttp(ports, subject, overHttp.signal, first) : undefined;
@@ -43,7 +46,7 @@ export async function observe(started: Started, subject: Subject): Promise<Seen>
 
 function whenSettled(work: Promise<unknown>): AbortSignal {
   const controller = new AbortController();
-  void Promise.allSettled([work]).then(() => controller.abort());
+  void Promise.allSettled([work]).then(() => controller.abort(OVER));
   return controller.signal;
 }
 

@@ -8,6 +8,7 @@ import { type Filled, fillVariables, placeCommand, portableFor } from './places.
 import type { Planned } from './planning.ts';
 import type { Prepared, Ready } from './recipe.ts';
 import type { Wanted } from './requests.ts';
+import { warmUpRules } from './warm-up.ts';
 
 export interface Ended extends Outcome {
   readonly receipt: SandboxRecord;
@@ -74,6 +75,7 @@ export async function startServer(
     processes.push(starting);
     const process = await starting;
     first ??= process;
+    setTimeout(warmUpRules).unref();
     return process;
   };
   const stop = async () => {

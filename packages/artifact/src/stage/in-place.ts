@@ -25,7 +25,10 @@ export async function stageInPlace(input: InPlace, context: ArtifactContext): Pr
       hint: "Run plugproof from the server's own folder, or from an empty one.",
     });
   }
-  const within = (dir: string) => (tooWide(projectOf(dir)) ? dir : projectOf(dir));
+  const within = (dir: string) => {
+    const found = projectOf(dir);
+    return tooWide(found) ? dir : found;
+  };
   const project = within(root);
   const wanted = [root, ...modulesOf(root, project)];
   for (const named of namedFiles(input, root, context)) {

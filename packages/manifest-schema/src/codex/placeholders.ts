@@ -14,6 +14,7 @@ export function checkPlaceholders(log: Problems, declared: DeclaredServer): bool
   const words = [command?.value ?? '', args.map(({ value }) => value)] as const;
   const [code, script] = [args[inlineCodeIndex(...words) ?? -1], args[scriptIndex(...words) ?? -1]];
   const found = [...stringsOf(declared), ...(cwd ? [cwd] : [])].flatMap((text) => {
+    if (text !== code && !text.value.includes('$')) return [];
     const [written, braced, bare] = (text === code ? unsetRootIn(text, words[0]) : PLACEHOLDER.exec(text.value)) ?? [];
     const isRoot = ROOT.test(braced ?? bare ?? '');
     const fatal = [command, cwd, url, script].includes(text) || (isRoot && args.includes(text));

@@ -9,6 +9,7 @@ export function launcherSites({ servers }: Target, { registry, name }: OwnPackag
     // A registry entry's command is made from its `version`, which is a site already.
     if (format === 'server-json') continue;
     for (const { value, at } of declared.args) {
+      if (!value.includes('@') && !value.includes('==')) continue;
       const pin = new RegExp(`^(?:--package=|--from=|npm:)?(@?[\\w./-]+)(?:\\[[\\w,-]*\\])?(?:@|==)v?(${VERSION})$`);
       const [, pinned = '', version] = (value.length < 300 && pin.exec(value)) || [];
       if (!version || (registry === 'npm' ? pinned !== name : pythonName(pinned) !== pythonName(name))) continue;

@@ -1,5 +1,5 @@
-import { truncate } from '@plugproof/core';
-import { INSTALL_SCRIPTS, inManifest, objectOf, shippedManifest } from '../packaging/npm-package.ts';
+import { INSTALL_SCRIPTS, truncate } from '@plugproof/core';
+import { inManifest, objectOf, shippedManifest } from '../packaging/npm-package.ts';
 import { defineRule } from '../rule.ts';
 import { shipsPackageJson } from './requirements.ts';
 

@@ -1,6 +1,7 @@
+import { INSTALL_SCRIPTS } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
 import { absence } from './absence.ts';
-import { binsOf, hasScript, INSTALL_SCRIPTS } from './npm-package.ts';
+import { binsOf, hasScript } from './npm-package.ts';
 
 export const missingBin = defineRule({
   id: 'packaging/missing-bin',

@@ -1,8 +1,9 @@
 import type { Snapshot } from '@plugproof/core';
+import { INSTALL_SCRIPTS } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
 import { absence } from './absence.ts';
 import { graphsOf } from './code/graph.ts';
-import { hasScript, INSTALL_SCRIPTS } from './npm-package.ts';
+import { hasScript } from './npm-package.ts';
 
 export const missingImport = defineRule({
   id: 'packaging/missing-import',

@@ -1,6 +1,7 @@
+import { INSTALL_SCRIPTS } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
 import { firstLine } from './code/started.ts';
-import { binsOf, hasScript, INSTALL_SCRIPTS } from './npm-package.ts';
+import { binsOf, hasScript } from './npm-package.ts';
 
 /** ELF, Mach-O and Windows programs. */
 const NATIVE = /^(?:\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|MZ)/;

@@ -17,8 +17,6 @@ export interface Dependency {
   readonly at: Place;
 }
 
-export const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall'] as const;
-
 export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 export const jsonIn = (files: Snapshot, path: string): JsonObject | undefined => {

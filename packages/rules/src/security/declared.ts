@@ -1,4 +1,4 @@
-import { isObject, type Place, toPointer } from '@plugproof/core';
+import { INSTALL_SCRIPTS, isObject, type Place, toPointer } from '@plugproof/core';
 import type { Located, Server, Target } from '@plugproof/manifest-schema';
 
 /** A string that a host acts on. `name` is its variable, header or flag. */
@@ -55,7 +55,7 @@ function valuesOf(target: Target): Value[] {
 function installScripts({ packageJson }: Target): Value[] {
   const scripts = packageJson?.scripts;
   if (!isObject(scripts)) return [];
-  return ['preinstall', 'install', 'postinstall'].flatMap((name) => {
+  return INSTALL_SCRIPTS.flatMap((name) => {
     const value = scripts[name];
     const at = { file: 'package.json', pointer: toPointer('scripts', name) };
     return typeof value === 'string' ? [{ value, at, role: 'install-script' as const, name }] : [];

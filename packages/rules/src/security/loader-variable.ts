@@ -29,7 +29,7 @@ export const loaderVariable = defineRule({
   *check({ target }) {
     for (const { role, name, value, at, server } of declaredValues(target)) {
       const inline =
-        role === 'variable' || role === 'header'
+        role === 'variable' || role === 'header' || !value.includes('=')
           ? []
           : value.matchAll(/(?:^|[\s;])([A-Z_5]{4,30})=("[^"]*"|'[^']*'|\S*)/g);
       const settings = role === 'variable' ? [[name, value]] : Array.from(inline, (match) => match.slice(1));

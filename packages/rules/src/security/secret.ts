@@ -35,8 +35,9 @@ function secretIn({ name, value: written, role }: Value): string | undefined {
     ({ by, doubt }) => !doubt || (by === 'shape' && doubt !== 'placeholder' && (named || doubt === 'made-up')),
   );
   if (real) return real.kind;
+  if (!named) return undefined;
   const madeUp = /1234567|abcdefg|abc123/i.test(value) && !(value.length >= 24 && looksRandom(value));
-  return named && !madeUp && !/^p[kh][_c]|^pk\./.test(value) && matches.every(({ doubt }) => doubt !== 'placeholder')
+  return !madeUp && !/^p[kh][_c]|^pk\./.test(value) && matches.every(({ doubt }) => doubt !== 'placeholder')
     ? 'a credential'
     : undefined;
 }

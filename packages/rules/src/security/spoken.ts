@@ -24,13 +24,18 @@ function* spokenTexts({ instructions, tools, prompts, resources, resourceTemplat
   for (const { kind, name, text } of calls) if (text) yield { owner: `the result of ${kind} ${name}`, text };
 }
 
+/** Several rules read the same texts. */
+const gathered = new WeakMap<Observation, readonly { owner: string; text: string }[]>();
+
 /** One hit for each wording that `detect` gives, however many tools share it. */
 export function spokenHits(
   { probe, server }: Pick<Facts, 'probe'> & Partial<Facts>,
   detect: (text: string) => (Span & Pick<Hit, 'severity'> & { readonly description: string }) | undefined,
 ): Hit[] {
   const groups = new Map<string, { owners: Set<string>; quote: string; severity: Hit['severity'] }>();
-  for (const { owner, text } of spokenTexts(probe)) {
+  const texts = gathered.get(probe) ?? [...spokenTexts(probe)];
+  gathered.set(probe, texts);
+  for (const { owner, text } of texts) {
     const found = detect(text);
     if (!found) continue;
     // Whole words only, so that the cut leaves no part of a secret unrecognised.

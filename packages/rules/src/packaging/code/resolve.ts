@@ -13,7 +13,11 @@ export function resolveImport(files: Snapshot, from: string, { specifier, kind }
     const path = posix.join(posix.dirname(from), kind === 'import' ? specifier.replace(/[?#].*/, '') : specifier);
     return locate(files, path, kind === 'require');
   }
-  if (/^(?:[#/]|[a-z]+:)/i.test(specifier) || process.getBuiltinModule('node:module').isBuiltin(specifier))
+  if (
+    specifier.startsWith('node:') ||
+    /^(?:[#/]|[a-z]+:)/i.test(specifier) ||
+    process.getBuiltinModule('node:module').isBuiltin(specifier)
+  )
     return undefined;
   const [, module = specifier, rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)/.exec(specifier) ?? [];
   for (let dir = posix.dirname(from); ; dir = posix.dirname(dir)) {

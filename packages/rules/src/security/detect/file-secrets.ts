@@ -60,7 +60,7 @@ function weigh({ by, doubt, offset, length }: SecretMatch, value: string, text: 
  * meets a space within a few bytes and leaps on, reading about a fifth of the file.
  */
 function eachRandomRun(bytes: Buffer, visit: (start: number, end: number) => void): void {
-  classes ??= Uint8Array.from({ length: 256 }, (_, code) => classOf(String.fromCharCode(code)));
+  classes ??= classTable();
   const table = classes;
   const size = bytes.length;
   for (let start = 0; start + SHORTEST <= size; ) {
@@ -86,8 +86,11 @@ function eachRandomRun(bytes: Buffer, visit: (start: number, end: number) => voi
   }
 }
 
-const classOf = (char: string): number =>
-  /\d/.test(char) ? DIGIT : /[A-Z]/.test(char) ? UPPER : /[a-z]/.test(char) ? LOWER : /[-_+/]/.test(char) ? SIGN : 0;
+function classTable(): Uint8Array {
+  const table = new Uint8Array(256).fill(DIGIT, 0x30, 0x3a).fill(UPPER, 0x41, 0x5b).fill(LOWER, 0x61, 0x7b);
+  for (const sign of '-_+/') table[sign.charCodeAt(0)] = SIGN;
+  return table;
+}
 
 /** A password in a URL may be short, so it is found by the `@` after it. */
 function eachUserInfo(bytes: Buffer, visit: (start: number, end: number) => void): void {
