@@ -17,6 +17,14 @@ export const noneOf = (found: readonly (string | number)[]): true | string =>
 /** Tunnel drivers put one device, down and without an address, in every network namespace. */
 const INERT_DEVICE = /^(lo|(tunl|sit|gre|gretap|erspan|ip6tnl|ip6gre|ip_vti|ip6_vti)0)$/;
 
+/**
+ * A builder can drop from the bounding set only the capabilities that it was compiled with, so those above number 36,
+ * newer than Linux 3.10, may stay there. "No new privileges", which is checked too, keeps them from being gained.
+ */
+const hasNoCapabilities = (status: string | undefined): boolean =>
+  ['CapEff', 'CapPrm'].every((name) => /^0+$/.test(field(status, name))) &&
+  /^[\da-f]*[02468ace]0{9}$/.test(field(status, 'CapBnd'));
+
 export interface ProcessFacts {
   readonly status: string | undefined;
   readonly netDev: string | undefined;
@@ -29,7 +37,7 @@ export function kernelChecks(facts: ProcessFacts, mayBeWritable: (target: string
   const mounts = new Map(parseMounts(facts.mountinfo ?? '').map((mount) => [mount.target, mount]));
   const writable = [...mounts.values()].filter(({ options }) => !options.includes('ro')).map(({ target }) => target);
   return [
-    ['no capabilities', ['CapEff', 'CapPrm', 'CapBnd'].every((name) => /^0+$/.test(field(facts.status, name)))],
+    ['no capabilities', hasNoCapabilities(facts.status)],
     ['no new privileges', field(facts.status, 'NoNewPrivs') === '1'],
     ['loopback only', devices.length > 0 && noneOf(devices.filter((name) => !INERT_DEVICE.test(name)))],
     ['read-only but for scratch', mounts.has('/') && noneOf(writable.filter((target) => !mayBeWritable(target)))],
