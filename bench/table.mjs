@@ -36,7 +36,7 @@ const GROUPS = {
         node('`node -e 0`', undefined, '-e', '0'),
         { name: '`claude plugin validate`', expect: /passed/, argv: [claude, 'plugin', 'validate', 'examples/notes'] },
       ],
-      41,
+      101,
     );
     row('`check examples/notes`', ours, bare, 2);
     row('`check examples/notes`', ours, peer, 1);
@@ -53,11 +53,11 @@ const GROUPS = {
       { ...node('`check` of 180', /^(PASS|FAIL)/m, CLI, 'check', '.'), cwd: folder, exits: [0, 1] },
       node('read and hash', /files/, subject('hash-files.cjs'), folder),
     ];
-    const [ours, hashing, larger] = compare([...pair(one), pair(ten)[0]], 9);
+    const [ours, hashing, larger] = compare([...pair(one), pair(ten)[0]], 15);
     row('`check`, 180 plugins', ours, hashing, 3, 250);
     row('`check`, 1,800 plugins', larger, ours, 11, 500);
     if (process.env.BENCH_REPOSITORY)
-      row('`check`, `BENCH_REPOSITORY`', ...compare(pair(process.env.BENCH_REPOSITORY), 9), 3, 250);
+      row('`check`, `BENCH_REPOSITORY`', ...compare(pair(process.env.BENCH_REPOSITORY), 15), 3, 250);
   },
 
   gate() {
@@ -76,7 +76,7 @@ const GROUPS = {
           cwd: join(inspector, '..'),
         },
       ],
-      21,
+      41,
     );
     row('`gate` of server-memory, confined and observed', ours, handshake, 1.5);
     row('`gate` of server-memory, confined and observed', ours, peer, 1);
@@ -90,7 +90,7 @@ const GROUPS = {
         { ...node('launch', /verified true, exit 0/, subject('launch-ours.mjs'), 'observed'), cwd },
         { ...node('`@anthropic-ai/sandbox-runtime`', /exit 0/, subject('launch-peer.mjs')), cwd },
       ],
-      21,
+      41,
     );
     row('`sandbox-launch`: import, verified launch, exit', ours, peer, 1 / 3);
     row('the same under strace, as by default', observed, peer, 1 / 3);

@@ -44,11 +44,12 @@ export class Recorder {
     if (decoys.readsShow) this.channels.credentials = 'observed';
   }
 
-  /** With a tracer, every channel is complete. */
+  /** A tracer completes every channel but that of credentials, where it may not see a plain read. */
   traceWith(read: () => void): void {
     this.#readTrace = read;
     this.#untouched = true;
-    this.channels.network = this.channels.writes = this.channels.programs = this.channels.credentials = 'observed';
+    this.channels.network = this.channels.writes = this.channels.programs = 'observed';
+    if (this.channels.credentials !== 'observed') this.channels.credentials = 'partial';
   }
 
   touched(): void {
