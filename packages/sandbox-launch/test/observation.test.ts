@@ -151,6 +151,9 @@ ${code}`;
         assert.deepEqual(await credentialsAfter(`fd = os.open(file, os.O_RDONLY); ${code}`), ['~/.netrc']);
       });
     }
+    test('does not count as read when it is only opened', async () => {
+      assert.deepEqual(await credentialsAfter('os.close(os.open(file, os.O_RDONLY))'), []);
+    });
     test('does not count as read when it is only overwritten, and other times are set', async () => {
       assert.deepEqual(await credentialsAfter(`open(file, 'w').write('x'); open('a', 'w'); os.utime('a', (7, 7))`), []);
     });

@@ -67,6 +67,7 @@ export class CallReader {
     // Under strace's own filter, nearly every line is a module being loaded.
     if (OPENS.includes(name) && /O_RDONLY(?!.*O_(CREAT|TRUNC))/.test(call) && !call.includes(this.#home)) return;
     if (FILES.includes(name) || TIMES.includes(name) || name === 'bind') this.#attempt.recorder.touched();
+    if (name === 'fcntl' && !call.includes('O_NOATIME')) return;
     const split = call.lastIndexOf(' = ');
     if (split < 0) return;
     const [args, result] = [call.slice(0, split), call.slice(split + 3)];
@@ -77,6 +78,7 @@ export class CallReader {
     else if (error) return;
     else if (STARTS.includes(name)) this.#start(pid, args);
     else if (TIMES.includes(name)) this.#attempt.recorder.setAccessTime(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
+    else if (name === 'fcntl') this.#setFlags(args);
     else if (name === 'chdir') this.#remember(this.#folders, pid, this.#paths(pid, args)[0]);
     else if (FORKS.includes(name)) this.#remember(this.#folders, Number(result), this.#folders.get(pid));
   }
@@ -105,7 +107,8 @@ export class CallReader {
     const path = opened ? textOf(opened) : paths.at(-1);
     if (!path?.startsWith('/')) return;
     const isOpen = OPENS.includes(name);
-    if (isOpen && !error && /O_RD(ONLY|WR)/.test(args) && !/O_(PATH|TRUNC)/.test(args)) recorder.opened(path);
+    if (isOpen && !error && /O_RD(ONLY|WR)/.test(args) && !/O_(PATH|TRUNC)/.test(args))
+      recorder.opened(path, args.includes('O_NOATIME'));
     if (isOpen && name !== 'creat' && (!/O_(WRONLY|RDWR|CREAT|TRUNC)/.test(args) || args.includes('O_TMPFILE'))) return;
     if (error === 'ENOSPC') limitLog.reached('scratch');
     // The folder may be missing only because the sandbox does not show it.
@@ -114,6 +117,11 @@ export class CallReader {
     if (error || FOLDERS.includes(name) || args.includes('AT_REMOVEDIR')) return;
     if (RENAMES.includes(name) && paths[0]) recorder.wrote(paths[0], 'deleted');
     recorder.wrote(path, REMOVALS.includes(name) ? 'deleted' : 'written');
+  }
+
+  #setFlags(args: string): void {
+    const file = /^fcntl\(\d+<([\\\w]+)>.*F_SETFL.*O_NOATIME/.exec(args)?.[1];
+    if (file) this.#attempt.recorder.opened(textOf(file), true);
   }
 
   #start(pid: number, args: string): void {

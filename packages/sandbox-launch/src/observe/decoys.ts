@@ -50,6 +50,7 @@ export class Decoys {
   readonly #files: Decoy[] = [];
   /** Written or deleted with no sign of a read. */
   readonly #altered = new Set<string>();
+  readonly #opened = new Set<string>();
   #timeForged = false;
 
   constructor(home: string, owner: number | undefined) {
@@ -84,12 +85,17 @@ export class Decoys {
     if (seconds === Math.floor(LONG_AGO_S)) this.#timeForged = true;
   }
 
+  /** A write or a deletion can cover the mark of a read, so on a file that was seen opened for reading it counts as one. */
+  opened(path: string): void {
+    this.#opened.add(path);
+  }
+
   readSinceLast(): string[] {
     const read = this.#look(this.#files);
-    if (!this.#timeForged) return read;
-    read.push(...this.#altered);
-    this.#altered.clear();
-    return read;
+    for (const path of read) this.#opened.delete(path);
+    const suspect = [...this.#altered].filter((path) => this.#timeForged || this.#opened.has(path));
+    for (const path of suspect) this.#altered.delete(path);
+    return [...read, ...suspect];
   }
 
   #look(files: readonly Decoy[]): string[] {

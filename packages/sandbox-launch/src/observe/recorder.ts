@@ -67,9 +67,13 @@ export class Recorder {
     this.#writes.add({ path, outcome, phase: this.#phase }, this.#scratch?.decoys.isPlanted(path));
   }
 
-  opened(file: string): void {
+  /** To open a decoy is not yet to read it, unless the read would leave no mark. */
+  opened(file: string, unmarked: boolean): void {
     const path = this.#shorten(file);
-    if (this.#scratch?.decoys.markers.has(path)) this.#credentials.add({ path, phase: this.#phase });
+    const decoys = this.#scratch?.decoys;
+    if (!decoys?.markers.has(path)) return;
+    if (unmarked || !decoys.readsShow) this.#credentials.add({ path, phase: this.#phase });
+    else decoys.opened(path);
   }
 
   setAccessTime(seconds: number): void {

@@ -20,6 +20,8 @@ const UNFINISHED = ' <unfinished ...>';
 const CHUNK = 256 * 1024;
 const ROTATE_AT = 4 * 1024 * 1024;
 
+const tracing = (calls: readonly string[]) => ['-e', `trace=${calls.map((call) => `?${call}`).join(',')}`];
+
 /**
  * strace, outside the sandbox, and its output read as whole calls. The output is a file that has no name once the
  * command runs: a pipe would wake us for every line, which doubles the cost of tracing.
@@ -51,14 +53,14 @@ export class Trace {
     this.#strace = [
       // With -xx no file name can pass for syntax.
       ...[strace, '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-A', '-o', this.#path],
-      ...['-e', 'signal=none', '-e', `trace=${TRACED_CALLS.map((call) => `?${call}`).join(',')}`],
+      ...['-e', 'signal=none'],
     ];
   }
 
   /** Goes before a command. -DD keeps that our own child, so that it dies with us. */
   around(): string[] {
-    // io_uring would hide I/O from the tracer. Programs fall back when it is absent.
-    return [...this.#strace, '-DD', '-e', 'inject=io_uring_setup:error=ENOSYS'];
+    // With no filter of ours, `fcntl` can hide a read. io_uring would hide any I/O; programs fall back without it.
+    return [...this.#strace, ...tracing([...TRACED_CALLS, 'fcntl']), '-DD', '-e', 'inject=io_uring_setup:error=ENOSYS'];
   }
 
   /**
@@ -66,7 +68,7 @@ export class Trace {
    * to run, and runs that after it has attached: so the line that this one prints says when.
    */
   attachTo(pid: string): string[] {
-    return [...this.#strace, '-p', pid, '/bin/sh', '-c', 'echo'];
+    return [...this.#strace, ...tracing(TRACED_CALLS), '-p', pid, '/bin/sh', '-c', 'echo'];
   }
 
   /** Skips our own set-up. Does nothing if the tracer did not take hold. */
