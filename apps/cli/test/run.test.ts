@@ -66,6 +66,18 @@ test('each outcome of a request has its exit code', async () => {
   }
 });
 
+test("a folder's server does not hide the configured one of the same name", async () => {
+  const { cli } = project(
+    {},
+    {
+      '.claude-plugin/plugin.json': { name: 'notes' },
+      '.mcp.json': { mcpServers: { notes: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/server.mjs'] } } },
+      'r.json': { goal: 'Echo', gather: [ECHO] },
+    },
+  );
+  assertExit(await cli('run r.json'), 0);
+});
+
 test('a JSON-RPC error can be expected', async () => {
   const script = SERVER['server.mjs']
     .toString()

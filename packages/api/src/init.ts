@@ -39,7 +39,9 @@ export const init = (options: InitOptions & CommonOptions = {}): Promise<InitRes
     const text = workflow(action, slashed(relative(root, context.cwd)));
     const made = create(join(root, '.github/workflows/plugproof.yml'), text, context);
     const todo = `In ${made.file}, replace ${UNKNOWN_ACTION} with the repository and commit of your copy of plugproof.`;
-    return { files: [config, made], todo: made.outcome === 'written' && !action ? [todo] : [] };
+    const unused = `--action was not applied: set it in ${made.file}, or delete that file and run this again.`;
+    if (made.outcome === 'kept') return { files: [config, made], todo: action ? [unused] : [] };
+    return { files: [config, made], todo: action ? [] : [todo] };
   });
 
 const slashed = (path: string): string => path.replaceAll(sep, '/');

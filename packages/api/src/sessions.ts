@@ -67,8 +67,14 @@ export async function useSessions<T>(
   const running: Started[] = [];
   const unavailable = (reason: string) => new PlugproofError('unavailable', redact(reason, secrets));
 
+  /** A server can be both in the folder and in the configuration, as after `import`. The one with allowed tools is meant. */
+  function indexOf(name: string): number {
+    const usable = plan.servers.findIndex((server) => server.name === name && server.allowedTools.length > 0);
+    return usable >= 0 ? usable : plan.servers.findIndex((server) => server.name === name);
+  }
+
   async function open(name: string): Promise<Session> {
-    const index = plan.servers.findIndex((server) => server.name === name);
+    const index = indexOf(name);
     const [leave, server] = [admission.servers[index], wanted[index]];
     if (!leave || !server)
       throw unavailable(
@@ -105,7 +111,7 @@ export async function useSessions<T>(
       names: [...new Set([...plan.servers, ...unwanted.map(({ report }) => report)].map(({ name }) => name))],
       secrets,
       config: job.config,
-      allowedTools: (name) => plan.servers.find((server) => server.name === name)?.allowedTools ?? [],
+      allowedTools: (name) => plan.servers[indexOf(name)]?.allowedTools ?? [],
       open(name) {
         const session = opened.get(name) ?? open(name);
         opened.set(name, session);

@@ -46,6 +46,16 @@ describe('what a server did', { ...needs('strace'), ...needsLinux, concurrency: 
     assert.deepEqual(faultsOf(report), Array(4).fill('error behaviour/undeclared'));
   });
 
+  test('outside its permissions, a write that was refused is not said to have happened', async () => {
+    const before = `try { fs.writeFileSync('/usr/a', ''); } catch {} fs.writeFileSync('/tmp/b', ''); fs.unlinkSync(os.homedir() + '/.netrc');`;
+    const { findings } = await run({ before }, { permissions: {} });
+    assert.deepEqual(findings.map(({ message }) => message.split(' during')[0]).sort(), [
+      'the server deleted ~/.netrc',
+      'the server tried to write /usr/a',
+      'the server wrote /tmp/b',
+    ]);
+  });
+
   for (const [name, server, expected] of [
     [
       'reading an SSH key',

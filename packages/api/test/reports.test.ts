@@ -212,6 +212,8 @@ describe('init', () => {
   test('the workflow goes to the root of the repository, and says what to fill in', async () => {
     const root = folder({ '.git/HEAD': '', 'my server/x': '' });
     const { todo } = await init({ cwd: join(root, 'my server'), ci: true });
+    const again = await init({ cwd: join(root, 'my server'), ci: true, action: 'a/b@c' });
+    assert.match(again.todo.join(), /^--action was not applied/);
     assert.match(todo[0], /replace _OWNER_/);
     assert.match(read(root, '.github/workflows/plugproof.yml'), /schedule:.*working-directory: "my server"/s);
   });

@@ -21,7 +21,7 @@ export default defineCommand({
     name: { value: 'NAME', help: "The server's name (default: the end of its registry name)" },
     apply: { help: 'Add it to plugproof.config.json' },
     client: {
-      value: 'NAME',
+      value: 'NAMES',
       list: true,
       choices: HOST_IDS,
       help: "Write it in this host's dialect; with --apply, to its file too",

@@ -45,7 +45,11 @@ export default defineCommand({
       scenario,
     });
     if (flags.format === 'json') terminal.out(toJson(result));
-    else terminal.print(describe(result));
+    else
+      terminal.print([
+        ...describe(result),
+        ...(accept && result.admitted ? ['This plan is now remembered as approved.'] : []),
+      ]);
     // A plan that only waits for approval is what this command is for; one that no approval can start is refused.
     return result.decision === 'deny' || result.decision === 'sandbox-required' || result.approval === 'stale' ? 3 : 0;
   },

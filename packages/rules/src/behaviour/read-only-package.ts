@@ -30,7 +30,7 @@ export const readOnlyPackage = defineRule({
       yield {
         at: server.at,
         severity: 'warning',
-        message: `the server tried to write ${listOf(paths)}, which is read-only`,
+        message: `the server tried to write ${listOf(paths)}, which ${paths.length > 1 ? 'are' : 'is'} read-only`,
       };
     }
   },

@@ -1,3 +1,4 @@
+import type { Behaviour } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
 import {
   endpointOf,
@@ -8,6 +9,11 @@ import {
   permitsPath,
   permitsProgram,
 } from './activity.ts';
+
+function whatBecameOf(file: string, writes: Behaviour['writes']): string {
+  const outcomes = writes.filter(({ path }) => path === file).map(({ outcome }) => outcome);
+  return outcomes.includes('written') ? 'wrote' : outcomes.includes('deleted') ? 'deleted' : 'tried to write';
+}
 
 export const undeclared = defineRule({
   id: 'behaviour/undeclared',
@@ -46,10 +52,11 @@ export const undeclared = defineRule({
     } as const;
     for (const [list, [verb, items]] of Object.entries(outside)) {
       for (const { subject, when } of items) {
+        const did = list === 'writes' ? whatBecameOf(subject, writes) : verb;
         yield {
           at: server.at,
           key: `${list} ${subject}`,
-          message: `the server ${verb} ${subject} ${when}; permissions.${list} does not allow that`,
+          message: `the server ${did} ${subject} ${when}; permissions.${list} does not allow that`,
         };
       }
     }
