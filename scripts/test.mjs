@@ -19,4 +19,5 @@ if (files.length === 0) {
 }
 // Much of the suite waits for other processes, so one file more than there are cores keeps them busy.
 const flags = ['--import', 'tsx', '--test', `--test-concurrency=${availableParallelism() + 1}`, '--test-reporter=spec'];
-run(process.execPath, [...flags, ...files], { stdio: 'inherit' });
+// Tests reach only their own servers, and with this variable each of their processes would parse every root certificate.
+run(process.execPath, [...flags, ...files], { stdio: 'inherit', env: { NODE_EXTRA_CA_CERTS: undefined } });

@@ -57,7 +57,7 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
 
     function startLauncher(options, extra = [], variables = {}) {
       const env = { ...process.env, ...variables, LAUNCH_OPTIONS: JSON.stringify({ ...base, ...options }) };
-      const args = ['--import', 'tsx', join(import.meta.dirname, 'launcher.ts')];
+      const args = [join(import.meta.dirname, 'launcher.mjs')];
       return spawn(process.execPath, args, { cwd: REPOSITORY, env, stdio: ['ignore', 'pipe', 'inherit', ...extra] });
     }
 

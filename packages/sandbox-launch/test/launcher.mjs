@@ -1,6 +1,6 @@
-import { launch } from '../src/index.ts';
+import { launch } from '../dist/index.js';
 
-// A launcher of its own, for tests that kill it or hand it an open file.
+// A launcher of its own, for tests that kill it or hand it an open file. It loads the build, as it is started many times.
 if (process.env.ANNOUNCE) console.log('launching');
 const sandboxed = await launch(JSON.parse(process.env.LAUNCH_OPTIONS));
 sandboxed.stdout.pipe(process.stdout);
