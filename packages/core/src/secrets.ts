@@ -14,9 +14,11 @@ export interface SecretMatch {
 
 /** Every credential in a text, in order and without overlaps. Linear in the length of the text. */
 export function findSecrets(text: string): SecretMatch[] {
-  // Whatever the three searches can find has one of these.
-  if (text.length < 12 || !/[:=]|--|bearer |[\w-]{20}/i.test(text)) return [];
-  const all = [...byShape(text), ...inUrls(text), ...byName(text)].sort((a, b) => a.offset - b.offset);
+  if (text.length < 12) return [];
+  const mayName = /[:=]|--|bearer /i.test(text);
+  // Whatever the three searches can find has one of those, or a long word.
+  if (!mayName && !/[\w-]{20}/.test(text)) return [];
+  const all = [...byShape(text), ...inUrls(text), ...(mayName ? byName(text) : [])].sort((a, b) => a.offset - b.offset);
   const found: SecretMatch[] = [];
   for (const match of all) {
     const last = found.at(-1);
@@ -80,7 +82,6 @@ function* inUrls(text: string): Iterable<SecretMatch> {
 
 /** `NAME=value`, `"name": "value"`, `--name value`, `"--name", "value"`, `?key=value` and `Bearer value`. */
 function* byName(text: string): Iterable<SecretMatch> {
-  if (!/[:=]|--|bearer /i.test(text)) return;
   const named =
     /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
   const valueAt = /[^\s"'`\\&,;]*/y;

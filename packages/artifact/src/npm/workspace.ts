@@ -34,5 +34,8 @@ export function memberTest(declared: unknown): (manifestPath: string) => boolean
     glob.replace(/^(!?)(?:\.\/)?(.*?)\/?$/, '$1/$2/package.json'),
   );
   const rules = new IgnoreRules(() => patterns.join('\n'), '');
-  return (path) => rules.ignores(path.slice(0, path.lastIndexOf('/') + 1), path.slice(path.lastIndexOf('/') + 1));
+  return (path) => {
+    const nameAt = path.lastIndexOf('/') + 1;
+    return rules.ignores(path.slice(0, nameAt), path.slice(nameAt));
+  };
 }

@@ -28,35 +28,34 @@ export const undeclared = defineRule({
     );
     const outside = {
       hosts: [
-        'tried to reach',
+        () => 'tried to reach',
         firstOfEach(
           behaviour.network.filter((item) => !permitsHost(permissions, item)),
           endpointOf,
         ),
       ],
-      writes: ['wrote', firstOfEach(writes, ({ path }) => path)],
+      writes: [(file: string) => whatBecameOf(file, writes), firstOfEach(writes, ({ path }) => path)],
       programs: [
-        'started',
+        () => 'started',
         firstOfEach(
           behaviour.programs.filter(({ program }) => !permitsProgram(permissions, program)),
           ({ program }) => program,
         ),
       ],
       credentials: [
-        'read',
+        () => 'read',
         firstOfEach(
           behaviour.credentials.filter(({ path }) => !isSshKey(path) && !permitsPath(permissions.credentials, path)),
           ({ path }) => path,
         ),
       ],
     } as const;
-    for (const [list, [verb, items]] of Object.entries(outside)) {
+    for (const [list, [did, items]] of Object.entries(outside)) {
       for (const { subject, when } of items) {
-        const did = list === 'writes' ? whatBecameOf(subject, writes) : verb;
         yield {
           at: server.at,
           key: `${list} ${subject}`,
-          message: `the server ${did} ${subject} ${when}; permissions.${list} does not allow that`,
+          message: `the server ${did(subject)} ${subject} ${when}; permissions.${list} does not allow that`,
         };
       }
     }

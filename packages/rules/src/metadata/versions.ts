@@ -1,11 +1,5 @@
-import type { Target } from '@plugproof/manifest-schema';
-import { readVersions, type Versions } from '@plugproof/metadata-sync';
-
-const read = new WeakMap<Target, Versions>();
+import { readVersions } from '@plugproof/metadata-sync';
+import { onceEach } from '../once-each.ts';
 
 /** Several rules ask, and a lockfile is costly to parse. */
-export function versionsOf(target: Target): Versions {
-  const versions = read.get(target) ?? readVersions(target);
-  read.set(target, versions);
-  return versions;
-}
+export const versionsOf = onceEach(readVersions);

@@ -1,5 +1,4 @@
-import type { Snapshot } from '@plugproof/core';
-import { INSTALL_SCRIPTS } from '@plugproof/core';
+import { INSTALL_SCRIPTS, type Snapshot } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
 import { absence } from './absence.ts';
 import { graphsOf } from './code/graph.ts';

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isObject, type JsonObject, type Place, type Snapshot, toPointer } from '@plugproof/core';
 import { readDocument, type Target } from '@plugproof/manifest-schema';
+import { onceEach } from '../once-each.ts';
 
 export interface Bin {
   readonly name: string;
@@ -24,15 +25,10 @@ export const jsonIn = (files: Snapshot, path: string): JsonObject | undefined =>
   return isObject(value) ? value : undefined;
 };
 
-const manifests = new WeakMap<Target, JsonObject>();
-
 /** package.json as users get it: a workspace's package manager rewrites it when it packs. */
-export function shippedManifest(target: Target): JsonObject {
-  const manifest =
-    manifests.get(target) ?? (target.packed && jsonIn(target.packed, 'package.json')) ?? target.packageJson ?? {};
-  manifests.set(target, manifest);
-  return manifest;
-}
+export const shippedManifest = onceEach(
+  ({ packed, packageJson }: Target): JsonObject => (packed && jsonIn(packed, 'package.json')) ?? packageJson ?? {},
+);
 
 /** The commands of an npm package, one for each file, with the server's first. Other targets have none. */
 export function binsOf(target: Target): Bin[] {

@@ -1,5 +1,6 @@
 import { INSTALL_SCRIPTS, isObject, type Place, toPointer } from '@plugproof/core';
 import type { Located, Server, Target } from '@plugproof/manifest-schema';
+import { onceEach } from '../once-each.ts';
 
 /** A string that a host acts on. `name` is its variable, header or flag. */
 export interface Value extends Located<string> {
@@ -24,16 +25,9 @@ export const isReported = ({ problems }: Target, at: Place): boolean =>
       placeKey(problem.at) === placeKey(at),
   );
 
-/** Most of the security rules go through these. */
-const declared = new WeakMap<Target, readonly Value[]>();
+export const declaredValues = onceEach(valuesOf);
 
-export function declaredValues(target: Target): readonly Value[] {
-  const values = declared.get(target) ?? valuesOf(target);
-  declared.set(target, values);
-  return values;
-}
-
-function valuesOf(target: Target): Value[] {
+function valuesOf(target: Target): readonly Value[] {
   const values = target.servers.flatMap(({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
     ...(command ? [{ ...command, role: 'command' as const, server }] : []),
     ...args.map((arg, index) => {

@@ -1,5 +1,6 @@
 import type { FileEntry, Snapshot } from '@plugproof/core';
 import type { Format, Target } from '@plugproof/manifest-schema';
+import { onceEach } from '../once-each.ts';
 
 /** Formats whose users get the folder itself. */
 const COPIED: readonly Format[] = [
@@ -28,19 +29,12 @@ interface Shipped extends Pick<FileEntry, 'path' | 'kind' | 'linkTarget'> {
 }
 
 /** Each entry that reaches users, once. */
-export function shippedFiles(target: Target): readonly Shipped[] {
-  const known = listed.get(target) ?? list(target);
-  listed.set(target, known);
-  return known;
-}
-
-/** Several rules go through the same list. */
-const listed = new WeakMap<Target, readonly Shipped[]>();
+export const shippedFiles = onceEach(list);
 
 const heldBy = (files: Snapshot, entries: readonly FileEntry[]): Shipped[] =>
   entries.map(({ path, kind, linkTarget }) => ({ files, path, kind, linkTarget }));
 
-function list(target: Target): Shipped[] {
+function list(target: Target): readonly Shipped[] {
   const { files, packed, formats, readings, origin } = target;
   if (origin === 'command' || origin === 'remote') return [];
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.

@@ -2,6 +2,7 @@ import { fromPointer, printable, redact, truncate } from '@plugproof/core';
 import type { Observation } from '@plugproof/runtime-probe';
 import { someOf } from '../compatibility/words.ts';
 import type { Facts } from '../facts.ts';
+import { onceEach } from '../once-each.ts';
 import type { Hit } from '../rule.ts';
 import { stringsIn } from './declared.ts';
 import type { Span } from './detect/span.ts';
@@ -24,8 +25,7 @@ function* spokenTexts({ instructions, tools, prompts, resources, resourceTemplat
   for (const { kind, name, text } of calls) if (text) yield { owner: `the result of ${kind} ${name}`, text };
 }
 
-/** Several rules read the same texts. */
-const gathered = new WeakMap<Observation, readonly { owner: string; text: string }[]>();
+const textsOf = onceEach((probe: Observation) => [...spokenTexts(probe)]);
 
 /** One hit for each wording that `detect` gives, however many tools share it. */
 export function spokenHits(
@@ -33,9 +33,7 @@ export function spokenHits(
   detect: (text: string) => (Span & Pick<Hit, 'severity'> & { readonly description: string }) | undefined,
 ): Hit[] {
   const groups = new Map<string, { owners: Set<string>; quote: string; severity: Hit['severity'] }>();
-  const texts = gathered.get(probe) ?? [...spokenTexts(probe)];
-  gathered.set(probe, texts);
-  for (const { owner, text } of texts) {
+  for (const { owner, text } of textsOf(probe)) {
     const found = detect(text);
     if (!found) continue;
     // Whole words only, so that the cut leaves no part of a secret unrecognised.

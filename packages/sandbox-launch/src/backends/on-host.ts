@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Gate } from '../gate.ts';
 import type { TempFolder } from '../host/temp-folder.ts';
-import { isAlive, numberedEntries, readProc, sendSignal } from '../linux/proc.ts';
+import { isAlive, isRunning, numberedEntries, readProc, sendSignal } from '../linux/proc.ts';
 import type { Scratch } from '../types.ts';
 import { until, within } from '../wait.ts';
 import { type Attempt, type Boundary, onEitherLoopback } from './backend.ts';
@@ -28,7 +28,7 @@ export function onHost(gate: Gate, scratch: Scratch, temp: TempFolder, { cleanup
   };
   if (pid) temp.ifKilled(`kill -9 -${pid}`);
   cleanup.add(() => {
-    if (gate.child.exitCode === null && gate.child.signalCode === null) kill();
+    if (isRunning(gate.child)) kill();
     return within(5000, gate.exited);
   });
   return {

@@ -2,7 +2,7 @@ import { type SpawnOptions, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { Cleanup } from '../cleanup.ts';
 import type { Trace } from '../observe/trace.ts';
-import { sendSignal } from './proc.ts';
+import { killGroup } from './proc.ts';
 
 /**
  * Starts strace on the process that the builder names on `info`, and calls `ready` once it has attached or failed to.
@@ -20,7 +20,7 @@ export function attachTracer(info: Readable, trace: Trace, options: SpawnOptions
       const tracer = spawn(strace, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
       cleanup.add(() => {
         // The whole group: strace forks helpers as it starts, and one that outlives it stays stopped for good.
-        if (tracer.pid && tracer.exitCode === null && tracer.signalCode === null) sendSignal(-tracer.pid, 'SIGKILL');
+        killGroup(tracer);
         tracer.stdout?.destroy();
       });
       tracer.on('error', ready).on('exit', ready).stdout?.on('error', ready).on('data', ready);

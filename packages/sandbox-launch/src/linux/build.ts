@@ -14,7 +14,7 @@ import { stageForSandboxUser } from './drop-root.ts';
 import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
 import { limitOrders, onOneCpu } from './limits.ts';
-import { readProc, sendSignal } from './proc.ts';
+import { killGroup, readProc } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { seccompFilter } from './seccomp.ts';
 import { findPids, type Pids } from './verify.ts';
@@ -84,7 +84,7 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     };
     const launcher = child.pid ?? 0;
     const end = () => {
-      if (child.exitCode === null && child.signalCode === null) sendSignal(-launcher, 'SIGKILL');
+      killGroup(child);
       return within(5000, gate.exited);
     };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`);

@@ -33,5 +33,5 @@ const TRACE_ONLY_IF: Partial<Record<Syscall, Condition[]>> = {
 };
 
 /** The program for `bwrap --seccomp`. It stops the process for its tracer at the calls in `traced`. */
-export const seccompFilter = (traced: readonly Syscall[] = []): Buffer =>
+export const seccompFilter = (traced: readonly Syscall[]): Buffer =>
   compile([...BOUNDARY, ...traced.map((call): Rule => [call, 'trace', ...(TRACE_ONLY_IF[call] ?? [])])]);

@@ -77,7 +77,7 @@ export class CallReader {
     else if (FORKS.includes(name) && error === 'EAGAIN') this.#attempt.limitLog.reached('processes');
     else if (error) return;
     else if (STARTS.includes(name)) this.#start(pid, args);
-    else if (TIMES.includes(name)) this.#attempt.recorder.setAccessTime(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
+    else if (TIMES.includes(name)) this.#attempt.recorder.accessTimeSet(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
     else if (name === 'fcntl') this.#setFlags(args);
     else if (name === 'chdir') this.#remember(this.#folders, pid, this.#paths(pid, args)[0]);
     else if (FORKS.includes(name)) this.#remember(this.#folders, Number(result), this.#folders.get(pid));

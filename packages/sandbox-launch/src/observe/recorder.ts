@@ -76,7 +76,7 @@ export class Recorder {
     else decoys.opened(path);
   }
 
-  setAccessTime(seconds: number): void {
+  accessTimeSet(seconds: number): void {
     this.#scratch?.decoys.accessTimeSet(seconds);
   }
 

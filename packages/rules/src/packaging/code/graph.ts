@@ -1,5 +1,6 @@
 import type { Place } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
+import { onceEach } from '../../once-each.ts';
 import { importsOf } from './imports.ts';
 import { resolveImport } from './resolve.ts';
 import { interpreterOf, type Started, startedFiles } from './started.ts';
@@ -14,11 +15,7 @@ export interface Graph {
   readonly modules: readonly { readonly name: string; readonly at: Place }[];
 }
 
-const graphs = new WeakMap<Target, Graph[]>();
-
-export function graphsOf(target: Target): Graph[] {
-  const known = graphs.get(target);
-  if (known) return known;
+export const graphsOf = onceEach((target: Target): Graph[] => {
   const all: Graph[] = [];
   for (const started of startedFiles(target)) {
     // `mcpb pack` takes the working tree, which git's view does not show.
@@ -26,9 +23,8 @@ export function graphsOf(target: Target): Graph[] {
     const same = all.find((graph) => graph.started.files === started.files && graph.started.path === started.path);
     all.push({ ...(same ?? follow(started)), started });
   }
-  graphs.set(target, all);
   return all;
-}
+});
 
 /** Bun, Deno and loaders resolve in ways of their own. */
 function runsOnPlainNode(started: Started): boolean {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { HostId, Severity, Snapshot } from '@plugproof/core';
 import { type Format, packagePath, scriptIndex, shellCommands, type Target } from '@plugproof/manifest-schema';
+import { onceEach } from '../../once-each.ts';
 import { binsOf } from '../npm-package.ts';
 
 /** A shipped file that npm's link, a host or a hook starts. */
@@ -20,13 +21,11 @@ export interface Started {
 
 const ROOT_VARIABLE = /^\$\{?(?:(?:\w+_)?PLUGIN_ROOT|extensionPath)\}?(?=\/)/;
 
-const found = new WeakMap<Target, Started[]>();
-
-export function startedFiles(target: Target): Started[] {
-  const started = found.get(target) ?? [...bins(target), ...servers(target), ...hooks(target)];
-  found.set(target, started);
-  return started;
-}
+export const startedFiles = onceEach((target: Target): Started[] => [
+  ...bins(target),
+  ...servers(target),
+  ...hooks(target),
+]);
 
 function bins(target: Target): Started[] {
   const files = target.packed;
