@@ -53,7 +53,7 @@ for (const [folder, allowed] of Object.entries(ALLOWED)) {
   test(`${folder} imports only what it may, and declares what it imports`, () => {
     const imports = sourcesOf(folder).flatMap(importsOf);
     const wrong = imports.filter(({ specifier, typeOnly }) => {
-      const ours = /^@plugproof\/(.*)/.exec(specifier)?.[1];
+      const ours = /^@plugproof\/([^/]*)/.exec(specifier)?.[1];
       if (ours) return !allowed.includes(ours) && !(typeOnly && allowed.includes(`type:${ours}`));
       return (!typeOnly && FORBIDDEN[folder]?.test(specifier)) || /^(?:\.\.\/)+[\w-]+\/src\//.test(specifier);
     });

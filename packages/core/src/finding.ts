@@ -77,6 +77,8 @@ export interface Finding extends Partial<Location> {
 }
 
 export interface NotChecked {
+  /** The kind of gap, for programs to branch on. Reports of plugproof 0.1 have none. */
+  readonly code?: string;
   readonly what: string;
   readonly reason: string;
   /** It was asked for, so the verdict is `incomplete` at best. */

@@ -28,34 +28,34 @@ export interface Variable {
   readonly format?: 'string' | 'number' | 'boolean' | 'folder' | 'file' | 'url';
 }
 
-export interface StdioLaunch {
+export interface StdioLaunch<Text = string> {
   readonly kind: 'stdio';
-  readonly command: string;
-  readonly args: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly cwd: string;
+  readonly command: Text;
+  readonly args: readonly Text[];
+  readonly env: Readonly<Record<string, Text>>;
+  readonly cwd: Text;
   /** The process serves MCP over HTTP at this loopback URL, not on its standard streams. */
-  readonly serves?: { readonly url: string; readonly transport: 'streamable-http' | 'sse' };
+  readonly serves?: { readonly url: Text; readonly transport: 'streamable-http' | 'sse' };
 }
 
 /** The package's own bin, started through its link in a clean install. */
-export interface BinLaunch {
+export interface BinLaunch<Text = string> {
   readonly kind: 'bin';
   readonly bin: string;
-  readonly args: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly serves?: StdioLaunch['serves'];
+  readonly args: readonly Text[];
+  readonly env: Readonly<Record<string, Text>>;
+  readonly serves?: StdioLaunch<Text>['serves'];
 }
 
-export interface RemoteLaunch {
+export interface RemoteLaunch<Text = string> {
   readonly kind: 'remote';
-  readonly url: string;
+  readonly url: Text;
   readonly transport?: 'streamable-http' | 'sse' | 'ws';
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, Text>>;
 }
 
 /** How one host starts a server, after its own substitutions. Strings may hold `PLACES` and `variableRef`s. */
-export type Launch = StdioLaunch | BinLaunch | RemoteLaunch;
+export type Launch<Text = string> = StdioLaunch<Text> | BinLaunch<Text> | RemoteLaunch<Text>;
 
 /** The scripts that npm runs when a package is installed. */
 export const INSTALL_SCRIPTS: readonly string[] = ['preinstall', 'install', 'postinstall'];
