@@ -5,6 +5,7 @@ import type { Candidate, Format, Listing, ReadInput } from './model.ts';
 import { ownsSkill } from './ownership.ts';
 import { baseName, parentOf } from './paths.ts';
 import { READERS, type Reader } from './readers.ts';
+import { isPluginFormat } from './traits.ts';
 
 export interface FindOptions {
   readonly origin: ReadInput['origin'];
@@ -77,8 +78,7 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
 const isElsewhere = (real: string | undefined, dir: string): boolean =>
   real !== undefined && dir !== '' && !real.startsWith(`${dir}/`);
 
-const isPlugin = (found: Found | undefined): boolean =>
-  found !== undefined && READERS.some((row) => row.plugin && found.formats.has(row.format));
+const isPlugin = (found: Found | undefined): boolean => found !== undefined && [...found.formats].some(isPluginFormat);
 
 /** Claude Code needs no manifest. Folders called `commands` and `agents` are common, so those count only on request. */
 function isBarePlugin(tree: Snapshot, onlyHosts: readonly HostId[] | undefined): boolean {

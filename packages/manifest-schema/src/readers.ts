@@ -12,8 +12,15 @@ export interface Reader {
   readonly format: Format;
   /** The hosts whose loading it predicts. Empty when it serves any host, so that `--host` never turns it off. */
   readonly hosts: readonly HostId[];
-  /** A plugin owns the skills and the server file in its folder. */
-  readonly plugin?: boolean;
+  /**
+   * How it reaches users, when they get its files. A host installs a `plugin`, which owns the skills and the server
+   * file in its folder, or a `bundle`. A `folder` is copied by other means.
+   */
+  readonly kind?: 'plugin' | 'bundle' | 'folder';
+  /** No other host looks for this kind of plugin. */
+  readonly ownHostOnly?: boolean;
+  /** The host installs the npm dependencies of a plugin that has a package.json. */
+  readonly installsDependencies?: boolean;
   /** Paths from a package's folder; any of them suggests the format. */
   readonly markers: readonly string[];
   /** Confirms a marker that other things share. `dir` is the package's folder in `tree`. */
@@ -29,7 +36,7 @@ export const READERS: readonly Reader[] = [
   {
     format: 'agent-plugin',
     hosts: ['codex', 'cursor'],
-    plugin: true,
+    kind: 'plugin',
     markers: ['plugin.json'],
     detect: isAgentPlugin,
     read: async (input) => (await import('./agent-plugin/read.ts')).readAgentPlugin(input),
@@ -37,28 +44,30 @@ export const READERS: readonly Reader[] = [
   {
     format: 'codex',
     hosts: ['codex'],
-    plugin: true,
+    kind: 'plugin',
     markers: manifestSpellings('.codex-plugin'),
     read: async (input) => (await import('./codex/plugin.ts')).readCodexPlugin(input),
   },
   {
     format: 'claude-code',
     hosts: ['claude-code'],
-    plugin: true,
+    kind: 'plugin',
+    installsDependencies: true,
     markers: manifestSpellings('.claude-plugin'),
     read: async (input) => (await import('./claude-code/plugin.ts')).readClaudePlugin(input),
   },
   {
     format: 'cursor',
     hosts: ['cursor'],
-    plugin: true,
+    kind: 'plugin',
     markers: ['.cursor-plugin/plugin.json'],
     read: async (input) => (await import('./cursor/plugin.ts')).readCursorPlugin(input),
   },
   {
     format: 'gemini',
     hosts: ['gemini-cli'],
-    plugin: true,
+    kind: 'plugin',
+    ownHostOnly: true,
     markers: ['gemini-extension.json'],
     read: async (input) => (await import('./gemini/read.ts')).readGeminiExtension(input),
   },
@@ -72,6 +81,7 @@ export const READERS: readonly Reader[] = [
   {
     format: 'python',
     hosts: [],
+    kind: 'folder',
     markers: ['pyproject.toml'],
     detect: isPythonServer,
     read: async (input) => (await import('./python/read.ts')).readPythonProject(input),
@@ -79,6 +89,7 @@ export const READERS: readonly Reader[] = [
   {
     format: 'mcpb',
     hosts: ['claude-desktop'],
+    kind: 'bundle',
     markers: ['manifest.json'],
     // A manifest that strays into an npm tarball is not a bundle.
     detect: (tree, dir, origin) => origin !== 'archive' && isBundleManifest(tree, joinPath(dir, 'manifest.json')),
@@ -122,6 +133,7 @@ export const READERS: readonly Reader[] = [
   {
     format: 'skill',
     hosts: ['codex', 'claude-code', 'cursor', 'vscode', 'cline', 'windsurf', 'gemini-cli', 'claude-desktop'],
+    kind: 'folder',
     markers: ['SKILL.md', 'skill.md', 'Skill.md', 'SKILL.MD'],
     read: async (input) => (await import('./skills/standalone.ts')).readStandaloneSkill(input),
   },

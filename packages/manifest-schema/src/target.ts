@@ -49,8 +49,8 @@ function chooseReaders({ formats: own, onlyHosts }: ReadInput): Reader[] {
   const formats = [...own];
   for (const host of onlyHosts ?? []) {
     if (host !== 'codex' && host !== 'claude-code') continue;
-    const served = has(own, (reader) => reader.plugin && reader.hosts.includes(host));
-    if (!served && has(own, (reader) => reader.plugin)) formats.push(host);
+    const served = has(own, (reader) => reader.kind === 'plugin' && reader.hosts.includes(host));
+    if (!served && has(own, (reader) => reader.kind === 'plugin')) formats.push(host);
     if (host === 'codex' && own.some((format) => format.endsWith('-marketplace'))) formats.push('codex-marketplace');
   }
   return READERS.filter(

@@ -1,4 +1,5 @@
-import type { Format, Target } from '@plugproof/manifest-schema';
+import type { Target } from '@plugproof/manifest-schema';
+import { runsFromCopy } from '@plugproof/manifest-schema/internal';
 import { changelog } from './changelog.ts';
 import { launcherSites } from './launchers.ts';
 import { npmLockfiles, uvLockfile } from './lockfiles.ts';
@@ -21,10 +22,8 @@ export interface Versions {
   readonly broken: readonly BrokenFile[];
 }
 
-const MANIFESTS: readonly Format[] = ['codex', 'claude-code', 'agent-plugin', 'cursor', 'gemini', 'mcpb'];
-
 export function readVersions(target: Target): Versions {
-  const manifests = target.readings.filter(({ format }) => MANIFESTS.includes(format));
+  const manifests = target.readings.filter(({ format }) => runsFromCopy(format));
   const pluginNames = manifests.map(({ name }) => name?.value ?? target.name);
   const { own, loose } = releasedPackages(target, pluginNames);
   const names = [...new Set([...own.map(({ name }) => name), ...pluginNames])];

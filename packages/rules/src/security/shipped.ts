@@ -1,20 +1,9 @@
 import type { FileEntry, Snapshot } from '@plugproof/core';
-import type { Format, Target } from '@plugproof/manifest-schema';
+import type { Target } from '@plugproof/manifest-schema';
+import { shipsFolder } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 
-/** Formats whose users get the folder itself. */
-const COPIED: readonly Format[] = [
-  'codex',
-  'claude-code',
-  'agent-plugin',
-  'cursor',
-  'gemini',
-  'skill',
-  'mcpb',
-  'python',
-];
-
-export const isCopied = (format: Format): boolean => COPIED.includes(format);
+export const isCopied = shipsFolder;
 
 /** Test input, and code that belongs to others. A skill or plugin may itself be called `test`. */
 export const isAside = (path: string): boolean =>

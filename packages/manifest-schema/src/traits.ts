@@ -1,0 +1,42 @@
+import type { HostId } from '@plugproof/core';
+import type { Format, Target } from './model.ts';
+import { READERS } from './readers.ts';
+
+const readerOf = (format: Format) => READERS.find((reader) => reader.format === format);
+
+/** A plugin or extension, which a host installs as a folder. */
+export const isPluginFormat = (format: Format): boolean => readerOf(format)?.kind === 'plugin';
+
+/** A plugin or a bundle: its servers run from a copy of what ships. */
+export const runsFromCopy = (format: Format): boolean => isPluginFormat(format) || readerOf(format)?.kind === 'bundle';
+
+/** Its users get the whole folder, and not a list of files or one manifest. */
+export const shipsFolder = (format: Format): boolean => runsFromCopy(format) || readerOf(format)?.kind === 'folder';
+
+/** The host installs the npm dependencies of a plugin that has a package.json. */
+export const installsDependencies = (format: Format): boolean => readerOf(format)?.installsDependencies === true;
+
+/** The hosts that load plugins made for others, and for which this plugin has no manifest. */
+export function foreignReaders({ formats, hosts, onlyHosts }: Target): HostId[] {
+  if (onlyHosts || !formats.some((format) => isPluginFormat(format) && !readerOf(format)?.ownHostOnly)) return [];
+  return (['codex', 'claude-code'] as const).filter((host) => !hosts.includes(host));
+}
+
+/** The folders, directly below a project, in which clients keep that project's configuration. */
+export const projectFolderNames: readonly string[] = ['.vscode', '.cursor', '.gemini', '.codex'];
+
+/** The files that can stand for a whole target in a report, best first. */
+export const MANIFEST_FILES: readonly string[] = [
+  '.mcp.json',
+  'package.json',
+  '.codex-plugin/plugin.json',
+  '.claude-plugin/plugin.json',
+  '.cursor-plugin/plugin.json',
+  'plugin.json',
+  'gemini-extension.json',
+  'server.json',
+  'manifest.json',
+  'pyproject.toml',
+  'SKILL.md',
+  '.claude-plugin/marketplace.json',
+];
