@@ -210,6 +210,9 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
+      ajv:
+        specifier: ^8.17.1
+        version: 8.20.0
       pdf-lib:
         specifier: ^1.17.1
         version: 1.17.1

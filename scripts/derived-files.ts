@@ -4,6 +4,7 @@ import { explain } from '@plugproof/api';
 import { AREAS, areaOf } from '@plugproof/core';
 import { COMMANDS } from '../apps/cli/src/commands.ts';
 import schema from '../packages/manifest-schema/src/config/schema.ts';
+import { reportSchema } from '../packages/report/src/saved/schema.ts';
 import { ROOT } from './shell.mjs';
 
 const NOTICE = '<!-- Written by `npm run generate`. Edit the source, not this page. -->';
@@ -89,5 +90,6 @@ export const generatedFiles = async (): Promise<Record<string, string>> => ({
   'docs/rules.md': await rulesPage(),
   'docs/commands.md': await commandsPage(),
   'schemas/plugproof.config.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
+  'schemas/plugproof.report.schema.json': `${JSON.stringify(reportSchema, null, 2)}\n`,
   'test/exports.snapshot.txt': exportsSnapshot(),
 });

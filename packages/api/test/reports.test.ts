@@ -82,7 +82,7 @@ describe('saved reports', () => {
       ['{"formatVersion":', /not valid JSON$/],
       [{ name: 'x' }, /not a plugproof report/],
       [{ ...passing(), formatVersion: 2 }, /format version is 2/],
-      [passing({ targets: [target({ servers: [{ name: 1 }] })] }), /\/targets\/0\/servers\/0\/name must be a string/],
+      [passing({ targets: [target({ servers: [{ name: 'a' }] })] }), /\/targets\/0\/servers\/0\/outcome is missing/],
       [`{"formatVersion":1,"verdict":${'['.repeat(5000)}${']'.repeat(5000)}}`, /nested deeper/],
       [{ dsseEnvelope: {} }, /mediaType/],
     ]) {

@@ -1,5 +1,22 @@
 import { AREAS, SEVERITIES } from '@plugproof/core';
-import { flag, list, map, number, object, oneOf, position, text } from './shape.ts';
+
+type Schema = Readonly<Record<string, unknown>>;
+type Properties = Readonly<Record<string, Schema>>;
+
+const text = { type: 'string' };
+const number = { type: 'number' };
+const flag = { type: 'boolean' };
+const position = { type: 'integer', minimum: 1, maximum: Number.MAX_SAFE_INTEGER };
+const oneOf = (...values: readonly (string | number)[]): Schema => ({ enum: values });
+const list = (items: Schema): Schema => ({ type: 'array', items });
+const map = (values: Schema): Schema => ({ type: 'object', additionalProperties: values });
+
+/** Other keys are allowed, because a later plugproof may add some within one format version. */
+const object = (required: Properties, optional: Properties = {}): Schema => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+});
 
 const texts = list(text);
 const verdict = oneOf('pass', 'fail', 'refused', 'incomplete');
@@ -7,10 +24,11 @@ const severity = oneOf(...SEVERITIES);
 const checked = oneOf('pass', 'fail', 'not-checked');
 const coverage = oneOf('observed', 'partial', 'not-observed');
 const bump = oneOf('none', 'patch', 'minor', 'major');
+const area = oneOf(...AREAS);
 
-const said = { rule: text, severity, message: text };
-const found = { ...said, target: text, fingerprint: text };
-const placed = {
+const summary = { rule: text, severity, message: text };
+const finding = { ...summary, target: text, fingerprint: text };
+const findingDetails = {
   file: text,
   line: position,
   column: position,
@@ -24,7 +42,7 @@ const placed = {
   server: text,
   hosts: texts,
 };
-const gap = object({ what: text, reason: text }, { required: flag, target: text, server: text, area: oneOf(...AREAS) });
+const gap = object({ what: text, reason: text }, { code: text, required: flag, target: text, server: text, area });
 
 const behaviour = object({
   channels: object({ network: coverage, writes: coverage, programs: coverage, credentials: coverage }),
@@ -59,6 +77,8 @@ const server = object(
   {
     reason: text,
     refused: flag,
+    failureWaived: flag,
+    mounts: texts,
     hosts: texts,
     transport: text,
     command: texts,
@@ -69,12 +89,12 @@ const server = object(
     prompts: list(object({ name: text })),
     resources,
     resourceTemplates: resources,
-    scorecard: list(object({ id: text, title: text, status: checked }, { reason: text, revision: text })),
+    scorecard: list(object({ id: text, title: text, status: checked }, { code: text, reason: text, revision: text })),
     calls: list(object({ kind: text, name: text, status: checked }, { reason: text })),
   },
 );
 
-const compared = list(object(said, { server: text }));
+const compared = list(object(summary, { server: text }));
 const change = object(
   { subject: text, name: text, kind: text, needs: bump },
   { risky: flag, server: text, detail: text, before: text, after: text },
@@ -91,7 +111,7 @@ const target = object(
     formats: texts,
     verdict,
     servers: list(server),
-    areas: list(object({ area: oneOf(...AREAS), status: oneOf('pass', 'warn', 'fail', 'incomplete', 'not-checked') })),
+    areas: list(object({ area, status: oneOf('pass', 'warn', 'fail', 'incomplete', 'not-checked') })),
     compatibility: list(
       object({ host: text, status: oneOf('loads', 'partial', 'does-not-load'), targeted: flag, reasons: texts }),
     ),
@@ -122,18 +142,25 @@ const scenario = object({
   expectations: list(object({ id: text, status: checked, message: text })),
 });
 
-/** All of a report that rendering, merging and comparing rely on. */
-export const reportShape = object(
+const report = object(
   {
+    formatVersion: oneOf(1),
     tool: object({ name: oneOf('plugproof'), version: text }),
     command: oneOf('check', 'gate', 'diff'),
     verdict,
     failOn: oneOf('error', 'warning'),
-    findings: list(object(found, placed)),
-    waived: list(object({ ...found, waiver: object({ by: text, reason: text }, { expires: text }) }, placed)),
+    findings: list(object(finding, findingDetails)),
+    waived: list(object({ ...finding, waiver: object({ by: text, reason: text }, { expires: text }) }, findingDetails)),
     notChecked: list(gap),
     targets: list(target),
     rules: list(object({ id: text, severity, summary: text, why: text, fix: text })),
   },
-  { plan, scenario, shard: object({ index: position, count: position }) },
+  { plan, scenario, only: list(area), shard: object({ index: position, count: position }) },
 );
+
+/** The JSON Schema of a report. It describes all that rendering, merging, comparing and verifying rely on. */
+export const reportSchema: Schema = {
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  title: 'A report of plugproof check, gate or diff',
+  ...report,
+};
