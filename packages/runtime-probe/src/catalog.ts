@@ -1,12 +1,14 @@
+import type { ServerReport } from '@plugproof/core';
 import { MODERN, NEWEST_LEGACY } from './revisions.ts';
-import type { Observation } from './types.ts';
+
+type TransportName = NonNullable<ServerReport['transport']>;
 
 export interface CheckInfo {
   readonly title: string;
   /** The first and last revision that it belongs to. */
   readonly from?: string;
   readonly to?: string;
-  readonly transports?: readonly Observation['transport'][];
+  readonly transports?: readonly TransportName[];
   /** It can be judged only from a call. */
   readonly calls?: boolean;
 }
@@ -87,7 +89,7 @@ export const CHECKS = {
 export type CheckId = keyof typeof CHECKS;
 
 /** An unknown revision rules nothing out. */
-export function applies(check: CheckId, transport: Observation['transport'], revision: string | undefined): boolean {
+export function applies(check: CheckId, transport: TransportName, revision: string | undefined): boolean {
   const { from, to, transports }: CheckInfo = CHECKS[check];
   if (transports && !transports.includes(transport)) return false;
   return revision === undefined || (revision >= (from ?? revision) && revision <= (to ?? revision));

@@ -1,4 +1,4 @@
-import type { Severity } from '@plugproof/core';
+import type { ScorecardRow, Severity } from '@plugproof/core';
 import type { CheckId } from './catalog.ts';
 
 export interface Fault {
@@ -9,12 +9,11 @@ export interface Fault {
   readonly detail?: readonly string[];
   /** Faults of one check become one violation, unless they name different causes. */
   readonly cause?: string;
+  /** The part of a result that is at fault, so that a second check does not report it again. */
+  readonly field?: string;
 }
 
-export interface Mark {
-  readonly status: 'pass' | 'fail' | 'not-checked';
-  readonly reason?: string;
-}
+export type Mark = Pick<ScorecardRow, 'status' | 'reason' | 'code'>;
 
 const RANK = { 'not-checked': 0, pass: 1, fail: 2 } as const;
 const FAULTS_A_CHECK = 1000;
@@ -41,7 +40,7 @@ export class Ledger {
     keepWorst(this.checks, check, { status: 'not-checked', reason });
   }
 
-  fail(check: CheckId, severity: Severity, message: string, more: Pick<Fault, 'subject' | 'detail' | 'cause'> = {}) {
+  fail(check: CheckId, severity: Severity, message: string, more: Omit<Fault, 'check' | 'severity' | 'message'> = {}) {
     keepWorst(this.checks, check, { status: 'fail', reason: message });
     const faults = this.found.get(check) ?? new Map<string, Fault>();
     this.found.set(check, faults);
@@ -58,8 +57,8 @@ export class Ledger {
     this.found.delete(check);
   }
 
-  method(name: string, status: Mark['status'], reason?: string): void {
-    keepWorst(this.methods, name, { status, reason });
+  method(name: string, status: Mark['status'], reason?: string, code?: Mark['code']): void {
+    keepWorst(this.methods, name, { status, reason, ...(code && { code }) });
   }
 }
 

@@ -1,6 +1,6 @@
 import { compareText, type ScorecardRow, SEVERITIES } from '@plugproof/core';
 import { applies, CHECKS, type CheckId, type CheckInfo } from './catalog.ts';
-import type { Fault, Ledger } from './ledger.ts';
+import type { Fault, Ledger, Mark } from './ledger.ts';
 import { MODERN } from './revisions.ts';
 import type { Run } from './run.ts';
 import type { Failure, Violation } from './types.ts';
@@ -27,8 +27,7 @@ export function scorecard(ledgers: readonly Ledger[], run: Run, failure: Failure
   for (const { revision, methods, checks } of ledgers) {
     const unopened = methods.size === 0 ? 'it needs a fresh process' : undefined;
     for (const id of revision === MODERN ? MODERN_METHODS : LEGACY_METHODS) {
-      const unused = /\/(?:call|get|read|complete)$/.test(id) ? 'not called' : 'not offered';
-      const mark = methods.get(id) ?? { status: 'not-checked', reason: cutShort ?? unopened ?? unused };
+      const mark = methods.get(id) ?? unusedMethod(id, cutShort ?? unopened);
       rows.push({ id, kind: 'method', title: id, ...mark, revision });
     }
     for (const id of CHECK_IDS) {
@@ -46,6 +45,14 @@ export function scorecard(ledgers: readonly Ledger[], run: Run, failure: Failure
     rows.push({ id, kind: 'check', title: CHECKS[id].title, status: 'not-checked', reason, applies: false });
   }
   return rows;
+}
+
+function unusedMethod(method: string, interruption: string | undefined): Mark {
+  const status = 'not-checked';
+  if (interruption) return { status, reason: interruption, code: 'cut-short' };
+  return /\/(?:call|get|read|complete)$/.test(method)
+    ? { status, reason: 'not called', code: 'not-called' }
+    : { status, reason: 'not offered', code: 'not-offered' };
 }
 
 /** One violation a cause, however many tools, methods and eras showed it. */
@@ -69,6 +76,6 @@ export function violations(ledgers: readonly Ledger[]): Violation[] {
       { check, severity, message, ...(subject !== undefined && { subject }), ...(detail.length > 0 && { detail }) },
     ];
   });
-  const order = (violation: Violation) => CHECK_IDS.indexOf(violation.check as CheckId);
+  const order = (violation: Violation) => CHECK_IDS.indexOf(violation.check);
   return merged.sort((a, b) => order(a) - order(b) || compareText(a.message, b.message));
 }

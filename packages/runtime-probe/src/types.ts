@@ -1,5 +1,6 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import type { AuditSink, CallRecord, Prompt, Resource, ScorecardRow, Severity, Tool } from '@plugproof/core';
+import type { CheckId } from './catalog.ts';
 
 /** One fresh server process, seen from the client. */
 export interface Connection {
@@ -57,7 +58,7 @@ export interface ProbeOptions {
 /** One cause, once. */
 export interface Violation {
   /** The name of the rule that reports it: `protocol/CHECK`. */
-  readonly check: string;
+  readonly check: CheckId;
   readonly severity: Severity;
   readonly message: string;
   /** The tool, method or URI concerned. */

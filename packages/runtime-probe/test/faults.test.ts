@@ -154,3 +154,13 @@ test('a rule reports the violations of its own check, at the server', async () =
   ]);
   assert.match(row(observation, 'stdout-pollution').reason, /Server started/);
 });
+
+test('a method that did not pass has a code that says why', async () => {
+  const [offline, invalid, crashed] = await Promise.all(
+    ['offline:listing', 'input-schema', 'crash:listing'].map((fault) => probe(stdio('faulty.mjs', [fault]))),
+  );
+  assert.equal(row(offline, 'tools/list').code, 'error-reply');
+  assert.equal(row(offline, 'tools/call').code, 'not-called');
+  assert.equal(row(invalid, 'tools/list').code, 'invalid-entry');
+  assert.equal(row(crashed, 'tools/list').code, 'cut-short');
+});

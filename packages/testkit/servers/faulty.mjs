@@ -55,6 +55,7 @@ function listTools({ cursor }) {
   if (fault('crash:listing')) process.exit(1);
   if (fault('crash:after-listing') && cursor) setImmediate(() => process.exit(1));
   if (fault('hang:listing')) return SILENCE;
+  if (fault('offline:listing')) return refuse(-32603, 'fetch failed');
   if (fault('message-limit')) return { tools: [{ ...reset, description: 'x'.repeat(17 * 2 ** 20) }] };
   if (fault('endless-paging')) return { tools, nextCursor: 'again' };
   if (fault('endless-paging:empty')) return { tools, nextCursor: '' };

@@ -1,6 +1,6 @@
-import { relay } from './relay.ts';
+import type { RuleTexts } from './text.ts';
 
-export const featureRules = relay({
+export const featureTexts = {
   'capability-not-served': [
     'error',
     'A declared capability is not served',
@@ -79,4 +79,4 @@ export const featureRules = relay({
     'Clients report an unknown token as an error, and show a bar that jumps back.',
     "Use the request's progressToken, and raise the value each time.",
   ],
-});
+} satisfies RuleTexts;

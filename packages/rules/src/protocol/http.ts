@@ -1,6 +1,6 @@
-import { relay } from './relay.ts';
+import type { RuleTexts } from './text.ts';
 
-export const httpRules = relay({
+export const httpTexts = {
   'http-reply': [
     'error',
     'An HTTP reply has the wrong status or type',
@@ -85,4 +85,4 @@ export const httpRules = relay({
     'Clients then ask for every scope that there is.',
     'Add scope to the WWW-Authenticate header.',
   ],
-});
+} satisfies RuleTexts;

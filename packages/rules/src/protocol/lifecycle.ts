@@ -1,6 +1,6 @@
-import { relay } from './relay.ts';
+import type { RuleTexts } from './text.ts';
 
-export const lifecycleRules = relay({
+export const lifecycleTexts = {
   'version-negotiation': [
     'error',
     'initialize does not agree on a real protocol version',
@@ -73,4 +73,4 @@ export const lifecycleRules = relay({
     'Clients route change notifications by the subscription id.',
     "Acknowledge first, tag each notification with the request's id, and send only the kinds asked for.",
   ],
-});
+} satisfies RuleTexts;

@@ -1,6 +1,6 @@
-import { relay } from './relay.ts';
+import type { RuleTexts } from './text.ts';
 
-export const messageRules = relay({
+export const messageTexts = {
   'stdout-pollution': [
     'error',
     'A stdio server writes something other than MCP messages to stdout',
@@ -73,4 +73,4 @@ export const messageRules = relay({
     'Clients branch on it to tell a final result from a request for input.',
     'Add "resultType": "complete" to each final result.',
   ],
-});
+} satisfies RuleTexts;

@@ -1,6 +1,6 @@
-import { relay } from './relay.ts';
+import type { RuleTexts } from './text.ts';
 
-export const toolRules = relay({
+export const toolTexts = {
   'tool-name': [
     'warning',
     'A tool name is repeated, or is not 1 to 128 plain characters',
@@ -61,4 +61,4 @@ export const toolRules = relay({
     'HTTP clients must drop the tool.',
     'Use each header name once, on a string, integer or boolean that is reached through properties alone.',
   ],
-});
+} satisfies RuleTexts;

@@ -69,7 +69,7 @@ function judgeRefusal(session: Session, name: ListName, reply: Reply, read: Read
   const blocked = inconclusive(session, 'capability-not-served', reply);
   if (blocked && name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
   if (blocked || name === 'resourceTemplates' || cutOff) {
-    ledger.method(method, 'not-checked', got);
+    ledger.method(method, 'not-checked', got, 'error-reply');
     ledger.skip('capability-not-served', `${method} ${got}`);
     return;
   }

@@ -29,7 +29,7 @@ export async function judgeResult(session: Session, method: string, result: Json
   if (valid === undefined) ledger.skip('invalid-result', `validating ${method} took too long`);
   else ledger.pass('invalid-result');
 
-  let first: string | undefined;
+  let first: { message: string; check: CheckId } | undefined;
   for (const error of valid === false ? (validate?.errors ?? []).slice(0, 2000).filter(isTelling) : []) {
     const pointer = pointerOf(error);
     const owner = OWNERS.find(([pattern]) => pattern.test(pointer));
@@ -40,10 +40,11 @@ export async function judgeResult(session: Session, method: string, result: Json
       error.keyword === 'anyOf' ? 'needs a string "text" or a base64 "blob"' : complaint(error, result, run.show);
     const message = `${field} ${problem}`;
     const severity = severityOf(error, result);
-    ledger.fail(check, severity, message, { subject });
-    if (severity === 'error') first ??= message;
+    ledger.fail(check, severity, message, { subject, field });
+    if (severity === 'error') first ??= { message, check };
   }
-  ledger.method(method, first ? 'fail' : 'pass', first);
+  const code = first?.check === 'input-schema' ? 'invalid-entry' : undefined;
+  ledger.method(method, first ? 'fail' : 'pass', first?.message, code);
   return first === undefined;
 }
 

@@ -50,8 +50,8 @@ async function judgeSchema(session: Session, subject: string, label: string, sch
   if (validate(schema)) return;
   const error = validate.errors?.reduce((a, b) => (b.instancePath.length > a.instancePath.length ? b : a));
   const field = `${label}.${fieldName(error?.instancePath ?? '')}`;
-  const reported = ledger.faults.some(({ message }) => message.startsWith(field));
+  const reported = ledger.faults.some((fault) => fault.field?.startsWith(field));
   if (!error || reported) return;
   const message = `${field} ${complaint(error, schema, run.show)} (JSON Schema ${dialect.replace('draft/', '')})`;
-  ledger.fail('invalid-schema', demanded ? 'error' : 'warning', message, { subject });
+  ledger.fail('invalid-schema', demanded ? 'error' : 'warning', message, { subject, field });
 }

@@ -1,4 +1,4 @@
-import type { Change, ServerReport } from '@plugproof/core';
+import type { Change, ScorecardRow, ServerReport } from '@plugproof/core';
 import { compareBehaviour } from './behaviour.ts';
 import { comparePrompts, compareResources } from './listings.ts';
 import { type Compared, comings, type Paired, pairUp, together } from './pairs.ts';
@@ -7,8 +7,6 @@ import { reworded } from './values.ts';
 
 /** The first revision without a handshake. Clients from before it cannot talk to a server that has only later ones. */
 const STATELESS = '2026-07-28';
-
-const ENTRY_CHECKS = ['tool-name', 'input-schema', 'invalid-schema', 'header-annotation'];
 
 const LISTS: readonly (readonly [string, string, (old: ServerReport, next: ServerReport) => Partial<Compared>])[] = [
   ['tools', 'tools/list', (old, next) => compareTools(old.tools, next.tools)],
@@ -111,11 +109,18 @@ function compareServer(old: ServerReport, next: ServerReport, alike: boolean): C
 /** A list is whole if it passed, was not offered, or failed only for a fault in one of its entries. */
 function listedAll({ scorecard = [] }: ServerReport, method: string): boolean {
   const rows = scorecard.filter(({ id }) => id === method);
-  const excuses = [
-    'not offered',
-    ...scorecard.filter(({ id, status }) => ENTRY_CHECKS.includes(id) && status === 'fail').map(({ reason }) => reason),
-  ];
-  return rows.length === 0 || rows.some(({ status, reason }) => status === 'pass' || excuses.includes(reason));
+  const isWhole = (row: ScorecardRow) =>
+    row.status === 'pass' || ['not-offered', 'invalid-entry'].includes(row.code ?? storedCode(row, scorecard));
+  return rows.length === 0 || rows.some(isWhole);
+}
+
+/** The first release stored rows without codes. The words that it wrote in those reports cannot change. */
+function storedCode({ reason }: ScorecardRow, scorecard: readonly ScorecardRow[]): string {
+  if (reason === 'not offered') return 'not-offered';
+  const schemaFailed = scorecard.some(
+    (row) => row.id === 'input-schema' && row.status === 'fail' && row.reason === reason,
+  );
+  return schemaFailed ? 'invalid-entry' : '';
 }
 
 function newEndpoint(old: ServerReport | undefined, next: ServerReport): Change[] {
