@@ -10,6 +10,8 @@ export interface ArtifactContext {
 /** An opened TARGET argument. */
 export interface Source {
   readonly kind: 'folder' | 'file' | 'tarball' | 'npm' | 'mcpb';
+  /** The ecosystem whose registry it was fetched from. */
+  readonly ecosystem?: string;
   /** How reports name it: a relative path, or the `npm:` argument. */
   readonly label: string;
   /** For `folder`, where `tree` is on disk. Otherwise the folder that holds the file: no archive is unpacked there. */

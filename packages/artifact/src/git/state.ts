@@ -14,6 +14,7 @@ const locate = (dir: string, { cwd }: ArtifactContext) =>
 const commitOf = (git: Git, ref: string) =>
   git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
 
+/** Undefined outside a repository. Throws `unavailable` when git cannot say. */
 export async function gitState(dir: string, context: ArtifactContext): Promise<GitState | undefined> {
   const repository = findRepository(locate(dir, context));
   if (!repository) return undefined;
@@ -22,6 +23,7 @@ export async function gitState(dir: string, context: ArtifactContext): Promise<G
   return { root: repository.root, commit, tags: gitTags(repository.root, context.env) ?? [], dirty };
 }
 
+/** What changed in a repository, committed or not, since it parted from `ref`. Throws `usage` for an unknown one. */
 export async function changesSince(dir: string, ref: string, context: ArtifactContext): Promise<GitChanges> {
   const repository = findRepository(locate(dir, context));
   if (!repository) throw new PlugproofError('usage', `--since ${ref}: the target is not in a git repository`);

@@ -1,20 +1,19 @@
 import { copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { type FileEntry, isObject, type JsonObject, type Snapshot } from '@plugproof/core';
-import { installTree, isFailure, resolveTree } from '../npm/install.ts';
-import { foreignDependency, NPM_LOCKFILES } from '../npm/lockfile.ts';
-import { installedDependencies, objectIn } from '../npm/manifest.ts';
+import type { FileEntry, Snapshot } from '@plugproof/core';
+import type { Platform } from '../ecosystems/ecosystem.ts';
+import { NPM_LOCKFILES } from '../ecosystems/npm/manifest.ts';
 import { throwIfAborted, writing } from '../scratch.ts';
-import type { ArtifactContext, Staging, StagingFailure } from '../types.ts';
-import { inScratch } from './staging.ts';
+import type { ArtifactContext, Staging } from '../types.ts';
+import { inScratch, isFailure } from './staging.ts';
 
-const BUN_LOCKFILES = ['bun.lock', 'bun.lockb'];
 /** The plugin's own are put in place after the install: its .npmrc must not steer npm, and npm gets a vetted lockfile. */
 const HELD_BACK: readonly string[] = ['.npmrc', ...NPM_LOCKFILES];
 
+/** Copies a plugin or bundle under a path with a space. `installDependencies` does what Claude Code does with a lockfile. */
 export function stageCopy(
   files: Snapshot,
-  { installDependencies = false }: { readonly installDependencies?: boolean },
+  { installDependencies = false, platform }: { readonly installDependencies?: boolean; readonly platform?: Platform },
   context: ArtifactContext,
 ): Promise<Staging> {
   return inScratch(context, async (folder) => {
@@ -28,7 +27,8 @@ export function stageCopy(
       root,
       context,
     );
-    const installed = installDependencies ? await install(files, root, context) : undefined;
+    const npm = installDependencies ? await import('../ecosystems/npm/plugin-dependencies.ts') : undefined;
+    const installed = await npm?.installPluginDependencies(files, root, { ...context, platform });
     rmSync(join(root, 'package-lock.json'), { force: true, recursive: true });
     copy(
       files,
@@ -66,34 +66,4 @@ function link(end: string, at: string, isFolder: boolean): void {
   if (process.platform !== 'win32') symlinkSync(relative(dirname(at), end) || '.', at);
   else if (isFolder) symlinkSync(end, at, 'junction');
   else copyFileSync(end, at);
-}
-
-/** As Claude Code does: only where a lockfile lies beside package.json, and with development dependencies too. */
-async function install(files: Snapshot, root: string, context: ArtifactContext) {
-  const manifest = objectIn(files, 'package.json');
-  const own = NPM_LOCKFILES.find((name) => files.entry(name));
-  if (!manifest || !(own || BUN_LOCKFILES.some((name) => files.entry(name)))) return undefined;
-  const wanted = {
-    ...manifest,
-    dependencies: { ...listed(manifest.devDependencies), ...listed(manifest.dependencies) },
-  };
-  const needed = installedDependencies(files.list('node_modules') ? manifest : wanted);
-  // `npm ci` would first delete the modules that the plugin ships.
-  if (needed.every(([name]) => files.list(`node_modules/${name}`))) return undefined;
-  const what = typeof manifest.name === 'string' ? manifest.name : 'the plugin';
-  const unreadable: StagingFailure = { status: 'broken', reason: `${own} is not a JSON object`, detail: [] };
-  // npm cannot read Bun's lockfile, so there the ranges are resolved afresh.
-  const lockfile =
-    foreignDependency(what, wanted) ??
-    (own ? (lockfileIn(files, own) ?? unreadable) : await resolveTree(root, what, context));
-  return isFailure(lockfile) ? lockfile : installTree(root, { lockfile, frozen: true, what }, context);
-}
-
-const listed = (value: unknown): JsonObject => (isObject(value) ? value : {});
-
-function lockfileIn(files: Snapshot, name: string): JsonObject | undefined {
-  const value = objectIn(files, name);
-  if (!value) return undefined;
-  const { lockfileVersion, packages, dependencies } = value;
-  return isObject(packages) ? { lockfileVersion: 3, packages } : { lockfileVersion, dependencies };
 }

@@ -1,4 +1,4 @@
-import { createHash, type Hash } from 'node:crypto';
+import type { Hash } from 'node:crypto';
 import {
   closeSync,
   constants,
@@ -24,6 +24,9 @@ export interface DigestOptions {
   /** A folder whose path the launch scripts of pnpm and of Python's environments spell out. */
   readonly installedAt?: string;
 }
+
+/** node:crypto takes several milliseconds to load, and `check` digests nothing. */
+const createHash = (algorithm: string) => process.getBuiltinModule('node:crypto').createHash(algorithm);
 
 /** Package managers note dates, registries and paths here. None of it is code. */
 const INSTALL_RECORD =

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { installedDependencies, isPackageName, objectAt, stringEntries } from '../ecosystems/npm/manifest.ts';
+import { findWorkspace } from '../ecosystems/npm/workspace.ts';
 import { ancestors, findRepository } from '../git/repository.ts';
-import { installedDependencies, isPackageName, objectAt, stringEntries } from '../npm/manifest.ts';
-import { findWorkspace } from '../npm/workspace.ts';
 import { isInside } from '../paths.ts';
 import { attempt } from '../snapshot/disk.ts';
 

@@ -1,6 +1,5 @@
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFailure } from '../npm/install.ts';
 import { makeScratch, throwIfAborted, writing } from '../scratch.ts';
 import type { ArtifactContext, Staged, Staging, StagingFailure } from '../types.ts';
 import { digestFolders } from './digest.ts';
@@ -9,6 +8,8 @@ export type Prepared = Omit<Staged, 'digest' | 'close'> & {
   /** The folder that holds all the code. */
   readonly code: string;
 };
+
+export const isFailure = (result: object): result is StagingFailure => 'status' in result;
 
 /** Prepares code in a temporary folder, which lasts only as long as there is something staged in it. */
 export async function inScratch(

@@ -1,0 +1,35 @@
+import type { Snapshot } from '@plugproof/core';
+import type { PackageLauncher } from '@plugproof/core/internal';
+import type { Advisory, ArtifactContext, PackageFiles, Source, Staging } from '../types.ts';
+
+/** The system that installed code will run on, in the words of `process.platform` and `process.arch`. */
+export interface Platform {
+  readonly os: string;
+  readonly cpu: string;
+  /** `glibc` or `musl`. */
+  readonly libc?: string;
+}
+
+/** A package in a folder of a source, or packages of the registry. The first spec is the one that is started. */
+export type InstallInput = { readonly source: Source; readonly dir: string } | { readonly specs: readonly string[] };
+
+/** All that plugproof knows of one package registry and its tools. None of it runs a package's code. */
+export interface Ecosystem {
+  /** The prefix of its targets, and its name in `PackageLauncher.ecosystem`. */
+  readonly id: string;
+  /** The manifest format of its packages, as in `Candidate.formats`. */
+  readonly format: string;
+  /** Downloads a published package. `spec` is the target without its prefix. */
+  open(spec: string, io: ArtifactContext): Promise<Source>;
+  /** Installs as a user would, for this machine unless `platform` is given. */
+  install(input: InstallInput, io: ArtifactContext, platform?: Platform): Promise<Staging>;
+  /** The launcher specs that mean the package in these files, which is being gated and is in no registry yet. */
+  specsOf?(files: Snapshot): readonly string[];
+  /** The program that the launcher would start from this project folder without fetching anything. */
+  localBin?(folder: string, launcher: PackageLauncher): string | undefined;
+  /** For `--in-place`: the words that start a bin from the working tree. `file` is relative to the package. */
+  binInPlace?(files: Snapshot, bin: string): { readonly interpreter?: string; readonly file: string } | undefined;
+  hasDependencies?(files: Snapshot): boolean;
+  /** Asks the registry about the package and its production dependencies. Throws `unavailable`. */
+  advisories?(input: PackageFiles, io: ArtifactContext): Promise<Advisory[]>;
+}

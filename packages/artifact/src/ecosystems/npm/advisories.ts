@@ -1,0 +1,71 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isObject, type JsonObject, PlugproofError } from '@plugproof/core';
+import semver from 'semver';
+import { makeScratch, writing } from '../../scratch.ts';
+import type { Advisory, ArtifactContext, PackageFiles } from '../../types.ts';
+import { productionReleases, type Release } from './inventory.ts';
+import { parseObject } from './manifest.ts';
+import { runNpm } from './run.ts';
+
+const SEVERITIES = ['info', 'low', 'moderate', 'high', 'critical'] as const;
+
+export async function lookUpAdvisories(input: PackageFiles, context: ArtifactContext): Promise<Advisory[]> {
+  const scratch = makeScratch(context);
+  try {
+    const releases = (await productionReleases(input, scratch.path, context)).filter(({ version }) =>
+      semver.valid(version),
+    );
+    if (releases.length === 0) return [];
+    writeProject(scratch.path, releases);
+    // Told to stay offline, npm would report no advisories without having asked.
+    const args = ['audit', '--audit', '--package-lock', '--package-lock-only', '--no-offline', '--include=prod'];
+    const { output, failure } = await runNpm(args, scratch.path, context);
+    const { vulnerabilities } = parseObject(output) ?? {};
+    const reason = isObject(vulnerabilities) ? undefined : (failure?.summary ?? 'npm gave no report');
+    context.audit?.record('fetch', {
+      what: 'advisories',
+      packages: releases.length,
+      outcome: reason ? 'failed' : 'ok',
+      reason,
+    });
+    if (!isObject(vulnerabilities))
+      throw new PlugproofError('unavailable', `The registry gave no advisories: ${reason}`);
+    return Object.values(vulnerabilities)
+      .flatMap((found) => (isObject(found) && Array.isArray(found.via) ? found.via.filter(isObject) : []))
+      .flatMap((advisory) => affected(advisory, releases))
+      .sort((a, b) => (`${a.name} ${a.version} ${a.id}` < `${b.name} ${b.version} ${b.id}` ? -1 : 1));
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** npm holds the registry's address and credentials, so it does the asking, about a lockfile that we wrote. */
+function writeProject(project: string, releases: readonly Release[]): void {
+  const dependencies = Object.fromEntries(
+    releases.map(({ name, version }, index) => [`p${index}`, `npm:${name}@${version}`]),
+  );
+  const packages = Object.fromEntries(releases.map((release, index) => [`node_modules/p${index}`, release]));
+  const lockfile = { lockfileVersion: 3, packages: { '': { dependencies }, ...packages } };
+  writing(project, () => {
+    writeFileSync(join(project, 'package.json'), JSON.stringify({ dependencies }));
+    writeFileSync(join(project, 'package-lock.json'), JSON.stringify(lockfile));
+  });
+}
+
+function affected({ name, range, source, title, url, severity }: JsonObject, releases: readonly Release[]): Advisory[] {
+  const link = typeof url === 'string' ? url : undefined;
+  return releases
+    .filter(
+      (release) =>
+        release.name === name && semver.satisfies(release.version, String(range), { includePrerelease: true }),
+    )
+    .map((release) => ({
+      ...release,
+      // As npm does, take a severity that is not stated for a high one.
+      severity: SEVERITIES.find((known) => known === severity) ?? 'high',
+      id: link?.match(/GHSA(?:-\w{4}){3}/)?.[0] ?? String(source),
+      title: String(title),
+      url: link,
+    }));
+}

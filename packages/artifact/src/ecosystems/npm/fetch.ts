@@ -1,0 +1,41 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PlugproofError } from '@plugproof/core';
+import { makeScratch, writing } from '../../scratch.ts';
+import { openArchive } from '../../sources/archive/source.ts';
+import type { ArtifactContext, Source } from '../../types.ts';
+import { runNpm } from './run.ts';
+import { parseRegistrySpec } from './spec.ts';
+
+export async function openFromRegistry(spec: string, context: ArtifactContext): Promise<Source> {
+  const scratch = makeScratch(context);
+  try {
+    const source = await openArchive(await fetchTarball(spec, scratch.path, context), `npm:${spec}`, context);
+    return { ...source, kind: 'npm', close: () => source.close().finally(scratch.remove) };
+  } catch (error) {
+    scratch.remove();
+    throw error;
+  }
+}
+
+/** Downloads a published tarball into an empty folder. npm checks it against the registry's digest. */
+async function fetchTarball(spec: string, folder: string, context: ArtifactContext): Promise<string> {
+  if (!parseRegistrySpec(spec)) {
+    throw new PlugproofError('usage', `npm:${spec}: expected npm:NAME or npm:NAME@VERSION`, {
+      hint: 'For a git repository or a URL, download it and name the folder or the .tgz file.',
+    });
+  }
+  writing(folder, () => writeFileSync(join(folder, 'package.json'), '{}'));
+  const { failure } = await runNpm(['pack', '--pack-destination=.', '--', spec], folder, context);
+  const name = failure ? undefined : readdirSync(folder).find((file) => file.endsWith('.tgz'));
+  context.audit?.record('fetch', { what: 'package', spec, outcome: name ? 'ok' : 'failed', reason: failure?.summary });
+  if (name) return join(folder, name);
+  if (failure?.code === 'E404' || failure?.code === 'ETARGET' || failure?.code === 'ENOVERSIONS') {
+    const missing = failure.code === 'E404' ? 'package' : 'version';
+    throw new PlugproofError('no-target', `npm:${spec}: the registry has no such ${missing}`);
+  }
+  throw new PlugproofError(
+    'unavailable',
+    `npm:${spec} could not be fetched: ${failure?.summary ?? 'npm wrote no file'}`,
+  );
+}

@@ -1,0 +1,111 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type JsonObject, PlugproofError } from '@plugproof/core';
+import { writing } from '../../scratch.ts';
+import type { ArtifactContext, StagingFailure } from '../../types.ts';
+import type { Platform } from '../ecosystem.ts';
+import { type Locked, lockedPackages, notFetched, objectionTo, outsidePath, withoutAddresses } from './lockfile.ts';
+import { objectAt } from './manifest.ts';
+import { type NpmFailure, runNpm } from './run.ts';
+
+export type InstallContext = ArtifactContext & { readonly platform?: Platform };
+
+/** npm's defaults, which is what users get, whatever this machine's configuration says. */
+const LAYOUT = [
+  '--install-strategy=hoisted',
+  '--include=optional',
+  '--include=peer',
+  '--include=dev',
+  '--package-lock',
+  '--bin-links',
+  '--no-install-links',
+  '--no-legacy-peer-deps',
+  '--no-strict-peer-deps',
+  '--umask=022',
+];
+
+const OWN_FAULT =
+  /^(?:E404|ETARGET|ENOVERSIONS|ERESOLVE|EUNSUPPORTEDPROTOCOL|EINVALIDTAGNAME|EINVALIDPACKAGENAME|EJSONPARSE|EOVERRIDE|EUSAGE|EMISSINGTARGET|ENOLOCAL)$/;
+
+/** These decide which optional native packages npm installs. */
+const platformFlags = ({ platform }: InstallContext): string[] =>
+  platform
+    ? [`--os=${platform.os}`, `--cpu=${platform.cpu}`, ...(platform.libc ? [`--libc=${platform.libc}`] : [])]
+    : [];
+
+/** Works out the tree and writes its lockfile. Nothing is installed until that has been looked at. */
+export async function resolveTree(
+  project: string,
+  what: string,
+  context: InstallContext,
+): Promise<JsonObject | StagingFailure> {
+  const args = [
+    'install',
+    '--package-lock-only',
+    '--lockfile-version=3',
+    '--save',
+    ...LAYOUT,
+    ...platformFlags(context),
+  ];
+  const { failure } = await runNpm(args, project, context);
+  context.audit?.record('fetch', {
+    what: 'metadata',
+    spec: what,
+    outcome: failure ? 'failed' : 'ok',
+    reason: failure?.summary,
+  });
+  if (failure) return judge(failure);
+  const { packages } = objectAt(join(project, 'package-lock.json')) ?? {};
+  return packages ? { lockfileVersion: 3, packages } : { status: 'unsupported', reason: 'npm wrote no lockfile' };
+}
+
+/** Installs what a lockfile says, scripts off, and gives the names of the packages that wanted to run one. */
+export async function installTree(
+  project: string,
+  { lockfile, frozen, what }: { readonly lockfile: JsonObject; readonly frozen: boolean; readonly what: string },
+  context: InstallContext,
+): Promise<{ readonly skippedScripts: string[] } | StagingFailure> {
+  const packages = lockedPackages(lockfile);
+  const objection = objectionTo(packages, project);
+  if (objection) return objection;
+  const manifest = objectAt(join(project, 'package.json')) ?? {};
+  writing(project, () => {
+    writeFileSync(join(project, 'package.json'), withoutAddresses(manifest));
+    writeFileSync(join(project, 'package-lock.json'), withoutAddresses(lockfile));
+  });
+  const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...LAYOUT, ...platformFlags(context)];
+  const { failure } = await runNpm(frozen ? args : [...args, '--prefer-offline'], project, context);
+  const outcome = failure ? 'failed' : 'ok';
+  context.audit?.record('fetch', {
+    what: 'dependencies',
+    spec: what,
+    packages: packages.length,
+    outcome,
+    reason: failure?.summary,
+  });
+  if (failure) return judge(failure);
+  const skipped = ({ location, entry }: Locked) => entry.hasInstallScript && existsSync(join(project, location));
+  return { skippedScripts: [...new Set(packages.filter(skipped).map(({ name }) => name))].sort() };
+}
+
+function judge({ code, summary, detail }: NpmFailure): StagingFailure {
+  if (code === 'ENOSPC' || code === 'EDQUOT')
+    throw new PlugproofError('not-written', 'npm could not install: the disk is full');
+  if (code === 'EALLOWGIT') return notFetched('a dependency comes', 'git');
+  if (code === 'EALLOWREMOTE') return notFetched('a dependency comes', 'url');
+  if (code === 'EALLOWFILE') return outsidePath([]);
+  if (code === 'E404') {
+    const name = /'([^']+)'/.exec(detail.join(' '))?.[1];
+    return { status: 'broken', reason: `the registry does not have ${name ?? 'a dependency'}`, detail: [] };
+  }
+  // A limit on the age of versions is this machine's choice.
+  if (OWN_FAULT.test(code) && !summary.includes('with a date before')) {
+    const reason = code === 'EUSAGE' ? 'package.json and its lockfile disagree' : summary.replace(/\.$/, '');
+    return {
+      status: 'broken',
+      reason,
+      detail: code === 'EUSAGE' ? detail.filter((line) => /^(?:Missing|Invalid):/.test(line)) : detail,
+    };
+  }
+  return { status: 'unsupported', reason: `npm could not install it here: ${summary}` };
+}

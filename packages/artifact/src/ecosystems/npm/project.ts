@@ -1,0 +1,56 @@
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JsonObject, Snapshot } from '@plugproof/core';
+import { writing } from '../../scratch.ts';
+import { isFailure } from '../../stage/staging.ts';
+import type { StagingFailure } from '../../types.ts';
+import { type InstallContext, resolveTree } from './install.ts';
+import { objectIn } from './manifest.ts';
+import { packTarball } from './pack.ts';
+import type { Siblings } from './publish.ts';
+
+/** Makes `project` an empty project that wants these dependencies, and resolves them afresh. */
+export function resolveProject(
+  project: string,
+  dependencies: Readonly<Record<string, string>>,
+  context: InstallContext,
+): Promise<JsonObject | StagingFailure> {
+  writing(project, () => writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies })));
+  return resolveTree(project, Object.keys(dependencies)[0] ?? '', context);
+}
+
+/** Puts a tarball, given as bytes or as a path, in the project, and gives the specifier that installs it. */
+export function addTarball(project: string, name: string, tarball: Uint8Array | string): string {
+  const path = join(project, 'tarballs', `${name}.tgz`);
+  writing(project, () => {
+    mkdirSync(join(project, 'tarballs'), { recursive: true });
+    if (typeof tarball === 'string') copyFileSync(tarball, path);
+    else writeFileSync(path, tarball);
+  });
+  return `file:tarballs/${name}.tgz`;
+}
+
+/** Members of the workspace stand in for the registry where they are linked, or where it lacks their version as yet. */
+export async function resolveWithSiblings(
+  project: string,
+  own: Readonly<Record<string, string>>,
+  siblings: Siblings,
+  context: InstallContext,
+): Promise<JsonObject | StagingFailure> {
+  const resolveWith = async (members: readonly Snapshot[]) => {
+    const dependencies = { ...own };
+    for (const [index, files] of members.entries()) {
+      dependencies[String(objectIn(files, 'package.json')?.name)] = addTarball(
+        project,
+        `sibling-${index}`,
+        await packTarball(files),
+      );
+    }
+    return resolveProject(project, dependencies, context);
+  };
+  const linked = await siblings(false);
+  const result = await resolveWith(linked);
+  if (!isFailure(result) || result.status !== 'broken') return result;
+  const all = await siblings(true);
+  return all.length > linked.length ? resolveWith(all) : result;
+}

@@ -1,0 +1,78 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isObject, redact, truncate } from '@plugproof/core';
+import { runProgram } from '../../program.ts';
+import { makeScratch, writing } from '../../scratch.ts';
+import type { ArtifactContext } from '../../types.ts';
+import { GUARD } from './guard.ts';
+import { parseObject } from './manifest.ts';
+
+export interface NpmFailure {
+  /** npm's own, such as `E404`. */
+  readonly code: string;
+  readonly summary: string;
+  readonly detail: readonly string[];
+}
+
+/** They outrank the user's configuration, of which the registry, its credentials, proxies and the cache still count. */
+const FLAGS = [
+  '--json',
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+  '--no-update-notifier',
+  '--no-color',
+  '--no-dry-run',
+  '--no-force',
+  '--no-global',
+  '--no-engine-strict',
+  '--workspaces=false',
+  '--loglevel=error',
+  '--logs-max=0',
+  // The default waits more than a minute before it gives up on a registry that is not there.
+  '--fetch-retry-mintimeout=500',
+  '--fetch-retry-maxtimeout=4000',
+];
+
+/** What a surrounding `npm run` or `npx` says about its own project. */
+const INHERITED = /^npm_(?:package_|lifecycle_|config_(?:local_prefix|workspace|location|include|omit|call|package$))/i;
+
+/** Runs npm in a folder of ours, which holds a package.json and no .npmrc. */
+export async function runNpm(
+  [command = '', ...args]: readonly string[],
+  cwd: string,
+  context: ArtifactContext,
+): Promise<{ readonly output: string; readonly failure?: NpmFailure }> {
+  const scratch = makeScratch(context);
+  try {
+    const guard = join(scratch.path, 'guard.cjs');
+    writing(guard, () => writeFileSync(guard, GUARD, { mode: 0o600 }));
+    const env = {
+      ...Object.fromEntries(Object.entries(context.env).filter(([name]) => !INHERITED.test(name))),
+      NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(guard)}`,
+      NODE_DISABLE_COMPILE_CACHE: '1',
+      TMPDIR: scratch.path,
+      // As a variable, because an npm that does not know it would take it for a mistake on its command line.
+      npm_config_allow_git: 'none',
+    };
+    const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env });
+    const output = result.stdout.toString();
+    if (result.ok) return { output };
+    const clean = (text: string) => redact(text.replaceAll(cwd, '.').replace(/\/\/[^/\s@]+@/g, '//'));
+    return { output, failure: describe(output, result.stderr, clean) };
+  } finally {
+    scratch.remove();
+  }
+}
+
+function describe(output: string, stderr: string, clean: (text: string) => string): NpmFailure {
+  const printed = parseObject(output);
+  const error = isObject(printed?.error) ? printed.error : {};
+  const said = [error.summary, error.detail, printed?.message].filter((text) => typeof text === 'string').join('\n');
+  const [summary = 'npm failed', ...detail] = clean(said.trim() || stderr)
+    .split('\n')
+    .map((line) => truncate(line.replace(/^npm (?:error|ERR!)/, '').trim(), 300))
+    .filter((line) => line !== '' && !/^code \w+$|log of this run|^Log files/.test(line));
+  const code = typeof error.code === 'string' ? error.code : (/ code (E\w+)/.exec(stderr)?.[1] ?? '');
+  return { code, summary, detail: detail.slice(0, 12) };
+}

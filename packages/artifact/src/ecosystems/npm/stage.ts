@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { JsonObject } from '@plugproof/core';
+import { openArchive } from '../../sources/archive/source.ts';
+import { inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
+import type { PackageFiles, Staging, StagingFailure } from '../../types.ts';
+import type { InstallInput } from '../ecosystem.ts';
+import { type InstallContext, installTree } from './install.ts';
+import { foreignDependency } from './lockfile.ts';
+import { defaultBin, isPackageName, objectAt, objectIn } from './manifest.ts';
+import { packTarball } from './pack.ts';
+import { addTarball, resolveProject, resolveWithSiblings } from './project.ts';
+import { Publisher } from './publish.ts';
+import { parseRegistrySpec } from './spec.ts';
+
+export async function install(input: InstallInput, context: InstallContext): Promise<Staging> {
+  if ('specs' in input) return installSpecs(input.specs, context);
+  const { source, dir } = input;
+  const tarball = source.kind !== 'mcpb' && dir === '' ? source.archive : undefined;
+  const folder = source.archive ? undefined : join(source.root, dir);
+  return installFiles({ files: await source.packed(dir), folder }, tarball, context);
+}
+
+export async function stagePackage(
+  input: { readonly tarball: string } | PackageFiles,
+  context: InstallContext,
+): Promise<Staging> {
+  if ('files' in input) return installFiles(input, undefined, context);
+  const source = await openArchive(resolve(context.cwd, input.tarball), input.tarball, context);
+  return install({ source, dir: '' }, context).finally(source.close);
+}
+
+/** `tarball` is the path of an archive of these files, where there is one already. */
+async function installFiles(
+  { files, folder }: PackageFiles,
+  tarball: string | undefined,
+  context: InstallContext,
+): Promise<Staging> {
+  const manifest = objectIn(files, 'package.json');
+  const name = manifest?.name;
+  if (!manifest || typeof name !== 'string' || !isPackageName(name)) {
+    const reason = manifest ? 'package.json has no name that npm accepts' : 'it has no package.json that npm can read';
+    return { status: 'broken', reason, detail: [] };
+  }
+  return (
+    foreignDependency(name, manifest) ??
+    inScratch(context, async (project) => {
+      const specifier = addTarball(project, 'package', tarball ?? (await packTarball(files)));
+      const siblings = new Publisher().siblingsOf(folder);
+      const lockfile = await resolveWithSiblings(project, { [name]: specifier }, siblings, context);
+      const installed = await installLocked(project, name, lockfile, context);
+      return isFailure(installed)
+        ? installed
+        : { ...installed, tarball: join(project, specifier.slice('file:'.length)) };
+    })
+  );
+}
+
+async function installSpecs(specs: readonly string[], context: InstallContext): Promise<Staging> {
+  const parsed = specs.map(parseRegistrySpec);
+  const [first] = parsed;
+  if (!first || !parsed.every((spec) => spec !== undefined)) {
+    return {
+      status: 'unsupported',
+      reason: 'plugproof cannot stage what the launcher would fetch: only packages of your npm registry',
+    };
+  }
+  const dependencies = Object.fromEntries(parsed.map(({ name, range }) => [name, range || 'latest']));
+  return inScratch(context, async (project) =>
+    installLocked(project, first.name, await resolveProject(project, dependencies, context), context),
+  );
+}
+
+async function installLocked(
+  project: string,
+  name: string,
+  lockfile: JsonObject | StagingFailure,
+  context: InstallContext,
+): Promise<Prepared | StagingFailure> {
+  if (isFailure(lockfile)) return lockfile;
+  const installed = await installTree(project, { lockfile, frozen: false, what: name }, context);
+  if (isFailure(installed)) return installed;
+  const code = join(project, 'node_modules');
+  const root = join(code, name);
+  const binLink = (bin = defaultBin(objectAt(join(root, 'package.json')) ?? {})) => {
+    const link = bin && !/[/\\]|^\.+$/.test(bin) && join(code, '.bin', bin);
+    return link && existsSync(link) ? link : undefined;
+  };
+  return { root, code, mounts: [code], binLink, skippedScripts: installed.skippedScripts };
+}

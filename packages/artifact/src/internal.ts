@@ -1,0 +1,5 @@
+// What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
+export type { Ecosystem, Platform } from './ecosystems/ecosystem.ts';
+export { ECOSYSTEMS } from './ecosystems/index.ts';
+export { originOf } from './sources/open.ts';
+export { parseTarget, type TargetArgument } from './sources/target.ts';

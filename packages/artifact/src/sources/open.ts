@@ -1,0 +1,68 @@
+import { realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { PlugproofError, reasonOf } from '@plugproof/core';
+import { Publisher } from '../ecosystems/npm/publish.ts';
+import { wayTo } from '../paths.ts';
+import { DiskLeaf, existsBelow } from '../snapshot/disk.ts';
+import { TreeSnapshot } from '../snapshot/tree.ts';
+import type { ArtifactContext, Source } from '../types.ts';
+import { openArchive } from './archive/source.ts';
+import { bundleSnapshot } from './folder/bundle.ts';
+import { gitSnapshot, wholeSnapshot } from './folder/walk.ts';
+import { parseTarget } from './target.ts';
+
+interface FolderOptions {
+  /** It has reached its user already, so no ignore file hides anything in it. */
+  readonly installed?: boolean;
+  /** Told how many files have been listed so far. */
+  readonly onFile?: (count: number) => void;
+}
+
+/** Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. */
+export async function openSource(
+  argument: string,
+  context: ArtifactContext,
+  options: FolderOptions = {},
+): Promise<Source> {
+  const target = parseTarget(argument);
+  if (target.kind === 'package') {
+    return { ...(await target.ecosystem.open(target.spec, context)), ecosystem: target.ecosystem.id };
+  }
+  const path = resolve(context.cwd, argument);
+  const label = wayTo(context.cwd, path) || '.';
+  const stats = statTarget(path, label);
+  if (stats.isDirectory()) return openFolder(realpathSync.native(path), label, options);
+  if (!stats.isFile()) throw new PlugproofError('unreadable', `${label}: not a regular file or a folder`);
+  if (/\.(?:tgz|tar\.gz|mcpb|dxt)$/i.test(path)) return openArchive(path, label, context);
+  const [root, file] = [dirname(path), basename(path)];
+  const tree = new TreeSnapshot(new Map([[file, new DiskLeaf(path)]]), existsBelow(root));
+  return { kind: 'file', label, root, file, tree, packed: async () => tree, bundled: () => tree, async close() {} };
+}
+
+/** Whether a source is a working folder, one loose file, or something that was packed for release. */
+export const originOf = ({ kind }: Source): 'folder' | 'file' | 'archive' =>
+  kind === 'folder' || kind === 'file' ? kind : 'archive';
+
+function statTarget(path: string, label: string): Stats {
+  try {
+    return statSync(path);
+  } catch (cause) {
+    const looksLikePackage = /^@[\w.-]+\/[\w.-]+(?:@[^/]+)?$|^[\w-]+(?:@[^/]+)?$/.test(label);
+    const hint = looksLikePackage ? `For a package of the npm registry, write npm:${label}` : undefined;
+    throw new PlugproofError('no-target', `${label}: ${reasonOf(cause)}`, { cause, hint });
+  }
+}
+
+function openFolder(root: string, label: string, { installed, onFile }: FolderOptions): Source {
+  const tree = (installed ? wholeSnapshot : gitSnapshot)(root, label, onFile);
+  const publisher = new Publisher();
+  return {
+    kind: 'folder',
+    label,
+    root,
+    tree,
+    packed: (dir) => publisher.pack(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
+    async close() {},
+  };
+}
