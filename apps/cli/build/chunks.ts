@@ -39,7 +39,8 @@ const sources: Plugin = {
   name: 'sources',
   resolveId(specifier) {
     if (specifier.startsWith('node:')) return false;
-    return specifier.startsWith('@plugproof/') ? inPackage(specifier.slice('@plugproof/'.length), 'index.ts') : null;
+    const [scope, name = '', entry = 'index'] = specifier.split('/');
+    return scope === '@plugproof' ? inPackage(name, `${entry}.ts`) : null;
   },
   async transform(code, id) {
     const loader = extname(id).slice(1) as 'ts' | 'js' | 'json';
