@@ -47,17 +47,43 @@ export interface DeclaredServer {
   readonly headers: Readonly<Record<string, Located<string>>>;
 }
 
+/** Why a server has no launch. */
+export interface Unstarted {
+  /**
+   * - `duplicate`: the entry lists the very code that another entry starts. Only `Target.duplicates` has these.
+   * - `started-elsewhere`: another package of a server that is started from its npm package's files. That package may be
+   *   another target of the same repository, so the server needs no entry in this target that runs.
+   * - `not-shipped`: it is in a client's file that sets up the developers' own tools.
+   * - `manifest-only`: the target is one file, without the code that it describes.
+   */
+  readonly code:
+    | 'duplicate'
+    | 'started-elsewhere'
+    | 'not-shipped'
+    | 'manifest-only'
+    | 'not-built'
+    | 'other-platform'
+    | 'placeholder-version'
+    | 'unusable-package'
+    | 'unusable-remote';
+  readonly reason: string;
+  /** `gate` is incomplete without it. */
+  readonly required?: boolean;
+}
+
 /** One server as one format's hosts see it. Two formats that share a file give two of these. */
 export interface Server {
   readonly name: string;
+  /** Entries with the same `sameAs ?? name` are one server, under that name: its bin, its packages, its remotes. */
+  readonly sameAs?: string;
   readonly format: Format;
   readonly hosts: readonly HostId[];
   readonly at: Place;
   readonly declared: DeclaredServer;
   /** Absent when the host skips or disables the entry, or a Problem already says that it cannot start. */
   readonly launch?: Launch;
-  /** Why there is no `launch`, when no error says so. With `required`, `gate` is incomplete without it. */
-  readonly unstarted?: { readonly reason: string; readonly required?: boolean };
+  /** Why there is no `launch`, when no error says so. */
+  readonly unstarted?: Unstarted;
   readonly variables: readonly Variable[];
   readonly startupTimeoutMs?: number;
   /** Tools that the manifest promises, to be compared with the live list. */
@@ -145,6 +171,8 @@ export interface Target extends ReadInput {
   readonly readings: readonly Reading[];
   /** Of all readings. Problems that differ only in their hosts are one. */
   readonly servers: readonly Server[];
+  /** Entries that list a server whose code another entry starts. What they declare is judged; they are never counted. */
+  readonly duplicates?: readonly Server[];
   readonly hooks: readonly Hook[];
   readonly components: readonly Component[];
   readonly problems: readonly Problem[];

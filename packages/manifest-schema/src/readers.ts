@@ -28,7 +28,7 @@ export interface Reader {
   /** Whether a file that was named as the target is of this format. */
   detectFile?(tree: Snapshot, file: string): boolean;
   /** Loads its module when first called, so that a format costs nothing until it is met. */
-  read(input: ReadInput): Promise<Reading | readonly Reading[]>;
+  read(input: ReadInput, earlier: readonly Reading[]): Promise<Reading | readonly Reading[]>;
 }
 
 /** The first reading that has a name, and the first that has a version, give them to the target. */
@@ -94,7 +94,7 @@ export const READERS: readonly Reader[] = [
     // A manifest that strays into an npm tarball is not a bundle.
     detect: (tree, dir, origin) => origin !== 'archive' && isBundleManifest(tree, joinPath(dir, 'manifest.json')),
     detectFile: isBundleManifest,
-    read: async (input) => (await import('./mcpb/read.ts')).readBundle(input),
+    read: async (...args) => (await import('./mcpb/read.ts')).readBundle(...args),
   },
   {
     format: 'server-json',
@@ -102,7 +102,7 @@ export const READERS: readonly Reader[] = [
     markers: ['server.json'],
     detect: hasRegistryEntry,
     detectFile: isRegistryFile,
-    read: async (input) => (await import('./server-json/read.ts')).readServerJson(input),
+    read: async (...args) => (await import('./server-json/read.ts')).readServerJson(...args),
   },
   {
     format: 'client-config',

@@ -1,6 +1,6 @@
 import { suggest } from '@plugproof/core';
 import type { Field } from './field.ts';
-import type { DeclaredServer, Located, Server } from './model.ts';
+import type { DeclaredServer, Located, Server, Target } from './model.ts';
 import type { Effect, Problems } from './problems.ts';
 import { expectType, quote, requireKey } from './shape.ts';
 
@@ -92,5 +92,8 @@ export function isUsable(log: Problems, { command, url }: DeclaredServer): boole
     );
   return false;
 }
+
+/** Every entry of a target's files, for the rules that judge what is declared and not what is started. */
+export const declaringServers = ({ servers, duplicates = [] }: Target): Server[] => [...servers, ...duplicates];
 
 export const withoutLaunch = (server: Server): Server => ({ ...server, launch: undefined });

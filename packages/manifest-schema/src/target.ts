@@ -1,7 +1,7 @@
 import { HOST_NAMES, type HostId, isObject } from '@plugproof/core';
 import { readDocument } from './document.ts';
 import { readJson } from './json-file.ts';
-import type { Component, Format, Hook, Problem, ReadInput, Reading, Target } from './model.ts';
+import type { Component, Format, Hook, Problem, ReadInput, Reading, Server, Target } from './model.ts';
 import { mergeProblems, Problems } from './problems.ts';
 import { READERS, type Reader } from './readers.ts';
 import { expectType } from './shape.ts';
@@ -11,9 +11,10 @@ export async function readTarget(input: ReadInput): Promise<Target> {
   const { onlyHosts } = input;
   const readers = chooseReaders(input);
   const readings: Reading[] = [];
-  for (const reader of readers) readings.push(...[await reader.read(input)].flat());
+  for (const reader of readers) readings.push(...[await reader.read(input, readings)].flat());
   const all = <T extends { readonly hosts: readonly HostId[] }>(pick: (reading: Reading) => readonly T[]): T[] =>
     narrow(readings.flatMap(pick), onlyHosts);
+  const servers = all((reading) => reading.servers);
   const packageJson = input.file ? undefined : readDocument(input.files, 'package.json')?.value;
   return {
     ...input,
@@ -22,7 +23,8 @@ export async function readTarget(input: ReadInput): Promise<Target> {
     version: readings.find((reading) => reading.version)?.version?.value,
     hosts: onlyHosts ?? [...new Set(readings.flatMap((reading) => reading.hosts))],
     readings,
-    servers: all((reading) => reading.servers),
+    servers: servers.filter((server) => !isDuplicate(server)),
+    duplicates: servers.filter(isDuplicate),
     hooks: poolHosts<Hook>(
       all((reading) => reading.hooks),
       ({ at }) => `${at.file}\0${at.pointer}`,
@@ -40,6 +42,8 @@ export async function readTarget(input: ReadInput): Promise<Target> {
     packageJson: isObject(packageJson) ? packageJson : undefined,
   };
 }
+
+const isDuplicate = ({ unstarted }: Server): boolean => unstarted?.code === 'duplicate';
 
 const has = (formats: readonly Format[], test: (reader: Reader) => unknown): boolean =>
   READERS.some((reader) => formats.includes(reader.format) && test(reader));

@@ -2,11 +2,11 @@ import type { StdioLaunch } from '@plugproof/core';
 import { readDocument } from './document.ts';
 import { canStart, type EntryOptions } from './entry-file.ts';
 import { Field } from './field.ts';
-import type { DeclaredServer, ReadInput } from './model.ts';
+import type { DeclaredServer, ReadInput, Unstarted } from './model.ts';
 import { kindOf } from './paths.ts';
 import { Problems } from './problems.ts';
 
-export const NOT_BUILT = { reason: 'a file that it needs is not there', required: true };
+export const NOT_BUILT: Unstarted = { code: 'not-built', reason: 'a file that it needs is not there', required: true };
 
 /**
  * `canStart` for a server that is taken from the working tree. What git ignores is there all the same, and a file that

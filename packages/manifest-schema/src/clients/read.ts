@@ -34,7 +34,7 @@ const unstarted = (reading: Reading): Reading => ({
   servers: reading.servers.map((server) => ({
     ...server,
     launch: undefined,
-    unstarted: { reason: `it does not ship; gate ${server.at.file} by name to start it` },
+    unstarted: { code: 'not-shipped', reason: `it does not ship; gate ${server.at.file} by name to start it` },
   })),
 });
 

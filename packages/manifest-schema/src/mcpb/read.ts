@@ -1,6 +1,6 @@
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
-import type { DeclaredServer, ReadInput, Reading, Server } from '../model.ts';
+import type { DeclaredServer, ReadInput, Reading, Server, Unstarted } from '../model.ts';
 import { Problems } from '../problems.ts';
 import { checkStamps } from '../server-json/stamps.ts';
 import { NOT_BUILT } from '../working-tree.ts';
@@ -9,8 +9,9 @@ import { bundleLaunch, checkPlaceholders, declaredFor } from './launch.ts';
 import { checkShape, isUv } from './shape.ts';
 
 const HOSTS = ['claude-desktop'] as const;
+const DUPLICATE: Unstarted = { code: 'duplicate', reason: 'its code is started as the npm package' };
 
-export function readBundle(input: ReadInput): Reading {
+export function readBundle(input: ReadInput, earlier: readonly Reading[]): Reading {
   const file = input.file ?? 'manifest.json';
   const log = new Problems(HOSTS);
   const root = readJson(log, input.files, file, 'reject');
@@ -24,20 +25,22 @@ export function readBundle(input: ReadInput): Reading {
     checkStamps(log, [root.get('version')], [], input.origin !== 'folder');
     checkIcon(log, input, root.get('icon'));
   }
+  const bin = earlier.find(({ format }) => format === 'npm')?.servers[0];
   return {
     format: 'mcpb',
     hosts: HOSTS,
     manifest: { file, value: root?.object },
     name: root?.get('name').located,
     version: root?.get('version').located,
-    servers: root?.get('server').object ? [readServer(log, root, input)] : [],
+    servers: root?.get('server').object ? [readServer(log, root, input, bin?.name)] : [],
     hooks: [],
     components: [],
     problems: log.list,
   };
 }
 
-function readServer(log: Problems, root: Field, input: ReadInput): Server {
+/** `sameAs` is the bin of the npm package in the same folder. */
+function readServer(log: Problems, root: Field, input: ReadInput, sameAs?: string): Server {
   const name = root.get('name').text ?? input.folderName;
   const [server, options] = [root.get('server'), root.get('user_config')];
   const listed = root
@@ -55,17 +58,18 @@ function readServer(log: Problems, root: Field, input: ReadInput): Server {
   const declared = declaredOn(root, process.platform);
   const { launch, variables } = bundleLaunch(declared, options);
   // The npm reader starts the same code, with its dependencies installed.
-  const starts = startsOn.includes(process.platform) && !log.rejected && !input.formats.includes('npm');
+  const starts = startsOn.includes(process.platform) && !log.rejected && sameAs === undefined;
   const tools = root.get('tools');
   const fixed = tools.items().length > 0 && root.get('tools_generated').value !== true;
   return {
     name,
+    sameAs,
     format: 'mcpb',
     hosts: HOSTS,
     at: server.at,
     declared,
     launch: starts ? launch : undefined,
-    unstarted: starts || log.rejected ? undefined : whyNot(input, listed),
+    unstarted: starts || log.rejected ? undefined : sameAs === undefined ? whyNot(input, listed) : DUPLICATE,
     variables,
     declaredTools: fixed
       ? { value: tools.items().flatMap((tool) => tool.get('name').text ?? []), at: tools.at }
@@ -73,13 +77,15 @@ function readServer(log: Problems, root: Field, input: ReadInput): Server {
   };
 }
 
-function whyNot({ origin, formats }: ReadInput, platforms: readonly string[]): Server['unstarted'] {
-  if (formats.includes('npm'))
-    return { reason: 'its code is started as the npm package; gate the .mcpb file to start the bundle' };
+function whyNot({ origin }: ReadInput, platforms: readonly string[]): Unstarted {
   if (origin === 'file')
-    return { reason: 'a manifest alone cannot be started; gate its folder or the .mcpb file', required: true };
+    return {
+      code: 'manifest-only',
+      reason: 'a manifest alone cannot be started; gate its folder or the .mcpb file',
+      required: true,
+    };
   if (platforms.length === 0 || platforms.includes(process.platform)) return NOT_BUILT;
-  return { reason: `the bundle is for ${platforms.join(' and ')} only`, required: true };
+  return { code: 'other-platform', reason: `the bundle is for ${platforms.join(' and ')} only`, required: true };
 }
 
 function declaredOn(root: Field, platform: string): DeclaredServer {

@@ -1,18 +1,16 @@
-import { readDocument } from '../document.ts';
-import { Field } from '../field.ts';
+import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import type { ReadInput, Reading } from '../model.ts';
-import { isNpmServer } from '../npm/detect.ts';
-import { baseName, parentOf } from '../paths.ts';
 import { dropsSomething, Problems } from '../problems.ts';
 import { parseEntry, type RegistryEntry } from './entry.ts';
 import { checkOwnership } from './ownership.ts';
 import { refusals } from './publish.ts';
 import { registryServers } from './servers.ts';
 import { checkShape } from './shape.ts';
+import { findSources } from './sources.ts';
 import { checkStamps } from './stamps.ts';
 
-export function readServerJson(input: ReadInput): Reading {
+export function readServerJson(input: ReadInput, earlier: readonly Reading[]): Reading {
   const file = input.file ?? 'server.json';
   const log = new Problems([]);
   const root = readJson(log, input.files, file, 'reject', ['bom']);
@@ -24,7 +22,7 @@ export function readServerJson(input: ReadInput): Reading {
     manifest: { file, value: root?.object },
     name: root?.get('name').located,
     version: entry?.version.located,
-    servers: entry ? registryServers(entry, isBuiltHere(entry, input)) : [],
+    servers: entry ? registryServers(entry, findSources(entry, input, earlier)) : [],
     hooks: [],
     components: [],
     problems: log.list,
@@ -48,20 +46,4 @@ function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files
     log.add(unconfirmed ? 'objection' : 'reject', 'registry-rule', field.at, message, fix);
   }
   if (origin === 'folder') checkOwnership(log, files, entry);
-}
-
-/**
- * An npm server in the same repository is started from its files, not from a release that may not be out yet. The
- * entry's other packages are then the same server in another wrapping.
- */
-function isBuiltHere({ packages }: RegistryEntry, { tree, origin }: ReadInput): boolean {
-  const names = packages.flatMap(({ registryType, identifier }) => (registryType === 'npm' ? [identifier] : []));
-  const isNamed = (file: string) =>
-    names.includes(new Field(readDocument(tree, file)?.value, file).get('name').text ?? '');
-  return (
-    names.length > 0 &&
-    tree.files.some(
-      ({ path }) => baseName(path) === 'package.json' && isNamed(path) && isNpmServer(tree, parentOf(path), origin),
-    )
-  );
 }

@@ -1,9 +1,10 @@
 import type { Launch, Variable } from '@plugproof/core';
-import type { DeclaredServer, Located, Server } from '../model.ts';
+import type { DeclaredServer, Located, Server, Unstarted } from '../model.ts';
 import { baseName } from '../paths.ts';
 import type { Endpoint, Input, RegistryEntry, RegistryPackage } from './entry.ts';
 import type { Answer } from './inputs.ts';
 import { packageLaunch, packageObstacle, remoteLaunch, remoteObstacle } from './launch.ts';
+import type { Sources } from './sources.ts';
 import { leaveToUser } from './variables.ts';
 import { isStamp } from './versions.ts';
 
@@ -17,41 +18,62 @@ export function shortName(name: string): string {
   return short?.replace(/[^\w-]+/g, '-') || 'server';
 }
 
-/** One server for each package and remote. With `startedElsewhere` the packages get no launch. */
-export function registryServers(entry: RegistryEntry, startedElsewhere: boolean): Server[] {
-  const packageReason = (pkg: RegistryPackage) => {
-    if (startedElsewhere) return 'the same server is started from the files of its npm package';
-    return isStamp(`${pkg.identifier} ${pkg.version}`) ? 'its version is a placeholder' : packageObstacle(pkg);
-  };
-  const drafts = [
-    ...entry.packages.map((pkg) => ({
-      kind: pkg.registryType ?? 'package',
-      at: pkg.field.at,
-      declared: declaredPackage(pkg),
-      ...launched(packageReason(pkg), (answer) => packageLaunch(pkg, answer)),
-    })),
-    ...entry.remotes.map((remote) => ({
+/** One entry for each package and remote, all of them the same server. */
+export function registryServers(entry: RegistryEntry, sources: Sources): Server[] {
+  const packages = entry.packages.map((pkg) => ({
+    kind: pkg.registryType ?? 'package',
+    at: pkg.field.at,
+    declared: declaredPackage(pkg),
+    ...launched(whyUnstarted(pkg, sources), (answer) => packageLaunch(pkg, answer)),
+  }));
+  const remotes = entry.remotes.map((remote) => {
+    const reason = remoteObstacle(remote);
+    return {
       kind: 'remote',
       at: remote.field.at,
       declared: declaredRemote(remote),
-      ...launched(remoteObstacle(remote), (answer) => remoteLaunch(remote, answer)),
-    })),
-  ];
-  // An entry of which nothing can be started has not passed a gate.
-  const required = !startedElsewhere && drafts.every(({ launch }) => !launch);
+      ...launched(reason ? { code: 'unusable-remote', reason } : undefined, (answer) => remoteLaunch(remote, answer)),
+    };
+  });
+  const drafts = [...packages, ...remotes];
+  // A remote stands in for no package: its code is not the code that users would install.
+  const required = (packages.length > 0 ? packages : remotes).every(
+    ({ unstarted }) => unstarted && unstarted.code !== 'duplicate',
+  );
   const base = shortName(entry.name ?? '');
   const counts = new Map<string, number>();
-  return drafts.map(({ kind, reason, ...server }) => {
+  // An unrelated server in the folder may have the same short name, and must not pass for this one.
+  const sameAs = sources.server ?? (sources.takenNames.includes(base) ? `${base} (server.json)` : base);
+  return drafts.map(({ kind, unstarted, ...server }) => {
     const count = (counts.get(kind) ?? 0) + 1;
     counts.set(kind, count);
     const name = drafts.length === 1 ? base : `${base}-${kind}${count > 1 ? `-${count}` : ''}`;
-    return { name, format: 'server-json', hosts: [], ...server, ...(reason && { unstarted: { reason, required } }) };
+    return {
+      name,
+      ...(sameAs !== name && { sameAs }),
+      format: 'server-json',
+      hosts: [],
+      ...server,
+      ...(unstarted && { unstarted: { ...unstarted, required } }),
+    };
   });
 }
 
-function launched(reason: string | undefined, build: (answer: Answer) => Launch | undefined) {
+function whyUnstarted(pkg: RegistryPackage, { packages, fileOnly }: Sources): Unstarted | undefined {
+  if (packages.length > 0 && fileOnly)
+    return { code: 'manifest-only', reason: 'its npm package is built in this folder; gate the folder to start it' };
+  if (packages.includes(pkg)) return { code: 'duplicate', reason: 'it is started from its files' };
+  if (packages.some(({ registryType }) => registryType === 'npm'))
+    return { code: 'started-elsewhere', reason: 'the same server is started from the files of its npm package' };
+  if (isStamp(`${pkg.identifier} ${pkg.version}`))
+    return { code: 'placeholder-version', reason: 'its version is a placeholder' };
+  const reason = packageObstacle(pkg);
+  return reason ? { code: 'unusable-package', reason } : undefined;
+}
+
+function launched(unstarted: Unstarted | undefined, build: (answer: Answer) => Launch | undefined) {
   const variables: Variable[] = [];
-  return { launch: reason ? undefined : build(leaveToUser(variables)), variables, reason };
+  return { launch: unstarted ? undefined : build(leaveToUser(variables)), variables, unstarted };
 }
 
 const written = ({ field }: Input): Located<string> | undefined =>

@@ -1,5 +1,6 @@
 import { INSTALL_SCRIPTS, isObject, type Place, toPointer } from '@plugproof/core';
 import type { Located, Server, Target } from '@plugproof/manifest-schema';
+import { declaringServers } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 
 /** A string that a host acts on. `name` is its variable, header or flag. */
@@ -12,8 +13,12 @@ export interface Value extends Located<string> {
 export const placeKey = ({ file, pointer, offset }: Place): string => `${file}\0${pointer ?? offset}`;
 
 /** Two formats that share a file give the same entry twice. */
-export const distinctServers = ({ servers }: Target): Server[] => [
-  ...new Map(servers.toReversed().map((server) => [placeKey(server.at), server])).values(),
+export const distinctServers = (target: Target): Server[] => [
+  ...new Map(
+    declaringServers(target)
+      .toReversed()
+      .map((server) => [placeKey(server.at), server]),
+  ).values(),
 ];
 
 /** Whether a reader has reported this very value already, for more than how a host substitutes it. */
@@ -28,16 +33,18 @@ export const isReported = ({ problems }: Target, at: Place): boolean =>
 export const declaredValues = onceEach(valuesOf);
 
 function valuesOf(target: Target): readonly Value[] {
-  const values = target.servers.flatMap(({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
-    ...(command ? [{ ...command, role: 'command' as const, server }] : []),
-    ...args.map((arg, index) => {
-      const name = /^--[\w-]+$/.exec(args[index - 1]?.value ?? '')?.[0];
-      return { ...arg, role: 'argument' as const, name, server };
-    }),
-    ...Object.entries(env).map(([name, value]) => ({ ...value, role: 'variable' as const, name, server })),
-    ...Object.entries(headers).map(([name, value]) => ({ ...value, role: 'header' as const, name, server })),
-    ...(url ? [{ ...url, role: 'url' as const, server }] : []),
-  ]);
+  const values = declaringServers(target).flatMap(
+    ({ name: server, declared: { command, args, env, headers, url } }): Value[] => [
+      ...(command ? [{ ...command, role: 'command' as const, server }] : []),
+      ...args.map((arg, index) => {
+        const name = /^--[\w-]+$/.exec(args[index - 1]?.value ?? '')?.[0];
+        return { ...arg, role: 'argument' as const, name, server };
+      }),
+      ...Object.entries(env).map(([name, value]) => ({ ...value, role: 'variable' as const, name, server })),
+      ...Object.entries(headers).map(([name, value]) => ({ ...value, role: 'header' as const, name, server })),
+      ...(url ? [{ ...url, role: 'url' as const, server }] : []),
+    ],
+  );
   for (const { command, url } of target.hooks) {
     if (command) values.push({ ...command, role: 'hook' });
     if (url) values.push({ ...url, role: 'url' });
