@@ -1,4 +1,4 @@
-import type { Attempt, Backend } from './backends/backend.ts';
+import type { Backend, LaunchAttempt } from './backends/backend.ts';
 import { bubblewrap } from './backends/bubblewrap.ts';
 import { docker, podman } from './backends/container.ts';
 import { seatbelt } from './backends/seatbelt.ts';
@@ -6,10 +6,10 @@ import { custom, none } from './backends/unconfined.ts';
 import { unshare } from './backends/unshare.ts';
 import { Cleanup } from './cleanup.ts';
 import { messageOf, SandboxError } from './errors.ts';
-import { throwIfAborted } from './gate.ts';
 import { LimitLog } from './limit-log.ts';
 import { Recorder } from './observe/recorder.ts';
-import { type Request, toRequest } from './request.ts';
+import { type LaunchRequest, toRequest } from './request.ts';
+import { throwIfAborted } from './start-barrier.ts';
 import { supervise } from './supervise.ts';
 import type { BackendName, LaunchOptions, Sandboxed } from './types.ts';
 
@@ -24,7 +24,7 @@ export function candidates(image: string | undefined): BackendName[] {
   return ['docker', 'podman'];
 }
 
-function checkSupport(name: BackendName, { allowed, options }: Request): void {
+function checkSupport(name: BackendName, { allowed, options }: LaunchRequest): void {
   if (!Object.hasOwn(BACKENDS, name)) {
     throw new SandboxError('invalid-option', `backend must be auto, ${Object.keys(BACKENDS).join(', ')}, not ${name}`);
   }
@@ -38,11 +38,16 @@ function checkSupport(name: BackendName, { allowed, options }: Request): void {
   }
 }
 
-export async function launchOn(name: BackendName, request: Request): Promise<Sandboxed> {
+export async function launchOn(name: BackendName, request: LaunchRequest): Promise<Sandboxed> {
   const { signal } = request.options;
   throwIfAborted(signal);
   checkSupport(name, request);
-  const attempt: Attempt = { ...request, cleanup: new Cleanup(), recorder: new Recorder(), limitLog: new LimitLog() };
+  const attempt: LaunchAttempt = {
+    ...request,
+    cleanup: new Cleanup(),
+    recorder: new Recorder(),
+    limitLog: new LimitLog(),
+  };
   attempt.cleanup.add(() => attempt.recorder.close());
   try {
     const boundary = await BACKENDS[name](attempt);
@@ -56,7 +61,7 @@ export async function launchOn(name: BackendName, request: Request): Promise<San
   }
 }
 
-async function launchOnFirst(names: readonly BackendName[], request: Request): Promise<Sandboxed> {
+async function launchOnFirst(names: readonly BackendName[], request: LaunchRequest): Promise<Sandboxed> {
   const failures: [BackendName, SandboxError][] = [];
   for (const name of names) {
     try {
@@ -81,7 +86,7 @@ async function launchOnFirst(names: readonly BackendName[], request: Request): P
   });
 }
 
-export function launchRequest(request: Request): Promise<Sandboxed> {
+export function launchRequest(request: LaunchRequest): Promise<Sandboxed> {
   const { backend = 'auto', image } = request.options;
   return launchOnFirst(backend === 'auto' ? candidates(image) : [backend], request);
 }

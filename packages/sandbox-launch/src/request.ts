@@ -1,13 +1,13 @@
 import { DEFAULT_LIMITS } from './defaults.ts';
 import { type AllowedHost, parseAllowedHost } from './egress/allow-list.ts';
 import { SandboxError } from './errors.ts';
-import { Host } from './host/host.ts';
+import { Machine } from './machine/machine.ts';
 import type { Command, LaunchOptions, Limits, Scratch } from './types.ts';
 
 /** Launch options, checked and with their defaults. */
-export interface Request {
+export interface LaunchRequest {
   readonly options: LaunchOptions;
-  readonly host: Host;
+  readonly machine: Machine;
   readonly limits: Limits;
   readonly allowed: readonly AllowedHost[];
   readonly observe: boolean;
@@ -46,7 +46,7 @@ function checkLimits(given: Partial<Limits> = {}): Limits {
   return limits;
 }
 
-export function toRequest(options: LaunchOptions): Request {
+export function toRequest(options: LaunchOptions): LaunchRequest {
   checkCommand(options);
   const { timeoutMs, image, runtime, backend, mounts = [] } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
@@ -55,7 +55,7 @@ export function toRequest(options: LaunchOptions): Request {
   if (!Array.isArray(mounts) || !mounts.every(isText)) invalid('mounts', 'a list of paths', mounts);
   return {
     options,
-    host: new Host(options.hostEnv ?? process.env, mounts),
+    machine: new Machine(options.hostEnv ?? process.env, mounts),
     limits: checkLimits(options.limits),
     allowed: (options.allowHosts ?? []).map(parseAllowedHost),
     observe: options.observe ?? true,
@@ -63,7 +63,7 @@ export function toRequest(options: LaunchOptions): Request {
   };
 }
 
-export function commandFor({ options }: Request, scratch: Scratch): Required<Command> {
+export function commandFor({ options }: LaunchRequest, scratch: Scratch): Required<Command> {
   const { command, args, env, cwd } = checkCommand({ ...options, ...options.withScratch?.(scratch) });
   return { command, args: args ?? [], env: env ?? {}, cwd: cwd ?? scratch.work };
 }

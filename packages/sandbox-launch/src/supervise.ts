@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { PassThrough } from 'node:stream';
-import type { Attempt, Boundary } from './backends/backend.ts';
+import type { Boundary, LaunchAttempt } from './backends/backend.ts';
 import { SandboxError } from './errors.ts';
 import type { Exit, Outcome, Sandboxed } from './types.ts';
 import { within } from './wait.ts';
@@ -17,20 +17,20 @@ function unwrap(exit: Exit): Exit {
 }
 
 /** Passes stdout on at the reader's pace, showing each chunk to the recorder first. */
-function forwardOutput({ gate }: Boundary, { recorder }: Attempt) {
+function forwardOutput({ barrier }: Boundary, { recorder }: LaunchAttempt) {
   const stdout = new PassThrough();
   let paced = true;
   const flush = () => {
     paced = false;
-    gate.stdout.resume();
+    barrier.stdout.resume();
   };
-  gate.stdout.on('data', (chunk: Buffer) => {
+  barrier.stdout.on('data', (chunk: Buffer) => {
     recorder.output(chunk);
-    if (!stdout.destroyed && !stdout.write(chunk) && paced) gate.stdout.pause();
+    if (!stdout.destroyed && !stdout.write(chunk) && paced) barrier.stdout.pause();
   });
-  stdout.on('drain', () => gate.stdout.resume()).on('close', flush);
-  const closed = new Promise((resolve) => gate.stdout.on('close', resolve)).then(() => stdout.end());
-  gate.stdout.resume();
+  stdout.on('drain', () => barrier.stdout.resume()).on('close', flush);
+  const closed = new Promise((resolve) => barrier.stdout.on('close', resolve)).then(() => stdout.end());
+  barrier.stdout.resume();
   return { stdout, flush, closed };
 }
 
@@ -45,16 +45,16 @@ function keepSampling(sample: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-/** Lets the command through the gate and looks after it until nothing of it is left. */
-export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
-  const { gate, receipt, scratch } = boundary;
+/** Lets the command through the start barrier and looks after it until nothing of it is left. */
+export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed {
+  const { barrier, receipt, scratch } = boundary;
   const { options, recorder, limitLog, cleanup } = attempt;
   let endedBy: Outcome['endedBy'] = 'itself';
   let running = true;
   let giveUp = (_: Exit) => {};
   const gone = new Promise<Exit>((resolve) => {
     giveUp = resolve;
-    gate.exited.then(resolve);
+    barrier.exited.then(resolve);
   });
 
   const sample = () => running && boundary.sample?.();
@@ -84,8 +84,8 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
   const outcome = exited.then(async (exit): Promise<Outcome> => {
     const survivors = await boundary.settle();
     output.flush();
-    await within(2000, Promise.all([output.closed, gate.stderrClosed]));
-    const stderr = gate.stderr.read();
+    await within(2000, Promise.all([output.closed, barrier.stderrClosed]));
+    const stderr = barrier.stderr.read();
     if (receipt.verified) limitLog.readErrors(stderr.head + stderr.tail);
     const behaviour = await recorder.finish();
     const leftovers = [...survivors, ...(await cleanup.run())];
@@ -93,13 +93,13 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
   });
 
   return {
-    stdin: gate.stdin,
+    stdin: barrier.stdin,
     stdout: output.stdout,
     receipt,
     scratch,
     ...(boundary.pid && { pid: boundary.pid }),
     exited,
-    stderrBytes: () => gate.stderr.bytes,
+    stderrBytes: () => barrier.stderr.bytes,
     phase: (name) => recorder.enter(name),
     async connect(port) {
       if (!options.inbound) throw new SandboxError('invalid-option', 'connect needs a launch with inbound: true');
@@ -111,7 +111,7 @@ export function supervise(boundary: Boundary, attempt: Attempt): Sandboxed {
     },
     async stop({ graceMs = GRACE_MS, termGraceMs = graceMs } = {}) {
       sample();
-      gate.stdin.end();
+      barrier.stdin.end();
       if (!(await within(graceMs, gone))) await end('term');
       if (!(await within(termGraceMs, gone))) end('kill');
       return outcome;

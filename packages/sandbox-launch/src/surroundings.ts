@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { SandboxError } from './errors.ts';
-import { readText } from './host/read-text.ts';
 import { parseMounts } from './linux/proc.ts';
+import { readText } from './machine/read-text.ts';
 import type { Receipt, Runtime, Surroundings } from './types.ts';
 
 const RUNTIMES: readonly Runtime[] = ['kubernetes', 'gvisor', 'firejail', 'podman', 'docker', 'seatbelt'];

@@ -4,7 +4,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { folder, REPOSITORY } from '@plugproof/testkit';
-import { isReachable } from '../src/host/binds.ts';
+import { isReachable } from '../src/machine/binds.ts';
 import { NAMESPACES } from './helpers.ts';
 
 const NOBODY = 65534;

@@ -128,17 +128,21 @@ test('a script that the kernel would refuse fails with its cause', posix, async 
   }
 });
 
-test("the command's environment and programs sway nothing before the gate", NAMESPACES.bubblewrap, async () => {
-  const marks = folder();
-  chmodSync(marks, 0o777);
-  const planted = executable(`#!/bin/sh\n: >${marks}/ran\n`);
-  const root = folder({ 'bin/bwrap': planted, 'bin/strace': planted, 'bin/sh': symlink('/bin/sh'), hook: planted });
-  const env = { PATH: `${root}/bin`, ENV: `${root}/hook`, BASH_ENV: `${root}/hook`, LD_PRELOAD: 'absent.so' };
-  const hostEnv = { PATH: `${root}/bin:${process.env.PATH}` };
-  const result = await run({ backend: 'bubblewrap', mounts: [root], hostEnv, env, ...sh('echo $PATH') });
-  assert.deepEqual([result.stdout, existsSync(`${marks}/ran`)], [`${root}/bin\n`, false]);
-  assert.equal(result.stderr.head.match(/absent\.so/g).length, 1);
-});
+test(
+  "the command's environment and programs sway nothing before the start barrier",
+  NAMESPACES.bubblewrap,
+  async () => {
+    const marks = folder();
+    chmodSync(marks, 0o777);
+    const planted = executable(`#!/bin/sh\n: >${marks}/ran\n`);
+    const root = folder({ 'bin/bwrap': planted, 'bin/strace': planted, 'bin/sh': symlink('/bin/sh'), hook: planted });
+    const env = { PATH: `${root}/bin`, ENV: `${root}/hook`, BASH_ENV: `${root}/hook`, LD_PRELOAD: 'absent.so' };
+    const hostEnv = { PATH: `${root}/bin:${process.env.PATH}` };
+    const result = await run({ backend: 'bubblewrap', mounts: [root], hostEnv, env, ...sh('echo $PATH') });
+    assert.deepEqual([result.stdout, existsSync(`${marks}/ran`)], [`${root}/bin\n`, false]);
+    assert.equal(result.stderr.head.match(/absent\.so/g).length, 1);
+  },
+);
 
 test('never mounts the root, a home or what holds one', NAMESPACES.bubblewrap, async () => {
   const above = folder({ 'me/file': '' });

@@ -2,23 +2,23 @@ import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process'
 import { closeSync, openSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import type { Cleanup } from '../cleanup.ts';
-import type { Gate } from '../gate.ts';
 import type { LimitLog } from '../limit-log.ts';
 import { inheritedFds } from '../linux/proc.ts';
 import type { Recorder } from '../observe/recorder.ts';
-import type { Request } from '../request.ts';
+import type { LaunchRequest } from '../request.ts';
+import type { StartBarrier } from '../start-barrier.ts';
 import type { Enforcement, Limits, Receipt, Scratch } from '../types.ts';
 
 /** One try at a request, on one backend. */
-export interface Attempt extends Request {
+export interface LaunchAttempt extends LaunchRequest {
   readonly cleanup: Cleanup;
   readonly recorder: Recorder;
   readonly limitLog: LimitLog;
 }
 
-/** A boundary that is built and checked, with the command still waiting at its gate. */
+/** A boundary that is built and checked, with the command still waiting at its start barrier. */
 export interface Boundary {
-  readonly gate: Gate;
+  readonly barrier: StartBarrier;
   readonly receipt: Receipt;
   readonly scratch: Scratch;
   readonly pid: number | undefined;
@@ -34,7 +34,7 @@ export interface Boundary {
   settle(): Promise<string[]>;
 }
 
-export type Backend = (attempt: Attempt) => Promise<Boundary>;
+export type Backend = (attempt: LaunchAttempt) => Promise<Boundary>;
 
 export const baseEnv = ({ home, tmp }: Scratch) => ({
   HOME: home,

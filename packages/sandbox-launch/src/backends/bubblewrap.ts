@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
-import { GATE } from '../gate.ts';
 import { canFilter } from '../linux/bpf.ts';
-import { type Builder, FILTER_FD, INFO_FD, START_FD } from '../linux/build.ts';
+import { FILTER_FD, INFO_FD, type NamespaceBuilder, START_FD } from '../linux/build.ts';
 import { DEVICES } from '../linux/layout.ts';
+import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
 
@@ -13,7 +13,7 @@ const ISOLATION = ['user', 'ipc', 'pid', 'net', 'cgroup-try'].map((name) => `--u
  * `--dev` and `--disable-userns` would each nest a second user namespace, and leave no way into the one that owns
  * the network. So devices are bound one by one, and the system call filter forbids user namespaces.
  */
-const builder: Builder = {
+const builder: NamespaceBuilder = {
   name: 'bubblewrap',
   program: 'bwrap',
   launcherOwnsNetwork: false,
@@ -34,7 +34,7 @@ const builder: Builder = {
       ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(basename(path), text), path]),
       ...layout.binds.flatMap(({ source, target }) => ['--ro-bind', source, target]),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
-      ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', GATE],
+      ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', BARRIER_SCRIPT],
     ];
   },
 };

@@ -3,28 +3,28 @@ import { basename, dirname } from 'node:path';
 import { bridgeTo } from '../containers/bridge.ts';
 import { cgroupSampler } from '../containers/cgroup.ts';
 import { containerPath, findInImage } from '../containers/command.ts';
-import { Engine, type EngineName } from '../containers/engine.ts';
+import { ContainerEngine, type EngineName } from '../containers/engine.ts';
 import { type ContainerSpec, PROXY_VARIABLES } from '../containers/run-arguments.ts';
 import { startContainer } from '../containers/start.ts';
 import { containerLimits, localPid, readInside, verifyContainer } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser, socketCovers } from '../host/binds.ts';
-import { isInside, isInsideAny, outermost, statOf } from '../host/paths.ts';
-import { hostScratch, sampleHostScratch, scratchFolders } from '../host/scratch.ts';
-import { TempFolder } from '../host/temp-folder.ts';
+import { type Bind, openToSandboxUser, socketCovers } from '../machine/binds.ts';
+import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
+import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
+import { TempFolder } from '../machine/temp-folder.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
-import { type Attempt, type Backend, type Boundary, baseEnv } from './backend.ts';
+import { type Backend, type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
 
 /** Each mount at its real path, and again at the path that was given if that is a link from elsewhere. */
-function readOnlyBinds({ host }: Attempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
-  const real = outermost(host.realMounts);
+function readOnlyBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
+  const real = outermost(machine.realMounts);
   const own = real.flatMap((path, index) =>
     asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
   );
   const binds = [...own, ...socketCovers(own, temp)];
-  const aliases = outermost(host.mounts.filter((path) => !isInsideAny(path, real))).flatMap((alias) => {
-    const path = host.realMounts[host.mounts.indexOf(alias)] ?? alias;
+  const aliases = outermost(machine.mounts.filter((path) => !isInsideAny(path, real))).flatMap((alias) => {
+    const path = machine.realMounts[machine.mounts.indexOf(alias)] ?? alias;
     const below = binds.filter(({ target }) => isInside(target, path));
     const whole = below[0]?.target === path ? below : [{ source: path, target: path }, ...below];
     return whole.map(({ source, target }) => ({ source, target: alias + target.slice(path.length) }));
@@ -44,20 +44,20 @@ function makeMountPoints(binds: readonly Bind[], folders: readonly ScratchFolder
   }
 }
 
-async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Boundary> {
-  const { host, cleanup, recorder, limitLog, limits, options } = attempt;
-  const engine = new Engine(engineName, host);
-  host.checkMounts();
-  const scratch = privateScratch(host.realMounts);
+async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Promise<Boundary> {
+  const { machine, cleanup, recorder, limitLog, limits, options } = attempt;
+  const engine = new ContainerEngine(engineName, machine);
+  machine.checkMounts();
+  const scratch = privateScratch(machine.realMounts);
   const command = commandFor(attempt, scratch);
-  const temp = new TempFolder(host.tmp, cleanup, host.env);
+  const temp = new TempFolder(machine.tmp, cleanup, machine.env);
   const swept = engine.sweep();
   cleanup.add(() => swept);
 
   // Anyone but root runs it as themselves, so that they can remove what it writes.
   const owner = process.geteuid?.() === 0 ? SANDBOX_ID : undefined;
   const user = `${process.geteuid?.() || SANDBOX_ID}:${process.getegid?.() || SANDBOX_ID}`;
-  const folders = scratchFolders(scratch, hostScratch(temp));
+  const folders = scratchFolders(scratch, diskScratch(temp));
   const writable = folders.map(({ inside, outside }) => ({ source: outside, target: inside }));
   // Without an account, a program that asks for its own user name fails.
   const passwd = temp.file('passwd', `root:x:0:0::/root:/bin/sh\n${HOSTNAME}:x:${user}::${scratch.home}:/bin/sh\n`);
@@ -76,11 +76,11 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
     readOnly,
   };
 
-  const gate = await startContainer(engine, spec, temp, attempt);
-  const [[inspection], inside] = await Promise.all([engine.inspect(spec.name), readInside(gate)]);
+  const barrier = await startContainer(engine, spec, temp, attempt);
+  const [[inspection], inside] = await Promise.all([engine.inspect(spec.name), readInside(barrier)]);
   const checks = verifyContainer(spec, inspection, inside);
-  const start = await findInImage(command, gate, host, image);
-  await gate.ask(`unset ${PROXY_VARIABLES.join(' ')}`);
+  const start = await findInImage(command, barrier, machine, image);
+  await barrier.ask(`unset ${PROXY_VARIABLES.join(' ')}`);
   if (attempt.observe)
     recorder.watchScratch(
       folders,
@@ -91,11 +91,11 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
   const sample = () => {
     sampleCgroup();
-    sampleHostScratch(folders, attempt);
+    sampleDiskScratch(folders, attempt);
   };
 
   return {
-    gate,
+    barrier,
     scratch,
     receipt: {
       backend: engineName,
@@ -107,13 +107,13 @@ async function inContainer(engineName: EngineName, attempt: Attempt): Promise<Bo
     },
     pid,
     hasInit: true,
-    open: () => gate.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
+    open: () => barrier.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
     signal: (name) => engine.run(['kill', '--signal', name, spec.name]),
     sample,
     connect: (port) => bridgeTo(port, engine, temp.path, attempt),
     async settle() {
       sample();
-      const [after] = gate.child.exitCode === 0 ? [] : await engine.inspect(spec.name);
+      const [after] = barrier.child.exitCode === 0 ? [] : await engine.inspect(spec.name);
       if (after?.State?.OOMKilled) limitLog.reached('memory');
       return [];
     },

@@ -3,31 +3,31 @@ import { privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { AddressBook } from '../egress/address-book.ts';
 import { openEgress } from '../egress/relay.ts';
 import { orUndefined, SandboxError } from '../errors.ts';
-import { needsEnvProgram } from '../gate.ts';
-import { isReachable } from '../host/binds.ts';
-import { isInsideAny } from '../host/paths.ts';
-import { findProgram } from '../host/program.ts';
-import { scratchFolders } from '../host/scratch.ts';
-import { TEMP_PREFIX, TempFolder } from '../host/temp-folder.ts';
-import { type Builder, type Built, buildToGate } from '../linux/build.ts';
-import { currentIdentity, type Identity } from '../linux/identity.ts';
+import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
+import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
 import { planLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
 import { isAlive, sendSignal } from '../linux/proc.ts';
 import { SocketMaker } from '../linux/socket-maker.ts';
 import { verifyNamespaces } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
+import { isReachable } from '../machine/binds.ts';
+import { isInsideAny } from '../machine/paths.ts';
+import { findProgram } from '../machine/program.ts';
+import { scratchFolders } from '../machine/scratch.ts';
+import { TEMP_PREFIX, TempFolder } from '../machine/temp-folder.ts';
 import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
 import { commandFor } from '../request.ts';
+import { needsEnvProgram } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until } from '../wait.ts';
-import { type Attempt, type Boundary, baseEnv, onEitherLoopback } from './backend.ts';
+import { type Boundary, baseEnv, type LaunchAttempt, onEitherLoopback } from './backend.ts';
 
-function openTemp({ host, cleanup }: Attempt, { drops }: Identity): TempFolder {
+function openTemp({ machine, cleanup }: LaunchAttempt, { drops }: UserIdentity): TempFolder {
   // Within a mount, the folder would show inside, along with the mounts that are made in it.
   const suits = (parent: string) =>
-    !isInsideAny(parent, host.realMounts) && (!drops || isReachable(`${parent}/${TEMP_PREFIX}`));
-  const temp = new TempFolder([host.tmp, '/tmp', '/var/tmp'].find(suits) ?? host.tmp, cleanup);
+    !isInsideAny(parent, machine.realMounts) && (!drops || isReachable(`${parent}/${TEMP_PREFIX}`));
+  const temp = new TempFolder([machine.tmp, '/tmp', '/var/tmp'].find(suits) ?? machine.tmp, cleanup);
   if (drops) {
     chownSync(temp.path, 0, SANDBOX_ID);
     chmodSync(temp.path, 0o710);
@@ -36,7 +36,7 @@ function openTemp({ host, cleanup }: Attempt, { drops }: Identity): TempFolder {
 }
 
 /** Handles on the sandbox's own folders, taken while it is still empty. They stay readable after it has ended. */
-function holdFolders({ pids }: Built, scratch: Scratch, { cleanup }: Attempt) {
+function holdFolders({ pids }: BuiltSandbox, scratch: Scratch, { cleanup }: LaunchAttempt) {
   const hold = (folder: string) => {
     const fd = openSync(`/proc/${pids.main}/root${folder}`, 'r');
     cleanup.add(() => closeSync(fd));
@@ -47,7 +47,7 @@ function holdFolders({ pids }: Built, scratch: Scratch, { cleanup }: Attempt) {
 }
 
 /** Opens the ways in and out that were asked for, and returns the way in. */
-async function openNetwork(owner: number, identity: Identity, book: AddressBook, attempt: Attempt) {
+async function openNetwork(owner: number, identity: UserIdentity, book: AddressBook, attempt: LaunchAttempt) {
   const { allowed, options } = attempt;
   if (allowed.length === 0 && !options.inbound) return undefined;
   const maker = new SocketMaker(owner, identity, attempt);
@@ -57,25 +57,25 @@ async function openNetwork(owner: number, identity: Identity, book: AddressBook,
 }
 
 /** The sandbox that bubblewrap and unshare both build. */
-export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<Boundary> {
-  const { host, recorder, observe, allowed } = attempt;
+export async function inNamespaces(builder: NamespaceBuilder, attempt: LaunchAttempt): Promise<Boundary> {
+  const { machine, recorder, observe, allowed } = attempt;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
-  const tool = host.tool(builder.program);
+  const tool = machine.tool(builder.program);
   if (!tool) throw new SandboxError('unavailable', `${builder.program} is not installed`);
-  host.checkMounts();
-  const scratch = privateScratch(host.realMounts);
+  machine.checkMounts();
+  const scratch = privateScratch(machine.realMounts);
   const command = commandFor(attempt, scratch);
-  const program = findProgram(command, host);
+  const program = findProgram(command, machine);
   const identity = currentIdentity();
   const temp = openTemp(attempt, identity);
   const book = new AddressBook(allowed, command);
 
   const contents = { scratch, needs: program.needs, hosts: book.hostsFile(), asOtherUser: identity.drops };
-  const planned = planLayout(contents, host, temp);
+  const planned = planLayout(contents, machine, temp);
   const resolver = observe && { source: serveResolver(temp, book, attempt), target: RESOLVER_SOCKET };
   const layout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
-  const built = await buildToGate(builder, tool, { layout, temp, identity, scratch }, attempt);
-  const { gate, pids, trace } = built;
+  const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt);
+  const { barrier, pids, trace } = built;
   const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
   const limits = appliedLimits(pids.main, attempt.limits);
 
@@ -97,13 +97,13 @@ export async function inNamespaces(builder: Builder, attempt: Attempt): Promise<
   const network = allowed.length > 0 ? 'allow-list' : 'none';
   const allowedHosts = allowed.length > 0 && { allowedHosts: allowed.map(({ text }) => text) };
   return {
-    gate,
+    barrier,
     scratch,
     receipt: { backend: builder.name, verified: true, checks, network, ...allowedHosts, limits },
     pid: pids.main,
     hasInit: true,
     open() {
-      gate.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } });
+      barrier.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } });
       // Mounts keep their sources alive, so the folder can go now, unless it holds mount points itself.
       if (!layout.binds.some(({ source }) => source.startsWith(`${temp.path}/open/`)))
         setImmediate(orUndefined, () => temp.remove());

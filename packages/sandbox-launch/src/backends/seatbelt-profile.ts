@@ -1,4 +1,4 @@
-import { ancestors } from '../host/paths.ts';
+import { ancestors } from '../machine/paths.ts';
 
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes'],
@@ -26,7 +26,7 @@ const SYSCTLS = [
   'kern.secure_kernel',
 ];
 
-export interface Access {
+export interface SeatbeltAccess {
   readonly readable: readonly string[];
   readonly writable: readonly string[];
   /** Links that lead to what is readable. */
@@ -35,7 +35,7 @@ export interface Access {
 }
 
 /** Arguments of `sandbox-exec`. Paths go in as parameters, so none can change the profile's text. */
-export function seatbeltArguments({ readable, writable, links, listens }: Access): string[] {
+export function seatbeltArguments({ readable, writable, links, listens }: SeatbeltAccess): string[] {
   const parameters: string[] = [];
   const given = (filter: string, paths: readonly string[]) =>
     paths.map((path) => `(${filter} (param "P${parameters.push(path)}"))`).join(' ');

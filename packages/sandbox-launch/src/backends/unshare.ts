@@ -1,14 +1,14 @@
 import { symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
-import { GATE } from '../gate.ts';
-import type { Bind } from '../host/binds.ts';
-import { isInside, statOf } from '../host/paths.ts';
-import type { Builder, Site } from '../linux/build.ts';
+import type { BuildInput, NamespaceBuilder } from '../linux/build.ts';
 import { fstabLine } from '../linux/fstab.ts';
 import { DEVICES } from '../linux/layout.ts';
-import { type Mount, parseMounts, readProc } from '../linux/proc.ts';
+import { type MountEntry, parseMounts, readProc } from '../linux/proc.ts';
+import type { Bind } from '../machine/binds.ts';
+import { isInside, statOf } from '../machine/paths.ts';
 import { quoteAll } from '../shell.ts';
+import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
 
@@ -45,11 +45,11 @@ mount -n -o remount,bind,ro /
 exec ${DROP} /bin/sh -c "$1" "$2"`;
 
 /** In a user namespace a remount must repeat the restrictions of the original. */
-const readOnlyOptions = (mount: Mount | undefined) =>
+const readOnlyOptions = (mount: MountEntry | undefined) =>
   `ro,nosuid,nodev${mount?.options.includes('noexec') ? ',noexec' : ''}`;
 
 /** Everything but the mounts is made out here, and copied into the new root in one go. */
-function writeSkeleton({ layout, temp }: Site, binds: readonly Bind[]): void {
+function writeSkeleton({ layout, temp }: BuildInput, binds: readonly Bind[]): void {
   temp.folder('root/proc');
   for (const [path, text] of layout.files) temp.file(`root${path}`, text);
   for (const { target } of binds) {
@@ -62,14 +62,14 @@ function writeSkeleton({ layout, temp }: Site, binds: readonly Bind[]): void {
   }
 }
 
-const builder: Builder = {
+const builder: NamespaceBuilder = {
   name: 'unshare',
   program: 'unshare',
   launcherOwnsNetwork: true,
   takesFilter: false,
   tellPid: [],
-  build(site, { limits }) {
-    const { layout, temp } = site;
+  build(input, { limits }) {
+    const { layout, temp } = input;
     const root = temp.folder('mount');
     const tmpfs = (folder: string, size: number) =>
       fstabLine('tmpfs', root + folder, 'tmpfs', `size=${size},mode=755,nosuid,nodev,X-mount.mkdir`);
@@ -91,11 +91,11 @@ const builder: Builder = {
       }
     }
     temp.file('binds.fstab', lines.join(''));
-    writeSkeleton(site, [...layout.binds, ...DEVICES.map((device) => ({ source: device, target: device }))]);
+    writeSkeleton(input, [...layout.binds, ...DEVICES.map((device) => ({ source: device, target: device }))]);
 
     const namespaces = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--ipc', '--uts', '--cgroup'];
     const script = setUp(remounts.join('\n'));
-    return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, INIT, GATE];
+    return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, INIT, BARRIER_SCRIPT];
   },
 };
 

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { Duplex } from 'node:stream';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { SandboxError } from '../errors.ts';
-import type { Engine } from './engine.ts';
+import type { ContainerEngine } from './engine.ts';
 
 const REFUSED = 111;
 
@@ -20,10 +20,15 @@ const attempt = (host, otherwise) => {
 attempt('127.0.0.1', () => attempt('::1', () => process.exit(${REFUSED})));`;
 
 /** A container without a network has no port to publish, so a connection goes through `exec`. It is named after `folder`. */
-export function bridgeTo(port: number, engine: Engine, folder: string, { host, cleanup }: Attempt): Promise<Duplex> {
+export function bridgeTo(
+  port: number,
+  engine: ContainerEngine,
+  folder: string,
+  { machine, cleanup }: LaunchAttempt,
+): Promise<Duplex> {
   const args = ['exec', '--interactive', basename(folder), 'node', '-e', SCRIPT, String(port)];
   const child = spawn(engine.program, args, {
-    env: host.env,
+    env: machine.env,
     cwd: folder,
     stdio: ['pipe', 'pipe', 'ignore'],
     windowsHide: true,

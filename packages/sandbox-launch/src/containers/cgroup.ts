@@ -1,5 +1,5 @@
-import { readText } from '../host/read-text.ts';
 import type { LimitLog } from '../limit-log.ts';
+import { readText } from '../machine/read-text.ts';
 
 /** Returns a function that reads the kernel's counts of refusals for a local container. */
 export function cgroupSampler(pid: number, limitLog: LimitLog): () => void {

@@ -2,8 +2,8 @@ import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { orUndefined, SandboxError } from '../errors.ts';
-import type { Host } from '../host/host.ts';
-import { removeFolder, TEMP_PREFIX } from '../host/temp-folder.ts';
+import type { Machine } from '../machine/machine.ts';
+import { removeFolder, TEMP_PREFIX } from '../machine/temp-folder.ts';
 
 export type EngineName = 'docker' | 'podman';
 
@@ -24,7 +24,7 @@ function isRunning(pid: number): boolean {
 }
 
 /** The part of `inspect` that Docker and Podman share. */
-export interface Inspection {
+export interface ContainerInspection {
   readonly Id: string;
   readonly Name: string;
   readonly State?: { readonly Pid?: number; readonly OOMKilled?: boolean };
@@ -33,17 +33,17 @@ export interface Inspection {
 }
 
 /** A container engine's command-line client. */
-export class Engine {
+export class ContainerEngine {
   readonly name: EngineName;
   readonly program: string;
-  readonly #host: Host;
+  readonly #machine: Machine;
 
-  constructor(name: EngineName, host: Host) {
-    const program = host.tool(name);
+  constructor(name: EngineName, machine: Machine) {
+    const program = machine.tool(name);
     if (!program) throw new SandboxError('unavailable', `${name} is not installed`);
     this.name = name;
     this.program = program;
-    this.#host = host;
+    this.#machine = machine;
   }
 
   async run(
@@ -52,7 +52,7 @@ export class Engine {
   ) {
     const { execa } = await import('execa');
     return execa(this.program, args, {
-      env: this.#host.env,
+      env: this.#machine.env,
       extendEnv: false,
       reject: false,
       stdin: 'ignore',
@@ -60,7 +60,7 @@ export class Engine {
     });
   }
 
-  async inspect(...containers: string[]): Promise<Inspection[]> {
+  async inspect(...containers: string[]): Promise<ContainerInspection[]> {
     const { stdout } = await this.run(['container', 'inspect', ...containers]);
     return orUndefined(() => JSON.parse(stdout)) ?? [];
   }
@@ -83,7 +83,7 @@ export class Engine {
       const name = Name.replace(/^\//, '');
       if (!new RegExp(`^${TEMP_PREFIX}\\w+$`).test(name) || isRunning(Number(Config?.Labels?.[OWNER]))) continue;
       await this.run(this.removal(name));
-      orUndefined(() => removeFolder(join(this.#host.tmp, name)));
+      orUndefined(() => removeFolder(join(this.#machine.tmp, name)));
     }
   }
 }

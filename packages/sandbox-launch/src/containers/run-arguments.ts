@@ -1,6 +1,6 @@
 import { HOSTNAME } from '../defaults.ts';
-import { GATE } from '../gate.ts';
-import type { Bind } from '../host/binds.ts';
+import type { Bind } from '../machine/binds.ts';
+import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import type { Limits } from '../types.ts';
 import { type EngineName, ownerLabels } from './engine.ts';
 
@@ -27,7 +27,7 @@ export interface ContainerSpec {
 }
 
 /** Ways round an engine's refusal, each taken only after it has refused. */
-export interface Concessions {
+export interface Workarounds {
   readonly noCpuLimit?: boolean;
   readonly runc?: boolean;
 }
@@ -41,7 +41,7 @@ function mount({ source, target }: Bind, ...flags: string[]): string[] {
   ];
 }
 
-export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Concessions): string[] {
+export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarounds): string[] {
   const { memoryBytes, processes, cpus, scratchBytes } = spec.limits;
   const podman = ['--read-only-tmpfs=false', '--http-proxy=false', '--image-volume=ignore'];
   if (process.geteuid?.() !== 0) podman.push('--userns=keep-id');
@@ -59,6 +59,6 @@ export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Concessi
     ...(spec.engine === 'podman' ? podman : PROXY_VARIABLES.map((name) => `--env=${name}=`)),
     ...spec.writable.flatMap((bind) => mount(bind)),
     ...spec.readOnly.flatMap((bind) => mount(bind, 'readonly')),
-    ...['--entrypoint=/bin/sh', spec.image, '-c', INIT, GATE],
+    ...['--entrypoint=/bin/sh', spec.image, '-c', INIT, BARRIER_SCRIPT],
   ];
 }

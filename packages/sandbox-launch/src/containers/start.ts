@@ -1,11 +1,11 @@
-import { type Attempt, spawnApart } from '../backends/backend.ts';
+import { type LaunchAttempt, spawnApart } from '../backends/backend.ts';
 import { SandboxError } from '../errors.ts';
-import { Gate } from '../gate.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import { quoteAll } from '../shell.ts';
+import { StartBarrier } from '../start-barrier.ts';
 import { within } from '../wait.ts';
-import type { Engine } from './engine.ts';
-import { type Concessions, type ContainerSpec, runArguments } from './run-arguments.ts';
+import type { ContainerEngine } from './engine.ts';
+import { type ContainerSpec, runArguments, type Workarounds } from './run-arguments.ts';
 
 const NO_IMAGE = /no such image|image not known|unable to find image/i;
 const NO_ENGINE = /cannot connect|error during connect|failed to connect|permission denied.*(docker|socket)/i;
@@ -25,52 +25,52 @@ function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxE
   return new SandboxError('unavailable', message, noShell ? { remedy: 'Use an image that has /bin/sh.' } : {});
 }
 
-/** Starts the container and waits until a shell stands at its gate. */
+/** Starts the container and waits until a shell stands at its start barrier. */
 export async function startContainer(
-  engine: Engine,
+  engine: ContainerEngine,
   spec: ContainerSpec,
   temp: TempFolder,
-  attempt: Attempt,
-): Promise<Gate> {
-  const { cleanup, host, options } = attempt;
+  attempt: LaunchAttempt,
+): Promise<StartBarrier> {
+  const { cleanup, machine, options } = attempt;
   // Should we be killed, the container may still be in the making. So it is removed at once, and again a little later.
   const removal = quoteAll([engine.program, ...engine.removal(spec.name)]);
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
 
-  const start = async (concessions: Concessions, pull: boolean): Promise<Gate> => {
+  const start = async (workarounds: Workarounds, pull: boolean): Promise<StartBarrier> => {
     // Podman's monitor leaves a file in its working folder when memory runs out.
     const child = spawnApart(
-      [engine.program, ...runArguments(spec, concessions)],
-      { env: host.env, cwd: temp.path },
+      [engine.program, ...runArguments(spec, workarounds)],
+      { env: machine.env, cwd: temp.path },
       cleanup,
     );
-    const gate = new Gate(child, options.signal);
+    const barrier = new StartBarrier(child, options.signal);
     let mayExist = true;
     const remove = async () => {
       if (!mayExist) return;
       mayExist = false;
       // Stopping a client half way through `run` could leave a container that appears after we have removed it.
-      gate.stdin.end();
-      if (!(await within(10_000, gate.exited))) child.kill('SIGKILL');
+      barrier.stdin.end();
+      if (!(await within(10_000, barrier.exited))) child.kill('SIGKILL');
       await engine.remove(spec.name);
     };
     cleanup.add(remove);
     try {
-      await gate.ask(':');
-      return gate;
+      await barrier.ask(':');
+      return barrier;
     } catch (error) {
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       const { message } = error;
       if (NO_ENGINE.test(message) || NO_IMAGE.test(message)) mayExist = false;
       await remove().catch(() => {});
-      if (!concessions.runc && /hybrid mode not supported/.test(message))
-        return start({ ...concessions, runc: true }, pull);
-      if (!concessions.noCpuLimit && /\bcpu\b/i.test(message)) return start({ ...concessions, noCpuLimit: true }, pull);
+      if (!workarounds.runc && /hybrid mode not supported/.test(message))
+        return start({ ...workarounds, runc: true }, pull);
+      if (!workarounds.noCpuLimit && /\bcpu\b/i.test(message)) return start({ ...workarounds, noCpuLimit: true }, pull);
       if (!pull || !NO_IMAGE.test(message)) throw withRemedy(message, spec);
       const { failed, stderr } = await engine.run(['pull', '--quiet', spec.image], { cancelSignal: options.signal });
       if (failed)
         throw new SandboxError('unavailable', `${spec.image} could not be pulled: ${stderr.trim().slice(-400)}`);
-      return start(concessions, false);
+      return start(workarounds, false);
     }
   };
   return start({}, attempt.pull);

@@ -1,9 +1,9 @@
 import { limitsWith } from '../backends/backend.ts';
-import type { Gate } from '../gate.ts';
 import { kernelChecks, noneOf, requireAll } from '../linux/checks.ts';
 import { field, readProc } from '../linux/proc.ts';
+import type { StartBarrier } from '../start-barrier.ts';
 import type { Receipt } from '../types.ts';
-import type { Inspection } from './engine.ts';
+import type { ContainerInspection } from './engine.ts';
 import type { ContainerSpec } from './run-arguments.ts';
 
 const PROCESS_FILES = ['status', 'net/dev', 'mountinfo'];
@@ -14,17 +14,17 @@ const LIMIT_FILES = {
 };
 
 /** With the shell's own commands alone, as the image may have no others. */
-export async function readInside(gate: Gate): Promise<Map<string, string>> {
+export async function readInside(barrier: StartBarrier): Promise<Map<string, string>> {
   const limits = Object.values(LIMIT_FILES).flatMap((names) => names.map((name) => `/sys/fs/cgroup/${name}`));
   const files = [...PROCESS_FILES.map((name) => `/proc/self/${name}`), ...limits].join(' ');
   const print = `while IFS= read -r _line; do printf '%s\\n' "$_line"; done <$_file`;
-  const answer = await gate.ask(`for _file in ${files}; do [ -r $_file ] && echo "==$_file" && ${print}; done`);
+  const answer = await barrier.ask(`for _file in ${files}; do [ -r $_file ] && echo "==$_file" && ${print}; done`);
   const parts = answer.split(/^==\/(?:proc\/self|sys\/fs\/cgroup)\/(\S+)$/m).slice(1);
   return new Map(parts.flatMap((name, index) => (index % 2 === 0 ? [[name, parts[index + 1] ?? '']] : [])));
 }
 
 /** The container's first process, if it runs on our kernel and we can see it. */
-export function localPid({ Id, State }: Inspection): number | undefined {
+export function localPid({ Id, State }: ContainerInspection): number | undefined {
   return State?.Pid && readProc(`/proc/${State.Pid}/cgroup`)?.includes(Id) ? State.Pid : undefined;
 }
 
@@ -35,7 +35,7 @@ const ENGINE_FILES =
 /** The engine's word, and the kernel's: from outside where we can see the process, else through the image's shell. */
 export function verifyContainer(
   spec: ContainerSpec,
-  inspection: Inspection | undefined,
+  inspection: ContainerInspection | undefined,
   inside: ReadonlyMap<string, string>,
 ) {
   const config = inspection?.HostConfig ?? {};

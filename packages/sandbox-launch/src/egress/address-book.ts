@@ -3,7 +3,7 @@ import type { Command } from '../types.ts';
 import type { AllowedHost } from './allow-list.ts';
 
 /** A place inside the sandbox's network where a connection is taken outside. */
-export interface Endpoint {
+export interface RelayEndpoint {
   readonly host: string;
   readonly address: string;
   readonly port: number;
@@ -25,7 +25,7 @@ function portsOf({ host, port }: AllowedHost, { args, env }: Required<Command>):
 
 /** Gives each name a loopback address of its own inside the sandbox, so that a connection tells whom it is meant for. */
 export class AddressBook {
-  readonly endpoints: readonly Endpoint[];
+  readonly endpoints: readonly RelayEndpoint[];
   readonly #addresses = new Map<string, string>();
   readonly #names = new Map<string, string>();
 

@@ -1,7 +1,7 @@
 import { connect, isIP, type Socket } from 'node:net';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import type { SocketMaker } from '../linux/socket-maker.ts';
-import type { AddressBook, Endpoint } from './address-book.ts';
+import type { AddressBook, RelayEndpoint } from './address-book.ts';
 import { permittedAddresses } from './guard.ts';
 
 const MAX_CONNECTIONS = 256;
@@ -34,7 +34,7 @@ function refuse(inside: Socket): void {
  * Listens inside the sandbox's network on each allowed endpoint, and carries the bytes out from here. The client sees
  * an ordinary TCP connection, so it needs no proxy settings, and its TLS runs end to end.
  */
-export async function openEgress(book: AddressBook, maker: SocketMaker, attempt: Attempt): Promise<void> {
+export async function openEgress(book: AddressBook, maker: SocketMaker, attempt: LaunchAttempt): Promise<void> {
   const { allowed, recorder, cleanup } = attempt;
   const { lookup } = await import('node:dns/promises');
   const open = new Set<Socket>();
@@ -46,7 +46,7 @@ export async function openEgress(book: AddressBook, maker: SocketMaker, attempt:
     for (const socket of open) socket.destroy();
   });
 
-  const relay = async ({ host, port }: Endpoint, inside: Socket) => {
+  const relay = async ({ host, port }: RelayEndpoint, inside: Socket) => {
     if (open.size >= 2 * MAX_CONNECTIONS) return inside.destroy();
     track(inside).allowHalfOpen = true;
     const judge = recorder.network.attempt(host, port);

@@ -6,7 +6,7 @@ import { killGroup } from './proc.ts';
 
 /**
  * Starts strace on the process that the builder names on `info`, and calls `ready` once it has attached or failed to.
- * Either way the launch is safe: with no tracer, the filter fails the `execve` of the gate's shell.
+ * Either way the launch is safe: with no tracer, the filter fails the `execve` of the start barrier's shell.
  */
 export function attachTracer(info: Readable, trace: Trace, options: SpawnOptions, cleanup: Cleanup, ready: () => void) {
   let said = '';

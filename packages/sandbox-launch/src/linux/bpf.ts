@@ -21,14 +21,14 @@ const RESULTS = {
 };
 
 /** A test of an argument's low 32 bits. */
-export type Condition = readonly [argument: number, test: 'is' | 'hasAny', value: number];
+export type ArgumentTest = readonly [argument: number, test: 'is' | 'hasAny', value: number];
 
-export type Rule = readonly [call: Syscall, result: keyof typeof RESULTS, ...conditions: Condition[]];
+export type FilterRule = readonly [call: Syscall, result: keyof typeof RESULTS, ...conditions: ArgumentTest[]];
 
 export const canFilter = (): boolean => ABIS[process.arch] !== undefined;
 
 /** A classic BPF program in which the first rule that matches decides, and what none matches is allowed. */
-export function compile(rules: readonly Rule[]): Buffer {
+export function compile(rules: readonly FilterRule[]): Buffer {
   const { audit = 0, column = 0 } = ABIS[process.arch] ?? {};
   const words: number[] = [];
   const add = (code: number, operand: number, skipIfTrue = 0, skipIfFalse = 0) =>

@@ -1,33 +1,33 @@
 import type { Readable, Writable } from 'node:stream';
-import { type Attempt, spawnApart } from '../backends/backend.ts';
+import { type LaunchAttempt, spawnApart } from '../backends/backend.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { Gate } from '../gate.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import { TRACED_CALLS } from '../observe/calls.ts';
 import { emptyDecoysOrder } from '../observe/decoys.ts';
 import { Trace } from '../observe/trace.ts';
+import { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { within } from '../wait.ts';
 import { attachTracer } from './attach.ts';
 import { stageForSandboxUser } from './drop-root.ts';
-import type { Identity } from './identity.ts';
-import type { Layout } from './layout.ts';
+import type { UserIdentity } from './identity.ts';
+import type { SandboxLayout } from './layout.ts';
 import { limitOrders, onOneCpu } from './limits.ts';
 import { killGroup, readProc } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { seccompFilter } from './seccomp.ts';
 import { findPids, type Pids } from './verify.ts';
 
-export interface Site {
-  readonly layout: Layout;
+export interface BuildInput {
+  readonly layout: SandboxLayout;
   readonly temp: TempFolder;
-  readonly identity: Identity;
+  readonly identity: UserIdentity;
   readonly scratch: Scratch;
 }
 
 /** What differs between the two ways of building the same sandbox. */
-export interface Builder {
+export interface NamespaceBuilder {
   readonly name: 'bubblewrap' | 'unshare';
   readonly program: string;
   /** Whether the user namespace that owns the network is the launcher's rather than the command's. */
@@ -38,11 +38,11 @@ export interface Builder {
   readonly takesFilter: boolean;
   /** Arguments that make it name the sandbox's first process on `INFO_FD`. */
   readonly tellPid: readonly string[];
-  build(site: Site, attempt: Attempt): string[];
+  build(input: BuildInput, attempt: LaunchAttempt): string[];
 }
 
-export interface Built {
-  readonly gate: Gate;
+export interface BuiltSandbox {
+  readonly barrier: StartBarrier;
   readonly pids: Pids;
   readonly trace: Trace | undefined;
 }
@@ -55,28 +55,33 @@ export const [FILTER_FD, START_FD, INFO_FD] = [3, 4, 5];
  */
 type Tracing = 'attached' | 'around' | 'none';
 
-/** Starts the builder, with strace where that works, and waits until a shell stands at the gate. */
-export async function buildToGate(builder: Builder, tool: string, site: Site, attempt: Attempt): Promise<Built> {
-  const { host, cleanup, observe, options } = attempt;
-  const { temp, identity, scratch } = site;
-  const { binds, prefix } = stageForSandboxUser(site.layout.binds, temp, identity);
-  const args = builder.build({ ...site, layout: { ...site.layout, binds } }, attempt);
+/** Starts the builder, with strace where that works, and waits until a shell stands at the start barrier. */
+export async function buildSandbox(
+  builder: NamespaceBuilder,
+  tool: string,
+  input: BuildInput,
+  attempt: LaunchAttempt,
+): Promise<BuiltSandbox> {
+  const { machine, cleanup, observe, options } = attempt;
+  const { temp, identity, scratch } = input;
+  const { binds, prefix } = stageForSandboxUser(input.layout.binds, temp, identity);
+  const args = builder.build({ ...input, layout: { ...input.layout, binds } }, attempt);
   const apart = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
   const asUser = identity.drops ? { ...apart, uid: SANDBOX_ID, gid: SANDBOX_ID } : apart;
-  // Root cannot create files in a namespace that has no number for it, so the gate does, and we fill them.
+  // Root cannot create files in a namespace that has no number for it, so the start barrier does, and we fill them.
   const decoys = observe && identity.drops ? [emptyDecoysOrder(scratch.home)] : [];
-  const strace = observe && host.tool('strace');
+  const strace = observe && machine.tool('strace');
   const log = strace ? new Trace(strace, temp, attempt) : undefined;
 
-  const start = async (tracing: Tracing): Promise<Built> => {
+  const start = async (tracing: Tracing): Promise<BuiltSandbox> => {
     const trace = tracing === 'none' ? undefined : log;
     const attached = tracing === 'attached';
-    const pin = tracing === 'around' ? onOneCpu(host.tool('taskset', SYSTEM_PATH.split(':'))) : [];
+    const pin = tracing === 'around' ? onOneCpu(machine.tool('taskset', SYSTEM_PATH.split(':'))) : [];
     const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
     const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.tellPid : []), ...args];
     const pipes = (attached ? INFO_FD : builder.startWord ? START_FD : FILTER_FD) + 1;
     const child = spawnApart(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
-    const gate = new Gate(child, options.signal);
+    const barrier = new StartBarrier(child, options.signal);
     for (const pipe of child.stdio.slice(FILTER_FD)) pipe?.on('error', () => {});
     const send = (fd: number, data: string | Buffer | undefined) => {
       const pipe = child.stdio[fd] as Writable;
@@ -85,7 +90,7 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     const launcher = child.pid ?? 0;
     const end = () => {
       killGroup(child);
-      return within(5000, gate.exited);
+      return within(5000, barrier.exited);
     };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`);
     cleanup.add(end);
@@ -97,10 +102,10 @@ export async function buildToGate(builder: Builder, tool: string, site: Site, at
     if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
-      await gate.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));
+      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`);
-      return { gate, pids, trace };
+      return { barrier, pids, trace };
     } catch (error) {
       await end();
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;

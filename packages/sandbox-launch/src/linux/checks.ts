@@ -2,9 +2,9 @@ import { SandboxError } from '../errors.ts';
 import { field, parseMounts } from './proc.ts';
 
 /** What is claimed, and whether it holds. A string says what was found instead. */
-export type Check = readonly [claim: string, holds: boolean | string];
+export type BoundaryCheck = readonly [claim: string, holds: boolean | string];
 
-export function requireAll(checks: readonly Check[]): string[] {
+export function requireAll(checks: readonly BoundaryCheck[]): string[] {
   const failed = checks.filter(([, holds]) => holds !== true);
   if (failed.length === 0) return checks.map(([claim]) => claim);
   const list = failed.map(([claim, found]) => (found ? `${claim} (found ${found})` : claim)).join(', ');
@@ -25,14 +25,14 @@ const hasNoCapabilities = (status: string | undefined): boolean =>
   ['CapEff', 'CapPrm'].every((name) => /^0+$/.test(field(status, name))) &&
   /^[\da-f]*[02468ace]0{9}$/.test(field(status, 'CapBnd'));
 
-export interface ProcessFacts {
+export interface ProcFiles {
   readonly status: string | undefined;
   readonly netDev: string | undefined;
   readonly mountinfo: string | undefined;
 }
 
 /** The checks that every Linux boundary must pass, from the kernel's own files about the waiting process. */
-export function kernelChecks(facts: ProcessFacts, mayBeWritable: (target: string) => boolean): Check[] {
+export function kernelChecks(facts: ProcFiles, mayBeWritable: (target: string) => boolean): BoundaryCheck[] {
   const devices = facts.netDev?.match(/[^\s:]+(?=:)/g) ?? [];
   const mounts = new Map(parseMounts(facts.mountinfo ?? '').map((mount) => [mount.target, mount]));
   const writable = [...mounts.values()].filter(({ options }) => !options.includes('ro')).map(({ target }) => target);

@@ -1,14 +1,14 @@
 import { SANDBOX_ID } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { type Bind, isReachable } from '../host/binds.ts';
-import { statOf } from '../host/paths.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import { type Bind, isReachable } from '../machine/binds.ts';
+import { statOf } from '../machine/paths.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import { fstabLine } from './fstab.ts';
-import type { Identity } from './identity.ts';
+import type { UserIdentity } from './identity.ts';
 
 const STAGE = `mount -n -a -T "$0" && exec setpriv --reuid ${SANDBOX_ID} --regid ${SANDBOX_ID} --clear-groups "$@"`;
 
-export interface Staged {
+export interface StagedBinds {
   readonly binds: readonly Bind[];
   /** Goes before the command, and makes it run as the sandbox's user. Empty when `spawn` can do that alone. */
   readonly prefix: readonly string[];
@@ -18,7 +18,7 @@ export interface Staged {
  * The sandbox's user cannot bind what lies below a folder that is closed to it, such as root's home. Root first binds
  * those sources somewhere open, in a mount namespace of its own, so that the machine's mounts do not change.
  */
-export function stageForSandboxUser(binds: readonly Bind[], temp: TempFolder, identity: Identity): Staged {
+export function stageForSandboxUser(binds: readonly Bind[], temp: TempFolder, identity: UserIdentity): StagedBinds {
   const closed = identity.drops
     ? binds.filter(({ source }) => !source.startsWith(temp.path) && !isReachable(source))
     : [];

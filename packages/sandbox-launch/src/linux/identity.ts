@@ -1,7 +1,7 @@
 import { SANDBOX_ID } from '../defaults.ts';
 import { field, readProc, statusOf } from './proc.ts';
 
-export interface Identity {
+export interface UserIdentity {
   /** We are root, so the sandbox is built by another user. Mapping root to another number would only rename it. */
   readonly drops: boolean;
   /** We may mount and enter namespaces without a user namespace. */
@@ -12,7 +12,7 @@ export interface Identity {
 
 const CAP_SYS_ADMIN = 1n << 21n;
 
-export function currentIdentity(): Identity {
+export function currentIdentity(): UserIdentity {
   if (process.geteuid?.() !== 0) return { drops: false, privileged: false, rootIsMapped: false };
   const ranges = (readProc('/proc/self/uid_map') ?? '0 0 4294967295')
     .trim()

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser, socketCovers } from '../host/binds.ts';
-import type { Host } from '../host/host.ts';
-import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../host/paths.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import { type Bind, openToSandboxUser, socketCovers } from '../machine/binds.ts';
+import type { Machine } from '../machine/machine.ts';
+import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import type { Scratch } from '../types.ts';
 
 /** The whole file tree of a namespace sandbox. Both backends build exactly this. */
-export interface Layout {
+export interface SandboxLayout {
   readonly writable: readonly string[];
   /** Read-only, parents first. */
   readonly binds: readonly Bind[];
@@ -43,11 +43,18 @@ interface Contents {
   readonly asOtherUser: boolean;
 }
 
-export function planLayout({ scratch, needs, hosts, asOtherUser }: Contents, host: Host, temp: TempFolder): Layout {
+export function planLayout(
+  { scratch, needs, hosts, asOtherUser }: Contents,
+  machine: Machine,
+  temp: TempFolder,
+): SandboxLayout {
   const etc = readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name));
   const system = [...SYSTEM, ...CERTIFICATES, ...etc.map((name) => `/etc/${name}`)].filter(existsSync);
-  const wanted = [...new Set([...system, ...needs, ...host.mounts])].map((path) => ({ path, real: realPathOf(path) }));
-  const shown = outermost(wanted.flatMap(({ real }) => (real && !host.isTooWide(real) ? real : [])));
+  const wanted = [...new Set([...system, ...needs, ...machine.mounts])].map((path) => ({
+    path,
+    real: realPathOf(path),
+  }));
+  const shown = outermost(wanted.flatMap(({ real }) => (real && !machine.isTooWide(real) ? real : [])));
   const links = wanted
     .flatMap(({ path, real }) => (path === real ? [] : linksOnTheWay(path)))
     .filter(([link]) => !isInsideAny(link, shown));

@@ -29,7 +29,7 @@ export function onOneCpu(taskset: string | undefined): string[] {
   return taskset && ours.length > 1 ? [taskset, '-c', String(ours[Math.floor(Math.random() * ours.length)])] : [];
 }
 
-/** Orders for the gate's shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
+/** Orders for the start barrier's shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
 export function limitOrders({ processes, cpus }: Limits, pinned: boolean): string {
   const orders = ['ulimit -c 0'];
   if (countsPerNamespace()) orders.push(`ulimit -u ${processes} || ulimit -p ${processes}`);

@@ -37,7 +37,7 @@ export function killGroup(child: ChildProcess): void {
   if (child.pid && isRunning(child)) sendSignal(-child.pid, 'SIGKILL');
 }
 
-export interface Mount {
+export interface MountEntry {
   readonly root: string;
   readonly target: string;
   readonly options: readonly string[];
@@ -46,7 +46,7 @@ export interface Mount {
   readonly superOptions: string;
 }
 
-export function parseMounts(mountinfo: string): Mount[] {
+export function parseMounts(mountinfo: string): MountEntry[] {
   const decode = (text: string) => text.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8)));
   return mountinfo.split('\n').flatMap((line) => {
     const [before = '', after] = line.split(' - ');

@@ -1,13 +1,13 @@
-import { type Condition, compile, type Rule } from './bpf.ts';
+import { type ArgumentTest, compile, type FilterRule } from './bpf.ts';
 import type { Syscall } from './syscalls.ts';
 
 const [CLONE_NEWUSER, AF_VSOCK, F_SETFL, NEW_LISTENER] = [0x10000000, 40, 4, 8];
 const [O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_NOATIME] = [0o1, 0o2, 0o100, 0o1000, 0o1000000];
 const [FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] = [0x40086602, 0x401c5820];
 
-const all = (result: Rule[1], ...calls: Syscall[]) => calls.map((call): Rule => [call, result]);
+const all = (result: FilterRule[1], ...calls: Syscall[]) => calls.map((call): FilterRule => [call, result]);
 
-const BOUNDARY: readonly Rule[] = [
+const BOUNDARY: readonly FilterRule[] = [
   // io_uring does I/O that no tracer sees, and the flags of clone3 cannot be filtered. Callers fall back on ENOSYS.
   ...all('ENOSYS', 'io_uring_setup', 'io_uring_enter', 'io_uring_register', 'clone3'),
   ...all('EPERM', 'ptrace', 'process_vm_writev', 'perf_event_open', 'bpf', 'userfaultfd'),
@@ -27,11 +27,11 @@ const BOUNDARY: readonly Rule[] = [
 
 /** Nearly every open loads a module. A decoy's access time tells of a plain read, so the tracer is spared those. */
 const NOT_A_PLAIN_READ = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_NOATIME;
-const TRACE_ONLY_IF: Partial<Record<Syscall, Condition[]>> = {
+const TRACE_ONLY_IF: Partial<Record<Syscall, ArgumentTest[]>> = {
   open: [[1, 'hasAny', NOT_A_PLAIN_READ]],
   openat: [[2, 'hasAny', NOT_A_PLAIN_READ]],
 };
 
 /** The program for `bwrap --seccomp`. It stops the process for its tracer at the calls in `traced`. */
 export const seccompFilter = (traced: readonly Syscall[]): Buffer =>
-  compile([...BOUNDARY, ...traced.map((call): Rule => [call, 'trace', ...(TRACE_ONLY_IF[call] ?? [])])]);
+  compile([...BOUNDARY, ...traced.map((call): FilterRule => [call, 'trace', ...(TRACE_ONLY_IF[call] ?? [])])]);

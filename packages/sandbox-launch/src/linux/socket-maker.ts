@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import { within } from '../wait.ts';
-import type { Identity } from './identity.ts';
+import type { UserIdentity } from './identity.ts';
 
 /** Makes sockets and hands them over. It never reads from one, so nothing that the sandbox sends reaches it. */
 const SCRIPT = `
@@ -30,8 +30,8 @@ export class SocketMaker {
   #nextId = 0;
 
   /** `owner` is a process in the user namespace that owns the network. */
-  constructor(owner: number, identity: Identity, { host, cleanup }: Attempt) {
-    const nsenter = host.tool('nsenter', SYSTEM_PATH.split(':'));
+  constructor(owner: number, identity: UserIdentity, { machine, cleanup }: LaunchAttempt) {
+    const nsenter = machine.tool('nsenter', SYSTEM_PATH.split(':'));
     if (!nsenter) throw new SandboxError('unavailable', 'nsenter is not installed', { remedy: 'Install util-linux.' });
     const user = identity.privileged ? [] : ['--user', '--preserve-credentials'];
     this.#helper = spawn(nsenter, ['--target', String(owner), ...user, '--net', process.execPath, '-e', SCRIPT], {

@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs';
 import { orUndefined } from '../errors.ts';
-import { isInsideAny } from '../host/paths.ts';
-import { type Check, kernelChecks, noneOf, requireAll } from './checks.ts';
-import type { Identity } from './identity.ts';
-import { DEVICES, type Layout } from './layout.ts';
+import { isInsideAny } from '../machine/paths.ts';
+import { type BoundaryCheck, kernelChecks, noneOf, requireAll } from './checks.ts';
+import type { UserIdentity } from './identity.ts';
+import { DEVICES, type SandboxLayout } from './layout.ts';
 import { childrenOf, field, numberedEntries, parseMounts, readProc, statusOf } from './proc.ts';
 
 const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
@@ -19,7 +19,7 @@ export interface Pids {
   readonly launcher: number;
   /** Process 1 inside. When it dies, the kernel kills the rest. */
   readonly init: number;
-  /** The shell at the gate, which becomes the command. */
+  /** The shell at the start barrier, which becomes the command. */
   readonly main: number;
 }
 
@@ -35,8 +35,8 @@ const OUR_VARIABLES = /^(PATH|PWD|OLDPWD|SHLVL|_)$/;
 /** Looks at the waiting process from outside, where nothing inside can sway the answer. */
 export function verifyNamespaces(
   { init, main }: Pids,
-  layout: Layout,
-  identity: Identity,
+  layout: SandboxLayout,
+  identity: UserIdentity,
   filtered: boolean,
 ): string[] {
   const read = (name: string) => readProc(`/proc/${main}/${name}`);
@@ -53,7 +53,7 @@ export function verifyNamespaces(
   const variables = [init, main].flatMap((pid) => readProc(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
   const open = numberedEntries(`/proc/${main}/fd`).filter((fd) => fd > 2);
-  const checks: Check[] = [
+  const checks: BoundaryCheck[] = [
     ['own namespaces', noneOf(NAMESPACES.filter((name) => !isApart(main, name)).map((name) => `shared ${name}`))],
     ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
     ...kernelChecks(facts, (target) => special.includes(target)),

@@ -1,5 +1,5 @@
 import { statfsSync } from 'node:fs';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { orUndefined } from '../errors.ts';
 import { field, numberedEntries, readProc } from './proc.ts';
@@ -17,7 +17,7 @@ function isHoarding(status: string | undefined, limit: number): boolean {
 }
 
 /** `proc` is the sandbox's own /proc. */
-export function sampleProcesses(proc: string, capped: boolean, { limits, limitLog }: Attempt): void {
+export function sampleProcesses(proc: string, capped: boolean, { limits, limitLog }: LaunchAttempt): void {
   const pids = numberedEntries(proc);
   const statuses = pids.map((pid) => readProc(`${proc}/${pid}/status`));
   const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
@@ -39,7 +39,7 @@ export function sampleProcesses(proc: string, capped: boolean, { limits, limitLo
   if (over || statuses.some((status) => isHoarding(status, limits.memoryBytes))) limitLog.exceeded('memory');
 }
 
-export function sampleTmpfs(folders: readonly string[], { limitLog }: Attempt): void {
+export function sampleTmpfs(folders: readonly string[], { limitLog }: LaunchAttempt): void {
   for (const usage of folders.map((folder) => orUndefined(() => statfsSync(folder)))) {
     if (usage?.bavail === 0) limitLog.reached('scratch');
     if (usage && usage.files - usage.ffree > MAX_SCRATCH_FILES) limitLog.exceeded('scratch');

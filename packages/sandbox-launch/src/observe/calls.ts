@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { type AddressBook, isOwnName } from '../egress/address-book.ts';
 import type { Syscall } from '../linux/syscalls.ts';
 import { questionOf } from './dns.ts';
 
 /** The command under the tracer. */
-export interface Subject {
+export interface TracedCommand {
   readonly main: number;
   readonly cwd: string;
   /** How many programs pass the command on before it really starts, as `#!/usr/bin/env` does. */
@@ -47,15 +47,15 @@ const textOf = (hex: string) => bytesOf(hex).toString();
 
 /** Turns the system calls that strace printed into what the process did. */
 export class CallReader {
-  readonly #subject: Subject;
-  readonly #attempt: Attempt;
+  readonly #subject: TracedCommand;
+  readonly #attempt: LaunchAttempt;
   readonly #home: string;
   readonly #folders = new Map<number, string>();
   readonly #programs = new Map<number, string>();
   #ownStarts: number;
   #dns: 'unused' | 'unread' | 'read' = 'unused';
 
-  constructor(subject: Subject, attempt: Attempt) {
+  constructor(subject: TracedCommand, attempt: LaunchAttempt) {
     this.#subject = subject;
     this.#attempt = attempt;
     this.#ownStarts = 1 + subject.relaunches;

@@ -1,4 +1,4 @@
-import { isInside } from '../host/paths.ts';
+import { isInside } from '../machine/paths.ts';
 import type { Behaviour, Coverage } from '../types.ts';
 import { pipesRead } from '../wait.ts';
 import { Decoys } from './decoys.ts';

@@ -2,9 +2,9 @@ import { chmodSync, closeSync, openSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { endianness } from 'node:os';
 import { join } from 'node:path';
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { type AddressBook, isOwnName } from '../egress/address-book.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 
 /** Where glibc asks its cache daemon, before it tries any file or DNS server. */
 export const RESOLVER_SOCKET = '/var/run/nscd/socket';
@@ -27,7 +27,7 @@ function reply(type: number, name: string, address: string | undefined): Buffer 
     : Buffer.concat([words(VERSION, 1, text.length, 0, AF_INET, 4, 1, 0), text, bytes]);
 }
 
-function answer(type: number, key: Buffer, book: AddressBook, { recorder }: Attempt): Buffer | undefined {
+function answer(type: number, key: Buffer, book: AddressBook, { recorder }: LaunchAttempt): Buffer | undefined {
   // Refusing any question about hosts would make glibc stop asking.
   if (type === BY_ADDRESS || type === BY_ADDRESS_6) {
     const address = key.join('.');
@@ -45,7 +45,7 @@ function answer(type: number, key: Buffer, book: AddressBook, { recorder }: Atte
 }
 
 /** Answers host look-ups from our own process, so that names are seen with no DNS server inside. Returns the socket. */
-export function serveResolver(temp: TempFolder, book: AddressBook, attempt: Attempt): string {
+export function serveResolver(temp: TempFolder, book: AddressBook, attempt: LaunchAttempt): string {
   const open = new Set<Socket>();
   const server = createServer((socket) => {
     let request = Buffer.alloc(0);

@@ -10,11 +10,11 @@ import {
   unlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import type { Attempt } from '../backends/backend.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { field, isAlive, sendSignal, statusOf } from '../linux/proc.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import { until } from '../wait.ts';
-import { CallReader, type Subject, TRACED_CALLS } from './calls.ts';
+import { CallReader, TRACED_CALLS, type TracedCommand } from './calls.ts';
 
 const UNFINISHED = ' <unfinished ...>';
 const CHUNK = 256 * 1024;
@@ -28,7 +28,7 @@ const tracing = (calls: readonly string[]) => ['-e', `trace=${calls.map((call) =
  */
 export class Trace {
   readonly #strace: readonly string[];
-  readonly #attempt: Attempt;
+  readonly #attempt: LaunchAttempt;
   readonly #temp: TempFolder;
   readonly #path: string;
   readonly #fd: number;
@@ -40,7 +40,7 @@ export class Trace {
   #rest = '';
   #rotation: Promise<void> | undefined;
 
-  constructor(strace: string, temp: TempFolder, attempt: Attempt) {
+  constructor(strace: string, temp: TempFolder, attempt: LaunchAttempt) {
     this.#attempt = attempt;
     this.#temp = temp;
     this.#path = join(temp.path, 'trace');
@@ -72,7 +72,7 @@ export class Trace {
   }
 
   /** Skips our own set-up. Does nothing if the tracer did not take hold. */
-  begin(subject: Subject): void {
+  begin(subject: TracedCommand): void {
     const { recorder } = this.#attempt;
     unlinkSync(this.#path);
     this.#main = subject.main;

@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Gate } from '../gate.ts';
-import type { TempFolder } from '../host/temp-folder.ts';
 import { isAlive, isRunning, numberedEntries, readProc, sendSignal } from '../linux/proc.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
+import type { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until, within } from '../wait.ts';
-import { type Attempt, type Boundary, onEitherLoopback } from './backend.ts';
+import { type Boundary, type LaunchAttempt, onEitherLoopback } from './backend.ts';
 
 const dial = (host: string, port: number) =>
   new Promise<Duplex>((resolve, reject) => {
@@ -18,21 +18,26 @@ const strays = ({ home }: Scratch) =>
   numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
 
 /** Control of a process that shares our network and process table: its process group is all that we have. */
-export function onHost(gate: Gate, scratch: Scratch, temp: TempFolder, { cleanup }: Attempt) {
-  const { pid } = gate.child;
+export function processGroupControl(
+  barrier: StartBarrier,
+  scratch: Scratch,
+  temp: TempFolder,
+  { cleanup }: LaunchAttempt,
+) {
+  const { pid } = barrier.child;
   const onWindows = process.platform === 'win32';
   const kill = () => {
     if (!onWindows) return sendSignal(pid && -pid, 'SIGKILL');
-    if (gate.child.exitCode !== null) return;
+    if (barrier.child.exitCode !== null) return;
     execFile(`${process.env.SystemRoot}\\System32\\taskkill.exe`, ['/T', '/F', '/PID', String(pid)], () => {});
   };
   if (pid) temp.ifKilled(`kill -9 -${pid}`);
   cleanup.add(() => {
-    if (isRunning(gate.child)) kill();
-    return within(5000, gate.exited);
+    if (isRunning(barrier.child)) kill();
+    return within(5000, barrier.exited);
   });
   return {
-    gate,
+    barrier,
     scratch,
     pid,
     hasInit: false,

@@ -3,15 +3,15 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import type { Command } from '../types.ts';
-import type { Host } from './host.ts';
 import { installationOf } from './installation.ts';
+import type { Machine } from './machine.ts';
 import { isExecutable, isInsideAny, realPathOf } from './paths.ts';
 import { readText } from './read-text.ts';
 import { execFault, isNative, shebangOf } from './script.ts';
 import { behindShim } from './shims.ts';
 
 /** A command, found on this machine. */
-export interface Program {
+export interface ResolvedProgram {
   readonly file: string;
   /** Paths that it needs besides the mounts and the system's own. */
   readonly needs: readonly string[];
@@ -21,35 +21,36 @@ export interface Program {
   readonly relaunches: boolean;
 }
 
-function lookUp(name: string, folders: readonly string[], host: Host): string | undefined {
-  if (isAbsolute(name)) return existsSync(name) ? behindShim(name, host) : undefined;
+function lookUp(name: string, folders: readonly string[], machine: Machine): string | undefined {
+  if (isAbsolute(name)) return existsSync(name) ? behindShim(name, machine) : undefined;
   const names = process.platform === 'win32' ? [name, `${name}.exe`, `${name}.com`] : [name];
   for (const file of folders.flatMap((folder) => names.map((each) => join(folder, each)))) {
-    const found = isExecutable(file) && behindShim(file, host);
+    const found = isExecutable(file) && behindShim(file, machine);
     if (found) return found;
   }
   return undefined;
 }
 
 /** A package writes its own links and `#!` lines, so nothing but a native program is shown on their word. */
-function interpreterNeeds(file: string, host: Host): string[] {
+function interpreterNeeds(file: string, machine: Machine): string[] {
   const real = realPathOf(file);
   if (!real || !isExecutable(real) || !isNative(real)) return [];
-  const needs = [file, ...installationOf(real, host)];
+  const needs = [file, ...installationOf(real, machine)];
   const prefix = dirname(dirname(file));
   const base = /^home\s*=\s*(\/.*?)\s*$/m.exec(readText(join(prefix, 'pyvenv.cfg')) ?? '')?.[1];
   if (!base) return needs;
   const python = realPathOf(join(base, 'python3'));
-  const venv = isInsideAny(realPathOf(prefix) ?? prefix, host.realMounts) ? [] : installationOf(file, host);
-  return [...needs, ...venv, ...(python && isNative(python) ? installationOf(python, host) : [])];
+  const venv = isInsideAny(realPathOf(prefix) ?? prefix, machine.realMounts) ? [] : installationOf(file, machine);
+  return [...needs, ...venv, ...(python && isNative(python) ? installationOf(python, machine) : [])];
 }
 
 /** A script that the caller named is shown, with the `node_modules` that it lives in. */
-function scriptNeeds(file: string, host: Host): string[] {
+function scriptNeeds(file: string, machine: Machine): string[] {
   const real = realPathOf(file);
-  const supplied = isInsideAny(file, host.mounts) || isInsideAny(realPathOf(dirname(file)) ?? file, host.realMounts);
+  const supplied =
+    isInsideAny(file, machine.mounts) || isInsideAny(realPathOf(dirname(file)) ?? file, machine.realMounts);
   if (!real || supplied || !isExecutable(real)) return [];
-  return [file, ...(/^.*?\/node_modules(?=\/)/.exec(real) ?? []), ...installationOf(real, host)];
+  return [file, ...(/^.*?\/node_modules(?=\/)/.exec(real) ?? []), ...installationOf(real, machine)];
 }
 
 /** In the caller's order, so that `node` inside is the caller's `node`. What the caller named by its path goes first. */
@@ -62,11 +63,11 @@ function pathFor(programs: readonly string[], callers: readonly string[]): strin
     .join(':');
 }
 
-export function findProgram({ command, cwd, env }: Required<Command>, host: Host): Program {
-  const declared = (env.PATH ?? '').split(delimiter).filter((folder) => isInsideAny(folder, host.mounts));
-  const folders = [...declared, ...host.path];
+export function findProgram({ command, cwd, env }: Required<Command>, machine: Machine): ResolvedProgram {
+  const declared = (env.PATH ?? '').split(delimiter).filter((folder) => isInsideAny(folder, machine.mounts));
+  const folders = [...declared, ...machine.path];
   const isPath = basename(command) !== command;
-  const file = lookUp(isPath ? resolve(cwd, command) : command, folders, host);
+  const file = lookUp(isPath ? resolve(cwd, command) : command, folders, machine);
   if (!file) throw new SandboxError('command-not-found', `${command} ${isPath ? 'does not exist' : 'is not on PATH'}`);
 
   const shebang = shebangOf(file);
@@ -74,14 +75,17 @@ export function findProgram({ command, cwd, env }: Required<Command>, host: Host
   const usesShell = [file, ...named].some((name) => /^((ba|da|z)?sh|env)$/.test(basename(name)));
   const companions = usesShell && shebang?.lookUp !== 'node' ? ['node', 'python3'] : ['node'];
   const interpreters = [...named, ...companions].flatMap(
-    (name) => lookUp(name, folders, host) ?? (name === 'node' ? process.execPath : []),
+    (name) => lookUp(name, folders, machine) ?? (name === 'node' ? process.execPath : []),
   );
   const native = isNative(file);
   const programs = native ? [file, ...interpreters] : interpreters;
 
   return {
     file,
-    needs: [...(native ? [] : scriptNeeds(file, host)), ...programs.flatMap((each) => interpreterNeeds(each, host))],
+    needs: [
+      ...(native ? [] : scriptNeeds(file, machine)),
+      ...programs.flatMap((each) => interpreterNeeds(each, machine)),
+    ],
     path: pathFor(programs, folders),
     fault: process.platform === 'win32' ? undefined : execFault(file),
     relaunches: shebang?.lookUp !== undefined,

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../errors.ts';
-import type { Host } from './host.ts';
+import type { Machine } from './machine.ts';
 import { ancestors, isExecutable, realPathOf } from './paths.ts';
 import { readText } from './read-text.ts';
 
@@ -11,13 +11,13 @@ const newestFirst = (folder: string) =>
     .map((name) => join(folder, name));
 
 /** The versions that the caller has chosen, nearest choice first. They only ever select among installed ones. */
-function chosenVersions(root: string, host: Host): string[] {
+function chosenVersions(root: string, machine: Machine): string[] {
   const manager = basename(root).replace(/^\./, '');
   const file =
     { pyenv: '.python-version', rbenv: '.ruby-version', nodenv: '.node-version' }[manager] ?? '.tool-versions';
   const folders = ancestors(join(process.cwd(), file)).reverse();
-  const files = [...folders, host.env.HOME ?? root].map((folder) => join(folder, file));
-  const texts = [host.env[`${manager.toUpperCase()}_VERSION`], ...[...files, join(root, 'version')].map(readText)];
+  const files = [...folders, machine.env.HOME ?? root].map((folder) => join(folder, file));
+  const texts = [machine.env[`${manager.toUpperCase()}_VERSION`], ...[...files, join(root, 'version')].map(readText)];
   return texts.flatMap((text) => text?.split(/[\s:]+/) ?? []).filter(Boolean);
 }
 
@@ -26,7 +26,7 @@ function chosenVersions(root: string, host: Host): string[] {
  * The manager is never asked, as it would run plugins and read files that the working folder controls.
  * Undefined means that the shim would pass on to the rest of PATH.
  */
-export function behindShim(file: string, host: Host): string | undefined {
+export function behindShim(file: string, machine: Machine): string | undefined {
   const name = basename(file);
   const isShim =
     basename(dirname(file)) === 'shims' || /^(volta-shim|mise|snap)$/.test(basename(realPathOf(file) ?? ''));
@@ -36,7 +36,7 @@ export function behindShim(file: string, host: Host): string | undefined {
   const installed = [...single, ...newestFirst(join(root, 'installs')).flatMap(newestFirst)].filter((prefix) =>
     isExecutable(join(prefix, 'bin', name)),
   );
-  for (const version of chosenVersions(root, host)) {
+  for (const version of chosenVersions(root, machine)) {
     if (version === 'system') return undefined;
     const prefix = installed.find((path) => `${basename(path)}.`.startsWith(`${version}.`));
     if (prefix) return join(prefix, 'bin', name);

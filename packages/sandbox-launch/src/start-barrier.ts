@@ -11,13 +11,13 @@ import { within } from './wait.ts';
  * environment come with the last one, so they are in nobody's arguments and sway nothing before it. If the launcher
  * dies, the shell reads the end of its input and nothing runs.
  */
-export const GATE = `_nl='\n'; while IFS= read -r _order; do eval "$_order"; done; exit 125`;
+export const BARRIER_SCRIPT = `_nl='\n'; while IFS= read -r _order; do eval "$_order"; done; exit 125`;
 
-const DONE = '::gate::\n';
+const DONE = '::barrier::\n';
 const PATIENCE_MS = 120_000;
 const MAX_ANSWER = 4 * 1024 * 1024;
 
-export interface Start {
+export interface StartCommand {
   readonly file: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -30,7 +30,7 @@ export interface Start {
 export const needsEnvProgram = (name: string): boolean =>
   !/^[A-Za-z_]\w*$/.test(name) || /^(OPTIND|E?UID|PPID|SHELLOPTS|BASHOPTS|RANDOM|SECONDS|LINENO)$/.test(name);
 
-function startOrder({ file, args, env, cwd, fault }: Start): string {
+function startOrder({ file, args, env, cwd, fault }: StartCommand): string {
   if (fault) return `printf '%s\\n' ${quote(`${file}: ${fault}`)} >&2; exit 126`;
   const exported: string[] = [];
   const unset: string[] = [];
@@ -48,8 +48,8 @@ function startOrder({ file, args, env, cwd, fault }: Start): string {
   return `cd -- ${quote(cwd)} || exit 126; unset PWD OLDPWD SHLVL; export ${quoteAll(exported)}; exec ${command}`;
 }
 
-/** Our end of a process that waits at the gate. */
-export class Gate {
+/** Our end of a process that waits at the start barrier. */
+export class StartBarrier {
   readonly child: ChildProcess;
   readonly stdin: Writable;
   readonly stdout: Readable;
@@ -102,7 +102,7 @@ export class Gate {
     throw new SandboxError('unavailable', said || (inTime ? 'it ended during set-up' : 'set-up did not finish'));
   }
 
-  open(start: Start): void {
+  open(start: StartCommand): void {
     this.stderr = new Excerpt();
     this.#send(startOrder(start));
   }

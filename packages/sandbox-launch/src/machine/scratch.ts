@@ -1,11 +1,11 @@
-import type { Attempt } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
 import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { type ScratchFolder, walk } from '../observe/walk.ts';
 import type { Scratch } from '../types.ts';
 import type { TempFolder } from './temp-folder.ts';
 
 /** Scratch folders on the caller's disk, for backends whose own file tree we cannot look into. */
-export function hostScratch(temp: TempFolder): Scratch {
+export function diskScratch(temp: TempFolder): Scratch {
   return { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
 }
 
@@ -16,7 +16,7 @@ export const scratchFolders = (inside: Scratch, outside: Scratch): [ScratchFolde
 ];
 
 /** No kernel caps a plain folder, so we measure it. */
-export function sampleHostScratch(folders: readonly ScratchFolder[], { limits, limitLog }: Attempt): void {
+export function sampleDiskScratch(folders: readonly ScratchFolder[], { limits, limitLog }: LaunchAttempt): void {
   for (const folder of folders) {
     let bytes = 0;
     const entries = walk(folder, MAX_SCRATCH_FILES, (_, stats) => {
