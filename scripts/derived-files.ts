@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { explain } from '@plugproof/api';
 import { AREAS, areaOf } from '@plugproof/core';
 import { COMMANDS } from '../apps/cli/src/commands.ts';
 import schema from '../packages/manifest-schema/src/config/schema.ts';
+
 import { reportSchema } from '../packages/report/src/saved/schema.ts';
-import { ROOT } from './shell.mjs';
+
+import { MAIN_ENTRIES, readModules } from './modules.ts';
 
 const NOTICE = '<!-- Written by `npm run generate`. Edit the source, not this page. -->';
 
@@ -70,18 +70,15 @@ Where several apply: 2, then 1, 3, 4. The output format never changes the code.
 ${sections.join('\n')}`;
 }
 
-/** From each package's built declarations, so that types count as well as values. */
+/** The types and values of each main entry. */
 function exportsSnapshot(): string {
-  const packages = readdirSync(join(ROOT, 'packages'))
-    .filter((name) => name !== 'testkit')
-    .sort();
-  const lines = packages.flatMap((name) => {
-    const declarations = readFileSync(join(ROOT, 'packages', name, 'dist/index.d.ts'), 'utf8');
-    const names = [...declarations.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, list = '']) =>
-      list.split(','),
-    );
-    return names.map((entry) => `@plugproof/${name} ${entry.trim().split(' ').at(-1)}`).sort();
-  });
+  const { checker, moduleOf } = readModules(Object.values(MAIN_ENTRIES));
+  const lines = Object.entries(MAIN_ENTRIES).flatMap(([folder, entry]) =>
+    checker
+      .getExportsOfModule(moduleOf(entry))
+      .map(({ name }) => `@plugproof/${folder} ${name}`)
+      .sort(),
+  );
   return `${lines.join('\n')}\n`;
 }
 
