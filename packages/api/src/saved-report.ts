@@ -15,7 +15,7 @@ export function readReport(file: string, where: Where): Report {
     return signed ? reportOf(json, file) : json;
   });
   const unverified = {
-    code: 'signature-unverified',
+    code: 'signature-unverified' as const,
     what: `the signature of ${file}`,
     reason: 'only plugproof verify checks it',
   };

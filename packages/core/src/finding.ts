@@ -76,9 +76,46 @@ export interface Finding extends Partial<Location> {
   readonly fingerprint: string;
 }
 
+/** A finding that does not count, and why. */
+export interface WaivedFinding extends Finding {
+  readonly waiver: {
+    readonly by: 'waiver' | 'baseline' | 'config';
+    readonly reason: string;
+    readonly expires?: string;
+  };
+}
+
+export type NotCheckedCode =
+  /** `check` or `--no-run`. */
+  | 'not-run'
+  | 'other-areas'
+  | 'ignored'
+  | 'unreadable-target'
+  | 'unscanned-files'
+  | 'missing-facts'
+  | 'advisories'
+  | 'server-not-started'
+  /** A host would not start the server, for a fault in its files. */
+  | 'server-rejected'
+  | 'server-failed'
+  | 'hooks-not-run'
+  | 'install-scripts-not-run'
+  | 'transport'
+  | 'tools-not-listed'
+  | 'tools-not-called'
+  | 'call-not-judged'
+  | 'no-such-tool'
+  | 'traffic-blocked'
+  | 'sandbox-unverified'
+  | 'not-observed'
+  | 'record-cut-short'
+  | 'not-compared'
+  | 'signature-unverified'
+  | 'missing-shards';
+
 export interface NotChecked {
   /** The kind of gap, for programs to branch on. Reports of plugproof 0.1 have none. */
-  readonly code?: string;
+  readonly code?: NotCheckedCode;
   readonly what: string;
   readonly reason: string;
   /** It was asked for, so the verdict is `incomplete` at best. */

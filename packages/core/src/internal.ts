@@ -1,5 +1,8 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
+export * from './allowed-hosts.ts';
 export * from './combine-behaviour.ts';
+export * from './count-servers.ts';
 export * from './launcher.ts';
+export * from './upgrade-report.ts';
 export * from './word.ts';

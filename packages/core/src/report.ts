@@ -1,5 +1,5 @@
 import type { Changes } from './changes.ts';
-import type { Area, Finding, HostId, NotChecked, RuleId, RuleInfo } from './finding.ts';
+import type { Area, Finding, HostId, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
 import type { RunReport } from './run-report.ts';
 import type { ServerReport } from './server-report.ts';
 
@@ -51,15 +51,6 @@ export interface TargetReport {
   readonly changes?: Changes;
 }
 
-/** A finding that does not count, and why. */
-export interface WaivedFinding extends Finding {
-  readonly waiver: {
-    readonly by: 'waiver' | 'baseline' | 'config';
-    readonly reason: string;
-    readonly expires?: string;
-  };
-}
-
 export interface PlanRecord {
   /** Present when it was needed: for an approval, for evidence or for the audit log. */
   readonly digest?: string;
@@ -83,5 +74,7 @@ export interface Report {
   readonly rules: readonly RuleInfo[];
   readonly plan?: PlanRecord;
   readonly scenario?: RunReport;
+  /** The areas that `--only` chose. */
+  readonly only?: readonly Area[];
   readonly shard?: { readonly index: number; readonly count: number };
 }

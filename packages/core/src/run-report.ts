@@ -1,4 +1,6 @@
 import type { SandboxRecord } from './behaviour.ts';
+import type { Finding, NotChecked, WaivedFinding } from './finding.ts';
+import type { ServerReport } from './server-report.ts';
 
 /** Where a result came from. */
 export interface Provenance {
@@ -73,6 +75,11 @@ export interface RunReport {
   /** Model-written. It cites claims as `[id]`, and each citation names one. */
   readonly narrative?: string;
   readonly model?: ModelUse;
+  /** What each local server did during the calls, and the judgement of it. A scenario's are in the gate's report. */
+  readonly servers?: readonly Pick<ServerReport, 'name' | 'sandbox' | 'mounts' | 'behaviour'>[];
+  readonly findings?: readonly Finding[];
+  readonly waived?: readonly WaivedFinding[];
+  readonly notChecked?: readonly NotChecked[];
   /** What else a reader should know, such as why there is no narrative. */
   readonly notes: readonly string[];
 }

@@ -52,9 +52,13 @@ export interface CallRecord {
 
 export interface ServerReport {
   readonly name: string;
+  /** The name of the server that this entry is another way of starting, such as its bundle. */
+  readonly sameAs?: string;
   readonly outcome: 'probed' | 'failed' | 'not-started';
   /** Why it was not started or failed, in a few words. */
   readonly reason?: string;
+  /** For a failed server: whether a waiver covers that very failure. Only then can the gate pass. */
+  readonly failureWaived?: boolean;
   /** Policy kept it from starting. */
   readonly refused?: boolean;
   /** Hosts that start a server differently get an entry each. */
@@ -62,7 +66,11 @@ export interface ServerReport {
   readonly transport?: 'stdio' | 'streamable-http' | 'sse';
   /** The command or URL, with places as `<package>` and secrets by name. */
   readonly command?: readonly string[];
+  /** Further commands that were run for this server, and fared the same. */
+  readonly otherCommands?: readonly (readonly string[])[];
   readonly url?: string;
+  /** What the sandbox showed it, read-only, beside the system and its interpreter. */
+  readonly mounts?: readonly string[];
   /** The Receipt; absent if nothing started. */
   readonly sandbox?: SandboxRecord;
   readonly serverInfo?: { readonly name?: string; readonly version?: string };
