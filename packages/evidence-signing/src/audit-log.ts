@@ -27,7 +27,7 @@ export function openAuditLog(path: string, options: AuditLogOptions = {}): Audit
     }
   };
   const fd = writing(() => openRegular(path));
-  const secrets = new Set<string>();
+  const secrets: string[] = [];
   let head: AuditHead = { session: randomUUID(), seq: 0, hash: '' };
   // A caller may swallow one failure. Nothing follows a lost event, so the session cannot then look whole.
   let broken: unknown;
@@ -38,10 +38,7 @@ export function openAuditLog(path: string, options: AuditLogOptions = {}): Audit
       if (broken) throw broken;
       const { session } = head;
       const seq = head.seq + 1;
-      const data = redactDeep(
-        payloads ? { ...rest, payload } : rest,
-        [...secrets].sort((a, b) => b.length - a.length),
-      );
+      const data = redactDeep(payloads ? { ...rest, payload } : rest, secrets);
       const { line, hash } = encodeEvent({
         session,
         seq,
@@ -59,7 +56,7 @@ export function openAuditLog(path: string, options: AuditLogOptions = {}): Audit
       head = { session, seq, hash };
     },
     conceal(values) {
-      for (const value of values) secrets.add(value);
+      secrets.push(...values);
     },
     head: () => head,
     close() {
