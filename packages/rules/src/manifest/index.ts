@@ -1,64 +1,32 @@
-import type { Rule } from '../rule.ts';
-import { ambiguousBin } from './ambiguous-bin.ts';
-import { duplicateKey } from './duplicate-key.ts';
-import { duplicateName } from './duplicate-name.ts';
-import { fileCase } from './file-case.ts';
-import { ignoredField } from './ignored-field.ts';
-import { invalidArchive } from './invalid-archive.ts';
-import { invalidFrontmatter } from './invalid-frontmatter.ts';
-import { invalidHook } from './invalid-hook.ts';
-import { invalidJson } from './invalid-json.ts';
-import { invalidName } from './invalid-name.ts';
-import { invalidPath } from './invalid-path.ts';
-import { invalidServer } from './invalid-server.ts';
-import { invalidToml } from './invalid-toml.ts';
-import { invalidValue } from './invalid-value.ts';
-import { misplacedFile } from './misplaced-file.ts';
-import { missingField } from './missing-field.ts';
-import { missingFile } from './missing-file.ts';
-import { nameMismatch } from './name-mismatch.ts';
-import { noManifest } from './no-manifest.ts';
-import { notExecutable } from './not-executable.ts';
-import { notShipped } from './not-shipped.ts';
-import { registryRule } from './registry-rule.ts';
-import { registrySchema } from './registry-schema.ts';
-import { relativePath } from './relative-path.ts';
-import { tooLong } from './too-long.ts';
-import { unknownKey } from './unknown-key.ts';
-import { unquotedRoot } from './unquoted-root.ts';
-import { unresolvedPlaceholder } from './unresolved-placeholder.ts';
-import { unstamped } from './unstamped.ts';
-import { wrongType } from './wrong-type.ts';
+import type { Severity } from '@plugproof/core';
+import type { Problem } from '@plugproof/manifest-schema';
+import type { Hit } from '../rule.ts';
+import { rulesFromTable } from '../rule-table.ts';
+import { fieldTexts } from './fields.ts';
+import { partTexts } from './parts.ts';
+import { syntaxTexts } from './syntax.ts';
 
-export const manifestRules: readonly Rule[] = [
-  invalidArchive,
-  invalidJson,
-  duplicateKey,
-  missingField,
-  wrongType,
-  invalidValue,
-  invalidName,
-  nameMismatch,
-  duplicateName,
-  unknownKey,
-  ignoredField,
-  tooLong,
-  invalidPath,
-  missingFile,
-  fileCase,
-  notShipped,
-  misplacedFile,
-  notExecutable,
-  invalidServer,
-  unresolvedPlaceholder,
-  relativePath,
-  unquotedRoot,
-  invalidHook,
-  invalidFrontmatter,
-  noManifest,
-  ambiguousBin,
-  invalidToml,
-  registrySchema,
-  registryRule,
-  unstamped,
-];
+const SEVERITY: Readonly<Record<Problem['effect'], Severity>> = {
+  reject: 'error',
+  skip: 'error',
+  objection: 'warning',
+  advice: 'note',
+};
+
+const toHit = ({ effect, at, message, fix, hosts, server }: Problem): Hit => ({
+  message,
+  at,
+  fix,
+  hosts,
+  server,
+  severity: SEVERITY[effect],
+  effect: effect === 'reject' || effect === 'skip' ? effect : undefined,
+});
+
+/** The rule `manifest/KIND` reports the readers' problems of that kind. What the host does sets the severity. */
+export const manifestRules = rulesFromTable(
+  'manifest',
+  { ...syntaxTexts, ...fieldTexts, ...partTexts },
+  ['target'],
+  (kind, { target }) => target.problems.filter((problem) => problem.kind === kind).map(toHit),
+);

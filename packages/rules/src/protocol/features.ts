@@ -1,4 +1,4 @@
-import type { RuleTexts } from './text.ts';
+import type { RuleTable } from '../rule-table.ts';
 
 export const featureTexts = {
   'capability-not-served': [
@@ -79,4 +79,4 @@ export const featureTexts = {
     'Clients report an unknown token as an error, and show a bar that jumps back.',
     "Use the request's progressToken, and raise the value each time.",
   ],
-} satisfies RuleTexts;
+} satisfies RuleTable;

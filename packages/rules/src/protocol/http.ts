@@ -1,4 +1,4 @@
-import type { RuleTexts } from './text.ts';
+import type { RuleTable } from '../rule-table.ts';
 
 export const httpTexts = {
   'http-reply': [
@@ -85,4 +85,4 @@ export const httpTexts = {
     'Clients then ask for every scope that there is.',
     'Add scope to the WWW-Authenticate header.',
   ],
-} satisfies RuleTexts;
+} satisfies RuleTable;

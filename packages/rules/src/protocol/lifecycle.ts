@@ -1,4 +1,4 @@
-import type { RuleTexts } from './text.ts';
+import type { RuleTable } from '../rule-table.ts';
 
 export const lifecycleTexts = {
   'version-negotiation': [
@@ -73,4 +73,4 @@ export const lifecycleTexts = {
     'Clients route change notifications by the subscription id.',
     "Acknowledge first, tag each notification with the request's id, and send only the kinds asked for.",
   ],
-} satisfies RuleTexts;
+} satisfies RuleTable;

@@ -1,4 +1,4 @@
-import type { RuleTexts } from './text.ts';
+import type { RuleTable } from '../rule-table.ts';
 
 export const messageTexts = {
   'stdout-pollution': [
@@ -73,4 +73,4 @@ export const messageTexts = {
     'Clients branch on it to tell a final result from a request for input.',
     'Add "resultType": "complete" to each final result.',
   ],
-} satisfies RuleTexts;
+} satisfies RuleTable;

@@ -1,4 +1,4 @@
-import type { RuleTexts } from './text.ts';
+import type { RuleTable } from '../rule-table.ts';
 
 export const toolTexts = {
   'tool-name': [
@@ -61,4 +61,4 @@ export const toolTexts = {
     'HTTP clients must drop the tool.',
     'Use each header name once, on a string, integer or boolean that is reached through properties alone.',
   ],
-} satisfies RuleTexts;
+} satisfies RuleTable;
