@@ -315,6 +315,8 @@ test('imports are found among any other code, and only those that are certain to
     "const { a } = require('X');",
     "var a = __toESM(require('X'), 1);",
     "await import('X');",
+    "function g() { return a ? b : c; }\nrequire('X');",
+    "if (a) /['{]/.test(b);\nrequire('X');",
   ];
   const decoys = [
     "// import 'no' {",
@@ -332,6 +334,10 @@ test('imports are found among any other code, and only those that are certain to
     "import type { A } from 'no'; export type * from 'no';",
     "import('no').catch(() => {});",
     "export const from = 'no';",
+    "function h(a = require('no')) {}",
+    "for (let i = 0; i < n; i++) require('no');",
+    "a?.(require('no'));",
+    "if (a) {} else require('no');",
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...real, ...decoys), { maxLength: 12 }), (lines) => {
@@ -348,6 +354,19 @@ test('imports are found among any other code, and only those that are certain to
     { seed: 5, numRuns: 400 },
   );
   assert.deepEqual(importsOf("require('child_process').execSync('npm install');\nrequire('later');"), []);
+});
+
+test('a file in another language, or one that is too much for the lexer, gives no import that is not there', () => {
+  for (const source of [
+    "const a = <p>Don't require('no')</p>;",
+    "const a = <p>require('no')</p>;",
+    "@sealed class A { b = require('no') }",
+    "let a: typeof import('no'); type B = import('no').B;",
+    "const a = `never closed\nimport 'no';",
+    `const a = "${'\\n'.repeat(6_000_000)}";`,
+  ]) {
+    assert.deepEqual(importsOf(source), [], source.slice(0, 60));
+  }
 });
 
 testRule(rule('install-script'), {
