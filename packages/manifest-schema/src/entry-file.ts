@@ -1,4 +1,5 @@
 import { PLACES, type Place, type Snapshot, type StdioLaunch } from '@plugproof/core';
+import { spell, type Word } from '@plugproof/core/internal';
 import { impliedEndings, inlineCodeIndex, isShell, movedScript, SCRIPT_ENDING, scriptIndex } from './interpreters.ts';
 import type { DeclaredServer, ReadInput } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
@@ -24,12 +25,13 @@ export function packagePath(text: string): string | undefined {
 export function canStart(
   log: Problems,
   { files, origin }: Pick<ReadInput, 'files'> & Partial<Pick<ReadInput, 'origin'>>,
-  launch: StdioLaunch,
+  words: StdioLaunch<Word>,
   declared: DeclaredServer,
   options: EntryOptions = {},
 ): boolean {
   const commandAt = declared.command?.at;
   if (!commandAt) return true;
+  const launch = { command: spell(words.command), args: words.args.map(spell), cwd: spell(words.cwd) };
   const cwd = packagePath(launch.cwd);
   // A file that is read by itself has no package around it.
   const alone = origin === 'file';

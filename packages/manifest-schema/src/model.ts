@@ -1,4 +1,5 @@
 import type { HostEffect, HostId, JsonObject, Launch, Place, Snapshot, Variable } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 
 export type Format =
   | 'npm'
@@ -82,8 +83,11 @@ export interface Server {
   readonly declared: DeclaredServer;
   /** Absent when the host skips or disables the entry, or a Problem already says that it cannot start. */
   readonly launch?: Launch;
+  /** `launch` with its text kept apart from what the host substitutes. Readers give this, and `launch` is spelt from it. */
+  readonly words?: Launch<Word>;
   /** Why there is no `launch`, when no error says so. */
   readonly unstarted?: Unstarted;
+  /** A `default` is always plain text. One that holds a folder is put straight into `words`, and makes no variable. */
   readonly variables: readonly Variable[];
   readonly startupTimeoutMs?: number;
   /** Tools that the manifest promises, to be compared with the live list. */

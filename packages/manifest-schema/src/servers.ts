@@ -1,8 +1,10 @@
 import { suggest } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import type { Field } from './field.ts';
 import type { DeclaredServer, Located, Server, Target } from './model.ts';
 import type { Effect, Problems } from './problems.ts';
 import { expectType, quote, requireKey } from './shape.ts';
+import { word } from './words.ts';
 
 /** The string members of an object, with their places. */
 export const locatedMap = (field: Field): Record<string, Located<string>> =>
@@ -23,11 +25,8 @@ export function declaredServer(entry: Field, { url = 'url', headers = 'headers' 
   };
 }
 
-/** Turns declared values into launched ones. */
-export const mapValues = (
-  values: Readonly<Record<string, Located<string>>>,
-  expand: (value: Located<string>) => string = ({ value }) => value,
-): Record<string, string> => Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
+/** For a value in which the host substitutes nothing. */
+export const asWritten = ({ value }: Located<string>): Word => word(value);
 
 /** Every string of an entry that reaches the process or the request. */
 export const stringsOf = ({ command, args, env, url, headers }: DeclaredServer): Located<string>[] =>
@@ -96,4 +95,4 @@ export function isUsable(log: Problems, { command, url }: DeclaredServer): boole
 /** Every entry of a target's files, for the rules that judge what is declared and not what is started. */
 export const declaringServers = ({ servers, duplicates = [] }: Target): Server[] => [...servers, ...duplicates];
 
-export const withoutLaunch = (server: Server): Server => ({ ...server, launch: undefined });
+export const withoutLaunch = (server: Server): Server => ({ ...server, words: undefined });

@@ -1,4 +1,5 @@
 import { HOST_NAMES, type HostId, isObject } from '@plugproof/core';
+import { mapLaunch, spell } from '@plugproof/core/internal';
 import { readDocument } from './document.ts';
 import { readJson } from './json-file.ts';
 import type { Component, Format, Hook, Problem, ReadInput, Reading, Server, Target } from './model.ts';
@@ -11,7 +12,7 @@ export async function readTarget(input: ReadInput): Promise<Target> {
   const { onlyHosts } = input;
   const readers = chooseReaders(input);
   const readings: Reading[] = [];
-  for (const reader of readers) readings.push(...[await reader.read(input, readings)].flat());
+  for (const reader of readers) readings.push(...[await reader.read(input, readings)].flat().map(withLaunches));
   const all = <T extends { readonly hosts: readonly HostId[] }>(pick: (reading: Reading) => readonly T[]): T[] =>
     narrow(readings.flatMap(pick), onlyHosts);
   const servers = all((reading) => reading.servers);
@@ -42,6 +43,11 @@ export async function readTarget(input: ReadInput): Promise<Target> {
     packageJson: isObject(packageJson) ? packageJson : undefined,
   };
 }
+
+const withLaunches = (reading: Reading): Reading => ({
+  ...reading,
+  servers: reading.servers.map((server) => ({ ...server, launch: server.words && mapLaunch(server.words, spell) })),
+});
 
 const isDuplicate = ({ unstarted }: Server): boolean => unstarted?.code === 'duplicate';
 

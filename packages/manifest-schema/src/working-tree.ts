@@ -1,4 +1,5 @@
 import type { StdioLaunch } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import { readDocument } from './document.ts';
 import { canStart, type EntryOptions } from './entry-file.ts';
 import { Field } from './field.ts';
@@ -15,7 +16,7 @@ export const NOT_BUILT: Unstarted = { code: 'not-built', reason: 'a file that it
 export function startsFromWorkingTree(
   log: Problems,
   input: ReadInput,
-  launch: StdioLaunch,
+  launch: StdioLaunch<Word>,
   declared: DeclaredServer,
   { compiled = false, ...options }: EntryOptions & { readonly compiled?: boolean } = {},
 ): boolean {

@@ -1,4 +1,5 @@
-import { type Launch, PLACES } from '@plugproof/core';
+import type { Launch } from '@plugproof/core';
+import { mapValues, spell, type Word } from '@plugproof/core/internal';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
@@ -7,12 +8,13 @@ import { inside } from '../paths.ts';
 import { Problems } from '../problems.ts';
 import { reportViolation } from '../schema/report.ts';
 import { violations } from '../schema/violations.ts';
-import { declaredServer, mapValues } from '../servers.ts';
+import { asWritten, declaredServer } from '../servers.ts';
 import { quote } from '../shape.ts';
+import { DATA, PACKAGE, substitute, word } from '../words.ts';
 import { servers as schema } from './validate.generated.js';
 
 const FILE = 'mcp.json';
-const ROOTS = { PLUGIN_ROOT: PLACES.package, PLUGIN_DATA: PLACES.data };
+const ROOTS = { PLUGIN_ROOT: PACKAGE, PLUGIN_DATA: DATA };
 
 /** A fault at the top of `mcp.json` costs every server, and one in an entry costs that server. */
 export function readServers(log: Problems, input: ReadInput): Server[] {
@@ -31,7 +33,7 @@ export function readServers(log: Problems, input: ReadInput): Server[] {
       const declared = declaredServer(entry);
       const mine = faults.filter(({ pointer }) => `${pointer}/`.startsWith(`${entry.pointer}/`));
       for (const fault of mine) reportViolation(own, FILE, fault, 'skip');
-      let launch: Launch | undefined;
+      let launch: Launch<Word> | undefined;
       const sound = own.survives(() => {
         if (mine.length === 0)
           launch = declared.command ? local(own, input, declared.command, declared) : remote(own, entry, declared);
@@ -44,7 +46,7 @@ export function readServers(log: Problems, input: ReadInput): Server[] {
         hosts: hosts.length > 0 ? hosts : log.hosts,
         at: entry.keyAt,
         declared,
-        launch: starts ? launch : undefined,
+        words: starts ? launch : undefined,
         variables: [],
       };
     });
@@ -65,7 +67,7 @@ function local(
   input: ReadInput,
   command: Located<string>,
   declared: DeclaredServer,
-): Launch | undefined {
+): Launch<Word> | undefined {
   const bundled = command.value.startsWith('./') ? inside(command.value) : undefined;
   if (!bundled && /[/\\]|\$\{/.test(command.value)) {
     const fix = 'Write a bundled program as "./bin/server": "command" takes no placeholder.';
@@ -73,30 +75,31 @@ function local(
     return undefined;
   }
   const expand = ({ value, at }: Located<string>) =>
-    value.replace(/\$\{([^{}]+)\}/g, (written, name: string) => {
+    substitute(value, /\$\{([^{}]+)\}/g, (written, name = '') => {
       if (name === 'PLUGIN_ROOT' || name === 'PLUGIN_DATA') return ROOTS[name];
       const isRoot = /PLUGIN_ROOT$|^extensionPath$/.test(name);
       if (isRoot || !/(?:^|\/)(?:ba|z)?sh$/.test(command.value)) {
         const fix = isRoot ? 'Write ${PLUGIN_ROOT}.' : 'Only ${PLUGIN_ROOT} and ${PLUGIN_DATA} are replaced.';
         log.add(isRoot ? 'skip' : 'objection', 'unresolved-placeholder', at, `nothing replaces ${quote(written)}`, fix);
       }
-      return written;
+      return undefined;
     });
-  const [, base = PLACES.package, rest = '.'] = /^(<\w+>)?(.*)$/s.exec(declared.cwd ? expand(declared.cwd) : '.') ?? [];
-  const below = inside(`./${rest}`);
+  const cwd = declared.cwd ? expand(declared.cwd) : [];
+  const [base, rest] = typeof cwd[0] === 'object' ? [cwd.slice(0, 1), cwd.slice(1)] : [PACKAGE, cwd];
+  const below = inside(`./${spell(rest)}`);
   if (below === undefined && declared.cwd)
     log.add('skip', 'invalid-path', declared.cwd.at, '"cwd" leaves the plugin', 'Name a folder inside it.');
   const launch = {
     kind: 'stdio',
-    command: bundled ? `${PLACES.package}/${bundled}` : command.value,
+    command: bundled ? word(PACKAGE, `/${bundled}`) : asWritten(command),
     args: declared.args.map(expand),
     env: { ...mapValues(declared.env, expand), ...ROOTS },
-    cwd: below ? `${base}/${below}` : base,
+    cwd: word(base, below ? `/${below}` : ''),
   } as const;
   return canStart(log, input, launch, declared) ? launch : undefined;
 }
 
-function remote(log: Problems, entry: Field, { url, headers }: DeclaredServer): Launch | undefined {
+function remote(log: Problems, entry: Field, { url, headers }: DeclaredServer): Launch<Word> | undefined {
   if (!url) return undefined;
   const fault = urlFault(url.value);
   if (fault) log.add('skip', 'invalid-server', url.at, `"url" ${fault}`, 'Give a plain https URL.');
@@ -115,7 +118,7 @@ function remote(log: Problems, entry: Field, { url, headers }: DeclaredServer): 
     seen.add(name.toLowerCase());
   }
   const transport = entry.get('type').text === 'sse' ? 'sse' : 'streamable-http';
-  return { kind: 'remote', url: url.value, transport, headers: mapValues(headers) };
+  return { kind: 'remote', url: asWritten(url), transport, headers: mapValues(headers, asWritten) };
 }
 
 function urlFault(text: string): string | undefined {

@@ -1,19 +1,21 @@
-import { PLACES, type Variable, variableRef } from '@plugproof/core';
+import type { Variable } from '@plugproof/core';
+import { spell, type Word } from '@plugproof/core/internal';
 import type { Field } from '../field.ts';
 import type { Located } from '../model.ts';
 import type { Problems } from '../problems.ts';
+import { DATA, HOME, PACKAGE, PROJECT, substitute, variable, word } from '../words.ts';
 
 /** Claude Code replaces these in a server's entry, and also sets them in its environment. */
-export const HOST_VARIABLES: Readonly<Record<string, string>> = {
-  CLAUDE_PLUGIN_ROOT: PLACES.package,
-  CLAUDE_PLUGIN_DATA: PLACES.data,
-  CLAUDE_PROJECT_DIR: PLACES.project,
+export const HOST_VARIABLES: Readonly<Record<string, Word>> = {
+  CLAUDE_PLUGIN_ROOT: PACKAGE,
+  CLAUDE_PLUGIN_DATA: DATA,
+  CLAUDE_PROJECT_DIR: PROJECT,
 };
 /** What every user's environment has. */
-const AMBIENT: Readonly<Record<string, string>> = {
-  HOME: PLACES.home,
-  PWD: PLACES.project,
-  PATH: '/usr/local/bin:/usr/bin:/bin',
+const AMBIENT: Readonly<Record<string, Word>> = {
+  HOME: HOME,
+  PWD: PROJECT,
+  PATH: ['/usr/local/bin:/usr/bin:/bin'],
 };
 const FORMATS: Readonly<Record<string, Variable['format']>> = {
   number: 'number',
@@ -38,9 +40,9 @@ export class Substitution {
     private readonly options: readonly Field[],
   ) {}
 
-  expand({ value, at }: Located<string>, role: Role = 'value'): string {
+  expand({ value, at }: Located<string>, role: Role = 'value'): Word {
     const leave = (written: string) => {
-      if (role === 'code' || !this.starts) return written;
+      if (role === 'code' || !this.starts) return undefined;
       if (role === 'word') this.starts = false;
       const message = `${written} is not replaced, and arrives as written`;
       this.log.add(
@@ -50,30 +52,27 @@ export class Substitution {
         message,
         'Write ${CLAUDE_PLUGIN_ROOT}.',
       );
-      return written;
+      return undefined;
     };
     if (value.startsWith('$CLAUDE_PLUGIN_ROOT')) leave('$CLAUDE_PLUGIN_ROOT');
-    return value.replace(
-      /\$\{([\w.]+)(?::-((?:[^{}]|\{\w+\}){0,2000}))?\}/g,
-      (written, name: string, fallback?: string) => {
-        if (name.startsWith('user_config.'))
-          return this.option(name.slice('user_config.'.length), { value: written, at });
-        if (Object.hasOwn(AMBIENT, name)) return AMBIENT[name] ?? written;
-        const isHosts = Object.hasOwn(HOST_VARIABLES, name);
-        if (fallback !== undefined) {
-          // With a default, even the host's own variables are looked up in the user's environment, which lacks them.
-          const inner = this.expand({ value: fallback, at }, role);
-          return isHosts || OTHER_ROOT.test(name) || inner !== fallback
-            ? inner
-            : this.use({ name, required: false, default: fallback });
-        }
-        if (isHosts) return HOST_VARIABLES[name] ?? written;
-        return role === 'code' || OTHER_ROOT.test(name) ? leave(written) : this.use({ name, required: true });
-      },
-    );
+    return substitute(value, /\$\{([\w.]+)(?::-((?:[^{}]|\{\w+\}){0,2000}))?\}/g, (written, name = '', fallback) => {
+      if (name.startsWith('user_config.'))
+        return this.option(name.slice('user_config.'.length), { value: written, at });
+      if (Object.hasOwn(AMBIENT, name)) return AMBIENT[name];
+      const isHosts = Object.hasOwn(HOST_VARIABLES, name);
+      if (fallback !== undefined) {
+        // With a default, even the host's own variables are looked up in the user's environment, which lacks them.
+        const inner = this.expand({ value: fallback, at }, role);
+        return isHosts || OTHER_ROOT.test(name) || spell(inner) !== fallback
+          ? inner
+          : this.use({ name, required: false, default: fallback });
+      }
+      if (isHosts) return HOST_VARIABLES[name];
+      return role === 'code' || OTHER_ROOT.test(name) ? leave(written) : this.use({ name, required: true });
+    });
   }
 
-  private option(key: string, { value, at }: Located<string>): string {
+  private option(key: string, { value, at }: Located<string>): Word {
     const option = this.options.find(({ name }) => name === key);
     if (!option) {
       this.log.add(
@@ -83,7 +82,7 @@ export class Substitution {
         `${value} names no option of the plugin`,
         `Declare "${key}" under "userConfig".`,
       );
-      return value;
+      return word(value);
     }
     const preset = option.get('default').value;
     const required = preset === undefined && option.get('required').value === true;
@@ -104,8 +103,8 @@ export class Substitution {
     });
   }
 
-  private use(variable: Variable): string {
-    if (!this.variables.get(variable.name)?.required) this.variables.set(variable.name, variable);
-    return variableRef(variable.name);
+  private use(used: Variable): Word {
+    if (!this.variables.get(used.name)?.required) this.variables.set(used.name, used);
+    return variable(used.name);
   }
 }

@@ -1,11 +1,13 @@
-import { type Launch, PLACES, type RemoteLaunch } from '@plugproof/core';
+import type { Launch, RemoteLaunch } from '@plugproof/core';
+import { mapValues, type Word } from '@plugproof/core/internal';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import { inlineCodeIndex } from '../interpreters.ts';
 import type { DeclaredServer, ReadInput, Server } from '../model.ts';
 import type { Effect, Problems } from '../problems.ts';
-import { declaredServer, hasEndpoint, isUsable, mapValues } from '../servers.ts';
+import { declaredServer, hasEndpoint, isUsable } from '../servers.ts';
 import { expectOneOf, expectType, expectTypes, requireKey, unknownKeys } from '../shape.ts';
+import { PROJECT } from '../words.ts';
 import { HOST_VARIABLES, Substitution } from './placeholders.ts';
 
 const TRANSPORTS: Readonly<Record<string, RemoteLaunch['transport']>> = {
@@ -44,7 +46,7 @@ export function readServer(
     hosts: log.hosts,
     at: entry.keyAt,
     declared,
-    launch: starts ? launch : undefined,
+    words: starts ? launch : undefined,
     variables: [...substitution.variables.values()],
   };
 }
@@ -76,7 +78,7 @@ function launchOf(
   entry: Field,
   declared: DeclaredServer,
   substitution: Substitution,
-): Launch | undefined {
+): Launch<Word> | undefined {
   const transport = TRANSPORTS[entry.get('type').text ?? ''];
   const { url, args } = declared;
   const command = transport ? undefined : declared.command;
@@ -93,6 +95,6 @@ function launchOf(
     command: expand(command, 'word'),
     args: args.map((arg, index) => expand(arg, index === code ? 'code' : 'word')),
     env: { ...HOST_VARIABLES, ...mapValues(declared.env, expand) },
-    cwd: PLACES.project,
+    cwd: PROJECT,
   };
 }

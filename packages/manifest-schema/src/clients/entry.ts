@@ -1,10 +1,12 @@
 import { HOST_NAMES, type HostId, type Launch, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
+import { mapValues, spell, type Word } from '@plugproof/core/internal';
 import type { Field } from '../field.ts';
 import type { DeclaredServer, Format, Server } from '../model.ts';
 import { baseName } from '../paths.ts';
 import type { Effect, Problems } from '../problems.ts';
-import { declaredServer, mapValues } from '../servers.ts';
+import { declaredServer } from '../servers.ts';
 import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
+import { mapText, splitAtSpaces, word } from '../words.ts';
 import { Expander, type Substitution } from './placeholders.ts';
 import { CLIENTS } from './table.ts';
 
@@ -13,8 +15,8 @@ export interface EntryOptions extends Substitution {
   /** Absent when the file could be any host's: every host's spelling then passes. */
   readonly host?: HostId;
   /** Where the host starts a server. */
-  readonly cwd: string;
-  readonly canStart: (log: Problems, launch: StdioLaunch, declared: DeclaredServer) => boolean;
+  readonly cwd: Word;
+  readonly canStart: (log: Problems, launch: StdioLaunch<Word>, declared: DeclaredServer) => boolean;
 }
 
 const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
@@ -34,7 +36,7 @@ export function readEntry(parent: Problems, field: Field, options: EntryOptions)
   );
   const disabled = field.get('disabled').value === true || field.get('enabled').value === false;
 
-  let launch: Launch | undefined;
+  let launch: Launch<Word> | undefined;
   const sound = log.survives(() => {
     if (!log.survives(() => checkShape(log, entry, urlKey, options.host)) || disabled) return;
     launch = declared.command
@@ -49,7 +51,7 @@ export function readEntry(parent: Problems, field: Field, options: EntryOptions)
     hosts: log.hosts,
     at: field.keyAt,
     declared,
-    launch: sound ? launch : undefined,
+    words: sound ? launch : undefined,
     variables,
   };
 }
@@ -82,22 +84,28 @@ function localLaunch(
   declared: DeclaredServer,
   { expand }: Expander,
   options: EntryOptions,
-): Launch | undefined {
+): Launch<Word> | undefined {
   if (!declared.command) return undefined;
-  const cwd = declared.cwd && options.host !== 'claude-desktop' ? expand(declared.cwd) : '.';
+  const cwd = declared.cwd && options.host !== 'claude-desktop' ? expand(declared.cwd) : word('.');
   const written = expand(declared.command);
   // Cursor alone splits a command line.
   const [command = written, ...words] =
-    options.host === 'cursor' && /^[\w.-]+ /.test(written) ? written.trim().split(/ +/) : [written];
-  const launch: StdioLaunch = {
+    options.host === 'cursor' && /^[\w.-]+ /.test(spell(written)) ? splitAtSpaces(written) : [written];
+  const launch: StdioLaunch<Word> = {
     kind: 'stdio',
     command,
     args: [...words, ...declared.args.map(expand)],
     env: mapValues(declared.env, expand),
-    cwd: /^(?:[</\\]|[A-Za-z]:)/.test(cwd) ? cwd : `${options.cwd}/${cwd}`.replace(/\/\.(?=\/|$)/g, ''),
+    cwd: isAbsolute(cwd) ? cwd : withoutDots(word(options.cwd, '/', cwd)),
   };
   return options.canStart(log, launch, declared) ? launch : undefined;
 }
+
+/** A folder that the host fills in is absolute, and a variable is taken to be. */
+const isAbsolute = ([first = '']: Word): boolean => typeof first !== 'string' || /^(?:[/\\]|[A-Za-z]:)/.test(first);
+
+const withoutDots = (path: Word): Word =>
+  mapText(path, (text, index) => text.replace(index === path.length - 1 ? /\/\.(?=\/|$)/g : /\/\.(?=\/)/g, ''));
 
 function remoteLaunch(
   log: Problems,
@@ -105,7 +113,7 @@ function remoteLaunch(
   declared: DeclaredServer,
   { expand }: Expander,
   host?: HostId,
-): RemoteLaunch | undefined {
+): RemoteLaunch<Word> | undefined {
   if (!declared.url) return undefined;
   const type = entry.get('type');
   const key = entry.get(URL_KEYS.find((name) => entry.get(name).present) ?? 'url');
@@ -127,9 +135,9 @@ function remoteLaunch(
       expectOneOf(log, type, [types['streamable-http'] ?? '', types.sse], host === 'cline' ? 'skip' : 'objection');
   }
   const url = expand(declared.url);
-  if (!/^(?:(?:https?|wss?|unix|pipe):\/\/\S|<env:|\$)/i.test(url))
+  if (!/^(?:(?:https?|wss?|unix|pipe):\/\/\S|<env:|\$)/i.test(spell(url)))
     log.add('skip', 'invalid-server', key.at, `${quote(key.name)} is not an absolute URL`, 'Start it with https://.');
-  if (host === 'cline' && !type.present && !/\/sse\b/.test(url))
+  if (host === 'cline' && !type.present && !/\/sse\b/.test(spell(url)))
     log.add(
       'objection',
       'invalid-server',

@@ -1,15 +1,17 @@
-import { isSecretName, PLACES, type Variable, variableRef } from '@plugproof/core';
+import { isSecretName, type Variable } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import type { Located } from '../model.ts';
 import type { Problems } from '../problems.ts';
 import { asVariableName } from '../server-json/inputs.ts';
 import { quote } from '../shape.ts';
+import { HOME, PACKAGE, substitute, variable } from '../words.ts';
 import type { Dialect } from './table.ts';
 
 export interface Substitution {
   /** `any` when the host is not known. */
   readonly reference: Dialect['reference'] | 'any';
   /** The host's own names, and what they stand for. */
-  readonly names: Readonly<Record<string, string>>;
+  readonly names: Readonly<Record<string, Word>>;
   /** Whether `$NAME` works without braces. */
   readonly bare?: boolean;
   /** The ids that `${input:ID}` may name. Absent for a host without inputs. */
@@ -35,14 +37,14 @@ export class Expander {
     return [...this.found.values()];
   }
 
-  readonly expand = ({ value, at }: Located<string>): string =>
-    value.replace(/\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g, (written, braced?: string, bare?: string) => {
-      if (bare !== undefined) return this.substitution.bare ? this.variable(bare) : written;
+  readonly expand = ({ value, at }: Located<string>): Word =>
+    substitute(value, /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g, (written, braced, bare) => {
+      if (bare !== undefined) return this.substitution.bare ? this.variable(bare) : undefined;
       const name = braced ?? '';
       const replaced = this.replace(name);
-      if (replaced !== undefined || this.leftToProgram(name)) return replaced ?? written;
+      if (replaced !== undefined || this.leftToProgram(name)) return replaced;
       // Without its root, a bundled file is not found.
-      const lost = ROOTS.test(name) && Object.values(this.substitution.names).includes(PLACES.package);
+      const lost = ROOTS.test(name) && Object.values(this.substitution.names).includes(PACKAGE);
       this.log.add(
         lost ? 'skip' : 'objection',
         'unresolved-placeholder',
@@ -50,10 +52,10 @@ export class Expander {
         `nothing replaces ${quote(written)}`,
         this.fix(name),
       );
-      return written;
+      return undefined;
     });
 
-  private replace(name: string): string | undefined {
+  private replace(name: string): Word | undefined {
     const { names, reference, inputs } = this.substitution;
     if (Object.hasOwn(names, name)) return names[name];
     const [, scheme, key = '', fallback] = /^(?:(env|input):(?!-))?([\w.-]+?)(?::-(.*))?$/.exec(name) ?? [];
@@ -64,15 +66,15 @@ export class Expander {
     return reference === 'any' || reference === (scheme ?? 'plain') ? this.variable(key, fallback) : undefined;
   }
 
-  private variable(name: string, fallback = this.substitution.defaults?.get(name)): string {
-    if (name === 'HOME') return PLACES.home;
+  private variable(name: string, fallback = this.substitution.defaults?.get(name)): Word {
+    if (name === 'HOME') return HOME;
     this.found.set(name, { name, required: fallback === undefined, secret: isSecretName(name), default: fallback });
-    return variableRef(name);
+    return variable(name);
   }
 
   private fix(name: string): string {
     const { reference, names, inputs } = this.substitution;
-    const root = Object.keys(names).find((key) => names[key] === PLACES.package);
+    const root = Object.keys(names).find((key) => names[key] === PACKAGE);
     if (ROOTS.test(name)) return root ? `Write \${${root}}.` : 'Write the path out.';
     if (name.startsWith('input:') && inputs) return `Declare ${quote(name.slice(6))} under "inputs".`;
     if (reference === 'none') return 'This host replaces nothing: write the value out.';

@@ -5,6 +5,7 @@ import { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import type { ReadInput, Reading } from '../model.ts';
 import { Problems } from '../problems.ts';
+import { withoutLaunch } from '../servers.ts';
 import { expectType, quote } from '../shape.ts';
 import { clientFilesIn, hostByPath } from './detect.ts';
 import { readServers } from './servers.ts';
@@ -33,7 +34,7 @@ const unstarted = (reading: Reading): Reading => ({
   ...reading,
   servers: reading.servers.map((server) => ({
     ...server,
-    launch: undefined,
+    words: undefined,
     unstarted: { code: 'not-shipped', reason: `it does not ship; gate ${server.at.file} by name to start it` },
   })),
 });
@@ -64,7 +65,7 @@ async function readFile(input: ReadInput, file: string, host: HostId | undefined
     format: 'client-config',
     hosts: log.hosts,
     manifest: { file },
-    servers: log.rejected ? servers.map((server) => ({ ...server, launch: undefined })) : servers,
+    servers: log.rejected ? servers.map(withoutLaunch) : servers,
     hooks: [],
     components: [],
     problems: log.list,

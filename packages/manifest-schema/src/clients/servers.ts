@@ -1,8 +1,10 @@
-import { type HostId, type Launch, PLACES } from '@plugproof/core';
+import type { HostId, Launch } from '@plugproof/core';
+import { mapLaunch, type Word } from '@plugproof/core/internal';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import type { ReadInput, Server } from '../model.ts';
 import type { Problems } from '../problems.ts';
+import { HOME, PACKAGE, PROJECT } from '../words.ts';
 import { NOT_BUILT, startsFromWorkingTree } from '../working-tree.ts';
 import { readEntry } from './entry.ts';
 import { CLIENTS } from './table.ts';
@@ -23,13 +25,10 @@ export async function readServers(log: Problems, input: ReadInput, config: Clien
   const seesProject = ofProject && (input.file === undefined || input.file === '.mcp.json');
   const taken = new Set<string>();
   return (await readEntries(log, { ...input, origin: 'file' }, config)).map((server) => {
-    let { name, launch } = server;
+    let { name } = server;
     for (let count = 2; taken.has(name); count++) name = `${server.name}-${count}`;
     taken.add(name);
-    if (launch)
-      launch = ofProject
-        ? moved(launch, PLACES.project, PLACES.package)
-        : moved(launch, PLACES.package, PLACES.project);
+    const launch = server.words && withOneFolder(server.words, ofProject ? PACKAGE : PROJECT);
     const starts =
       launch?.kind !== 'stdio' ||
       !seesProject ||
@@ -38,7 +37,7 @@ export async function readServers(log: Problems, input: ReadInput, config: Clien
       ...server,
       name,
       format: 'client-config',
-      ...(starts ? { launch } : { launch: undefined, unstarted: NOT_BUILT }),
+      ...(starts ? { words: launch } : { words: undefined, unstarted: NOT_BUILT }),
     };
   });
 }
@@ -51,15 +50,14 @@ async function readEntries(log: Problems, input: ReadInput, { host, root, lists 
     return entries.map((entry) => withoutPluginVariables(readServer(log, input, entry, 'skip', [])));
   }
   const reference = host ? CLIENTS[host].reference : 'any';
-  const { project, home } = PLACES;
   const editor = {
-    workspaceFolder: project,
-    workspaceRoot: project,
-    cwd: project,
-    workspaceFolderBasename: 'project',
-    userHome: home,
-    pathSeparator: '/',
-    '/': '/',
+    workspaceFolder: PROJECT,
+    workspaceRoot: PROJECT,
+    cwd: PROJECT,
+    workspaceFolderBasename: ['project'],
+    userHome: HOME,
+    pathSeparator: ['/'],
+    '/': ['/'],
   };
   const inputs = [root?.get('inputs'), root?.get('mcp').get('inputs')].flatMap((list) => list?.items() ?? []);
   return entries.map((entry) =>
@@ -70,7 +68,7 @@ async function readEntries(log: Problems, input: ReadInput, { host, root, lists 
       bare: host === 'gemini-cli',
       names: host === 'vscode' || host === 'cursor' || !host ? editor : {},
       inputs: host === 'vscode' ? inputs.flatMap((item) => item.get('id').text ?? []) : undefined,
-      cwd: project,
+      cwd: PROJECT,
       canStart: (own, launch, declared) => canStart(own, input, launch, declared),
     }),
   );
@@ -90,12 +88,17 @@ async function readCodex(log: Problems, input: ReadInput, lists: readonly Field[
 }
 
 function withoutPluginVariables(server: Server): Server {
-  if (server.launch?.kind !== 'stdio') return server;
-  const env = Object.entries(server.launch.env).filter(
+  if (server.words?.kind !== 'stdio') return server;
+  const env = Object.entries(server.words.env).filter(
     ([name]) => !name.startsWith('CLAUDE_PLUGIN_') || name in server.declared.env,
   );
-  return { ...server, launch: { ...server.launch, env: Object.fromEntries(env) } };
+  return { ...server, words: { ...server.words, env: Object.fromEntries(env) } };
 }
 
-const moved = (launch: Launch, from: string, to: string): Launch =>
-  JSON.parse(JSON.stringify(launch).replaceAll(from, to));
+/** A client's file has no package apart from the project, so both stand for the same folder. */
+const withOneFolder = (launch: Launch<Word>, folder: Word): Launch<Word> =>
+  mapLaunch(launch, (parts) =>
+    parts.flatMap((part) =>
+      typeof part === 'object' && 'folder' in part && ['package', 'project'].includes(part.folder) ? folder : part,
+    ),
+  );

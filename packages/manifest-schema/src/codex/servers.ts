@@ -1,11 +1,13 @@
-import { type Launch, PLACES, type Variable, variableRef } from '@plugproof/core';
+import type { Launch, Variable } from '@plugproof/core';
+import { mapValues, type Word } from '@plugproof/core/internal';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import type { DeclaredServer, ReadInput, Server } from '../model.ts';
-import { inside, joinPath } from '../paths.ts';
+import { inside } from '../paths.ts';
 import type { Problems } from '../problems.ts';
-import { declaredServer, hasEndpoint, isUsable, locatedMap, mapValues, serverEntries } from '../servers.ts';
+import { asWritten, declaredServer, hasEndpoint, isUsable, locatedMap, serverEntries } from '../servers.ts';
 import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../shape.ts';
+import { PACKAGE, PROJECT, variable, word } from '../words.ts';
 import { CWD_FIX, checkPlaceholders } from './placeholders.ts';
 
 const TYPES = {
@@ -61,7 +63,7 @@ export function readServers(log: Problems, input: ReadInput, root: Field): Serve
       hosts: log.hosts,
       at: entry.keyAt,
       declared,
-      launch: starts ? launch : undefined,
+      words: starts ? launch : undefined,
       variables,
       startupTimeoutMs: typeof seconds === 'number' ? seconds * 1000 : typeof ms === 'number' ? ms : undefined,
     };
@@ -111,30 +113,38 @@ function isStartable(log: Problems, entry: Field, declared: DeclaredServer): boo
   );
 }
 
-function launchOf(entry: Field, declared: DeclaredServer, variables: Variable[]): Launch {
+function launchOf(entry: Field, declared: DeclaredServer, variables: Variable[]): Launch<Word> {
   const use = (name: string, required: boolean, secret?: boolean) => {
     variables.push({ name, required, secret });
-    return variableRef(name);
+    return variable(name);
   };
   if (declared.command) {
     const passed = entry
       .get('env_vars')
       .items()
       .flatMap((item) => item.text ?? item.get('name').text ?? []);
-    const cwd = declared.cwd?.value;
     return {
       kind: 'stdio',
-      command: declared.command.value,
-      args: declared.args.map(({ value }) => value),
-      env: { ...Object.fromEntries(passed.map((name) => [name, use(name, false)])), ...mapValues(declared.env) },
-      cwd:
-        cwd === undefined ? PLACES.project : cwd.startsWith('/') ? cwd : joinPath(PLACES.package, inside(cwd) ?? cwd),
+      command: asWritten(declared.command),
+      args: declared.args.map(asWritten),
+      env: {
+        ...Object.fromEntries(passed.map((name) => [name, use(name, false)])),
+        ...mapValues(declared.env, asWritten),
+      },
+      cwd: workingFolder(declared.cwd?.value),
     };
   }
-  const headers = mapValues(locatedMap(entry.get('http_headers')));
+  const headers = mapValues(locatedMap(entry.get('http_headers')), asWritten);
   for (const { name, text } of entry.get('env_http_headers').members())
     if (text) headers[name] = use(text, false, true);
   const token = entry.get('bearer_token_env_var').text;
-  if (token) headers.Authorization = `Bearer ${use(token, true, true)}`;
-  return { kind: 'remote', url: declared.url?.value ?? '', transport: 'streamable-http', headers };
+  if (token) headers.Authorization = word('Bearer ', use(token, true, true));
+  return { kind: 'remote', url: word(declared.url?.value ?? ''), transport: 'streamable-http', headers };
+}
+
+function workingFolder(cwd: string | undefined): Word {
+  if (cwd === undefined) return PROJECT;
+  if (cwd.startsWith('/')) return word(cwd);
+  const below = inside(cwd) ?? cwd;
+  return word(PACKAGE, below && `/${below}`);
 }

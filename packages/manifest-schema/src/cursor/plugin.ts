@@ -1,4 +1,3 @@
-import { PLACES } from '@plugproof/core';
 import { readEntry } from '../clients/entry.ts';
 import { canStart } from '../entry-file.ts';
 import { Field } from '../field.ts';
@@ -11,6 +10,7 @@ import { reportViolation } from '../schema/report.ts';
 import { violations } from '../schema/violations.ts';
 import { loadSkills } from '../skills/load.ts';
 import { textComponents } from '../text-components.ts';
+import { DATA, HOME, PACKAGE, PROJECT } from '../words.ts';
 import { readHooks } from './hooks.ts';
 import { declaredPaths } from './paths.ts';
 import { manifest as schema } from './validate.generated.js';
@@ -81,23 +81,22 @@ function readServers(log: Problems, input: ReadInput, document: Field, variables
         return preset.present ? [[variable.name, String(preset.value)] as const] : [];
       }),
   );
-  const { package: root, project, home, data } = PLACES;
   return entries.map((entry) =>
     readEntry(log, entry, {
       format: 'cursor',
       host: 'cursor',
       reference: 'any',
       names: {
-        CURSOR_PLUGIN_ROOT: root,
-        CLAUDE_PLUGIN_ROOT: root,
-        PLUGIN_ROOT: root,
-        PLUGIN_DATA: data,
-        workspaceFolder: project,
-        userHome: home,
+        CURSOR_PLUGIN_ROOT: PACKAGE,
+        CLAUDE_PLUGIN_ROOT: PACKAGE,
+        PLUGIN_ROOT: PACKAGE,
+        PLUGIN_DATA: DATA,
+        workspaceFolder: PROJECT,
+        userHome: HOME,
       },
       defaults,
       // Where Cursor starts a plugin's server is not known, so a relative path gets the benefit of the doubt.
-      cwd: root,
+      cwd: PACKAGE,
       canStart: (own, launch, declared) => canStart(own, input, launch, declared),
     }),
   );

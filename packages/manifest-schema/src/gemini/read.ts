@@ -1,4 +1,3 @@
-import { PLACES } from '@plugproof/core';
 import { readEntry } from '../clients/entry.ts';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
@@ -6,10 +5,12 @@ import { readJson } from '../json-file.ts';
 import type { Component, Hook, ReadInput, Reading, Server } from '../model.ts';
 import { expectPath, inside, kindOf } from '../paths.ts';
 import { Problems } from '../problems.ts';
+import { withoutLaunch } from '../servers.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../shape.ts';
 import { loadSkills } from '../skills/load.ts';
 import { textComponents } from '../text-components.ts';
 import { textOf } from '../text-file.ts';
+import { PACKAGE, PROJECT } from '../words.ts';
 import { NOT_BUILT } from '../working-tree.ts';
 
 const FILE = 'gemini-extension.json';
@@ -81,8 +82,8 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     host: 'gemini-cli',
     reference: 'plain',
     bare: true,
-    names: { extensionPath: PLACES.package, workspacePath: PLACES.project, '/': '/', pathSeparator: '/' },
-    cwd: PLACES.project,
+    names: { extensionPath: PACKAGE, workspacePath: PROJECT, '/': ['/'], pathSeparator: ['/'] },
+    cwd: PROJECT,
     canStart: (own, launch, declared) =>
       canStart(own, input, launch, declared, { relativeFix: (path) => `Write \${extensionPath}/${path}.` }),
   });
@@ -91,7 +92,7 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     log.list.splice(-1, 1, { ...last, effect: 'objection', fix: 'Check the archive that the release workflow makes.' });
     return { ...server, unstarted: NOT_BUILT };
   }
-  return log.rejected ? { ...server, launch: undefined } : server;
+  return log.rejected ? withoutLaunch(server) : server;
 }
 
 /** Gemini CLI prefers a release's archive to the repository, so a workflow that packs the manifest can add files. */

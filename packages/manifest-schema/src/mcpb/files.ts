@@ -1,4 +1,5 @@
 import type { StdioLaunch } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import { canStart } from '../entry-file.ts';
 import type { Field } from '../field.ts';
 import type { DeclaredServer, ReadInput } from '../model.ts';
@@ -12,7 +13,7 @@ export function checkEntry(
   log: Problems,
   input: ReadInput,
   server: Field,
-  launch: StdioLaunch,
+  launch: StdioLaunch<Word>,
   declared: DeclaredServer,
 ): boolean {
   const { files, origin } = input;

@@ -1,18 +1,20 @@
-import { PLACES, type StdioLaunch, suggest, type Variable, variableRef } from '@plugproof/core';
+import { type StdioLaunch, suggest, type Variable } from '@plugproof/core';
+import { mapValues, type Word } from '@plugproof/core/internal';
 import type { Field } from '../field.ts';
 import type { DeclaredServer, Located } from '../model.ts';
 import type { Problems } from '../problems.ts';
-import { declaredServer, mapValues, stringsOf } from '../servers.ts';
+import { declaredServer, stringsOf } from '../servers.ts';
 import { quote } from '../shape.ts';
+import { HOME, PACKAGE, PROJECT, substitute, variable, word } from '../words.ts';
 
-const FOLDERS = new Map([
-  ['__dirname', PLACES.package],
-  ['/', '/'],
-  ['pathSeparator', '/'],
-  ['HOME', PLACES.home],
-  ['DESKTOP', `${PLACES.home}/Desktop`],
-  ['DOCUMENTS', `${PLACES.home}/Documents`],
-  ['DOWNLOADS', `${PLACES.home}/Downloads`],
+const FOLDERS = new Map<string, Word>([
+  ['__dirname', PACKAGE],
+  ['/', ['/']],
+  ['pathSeparator', ['/']],
+  ['HOME', HOME],
+  ['DESKTOP', word(HOME, '/Desktop')],
+  ['DOCUMENTS', word(HOME, '/Documents')],
+  ['DOWNLOADS', word(HOME, '/Downloads')],
 ]);
 const FORMATS: Readonly<Record<string, Variable['format']>> = {
   number: 'number',
@@ -31,10 +33,13 @@ export function declaredFor(config: Field, platform: string): DeclaredServer {
 }
 
 /** The command as Claude Desktop builds it for a user who fills in only what is required. */
-export function bundleLaunch(declared: DeclaredServer, options: Field): { launch: StdioLaunch; variables: Variable[] } {
+export function bundleLaunch(
+  declared: DeclaredServer,
+  options: Field,
+): { launch: StdioLaunch<Word>; variables: Variable[] } {
   const variables = new Map<string, Variable>();
-  const folders = (text: string) => text.replace(PLACEHOLDER, (written, name: string) => FOLDERS.get(name) ?? written);
-  const valuesOf = (key: string): string[] | undefined => {
+  const folders = (text: string) => substitute(text, PLACEHOLDER, (_, name = '') => FOLDERS.get(name));
+  const valuesOf = (key: string): Word[] | undefined => {
     const option = options.get(key);
     const preset = option.get('default');
     if (
@@ -46,21 +51,21 @@ export function bundleLaunch(declared: DeclaredServer, options: Field): { launch
     const name = Object.entries(declared.env).find(([, { value }]) => value === `\${${OPTION}${key}}`)?.[0] ?? key;
     const secret = option.get('sensitive').value === true;
     variables.set(name, { name, required: true, secret, format: FORMATS[option.get('type').text ?? ''] });
-    return [variableRef(name)];
+    return [variable(name)];
   };
   const expand = ({ value }: Located<string>) =>
-    folders(value).replace(PLACEHOLDER, (written, name: string) => {
+    substitute(value, PLACEHOLDER, (_, name = '') => {
       const isList = Array.isArray(options.get(name.slice(OPTION.length)).get('default').value);
-      return (name.startsWith(OPTION) && !isList ? valuesOf(name.slice(OPTION.length))?.[0] : undefined) ?? written;
+      return name.startsWith(OPTION) && !isList ? valuesOf(name.slice(OPTION.length))?.[0] : FOLDERS.get(name);
     });
   // A list spreads only where it is a whole argument.
   const args = declared.args.flatMap((arg) => {
     const key = /^\$\{user_config\.([^{}]+)\}$/.exec(arg.value)?.[1];
-    return (key === undefined ? undefined : valuesOf(key)) ?? expand(arg);
+    return (key === undefined ? undefined : valuesOf(key)) ?? [expand(arg)];
   });
-  const command = declared.command ? expand(declared.command) : '';
+  const command = declared.command ? expand(declared.command) : [];
   const env = mapValues(declared.env, expand);
-  return { launch: { kind: 'stdio', command, args, env, cwd: PLACES.project }, variables: [...variables.values()] };
+  return { launch: { kind: 'stdio', command, args, env, cwd: PROJECT }, variables: [...variables.values()] };
 }
 
 /** Placeholders that reach the server as they are written. */

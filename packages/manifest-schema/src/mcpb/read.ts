@@ -68,7 +68,7 @@ function readServer(log: Problems, root: Field, input: ReadInput, sameAs?: strin
     hosts: HOSTS,
     at: server.at,
     declared,
-    launch: starts ? launch : undefined,
+    words: starts ? launch : undefined,
     unstarted: starts || log.rejected ? undefined : sameAs === undefined ? whyNot(input, listed) : DUPLICATE,
     variables,
     declaredTools: fixed

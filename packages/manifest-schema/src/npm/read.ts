@@ -1,4 +1,5 @@
 import { type BinLaunch, PlugproofError } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import type { Field } from '../field.ts';
 import { readJson } from '../json-file.ts';
 import type { ReadInput, Reading, Server } from '../model.ts';
@@ -79,14 +80,14 @@ async function binServer(log: Problems, root: Field, input: ReadInput): Promise<
     input.files.entry('server.json') &&
     (await import('../server-json/own-package.ts')).registryInputs(input, root.get('name').text ?? '');
   const { variables, ...inputs } = published ?? { args: [], env: {}, variables: [] };
-  const launch: BinLaunch = { kind: 'bin', bin: name, ...inputs };
+  const launch: BinLaunch<Word> = { kind: 'bin', bin: name, ...inputs };
   return {
     name,
     format: 'npm',
     hosts: [],
     at: (bins.members().find((member) => baseName(member.name) === name) ?? bins).at,
     declared: { args: [], env: {}, headers: {} },
-    launch: log.rejected ? undefined : launch,
+    words: log.rejected ? undefined : launch,
     variables,
   };
 }

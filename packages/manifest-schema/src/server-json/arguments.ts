@@ -1,25 +1,28 @@
+import { spell, type Word } from '@plugproof/core/internal';
+import { word } from '../words.ts';
 import type { Input } from './entry.ts';
-import { type Answer, valuesOf } from './inputs.ts';
+import { valuesOf, type WordAnswer } from './inputs.ts';
 
 /** A flag, a positional value, or a flag with its value. */
 export interface Argument {
   readonly flag?: string;
-  readonly value?: string;
+  readonly value?: Word;
 }
 
 /** What the user calls an argument when giving its value. */
 export const argumentName = (input: Input, index: number): string => input.name ?? input.valueHint ?? `arg${index + 1}`;
 
-export const fillArguments = (inputs: readonly Input[], answer: Answer): Argument[] =>
+export const fillArguments = (inputs: readonly Input[], answer: WordAnswer): Argument[] =>
   inputs.flatMap((input, index): Argument[] => {
     const flag = input.name;
     if (flag !== undefined && isSwitch(input)) return [{ flag }];
     return valuesOf(input, argumentName(input, index), answer).flatMap((value): Argument[] => {
       if (flag === undefined) return [{ value }];
-      if (value === '') return [{ flag }];
+      const text = spell(value);
+      if (text === '') return [{ flag }];
       if (input.format !== 'boolean' || input.value !== undefined) return [{ flag, value }];
-      if (value === 'false') return input.default === 'true' ? [{ flag, value }] : [];
-      return [value === 'true' ? { flag } : { flag, value }];
+      if (text === 'false') return input.default === 'true' ? [{ flag, value }] : [];
+      return [text === 'true' ? { flag } : { flag, value }];
     });
   });
 
@@ -39,7 +42,9 @@ function isSwitch(input: Input): boolean {
   );
 }
 
-export const tokensOf = (args: readonly Argument[]): string[] =>
+export const tokensOf = (args: readonly Argument[]): Word[] =>
   args.flatMap(({ flag, value }) =>
-    flag?.endsWith('=') ? [flag + (value ?? '')] : [flag, value].filter((token) => token !== undefined),
+    flag?.endsWith('=')
+      ? [word(flag, value ?? '')]
+      : [flag, value].flatMap((token) => (token === undefined ? [] : [word(token)])),
   );

@@ -1,4 +1,6 @@
 import { isSecretName } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
+import { substitute, word } from '../words.ts';
 import type { Input } from './entry.ts';
 
 /** A value that a registry entry leaves to its user. */
@@ -15,6 +17,9 @@ export interface Question
 /** Gives no value, one, or several for a repeated argument. */
 export type Answer = (question: Question) => readonly string[];
 
+/** An `Answer` whose values may be variables that are filled in at launch. */
+export type WordAnswer = (question: Question) => readonly Word[];
+
 export const asVariableName = (name: string): string =>
   name
     .replace(/(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+/g, '_')
@@ -30,9 +35,9 @@ const isSecretInput = (input: Partial<Input>, name: string): boolean =>
   input.secret === true ||
   (input.format !== 'boolean' && input.format !== 'number' && input.format !== 'filepath' && isSecretName(name));
 
-function ask(answer: Answer, name: string, input: Partial<Input>, variable?: string): readonly string[] {
+function ask(answer: WordAnswer, name: string, input: Partial<Input>, variable?: string): readonly Word[] {
   const secret = isSecretInput(input, name) || (variable !== undefined && isSecretInput(input, variable));
-  if (input.value !== undefined && !secret) return [input.value];
+  if (input.value !== undefined && !secret) return [word(input.value)];
   const { description, format, choices = [], required = false, repeated = false } = input;
   return answer({
     name,
@@ -49,13 +54,14 @@ function ask(answer: Answer, name: string, input: Partial<Input>, variable?: str
 }
 
 /** The values that an input takes; none when it is left out. `variable` is set when the input is one. */
-export function valuesOf(input: Input, name: string, answer: Answer, variable?: string): readonly string[] {
+export function valuesOf(input: Input, name: string, answer: WordAnswer, variable?: string): readonly Word[] {
   const { value, variables } = input;
   if (value === undefined) return ask(answer, name, input, variable);
   const secret = isSecretInput(input, name);
   // Braces that no variable declares are literal text, except where a credential is meant to go.
   const holes = [...new Set(holesIn(value))].filter((hole) => variables.has(hole) || secret);
-  if (holes.length === 0) return input.secret ? ask(answer, name, { ...input, required: true }, variable) : [value];
+  if (holes.length === 0)
+    return input.secret ? ask(answer, name, { ...input, required: true }, variable) : [word(value)];
 
   const whole = /^(?:(\w+)=)?\$?\{[\w.-]+\}$/.exec(value);
   const answers = holes.map((hole) => {
@@ -76,14 +82,14 @@ export function valuesOf(input: Input, name: string, answer: Answer, variable?: 
 }
 
 /** A URL has no use with a hole in it, so each of its variables is required. */
-export const fillUrl = (url: string, variables: ReadonlyMap<string, Input>, answer: Answer): string =>
+export const fillUrl = (url: string, variables: ReadonlyMap<string, Input>, answer: WordAnswer): Word =>
   fillTemplate(url, (hole) => ask(answer, hole, { ...variables.get(hole), required: true })[0]);
 
-export const fillTemplate = (template: string, valueFor: (hole: string) => string | undefined): string =>
-  template.replace(TEMPLATE, (written, hole: string) => valueFor(hole) ?? written);
+export const fillTemplate = (template: string, valueFor: (hole: string) => Word | undefined): Word =>
+  substitute(template, TEMPLATE, (_, hole = '') => valueFor(hole));
 
 /** Variables or headers, less those that get no value. */
-export const fillPairs = (inputs: readonly Input[], answer: Answer, areVariables: boolean): Record<string, string> =>
+export const fillPairs = (inputs: readonly Input[], answer: WordAnswer, areVariables: boolean): Record<string, Word> =>
   Object.fromEntries(
     inputs.flatMap((input) => {
       const { name } = input;

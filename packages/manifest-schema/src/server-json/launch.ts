@@ -1,7 +1,9 @@
-import { PLACES, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
+import type { RemoteLaunch, StdioLaunch } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
+import { PROJECT, word } from '../words.ts';
 import { fillArguments, tokensOf } from './arguments.ts';
 import type { Endpoint, Input, RegistryPackage } from './entry.ts';
-import { type Answer, fillPairs, fillTemplate, fillUrl, holesIn, valuesOf } from './inputs.ts';
+import { fillPairs, fillTemplate, fillUrl, holesIn, valuesOf, type WordAnswer } from './inputs.ts';
 import { runnerFor } from './runners.ts';
 
 const httpTransport = ({ type }: Endpoint) => (type === 'streamable-http' || type === 'sse' ? type : undefined);
@@ -27,7 +29,7 @@ export function remoteObstacle(endpoint: Endpoint): string | undefined {
   return endpoint.url ? undefined : 'it has no url';
 }
 
-export const remoteLaunch = (remote: Endpoint, answer: Answer): RemoteLaunch => ({
+export const remoteLaunch = (remote: Endpoint, answer: WordAnswer): RemoteLaunch<Word> => ({
   kind: 'remote',
   url: fillUrl(remote.url ?? '', remote.variables, answer),
   transport: httpTransport(remote),
@@ -35,7 +37,10 @@ export const remoteLaunch = (remote: Endpoint, answer: Answer): RemoteLaunch => 
 });
 
 /** What the package's own program is given, whatever starts it. */
-export function programInputs(pkg: RegistryPackage, answer: Answer): Pick<StdioLaunch, 'args' | 'env' | 'serves'> {
+export function programInputs(
+  pkg: RegistryPackage,
+  answer: WordAnswer,
+): Pick<StdioLaunch<Word>, 'args' | 'env' | 'serves'> {
   const { url = '' } = pkg.transport;
   const holes = holesIn(url);
   const names = ({ name, valueHint }: Input) => [name, name?.replace(/^-+/, ''), valueHint];
@@ -59,7 +64,7 @@ export function programInputs(pkg: RegistryPackage, answer: Answer): Pick<StdioL
 }
 
 /** Undefined exactly when `packageObstacle` gives a reason. */
-export function packageLaunch(pkg: RegistryPackage, answer: Answer): StdioLaunch | undefined {
+export function packageLaunch(pkg: RegistryPackage, answer: WordAnswer): StdioLaunch<Word> | undefined {
   const { identifier, version, registryBaseUrl: baseUrl } = pkg;
   const runner = runnerFor(pkg.registryType);
   if (!runner || !identifier || packageObstacle(pkg)) return undefined;
@@ -69,7 +74,7 @@ export function packageLaunch(pkg: RegistryPackage, answer: Answer): StdioLaunch
   const runtime = fillArguments(inputs, answer);
   const program = programInputs(pkg, answer);
   const built = runner.build({ identifier, version, baseUrl, runtime, ...program });
-  return { kind: 'stdio', command: runner.command, cwd: PLACES.project, ...program, ...built };
+  return { kind: 'stdio', command: word(runner.command), cwd: PROJECT, ...program, ...built };
 }
 
 /** Entries also write `-e NAME` and `--from SPEC` as two arguments. */

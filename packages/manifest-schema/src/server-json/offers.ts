@@ -1,7 +1,9 @@
-import type { RemoteLaunch, StdioLaunch } from '@plugproof/core';
+import type { Launch, RemoteLaunch, StdioLaunch } from '@plugproof/core';
+import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
 import { Field } from '../field.ts';
+import { word } from '../words.ts';
 import { type Endpoint, parseEntry, type RegistryPackage } from './entry.ts';
-import type { Answer } from './inputs.ts';
+import type { Answer, WordAnswer } from './inputs.ts';
 import { packageLaunch, packageObstacle, remoteLaunch, remoteObstacle } from './launch.ts';
 import { runnerFor } from './runners.ts';
 import { shortName } from './servers.ts';
@@ -39,13 +41,20 @@ export function readRegistryServer(value: unknown): RegistryServer {
   return { name, shortName: shortName(name ?? ''), description, status, offers };
 }
 
+/** The caller's answers are all text, so the launch that they give is too. */
+function inText(answer: Answer, build: (answer: WordAnswer) => Launch<Word> | undefined): ReturnType<Offer['launch']> {
+  const words = build((question) => answer(question).map((value) => word(value)));
+  const launch = words && mapLaunch(words, spell);
+  return launch?.kind === 'bin' ? undefined : launch;
+}
+
 const remoteOffer = (remote: Endpoint): Offer => ({
   kind: 'remote',
   label: remote.url ?? 'a remote',
   transport: remote.type ?? '',
   obstacle: remoteObstacle(remote),
   caveats: [],
-  launch: (answer) => (remoteObstacle(remote) ? undefined : remoteLaunch(remote, answer)),
+  launch: (answer) => inText(answer, (words) => (remoteObstacle(remote) ? undefined : remoteLaunch(remote, words))),
 });
 
 function packageOffer(given: RegistryPackage): Offer {
@@ -62,9 +71,11 @@ function packageOffer(given: RegistryPackage): Offer {
     unpinned: isPinned(version) && !isTag ? undefined : unpinned,
     caveats: caveatsOf(given, version),
     launch: (answer, pinned) =>
-      packageLaunch(
-        pinned ? { ...given, identifier: image?.name ?? given.identifier, version: pinned } : given,
-        answer,
+      inText(answer, (words) =>
+        packageLaunch(
+          pinned ? { ...given, identifier: image?.name ?? given.identifier, version: pinned } : given,
+          words,
+        ),
       ),
   };
 }

@@ -1,4 +1,5 @@
 import type { BinLaunch, Snapshot, Variable } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import { readDocument } from '../document.ts';
 import { Field } from '../field.ts';
 import { parseEntry } from './entry.ts';
@@ -9,7 +10,7 @@ import { leaveToUser } from './variables.ts';
 export function registryInputs(
   { files }: { readonly files: Snapshot },
   packageName: string | undefined,
-): (Pick<BinLaunch, 'args' | 'env' | 'serves'> & { readonly variables: readonly Variable[] }) | undefined {
+): (Pick<BinLaunch<Word>, 'args' | 'env' | 'serves'> & { readonly variables: readonly Variable[] }) | undefined {
   const { packages } = parseEntry(new Field(readDocument(files, 'server.json')?.value, 'server.json'));
   const own = packages.filter(
     (pkg) => pkg.registryType === 'npm' && pkg.identifier === packageName && !packageObstacle(pkg),

@@ -1,3 +1,4 @@
+import { spell } from '@plugproof/core/internal';
 import type { Field } from '../field.ts';
 import type { Endpoint, RegistryEntry } from './entry.ts';
 import { fillTemplate, holesIn } from './inputs.ts';
@@ -66,7 +67,7 @@ function* remoteRefusals({ field: remote, url, variables }: Endpoint): Iterable<
   if (!url) return;
   const field = remote.get('url');
   const unknown = holesIn(url).find((hole) => !variables.has(hole));
-  const filled = fillTemplate(url.replace(/:\{[\w.-]+\}/, ':443'), () => 'x.example');
+  const filled = spell(fillTemplate(url.replace(/:\{[\w.-]+\}/, ':443'), () => ['x.example']));
   const parsed = URL.canParse(filled) ? new URL(filled) : undefined;
   const host = parsed?.hostname ?? '';
   if (unknown !== undefined) yield { field, message: `{${unknown}} in the URL is not among the remote's "variables"` };

@@ -1,8 +1,9 @@
 import type { Launch, Variable } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import type { DeclaredServer, Located, Server, Unstarted } from '../model.ts';
 import { baseName } from '../paths.ts';
 import type { Endpoint, Input, RegistryEntry, RegistryPackage } from './entry.ts';
-import type { Answer } from './inputs.ts';
+import type { WordAnswer } from './inputs.ts';
 import { packageLaunch, packageObstacle, remoteLaunch, remoteObstacle } from './launch.ts';
 import type { Sources } from './sources.ts';
 import { leaveToUser } from './variables.ts';
@@ -71,9 +72,9 @@ function whyUnstarted(pkg: RegistryPackage, { packages, fileOnly }: Sources): Un
   return reason ? { code: 'unusable-package', reason } : undefined;
 }
 
-function launched(unstarted: Unstarted | undefined, build: (answer: Answer) => Launch | undefined) {
+function launched(unstarted: Unstarted | undefined, build: (answer: WordAnswer) => Launch<Word> | undefined) {
   const variables: Variable[] = [];
-  return { launch: unstarted ? undefined : build(leaveToUser(variables)), variables, unstarted };
+  return { words: unstarted ? undefined : build(leaveToUser(variables)), variables, unstarted };
 }
 
 const written = ({ field }: Input): Located<string> | undefined =>

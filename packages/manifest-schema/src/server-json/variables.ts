@@ -1,5 +1,6 @@
-import { type Variable, variableRef } from '@plugproof/core';
-import type { Answer, Question } from './inputs.ts';
+import type { Variable } from '@plugproof/core';
+import { variable, word } from '../words.ts';
+import type { Question, WordAnswer } from './inputs.ts';
 
 function formatOf({ format, name }: Question): Variable['format'] {
   if (format === 'number' || format === 'boolean') return format;
@@ -7,15 +8,15 @@ function formatOf({ format, name }: Question): Variable['format'] {
   return undefined;
 }
 
-/** Answers as a user who fills in only what is required, and notes each variable in `variables`. */
+/** WordAnswers as a user who fills in only what is required, and notes each variable in `variables`. */
 export const leaveToUser =
-  (variables: Variable[]): Answer =>
+  (variables: Variable[]): WordAnswer =>
   (question) => {
     const { required, secret } = question;
     const preset = secret ? undefined : (question.default ?? (required ? question.choices[0] : undefined));
-    if (preset !== undefined) return [preset];
+    if (preset !== undefined) return [word(preset)];
     const name = question.variable ?? question.constant;
     if ((required || question.variable) && !variables.some((known) => known.name === name))
       variables.push({ name, required, secret, format: formatOf(question) });
-    return required ? [variableRef(name)] : [];
+    return required ? [variable(name)] : [];
   };
