@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { request } from 'node:http';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
@@ -24,6 +23,7 @@ import {
   uniqueNumber,
   withNode,
 } from './helpers.ts';
+import { reachable, serveSockets } from './sockets.ts';
 
 const BACKENDS = {
   ...NAMESPACES,
@@ -131,13 +131,11 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       assert.equal(await text(launcher.stdout), '""\n');
     });
 
-    test('covers a socket that is served from a mounted folder', async (t) => {
-      const mounted = folder();
-      const server = createServer((socket) => socket.destroy());
-      await once(server.listen({ path: join(mounted, 's'), writableAll: true }), 'listening');
-      t.after(() => server.close());
-      const source = `net.connect('s', () => say('reached')).on('error', () => say('refused'))`;
-      assert.equal((await run({ ...base, mounts: [mounted], cwd: mounted, ...node(source) })).json(), 'refused');
+    test('no socket in a mounted folder can be reached, however it got its name, but its own can', async (t) => {
+      const mounted = folder({ 'node_modules/a/index.js': '' });
+      const names = await serveSockets(t, mounted);
+      const result = await run({ ...base, mounts: [mounted], cwd: mounted, ...reachable(names) });
+      assert.deepEqual(result.json(), ['own']);
     });
 
     test('tells a missing command from one that fails', async () => {

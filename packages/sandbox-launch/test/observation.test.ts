@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { describe, test } from 'node:test';
 import { executable, findProgram, folder } from '@plugproof/testkit';
 import { launch } from '../src/index.ts';
@@ -227,3 +228,19 @@ test('finds a marker at any offset, in any encoding, across chunks', () => {
   assert.deepEqual(new LeakFinder(markers).inName('ifbegrcf.izduqmrtgq2q.invalid'), ['~/a']);
   assert.deepEqual(new LeakFinder(markers).inName('abcdefgh.invalid'), []);
 });
+
+for (const [backend, available] of Object.entries(NAMESPACES)) {
+  test(`${backend}: under somebody else's tracer, it runs, claims no trace and spares that tracer`, {
+    ...available,
+    ...needsOnLinux('strace'),
+  }, () => {
+    const options = { backend, command: 'sh', args: ['-c', ': >made'] };
+    const source = `const { launch } = await import('${new URL('../src/index.ts', import.meta.url)}');
+      console.log(JSON.stringify((await (await launch(${JSON.stringify(options)})).stop({ graceMs: 60000 })).behaviour));`;
+    const launcher = [process.execPath, '--import', 'tsx', '--input-type=module', '-e', source];
+    const outer = spawnSync('strace', ['-f', '--seccomp-bpf', '-e', 'trace=kill', '-o', '/dev/null', ...launcher]);
+    assert.deepEqual([outer.status, outer.signal], [0, null], String(outer.stderr));
+    const { channels, writes } = JSON.parse(outer.stdout);
+    assert.deepEqual([channels.programs, bare(writes)], ['not-observed', ['/scratch/made written']]);
+  });
+}

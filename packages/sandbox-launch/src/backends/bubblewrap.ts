@@ -32,7 +32,21 @@ const builder: NamespaceBuilder = {
       ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
       ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
       ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(basename(path), text), path]),
-      ...layout.binds.flatMap(({ source, target }) => ['--ro-bind', source, target]),
+      ...layout.binds.flatMap(({ source, target, overlay }) =>
+        // A read-only overlay needs two layers.
+        overlay
+          ? [
+              '--overlay-src',
+              temp.folder('empty'),
+              '--overlay-src',
+              source,
+              '--ro-overlay',
+              target,
+              '--remount-ro',
+              target,
+            ]
+          : ['--ro-bind', source, target],
+      ),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
       ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', BARRIER_SCRIPT],
     ];

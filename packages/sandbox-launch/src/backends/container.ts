@@ -8,9 +8,10 @@ import { type ContainerSpec, PROXY_VARIABLES } from '../containers/run-arguments
 import { startContainer } from '../containers/start.ts';
 import { containerLimits, localPid, readInside, verifyContainer } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser, socketCovers } from '../machine/binds.ts';
+import { type Bind, openToSandboxUser } from '../machine/binds.ts';
 import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
+import { socketCovers } from '../machine/sockets.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
@@ -22,7 +23,7 @@ function readOnlyBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser
   const own = real.flatMap((path, index) =>
     asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
   );
-  const binds = [...own, ...socketCovers(own, temp)];
+  const binds = [...own, ...socketCovers(own, machine, temp)];
   const aliases = outermost(machine.mounts.filter((path) => !isInsideAny(path, real))).flatMap((alias) => {
     const path = machine.realMounts[machine.mounts.indexOf(alias)] ?? alias;
     const below = binds.filter(({ target }) => isInside(target, path));

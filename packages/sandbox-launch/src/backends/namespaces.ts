@@ -2,12 +2,12 @@ import { chmodSync, chownSync, closeSync, openSync } from 'node:fs';
 import { privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { AddressBook } from '../egress/address-book.ts';
 import { openEgress } from '../egress/relay.ts';
-import { orUndefined, SandboxError } from '../errors.ts';
+import { SandboxError } from '../errors.ts';
 import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
 import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
-import { planLayout } from '../linux/layout.ts';
+import { planLayout, type SandboxLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
-import { isAlive, sendSignal } from '../linux/proc.ts';
+import { track } from '../linux/proc.ts';
 import { SocketMaker } from '../linux/socket-maker.ts';
 import { verifyNamespaces } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
@@ -57,7 +57,11 @@ async function openNetwork(owner: number, identity: UserIdentity, book: AddressB
 }
 
 /** The sandbox that bubblewrap and unshare both build. */
-export async function inNamespaces(builder: NamespaceBuilder, attempt: LaunchAttempt): Promise<Boundary> {
+export async function inNamespaces(
+  builder: NamespaceBuilder,
+  attempt: LaunchAttempt,
+  overlays = true,
+): Promise<Boundary> {
   const { machine, recorder, observe, allowed } = attempt;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
   const tool = machine.tool(builder.program);
@@ -70,12 +74,17 @@ export async function inNamespaces(builder: NamespaceBuilder, attempt: LaunchAtt
   const temp = openTemp(attempt, identity);
   const book = new AddressBook(allowed, command);
 
-  const contents = { scratch, needs: program.needs, hosts: book.hostsFile(), asOtherUser: identity.drops };
+  const contents = { scratch, needs: program.needs, hosts: book.hostsFile(), asOtherUser: identity.drops, overlays };
   const planned = planLayout(contents, machine, temp);
   const resolver = observe && { source: serveResolver(temp, book, attempt), target: RESOLVER_SOCKET };
-  const layout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
-  const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt);
+  const layout: SandboxLayout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
+  const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt).catch((error) => {
+    // Overlays need bubblewrap 0.11, Linux 5.11 and a file system that can be a layer.
+    if (error.code !== 'unavailable' || !layout.binds.some(({ overlay }) => overlay)) throw error;
+  });
+  if (!built) return inNamespaces(builder, attempt, false);
   const { barrier, pids, trace } = built;
+  const [init, main] = [track(pids.init), track(pids.main)];
   const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
   const limits = appliedLimits(pids.main, attempt.limits);
 
@@ -102,22 +111,20 @@ export async function inNamespaces(builder: NamespaceBuilder, attempt: LaunchAtt
     receipt: { backend: builder.name, verified: true, checks, network, ...allowedHosts, limits },
     pid: pids.main,
     hasInit: true,
-    open() {
-      barrier.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } });
-      // Mounts keep their sources alive, so the folder can go now, unless it holds mount points itself.
-      if (!layout.binds.some(({ source }) => source.startsWith(`${temp.path}/open/`)))
-        setImmediate(orUndefined, () => temp.remove());
-    },
+    open: () =>
+      barrier.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } }),
     signal(name) {
+      if (name === 'SIGTERM') return main.signal(name);
       // The launcher goes first: `unshare` prints an error of its own when it sees its child killed.
-      for (const pid of name === 'SIGTERM' ? [pids.main] : [pids.launcher, pids.init]) sendSignal(pid, name);
+      barrier.child.kill(name);
+      init.signal(name);
     },
     sample,
     connect: (port) => onEitherLoopback(async (address) => maker?.connect(address, port) ?? Promise.reject()),
     async settle() {
       sample();
-      if (isAlive(pids.init)) sendSignal(pids.init, 'SIGKILL');
-      const gone = await until(10_000, () => !isAlive(pids.init));
+      init.signal('SIGKILL');
+      const gone = await until(10_000, () => !init.isAlive());
       await trace?.end();
       return gone ? [] : [`process ${pids.init} and its children`];
     },

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { isAlive, isRunning, numberedEntries, readProc, sendSignal } from '../linux/proc.ts';
+import { isRunning, numberedEntries, readProc, sendSignal, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import type { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
@@ -41,17 +41,18 @@ export function processGroupControl(
     scratch,
     pid,
     hasInit: false,
-    signal: (name) => (name === 'SIGTERM' && !onWindows ? sendSignal(pid, name) : kill()),
+    signal: (name) => (name === 'SIGTERM' && !onWindows ? barrier.child.kill(name) : kill()),
     connect: (port) => onEitherLoopback((address) => dial(address, port)),
     async settle() {
       kill();
-      let left: number[] = [];
+      let left: TrackedProcess[] = [];
       await until(5000, () => {
-        left = [...new Set([...left, ...strays(scratch)])].filter(isAlive);
-        for (const stray of left) sendSignal(stray, 'SIGKILL');
+        const fresh = strays(scratch).filter((stray) => !left.some((known) => known.pid === stray));
+        left = [...left, ...fresh.map(track)].filter((stray) => stray.isAlive());
+        for (const stray of left) stray.signal('SIGKILL');
         return left.length === 0;
       });
-      return left.map((stray) => `process ${stray}`);
+      return left.map((stray) => `process ${stray.pid}`);
     },
   } satisfies Partial<Boundary>;
 }

@@ -80,7 +80,14 @@ const builder: NamespaceBuilder = {
     const lines = [fstabLine('proc', `${root}/proc`, 'proc', 'nosuid,nodev,noexec')];
     lines.push(...DEVICES.map((device) => fstabLine(device, root + device, 'none', 'bind')));
     const remounts: string[] = [];
-    for (const { source, target, stagedFrom: origin = source } of layout.binds) {
+    for (const [index, { source, target, overlay, stagedFrom: origin = source }] of layout.binds.entries()) {
+      if (overlay) {
+        // Naming the layer through a link keeps the commas and colons of its path out of the options.
+        symlinkSync(source, join(temp.path, `layer${index}`));
+        temp.folder('empty');
+        lines.push(fstabLine('overlay', root + target, 'overlay', `ro,nosuid,nodev,lowerdir=layer${index}:empty`));
+        continue;
+      }
       const holder = mounts
         .filter((mount) => isInside(origin, mount.target))
         .sort((a, b) => a.target.length - b.target.length);

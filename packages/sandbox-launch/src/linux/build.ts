@@ -92,7 +92,7 @@ export async function buildSandbox(
       killGroup(child);
       return within(5000, barrier.exited);
     };
-    if (launcher) temp.ifKilled(`kill -9 -${launcher}`);
+    if (launcher) temp.ifKilled(`kill -9 -${launcher}`, barrier.exited);
     cleanup.add(end);
     // Not sooner: were we killed just as it forks, its child would wait for good, and the janitor not know of it.
     if (builder.startWord) send(START_FD, builder.startWord);
@@ -104,13 +104,13 @@ export async function buildSandbox(
     try {
       await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));
       const pids = findPids(launcher);
-      temp.ifKilled(`kill -9 ${pids.init}`);
+      temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };
     } catch (error) {
       await end();
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       // strace may be too old or forbidden. The sandbox does not depend on it.
-      if (trace) return start(attached ? 'around' : 'none');
+      if (trace && !error.message.includes('overlay')) return start(attached ? 'around' : 'none');
       throw new SandboxError('unavailable', error.message, { remedy: namespaceRemedy(readProc) });
     }
   };

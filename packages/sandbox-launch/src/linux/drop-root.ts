@@ -33,7 +33,7 @@ export function stageForSandboxUser(binds: readonly Bind[], temp: TempFolder, id
     if (!closed.includes(bind)) return bind;
     const source = statOf(bind.source)?.isDirectory() ? temp.folder(`stage/${index}`) : temp.file(`stage/${index}`);
     fstab += fstabLine(bind.source, source, 'none', 'rbind');
-    return { source, target: bind.target, stagedFrom: bind.source };
+    return { ...bind, source, stagedFrom: bind.source };
   });
   const unshare = ['unshare', '--mount', '--propagation', 'private'];
   return { binds: staged, prefix: [...unshare, '/bin/sh', '-c', STAGE, temp.file('stage.fstab', fstab)] };

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser, socketCovers } from '../machine/binds.ts';
+import { type Bind, openToSandboxUser } from '../machine/binds.ts';
 import type { Machine } from '../machine/machine.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
+import { socketCovers, withOverlays } from '../machine/sockets.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import type { Scratch } from '../types.ts';
 
@@ -41,10 +42,11 @@ interface Contents {
   /** Lines for /etc/hosts. */
   readonly hosts: string;
   readonly asOtherUser: boolean;
+  readonly overlays: boolean;
 }
 
 export function planLayout(
-  { scratch, needs, hosts, asOtherUser }: Contents,
+  { scratch, needs, hosts, asOtherUser, overlays }: Contents,
   machine: Machine,
   temp: TempFolder,
 ): SandboxLayout {
@@ -58,13 +60,16 @@ export function planLayout(
   const links = wanted
     .flatMap(({ path, real }) => (path === real ? [] : linksOnTheWay(path)))
     .filter(([link]) => !isInsideAny(link, shown));
-  const binds = shown.flatMap((path, index) =>
+  // A mount within a system folder, such as /usr/src/app, gets a bind of its own, so that its sockets are dealt with.
+  const nested = outermost(machine.realMounts).filter((mount) => !shown.includes(mount));
+  const plain = [...shown, ...nested].flatMap((path, index) =>
     asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
   );
+  const binds = overlays ? withOverlays(plain, machine) : plain;
   const streams = ['stdin', 'stdout', 'stderr'].map((name, fd) => [`/dev/${name}`, `/proc/self/fd/${fd}`] as const);
   return {
     writable: [scratch.home, scratch.tmp, scratch.work, '/dev/shm'],
-    binds: [...binds, ...socketCovers(binds, temp)],
+    binds: [...binds, ...socketCovers(binds, machine, temp)],
     links: new Map([...links, ...streams, ['/dev/fd', '/proc/self/fd']]),
     files: etcFiles(scratch.home, hosts),
   };

@@ -16,7 +16,26 @@ export function field(status: string | undefined, name: string): string {
 
 export const statusOf = (pid: number | 'self') => readProc(`/proc/${pid}/status`);
 
-export const isAlive = (pid: number): boolean => /^[^ZX]/.test(field(statusOf(pid), 'State'));
+/** A process that we started, but not as our own child. */
+export interface TrackedProcess {
+  readonly pid: number;
+  isAlive(): boolean;
+  signal(name: NodeJS.Signals): void;
+}
+
+/** Once a process has ended, its number may go to another. Its start time tells the two apart. */
+export function track(pid: number): TrackedProcess {
+  const startTime = () => {
+    const [state = 'X', ...rest] =
+      readProc(`/proc/${pid}/stat`)
+        ?.replace(/^.*\) /s, '')
+        .split(' ') ?? [];
+    return /[ZX]/.test(state) ? undefined : rest[18];
+  };
+  const started = startTime();
+  const isAlive = () => started !== undefined && startTime() === started;
+  return { pid, isAlive, signal: (name) => isAlive() && sendSignal(pid, name) };
+}
 
 export function childrenOf(pid: number): number[] {
   const listed = readProc(`/proc/${pid}/task/${pid}/children`);

@@ -49,6 +49,8 @@ export function verifyNamespaces(
       ? type !== 'tmpfs' || !/^\/(newroot)?$/.test(root)
       : !special.includes(target) && !isInsideAny(target, planned),
   );
+  const isOverlay = (path: string) => mounts.findLast(({ target }) => target === path)?.type === 'overlay';
+  const uncovered = layout.binds.filter(({ target, overlay }) => overlay && !isOverlay(target));
   const users = [facts.status, statusOf(init)].flatMap((status) => field(status, 'Uid').split('\t'));
   const variables = [init, main].flatMap((pid) => readProc(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
@@ -57,7 +59,7 @@ export function verifyNamespaces(
     ['own namespaces', noneOf(NAMESPACES.filter((name) => !isApart(main, name)).map((name) => `shared ${name}`))],
     ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
     ...kernelChecks(facts, (target) => special.includes(target)),
-    ['only planned mounts', noneOf(unplanned.map(({ target }) => target))],
+    ['only planned mounts', noneOf([...unplanned, ...uncovered].map(({ target }) => target))],
     ['clean environment', noneOf(names.filter((name) => !OUR_VARIABLES.test(name)))],
     ['no inherited files', noneOf(open.filter((fd) => linkOf(`/proc/${main}/fd/${fd}`) !== '/dev/null'))],
   ];

@@ -2,8 +2,7 @@ import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { SANDBOX_ID } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { readProc } from '../linux/proc.ts';
-import { ancestors, isInsideAny, statOf } from './paths.ts';
+import { ancestors, statOf } from './paths.ts';
 import type { TempFolder } from './temp-folder.ts';
 
 export interface Bind {
@@ -11,11 +10,14 @@ export interface Bind {
   readonly target: string;
   /** The path on the machine, when `source` is itself a bind of it. */
   readonly stagedFrom?: string;
+  /** Shown through a read-only overlay, not a bind mount. See `sockets.ts`. */
+  readonly overlay?: boolean;
 }
 
 const MAX_ENTRIES = 1000;
 
-function permits(path: string, bits: number): boolean {
+/** Whether the sandbox's user has these permission bits on a path. */
+export function permits(path: string, bits: number): boolean {
   const { uid, mode } = statOf(path) ?? { uid: 0, mode: 0 };
   return ((uid === SANDBOX_ID ? mode >> 6 : mode) & bits) === bits;
 }
@@ -43,16 +45,4 @@ export function openToSandboxUser(path: string, temp: TempFolder, name: string):
     if (entry.isDirectory() || entry.isFile()) binds.push({ source, target: source });
   }
   return binds;
-}
-
-/** A read-only mount does not stop `connect`, so each socket that is being served inside one gets covered. */
-export function socketCovers(binds: readonly Bind[], temp: TempFolder): Bind[] {
-  const shown = binds.filter(({ source, target }) => source === target).map(({ target }) => target);
-  const served = new Set(readProc('/proc/net/unix')?.match(/(?<= )\/.*$/gm));
-  return [...served]
-    .filter((path) => isInsideAny(path, shown) && statOf(path)?.isSocket())
-    .filter(
-      (path) => process.geteuid?.() !== 0 || ancestors(path).every((up) => !isInsideAny(up, shown) || permits(up, 1)),
-    )
-    .map((target) => ({ source: temp.file('cover'), target }));
 }

@@ -1,15 +1,5 @@
 import { spawn } from 'node:child_process';
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  rmdirSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Cleanup } from '../cleanup.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
@@ -19,7 +9,7 @@ import { within } from '../wait.ts';
 
 export const TEMP_PREFIX = 'plugproof-sandbox-';
 
-/** Adds to the order in `$1` until its input ends, which is when we die, and then carries them out last to first. */
+/** Collects commands until its input ends, which happens when we die, and then runs them last to first. */
 const JANITOR = `_nl='\n'; while IFS= read -r order; do set -- "$order; $1"; done; eval "$1"`;
 
 function unlock(folder: string): void {
@@ -42,6 +32,7 @@ export function removeFolder(folder: string): void {
 export class TempFolder {
   readonly path: string;
   readonly #janitor;
+  #commands = 0;
 
   constructor(parent: string, cleanup: Cleanup, env: NodeJS.ProcessEnv = { PATH: SYSTEM_PATH }) {
     // Named before it is made, so that there is no moment at which the janitor does not know of it.
@@ -61,11 +52,15 @@ export class TempFolder {
       this.#janitor = janitor;
     }
     mkdirSync(this.path, 0o700);
-    cleanup.add(() => this.remove());
+    cleanup.add(() => this.#remove());
   }
 
-  ifKilled(order: string): void {
-    this.#janitor?.stdin?.write(`${order.replaceAll('\n', `'"$_nl"'`)}\n`);
+  /** Has the janitor run a command should we be killed. One that names a process is withdrawn when that has ended. */
+  ifKilled(command: string, ended?: Promise<unknown>): void {
+    const send = (line: string) => this.#janitor?.stdin?.write(`${line.replaceAll('\n', `'"$_nl"'`)}\n`);
+    const withdrawn = `_withdrawn${this.#commands++}`;
+    send(`[ "$${withdrawn}" ] || { ${command}; }`);
+    ended?.then(() => send(`${withdrawn}=1`));
   }
 
   /** Makes a folder that another user can read, whatever our umask. */
@@ -86,16 +81,9 @@ export class TempFolder {
     return path;
   }
 
-  remove(): void {
-    if (!existsSync(this.path)) return;
+  #remove(): void {
     try {
-      const entries = readdirSync(this.path, { withFileTypes: true });
-      if (entries.some((entry) => entry.isDirectory())) removeFolder(this.path);
-      else {
-        // The usual case, in which loading Node's recursive removal would take longer than the work.
-        for (const { name } of entries) unlinkSync(join(this.path, name));
-        rmdirSync(this.path);
-      }
+      removeFolder(this.path);
     } catch (error) {
       throw new Error(`the folder ${this.path} (${messageOf(error)})`);
     }

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import type { LaunchAttempt } from '../backends/backend.ts';
-import { field, isAlive, sendSignal, statusOf } from '../linux/proc.ts';
+import { field, readProc, statusOf, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { until } from '../wait.ts';
 import { CallReader, TRACED_CALLS, type TracedCommand } from './calls.ts';
@@ -33,9 +33,7 @@ export class Trace {
   readonly #path: string;
   readonly #fd: number;
   readonly #unfinished = new Map<number, string>();
-  #reader: CallReader | undefined;
-  #tracer = 0;
-  #main = 0;
+  #traced: { tracer: TrackedProcess; main: TrackedProcess; reader: CallReader } | undefined;
   #offset = 0;
   #rest = '';
   #rotation: Promise<void> | undefined;
@@ -47,7 +45,7 @@ export class Trace {
     this.#fd = openSync(this.#path, constants.O_RDWR | constants.O_CREAT);
     fchmodSync(this.#fd, 0o622);
     attempt.cleanup.add(() => {
-      this.#reader = undefined;
+      this.#traced = undefined;
       closeSync(this.#fd);
     });
     this.#strace = [
@@ -71,55 +69,58 @@ export class Trace {
     return [...this.#strace, ...tracing(TRACED_CALLS), '-p', pid, '/bin/sh', '-c', 'echo'];
   }
 
-  /** Skips our own set-up. Does nothing if the tracer did not take hold. */
-  begin(subject: TracedCommand): void {
+  /** Skips our own set-up. Does nothing if our tracer did not take hold. */
+  begin(command: TracedCommand): void {
     const { recorder } = this.#attempt;
     unlinkSync(this.#path);
-    this.#main = subject.main;
-    this.#tracer = Number(field(statusOf(subject.main), 'TracerPid'));
+    const pid = Number(field(statusOf(command.main), 'TracerPid'));
     this.#offset = fstatSync(this.#fd).size;
-    if (!this.#tracer || this.#offset === 0) return;
-    this.#temp.ifKilled(`kill -9 ${this.#tracer}`);
-    this.#reader = new CallReader(subject, this.#attempt);
+    // A process has one tracer, and when we are being traced ourselves, it is somebody else's.
+    if (!readProc(`/proc/${pid}/cmdline`)?.includes(this.#path) || this.#offset === 0) return;
+    this.#temp.ifKilled(`kill -9 ${pid}`);
+    this.#traced = { tracer: track(pid), main: track(command.main), reader: new CallReader(command, this.#attempt) };
     recorder.traceWith(() => this.read());
   }
 
   /** strace prints a call before its caller goes on, so whatever led to a reply is in the file by then. */
   read(): void {
-    if (!this.#reader) return;
+    if (!this.#traced) return;
+    const { tracer, main, reader } = this.#traced;
     const disk = statfsSync(`/proc/self/fd/${this.#fd}`);
     const diskIsFull = disk.blocks > 0 && disk.bavail === 0;
-    if (diskIsFull || (!isAlive(this.#tracer) && isAlive(this.#main))) this.#attempt.recorder.traceLost();
+    if (diskIsFull || (!tracer.isAlive() && main.isAlive())) this.#attempt.recorder.traceLost();
     const { size } = fstatSync(this.#fd);
-    if (size > ROTATE_AT) this.#rotation ??= this.#rotate();
+    if (size > ROTATE_AT) this.#rotation ??= this.#rotate(tracer);
     while (this.#offset < size) {
       const chunk = Buffer.allocUnsafe(Math.min(CHUNK, size - this.#offset));
       const length = readSync(this.#fd, chunk, 0, chunk.length, this.#offset);
       this.#offset += length;
       const lines = (this.#rest + chunk.toString('latin1', 0, length)).split('\n');
       this.#rest = lines.pop() ?? '';
-      for (const line of lines) this.#line(line, this.#reader);
+      for (const line of lines) this.#line(line, reader);
     }
   }
 
   /** strace ends by itself after the last process. */
   async end(): Promise<void> {
+    if (!this.#traced) return;
+    const { tracer, reader } = this.#traced;
     await this.#rotation;
-    if (!(await until(5000, () => !isAlive(this.#tracer)))) sendSignal(this.#tracer, 'SIGKILL');
+    if (!(await until(5000, () => !tracer.isAlive()))) tracer.signal('SIGKILL');
     this.read();
-    this.#reader?.end();
+    reader.end();
   }
 
   /** Empties the file while the tracer stands still. That loses no line, and holds back a process that outruns us. */
-  async #rotate(): Promise<void> {
-    if (isAlive(this.#tracer)) sendSignal(this.#tracer, 'SIGSTOP');
-    const stopped = await until(5000, () => !/^[RSD]/.test(field(statusOf(this.#tracer), 'State')));
-    if (stopped && this.#reader) {
+  async #rotate(tracer: TrackedProcess): Promise<void> {
+    tracer.signal('SIGSTOP');
+    const stopped = await until(5000, () => !/^[RSD]/.test(field(statusOf(tracer.pid), 'State')));
+    if (stopped && this.#traced) {
       this.read();
       ftruncateSync(this.#fd);
       this.#offset = 0;
     }
-    if (isAlive(this.#tracer)) sendSignal(this.#tracer, 'SIGCONT');
+    tracer.signal('SIGCONT');
     this.#rotation = undefined;
   }
 
