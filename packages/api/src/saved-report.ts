@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { LIMITS, type Report, readBounded } from '@plugproof/core';
+import { LIMITS, type NotChecked, type Report, readBounded } from '@plugproof/core';
+import { withCodes } from '@plugproof/core/internal';
 import { isBundle, reportOf } from '@plugproof/evidence-signing';
 import { looksSaved, parseReport } from '@plugproof/report/internal';
 import type { Context } from './context.ts';
@@ -14,12 +15,12 @@ export function readReport(file: string, where: Where): Report {
     signed = isBundle(json);
     return signed ? reportOf(json, file) : json;
   });
-  const unverified = {
+  const unverified: NotChecked = {
     code: 'signature-unverified' as const,
     what: `the signature of ${file}`,
     reason: 'only plugproof verify checks it',
   };
-  return signed ? { ...report, notChecked: [...report.notChecked, unverified] } : report;
+  return withCodes(signed ? { ...report, notChecked: [...report.notChecked, unverified] } : report);
 }
 
 /** Tells a report or evidence file, even a damaged one, from a target such as server.json or an archive. */

@@ -1,21 +1,11 @@
 import { PlugproofError } from '@plugproof/core';
 import type { Check, Statement } from '@plugproof/evidence-signing';
 import { type CommonOptions, withContext } from './context.ts';
+import { type ChecksOptions, runChecks } from './evidence/checks.ts';
 
-export interface VerifyOptions extends Omit<CommonOptions, 'audit' | 'auditPayloads'> {
-  /** A bundle that `gate` wrote. It needs `key` and `targets`. */
-  readonly evidence?: string;
-  /** The signer's public key file. */
-  readonly key?: string;
-  /** Each must be something that was tested. */
-  readonly targets?: readonly string[];
-  readonly requireSandbox?: boolean;
-  /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
-  readonly requireRuntime?: boolean | string;
-  /** Such as `90m`, `12h` or `30d`. */
-  readonly maxAge?: string;
-  /** An audit log to check. It is only read. */
-  readonly audit?: string;
+export interface VerifyOptions extends Omit<CommonOptions, 'audit' | 'auditPayloads'>, ChecksOptions {
+  /** A bundle that `gate` wrote, or one for each of its shards. It needs `key` and `targets`. */
+  readonly evidence?: string | readonly string[];
 }
 
 export interface Verification {
@@ -23,27 +13,37 @@ export interface Verification {
   /** `incomplete` is a log that is intact but cut off. */
   readonly verdict: 'pass' | 'fail' | 'incomplete';
   readonly checks: readonly Check[];
-  /** Present only when the signature holds. */
+  /** Present only when the signature holds. Of several files, the first whose signature holds. */
   readonly statement?: Statement;
 }
 
 /** Checks evidence, an audit log, or both. What does not verify is a result, never a throw. */
 export const verify = (options: VerifyOptions): Promise<Verification> =>
   withContext('verify', { ...options, audit: undefined }, async (context) => {
-    checkArguments(options);
-    const { checks, statement } = await (await import('./evidence/checks.ts')).runChecks(options, context);
+    const evidence = [options.evidence ?? []].flat();
+    checkArguments(evidence, options);
+    const { checks, statements } = await runChecks(evidence, options, context);
     const has = (status: Check['status']) => checks.some((check) => check.status === status);
     const verdict = has('fail') ? 'fail' : has('incomplete') || has('not-checked') ? 'incomplete' : 'pass';
-    return { formatVersion: 1, verdict, checks, statement };
+    return { formatVersion: 1, verdict, checks, statement: statements[0] };
   });
 
-function checkArguments({ evidence, audit, key, targets = [], ...demands }: VerifyOptions): void {
+function checkArguments(evidence: readonly string[], { audit, key, targets = [], ...flags }: ChecksOptions): void {
   const refuse = (message: string) => new PlugproofError('usage', message);
-  if (evidence !== undefined) {
+  if (evidence.length > 0) {
     if (key === undefined) throw refuse("verify needs --key PUB, the signer's public key");
     if (targets.length === 0) throw refuse('verify needs --target TARGET, the thing that the evidence should be about');
   } else if (audit === undefined) throw refuse('verify needs an EVIDENCE file, or --audit FILE');
-  else if (key || targets.length > 0 || demands.requireSandbox || demands.requireRuntime || demands.maxAge) {
-    throw refuse('--key, --target, --require-sandbox, --require-runtime and --max-age need an EVIDENCE file');
+  else if (
+    key ||
+    targets.length > 0 ||
+    flags.allowPartial ||
+    flags.requireSandbox ||
+    flags.requireRuntime ||
+    flags.maxAge
+  ) {
+    throw refuse(
+      '--key, --target, --allow-partial, --require-sandbox, --require-runtime and --max-age need an EVIDENCE file',
+    );
   }
 }

@@ -1,6 +1,15 @@
 /** One thing that verification looked at. */
 export interface Check {
-  readonly name: 'signature' | 'subject' | 'verdict' | 'sandbox' | 'runtime' | 'age' | 'audit' | 'audit-head';
+  readonly name:
+    | 'signature'
+    | 'subject'
+    | 'verdict'
+    | 'coverage'
+    | 'sandbox'
+    | 'runtime'
+    | 'age'
+    | 'audit'
+    | 'audit-head';
   readonly status: 'pass' | 'fail' | 'incomplete' | 'not-checked';
   /** Why it did not pass. Match on this, never on the wording. */
   readonly code?:
@@ -9,6 +18,7 @@ export interface Check {
     | 'bad-signature'
     | 'other-subject'
     | 'not-ready'
+    | 'partial'
     | 'no-sandbox'
     | 'not-run'
     | 'other-runtime'

@@ -108,6 +108,7 @@ export function statementIn(envelope: Envelope, label: string): Statement {
   const areObjects = (list: unknown) => Array.isArray(list) && list.every(isObject);
   const whole =
     ['/subject', '/predicate/artifacts', '/predicate/report/targets'].every((pointer) => areObjects(at(pointer))) &&
+    ['notChecked', 'waived'].every((key) => areObjects(at(`/predicate/report/${key}`) ?? [])) &&
     (json as Statement).predicate.report.targets.every((target) => areObjects(target.servers));
   if (!whole) throw malformed('its predicate lacks the artifacts or the report');
   return json as Statement;

@@ -1,15 +1,19 @@
 import { PlugproofError } from '@plugproof/core';
+import { withCodes } from '@plugproof/core/internal';
 import { envelopeOf, signedBytes } from './bundle.ts';
 import { type Check, failed, passed } from './check.ts';
+import { checkCoverage } from './coverage.ts';
 import type { Verifier } from './keys.ts';
 import { checkAge, checkProbed, checkRuntime, checkSandbox, checkVerdict } from './requirements.ts';
-import { type Statement, statementIn } from './statement.ts';
+import { type Predicate, type Statement, statementIn } from './statement.ts';
 import { type Candidate, checkSubject } from './subject.ts';
 
 export interface EvidenceRequirements {
   readonly verifier: Verifier;
   /** Each must be something that the evidence covers. */
   readonly candidates: readonly Candidate[];
+  /** Accept evidence of one shard, or of a gate with `--only`. */
+  readonly allowPartial?: boolean;
   readonly requireSandbox?: boolean;
   /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
   readonly requireRuntime?: boolean | string;
@@ -26,22 +30,49 @@ export interface EvidenceResult {
 }
 
 /** Checks a parsed bundle, offline. Evidence that does not verify is a result, never a throw. */
-export async function verifyEvidence(bundle: unknown, wanted: EvidenceRequirements): Promise<EvidenceResult> {
-  const { signature, statement } = checkSignature(bundle, wanted.verifier);
+export async function verifyEvidence(bundle: unknown, required: EvidenceRequirements): Promise<EvidenceResult> {
+  const { checks, statement } = await checkBundle(bundle, required);
+  if (statement) checks.push(...checkTogether([statement], required));
+  return { ready: checks.every((check) => check.status === 'pass'), checks, statement };
+}
+
+/** What each bundle must meet by itself: its signature, its subjects and its verdict. */
+export async function checkBundle(
+  bundle: unknown,
+  { verifier, candidates }: EvidenceRequirements,
+): Promise<{ checks: Check[]; statement?: Statement }> {
+  const { signature, statement } = checkSignature(bundle, verifier);
   if (!statement) {
     const unread = (['subject', 'verdict'] as const).map((name) => notChecked(name, 'the signature does not hold'));
-    return { ready: false, checks: [signature, ...unread] };
+    return { checks: [signature, ...unread] };
   }
-  const { artifacts, report, createdAt } = statement.predicate;
+  const { artifacts, report } = upgraded(statement);
   const checks = [signature];
-  for (const candidate of wanted.candidates) checks.push(await checkSubject(artifacts, candidate, report));
-  if (wanted.candidates.length === 0) checks.push(notChecked('subject', 'no target was given'));
-  checks.push(checkVerdict(report));
-  if (wanted.requireSandbox) checks.push(checkSandbox(report));
-  const runtime = wanted.requireRuntime ?? false;
-  if (runtime !== false) checks.push(runtime === true ? checkProbed(report) : checkRuntime(report, runtime));
-  if (wanted.maxAgeMs !== undefined) checks.push(checkAge(createdAt, wanted.maxAgeMs, wanted.now ?? new Date()));
-  return { ready: checks.every((check) => check.status === 'pass'), checks, statement };
+  for (const candidate of candidates) checks.push(await checkSubject(artifacts, candidate, report));
+  if (candidates.length === 0) checks.push(notChecked('subject', 'no target was given'));
+  return { checks: [...checks, checkVerdict(report)], statement };
+}
+
+/** What the bundles of one gate, which has one for each shard, must meet as a whole. */
+export function checkTogether(
+  statements: readonly Statement[],
+  required: Omit<EvidenceRequirements, 'verifier' | 'candidates'>,
+): Check[] {
+  const { allowPartial = false, requireSandbox, requireRuntime = false, maxAgeMs, now = new Date() } = required;
+  const predicates = statements.map(upgraded);
+  const all = { targets: predicates.flatMap(({ report }) => report.targets) };
+  const checks = checkCoverage(predicates, allowPartial);
+  if (requireSandbox) checks.push(checkSandbox(all));
+  if (requireRuntime !== false)
+    checks.push(requireRuntime === true ? checkProbed(all) : checkRuntime(all, requireRuntime));
+  if (maxAgeMs !== undefined) checks.push(...predicates.map(({ createdAt }) => checkAge(createdAt, maxAgeMs, now)));
+  return checks;
+}
+
+/** The report gets the keys that plugproof 0.1 did not write. Another program that signs may also leave out empty lists. */
+function upgraded({ predicate }: Statement): Predicate {
+  const { notChecked = [], waived = [] } = predicate.report;
+  return { ...predicate, report: withCodes({ ...predicate.report, notChecked, waived }) };
 }
 
 function checkSignature(bundle: unknown, verifier: Verifier): { signature: Check; statement?: Statement } {

@@ -29,11 +29,11 @@ const archive = {
 };
 const confined = { name: 'notes', outcome: 'probed', sandbox: { backend: 'unshare', verified: true } };
 
-const statement = ({ verdict = 'pass', servers = [confined] } = {}) =>
+const statement = ({ verdict = 'pass', servers = [confined], ...more } = {}) =>
   statementOf({
     createdAt: '2026-01-01T00:00:00.000Z',
     artifacts: [archive],
-    report: { verdict, waived: [], targets: [{ name: 'é', verdict, servers }] },
+    report: { verdict, waived: [], targets: [{ name: 'é', path: '.', verdict, servers }], ...more },
   });
 const signed = (content = statement(), pair = keys) => signStatement(content, signerOf(pair.privateKey));
 const check = (bundle, wanted = {}) =>
@@ -114,6 +114,22 @@ test('only a gate that passed is ready, and only for a target', async () => {
     assert.deepEqual(codes(await check(await signed(statement({ verdict })))), ['not-ready'], verdict);
   }
   assert.equal((await check(await signed(), { candidates: [] })).ready, false);
+});
+
+test('a pass that plugproof 0.1 signed is not ready if a server failed, a check was missed or areas were left out', async () => {
+  const codesOf = async (report, wanted) => codes(await check(await signed(statement(report)), wanted));
+  const servers = [confined, { name: 'dead', outcome: 'failed' }];
+  const waived = (by, server = 'dead') => [
+    { rule: 'protocol/start-failed', severity: 'error', target: '.', server, waiver: { by, reason: 'Known' } },
+  ];
+  assert.deepEqual(await codesOf({ servers }, { allowPartial: true }), ['not-ready']);
+  assert.deepEqual(await codesOf({ servers, waived: waived('baseline') }), ['not-ready']);
+  assert.deepEqual(await codesOf({ servers, waived: waived('waiver', 'notes') }), ['not-ready']);
+  assert.deepEqual(await codesOf({ servers, waived: waived('waiver') }), []);
+  assert.deepEqual(await codesOf({ servers: [{ ...servers[1], failureWaived: true }] }), []);
+  assert.deepEqual(await codesOf({ notChecked: [{ what: 'a', reason: 'b', required: true }] }), ['not-ready']);
+  const only = { notChecked: [{ what: 'the other areas', reason: '--only manifest,security' }] };
+  assert.deepEqual([await codesOf(only), await codesOf(only, { allowPartial: true })], [['partial'], []]);
 });
 
 test('what the same key signed for another purpose is not evidence', async () => {

@@ -4,11 +4,12 @@ import { defineCommand } from '../command.ts';
 const MARKS = { pass: ['✓', 32], fail: ['✗', 31], incomplete: ['!', 33], 'not-checked': ['–', 2] } as const;
 
 export default defineCommand({
-  usage: 'verify [EVIDENCE --key PUB --target TARGET] [--audit FILE]',
-  positionals: [0, 1],
+  usage: 'verify [EVIDENCE… --key PUB --target TARGET] [--audit FILE]',
+  positionals: [0, Infinity],
   options: {
     key: { value: 'PUB', help: "The signer's public key" },
     target: { value: 'TARGET', multiple: true, help: 'What the evidence must be about' },
+    'allow-partial': { help: 'Accept evidence of some shards only, or of a gate with --only' },
     'require-sandbox': { help: 'Every server must have run in a verified sandbox' },
     'require-runtime': {
       value: '[NAME]',
@@ -22,14 +23,16 @@ export default defineCommand({
   examples: [
     'plugproof verify notes.sigstore.json --key release.pub --target notes-1.2.0.tgz',
     'plugproof verify notes.sigstore.json --key release.pub --target npm:notes-mcp --require-sandbox --max-age 30d',
+    'plugproof verify shard-1.json shard-2.json --key release.pub --target .',
     'plugproof verify --audit audit.jsonl',
   ],
-  async run({ flags, positionals: [evidence] }, terminal) {
+  async run({ flags, positionals: evidence }, terminal) {
     const result = await verify({
       ...terminal.common,
       evidence,
       key: flags.key,
       targets: flags.target,
+      allowPartial: flags['allow-partial'],
       requireSandbox: flags['require-sandbox'],
       requireRuntime: flags['require-runtime'] === '' || flags['require-runtime'],
       maxAge: flags['max-age'],

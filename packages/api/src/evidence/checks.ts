@@ -1,76 +1,114 @@
 import { resolve } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
 import { decodeText, LIMITS, PlugproofError, readBounded } from '@plugproof/core';
-import {
-  type Check,
-  type EvidenceResult,
-  type Statement,
-  verifierOf,
-  verifyAuditLog,
-  verifyEvidence,
-} from '@plugproof/evidence-signing';
+import { type Check, type Statement, type Verifier, verifierOf, verifyAuditLog } from '@plugproof/evidence-signing';
+import { checkBundle, checkTogether } from '@plugproof/evidence-signing/internal';
 import type { Context } from '../context.ts';
-import type { VerifyOptions } from '../verify.ts';
 import { readKey } from './key-file.ts';
 import { pathsWithin } from './paths.ts';
 import { candidateOf, remoteOf } from './subjects.ts';
 
 const UNITS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
-export async function runChecks(
-  options: VerifyOptions,
-  context: Context,
-): Promise<{ checks: Check[]; statement?: Statement }> {
-  const { evidence, audit } = options;
-  const log = audit === undefined ? undefined : readBounded(resolve(context.cwd, audit), LIMITS.archiveBytes, audit);
-  const { checks = [], statement } = evidence === undefined ? {} : await checkEvidence(evidence, options, context);
-  if (!log) return { checks: [...checks], statement };
-  const head = statement?.predicate.audit;
-  const unlogged: Check[] =
-    statement && !head
-      ? [
-          {
-            name: 'audit-head',
-            status: 'fail',
-            code: 'head-missing',
-            message: 'the gate that was signed kept no audit log',
-          },
-        ]
-      : [];
-  return { checks: [...checks, ...verifyAuditLog(log, head), ...unlogged], statement };
+/** What `verify` is asked to check. */
+export interface ChecksOptions {
+  /** The signer's public key file. */
+  readonly key?: string;
+  /** Each must be something that was tested. */
+  readonly targets?: readonly string[];
+  /** Accept evidence of some shards only, or of a gate with `--only`. */
+  readonly allowPartial?: boolean;
+  readonly requireSandbox?: boolean;
+  /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
+  readonly requireRuntime?: boolean | string;
+  /** Such as `90m`, `12h` or `30d`. */
+  readonly maxAge?: string;
+  /** An audit log to check. It is only read. */
+  readonly audit?: string;
 }
 
-async function checkEvidence(evidence: string, options: VerifyOptions, context: Context): Promise<EvidenceResult> {
-  const { key = '', targets = [], requireSandbox, requireRuntime, maxAge } = options;
+interface Checked {
+  readonly checks: readonly Check[];
+  /** Those whose signature holds. */
+  readonly statements: readonly Statement[];
+}
+
+interface EvidenceFile {
+  readonly name: string;
+  readonly path: string;
+  readonly bundle: unknown;
+}
+
+export async function runChecks(
+  evidence: readonly string[],
+  options: ChecksOptions,
+  context: Context,
+): Promise<Checked> {
+  const { audit } = options;
+  const log = audit === undefined ? undefined : readBounded(resolve(context.cwd, audit), LIMITS.archiveBytes, audit);
+  const { checks = [], statements = [] } = evidence.length > 0 ? await checkEvidence(evidence, options, context) : {};
+  return { checks: log ? [...checks, ...checkLog(log, statements)] : checks, statements };
+}
+
+function checkLog(log: Uint8Array, statements: readonly Statement[]): Check[] {
+  const message = 'the gate that was signed kept no audit log';
+  const heads = statements.flatMap(({ predicate: { audit } }): Check[] =>
+    audit
+      ? verifyAuditLog(log, audit).filter(({ name }) => name === 'audit-head')
+      : [{ name: 'audit-head', status: 'fail', code: 'head-missing', message }],
+  );
+  return [...verifyAuditLog(log), ...heads];
+}
+
+async function checkEvidence(evidence: readonly string[], options: ChecksOptions, context: Context): Promise<Checked> {
+  const { key = '', targets = [], maxAge } = options;
   const maxAgeMs = maxAge === undefined ? undefined : milliseconds(maxAge);
   const verifier = verifierOf(readKey(resolve(context.cwd, key), key), key);
-  const file = resolve(context.cwd, evidence);
-  const bundle = jsonOrNothing(decodeText(readBounded(file, LIMITS.reportBytes, evidence)).text);
-  const sources: Source[] = [];
+  const files = evidence.map((name): EvidenceFile => {
+    const path = resolve(context.cwd, name);
+    return { name, path, bundle: jsonOrNothing(decodeText(readBounded(path, LIMITS.reportBytes, name)).text) };
+  });
+  const opened: (Source | string)[] = [];
   try {
-    const candidates = [];
-    for (const target of targets) {
-      if (/^https?:\/\//i.test(target) && URL.canParse(target)) {
-        candidates.push(remoteOf(target));
-        continue;
-      }
-      const source = await openSource(target, context);
-      sources.push(source);
-      // Evidence cannot be among the files that it signs, wherever it has been put since.
-      candidates.push(candidateOf(source, source.kind === 'folder' ? pathsWithin(source.root, [file]) : []));
-    }
-    return await verifyEvidence(bundle, {
-      verifier,
-      candidates,
-      requireSandbox,
-      requireRuntime,
-      maxAgeMs,
-      now: context.now(),
-    });
+    for (const target of targets) opened.push(isUrl(target) ? target : await openSource(target, context));
+    const results = await checkFiles(files, opened, verifier);
+    const checks = results.flatMap(({ file, checks }) =>
+      files.length > 1 ? checks.map((check) => ({ ...check, message: `${file.name}: ${check.message}` })) : checks,
+    );
+    const statements = results.flatMap(({ statement }) => statement ?? []);
+    if (statements.length === files.length)
+      checks.push(...checkTogether(statements, { ...options, maxAgeMs, now: context.now() }));
+    return { checks, statements };
   } finally {
-    await Promise.all(sources.map((source) => source.close()));
+    await Promise.all(opened.map((source) => typeof source !== 'string' && source.close()));
   }
 }
+
+/** `targets` holds the opened sources, and the addresses of remote servers. */
+async function checkFiles(files: readonly EvidenceFile[], targets: readonly (Source | string)[], verifier: Verifier) {
+  const check = async (file: EvidenceFile, unsigned: readonly EvidenceFile[]) => {
+    const paths = unsigned.map(({ path }) => path);
+    const candidates = targets.map((target) =>
+      typeof target === 'string'
+        ? remoteOf(target)
+        : candidateOf(target, target.kind === 'folder' ? pathsWithin(target.root, paths) : []),
+    );
+    return { file, ...(await checkBundle(file.bundle, { verifier, candidates })) };
+  };
+  // Evidence cannot be among the files that it signs, wherever it has been put since.
+  const results = await Promise.all(files.map((file) => check(file, files)));
+  const timeOf = ({ statement }: (typeof results)[number]) => statement?.predicate.createdAt ?? '';
+  return Promise.all(
+    results.map((result) => {
+      // Shards that ran one after another in one folder did sign the evidence of those before them.
+      const notEarlier = results.filter((other) => timeOf(other) >= timeOf(result)).map(({ file }) => file);
+      const differs = result.checks.some(({ code }) => code === 'other-subject');
+      return differs && notEarlier.length < files.length ? check(result.file, notEarlier) : result;
+    }),
+  );
+}
+
+const isUrl = (target: string): boolean => /^https?:\/\//i.test(target) && URL.canParse(target);
 
 function milliseconds(duration: string): number {
   const [, count, unit = ''] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(duration) ?? [];

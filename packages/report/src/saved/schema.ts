@@ -76,6 +76,7 @@ const server = object(
   },
   {
     reason: text,
+    sameAs: text,
     refused: flag,
     failureWaived: flag,
     mounts: texts,
