@@ -9,11 +9,13 @@ const cwd = folder();
 cpSync(join(REPOSITORY, 'test/stored/v1'), cwd, { recursive: true });
 const run = (...args) => plugproof([...args, '--format', 'json'], { cwd, env: { XDG_STATE_HOME: join(cwd, 'state') } });
 
-test('a version 1 report opens whole', async () => {
-  assert.deepEqual(
-    (await run('report', 'report.json')).json(),
-    JSON.parse(readFileSync(join(cwd, 'report.json'), 'utf8')),
-  );
+test('a version 1 report opens whole, and its gaps get their codes', async () => {
+  const stored = JSON.parse(readFileSync(join(cwd, 'report.json'), 'utf8'));
+  const codes = ['tools-not-called'];
+  assert.deepEqual((await run('report', 'report.json')).json(), {
+    ...stored,
+    notChecked: stored.notChecked.map((gap, index) => ({ ...gap, code: codes[index] })),
+  });
 });
 
 test('version 1 evidence and its audit log verify', async () => {
