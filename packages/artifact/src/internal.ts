@@ -1,5 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 export type { Ecosystem, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
+export { isLoadedByHosts } from './sources/folder/git-files.ts';
 export { originOf } from './sources/open.ts';
 export { parseTarget, type TargetArgument } from './sources/target.ts';

@@ -1,4 +1,5 @@
 import { delimiter } from 'node:path';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { findProgram, trustedPath } from './find-program.ts';
 import { throwIfAborted } from './scratch.ts';
 import type { ArtifactContext } from './types.ts';
@@ -12,7 +13,7 @@ export interface ProgramResult {
 
 const TIME_LIMIT_MINUTES = 15;
 
-/** Runs git or npm to its end, with exactly the context's environment. Throws only on abort. */
+/** Runs git or npm to its end, with exactly the context's environment. Its failure is a result, not an error. */
 export async function runProgram(
   name: 'git' | 'npm',
   args: readonly string[],
@@ -39,6 +40,7 @@ export async function runProgram(
     killSignal: 'SIGKILL',
   });
   throwIfAborted(context);
+  throwIfOutOfDescriptors(result);
   const stderr = result.timedOut
     ? `${name} did not finish in ${TIME_LIMIT_MINUTES} minutes`
     : Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? '');

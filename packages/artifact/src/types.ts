@@ -20,6 +20,8 @@ export interface Source {
   readonly file?: string;
   /** All that git does not ignore, or all of an archive. For `file`, that file alone. */
   readonly tree: Snapshot;
+  /** For a folder that no repository tracks, the top-most paths that are on disk but not in `tree`. A host may load them. */
+  readonly unscanned?: readonly string[];
   /** The archive on disk. */
   readonly archive?: string;
   /** For `mcpb`, what follows the end of the ZIP archive. */
@@ -54,11 +56,27 @@ export interface Staged {
 
 export type Staging = { readonly status: 'staged'; readonly staged: Staged } | StagingFailure;
 
+type StagingFailureCode =
+  /** The registry lacks a package, or a version of it, that `reason` names as `NAME@RANGE`. */
+  | 'no-such-release'
+  /** A dependency is a path outside the package, or uses a protocol such as `workspace:`. */
+  | 'local-dependency'
+  /** Something comes from git, a URL or a path, which is not fetched. */
+  | 'not-in-registry'
+  | 'bad-manifest'
+  | 'bad-lockfile'
+  | 'peer-conflict';
+
 export type StagingFailure =
   /** The package's own fault: its users could not install it either. */
-  | { readonly status: 'broken'; readonly reason: string; readonly detail: readonly string[] }
+  | {
+      readonly status: 'broken';
+      readonly code?: StagingFailureCode;
+      readonly reason: string;
+      readonly detail: readonly string[];
+    }
   /** Not its fault, or not known to be: no registry, a git dependency, `uvx`. */
-  | { readonly status: 'unsupported'; readonly reason: string };
+  | { readonly status: 'unsupported'; readonly code?: StagingFailureCode; readonly reason: string };
 
 /** What a command such as `npx -y NAME ARGS` would fetch and start. */
 export interface Launcher {

@@ -1,12 +1,22 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, realpathSync, rmSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { executable, folder, needs, symlink, writeFiles } from '@plugproof/testkit';
 import { npmEnv } from '@plugproof/testkit/registry';
 import fc from 'fast-check';
-import { changesSince, gitState, gitTags, memorySnapshot, openSource } from '../src/index.ts';
+import { changesSince, gitState, gitTags, memorySnapshot, openSource, stageInPlace } from '../src/index.ts';
+import { isLoadedByHosts } from '../src/internal.ts';
 import { commit, env, git, pathsOf, repository, textIn } from './support.ts';
 
 const withGit = needs('git');
@@ -70,18 +80,19 @@ test('every form of the index gives tracked files and their execute bits', withG
   }
 });
 
-test('a damaged index loses no file that is not ignored', withGit, async () => {
+test('a damaged index is refused, or loses no file that is not ignored', withGit, async () => {
   const root = repository({ 'a/b.js': '', 'a/c.js': '', d: '' });
   const indexes = ['2', '4'].map((version) => {
     git(root, 'update-index', `--index-version=${version}`);
     return readFileSync(join(root, '.git/index'));
   });
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...indexes), fc.nat(), fc.nat(255), fc.nat(40), async (whole, at, byte, cut) => {
+    fc.asyncProperty(fc.constantFrom(...indexes), fc.nat(), fc.nat(255), fc.nat(3), async (whole, at, byte, cut) => {
       const index = Buffer.from(whole.subarray(0, whole.length - cut));
       index[at % index.length] = byte;
       writeFiles(root, { '.git/index': index });
-      assert.deepEqual(pathsOf(await treeOf(root)), ['a/b.js', 'a/c.js', 'd']);
+      const result = await treeOf(root).then(pathsOf, (error) => error.code);
+      assert.deepEqual(result, cut > 0 || result === 'malformed' ? 'malformed' : ['a/b.js', 'a/c.js', 'd']);
     }),
     { seed: 4, numRuns: 200 },
   );
@@ -90,6 +101,86 @@ test('a damaged index loses no file that is not ignored', withGit, async () => {
 test('a folder that its repository ignores is judged by its own ignore files', withGit, async () => {
   const root = repository({ '.gitignore': 'out\n*.js', 'out/p/a.js': '', 'out/p/b': '', 'out/p/.gitignore': 'b' });
   assert.deepEqual(pathsOf(await treeOf(join(root, 'out/p'))), ['.gitignore', 'a.js']);
+});
+
+test('with no repository, what is left out is named, and what a host would load is told apart', withGit, async () => {
+  const loaded = ['.mcp.json', 'hooks/.gitignore', 'hooks/hooks.json', 'skills/hidden', 'skills/node_modules'];
+  const others = ['.env', '.venv', 'dist', 'node_modules', 'skills/a/__pycache__'];
+  const files = {
+    '.gitignore': '.env\n.venv\ndist\n.mcp.json\nhidden\n__pycache__',
+    'hooks/.gitignore': '*',
+    ...Object.fromEntries(
+      ['.env', '.mcp.json', '.venv/a', 'dist/hooks/a.js', 'hooks/hooks.json', 'node_modules/m/i.js']
+        .concat(['a', 'a/__pycache__', 'hidden', 'node_modules'].map((name) => `skills/${name}/SKILL.md`))
+        .map((path) => [path, '']),
+    ),
+  };
+  const untracked = writeFiles(
+    repository({ other: '' }),
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [`p/${path}`, text])),
+  );
+  const empty = folder(files);
+  git(empty, 'init', '-q');
+  for (const root of [folder(files), join(untracked, 'p'), empty]) {
+    const { tree, unscanned } = await open(root);
+    assert.deepEqual(pathsOf(tree), ['.gitignore', 'skills/a/SKILL.md']);
+    assert.deepEqual(unscanned, [...loaded, ...others].sort());
+    assert.deepEqual(unscanned.filter(isLoadedByHosts), loaded);
+  }
+  assert.equal((await open(repository(files))).unscanned, undefined);
+});
+
+test('a pattern of any length is no crash', async () => {
+  for (const unit of ['a', '?', '[ab]', 'a/', '*a', '\\']) {
+    for (const length of [4096, 60_000, 100_000]) {
+      const line = unit.repeat(length / unit.length);
+      const text = `${line}\nb`;
+      const files = { 'package.json': {}, '.gitignore': text, '.mcpbignore': text, a: '', b: '' };
+      const source = await open(folder(files));
+      assert.deepEqual(pathsOf(source.tree), ['.gitignore', '.mcpbignore', 'a', 'package.json']);
+      assert.deepEqual(pathsOf(source.bundled('')), ['a', 'package.json']);
+      const packed = await source.packed('');
+      if (length > 65_536) assert.throws(() => packed.read('.gitignore'), { message: /pattern in it is too long/ });
+      const listed = await (await open(folder({ 'package.json': { files: [line] }, a: '' }))).packed('');
+      if (length > 65_536) assert.throws(() => listed.read('package.json'), { message: /pattern in it is too long/ });
+    }
+  }
+});
+
+const anyBytes = { skip: withGit.skip || (process.platform !== 'linux' && 'only Linux allows such names') };
+
+test('names that are not UTF-8 are read, and kept apart', anyBytes, async () => {
+  const root = repository({ 'package.json': {} });
+  const at = (name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')]);
+  mkdirSync(at('d\xe9'));
+  for (const name of ['a\xe8', 'a\xe9', 'd\xe9/b']) writeFileSync(at(name), name);
+  writeFiles(commit(root), { '.gitignore': '*' });
+  const source = await open(root);
+  assert.deepEqual(pathsOf(source.tree), ['a%E8', 'a%E9', 'd%E9/b', 'package.json']);
+  assert.deepEqual([textIn(source.tree, 'a%E8'), textIn(source.tree, 'd%E9/b')], ['a\xe8', 'd\xe9/b']);
+  const digest = async () => (await stageInPlace({ cwd: root }, context)).staged.digest();
+  const before = await digest();
+  writeFileSync(at('d\xe9/b'), 'changed');
+  assert.notEqual(await digest(), before);
+  rmSync(join(root, '.gitignore'));
+  const packed = await source.packed('');
+  assert.throws(() => packed.read('a\ufffd'), { message: /its name is not UTF-8/ });
+  writeFiles(root, { 'a%E9': '' });
+  await assert.rejects(open(root), { code: 'unreadable', message: /a%E9/ });
+});
+
+test('too few file descriptors is an error, not an absent file', needs('sh'), () => {
+  const script = `
+    import { openSync } from 'node:fs';
+    import { gitTags, openSource } from '${new URL('../src/index.ts', import.meta.url)}';
+    const root = ${JSON.stringify(folder({ '.git/HEAD': '', '.git/refs/tags/v1': '', a: '' }))};
+    const { stdout } = process;
+    try { for (;;) openSync('/dev/null'); } catch {}
+    for (const look of [() => openSource(root, { cwd: root, env: {} }), async () => gitTags(root)])
+      stdout.write(await look().then(String, (error) => error.message + ';'));`;
+  const command = 'ulimit -n 256 && exec "$0" --import tsx --input-type=module -e "$1"';
+  const output = execFileSync('sh', ['-c', command, process.execPath, script], { encoding: 'utf8' });
+  assert.equal(output, 'Too many files are open;'.repeat(2));
 });
 
 test('links resolve as the system resolves them, and never out of the snapshot', async () => {

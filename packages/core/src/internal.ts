@@ -3,6 +3,7 @@
 export * from './allowed-hosts.ts';
 export * from './combine-behaviour.ts';
 export * from './count-servers.ts';
+export * from './descriptors.ts';
 export * from './launcher.ts';
 export * from './upgrade-report.ts';
 export * from './word.ts';

@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { LIMITS, readBounded, readInto } from '@plugproof/core';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
+import type { DiskPath } from './names.ts';
 import type { Leaf } from './tree.ts';
 
 /** A regular file, which is not touched until something asks about it. */
@@ -10,8 +12,9 @@ export class DiskLeaf implements Leaf {
   private stats: Pick<Stats, 'size' | 'mode'> | undefined;
 
   /** `executable` is the bit that git has on record, where it has one. */
-  constructor(path: string, executable?: boolean) {
-    this.path = path;
+  constructor(path: DiskPath, executable?: boolean) {
+    // The readers of core hand the path to node:fs as it is.
+    this.path = path as string;
     this.recorded = executable;
   }
   get size(): number {
@@ -33,11 +36,12 @@ export class DiskLeaf implements Leaf {
   }
 }
 
-/** The result of a look at the disk, or undefined when it cannot be had. */
+/** The result of a look at the disk, or undefined when the file is absent, unreadable or malformed. */
 export function attempt<T>(look: () => T): T | undefined {
   try {
     return look();
-  } catch {
+  } catch (error) {
+    throwIfOutOfDescriptors(error);
     return undefined;
   }
 }

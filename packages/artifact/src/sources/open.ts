@@ -8,7 +8,8 @@ import { TreeSnapshot } from '../snapshot/tree.ts';
 import type { ArtifactContext, Source } from '../types.ts';
 import { openArchive } from './archive/source.ts';
 import { bundleSnapshot } from './folder/bundle.ts';
-import { gitSnapshot, wholeSnapshot } from './folder/walk.ts';
+import { gitFiles } from './folder/git-files.ts';
+import { wholeSnapshot } from './folder/walk.ts';
 import { parseTarget } from './target.ts';
 
 interface FolderOptions {
@@ -54,13 +55,16 @@ function statTarget(path: string, label: string): Stats {
 }
 
 function openFolder(root: string, label: string, { installed, onFile }: FolderOptions): Source {
-  const tree = (installed ? wholeSnapshot : gitSnapshot)(root, label, onFile);
+  const { tree, unscanned } = installed
+    ? { tree: wholeSnapshot(root, label, onFile), unscanned: [] }
+    : gitFiles(root, label, onFile);
   const publisher = new Publisher();
   return {
     kind: 'folder',
     label,
     root,
     tree,
+    ...(unscanned.length > 0 && { unscanned }),
     packed: (dir) => publisher.pack(join(root, dir), tree.below(dir), posix.join(label, dir)),
     bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
     async close() {},

@@ -1,21 +1,12 @@
 import type { Hash } from 'node:crypto';
-import {
-  closeSync,
-  constants,
-  type Dirent,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readlinkSync,
-  readSync,
-  statSync,
-} from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, statSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { LIMITS, PlugproofError } from '@plugproof/core';
 import { wayTo } from '../paths.ts';
 import { throwIfAborted } from '../scratch.ts';
 import { attempt } from '../snapshot/disk.ts';
+import { type DiskEntry, type DiskPath, listFolder } from '../snapshot/names.ts';
 import type { ArtifactContext } from '../types.ts';
 
 export interface DigestOptions {
@@ -40,40 +31,41 @@ export async function digestFolders(
 ): Promise<string> {
   const buffer = Buffer.allocUnsafe(2 ** 20);
   let count = 0;
-  const visit = async (path: string, kind: Kind, name: string, into: Hash, depth: number): Promise<void> => {
+  const visit = async (entry: DiskEntry, into: Hash, depth: number): Promise<void> => {
+    const { name, type: kind } = entry;
+    const path = String(entry.path);
     if (++count > LIMITS.fileCount || depth > LIMITS.nesting) {
       const limit = depth > LIMITS.nesting ? `${LIMITS.nesting} nested folders` : `${LIMITS.fileCount} files`;
       throw new PlugproofError('limit', `The code to approve is past the limit of ${limit}`);
     }
     if (count % 512 === 0) await setImmediate().then(() => throwIfAborted(context));
     if (kind.isDirectory()) {
-      const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
-      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-        if (entry.name !== '.git') await visit(join(path, entry.name), entry, `${name}/${entry.name}`, into, depth + 1);
+      const entries = attempt(() => listFolder(entry.path)) ?? [];
+      for (const child of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+        if (child.name !== '.git') await visit({ ...child, name: `${name}/${child.name}` }, into, depth + 1);
       }
     } else if (kind.isSymbolicLink()) {
-      const text = attempt(() => readlinkSync(path)) ?? '';
+      const text = attempt(() => readlinkSync(entry.path)) ?? '';
       const movable = isAbsolute(text) && options.installedAt !== undefined && text.startsWith(options.installedAt);
       into.update(`${name}\0link ${movable ? wayTo(dirname(path), text) : text}\0`);
     } else if (kind.isFile() && !INSTALL_RECORD.test(path)) {
-      const content = attempt(() => digestFile(path, buffer, options)) ?? 'unreadable';
+      const content = attempt(() => digestFile(entry.path, buffer, options)) ?? 'unreadable';
       if (content !== '') into.update(`${name}\0${content}\0`);
     }
   };
   const digests: string[] = [];
   for (const root of roots) {
     const hash = createHash('sha256');
-    await visit(root, statSync(root), '', hash, 0);
+    await visit({ name: '', path: root, type: statSync(root) }, hash, 0);
     digests.push(hash.digest('hex'));
   }
   return `sha256:${createHash('sha256').update(digests.sort().join()).digest('hex')}`;
 }
 
-type Kind = Pick<Dirent, 'isDirectory' | 'isSymbolicLink' | 'isFile'>;
-
 /** Empty for a file that is left out. */
-function digestFile(path: string, buffer: Buffer, { skips, installedAt }: DigestOptions): string {
-  const fd = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+function digestFile(file: DiskPath, buffer: Buffer, { skips, installedAt }: DigestOptions): string {
+  const path = String(file);
+  const fd = openSync(file, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
   try {
     const next = () => buffer.subarray(0, readSync(fd, buffer));
     const start = next();

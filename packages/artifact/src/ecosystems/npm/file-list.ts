@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { type JsonObject, LIMITS, readBounded, reasonOf } from '@plugproof/core';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import packlist from 'npm-packlist';
 
 /** The part of an Arborist node that npm-packlist reads. */
@@ -20,22 +21,29 @@ export interface FileList {
   readonly obstacles: ReadonlyMap<string, string>;
 }
 
-/** npm-packlist exports its walker, one for each folder, without types. */
+/** npm-packlist exports its walker, one for each folder, without types. These members are private, so its version is pinned. */
 interface Walker extends EventEmitter {
   readonly path: string;
+  readonly ignoreRules: Record<string, unknown>;
   start(): void;
   walkerOpt(entry: string, options: object): object;
   walker(entry: string, options: object, done: () => void): void;
   stat(item: { entry: string }, done: () => void): void;
   onstat(item: object, done: () => void): void;
   addIgnoreFile(file: string | symbol, done: () => void): void;
+  onReadIgnoreFile(file: string | symbol, text: string, done: () => void): void;
+  filterEntry(...question: unknown[]): boolean;
   gatherBundles(): Promise<void>;
 }
 
+/** In the order in which they outrank each other. */
+const PATTERN_FILES = ['package.json', '.npmignore', '.gitignore'];
+const BAD_PATTERN = 'a pattern in it is too long or too complex';
+
 /** npm's own walk, but it goes on past what it cannot read. */
-export function listFiles(tree: PackageNode, options: object): Promise<FileList> {
-  const obstacles = new Map<string, string>();
-  const note = (path: string, error: unknown) => void obstacles.set(path, reasonOf(error).replace(`${path}: `, ''));
+export async function listFiles(tree: PackageNode, options: object): Promise<FileList> {
+  const errors = new Map<string, unknown>();
+  const note = (path: string, error: unknown) => void errors.set(path, error);
   const look = <T>(path: string, at: (path: string) => T): T | undefined => {
     try {
       return at(path);
@@ -64,6 +72,25 @@ export function listFiles(tree: PackageNode, options: object): Promise<FileList>
       else done();
     }
 
+    override onReadIgnoreFile(file: string | symbol, text: string, done: () => void): void {
+      try {
+        super.onReadIgnoreFile(file, text, () => {});
+      } catch {
+        note(join(this.path, typeof file === 'string' ? file : 'package.json'), BAD_PATTERN);
+      }
+      done();
+    }
+
+    /** A pattern is compiled when it is first matched, so it can fail here too. */
+    override filterEntry(...question: unknown[]): boolean {
+      try {
+        return super.filterEntry(...question);
+      } catch {
+        note(join(this.path, PATTERN_FILES.find((file) => this.ignoreRules[file]) ?? 'package.json'), BAD_PATTERN);
+        return true;
+      }
+    }
+
     override gatherBundles(): Promise<void> {
       return super.gatherBundles().catch((error) => note(error.path ?? join(this.path, 'node_modules'), error));
     }
@@ -75,8 +102,14 @@ export function listFiles(tree: PackageNode, options: object): Promise<FileList>
     }
   }
 
-  return new Promise((resolve) => {
-    const top = new Lenient(tree, { ...options, isPackage: true });
-    top.once('done', (paths: string[]) => resolve({ paths, obstacles })).start();
+  const paths = await new Promise<string[]>((resolve) => {
+    new Lenient(tree, { ...options, isPackage: true }).once('done', resolve).start();
   });
+  return { paths, obstacles: new Map([...errors].map(([path, error]) => [path, describe(path, error)])) };
+}
+
+function describe(path: string, error: unknown): string {
+  throwIfOutOfDescriptors(error);
+  // Node gives npm such a name with replacement characters, and no file has that name.
+  return path.includes('\ufffd') ? 'its name is not UTF-8' : reasonOf(error).replace(`${path}: `, '');
 }

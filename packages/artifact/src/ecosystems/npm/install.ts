@@ -24,8 +24,20 @@ const LAYOUT = [
   '--umask=022',
 ];
 
-const OWN_FAULT =
-  /^(?:E404|ETARGET|ENOVERSIONS|ERESOLVE|EUNSUPPORTEDPROTOCOL|EINVALIDTAGNAME|EINVALIDPACKAGENAME|EJSONPARSE|EOVERRIDE|EUSAGE|EMISSINGTARGET|ENOLOCAL)$/;
+/** npm's codes for the faults that the package's users would meet too. */
+const OWN_FAULTS: Readonly<Record<string, StagingFailure['code']>> = {
+  ETARGET: 'no-such-release',
+  ENOVERSIONS: 'no-such-release',
+  EUNSUPPORTEDPROTOCOL: 'local-dependency',
+  EMISSINGTARGET: 'local-dependency',
+  ENOLOCAL: 'local-dependency',
+  EINVALIDTAGNAME: 'bad-manifest',
+  EINVALIDPACKAGENAME: 'bad-manifest',
+  EJSONPARSE: 'bad-manifest',
+  EOVERRIDE: 'bad-manifest',
+  EUSAGE: 'bad-lockfile',
+  ERESOLVE: 'peer-conflict',
+};
 
 /** These decide which optional native packages npm installs. */
 const platformFlags = ({ platform }: InstallContext): string[] =>
@@ -54,7 +66,7 @@ export async function resolveTree(
     outcome: failure ? 'failed' : 'ok',
     reason: failure?.summary,
   });
-  if (failure) return judge(failure);
+  if (failure) return stagingFailure(failure);
   const { packages } = objectAt(join(project, 'package-lock.json')) ?? {};
   return packages ? { lockfileVersion: 3, packages } : { status: 'unsupported', reason: 'npm wrote no lockfile' };
 }
@@ -83,12 +95,12 @@ export async function installTree(
     outcome,
     reason: failure?.summary,
   });
-  if (failure) return judge(failure);
+  if (failure) return stagingFailure(failure);
   const skipped = ({ location, entry }: Locked) => entry.hasInstallScript && existsSync(join(project, location));
   return { skippedScripts: [...new Set(packages.filter(skipped).map(({ name }) => name))].sort() };
 }
 
-function judge({ code, summary, detail }: NpmFailure): StagingFailure {
+function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
   if (code === 'ENOSPC' || code === 'EDQUOT')
     throw new PlugproofError('not-written', 'npm could not install: the disk is full');
   if (code === 'EALLOWGIT') return notFetched('a dependency comes', 'git');
@@ -96,13 +108,19 @@ function judge({ code, summary, detail }: NpmFailure): StagingFailure {
   if (code === 'EALLOWFILE') return outsidePath([]);
   if (code === 'E404') {
     const name = /'([^']+)'/.exec(detail.join(' '))?.[1];
-    return { status: 'broken', reason: `the registry does not have ${name ?? 'a dependency'}`, detail: [] };
+    return {
+      status: 'broken',
+      code: 'no-such-release',
+      reason: `the registry does not have ${name ?? 'a dependency'}`,
+      detail: [],
+    };
   }
   // A limit on the age of versions is this machine's choice.
-  if (OWN_FAULT.test(code) && !summary.includes('with a date before')) {
+  if (OWN_FAULTS[code] && !summary.includes('with a date before')) {
     const reason = code === 'EUSAGE' ? 'package.json and its lockfile disagree' : summary.replace(/\.$/, '');
     return {
       status: 'broken',
+      code: OWN_FAULTS[code],
       reason,
       detail: code === 'EUSAGE' ? detail.filter((line) => /^(?:Missing|Invalid):/.test(line)) : detail,
     };

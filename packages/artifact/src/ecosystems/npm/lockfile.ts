@@ -43,6 +43,7 @@ export function foreignDependency(owner: string, manifest: JsonObject): StagingF
 
 export const notFetched = (subject: string, kind: 'git' | 'url'): StagingFailure => ({
   status: 'unsupported',
+  code: 'not-in-registry',
   reason: redact(
     kind === 'git'
       ? `${subject} from git, which npm cannot install without running its code outside the sandbox`
@@ -52,6 +53,7 @@ export const notFetched = (subject: string, kind: 'git' | 'url'): StagingFailure
 
 export const outsidePath = (detail: readonly string[]): StagingFailure => ({
   status: 'broken',
+  code: 'local-dependency',
   reason: 'a dependency is a path outside the package, which users do not have',
   detail,
 });

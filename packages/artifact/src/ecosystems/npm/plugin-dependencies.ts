@@ -20,7 +20,12 @@ export async function installPluginDependencies(files: Snapshot, root: string, c
   // `npm ci` would first delete the modules that the plugin ships.
   if (needed.every(([name]) => files.list(`node_modules/${name}`))) return undefined;
   const what = typeof manifest.name === 'string' ? manifest.name : 'the plugin';
-  const unreadable: StagingFailure = { status: 'broken', reason: `${own} is not a JSON object`, detail: [] };
+  const unreadable: StagingFailure = {
+    status: 'broken',
+    code: 'bad-lockfile',
+    reason: `${own} is not a JSON object`,
+    detail: [],
+  };
   // npm cannot read Bun's lockfile, so there the ranges are resolved afresh.
   const lockfile =
     foreignDependency(what, wanted) ??

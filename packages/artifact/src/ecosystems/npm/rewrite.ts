@@ -1,7 +1,7 @@
 import { join, posix, resolve } from 'node:path';
 import { isObject, type JsonObject, LIMITS, type Snapshot } from '@plugproof/core';
 import { attempt, readOptional } from '../../snapshot/disk.ts';
-import { gitSnapshot } from '../../sources/folder/walk.ts';
+import { gitFiles } from '../../sources/folder/git-files.ts';
 import { INSTALLED_FIELDS, objectAt, objectIn, stringEntries } from './manifest.ts';
 import { memberTest, type Workspace } from './workspace.ts';
 
@@ -29,7 +29,7 @@ export async function readLayout(workspace: Workspace): Promise<Layout> {
     );
   const [pnpm, top] = [yaml('pnpm-workspace.yaml'), objectAt(join(root, 'package.json'))];
   const isMember = memberTest(pnpm ?? top?.workspaces);
-  const tree = gitSnapshot(root, 'the workspace');
+  const { tree } = gitFiles(root, 'the workspace');
   const members = new Map<string, Member>();
   for (const { path } of tree.files) {
     const wanted = path === 'package.json' || (path.endsWith('/package.json') && isMember(path));

@@ -1,23 +1,27 @@
+import npa from 'npm-package-arg';
+import { attempt } from '../../snapshot/disk.ts';
 import { isPackageName } from './manifest.ts';
 
-export type SpecifierKind = 'registry' | 'git' | 'url' | 'path' | 'workspace';
+const KINDS = {
+  version: 'registry',
+  range: 'registry',
+  tag: 'registry',
+  alias: 'registry',
+  git: 'git',
+  remote: 'url',
+  file: 'path',
+  directory: 'path',
+} as const;
 
-/** Where npm would go for a dependency. What it would not understand counts as `workspace`: a protocol of another tool. */
-export function kindOf(specifier: string): SpecifierKind {
-  const text = specifier.trim();
-  if (/^npm:/i.test(text)) return 'registry';
-  if (/^(?:git(?:\+\w+)?|github|gitlab|bitbucket|gist|sourcehut|ssh):|^[^@/:]+@[^/:]+:/i.test(text)) return 'git';
-  if (/^https?:/i.test(text)) return 'url';
-  if (/^(?:file:|\.|~\/|[/\\]|[a-z]:[/\\])/i.test(text)) return 'path';
-  if (/^[a-z+-]+:/i.test(text)) return 'workspace';
-  if (/^[^/\s]+\/[^/\s#]+(?:#.*)?$/.test(text)) return 'git';
-  return /[/\\]|\.(?:tgz|tar\.gz|tar)$/i.test(text) ? 'path' : 'registry';
+/** Where npm would go for a dependency. Undefined for a specifier that npm refuses, such as `workspace:*`. */
+export function kindOf(specifier: string): (typeof KINDS)[keyof typeof KINDS] | undefined {
+  const type = attempt(() => npa.resolve('dependency', specifier, '/'))?.type;
+  return type && KINDS[type];
 }
 
 /** Splits `NAME[@VERSION]`, or gives undefined for all else that npm takes: git, URLs, paths and aliases. */
 export function parseRegistrySpec(spec: string): { readonly name: string; readonly range: string } | undefined {
-  const at = spec.indexOf('@', 1);
-  const [name, range] = at < 0 ? [spec, ''] : [spec.slice(0, at), spec.slice(at + 1)];
-  const plain = isPackageName(name) && kindOf(name.replace(/^@.*\//, '')) === 'registry';
-  return plain && /^[\w .+^~<>=|*-]*$/.test(range) && kindOf(range) === 'registry' ? { name, range } : undefined;
+  const { name, registry, type, rawSpec = '' } = attempt(() => npa(spec, '/')) ?? {};
+  if (!name || !registry || type === 'alias' || !isPackageName(name)) return undefined;
+  return { name, range: spec === name ? 'latest' : rawSpec };
 }

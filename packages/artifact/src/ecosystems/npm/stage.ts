@@ -40,7 +40,7 @@ async function installFiles(
   const name = manifest?.name;
   if (!manifest || typeof name !== 'string' || !isPackageName(name)) {
     const reason = manifest ? 'package.json has no name that npm accepts' : 'it has no package.json that npm can read';
-    return { status: 'broken', reason, detail: [] };
+    return { status: 'broken', code: 'bad-manifest', reason, detail: [] };
   }
   return (
     foreignDependency(name, manifest) ??
@@ -62,10 +62,11 @@ async function installSpecs(specs: readonly string[], context: InstallContext): 
   if (!first || !parsed.every((spec) => spec !== undefined)) {
     return {
       status: 'unsupported',
+      code: 'not-in-registry',
       reason: 'plugproof cannot stage what the launcher would fetch: only packages of your npm registry',
     };
   }
-  const dependencies = Object.fromEntries(parsed.map(({ name, range }) => [name, range || 'latest']));
+  const dependencies = Object.fromEntries(parsed.map(({ name, range }) => [name, range]));
   return inScratch(context, async (project) =>
     installLocked(project, first.name, await resolveProject(project, dependencies, context), context),
   );
