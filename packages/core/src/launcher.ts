@@ -39,21 +39,21 @@ export function readLauncher(command: string, args: readonly string[]): PackageL
   if (!known) return undefined;
   const { syntax, verbs, runs = verbs ?? [''] } = known;
   const tokens = syntax ? tokenize(args, syntax) : [];
-  const words = tokens.filter(({ flag }) => flag === undefined).map(({ value }) => value);
+  const words = tokens.filter(({ flag }) => flag === undefined);
   // In `npm run x`, the `x` is the name of a script.
-  const verb = (syntax === NPM ? words.slice(0, 1) : args).find((word) => verbs?.includes(word));
+  const verb = (syntax === NPM ? [words[0]?.value ?? ''] : args).find((word) => verbs?.includes(word));
   if (verbs && !verb) return undefined;
   const tool = verb ? `${program} ${verb}` : program;
   if (!syntax) return { tool, packages: [] };
   const subcommand = runs
     .map((text) => text.split(' ').filter(Boolean))
-    .find((parts) => parts.every((part, index) => part === words[index]));
-  const operands = subcommand ? tokens.filter(({ flag }) => flag === undefined).slice(subcommand.length) : [];
-  // `npm exec` reads its flags up to `--`. The others stop at the package.
-  const end = program === 'npm' ? args.length : (operands[0]?.arg ?? args.length);
+    .find((parts) => parts.every((part, index) => part === words[index]?.value));
+  const [first, ...others] = words.slice(subcommand?.length ?? 1);
+  // `npm exec` reads its flags up to `--`. For the others, all that follows the first word belongs to that program.
+  const end = program === 'npm' || !first ? args.length : first.arg;
   const flags = tokens.filter(({ flag, arg }) => flag !== undefined && arg < end);
-  const rest = program === 'npm' ? operands.slice(1).map(({ value }) => value) : args.slice(end + 1);
-  return interpret(tool, syntax, { flags, operand: operands[0], rest });
+  const rest = program === 'npm' ? others.map(({ value }) => value) : args.slice(end + 1);
+  return interpret(tool, syntax, { flags, operand: subcommand && first, rest });
 }
 
 function interpret(

@@ -234,6 +234,24 @@ testRule(rule('tls-disabled'), {
   fails: [{ files: env({ NODE_TLS_REJECT_UNAUTHORIZED: '0' }) }],
 });
 
+const LAUNCHERS = [
+  'pnpx NAME',
+  'NPX.CMD -y NAME',
+  'npx.ps1 NAME',
+  'npx --registry https://a.test NAME',
+  'npx -p other@1.0.0 -p NAME notes-bin',
+  'cmd /d /s /c npx -y NAME',
+  'npm -y exec -- NAME',
+  'npm x --package=NAME notes-bin',
+  'pnpm -s dlx NAME',
+  'yarn dlx -q NAME',
+  'bunx --bun NAME',
+  'bun x NAME',
+  'deno run -A npm:NAME',
+  'uv --quiet tool run NAME',
+  'uvx --from NAME notes-bin',
+  'pipx run NAME',
+];
 testRule(rule('unpinned-launcher'), {
   passes: [
     stdio('npx', '-y', '@acme/notes@1.4.0', 'other'),
@@ -243,6 +261,18 @@ testRule(rule('unpinned-launcher'), {
     stdio('uvx', '--from', 'git+https://a.test/notes@0a1b2c3d', 'notes'),
     stdio('docker', 'run', '-i', '--rm', '-e', 'TOKEN', 'acme/notes:1.4'),
     hook('npx prettier --write .'),
+    ...LAUNCHERS.map((line) => stdio(...line.replace('NAME', 'notes@1.4.0').split(' '))),
+    ...[
+      'npx --no-install notes',
+      'npx notes-1.4.0.tgz',
+      'npm run x',
+      'uv run server.py --from today',
+      'uvx --with extra notes==1.4',
+      'docker exec -i box npm run start',
+      'docker compose run notes',
+      'docker run -it -p8080:80 --pull always notes:1.4',
+      'deno run -A server.ts',
+    ].map((line) => stdio(...line.split(' '))),
   ],
   fails: [
     { files: stdio('npx', '-y', '@acme/notes'), at: '/mcpServers/notes/args/1', fix: 'Write @acme/notes@VERSION.' },
@@ -252,8 +282,15 @@ testRule(rule('unpinned-launcher'), {
       stdio('pnpm', 'dlx', 'notes@^1.4.0'),
       stdio('cmd', '/c', 'npx', 'notes'),
       stdio('uvx', 'notes>=1'),
+      stdio('cmd', '/c', 'npx -y notes'),
+      stdio('docker', '--context', 'far', 'container', 'run', 'notes'),
       hook('npx -y notes'),
     ]),
+    ...LAUNCHERS.map((line) => ({
+      files: stdio(...line.replace('NAME', 'notes').split(' ')),
+      at: `/mcpServers/notes/args/${line.split(' ').findIndex((word) => word.includes('NAME')) - 1}`,
+      message: /^notes is/,
+    })),
   ],
 });
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { PLACES, valueAt } from '@plugproof/core';
+import { readLauncher } from '@plugproof/core/internal';
 import { readDocument, type Server, type Target } from '@plugproof/manifest-schema';
 import { isStamped, sameVersion } from '@plugproof/metadata-sync';
 import { defineRule } from '../rule.ts';
@@ -34,10 +35,11 @@ export const serverVersion = defineRule({
 function ownFolders({ packageJson }: Target, { launch }: Server): string[] | undefined {
   if (launch?.kind === 'bin') return ['.'];
   if (launch?.kind !== 'stdio') return undefined;
-  const words = [launch.command, ...launch.args];
-  if (/(?:^|[/\\])(?:npx|pnpx|bunx|uvx|pipx|dnx|docker|podman)(?:\.\w+)?$/.test(launch.command) || words[1] === 'dlx') {
-    return words.some((word) => word.replace(/(?<=.)@[^@/]*$/, '') === packageJson?.name) ? ['.'] : undefined;
+  const { ecosystem, packages = [] } = readLauncher(launch.command, launch.args) ?? {};
+  if (ecosystem === 'oci' || packages.some(({ dependency }) => !dependency)) {
+    return packages.some(({ spec }) => spec.replace(/(?<=.)@[^@/]*$/, '') === packageJson?.name) ? ['.'] : undefined;
   }
+  const words = [launch.command, ...launch.args];
   const inside = (path: string) => path.startsWith(PLACES.package);
   const relative = (word: string) => inside(launch.cwd) && /^\.\/|^[\w-][\w./-]*\.(?:[cm]?[jt]s|py|sh)$/.test(word);
   const entry = words.find(inside) ?? words.filter(relative).map((word) => posix.join(launch.cwd, word))[0];

@@ -14,10 +14,9 @@ export const unpinnedLauncher = defineRule({
     for (const { name: server, format, declared } of distinctServers(target)) {
       // The registry has rules of its own for the versions in an entry.
       if (!declared.command || format === 'server-json') continue;
-      const words = [declared.command, ...declared.args];
-      const found = findUnpinned(words.map(({ value }) => value));
+      const found = findUnpinned([declared.command, ...declared.args].map(({ value }) => value));
       const installed = found && declared.cwd && valueAt(target.packageJson, toPointer('dependencies', found.spec));
-      if (found && !installed) yield { ...hit(found, words[found.index]?.at), server };
+      if (found && !installed) yield { ...hit(found, declared.args[found.arg]?.at), server };
     }
     for (const { command } of target.hooks) {
       // Without these, `npx NAME` in a hook means the project's own copy of a tool.
