@@ -62,9 +62,6 @@ importers:
       publint:
         specifier: ^0.3.15
         version: 0.3.25
-      rollup:
-        specifier: ^4.71.1
-        version: 4.71.1
       tsup:
         specifier: ~8.5.1
         version: 8.5.1(tsx@4.23.16)(typescript@5.9.3)(yaml@2.9.1)

@@ -1,22 +1,55 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { defineConfig } from 'tsup';
-import { storeBytecode } from './build/bytecode.ts';
-import { buildChunks } from './build/chunks.ts';
+import { rmSync, writeFileSync } from 'node:fs';
+import type { Plugin } from 'esbuild';
+import { build, defineConfig, type Options } from 'tsup';
 import { licencesOf } from './build/licences.ts';
+import { vendorFiles } from './build/vendor.ts';
 
-rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist');
+const vendorEntries: Record<string, string> = {};
+const bundledFiles: string[] = [];
 
-export default defineConfig({
-  entry: { plugproof: 'src/boot.ts', 'screen-worker': 'src/screen-worker.ts' },
-  noExternal: [/^@plugproof\//],
+const listBundledFiles: Plugin = {
+  name: 'list-bundled-files',
+  setup: ({ onEnd }) => onEnd(({ metafile }) => void bundledFiles.push(...Object.keys(metafile?.inputs ?? {}))),
+};
+
+/** `check` sits in pre-commit hooks, so it has a bundle without the code of the other commands. */
+const withoutOtherCommands: Plugin = {
+  name: 'without-other-commands',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({ external: path !== './commands/check.ts' })),
+};
+
+/** One character beyond ASCII makes Node decode a whole file slowly, and esbuild leaves those of regular expressions. */
+const toAscii = (code: string) =>
+  code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+const bundle = (entry: Record<string, string>, ...plugins: Plugin[]): Options => ({
+  config: false,
+  entry,
+  // Node loads CommonJS faster than ES modules.
   format: 'cjs',
   target: 'node20',
   removeNodeProtocol: false,
-  banner: { js: '#!/usr/bin/env node' },
   silent: true,
+  esbuildPlugins: [...plugins, listBundledFiles],
+  plugins: [{ name: 'to-ascii', renderChunk: (code) => ({ code: toAscii(code) }) }],
+  esbuildOptions(options) {
+    options.mainFields = ['module', 'main'];
+    options.supported = { 'dynamic-import': false };
+  },
+});
+
+rmSync('dist', { recursive: true, force: true });
+
+export default defineConfig({
+  ...bundle({ plugproof: 'src/boot.ts' }),
+  banner: { js: '#!/usr/bin/env node' },
+  // These come in turn: our bundles tell which vendor files are needed, and all of them tell which licences.
   async onSuccess() {
-    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(await buildChunks()));
-    storeBytecode('dist/plugproof.cjs');
+    const vendor = vendorFiles(vendorEntries);
+    await build(bundle({ main: 'src/main.ts', 'screen-worker': 'src/screen-worker.ts' }, vendor));
+    await build(bundle({ check: 'src/main.ts' }, withoutOtherCommands, vendor));
+    await build({ ...bundle(vendorEntries), minifyWhitespace: true });
+    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(bundledFiles));
   },
 });

@@ -1,47 +1,26 @@
-// The executable. Parsing and compiling the bundle would take longer than a whole `check`, so the build stores V8's
-// bytecode beside each chunk. It holds code, never a result. Under another Node the chunks are compiled as usual.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Script } from 'node:vm';
+// The executable. It stays small, because Node's compile cache serves only the files that are loaded after it.
+import { lstatSync, mkdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 
-const loaded = new Map<string, { exports: unknown }>();
-const engine = `${process.version}-${process.platform}-${process.arch}`;
-
-/** `check` sits in pre-commit hooks, so it has bytecode without the functions that only other commands run. */
-const variant = (chunk: string) => (chunk === 'main' && process.argv[2] === 'check' ? 'check' : chunk);
-
-const cacheOf = (chunk: string) => join(__dirname, `${variant(chunk)}.${engine}.bytecode`);
-
-function readCache(chunk: string): Buffer | undefined {
-  try {
-    return readFileSync(cacheOf(chunk));
-  } catch {
-    return undefined;
-  }
+/** Node 22 and later can keep compiled code between runs, and drop it when the source changes. */
+function useCompileCache(): void {
+  if (Number.parseInt(process.versions.node, 10) < 22) return;
+  const { HOME, LOCALAPPDATA, XDG_CACHE_HOME } = process.env;
+  const base = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && join(HOME, '.cache'));
+  // Inside the working folder, the cache could come with a target, and would change the target's digest.
+  if (!base || !isAbsolute(base) || join(base, '/').startsWith(join(process.cwd(), '/'))) return;
+  const folder = join(base, 'plugproof');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Whoever can write the cache chooses the code that runs. That rules out Node's default, the shared temporary folder.
+  const stats = lstatSync(folder);
+  const isPrivate = !process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o022) === 0);
+  if (stats.isDirectory() && isPrivate) require('node:module').enableCompileCache?.(folder);
 }
 
-function load(chunk: string): unknown {
-  let module = loaded.get(chunk);
-  if (!module) {
-    module = { exports: {} };
-    loaded.set(chunk, module);
-    const filename = join(__dirname, `${chunk}.cjs`);
-    // The build leaves only ASCII, which V8 keeps at one byte a character.
-    const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData: readCache(chunk) });
-    if (process.env.PLUGPROOF_STORE_BYTECODE)
-      process.on('exit', () => writeFileSync(cacheOf(chunk), script.createCachedData()));
-    script.runInThisContext()(requireInChunk, module, module.exports, __dirname);
-  }
-  return module.exports;
+try {
+  useCompileCache();
+} catch {
+  // Without a cache, such as in a read-only home, plugproof only starts a little later.
 }
 
-/** Takes `node:NAME`, `./CHUNK` for our own code, or `chunk:CHUNK SPECIFIER` for a module of a library. */
-function requireInChunk(name: string): unknown {
-  if (name.startsWith('node:')) return process.getBuiltinModule(name);
-  if (name.startsWith('./')) return load(name.slice(2));
-  if (!name.startsWith('chunk:')) return require(name);
-  const [chunk = '', specifier = ''] = name.slice('chunk:'.length).split(' ');
-  return (load(chunk) as Record<string, () => unknown>)[specifier]?.();
-}
-
-load('main');
+require(join(__dirname, process.argv[2] === 'check' ? 'check.cjs' : 'main.cjs'));

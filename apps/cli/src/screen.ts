@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import type { Screening } from '@plugproof/api';
-import { spareOtherCores } from './engine.ts';
 
 let waiting: Worker | undefined;
 
@@ -19,6 +18,5 @@ export function startScreening(screening: Screening): () => void {
   const worker = waiting;
   waiting = undefined;
   worker?.postMessage(screening);
-  if (worker) spareOtherCores();
   return () => void worker?.terminate();
 }

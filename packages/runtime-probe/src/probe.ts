@@ -5,12 +5,12 @@ import type { Lists } from './checks/lists.ts';
 import { examine } from './examine.ts';
 import type { Ledger } from './ledger.ts';
 import { interruption, Run } from './run.ts';
+import { loadValidators } from './schema/errors.ts';
 import { scorecard, violations } from './scorecard.ts';
 import { erasOf } from './session/open.ts';
 import { named } from './session/paging.ts';
 import type { Session } from './session/session.ts';
 import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
-import { warmUp } from './warm-up.ts';
 
 /** Speaks to a server in each era that it offers, and records what it saw. A faulty server never makes it throw. */
 export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Promise<Observation> {
@@ -20,8 +20,8 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
   const lists: Lists[] = [];
   const calls: Calls = [];
   let failure: Failure | undefined;
-  // A failure to load comes up again where the module is used.
-  run.onFirstRequest = () => void warmUp(options).catch(() => {});
+  // The validators load while the server starts. If that fails, it fails again where they are used.
+  run.onFirstRequest = () => void loadValidators().catch(() => {});
   try {
     for await (const era of erasOf(endpoint, run, ledgers)) {
       const listed: Lists = { tools: [], prompts: [], resources: [], resourceTemplates: [] };
