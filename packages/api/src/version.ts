@@ -1,4 +1,4 @@
-import manifest from '../../../apps/cli/package.json' with { type: 'json' };
+import manifest from '../package.json' with { type: 'json' };
 
-/** The version of plugproof as a whole, which reports and evidence name. It is fixed when this package is built. */
+/** The version of plugproof as a whole, which reports and evidence name. This package and the CLI always share it. */
 export const VERSION: string = manifest.version;
