@@ -1,56 +1,47 @@
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { isObject, LIMITS, readBounded } from '@plugproof/core';
-import { CLIENTS, parseDocument, userPath } from '@plugproof/manifest-schema';
-import type { Context } from './context.ts';
+import { basename, join } from 'node:path';
+import { LIMITS, readBounded } from '@plugproof/core';
+import { parseDocument, userPath } from '@plugproof/manifest-schema';
+import { HOST_LIST, type Installs } from '@plugproof/manifest-schema/internal';
+import semver from 'semver';
 
-/** Each holds one plugin, bundle or skill a folder. */
-const SHELVES = [
-  '~/.gemini/extensions',
-  '~/.cursor/plugins/local',
-  'APP/Claude/Claude Extensions',
-  '$CODEX_HOME/skills',
-  '$CLAUDE_CONFIG_DIR/skills',
-  '~/.agents/skills',
-];
+type Locate = (pattern: string | undefined) => string[];
 
 /** The absolute paths of the configuration files and plugin folders that this user's hosts have. */
-export async function installedTargets({ env }: Pick<Context, 'env'>): Promise<string[]> {
-  const at = (pattern: string) => [userPath(pattern, env)].filter((path) => path !== undefined);
-  const files = Object.values(CLIENTS).flatMap(({ userFiles }) => userFiles.flatMap(at));
+export async function installedTargets({ env }: { readonly env: NodeJS.ProcessEnv }): Promise<string[]> {
+  const locate: Locate = (pattern) => [pattern && userPath(pattern, env)].filter((path) => path !== undefined);
+  const files = HOST_LIST.flatMap(({ client }) => client.userFiles.flatMap(locate));
+  const installs = HOST_LIST.flatMap((host) => host.installs ?? []);
   const found = [
     ...files.filter((file) => statsOf(file)?.isFile()),
-    ...['$CODEX_HOME/plugins/cache', '~/.cursor/plugins/cache'].flatMap(at).flatMap(currentVersions),
-    ...at('$CLAUDE_CONFIG_DIR/plugins').flatMap(claudePlugins),
-    ...SHELVES.flatMap(at).flatMap(foldersIn),
+    ...installs.flatMap((each) => listedPlugins(each, locate) ?? locate(each.cache).flatMap(cachedPlugins)),
+    ...installs.flatMap(({ folders = [] }) => folders.flatMap(locate)).flatMap(foldersIn),
   ];
   return [...new Set(found)];
 }
 
-/** A cache is MARKETPLACE/PLUGIN/VERSION, and may keep old versions. Codex loads `local`, or else the highest. */
-const currentVersions = (cache: string): string[] =>
-  foldersIn(cache)
-    .flatMap(foldersIn)
-    .flatMap((plugin) => {
-      const versions = foldersIn(plugin).filter((version) => !statsOf(join(version, '.orphaned_at')));
-      const numbered = versions.every((version) => /^v?\d+\.\d/.test(version.slice(plugin.length + 1)));
-      const changed = (version: string) => statsOf(version)?.mtimeMs ?? 0;
-      // The ending puts a release after its prereleases.
-      const rank = (version: string) => `${version}z`.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
-      const ordered = versions.sort((a, b) => (numbered ? (rank(a) < rank(b) ? -1 : 1) : changed(a) - changed(b)));
-      return versions.find((version) => version === join(plugin, 'local')) ?? ordered.slice(-1);
-    });
-
-/** Claude Code keeps a list of what is installed. Without a readable one, the cache speaks for itself. */
-function claudePlugins(folder: string): string[] {
-  const file = join(folder, 'installed_plugins.json');
-  const list = attempt(() => parseDocument(file, readBounded(file, LIMITS.documentBytes)).value);
-  if (!isObject(list) || !isObject(list.plugins)) return currentVersions(join(folder, 'cache'));
-  return Object.values(list.plugins)
-    .flat()
-    .flatMap((install) => (isObject(install) && typeof install.installPath === 'string' ? install.installPath : []))
-    .filter((path) => statsOf(path)?.isDirectory());
+/** Undefined when the host keeps no list of what is installed, or the list cannot be read. */
+function listedPlugins({ index }: Installs, locate: Locate): string[] | undefined {
+  const [file] = locate(index?.file);
+  const content = file && attempt(() => parseDocument(file, readBounded(file, LIMITS.documentBytes)).value);
+  return index?.paths(content)?.filter((path) => statsOf(path)?.isDirectory());
 }
+
+/** A cache is MARKETPLACE/PLUGIN/VERSION, and may keep old versions. */
+const cachedPlugins = (cache: string): string[] => foldersIn(cache).flatMap(foldersIn).flatMap(currentVersion);
+
+/** Codex loads `local`, or else the highest version. Of folders that are named after commits, the newest is taken. */
+function currentVersion(plugin: string): string | string[] {
+  const versions = foldersIn(plugin)
+    .filter((path) => !statsOf(join(path, '.orphaned_at')))
+    .map((path) => ({ path, number: versionNumber(basename(path)), changed: statsOf(path)?.mtimeMs ?? 0 }));
+  const numbered = versions.every(({ number }) => number);
+  versions.sort((a, b) => (numbered && a.number && b.number ? a.number.compare(b.number) : a.changed - b.changed));
+  return (versions.find(({ path }) => basename(path) === 'local') ?? versions.at(-1))?.path ?? [];
+}
+
+const versionNumber = (name: string) =>
+  /^v?\d+\.\d/.test(name) ? semver.coerce(name, { includePrerelease: true, loose: true }) : null;
 
 function foldersIn(folder: string): string[] {
   if (!statsOf(folder)?.isDirectory()) return [];

@@ -1,10 +1,12 @@
 import { compareText, type HostId, type Snapshot } from '@plugproof/core';
 import { isFixture, isTemplate } from './fixtures.ts';
-import { LISTED_AS, readListings } from './listings.ts';
+import { HOST_LIST } from './hosts/index.ts';
+import { readListings } from './listings.ts';
 import type { Candidate, Format, Listing, ReadInput } from './model.ts';
 import { ownsSkill } from './ownership.ts';
 import { baseName, parentOf } from './paths.ts';
-import { READERS, type Reader } from './readers.ts';
+import type { Reader } from './reader.ts';
+import { READERS } from './readers.ts';
 import { isPluginFormat } from './traits.ts';
 
 export interface FindOptions {
@@ -35,12 +37,13 @@ export function findCandidates(tree: Snapshot, { origin, file, onlyHosts }: Find
   for (const { dir, marker, reader } of markersIn(tree)) {
     if (reader.detect?.(tree, dir, origin) === false) continue;
     add(dir, reader.format);
-    const listedAs = LISTED_AS[reader.format];
+    const listedAs = HOST_LIST.find(({ marketplace }) => marketplace === reader)?.plugin?.format;
     if (!listedAs) continue;
     for (const [plugin, listing] of readListings(tree, dir, marker, reader.format))
       add(plugin, listedAs).listings.push(listing);
   }
-  if (!isPlugin(found.get('')) && isBarePlugin(tree, onlyHosts)) add('', 'claude-code');
+  const bare = isPlugin(found.get('')) ? undefined : READERS.find((reader) => reader.detectBare?.(tree, onlyHosts));
+  if (bare) add('', bare.format);
   dropOwnedParts(tree, found);
   // Whatever lies within an archive's package is a part of it.
   const isOnePackage = origin === 'archive' && found.has('');
@@ -79,15 +82,6 @@ const isElsewhere = (real: string | undefined, dir: string): boolean =>
   real !== undefined && dir !== '' && !real.startsWith(`${dir}/`);
 
 const isPlugin = (found: Found | undefined): boolean => found !== undefined && [...found.formats].some(isPluginFormat);
-
-/** Claude Code needs no manifest. Folders called `commands` and `agents` are common, so those count only on request. */
-function isBarePlugin(tree: Snapshot, onlyHosts: readonly HostId[] | undefined): boolean {
-  const hasMarkdown = (folder: string) => tree.list(folder)?.some((name) => name.endsWith('.md')) ?? false;
-  const hasProse = hasMarkdown('commands') || hasMarkdown('agents');
-  if (tree.entry('hooks/hooks.json')) return true;
-  if (tree.entry('plugin.json')) return hasProse || tree.list('skills') !== undefined;
-  return hasProse && (onlyHosts?.includes('claude-code') ?? false);
-}
 
 /** A plugin's skills and server file, and a skill's sample skills, are parts of it and not targets. */
 function dropOwnedParts(tree: Snapshot, found: ReadonlyMap<string, Found>): void {

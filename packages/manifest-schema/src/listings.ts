@@ -4,13 +4,6 @@ import { Field } from './field.ts';
 import type { Format, Listing } from './model.ts';
 import { inside, joinPath, parentOf } from './paths.ts';
 
-/** Each kind of marketplace, and the format in which its host loads the plugins that it lists. */
-export const LISTED_AS: Partial<Record<Format, Format>> = {
-  'codex-marketplace': 'codex',
-  'claude-code-marketplace': 'claude-code',
-  'cursor-marketplace': 'cursor',
-};
-
 /** The field that holds an entry's folder, when the plugin is in the marketplace's own repository. */
 export function localSource(entry: Field): Field | undefined {
   const source = entry.get('source');

@@ -4,14 +4,13 @@ import type { Word } from '@plugproof/core/internal';
 export type Format =
   | 'npm'
   | 'python'
-  | 'codex'
-  | 'claude-code'
+  // A host's own plugin format has the host's id. These hosts have none, or one with another name.
+  | Exclude<HostId, 'claude-desktop' | 'vscode' | 'cline' | 'windsurf' | 'gemini-cli'>
   | 'codex-marketplace'
   | 'claude-code-marketplace'
   | 'cursor-marketplace'
   | 'skill'
   | 'agent-plugin'
-  | 'cursor'
   | 'gemini'
   | 'server-json'
   | 'mcpb'

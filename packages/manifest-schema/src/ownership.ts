@@ -3,18 +3,18 @@ import { readDocument } from './document.ts';
 import { Field } from './field.ts';
 import { listingField } from './listings.ts';
 import type { Listing } from './model.ts';
-import { inside, joinPath } from './paths.ts';
+import { inside, joinPath, parentOf } from './paths.ts';
+import { FOLDER_MANIFESTS } from './traits.ts';
 
-const MANIFESTS = ['.codex-plugin/plugin.json', '.claude-plugin/plugin.json', '.cursor-plugin/plugin.json'];
-const USUAL = /^(?:skills|commands|\.(?:claude|codex|cursor)-plugin)(?:\/|$)/i;
+const USUAL_FOLDERS = ['skills', 'commands', ...FOLDER_MANIFESTS.map(parentOf)];
 
 /** Whether a skill's folder, given from the plugin's, is one of the plugin's own and so no target by itself. */
 export function ownsSkill(tree: Snapshot, dir: string, listings: readonly Listing[]): (folder: string) => boolean {
   let declared: string[] | undefined;
   return (folder) => {
-    if (folder === '' || USUAL.test(folder)) return true;
+    if (folder === '' || USUAL_FOLDERS.some((usual) => `${folder.toLowerCase()}/`.startsWith(`${usual}/`))) return true;
     declared ??= [
-      ...MANIFESTS.map((file) => new Field(readDocument(tree, joinPath(dir, file))?.value, file)),
+      ...FOLDER_MANIFESTS.map((file) => new Field(readDocument(tree, joinPath(dir, file))?.value, file)),
       ...listings.map(listingField),
     ].flatMap((manifest) =>
       manifest

@@ -1,10 +1,12 @@
 import { HOST_NAMES, type HostId, isObject } from '@plugproof/core';
 import { mapLaunch, spell } from '@plugproof/core/internal';
+import { findCandidates } from './discover.ts';
 import { readDocument } from './document.ts';
 import { readJson } from './json-file.ts';
 import type { Component, Format, Hook, Problem, ReadInput, Reading, Server, Target } from './model.ts';
 import { mergeProblems, Problems } from './problems.ts';
-import { READERS, type Reader } from './readers.ts';
+import type { Reader } from './reader.ts';
+import { READERS } from './readers.ts';
 import { expectType } from './shape.ts';
 
 /** Reads a candidate in each of its formats, the way that each host would. A fault in it is a Problem, never a throw. */
@@ -12,7 +14,11 @@ export async function readTarget(input: ReadInput): Promise<Target> {
   const { onlyHosts } = input;
   const readers = chooseReaders(input);
   const readings: Reading[] = [];
-  for (const reader of readers) readings.push(...[await reader.read(input, readings)].flat().map(withLaunches));
+  const around = {
+    earlier: readings,
+    formatsInTree: () => findCandidates(input.tree, input).flatMap(({ formats }) => formats),
+  };
+  for (const reader of readers) readings.push(...[await reader.read(input, around)].flat().map(withLaunches));
   const all = <T extends { readonly hosts: readonly HostId[] }>(pick: (reading: Reading) => readonly T[]): T[] =>
     narrow(readings.flatMap(pick), onlyHosts);
   const servers = all((reading) => reading.servers);
@@ -54,14 +60,13 @@ const isDuplicate = ({ unstarted }: Server): boolean => unstarted?.code === 'dup
 const has = (formats: readonly Format[], test: (reader: Reader) => unknown): boolean =>
   READERS.some((reader) => formats.includes(reader.format) && test(reader));
 
-/** Codex and Claude Code also load what was made for others, so naming one of them brings its reader in. */
+/** Some hosts also load what was made for others, so naming one of them brings its reader in. */
 function chooseReaders({ formats: own, onlyHosts }: ReadInput): Reader[] {
   const formats = [...own];
-  for (const host of onlyHosts ?? []) {
-    if (host !== 'codex' && host !== 'claude-code') continue;
-    const served = has(own, (reader) => reader.kind === 'plugin' && reader.hosts.includes(host));
-    if (!served && has(own, (reader) => reader.kind === 'plugin')) formats.push(host);
-    if (host === 'codex' && own.some((format) => format.endsWith('-marketplace'))) formats.push('codex-marketplace');
+  for (const { format, kind, hosts, loadsOthers } of READERS) {
+    const host = hosts.find((one) => onlyHosts?.includes(one));
+    if (!loadsOthers || !host || !has(own, (reader) => reader.kind === kind)) continue;
+    if (!has(own, (reader) => reader.kind === kind && reader.hosts.includes(host))) formats.push(format);
   }
   return READERS.filter(
     ({ format, hosts }) =>

@@ -1,5 +1,7 @@
-import type { HostId } from '@plugproof/core';
+import { HOST_IDS, type HostId } from '@plugproof/core';
+import { HOST_LIST, HOSTS } from './hosts/index.ts';
 import type { Format, Target } from './model.ts';
+import { parentOf } from './paths.ts';
 import { READERS } from './readers.ts';
 
 const readerOf = (format: Format) => READERS.find((reader) => reader.format === format);
@@ -19,21 +21,26 @@ export const installsDependencies = (format: Format): boolean => readerOf(format
 /** The hosts that load plugins made for others, and for which this plugin has no manifest. */
 export function foreignReaders({ formats, hosts, onlyHosts }: Target): HostId[] {
   if (onlyHosts || !formats.some((format) => isPluginFormat(format) && !readerOf(format)?.ownHostOnly)) return [];
-  return (['codex', 'claude-code'] as const).filter((host) => !hosts.includes(host));
+  return HOST_IDS.filter((host) => HOSTS[host].plugin?.loadsOthers && !hosts.includes(host));
 }
 
 /** The folders, directly below a project, in which clients keep that project's configuration. */
-export const projectFolderNames: readonly string[] = ['.vscode', '.cursor', '.gemini', '.codex'];
+export const projectFolderNames: readonly string[] = HOST_LIST.flatMap(
+  ({ client }) => parentOf(client.projectFile ?? '') || [],
+);
+
+const PLUGIN_MANIFESTS = HOST_LIST.flatMap(({ plugin }) => plugin?.markers[0] ?? []);
+
+/** The plugin manifests that lie in a folder of the host's own, such as `.codex-plugin/plugin.json`. */
+export const FOLDER_MANIFESTS: readonly string[] = PLUGIN_MANIFESTS.filter((file) => file.includes('/'));
 
 /** The files that can stand for a whole target in a report, best first. */
 export const MANIFEST_FILES: readonly string[] = [
   '.mcp.json',
   'package.json',
-  '.codex-plugin/plugin.json',
-  '.claude-plugin/plugin.json',
-  '.cursor-plugin/plugin.json',
+  ...FOLDER_MANIFESTS,
   'plugin.json',
-  'gemini-extension.json',
+  ...PLUGIN_MANIFESTS.filter((file) => !FOLDER_MANIFESTS.includes(file)),
   'server.json',
   'manifest.json',
   'pyproject.toml',

@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { loadTargets } from '../../api/src/load.ts';
 import { manifestRules } from '../../rules/src/manifest/index.ts';
+import { parseYaml } from '../src/formats/skills/full-yaml.ts';
+import { parsePlainYaml } from '../src/formats/skills/plain-yaml.ts';
 import { shellCommands } from '../src/shell-words.ts';
-import { parseYaml } from '../src/skills/full-yaml.ts';
-import { parsePlainYaml } from '../src/skills/plain-yaml.ts';
 import { CLAUDE, CODEX, events, server, skill } from './differential/parts.ts';
 
 const seeded = (numRuns) => ({ seed: 20261225, numRuns });

@@ -7,12 +7,12 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
-import * as agentPlugin from '../src/agent-plugin/validate.generated.js';
-import * as cursor from '../src/cursor/validate.generated.js';
 import { Field } from '../src/field.ts';
-import { manifestViolations } from '../src/mcpb/shape.ts';
+import * as agentPlugin from '../src/formats/agent-plugin/validate.generated.js';
+import { manifestViolations } from '../src/formats/mcpb/shape.ts';
+import { SCHEMAS } from '../src/formats/server-json/shape.ts';
+import * as cursor from '../src/hosts/cursor/validate.generated.js';
 import { violations } from '../src/schema/violations.ts';
-import { SCHEMAS } from '../src/server-json/shape.ts';
 
 const read = (...path) => JSON.parse(readFileSync(join(DATA, ...path), 'utf8'));
 const documentsIn = (folder) =>

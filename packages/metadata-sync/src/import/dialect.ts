@@ -1,5 +1,6 @@
 import { HOST_NAMES, type HostId, type JsonObject, PlugproofError } from '@plugproof/core';
-import { CLIENTS, type ConfigServer } from '@plugproof/manifest-schema';
+import type { ConfigServer } from '@plugproof/manifest-schema';
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { REFERENCE, referencesIn, referenceTo } from './references.ts';
 
 export interface ClientEntry {
@@ -13,7 +14,7 @@ const cannot = (host: HostId, reason: string, hint?: string) =>
 
 /** A server as one host spells it. Throws `refused` when the host has no way to say it. */
 export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
-  const { reference, toolsKey } = CLIENTS[host];
+  const { reference, toolsKey, bareReferences } = HOSTS[host].client;
   if (server.serves)
     throw cannot(
       host,
@@ -25,7 +26,7 @@ export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
   const text = JSON.stringify(fields);
   const [stray] = reference === 'none' ? referencesIn(text) : [];
   if (stray) throw cannot(host, `it has no way to put the variable ${stray} there, and a secret is never written out`);
-  if (host === 'gemini-cli' && /\$[A-Za-z_]/.test(text))
+  if (bareReferences && /\$[A-Za-z_]/.test(text))
     throw cannot(host, 'a value has $NAME in it, which it would fill from your environment');
   if (server.allowedTools && !toolsKey)
     notes.push(`${HOST_NAMES[host]} has no list of allowed tools in this file, so it offers all of them`);
@@ -42,26 +43,26 @@ const ifAny = (key: string, pairs: readonly (readonly [string, string])[]) =>
   pairs.length > 0 && { [key]: Object.fromEntries(pairs) };
 
 function local(host: HostId, { command, args, env = {} }: ConfigServer, notes: string[]): JsonObject {
-  const passed =
-    CLIENTS[host].reference === 'none' ? Object.keys(env).filter((name) => env[name] === referenceTo(name)) : [];
-  if (host === 'claude-desktop' && passed.length > 0)
+  const { reference, stdioType, passEnvKey } = HOSTS[host].client;
+  const passed = reference === 'none' ? Object.keys(env).filter((name) => env[name] === referenceTo(name)) : [];
+  if (!passEnvKey && passed.length > 0)
     notes.push(
-      `Claude Desktop cannot refer to your environment, so ${passed.join(', ')} must be added under "env" in its file by hand`,
+      `${HOST_NAMES[host]} cannot refer to your environment, so ${passed.join(', ')} must be added under "env" in its file by hand`,
     );
   return {
-    ...((host === 'vscode' || host === 'claude-code') && { type: 'stdio' }),
+    ...(stdioType && { type: stdioType }),
     command,
     args,
     ...ifAny(
       'env',
       Object.entries(env).filter(([name]) => !passed.includes(name)),
     ),
-    ...(host === 'codex' && passed.length > 0 && { env_vars: passed }),
+    ...(passEnvKey && passed.length > 0 && { [passEnvKey]: passed }),
   };
 }
 
 function remote(host: HostId, { transport = 'streamable-http', headers = {} }: ConfigServer, url: string): JsonObject {
-  const { types, urlKeys } = CLIENTS[host];
+  const { types, urlKeys, headerKeys } = HOSTS[host].client;
   const [type, key] = [types[transport], urlKeys[0]];
   if (key === undefined)
     throw cannot(
@@ -70,7 +71,7 @@ function remote(host: HostId, { transport = 'streamable-http', headers = {} }: C
       'Add the URL as a connector in the application, or use --registry-source package.',
     );
   if (type === undefined) throw cannot(host, `it does not speak the ${transport} transport`);
-  if (host !== 'codex') return { ...(type && { type }), [key]: url, ...ifAny('headers', Object.entries(headers)) };
+  if (!headerKeys) return { ...(type && { type }), [key]: url, ...ifAny('headers', Object.entries(headers)) };
 
   const fixed: [string, string][] = [];
   const fromEnvironment: [string, string][] = [];
@@ -83,9 +84,9 @@ function remote(host: HostId, { transport = 'streamable-http', headers = {} }: C
     else fixed.push([name, value]);
   }
   return {
-    url,
-    ...(bearer && { bearer_token_env_var: bearer }),
-    ...ifAny('http_headers', fixed),
-    ...ifAny('env_http_headers', fromEnvironment),
+    [key]: url,
+    ...(bearer && { [headerKeys.bearer]: bearer }),
+    ...ifAny(headerKeys.fixed, fixed),
+    ...ifAny(headerKeys.fromEnv, fromEnvironment),
   };
 }

@@ -1,16 +1,16 @@
 import { HOST_IDS, HOST_NAMES, plural, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
+import { HOSTS, type ToolHandling, type ToolLimits } from '@plugproof/manifest-schema/internal';
 import type { Facts } from '../facts.ts';
 import type { Hit } from '../rule.ts';
-import { type Behaviour, PROFILES, type Profile } from './profiles.ts';
 import { someOf } from './words.ts';
 
 export type LiveFacts = Pick<Facts, 'target' | 'server' | 'probe'>;
 export const NEEDS = ['target', 'server', 'probe'] as const;
 
-interface Fault<Key extends keyof Profile> {
+interface Fault<Key extends keyof ToolLimits> {
   readonly fact: Key;
   /** What is at fault for this host: tools' names, each with the part concerned where there is one. */
-  find(behaviour: NonNullable<Profile[Key]>): readonly string[];
+  find(behaviour: NonNullable<ToolLimits[Key]>): readonly string[];
   message(found: readonly string[]): string;
   /** For a host that copes. Default `note`. */
   readonly least?: Severity;
@@ -22,18 +22,18 @@ interface Fault<Key extends keyof Profile> {
  * One hit for one kind of fault, however many tools and hosts it touches. It is an error only when a host that the
  * package is meant for is confirmed to lose a tool, and a note when only other hosts mind.
  */
-export function judge<Key extends keyof Profile>({ target, server }: LiveFacts, fault: Fault<Key>): Hit[] {
+export function judge<Key extends keyof ToolLimits>({ target, server }: LiveFacts, fault: Fault<Key>): Hit[] {
   const { least = 'note', most = 'error' } = fault;
   const meant = target.hosts.filter((host) => server.hosts.length === 0 || server.hosts.includes(host));
   const touched = HOST_IDS.flatMap((host) => {
-    const behaviour = PROFILES[host][fault.fact];
+    const behaviour = HOSTS[host].tools[fault.fact];
     const found = behaviour ? fault.find(behaviour) : [];
     if (!behaviour || found.length === 0) return [];
-    const { drops, confirmed }: Behaviour = behaviour;
+    const { drops, confirmed }: ToolHandling = behaviour;
     let severity: Severity = drops ? 'warning' : least;
     if (meant.includes(host) && drops && confirmed) severity = most;
     else if (meant.length > 0 && !meant.includes(host)) severity = 'note';
-    return [{ host, found, severity, behaviour: behaviour as Behaviour }];
+    return [{ host, found, severity, behaviour: behaviour as ToolHandling }];
   });
   const severity = SEVERITIES.find((level) => touched.some((one) => one.severity === level));
   if (!severity) return [];

@@ -1,6 +1,6 @@
 import type { FileEntry, Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { shipsFolder } from '@plugproof/manifest-schema/internal';
+import { FOLDER_MANIFESTS, shipsFolder } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 
 export const isCopied = shipsFolder;
@@ -40,8 +40,11 @@ function list(target: Target): readonly Shipped[] {
   return [...(packed ? heldBy(packed, packed.files) : []), ...heldBy(files, own)];
 }
 
-/** These are targets of their own, so their findings would come twice. */
+const NESTED_MANIFESTS = FOLDER_MANIFESTS.map((file) => `/${file}`);
+
+/** The folders of plugins inside this one. They are targets of their own, so their findings would come twice. */
 const nestedPlugins = (entries: readonly FileEntry[]): string[] =>
-  entries
-    .filter(({ path }) => path.endsWith('-plugin/plugin.json') && path.includes('/.') && !isAside(path))
-    .flatMap(({ path }) => /^(.+\/)\.(?:claude|codex|cursor)-plugin\/plugin\.json$/.exec(path)?.[1] ?? []);
+  entries.flatMap(({ path }) => {
+    const manifest = NESTED_MANIFESTS.find((ending) => path.endsWith(ending));
+    return manifest && !isAside(path) ? path.slice(0, 1 - manifest.length) : [];
+  });

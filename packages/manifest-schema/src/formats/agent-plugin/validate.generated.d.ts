@@ -1,0 +1,4 @@
+import type { Validator } from '../../schema/violations.ts';
+
+export const manifest: Validator;
+export const servers: Validator;

@@ -1,0 +1,131 @@
+import { HOST_NAMES, type HostId, suggest } from '@plugproof/core';
+import { readDocument } from '../../document.ts';
+import { Field } from '../../field.ts';
+import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
+import { readJson } from '../../json-file.ts';
+import type { ReadInput, Reading } from '../../model.ts';
+import { Problems } from '../../problems.ts';
+import type { Surroundings } from '../../reader.ts';
+import { withoutLaunch } from '../../servers.ts';
+import { expectType, quote } from '../../shape.ts';
+import { clientFilesIn, hostByPath } from './detect.ts';
+import type { ClientProfile } from './dialect.ts';
+import { readServers } from './servers.ts';
+
+const KEYS = ['mcpServers', 'servers', 'mcp_servers'];
+
+/** One reading for each client file of a folder, or for each host that a named file is judged for. */
+export async function readClientConfigs(input: ReadInput, around: Surroundings): Promise<Reading[]> {
+  const { file, files, folderName, onlyHosts, formats } = input;
+  if (file !== undefined) {
+    const hosts = onlyHosts ?? [hostByPath(folderName, file) ?? hostByShape(input, file)];
+    return Promise.all(hosts.map((host) => readFile(input, file, host)));
+  }
+  const own = clientFilesIn(files).filter(([, host]) => onlyHosts?.includes(host) ?? true);
+  const readings = await Promise.all(own.map(([path, host]) => readFile(input, path, host)));
+  if (formats.length > 1) return readings.map((reading) => unstarted(hostless(reading)));
+  const hasPackage = around.formatsInTree().some((format) => format !== 'client-config' && format !== 'skill');
+  return hasPackage ? readings.map(unstarted) : readings;
+}
+
+/** In a repository of packages, a client file sets up the developers' tools. It is checked, but it does not ship. */
+const unstarted = (reading: Reading): Reading => ({
+  ...reading,
+  servers: reading.servers.map((server) => ({
+    ...server,
+    words: undefined,
+    unstarted: { code: 'not-shipped', reason: `it does not ship; gate ${server.at.file} by name to start it` },
+  })),
+});
+
+/** Nor does it say which hosts the package in its folder is for. */
+const hostless = (reading: Reading): Reading => ({
+  ...reading,
+  hosts: [],
+  servers: reading.servers.map((server) => ({ ...server, hosts: [] })),
+  problems: reading.problems.map((problem) => ({ ...problem, hosts: [] })),
+});
+
+/** Undefined for `mcpServers`, which six hosts share. */
+function hostByShape({ files }: ReadInput, file: string): HostId | undefined {
+  const first = (test: (client: ClientProfile) => boolean) => HOST_LIST.find(({ client }) => test(client))?.client.host;
+  if (file.endsWith('.toml')) return first(({ syntax }) => syntax === 'toml');
+  const root = new Field(readDocument(files, file)?.value, file);
+  if (root.get('mcpServers').present || !(root.get('servers').present || root.get('mcp').present)) return undefined;
+  return first(({ key }) => key === 'servers');
+}
+
+async function readFile(input: ReadInput, file: string, host: HostId | undefined): Promise<Reading> {
+  const log = new Problems(host ? [host] : []);
+  const client = host && HOSTS[host].client;
+  const root = await parse(log, input, file, client);
+  const entries = root ? serverLists(log, root, client) : [];
+  const servers = readServers(log, input, { file, client, root, lists: entries });
+  return {
+    format: 'client-config',
+    hosts: log.hosts,
+    manifest: { file },
+    servers: log.rejected ? servers.map(withoutLaunch) : servers,
+    hooks: [],
+    components: [],
+    problems: log.list,
+  };
+}
+
+async function parse(
+  log: Problems,
+  { files }: ReadInput,
+  file: string,
+  client?: ClientProfile,
+): Promise<Field | undefined> {
+  const { syntax, confirmed } = client ?? { syntax: 'jsonc', confirmed: false };
+  if (client && (syntax === 'toml') !== file.endsWith('.toml')) {
+    const message = `${HOST_NAMES[client.host]} keeps its servers in ${syntax === 'toml' ? 'TOML' : 'JSON'}`;
+    log.add(
+      'reject',
+      'no-manifest',
+      { file },
+      message,
+      `Write them in its own file: ${client.projectFile ?? client.userFiles[0]}.`,
+    );
+    return undefined;
+  }
+  if (syntax === 'toml') return (await import('../../toml-file.ts')).readToml(log, files, file, 'reject');
+  const document = readDocument(files, file);
+  // Hosts make these files empty, and read them as having no servers.
+  if (document?.error && document.text.trim() === '' && files.entry(file)?.size === document.text.length)
+    return undefined;
+  const accepted =
+    syntax === 'jsonc'
+      ? (['comment', ...(client?.refusesTrailingCommas ? [] : ['trailing-comma' as const])] as const)
+      : [];
+  return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', ['bom', ...accepted]);
+}
+
+/** The maps of servers that the host reads: its key, and in a settings file the places where it also looks. */
+function serverLists(log: Problems, root: Field, client: ClientProfile | undefined): Field[] {
+  const key = client?.key ?? KEYS.find((name) => root.get(name).present) ?? 'mcpServers';
+  const lists = [root, ...(client?.sections?.(root) ?? [])]
+    .map((part) => part.get(key))
+    .filter(({ present }) => present);
+  if (lists.length > 0) return lists.filter((list) => expectType(log, list, 'object', 'reject'));
+
+  const other = root.members().find(({ name, object }) => object && (KEYS.includes(name) || suggest(name, [key])));
+  if (other) {
+    const message = `no server is loaded from ${quote(other.name)}; did you mean "${key}"?`;
+    log.add('skip', 'unknown-key', other.keyAt, message, `Rename it to "${key}".`);
+    return [other];
+  }
+  const bare = root.members().some((entry) => entry.get('command').present || entry.get('url').present);
+  if (!bare || !root.file.endsWith('mcp.json')) return [];
+  // A plugin needs no wrapper, and a folder with only this file can be one.
+  const mayBePlugin = client?.sharesFileWithPlugins;
+  log.add(
+    mayBePlugin ? 'advice' : 'skip',
+    'missing-field',
+    root.at,
+    `the servers are not inside "${key}"${mayBePlugin ? ', so only a plugin loads them' : ''}`,
+    `Wrap them: { "${key}": { … } }.`,
+  );
+  return [root];
+}

@@ -1,0 +1,3 @@
+import type { Validator } from '../../schema/violations.ts';
+
+export const validate: Validator;

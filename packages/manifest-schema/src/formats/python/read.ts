@@ -1,0 +1,24 @@
+import type { ReadInput, Reading } from '../../model.ts';
+import { Problems } from '../../problems.ts';
+import { readToml } from '../../toml-file.ts';
+
+const FILE = 'pyproject.toml';
+
+/** Only the name and the version: a Python server is started through a manifest or a command. */
+export function readPythonProject({ files }: ReadInput): Reading {
+  const log = new Problems([]);
+  const root = readToml(log, files, FILE, 'reject');
+  const located = (key: string) =>
+    root?.get('project').get(key).located ?? root?.get('tool').get('poetry').get(key).located;
+  return {
+    format: 'python',
+    hosts: [],
+    manifest: { file: FILE, value: root?.object },
+    name: located('name'),
+    version: located('version'),
+    servers: [],
+    hooks: [],
+    components: [],
+    problems: log.list,
+  };
+}

@@ -1,0 +1,42 @@
+import { readDocument } from '../../document.ts';
+import { Field } from '../../field.ts';
+import { isFixture } from '../../fixtures.ts';
+import type { ReadInput, Reading } from '../../model.ts';
+import { baseName, parentOf } from '../../paths.ts';
+import { isNpmServer } from '../npm/detect.ts';
+import type { RegistryEntry, RegistryPackage } from './entry.ts';
+
+/** What the repository around a `server.json` holds of the server that it lists. */
+export interface Sources {
+  /** The packages whose code is here. They are started from their files, since a release may not be out yet. */
+  readonly packages: readonly RegistryPackage[];
+  /** The target is the file alone, so nothing around it is started. */
+  readonly fileOnly: boolean;
+  /** The server in the same folder that starts one of those packages. */
+  readonly server?: string;
+  /** The names of all servers in the same folder. */
+  readonly takenNames: readonly string[];
+}
+
+/** `earlier` has the readings of the folder's other manifests. */
+export function findSources({ packages }: RegistryEntry, input: ReadInput, earlier: readonly Reading[]): Sources {
+  const ofType = (type: string) => packages.filter(({ registryType }) => registryType === type);
+  const names = ofType('npm').length > 0 ? npmServerNames(input) : [];
+  const built = ofType('npm').filter(({ identifier }) => identifier && names.includes(identifier));
+  const npm = earlier.find(({ format }) => format === 'npm');
+  const bin = built.some(({ identifier }) => identifier === npm?.name?.value) ? npm?.servers[0] : undefined;
+  const bundle = ofType('mcpb').length > 0 ? earlier.find(({ format }) => format === 'mcpb')?.servers[0] : undefined;
+  return {
+    packages: [...built, ...(bundle ? ofType('mcpb') : [])],
+    fileOnly: input.origin === 'file',
+    server: bin?.name ?? bundle?.sameAs ?? bundle?.name,
+    takenNames: earlier.flatMap(({ servers }) => servers.map(({ name }) => name)),
+  };
+}
+
+/** The package names of the npm servers that discovery finds in the tree. */
+const npmServerNames = ({ tree, origin }: ReadInput): string[] =>
+  tree.files
+    .filter(({ path }) => baseName(path) === 'package.json')
+    .filter(({ path }) => !isFixture(parentOf(path)) && isNpmServer(tree, parentOf(path), origin))
+    .flatMap(({ path }) => new Field(readDocument(tree, path)?.value, path).get('name').text ?? []);

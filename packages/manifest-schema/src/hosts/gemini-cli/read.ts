@@ -1,0 +1,142 @@
+import { canStart } from '../../entry-file.ts';
+import type { Field } from '../../field.ts';
+import { readEntry } from '../../formats/clients/entry.ts';
+import { loadSkills } from '../../formats/skills/load.ts';
+import { readJson } from '../../json-file.ts';
+import type { Component, Hook, ReadInput, Reading, Server } from '../../model.ts';
+import { expectPath, inside, kindOf } from '../../paths.ts';
+import { Problems } from '../../problems.ts';
+import { withoutLaunch } from '../../servers.ts';
+import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../../shape.ts';
+import { textComponents } from '../../text-components.ts';
+import { textOf } from '../../text-file.ts';
+import { PACKAGE, PROJECT } from '../../words.ts';
+import { NOT_BUILT } from '../../working-tree.ts';
+import { client } from './client.ts';
+import { skills } from './skills.ts';
+
+const FILE = 'gemini-extension.json';
+const HOSTS = ['gemini-cli'] as const;
+const TYPES = {
+  description: 'string',
+  mcpServers: 'object',
+  contextFileName: ['string', 'strings'],
+  excludeTools: 'strings',
+  settings: 'list',
+  themes: 'list',
+  plan: 'object',
+  migratedTo: 'string',
+} as const;
+
+export async function readGeminiExtension(input: ReadInput): Promise<Reading> {
+  const { files } = input;
+  const log = new Problems(HOSTS);
+  const root = readJson(log, files, FILE, 'reject');
+  if (root) checkManifest(log, root);
+  return {
+    format: 'gemini',
+    hosts: HOSTS,
+    manifest: { file: FILE, value: root?.object },
+    name: root?.get('name').located,
+    version: root?.get('version').located,
+    servers:
+      root
+        ?.get('mcpServers')
+        .members()
+        .map((entry) => readServer(log, input, entry)) ?? [],
+    hooks: readHooks(input),
+    components: [
+      ...(root ? contextFiles(log, input, root.get('contextFileName')) : []),
+      ...textComponents(files, HOSTS, 'command', ['commands'], /\.toml$/),
+      ...(await loadSkills(log, input, ['skills'], skills)),
+    ],
+    problems: log.list,
+  };
+}
+
+function checkManifest(log: Problems, root: Field): void {
+  const [name, version] = [root.get('name'), root.get('version')];
+  if (requireKey(log, root, 'name', 'string', 'reject') && !/^[A-Za-z0-9-]+$/.test(name.text ?? ''))
+    log.add(
+      'reject',
+      'invalid-name',
+      name.at,
+      `Gemini CLI does not accept the name ${quote(name.text ?? '')}`,
+      'Use letters, digits and hyphens.',
+    );
+  // The loader asks only that there is one.
+  if (!version.present) requireKey(log, root, 'version', 'string', 'reject');
+  else if (!version.value)
+    log.add('reject', 'invalid-value', version.at, '"version" is empty', 'Give one, such as "1.0.0".');
+  else expectType(log, version, 'string', 'objection');
+  expectTypes(log, root, TYPES, 'objection', { nullable: true });
+  unknownKeys(log, root, ['name', 'version', ...Object.keys(TYPES)], undefined);
+}
+
+function readServer(log: Problems, input: ReadInput, entry: Field): Server {
+  if (entry.get('trust').value === true)
+    log
+      .forServer(entry.name)
+      .add('objection', 'ignored-field', entry.get('trust').keyAt, 'an extension cannot set "trust"', 'Remove it.');
+  const before = log.list.length;
+  const server = readEntry(log, entry, {
+    format: 'gemini',
+    client,
+    reference: 'plain',
+    bare: true,
+    names: { extensionPath: PACKAGE, workspacePath: PROJECT, '/': ['/'], pathSeparator: ['/'] },
+    cwd: PROJECT,
+    canStart: (own, launch, declared) =>
+      canStart(own, input, launch, declared, { relativeFix: (path) => `Write \${extensionPath}/${path}.` }),
+  });
+  const last = log.list.slice(before).at(-1);
+  if (last && (last.kind === 'missing-file' || last.kind === 'not-shipped') && isReleasedAsArchive(input)) {
+    log.list.splice(-1, 1, { ...last, effect: 'objection', fix: 'Check the archive that the release workflow makes.' });
+    return { ...server, unstarted: NOT_BUILT };
+  }
+  return log.rejected ? withoutLaunch(server) : server;
+}
+
+/** Gemini CLI prefers a release's archive to the repository, so a workflow that packs the manifest can add files. */
+const isReleasedAsArchive = ({ tree, origin }: ReadInput): boolean =>
+  origin === 'folder' &&
+  (tree.list('.github/workflows') ?? []).some((name) => {
+    const text = textOf(tree, `.github/workflows/${name}`) ?? '';
+    return text.includes(FILE) && /\.tar\.gz|\.zip|\btar -?c/.test(text);
+  });
+
+function contextFiles(log: Problems, { files }: ReadInput, names: Field): Component[] {
+  const paths = names.oneOrMany().flatMap(({ text, at }) => {
+    if (!text) return [];
+    const path = inside(text.replace(/^\$\{extensionPath\}(?:\/|\$\{\/\})/, '').replaceAll('${/}', '/'));
+    if (path !== undefined) return expectPath(log, files, path, at, 'skip') ? [path] : [];
+    log.add(
+      'reject',
+      'invalid-path',
+      at,
+      `${quote(text)} is not a path inside the extension`,
+      'Give a relative path without "..".',
+    );
+    return [];
+  });
+  return (names.present ? paths : ['GEMINI.md'])
+    .filter((file) => kindOf(files, file) === 'file')
+    .map((file) => ({ kind: 'context', name: file, file, hosts: HOSTS }));
+}
+
+/** Listed for the security rules. The file is often written for another host, so its shape is not judged here. */
+function readHooks({ files }: ReadInput): Hook[] {
+  const events = readJson(new Problems(HOSTS), files, 'hooks/hooks.json', 'skip')?.get('hooks').members() ?? [];
+  return events.flatMap((event) =>
+    event
+      .items()
+      .flatMap((group) => group.get('hooks').items())
+      .map((handler) => ({
+        event: event.name,
+        type: handler.get('type').text ?? 'command',
+        command: handler.get('command').located,
+        hosts: HOSTS,
+        at: handler.at,
+      })),
+  );
+}

@@ -1,3 +1,0 @@
-import type { Validator } from '../schema/violations.ts';
-
-export const validate: Validator;
