@@ -33,6 +33,18 @@ test('every link between pages leads somewhere, and the README lists every page'
   );
 });
 
+test("a package's README points to no other file, since it is packed without them", () => {
+  const libraries = readdirSync(join(REPOSITORY, 'packages')).filter((name) => name !== 'testkit');
+  const pointers = ['apps/cli', ...libraries.map((name) => `packages/${name}`)].flatMap((folder) =>
+    [
+      ...read(`${folder}/README.md`)
+        .replace(/```[\s\S]*?```/g, '')
+        .matchAll(/\](?:\(|: +)(?!https:|#)\S+|\bdocs\/\S+\.md/g),
+    ].map(([pointer]) => `${folder}: ${pointer}`),
+  );
+  assert.deepEqual(pointers, []);
+});
+
 test('the page of limits states each one', () => {
   for (const [name, value] of Object.entries(LIMITS)) {
     const [unit, size] = value < 2 ** 20 ? ['KiB', 2 ** 10] : ['MiB', 2 ** 20];
