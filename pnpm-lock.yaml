@@ -204,6 +204,7 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       '@plugproof/sandbox-launch':
         specifier: workspace:^
         version: link:../sandbox-launch
@@ -234,15 +235,16 @@ importers:
       '@plugproof/runtime-probe':
         specifier: workspace:^
         version: link:../runtime-probe
-      '@plugproof/sandbox-launch':
-        specifier: workspace:^
-        version: link:../sandbox-launch
       js-tokens:
         specifier: ^10.0.3
         version: 10.0.3
       semver:
         specifier: ^7.7.2
         version: 7.8.6
+    devDependencies:
+      '@plugproof/sandbox-launch':
+        specifier: workspace:^
+        version: link:../sandbox-launch
 
   packages/runner:
     dependencies:

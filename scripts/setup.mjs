@@ -1,6 +1,6 @@
 // Installs the workspace and builds the CLI, with nothing but Node and npm. Each step is skipped when it is up to date.
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { CLI, ROOT, run } from './shell.mjs';
 
 const STAMP = join(ROOT, 'node_modules/.plugproof-installed');
@@ -30,8 +30,11 @@ const sources = [...packages, join(ROOT, 'apps/cli')]
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
   .filter((path) => path.endsWith('.ts'));
 
+// Asking turbo whether anything changed would take longer than most commands that `npm start` then runs.
 if ([STAMP, ...sources].some((path) => changedAt(path) > changedAt(CLI))) {
   console.error('Building plugproof…');
-  run('pnpm', ['--recursive', '--silent', 'run', 'generate']);
-  run('tsup', [], { cwd: join(ROOT, 'apps/cli') });
+  // turbo restores a cached build over whatever is there.
+  rmSync(dirname(CLI), { recursive: true, force: true });
+  run('turbo', ['run', 'build', '--filter=plugproof', '--output-logs=errors-only']);
+  utimesSync(CLI, new Date(), new Date());
 }

@@ -2,7 +2,17 @@
 // CI and not of `npm test`, whose tests reach nothing but their own loopback servers.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
@@ -16,6 +26,7 @@ const LIBRARIES = readdirSync(join(ROOT, 'packages')).filter((name) => name !== 
 const scratch = mkdtempSync(join(tmpdir(), 'plugproof-installs-'));
 const tool = (name) => join(ROOT, 'node_modules/.bin', name);
 const manifestOf = (folder) => JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8'));
+const hasMainEntry = (library) => '.' in manifestOf(`packages/${library}`).exports;
 const tarballs = new Map();
 
 // `npm run` hands down settings and a PATH that a user's shell would not have.
@@ -122,6 +133,11 @@ describe('installs', { concurrency: 3 }, () => {
       assert.deepEqual([types.kind, real], ['included', []]);
 
       const project = await install(library, { [name]: `file:${file}` });
+      if (['policy', 'rules'].includes(library)) assert.ok(!existsSync(join(project, 'node_modules/execa')));
+      if (!hasMainEntry(library)) {
+        await run(project, process.execPath, '--input-type=module', '-e', `import '${name}/internal'`);
+        return;
+      }
       const [, example] = /```js\n([\s\S]*?)```/.exec(
         readFileSync(join(project, 'node_modules', name, 'README.md'), 'utf8'),
       );
@@ -131,7 +147,7 @@ describe('installs', { concurrency: 3 }, () => {
   }
 
   test('every library compiles in a strict consumer, declarations included', async () => {
-    const names = LIBRARIES.map((library) => `@plugproof/${library}`);
+    const names = LIBRARIES.filter(hasMainEntry).map((library) => `@plugproof/${library}`);
     const project = await install('types', {
       '@types/node': '20',
       ...Object.fromEntries(names.map((name) => [name, `file:${tarballs.get(name)}`])),

@@ -1,23 +1,44 @@
-// Runs every test file, or those whose path holds one of the arguments.
-import './build.mjs';
-import { existsSync, readdirSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+// Has turbo run the tests of every package, and adds up their results. Arguments choose the files whose path holds one.
+import './setup.mjs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ROOT, run } from './shell.mjs';
+import { attempt, ROOT } from './shell.mjs';
+import { PACKAGES_AT_ONCE, resultFile, testFiles } from './test-files.mjs';
 
 const words = process.argv.slice(2);
-const files = ['packages', 'apps']
-  .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/test`))
-  .concat('test')
-  .filter((folder) => existsSync(join(ROOT, folder)))
-  .flatMap((folder) => readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}`))
-  .filter((file) => file.endsWith('.test.ts') && (words.length === 0 || words.some((word) => file.includes(word))));
-
-if (files.length === 0) {
+const folders = ['packages', 'apps']
+  .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}`))
+  .concat('.')
+  .filter((folder) => testFiles(folder, words).length > 0);
+if (folders.length === 0) {
   console.error(`No test file matches ${words.join(', ')}.`);
   process.exit(2);
 }
-// Much of the suite waits for other processes, so one file more than there are cores keeps them busy.
-const flags = ['--import', 'tsx', '--test', `--test-concurrency=${availableParallelism() + 1}`, '--test-reporter=spec'];
-// Tests reach only their own servers, and with this variable each of their processes would parse every root certificate.
-run(process.execPath, [...flags, ...files], { stdio: 'inherit', env: { NODE_EXTRA_CA_CERTS: undefined } });
+
+const results = mkdtempSync(join(tmpdir(), 'plugproof-results-'));
+const filters = folders.map((folder) => (folder === '.' ? '--filter=//' : `--filter=./${folder}`));
+const flags = [`--concurrency=${PACKAGES_AT_ONCE}`, '--continue=dependencies-successful', '--log-order=grouped'];
+const status = attempt('turbo', ['run', 'test', 'test:root', ...filters, ...flags], {
+  stdio: 'inherit',
+  env: { PLUGPROOF_TEST_WORDS: JSON.stringify(words), PLUGPROOF_TEST_RESULTS: results },
+});
+
+const total = { pass: 0, fail: 0, cancelled: 0, skipped: 0 };
+for (const folder of folders) {
+  const file = resultFile(results, folder);
+  const tap = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  for (const [, name] of tap.matchAll(/^ *not ok \d+ - (?!.*# TODO)(.*)/gm)) console.log(`✖ ${folder}/test: ${name}`);
+  const counts = [...tap.matchAll(/^# (pass|fail|cancelled|skipped) (\d+)$/gm)].slice(-4);
+  for (const [, outcome, count] of counts) total[outcome] += Number(count);
+  if (counts.length === 0) {
+    console.log(`✖ ${folder}/test: did not run to its end. A build may have failed, or there is no "test" script.`);
+    total.fail++;
+  }
+}
+rmSync(results, { recursive: true });
+
+const failed = total.fail + total.cancelled;
+if (total.skipped > 0) console.log(`${total.skipped} skipped`);
+console.log(`${total.pass} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : status;

@@ -1,0 +1,24 @@
+// The `test` script of each package: runs the tests of the working folder.
+import { relative } from 'node:path';
+import { ROOT, run } from './shell.mjs';
+import { FILES_AT_ONCE, resultFile, testFiles } from './test-files.mjs';
+
+const { PLUGPROOF_TEST_WORDS: words, PLUGPROOF_TEST_RESULTS: results } = process.env;
+const folder = relative(ROOT, process.cwd()).replaceAll('\\', '/') || '.';
+const files = testFiles(folder, words ? JSON.parse(words) : process.argv.slice(2));
+if (files.length === 0) {
+  console.error(`No test file of ${folder} matches.`);
+  process.exit(2);
+}
+
+const reporter = (name, destination) => [`--test-reporter=${name}`, `--test-reporter-destination=${destination}`];
+const reporters = [...reporter('spec', 'stdout'), ...(results ? reporter('tap', resultFile(results, folder)) : [])];
+run(process.execPath, ['--import', 'tsx', '--test', `--test-concurrency=${FILES_AT_ONCE}`, ...reporters, ...files], {
+  stdio: 'inherit',
+  env: {
+    // Tests reach only their own servers, and with this variable each of their processes would parse every root certificate.
+    NODE_EXTRA_CA_CERTS: undefined,
+    // pnpm sets this for its tools, and it would let a fixture find the workspace's modules.
+    NODE_PATH: undefined,
+  },
+});
