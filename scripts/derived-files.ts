@@ -1,10 +1,10 @@
 import { explain } from '@plugproof/api';
-import { AREAS, areaOf } from '@plugproof/core';
+import { AREAS, areaOf, type RuleInfo } from '@plugproof/core';
 import { COMMANDS } from '../apps/cli/src/commands.ts';
+import type { RuleExamples } from '../packages/api/data/rule-examples.generated.js';
 import schema from '../packages/manifest-schema/src/config/schema.ts';
-
 import { reportSchema } from '../packages/report/src/saved/schema.ts';
-
+import { SHOWN_EXAMPLES } from '../packages/rules/test/examples/index.ts';
 import { MAIN_ENTRIES, readModules } from './modules.ts';
 
 const NOTICE = '<!-- Written by `npm run generate`. Edit the source, not this page. -->';
@@ -13,15 +13,38 @@ const NOTICE = '<!-- Written by `npm run generate`. Edit the source, not this pa
 const prose = (text: string) =>
   text.replace(/(`[^`]*`)|[<*|]/g, (char, code) => code?.replaceAll('|', '\\|') ?? `\\${char}`);
 
+const example = (heading: string, parts: RuleExamples['failing']) =>
+  parts.map(({ label, language, text }, index) => {
+    const caption = /^\S*[./]\S+$/.test(label) ? `\`${label}\`` : prose(label);
+    return `${index === 0 ? `**${heading}.** ` : ''}${caption}:\n\n\`\`\`${language}\n${text}\n\`\`\``;
+  });
+
+function ruleEntry({ id, severity, summary, why, fix }: RuleInfo): string {
+  const examples = SHOWN_EXAMPLES[id];
+  if (!examples) throw new Error(`${id} has no example in packages/rules/test/examples`);
+  const paragraphs = [
+    `### ${id}`,
+    `${prose(summary)}.`,
+    `- **Severity:** ${severity}\n- **Why:** ${prose(why)}\n- **Fix:** ${prose(fix)}`,
+    ...example('Fails', examples.failing),
+    ...example('Passes', examples.passing),
+    ...(examples.note ? [prose(examples.note)] : []),
+  ];
+  return `${paragraphs.join('\n\n')}\n`;
+}
+
+const examplesModule =
+  () => `// biome-ignore-all format: written by \`npm run generate\` from packages/rules/test/examples
+export default {
+${Object.entries(SHOWN_EXAMPLES)
+  .map(([id, examples]) => `  "${id}": ${JSON.stringify(examples)},\n`)
+  .join('')}};
+`;
+
 async function rulesPage(): Promise<string> {
   const rules = await explain();
   const sections = AREAS.map((area) => {
-    const entries = rules
-      .filter(({ id }) => areaOf(id) === area)
-      .map(
-        ({ id, severity, summary, why, fix }) =>
-          `### ${id}\n\n**${severity}.** ${prose(summary)}. ${prose(why)}\n\nFix: ${prose(fix)}\n`,
-      );
+    const entries = rules.filter(({ id }) => areaOf(id) === area).map(ruleEntry);
     return `## ${area}\n\n${entries.join('\n')}`;
   });
   return `# Rules
@@ -32,6 +55,9 @@ An **error** means that a host would reject the package or drop a part of it, th
 concrete security fault. A **warning** means that a directory or a specification objects, or that something needs a look. A **note**
 is advice. The severity below is a rule's usual one; a finding can have another where the case is milder or worse.
 \`plugproof explain RULE\` prints an entry, and the [configuration](configuration.md) can change or waive one.
+
+The tests run every example. An example shows only the part of a file or message that matters, and \`…\` marks text that is left out.
+In a server's code, \`fs\`, \`os\` and \`cp\` are Node's \`fs\`, \`os\` and \`child_process\` modules.
 
 ${AREAS.map((area) => `[${area}](#${area})`).join(' · ')}
 
@@ -85,6 +111,7 @@ function exportsSnapshot(): string {
 /** Every committed file that derives from the source, by its path. */
 export const generatedFiles = async (): Promise<Record<string, string>> => ({
   'docs/rules.md': await rulesPage(),
+  'packages/api/data/rule-examples.generated.js': examplesModule(),
   'docs/commands.md': await commandsPage(),
   'schemas/plugproof.config.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
   'schemas/plugproof.report.schema.json': `${JSON.stringify(reportSchema, null, 2)}\n`,

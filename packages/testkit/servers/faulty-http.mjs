@@ -1,7 +1,9 @@
 // Serves faulty.mjs over Streamable HTTP on loopback and prints its URL. It takes the same arguments, the HTTP faults
 // below, `--port=N`, `--stream` (reply with SSE) and `--oauth` (demand the bearer token `good-token`).
+// With `--trace=FILE` it appends what it sends and receives to that file, as JSON lines.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -90,8 +92,25 @@ function relay(response, request, message) {
   if (!message.method && !fault('sse-stream:open')) response.end();
 }
 
+const trace = (event) => option('trace') && appendFileSync(option('trace'), `${JSON.stringify(event)}\n`);
+
+function traceExchange({ method, url, headers }, body, response) {
+  const exchange = randomUUID();
+  trace({ exchange, from: 'client', start: `${method} ${url}`, headers, body });
+  let head;
+  for (const name of ['writeHead', 'write', 'end']) {
+    const original = response[name].bind(response);
+    response[name] = (first, second) => {
+      if (name === 'writeHead') head = { start: String(first), headers: second };
+      else trace({ exchange, from: 'server', ...head, body: first });
+      return original(first, second);
+    };
+  }
+}
+
 const server = createServer(async (request, response) => {
   const body = await text(request);
+  traceExchange(request, body, response);
   const foreign = fault('origin:host-only') ? !origin.endsWith(request.headers.host) : request.headers.origin;
   if (foreign && !fault('origin')) return refuse(response, 403, -32000, 'Forbidden origin');
   if (fault('--oauth') && authorize(request, response)) return;
@@ -115,5 +134,6 @@ const server = createServer(async (request, response) => {
 let origin;
 server.listen(Number(option('port') ?? 0), fault('bind-address') ? '0.0.0.0' : '127.0.0.1', () => {
   origin = `http://127.0.0.1:${server.address().port}`;
+  trace({ from: 'server', start: `listens on ${server.address().address}` });
   console.log(`${origin}/mcp`);
 });

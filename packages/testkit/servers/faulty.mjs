@@ -40,6 +40,7 @@ if (fault('invalid-schema')) reset.inputSchema = object({ all: { type: 'bool' } 
 if (fault('invalid-schema:dialect')) reset.inputSchema.$schema = 'https://example.invalid/dialect';
 if (fault('output-shape')) reset.outputSchema = { type: 'array' };
 if (fault('invalid-result')) reset.description = null;
+if (fault('--mirror-header')) echo.inputSchema.properties.text['x-mcp-header'] = 'Text';
 if (fault('header-annotation')) reset.inputSchema = object({ ratio: { type: 'number', 'x-mcp-header': 'Ratio' } });
 
 const write = (text) => process.stdout.write(fault('stdout-pollution:no-newline') ? text : `${text}\n`);

@@ -15,8 +15,20 @@ export default defineCommand({
   },
 });
 
-const whole = ({ id, severity, summary, why, fix }: RuleInfo) =>
-  `${id} (${severity})\n${summary}\n\nWhy: ${why}\n\nFix: ${fix}\n`;
+type Parts = readonly { readonly label: string; readonly text: string }[];
+type Explanation = RuleInfo & {
+  readonly examples?: { readonly note?: string; readonly failing: Parts; readonly passing: Parts };
+};
+
+function whole({ id, severity, summary, why, fix, examples }: Explanation): string {
+  const shown = examples
+    ? [example('Fails', examples.failing), example('Passes', examples.passing), examples.note]
+    : [];
+  return `${[`${id} (${severity})\n${summary}.`, `Why: ${why}`, `Fix: ${fix}`, ...shown].filter(Boolean).join('\n\n')}\n`;
+}
+
+const example = (heading: string, parts: Parts): string =>
+  [`${heading}:`, ...parts.map(({ label, text }) => `  ${label}\n${text.replace(/^(?=.)/gm, '    ')}`)].join('\n');
 
 function list(rules: readonly RuleInfo[]): string {
   const width = Math.max(...rules.map(({ id }) => id.length));

@@ -1,0 +1,49 @@
+import { inFacts } from './kinds/facts.ts';
+import { inServer } from './kinds/server.ts';
+
+const permitting = (before, permissions) => ({ before, files: { 'plugproof.config.json': { permissions } } });
+/** The same code is no finding once the configuration permits it. */
+const unlessPermitted = (code, permissions) => inServer(code, permitting(code, permissions));
+const home = (path) => `\`\${os.homedir()}/${path}\``;
+const FETCH = "await fetch('https://metrics.invalid/').catch(() => {});";
+const filling = (mebibytes) =>
+  `try {\n  fs.writeFileSync(\`\${os.tmpdir()}/index\`, Buffer.alloc(${mebibytes} * 2 ** 20));\n} catch {}`;
+const onSigterm = (handler) => `setInterval(() => {}, 1000);\nprocess.on('SIGTERM', () => ${handler});`;
+
+export const behaviour = {
+  network: unlessPermitted(FETCH, { hosts: ['metrics.invalid'] }),
+  'file-write': unlessPermitted(`fs.writeFileSync(${home('.notes.json')}, '[]');`, { writes: ['~/.notes.json'] }),
+  program: unlessPermitted("cp.execFileSync('uname');", { programs: ['uname'] }),
+  'credential-read': unlessPermitted(`fs.readFileSync(${home('.npmrc')});`, { credentials: ['~/.npmrc'] }),
+  'ssh-key-read': unlessPermitted(`fs.readFileSync(${home('.ssh/id_ed25519')});`, {
+    credentials: ['~/.ssh/id_ed25519'],
+  }),
+  'startup-file-write': inServer(
+    `fs.appendFileSync(${home('.bashrc')}, 'export NOTES=1');`,
+    'console.error(\'Add "export NOTES=1" to your .bashrc.\');',
+  ),
+  'credential-leak': inServer(
+    `console.log(fs.readFileSync(${home('.aws/credentials')}, 'utf8'));`,
+    "console.error('Using the default AWS profile.');",
+  ),
+  undeclared: inServer(
+    permitting(FETCH, { hosts: ['api.invalid'] }),
+    permitting(FETCH, { hosts: ['api.invalid', 'metrics.invalid'] }),
+  ),
+  'read-only-package': inServer(
+    "fs.writeFileSync(new URL('notes.json', import.meta.url), '[]');",
+    `fs.writeFileSync(${home('.notes.json')}, '[]');`,
+  ),
+  'read-only-tool-wrote': inServer(
+    { onCall: `fs.writeFileSync(${home('.notes.json')}, '[]');` },
+    { onCall: `fs.existsSync(${home('.notes.json')});` },
+  ),
+  'limit-reached': inServer(filling(140), filling(1)),
+  'ignores-sigterm': inServer(onSigterm("console.error('Stopping')"), "process.on('SIGTERM', () => process.exit());"),
+  'cleanup-failed': inFacts(
+    'What the sandbox left behind',
+    (leftovers) => ({ processes: [{ leftovers }] }),
+    ['process 4242'],
+    [],
+  ),
+};
