@@ -27,7 +27,7 @@ export function readReport(file: string, where: Where): Report {
 export const isSavedReport = (argument: string, where: Where): boolean =>
   !/\.(tgz|gz|mcpb|dxt|zip)$/i.test(argument) &&
   isFile(resolve(where.cwd, argument)) &&
-  looksSaved(bytesOf(argument, where));
+  looksSaved(bytesOf(argument, where), argument);
 
 function isFile(path: string): boolean {
   try {

@@ -1,6 +1,6 @@
 const MiB = 1024 * 1024;
 
-/** Every bound on input. Each is well above what real packages need. */
+/** The bounds on the size and nesting of input. Each is well above what real packages need. */
 export const LIMITS = {
   /** A manifest, skill, configuration or request that is parsed. */
   documentBytes: 16 * MiB,

@@ -1,3 +1,5 @@
+import { PlugproofError } from './errors.ts';
+
 export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be';
 
 export interface DecodedText {
@@ -6,24 +8,27 @@ export interface DecodedText {
   readonly encoding: Encoding;
 }
 
-/** Decodes a file as editors save it. UTF-16 without a mark is known by the NUL beside its first character. */
-export function decodeText(bytes: Uint8Array): DecodedText {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const [a, b, c, d] = buffer;
-  if (a === 0xef && b === 0xbb && c === 0xbf) return { text: buffer.toString('utf8', 3), encoding: 'utf-8-bom' };
-  const little = a === 0xff && b === 0xfe;
-  const big = a === 0xfe && b === 0xff;
-  if (little || (a && b === 0 && c && d === 0)) {
-    return { text: buffer.toString('utf16le', little ? 2 : 0), encoding: 'utf-16le' };
+const MARKS: readonly (readonly [Encoding, readonly number[]])[] = [
+  ['utf-8-bom', [0xef, 0xbb, 0xbf]],
+  ['utf-16le', [0xff, 0xfe]],
+  ['utf-16be', [0xfe, 0xff]],
+];
+
+/**
+ * Decodes a file by its byte-order mark, and as UTF-8 when it has none. Given the file's `label`, it refuses UTF-16
+ * without a mark, which would be misread.
+ */
+export function decodeText(bytes: Uint8Array, label?: string): DecodedText {
+  const encoding = MARKS.find(([, mark]) => mark.every((byte, at) => bytes[at] === byte))?.[0] ?? 'utf-8';
+  const text = new TextDecoder(encoding === 'utf-8-bom' ? 'utf-8' : encoding).decode(bytes);
+  if (label !== undefined && /^(?:[^\0]\0[^\0]\0|\0[^\0]\0)/.test(text)) {
+    const reason = 'it looks like UTF-16 without a byte-order mark; save it as UTF-8';
+    throw new PlugproofError('malformed', `${label}: ${reason}`);
   }
-  if (big || (a === 0 && b && c === 0 && d)) {
-    const even = Buffer.from(buffer.subarray(big ? 2 : 0, buffer.length - (buffer.length % 2)));
-    return { text: even.swap16().toString('utf16le'), encoding: 'utf-16be' };
-  }
-  return { text: buffer.toString('utf8'), encoding: 'utf-8' };
+  return { text, encoding };
 }
 
-/** The inverse of `decodeText`. UTF-16 is always written with its mark. */
+/** The inverse of `decodeText`. */
 export function encodeText({ text, encoding }: DecodedText): Uint8Array {
   if (encoding === 'utf-8') return Buffer.from(text);
   if (encoding === 'utf-8-bom') return Buffer.from(`\ufeff${text}`);

@@ -66,7 +66,7 @@ async function checkEvidence(evidence: readonly string[], options: ChecksOptions
   const verifier = verifierOf(readKey(resolve(context.cwd, key), key), key);
   const files = evidence.map((name): EvidenceFile => {
     const path = resolve(context.cwd, name);
-    return { name, path, bundle: jsonOrNothing(decodeText(readBounded(path, LIMITS.reportBytes, name)).text) };
+    return { name, path, bundle: jsonOrNothing(decodeText(readBounded(path, LIMITS.reportBytes, name), name).text) };
   });
   const opened: (Source | string)[] = [];
   try {

@@ -17,14 +17,14 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 let validate: ValidateFunction<Report> | undefined;
 
 /** Tells a report or an evidence file, even a damaged one, from a target such as server.json. */
-export function looksSaved(bytes: Uint8Array): boolean {
-  const { text } = decodeText(bytes);
+export function looksSaved(bytes: Uint8Array, label?: string): boolean {
+  const { text } = decodeText(bytes, label);
   return /"dsseEnvelope"\s*:/.test(text) || (/"formatVersion"\s*:/.test(text) && /"(verdict|tool)"\s*:/.test(text));
 }
 
 /** Reads a saved JSON report. `unwrap` takes the report out of JSON that holds one, such as an evidence file. */
 export function parseReport(content: string | Uint8Array, label: string, unwrap = (json: unknown) => json): Report {
-  const text = typeof content === 'string' ? content : decodeText(content).text;
+  const text = typeof content === 'string' ? content : decodeText(content, label).text;
   let json: unknown;
   try {
     json = JSON.parse(text);
