@@ -254,6 +254,9 @@ importers:
       ajv:
         specifier: ^8.17.1
         version: 8.20.0
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       yaml:
         specifier: ^2.8.0
         version: 2.9.1

@@ -5,43 +5,48 @@ import {
   LIMITS,
   nestsDeeper,
   PlugproofError,
-  reasonOf,
   suggest,
+  toPointer,
 } from '@plugproof/core';
 import { referencesIn } from './references.ts';
+import { parseRequestText } from './request-text.ts';
 import { compileSchema, regExpOf } from './schema.ts';
 import { REPORT_FORMATS, type Request } from './types.ts';
 
 const MAX_STEPS = 1000;
+const MAX_SHOWN = 10;
 
-/** Reads a request in JSON or YAML. Throws `usage`, listing all that is wrong with it. */
-export async function parseRequest(source: string | Uint8Array, label = 'the request'): Promise<Request> {
-  const text = typeof source === 'string' ? source : decodeText(source).text;
-  let value: unknown;
-  try {
-    value = await parseText(text, label);
-  } catch (cause) {
-    throw new PlugproofError('usage', `${label}: ${reasonOf(cause).split('\n')[0]?.replace(/:$/, '')}`, { cause });
-  }
-  return requestOf(value, label);
+interface RequestFault {
+  /** A JSON pointer. */
+  readonly at: string;
+  readonly message: string;
 }
 
-async function parseText(text: string, label: string): Promise<unknown> {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    if (/\.json$/i.test(label)) throw error;
-    const { parse } = await import('yaml');
-    return parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: 'error', merge: true, resolveKnownTags: false });
-  }
+/** Reads a request in YAML, or in JSON with comments and trailing commas. Throws `usage`, listing each fault with its line. */
+export async function parseRequest(source: string | Uint8Array, label = 'the request'): Promise<Request> {
+  const text = typeof source === 'string' ? source.replace(/^\ufeff/, '') : decodeText(source, label).text;
+  const { value, lineOf } = await parseRequestText(text, label);
+  const faults = faultsIn(value).slice(0, MAX_SHOWN);
+  if (faults.length === 0) return value as Request;
+  throw new PlugproofError(
+    'usage',
+    faults.map((fault) => `${label}:${lineOf(fault.at)}: ${describe(fault)}`).join('\n'),
+  );
 }
 
 export function requestOf(value: unknown, label: string): Request {
   const problems = requestProblems(value);
-  if (problems.length > 0) throw new PlugproofError('usage', `${label}: ${problems.slice(0, 10).join('; ')}`);
+  if (problems.length > 0) throw new PlugproofError('usage', `${label}: ${problems.slice(0, MAX_SHOWN).join('; ')}`);
   return value as Request;
 }
 
+/** `earlier` is the ids of steps that have run already, which this request may refer to and must not reuse. */
+export const requestProblems = (value: unknown, earlier: readonly string[] = []): string[] =>
+  faultsIn(value, earlier).map(describe);
+
+const describe = ({ at, message }: RequestFault): string => `${at || 'it'} ${message}`;
+
+type AddFault = (at: string, message: string) => void;
 type Field = readonly [expected: string, test: (value: unknown) => boolean, required?: boolean];
 
 const isText = (value: unknown) => typeof value === 'string' && value.trim() !== '';
@@ -86,53 +91,47 @@ const EXPECT: Record<string, Field> = {
   error: FLAG_OR_TEXT,
 };
 
-/** `earlier` is the ids of steps that have run already, which this request may refer to and must not reuse. */
-export function requestProblems(value: unknown, earlier: readonly string[] = []): string[] {
-  if (nestsDeeper(value, LIMITS.nesting)) return [`it nests deeper than the limit of ${LIMITS.nesting}`];
-  const problems: string[] = [];
-  if (!checkFields(value, '', REQUEST, problems)) return problems;
-  if (isObject(value.report)) checkFields(value.report, '/report', REPORT, problems);
+function faultsIn(value: unknown, earlier: readonly string[] = []): RequestFault[] {
+  if (nestsDeeper(value, LIMITS.nesting))
+    return [{ at: '', message: `nests deeper than the limit of ${LIMITS.nesting}` }];
+  const faults: RequestFault[] = [];
+  const add: AddFault = (at, message) => faults.push({ at, message });
+  if (!checkFields(value, '', REQUEST, add)) return faults;
+  if (isObject(value.report)) checkFields(value.report, '/report', REPORT, add);
   const ids = [...earlier];
   for (const [index, step] of (Array.isArray(value.gather) ? value.gather.slice(0, MAX_STEPS) : []).entries()) {
     const at = `/gather/${index}`;
-    if (!checkFields(step, at, STEP, problems)) continue;
+    if (!checkFields(step, at, STEP, add)) continue;
     for (const { id } of referencesIn(step.args)) {
-      if (!ids.includes(id))
-        problems.push(`${at}/args refers to "${id}", which is not an earlier step${hint(id, ids)}`);
+      if (!ids.includes(id)) add(`${at}/args`, `refers to "${id}", which is not an earlier step${hint(id, ids)}`);
     }
     if (typeof step.id === 'string') {
       // Markdown matches footnote labels without regard to case.
       const folded = step.id.toLowerCase();
-      if (ids.some((id) => id.toLowerCase() === folded)) problems.push(`${at}/id "${step.id}" is used twice`);
+      if (ids.some((id) => id.toLowerCase() === folded)) add(`${at}/id`, `"${step.id}" is used twice`);
       ids.push(step.id);
     }
     if (typeof step.expect !== 'object' || step.expect === null) continue;
     for (const [n, expect] of [step.expect].flat().entries()) {
       const where = `${at}/expect${Array.isArray(step.expect) ? `/${n}` : ''}`;
-      if (checkFields(expect, where, EXPECT, problems) && Object.keys(expect).length === 0)
-        problems.push(`${where} expects nothing`);
+      if (checkFields(expect, where, EXPECT, add) && Object.keys(expect).length === 0) add(where, 'expects nothing');
     }
   }
-  return problems;
+  return faults;
 }
 
-function checkFields(
-  value: unknown,
-  at: string,
-  fields: Record<string, Field>,
-  problems: string[],
-): value is JsonObject {
+function checkFields(value: unknown, at: string, fields: Record<string, Field>, add: AddFault): value is JsonObject {
   if (!isObject(value)) {
-    problems.push(`${at || 'it'} must be an object`);
+    add(at, 'must be an object');
     return false;
   }
-  for (const key of Object.keys(value)) {
-    if (!Object.hasOwn(fields, key)) problems.push(`${at}/${key} is not a known key${hint(key, Object.keys(fields))}`);
-  }
+  const unknown = Object.keys(value).filter((key) => !Object.hasOwn(fields, key));
+  for (const key of unknown.slice(0, MAX_SHOWN))
+    add(at + toPointer(key), `is not a known key${hint(key, Object.keys(fields))}`);
   for (const [key, [expected, test, isRequired]] of Object.entries(fields)) {
     if (value[key] === undefined) {
-      if (isRequired) problems.push(`${at}/${key} is missing`);
-    } else if (!test(value[key])) problems.push(`${at}/${key} must be ${expected}`);
+      if (isRequired) add(`${at}/${key}`, 'is missing');
+    } else if (!test(value[key])) add(`${at}/${key}`, `must be ${expected}`);
   }
   return true;
 }

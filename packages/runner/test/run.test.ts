@@ -230,7 +230,7 @@ test('a request is JSON or YAML, and each of its faults is named', async () => {
   });
   for (const [text, message] of [
     ['', /must be an object/],
-    ['goal: [', /^r\.yaml: .*line 1/],
+    ['goal: [', /^r\.yaml:1: not valid YAML/],
     ['{"goal":"g","gather":[]}', /\/gather must be a list of 1 to/],
     [yaml.replace('args', 'expcet'), /\/gather\/0\/expcet is not a known key \(did you mean "expect"/],
     [`${yaml}\n  - {id: A, tool: t}`, /"A" is used twice/],
