@@ -1,7 +1,8 @@
 import { type ErrorCode, PlugproofError, printable, reasonOf, VERSION } from '@plugproof/api';
 import { COMMANDS } from './commands.ts';
 import { didYouMean, parse, usageError } from './parse.ts';
-import { createTerminal, STDOUT, type Terminal } from './terminal.ts';
+import { asSystemError, requireDescriptors } from './system.ts';
+import { createTerminal, StdoutError, type Terminal } from './terminal.ts';
 
 const ERROR_EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
   usage: 2,
@@ -38,27 +39,26 @@ async function dispatch([first, ...rest]: readonly string[], terminal: Terminal)
       `there is no command "${name}"`,
       didYouMean(name, Object.keys(COMMANDS)) ?? 'See plugproof --help',
     );
+  requireDescriptors('files');
   const command = (await entry.load()).default;
-  const own = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
-  if (helping || own.some((arg, index) => isHelp(arg) && own[index - 1] !== '--arg')) {
+  const ownArgs = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
+  if (helping || ownArgs.some((arg, index) => isHelp(arg) && ownArgs[index - 1] !== '--arg')) {
     terminal.out((await import('./help.ts')).commandHelp(entry.summary, command));
     return 0;
   }
-  return command.run(parse(name, command, rest), terminal);
+  const input = parse(name, command, rest);
+  if ('sandbox' in command.options || name === 'doctor') requireDescriptors('servers');
+  return command.run(input, terminal);
 }
 
-function explainFailure(error: unknown, terminal: Terminal): number {
+/** Prints why the command could not go on, and returns the exit code. */
+function explainFailure(thrown: unknown, terminal: Terminal): number {
+  const error = asSystemError(thrown) ?? thrown;
   if (error instanceof PlugproofError) {
-    const lost = error.message.startsWith(STDOUT) ? 'report' : 'plugproof';
+    const lost = error instanceof StdoutError ? 'report' : 'plugproof';
     const lead = error.code === 'not-written' ? `${lost}: NOT WRITTEN —` : 'plugproof:';
     terminal.err(`${lead} ${error.message.split('\n').map(printable).join('\n  ')}`);
-    if (error.hint)
-      terminal.err(
-        error.hint
-          .split('\n')
-          .map((line) => `  ${printable(line)}`)
-          .join('\n'),
-      );
+    for (const line of error.hint ? error.hint.split('\n') : []) terminal.err(`  ${printable(line)}`);
     return ERROR_EXIT_CODES[error.code];
   }
   terminal.err(`plugproof: internal error: ${printable(reasonOf(error))}`);

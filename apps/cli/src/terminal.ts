@@ -8,7 +8,8 @@ import {
   reasonOf,
 } from '@plugproof/api';
 
-export const STDOUT = 'standard output';
+/** The results could not be written to stdout. */
+export class StdoutError extends PlugproofError {}
 
 /** All that a command may do to the outside world. */
 export interface Terminal {
@@ -60,7 +61,10 @@ export function createTerminal(signal: AbortSignal): Terminal {
     interactive,
     color: !env.NO_COLOR && (forced || (interactive && env.TERM !== 'dumb')),
     width: interactive ? Math.min(process.stdout.columns || 100, 120) : 100,
-    common: { cwd: process.cwd(), env, signal, onProgress },
+    // The working folder may have been deleted, and help must work without one.
+    get common() {
+      return { cwd: process.cwd(), env, signal, onProgress };
+    },
   };
 }
 
@@ -88,9 +92,9 @@ function write(fd: 1 | 2, data: string | Uint8Array): void {
       if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
       else if (fd === 2) return;
       else
-        throw new PlugproofError(
+        throw new StdoutError(
           'not-written',
-          `${STDOUT}: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
+          `standard output: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
           { cause },
         );
     }

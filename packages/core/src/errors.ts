@@ -40,6 +40,8 @@ const SYSTEM_REASONS: Readonly<Record<string, string>> = {
   EEXIST: 'it already exists',
   ENAMETOOLONG: 'the name is too long',
   EMFILE: 'too many open files',
+  ENFILE: 'too many open files on this machine',
+  ENOMEM: 'not enough memory',
 };
 
 export const systemCode = (error: unknown): string | undefined => {
