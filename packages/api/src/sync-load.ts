@@ -3,22 +3,22 @@ import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Context } from './context.ts';
 import { type Loaded, loadTargets } from './load.ts';
 
-/** What a folder above a package may hold that states the package's version. */
-const ABOVE = [
+/** The files in a folder above a package that may state the package's version. */
+const LISTINGS = [
   '.claude-plugin/marketplace.json',
   '.cursor-plugin/marketplace.json',
   '.agents/plugins/marketplace.json',
   'package-lock.json',
 ];
 
-/** The packages at or below a folder, read from as far up the repository as their versions reach. */
+/** The packages at or below a folder, read from the highest folder of the repository that lists their versions. */
 export async function loadWithListings(folder: string, context: Context): Promise<Loaded> {
-  const line = [folder];
-  for (let here = folder; !existsSync(join(here, '.git')) && here !== dirname(here); line.push(here))
+  const ancestors = [folder];
+  for (let here = folder; !existsSync(join(here, '.git')) && here !== dirname(here); ancestors.push(here))
     here = dirname(here);
-  const inRepository = existsSync(join(line.at(-1) ?? folder, '.git'));
-  const top = line.findLast(
-    (here) => (inRepository || isWithin(context.cwd, here)) && ABOVE.some((file) => existsSync(join(here, file))),
+  const inRepository = existsSync(join(ancestors.at(-1) ?? folder, '.git'));
+  const top = ancestors.findLast(
+    (here) => (inRepository || isWithin(context.cwd, here)) && LISTINGS.some((file) => existsSync(join(here, file))),
   );
   const open = (root: string) =>
     loadTargets([relative(context.cwd, root) || '.'], { lenient: root !== folder }, context);

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
-import { decodeText, PlugproofError, redact } from '@plugproof/core';
+import { decodeText, PlugproofError, reasonOf, redact } from '@plugproof/core';
+import { removeLeftovers } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
-import type { Edit, SyncPlan } from '@plugproof/metadata-sync';
+import { applyEdits, type Edit, planSync, readVersions, type SyncPlan } from '@plugproof/metadata-sync';
 import { type CommonOptions, withContext } from './context.ts';
 import { loadWithListings } from './sync-load.ts';
 
@@ -34,12 +35,9 @@ export interface SyncResult {
 /** Shows, and with `write` makes, the edits that give each package one version. */
 export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonOptions = {}): Promise<SyncResult> =>
   withContext('sync', options, async (context) => {
-    const { applyEdits, planSync, readVersions } = await import('@plugproof/metadata-sync');
     const version = to === undefined ? undefined : await exactVersion(to);
     const folder = resolve(context.cwd, dir);
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new PlugproofError('usage', `${dir}: sync needs a folder`);
-    }
+    requireFolder(folder, dir);
     const loaded = await loadWithListings(folder, context);
     try {
       const { root = folder, label: base = dir } = loaded.sources[0] ?? {};
@@ -50,6 +48,10 @@ export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonO
       const targets = version === undefined ? all : [onlyPackage(versioned, root, folder, dir)];
       const { edits, manual } = planSync(targets, { to: version });
       const label = (file: string) => posix.join(base, file);
+      // A run that was killed may have left temporary files beside those that it had finished, too.
+      for (const target of write ? targets : []) {
+        for (const { at } of readVersions(target).sites) removeLeftovers(join(root, target.dir, at.file));
+      }
       const written = write === true && edits.length > 0;
       if (written) {
         const files = edits.map(({ file }) => label(file));
@@ -73,6 +75,15 @@ export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonO
       await loaded.close();
     }
   });
+
+function requireFolder(path: string, label: string): void {
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  } catch (cause) {
+    throw new PlugproofError('unreadable', `${label}: ${reasonOf(cause)}`, { cause });
+  }
+  throw new PlugproofError('usage', `${label}: sync needs a folder`);
+}
 
 async function exactVersion(text: string): Promise<string> {
   const { default: semver } = await import('semver');

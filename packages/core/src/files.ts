@@ -13,8 +13,8 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { PlugproofError, reasonOf } from './errors.ts';
+import { temporaryName } from './temporary-files.ts';
 
 export const tooLarge = (label: string, limit: number): PlugproofError =>
   new PlugproofError('limit', `${label}: larger than the limit of ${limit / 2 ** 20} MiB`);
@@ -79,7 +79,7 @@ export function writeAtomic(path: string, data: string | Uint8Array, { label = p
       return;
     }
     const real = existing ? realpathSync(path) : path;
-    const name = join(dirname(real), `.${basename(real).slice(0, 100)}.${Math.random().toString(36).slice(2)}.tmp`);
+    const name = temporaryName(real, 'tmp');
     const fd = openSync(name, 'wx', mode);
     temporary = name;
     try {

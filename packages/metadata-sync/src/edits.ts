@@ -17,8 +17,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
+import { keepBackup, removeLeftovers, temporaryName } from '@plugproof/core/internal';
 
 /** One file's change, as a value that can be shown before it is made. */
 export interface Edit {
@@ -47,29 +48,31 @@ interface Change extends Edit {
 }
 
 /**
- * Makes all the edits or none. Everything that needs disk space is written beside its file first, so that both
- * going on and going back are only renames.
+ * Makes all the edits or none. The new content and a backup are written beside each file first, so that finishing
+ * and undoing need only renames, which a full disk does not stop.
  */
 export function applyEdits(edits: readonly Edit[], { cwd = '.', beforeWrite }: ApplyOptions = {}): void {
   const changes: Change[] = [];
   const folders: string[] = [];
   let file = '';
+  // This comes first, since it must see which files are missing, and it frees the space that the edits need.
+  for (const edit of edits) removeLeftovers(resolve(cwd, edit.file));
   try {
     for (const edit of edits) {
       file = edit.file;
       const change = inspect(edit, cwd);
-      const twin = changes.find(({ path }) => path === change.path);
-      if (twin && !same(twin.after, change.after)) throw new Error(`it is the same file as ${twin.file}`);
-      if (!twin && !same(edit.before, edit.after)) changes.push(change);
+      const earlier = changes.find(({ path }) => path === change.path);
+      if (earlier && !same(earlier.after, change.after)) throw new Error(`it is the same file as ${earlier.file}`);
+      if (!earlier && !same(edit.before, edit.after)) changes.push(change);
     }
     for (const change of changes) {
       file = change.file;
       beforeWrite?.('stage', file);
       makeFolder(dirname(change.path), folders);
-      change.staged = writeBeside(change, change.after);
+      change.staged = writeBeside(change, change.after, 'tmp');
       if (!change.before) continue;
       beforeWrite?.('back-up', file);
-      change.backup = writeBeside(change, change.before);
+      change.backup = writeBeside(change, change.before, 'old');
     }
     for (const change of changes) {
       file = change.file;
@@ -79,10 +82,10 @@ export function applyEdits(edits: readonly Edit[], { cwd = '.', beforeWrite }: A
       change.replaced = true;
     }
   } catch (cause) {
-    const stuck = changes.flatMap(undo);
+    const notRestored = changes.flatMap(undo);
     for (const folder of folders.reverse()) attempt(() => rmdirSync(folder));
     const reason = cause instanceof PlugproofError ? cause.message : `${file}: ${reasonOf(cause)}`;
-    throw new PlugproofError('not-written', `${reason}; ${stuck.join('; ') || 'no file was changed'}`, { cause });
+    throw new PlugproofError('not-written', `${reason}; ${notRestored.join('; ') || 'no file was changed'}`, { cause });
   }
   for (const { backup } of changes) if (backup) attempt(() => rmSync(backup));
 }
@@ -112,8 +115,8 @@ function makeFolder(folder: string, made: string[]): void {
   made.push(folder);
 }
 
-function writeBeside({ path, stats, mode = 0o666 }: Change, data: Uint8Array): string {
-  const name = join(dirname(path), `.${basename(path).slice(0, 100)}.${Math.random().toString(36).slice(2)}.tmp`);
+function writeBeside({ path, stats, mode = 0o666 }: Change, data: Uint8Array, kind: 'tmp' | 'old'): string {
+  const name = temporaryName(path, kind);
   const fd = openSync(name, 'wx', stats ? 0o600 : mode);
   try {
     if (stats) {
@@ -132,14 +135,15 @@ function writeBeside({ path, stats, mode = 0o666 }: Change, data: Uint8Array): s
   return name;
 }
 
-/** Gives the words for a file that could not be put back. Its backup is then kept. */
+/** Puts a file back. If that fails, it keeps the backup and returns a message. */
 function undo({ file, path, staged, backup, replaced }: Change): string[] {
   if (!replaced) {
     for (const name of [staged, backup]) if (name) attempt(() => rmSync(name));
     return [];
   }
   if (attempt(() => (backup ? renameSync(backup, path) : rmSync(path)))) return [];
-  return [backup ? `${file} could not be put back, and its old content is in ${backup}` : `${file} was created`];
+  if (!backup) return [`${file} was created`];
+  return [`${file} could not be put back, and its old content is in ${keepBackup(backup)}`];
 }
 
 function attempt(action: () => void): boolean {

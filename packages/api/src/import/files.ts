@@ -5,7 +5,11 @@ import { CLIENTS, type ConfigServer, userPath } from '@plugproof/manifest-schema
 import { addServer, applyEdits, type ClientEntry, type Edit, inDialect } from '@plugproof/metadata-sync';
 import { CONFIG_FILE } from '../config.ts';
 import type { Context } from '../context.ts';
-import type { ImportOptions } from '../import.ts';
+
+interface FileOptions {
+  readonly config?: string;
+  readonly scope?: 'project' | 'user';
+}
 
 interface ClientPlan extends ClientEntry {
   readonly host: HostId;
@@ -17,7 +21,7 @@ export async function planClient(
   host: HostId,
   name: string,
   server: ConfigServer,
-  { scope }: ImportOptions,
+  { scope }: FileOptions,
   { env }: Context,
 ): Promise<ClientPlan> {
   const { entry, notes } = inDialect(host, server);
@@ -26,7 +30,7 @@ export async function planClient(
   return { host, file, entry, notes, text: decodeText(after).text };
 }
 
-function clientFile(host: HostId, scope: ImportOptions['scope'], env: Context['env']): string {
+function clientFile(host: HostId, scope: FileOptions['scope'], env: Context['env']): string {
   const { projectFile, userFiles } = CLIENTS[host];
   // Codex reads a project's file only once the project is trusted.
   if (projectFile && (scope ?? (host === 'codex' ? 'user' : 'project')) === 'project') return projectFile;
@@ -44,7 +48,7 @@ export async function planEdits(
   name: string,
   server: ConfigServer,
   clients: readonly ClientPlan[],
-  options: ImportOptions,
+  options: FileOptions,
   { cwd }: Context,
 ): Promise<Edit[]> {
   const read = (file: string) => {
@@ -59,12 +63,14 @@ export async function planEdits(
   const edits = [await addServer({ ...own, key: 'servers', syntax: 'jsonc' }, name, { ...server })];
   for (const { host, file, entry } of clients)
     edits.push(await addServer({ ...CLIENTS[host], ...read(file) }, name, entry));
-  return edits.filter(({ before, after }) => !before || Buffer.compare(before, after) !== 0);
+  return edits;
 }
 
-/** All the files or none. Gives their names. */
+/** Writes all the files or none, and returns the names of those that changed. */
 export function write(edits: readonly Edit[], { cwd, audit }: Context): string[] {
-  const files = edits.map(({ file }) => file);
+  const files = edits
+    .filter(({ before, after }) => !before || Buffer.compare(before, after) !== 0)
+    .map(({ file }) => file);
   try {
     applyEdits(edits, { cwd });
   } catch (error) {

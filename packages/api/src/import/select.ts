@@ -1,11 +1,10 @@
 import { PlugproofError, truncate } from '@plugproof/core';
 import type { RegistryServer } from '@plugproof/manifest-schema';
-import type { ImportOptions } from '../import.ts';
 
 /** The entry that `--tools` is about, and the tools that it allows for it. */
 export function selectServer(
   entries: readonly RegistryServer[],
-  { tools: given = [], name: alias }: Pick<ImportOptions, 'tools' | 'name'>,
+  { tools: given = [], name: alias }: { readonly tools?: readonly string[]; readonly name?: string },
 ): { entry: RegistryServer; tools?: string[] } {
   const lists = given.map((text) => {
     const [, server, names = ''] = /^(?:([^=]+)=)?(.*)$/s.exec(text) ?? [];
