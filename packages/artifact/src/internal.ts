@@ -2,5 +2,6 @@
 export type { Ecosystem, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { isLoadedByHosts } from './sources/folder/git-files.ts';
+export { hiddenHostFiles, leftOutPaths } from './sources/folder/left-out.ts';
 export { originOf } from './sources/open.ts';
 export { parseTarget, type TargetArgument } from './sources/target.ts';

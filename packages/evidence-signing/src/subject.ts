@@ -12,12 +12,16 @@ export interface Candidate {
   content?(excluded: readonly string[]): Content;
   /** What would be packed from a folder inside it, less `excluded`. Undefined when there is no package there. */
   packed?(pack: Pick<PackedPackage, 'dir' | 'format'>, excluded: readonly string[]): Promise<Content | undefined>;
+  /** What a folder holds on disk that `content` leaves out, and the files among those that a host would load. */
+  readonly ignored?: { readonly paths: readonly string[]; readonly loadedByHosts: readonly string[] };
 }
 
 export const contentOf = (snapshot: Snapshot): Content => ({
   dirHash: dirHash(snapshot),
   contentDigest: contentDigest(snapshot),
 });
+
+const MAX_NAMED = 50;
 
 type Comparison = { readonly same: string } | { readonly differs: string } | undefined;
 
@@ -29,7 +33,7 @@ export async function checkSubject(
   let closest: string | undefined;
   for (const artifact of artifacts) {
     const comparison = await compare(artifact, candidate);
-    if (comparison && 'same' in comparison) return passed('subject', `${candidate.name} ${comparison.same}`);
+    if (comparison && 'same' in comparison) return checkIgnored(artifact, candidate, comparison.same);
     closest ??= comparison?.differs;
   }
   // The likely cause is another version, which a name such as `.` or `npm:notes` does not show.
@@ -41,6 +45,23 @@ export async function checkSubject(
     `${candidate.name} is not the target that was tested: ${closest ?? `its digest differs from that of ${names}`}`,
   );
 }
+
+/** A digest says nothing of ignored files, so each is named, and one that a host would load fails the check. */
+function checkIgnored(artifact: Artifact, { name, ignored }: Candidate, same: string): Check {
+  const written = artifact.kind === 'folder' ? (artifact.excluded ?? []) : [];
+  const unsigned = (paths: readonly string[] = []) => paths.filter((path) => !written.includes(path));
+  const [paths, loaded] = [unsigned(ignored?.paths), unsigned(ignored?.loadedByHosts)];
+  if (loaded.length > 0) {
+    const reason = `an ignore rule hides files that a host would load, and they were not signed: ${some(loaded)}`;
+    return failed('subject', 'other-subject', `${name} is not the target that was tested: ${reason}`);
+  }
+  const check = passed('subject', `${name} ${same}`);
+  const packed = artifact.kind === 'folder' && artifact.packages?.length ? ', but for what a package ships' : '';
+  return paths.length > 0 ? { ...check, detail: [`ignored, and so not covered${packed}: ${some(paths)}`] } : check;
+}
+
+const some = (paths: readonly string[]): string =>
+  paths.slice(0, MAX_NAMED).join(', ') + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '');
 
 async function compare(artifact: Artifact, candidate: Candidate): Promise<Comparison> {
   const sameBytes = artifact.sha256 !== undefined && artifact.sha256 === candidate.sha256;

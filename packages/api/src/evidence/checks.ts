@@ -1,7 +1,15 @@
 import { resolve } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
+import { hiddenHostFiles, isLoadedByHosts, leftOutPaths } from '@plugproof/artifact/internal';
 import { decodeText, LIMITS, PlugproofError, readBounded } from '@plugproof/core';
-import { type Check, type Statement, type Verifier, verifierOf, verifyAuditLog } from '@plugproof/evidence-signing';
+import {
+  type Candidate,
+  type Check,
+  type Statement,
+  type Verifier,
+  verifierOf,
+  verifyAuditLog,
+} from '@plugproof/evidence-signing';
 import { checkBundle, checkTogether } from '@plugproof/evidence-signing/internal';
 import type { Context } from '../context.ts';
 import { readKey } from './key-file.ts';
@@ -87,11 +95,8 @@ async function checkEvidence(evidence: readonly string[], options: ChecksOptions
 /** `targets` holds the opened sources, and the addresses of remote servers. */
 async function checkFiles(files: readonly EvidenceFile[], targets: readonly (Source | string)[], verifier: Verifier) {
   const check = async (file: EvidenceFile, unsigned: readonly EvidenceFile[]) => {
-    const paths = unsigned.map(({ path }) => path);
     const candidates = targets.map((target) =>
-      typeof target === 'string'
-        ? remoteOf(target)
-        : candidateOf(target, target.kind === 'folder' ? pathsWithin(target.root, paths) : []),
+      typeof target === 'string' ? remoteOf(target) : candidateWithout(target, unsigned),
     );
     return { file, ...(await checkBundle(file.bundle, { verifier, candidates })) };
   };
@@ -106,6 +111,19 @@ async function checkFiles(files: readonly EvidenceFile[], targets: readonly (Sou
       return differs && notEarlier.length < files.length ? check(result.file, notEarlier) : result;
     }),
   );
+}
+
+function candidateWithout(source: Source, evidence: readonly EvidenceFile[]): Candidate {
+  if (source.kind !== 'folder') return candidateOf(source, []);
+  const inside = pathsWithin(
+    source.root,
+    evidence.map(({ path }) => path),
+  );
+  const paths = leftOutPaths(source).filter((path) => !inside.includes(path));
+  const loadedByHosts = paths.flatMap((path) => hiddenHostFiles(source, path));
+  // A bundle may hold unsigned keys, so one that lies where a host looks, as hooks/hooks.json does, is an added file.
+  const unsigned = inside.filter((path) => !isLoadedByHosts(path));
+  return { ...candidateOf(source, unsigned), ignored: { paths, loadedByHosts } };
 }
 
 const isUrl = (target: string): boolean => /^https?:\/\//i.test(target) && URL.canParse(target);

@@ -1,0 +1,52 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeText, type Snapshot } from '@plugproof/core';
+import { attempt } from '../../snapshot/disk.ts';
+import type { Source } from '../../types.ts';
+import { isLoadedByHosts } from './git-files.ts';
+import { IgnoreRules } from './ignore-rules.ts';
+import { walk, wholeSnapshot } from './walk.ts';
+
+/** The top-most paths that are on disk but not in a folder's tree, whichever ignore file or repository hides them. */
+export function leftOutPaths({ root, label, tree }: Source): string[] {
+  const paths: string[] = [];
+  walk(root, label, {
+    start: '',
+    folder: (prefix, name) => (tree.list(prefix + name) ? `${prefix}${name}/` : undefined),
+    file: (prefix, name) => tree.entry(prefix + name) !== undefined,
+    onLeftOut: (_, path) => path !== '.git' && paths.push(path),
+  });
+  return paths.sort();
+}
+
+/**
+ * The files at or below a left-out path that a host would load. In a checkout, a developer's own files, such as a local
+ * .mcp.json, do not count if a .gitignore that is itself in the tree names them.
+ */
+export function hiddenHostFiles({ root, label, tree, unscanned }: Source, path: string): string[] {
+  if (!isLoadedByHosts(path)) return [];
+  const stats = attempt(() => lstatSync(join(root, path)));
+  const entries = stats?.isDirectory()
+    ? wholeSnapshot(join(root, path), label).files.map((file) => ({
+        file: `${path}/${file.path}`,
+        link: file.kind === 'symlink',
+      }))
+    : [{ file: path, link: stats?.isSymbolicLink() }];
+  return entries
+    .filter(({ file, link }) => link || /\.(?:mdc?|json|toml)$/i.test(file))
+    .map(({ file }) => file)
+    .filter((file) => unscanned !== undefined || !isIgnoredWithin(tree, file));
+}
+
+function isIgnoredWithin(tree: Snapshot, file: string): boolean {
+  let rules: IgnoreRules | undefined;
+  let folder = '';
+  for (const name of file.split(/(?<=\/)/)) {
+    const ignoreFile = `${folder}.gitignore`;
+    if (tree.entry(ignoreFile)?.kind === 'file')
+      rules = new IgnoreRules(() => decodeText(tree.read(ignoreFile)).text, folder, rules);
+    if (rules?.ignores(folder, name)) return true;
+    folder += name;
+  }
+  return false;
+}
