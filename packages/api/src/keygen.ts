@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { PlugproofError, reasonOf, systemCode } from '@plugproof/core';
-import type { KeyType } from '@plugproof/evidence-signing';
+import { generateKeys, KEY_TYPES, type KeyType } from '@plugproof/evidence-signing';
 import { type CommonOptions, withContext } from './context.ts';
 
 export interface KeygenOptions extends CommonOptions {
@@ -20,7 +20,6 @@ export interface KeygenResult {
 /** Writes both halves of a new key, or neither. It never replaces a file. */
 export const keygen = (options: KeygenOptions): Promise<KeygenResult> =>
   withContext('keygen', options, async ({ cwd, audit }) => {
-    const { generateKeys, KEY_TYPES } = await import('@plugproof/evidence-signing');
     const { out, type = 'ed25519' } = options;
     if (!out || /[\\/]$/.test(out))
       throw new PlugproofError('usage', '--out needs a prefix for the two files, such as release');
