@@ -7,18 +7,16 @@ export const portOf = (url: URL): number => Number(url.port) || (url.protocol ==
 
 export const isAddress = (host: string): boolean => ipaddr.isValid(host);
 
-/** Anything but plain unicast: loopback, private, link-local, reserved, and IPv4 wrapped in IPv6. */
+/** Azure serves its machines' configuration from an address that looks public. */
+const AZURE_ADDRESS = '168.63.129.16';
+
+/** False for loopback, private, link-local, reserved and unassigned addresses. The launcher's relay refuses the same. */
 export function isPublic(address: string): boolean {
   if (!ipaddr.isValid(address)) return false;
   const parsed = ipaddr.process(address);
-  return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(ipaddr.parseCIDR('2000::/3')));
+  const isAssigned = parsed.kind() === 'ipv4' || parsed.match(ipaddr.parseCIDR('2000::/3'));
+  return parsed.range() === 'unicast' && isAssigned && parsed.toString() !== AZURE_ADDRESS;
 }
 
 export const isLoopback = (host: string): boolean =>
   /(?:^|\.)localhost$/.test(host) || (ipaddr.isValid(host) && ipaddr.process(host).range() === 'loopback');
-
-/** Whether a list of `HOST` and `HOST:PORT` names this host and port. */
-export function isListed(allowed: readonly string[], host: string, port: number): boolean {
-  const names = host.includes(':') ? [host, `[${host}]`, `[${host}]:${port}`] : [host, `${host}:${port}`];
-  return allowed.some((entry) => names.includes(entry.toLowerCase()));
-}

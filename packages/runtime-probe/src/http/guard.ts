@@ -3,8 +3,9 @@ import { type IncomingMessage, request } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type AuditSink, PlugproofError, reasonOf, systemCode } from '@plugproof/core';
+import { allowsEndpoint } from '@plugproof/core/internal';
 import type { Headers } from '../wire/transport.ts';
-import { hostOf, isAddress, isListed, isLoopback, isPublic, portOf } from './addresses.ts';
+import { hostOf, isAddress, isLoopback, isPublic, portOf } from './addresses.ts';
 
 export interface GuardOptions {
   /** Sent to the first URL's origin and no other. */
@@ -112,7 +113,7 @@ export class Guard {
     const { allowHosts = [], typed = true, resolve = systemResolve } = this.options;
     const [host, port] = [hostOf(url), portOf(url)];
     const isHome = url.origin === this.home.origin;
-    const listed = isListed(allowHosts, host, port);
+    const listed = allowsEndpoint(allowHosts, host, port);
     const refuse = (what: string, allow: string) =>
       new PlugproofError('refused', `${what}, which was not asked for`, {
         hint: `Pass --allow-host ${allow} to go there.`,
@@ -122,7 +123,9 @@ export class Guard {
     if (!this.resolved.has(host)) this.resolved.set(host, isAddress(host) ? Promise.resolve([host]) : resolve(host));
     const addresses = (await this.resolved.get(host)) ?? [];
     const asked = (address: string) =>
-      (isHome && typed) || isListed(allowHosts, address, port) || (listed && isLoopback(host) && isLoopback(address));
+      (isHome && typed) ||
+      allowsEndpoint(allowHosts, address, port) ||
+      (listed && isLoopback(host) && isLoopback(address));
     const unasked = addresses.find((address) => !isPublic(address) && !asked(address));
     if (unasked) throw refuse(`${url.host} leads to the private address ${unasked}`, unasked);
     return addresses;

@@ -3,7 +3,7 @@ import type { AllowedHost } from './allow-list.ts';
 type Resolve = (name: string) => Promise<readonly { readonly address: string }[]>;
 
 /** Azure serves its machines' configuration from an address that looks public. */
-const AZURE_HOST = '168.63.129.16';
+const AZURE_ADDRESS = '168.63.129.16';
 
 /**
  * Where a connection to an allowed host may go. Whoever owns a name can point it at this machine or its network, so
@@ -17,8 +17,12 @@ export async function permittedAddresses(
 ): Promise<string[]> {
   const { default: ipaddr } = await import('ipaddr.js');
   const canonical = (address: string) => ipaddr.process(address).toString();
-  const isPublic = (address: string) =>
-    ipaddr.process(address).range() === 'unicast' && canonical(address) !== AZURE_HOST;
+  // The probe has the same test, and test/addresses.test.ts holds the two together.
+  const isPublic = (address: string) => {
+    const parsed = ipaddr.process(address);
+    const isAssigned = parsed.kind() === 'ipv4' || parsed.match(ipaddr.parseCIDR('2000::/3'));
+    return parsed.range() === 'unicast' && isAssigned && parsed.toString() !== AZURE_ADDRESS;
+  };
   const listed = allowed
     .filter((entry) => entry.isAddress && (entry.port ?? port) === port)
     .map((entry) => canonical(entry.host));
