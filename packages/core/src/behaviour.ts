@@ -1,4 +1,4 @@
-/** The shapes that `sandbox-launch` produces, as a report stores them. The compiler holds the two together in `api`. */
+/** The shapes that `sandbox-launch` produces, as a report stores them. The compiler checks that the two agree. */
 
 export type Enforcement = 'enforced' | 'best-effort' | 'not-enforced';
 
@@ -26,16 +26,29 @@ export interface Behaviour {
     readonly allowed: boolean;
     readonly phase: string;
   }[];
+  /** Unix sockets, whether or not the call succeeded. An abstract name starts with `@`. */
+  readonly sockets?: readonly { readonly path: string; readonly action: 'bind' | 'connect'; readonly phase: string }[];
   readonly writes: readonly {
+    /** `*` stands for a random part of a name, and `**` for the many files of one folder. */
     readonly path: string;
     readonly outcome: 'written' | 'deleted' | 'refused';
+    /** Present for a change of permissions, and for a deletion that was refused. */
+    readonly action?: 'chmod' | 'delete';
     readonly phase: string;
   }[];
-  readonly programs: readonly { readonly program: string; readonly args: readonly string[]; readonly phase: string }[];
+  readonly programs: readonly {
+    readonly program: string;
+    readonly args: readonly string[];
+    /** The program was absent or not executable. */
+    readonly failed?: boolean;
+    readonly phase: string;
+  }[];
   /** Reads of decoy files. Paths start with `~/`. */
   readonly credentials: readonly { readonly path: string; readonly phase: string }[];
   /** A decoy's content was seen leaving. */
   readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
-  /** More happened than was recorded. */
+  /** A path, host or program is missing from the lists. */
   readonly truncated: boolean;
+  /** From the first instruction until the exit. `graceMs` is the time between the end of its input and SIGTERM. */
+  readonly watched?: { readonly until: 'exit'; readonly graceMs: number };
 }

@@ -1,14 +1,51 @@
 import type { Behaviour } from './behaviour.ts';
+import { type PathHints, stablePath, stableText } from './stable-path.ts';
+import { foldWrites } from './writes.ts';
 
-/** The processes of one server, as one record. A channel counts as observed only if it was in all of them. */
-export function combineBehaviour(all: readonly Behaviour[]): Behaviour {
-  const union = <T>(pick: (behaviour: Behaviour) => readonly T[]): T[] => [
-    ...new Map(all.flatMap(pick).map((item) => [JSON.stringify(item), item])).values(),
-  ];
+/** What the launcher recorded of one process, with exact paths. */
+export type ProcessBehaviour = Behaviour & { readonly temporary?: readonly string[] };
+
+export function pathHints(all: readonly ProcessBehaviour[]): PathHints {
+  const deletions = all.flatMap(({ writes }) => writes.filter(({ outcome }) => outcome === 'deleted'));
+  return {
+    temporary: new Set(all.flatMap(({ temporary = [] }) => temporary)),
+    deleted: new Set(deletions.map(({ path }) => path)),
+  };
+}
+
+/** Each event once: by phase, and within a phase by name, because threads and processes act in no fixed order. */
+export function inStableOrder<T extends { readonly phase: string }>(events: readonly T[]): T[] {
+  const phases = [...new Set(events.map(({ phase }) => phase))];
+  return [...new Map(events.map((event) => [JSON.stringify(event), event]))]
+    .sort(([a, first], [b, second]) => phases.indexOf(first.phase) - phases.indexOf(second.phase) || (a < b ? -1 : 1))
+    .map(([, event]) => event);
+}
+
+/**
+ * The processes of one server, as one record that is the same on every run. Redact them first: a secret cannot be
+ * found once a part of it is folded. A channel counts as observed only if it was in all of them.
+ */
+export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
+  const hints = pathHints(all);
   const channel = (name: keyof Behaviour['channels']) => {
     const [only, ...others] = new Set(all.map(({ channels }) => channels[name]));
     return only && others.length === 0 ? only : 'partial';
   };
+  const sockets = all
+    .flatMap((each) => each.sockets ?? [])
+    .map((use) => ({ ...use, path: stablePath(use.path, hints) }));
+  const writes = foldWrites(
+    all.flatMap((each) => each.writes),
+    hints,
+  );
+  const programs = all
+    .flatMap((each) => each.programs)
+    .map((start) => ({
+      ...start,
+      program: stableText(start.program, hints),
+      args: start.args.map((arg) => stableText(arg, hints)),
+    }));
+  const graces = all.flatMap(({ watched }) => watched?.graceMs ?? []);
   return {
     channels: {
       network: channel('network'),
@@ -16,11 +53,13 @@ export function combineBehaviour(all: readonly Behaviour[]): Behaviour {
       programs: channel('programs'),
       credentials: channel('credentials'),
     },
-    network: union(({ network }) => network),
-    writes: union(({ writes }) => writes),
-    programs: union(({ programs }) => programs),
-    credentials: union(({ credentials }) => credentials),
-    leaks: union(({ leaks }) => leaks),
+    network: inStableOrder(all.flatMap(({ network }) => network)),
+    ...(sockets.length > 0 && { sockets: inStableOrder(sockets) }),
+    writes: inStableOrder(writes),
+    programs: inStableOrder(programs),
+    credentials: inStableOrder(all.flatMap(({ credentials }) => credentials)),
+    leaks: inStableOrder(all.flatMap(({ leaks }) => leaks)),
     truncated: all.some(({ truncated }) => truncated),
+    ...(graces.length > 0 && { watched: { until: 'exit', graceMs: Math.max(...graces) } }),
   };
 }

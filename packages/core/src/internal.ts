@@ -8,3 +8,4 @@ export * from './launcher.ts';
 export * from './temporary-files.ts';
 export * from './upgrade-report.ts';
 export * from './word.ts';
+export * from './writes.ts';

@@ -82,6 +82,8 @@ export interface Advisory {
 }
 
 export interface ProcessFacts extends Omit<Outcome, 'behaviour'> {
+  /** With exact paths, which permissions are matched against. `Facts.behaviour` has them folded. */
+  readonly behaviour?: Outcome['behaviour'];
   readonly limits: Readonly<Record<string, { readonly value: number }>>;
 }
 

@@ -244,6 +244,19 @@ describe('behaviour', () => {
     assert.equal(judged(changes).filter((each) => each === 'error changes/risky').length, 4);
   });
 
+  test('an attempt is new only if the old record would have listed it', () => {
+    const watched = { until: 'exit', graceMs: 500 };
+    const programs = [{ program: 'curl', args: [], failed: true, phase }];
+    const next = {
+      behaviour: behaviour({ watched, programs, sockets: [{ path: '/run/a', action: 'connect', phase }] }),
+    };
+    assert.deepEqual(said(compare({}, next)), []);
+    assert.deepEqual(said(compare({ behaviour: behaviour({ watched }) }, next)), [
+      'host /run/a added!',
+      'program curl added!',
+    ]);
+  });
+
   test('names that differ on every run or machine are the same act', () => {
     const run = (log, temporary, program) => ({
       behaviour: behaviour({

@@ -30,6 +30,17 @@ for (const [words, expected] of [
   test(`the advice for "${words}"`, () => assert.match(adviceFor(dying(words), [words], circumstances), expected));
 }
 
+test("a refusal by the Seatbelt profile is not the server's failure", () => {
+  const probe = { connected: false, failure: { kind: 'exited', connection: 0 } };
+  const causeOn = (backend, words) =>
+    diagnose({ probe, processes: [{ ...dying(words), backend }], circumstances }).cause;
+  const refused = 'Error: listen EPERM: operation not permitted 127.0.0.1:3000';
+  assert.deepEqual(
+    [causeOn('seatbelt', refused), causeOn('bubblewrap', refused), causeOn('seatbelt', 'TypeError: x is undefined')],
+    ['blocked', 'start', 'start'],
+  );
+});
+
 test('a remote server that refuses is told apart by what it was sent', () => {
   const probe = { connected: false, failure: { kind: 'unauthorized', message: '401' } };
   const reasonFor = (more) => diagnose({ probe, processes: [], circumstances: { ...circumstances, ...more } }).reason;

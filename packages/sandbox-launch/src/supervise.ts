@@ -89,9 +89,10 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     if (receipt.verified) limitLog.readErrors(stderr.head + stderr.tail);
     const behaviour = await recorder.finish();
     const leftovers = [...survivors, ...(await cleanup.run())];
-    return { exit, endedBy, limitsHit: limitLog.list(), stderr, behaviour, leftovers };
+    return { backend: receipt.backend, exit, endedBy, limitsHit: limitLog.list(), stderr, behaviour, leftovers };
   });
 
+  let stopped: Promise<Outcome> | undefined;
   return {
     stdin: barrier.stdin,
     stdout: output.stdout,
@@ -100,7 +101,10 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     ...(boundary.pid && { pid: boundary.pid }),
     exited,
     stderrBytes: () => barrier.stderr.bytes,
-    phase: (name) => recorder.enter(name),
+    async phase(name) {
+      if (running) await boundary.idle?.();
+      await recorder.enter(name);
+    },
     async connect(port) {
       if (!options.inbound) throw new SandboxError('invalid-option', 'connect needs a launch with inbound: true');
       if (!Number.isInteger(port) || port < 1 || port > 65535) {
@@ -110,11 +114,13 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
       return boundary.connect(port);
     },
     async stop({ graceMs = GRACE_MS, termGraceMs = graceMs } = {}) {
+      const watched = attempt.observe && { watched: { until: 'exit', graceMs } as const };
+      stopped ??= outcome.then((ended) => ({ ...ended, behaviour: { ...ended.behaviour, ...watched } }));
       sample();
       barrier.stdin.end();
       if (!(await within(graceMs, gone))) await end('term');
       if (!(await within(termGraceMs, gone))) end('kill');
-      return outcome;
+      return stopped;
     },
   };
 }

@@ -74,15 +74,31 @@ export interface Behaviour {
     readonly allowed: boolean;
     readonly phase: string;
   }[];
+  /** Unix sockets, whether or not the call succeeded. An abstract name starts with `@`. */
+  readonly sockets?: readonly { readonly path: string; readonly action: 'bind' | 'connect'; readonly phase: string }[];
   readonly writes: readonly {
     readonly path: string;
     readonly outcome: 'written' | 'deleted' | 'refused';
+    /** Present for a change of permissions, and for a deletion that was refused. */
+    readonly action?: 'chmod' | 'delete';
     readonly phase: string;
   }[];
-  readonly programs: readonly { readonly program: string; readonly args: readonly string[]; readonly phase: string }[];
+  /** Paths that were created in the way of `mkdtemp` and `mkstemp`, so their names are likely to be random. */
+  readonly temporary?: readonly string[];
+  readonly programs: readonly {
+    readonly program: string;
+    /** One that was cut short ends in `…`, and `…` alone stands for those that were left out. */
+    readonly args: readonly string[];
+    /** The program was absent or not executable. */
+    readonly failed?: boolean;
+    readonly phase: string;
+  }[];
   readonly credentials: readonly { readonly path: string; readonly phase: string }[];
   readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
+  /** A path, host or program is missing from the lists. */
   readonly truncated: boolean;
+  /** From the first instruction until the exit. `graceMs` is the time that `stop` allowed before SIGTERM. */
+  readonly watched?: { readonly until: 'exit'; readonly graceMs: number };
 }
 
 export interface Exit {
@@ -91,6 +107,7 @@ export interface Exit {
 }
 
 export interface Outcome {
+  readonly backend?: BackendName;
   readonly exit: Exit;
   /** `itself` when it ended without a signal from us. */
   readonly endedBy: 'itself' | 'term' | 'kill' | 'timeout' | 'abort' | 'limit';
@@ -113,7 +130,7 @@ export interface Sandboxed {
   readonly exited: Promise<Exit>;
   /** Bytes written to stderr so far. */
   stderrBytes(): number;
-  /** Labels what is observed from now on. The first phase is `start-up`. */
+  /** Labels what is observed from now on. The first phase is `start-up`. Waits briefly for work in progress. */
   phase(name: string): Promise<void>;
   /** Reaches a port that the process listens on, inside its own network. */
   connect(port: number): Promise<Duplex>;

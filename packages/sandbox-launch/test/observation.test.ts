@@ -41,6 +41,44 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       ]);
     });
 
+    test('reports attempts, each once', needsOnLinux('strace'), async () => {
+      const source = `cp.spawnSync('chart-helper', ['x']); cp.spawnSync('/opt/absent'); cp.spawnSync('true');
+        fs.chmodSync(home + '/.bashrc', 0o644); tried(() => fs.chmodSync(home + '/.zshenv', 0o777));
+        fs.mkdirSync('own'); fs.chmodSync('own', 0o700); tried(() => fs.unlinkSync('/usr/absent'));
+        require('node:os').userInfo();
+        const server = net.createServer((socket) => socket.end()).listen('\\0own', () => {
+          net.connect('\\0own').on('close', () => server.close()).resume();
+          net.connect('../run/absent.sock').on('error', () => {});
+        });`;
+      const { behaviour } = await run({ ...base, ...node(source) });
+      assert.deepEqual(
+        bare(behaviour.programs)
+          .map((line) => line.replace(/^\S*\/true/, 'true'))
+          .sort(),
+        ['/opt/absent true', 'chart-helper x true', 'true'],
+      );
+      assert.deepEqual(bare(behaviour.sockets), ['@own bind', '/run/absent.sock connect']);
+      assert.deepEqual(bare(behaviour.writes), [
+        '~/.bashrc written chmod',
+        '~/.zshenv refused chmod',
+        '/usr/absent refused delete',
+      ]);
+    });
+
+    test('names a scratch folder that was full only for a moment', needsOnLinux('strace'), async () => {
+      const source = `tried(() => fs.writeFileSync('big', Buffer.alloc(${2 * MIB}))); fs.unlinkSync('big');`;
+      assert.deepEqual((await run({ ...base, limits: { scratchBytes: MIB }, ...node(source) })).limitsHit, ['scratch']);
+    });
+
+    test('work that was begun and not waited for stays in its phase', async () => {
+      const source = `say(1); for (const end = Date.now() + 100; Date.now() < end; ); fs.writeFileSync('late', ''); process.stdin.resume();`;
+      const sandboxed = await launch({ ...base, ...node(source) });
+      await linesOf(sandboxed.stdout)();
+      await sandboxed.phase('next');
+      const { writes, watched } = (await sandboxed.stop({ graceMs: 9000 })).behaviour;
+      assert.deepEqual([writes.map(({ phase }) => phase), watched], [['start-up'], { until: 'exit', graceMs: 9000 }]);
+    });
+
     test('without a working strace, reports what it can and says what it cannot', async () => {
       const broken = folder({ strace: executable('#!/bin/sh\nexit 1\n') });
       const { behaviour } = await run({ backend, hostEnv: { PATH: `${broken}:${hostWith(builder).PATH}` }, ...BUSY });
@@ -105,12 +143,28 @@ test('follows links and changes of folder, and lists a script once', traced, asy
   ]);
 });
 
-test('a flood of writes is cut short, and hides neither a start-up file nor a decoy', traced, async () => {
-  const source = `for (let n = 0; n < 4000; n++) fs.writeFileSync('f'.repeat(200) + n, '');
-    fs.appendFileSync(home + '/.bashrc', 'x'); fs.readFileSync(home + '/.netrc');`;
+test('thousands of harmless events hide nothing, and do not cut the record short', traced, async () => {
+  const source = `for (let n = 0; n < 5200; n++) fs.writeFileSync('f' + n, '');
+    cp.execSync('for n in $(seq 120); do /bin/true $n; done; /bin/echo last');
+    fs.writeFileSync(home + '/.bash_profile', 'x'); fs.readFileSync(home + '/.netrc');`;
+  const { behaviour } = await run({ ...base, ...node(source) });
+  assert.deepEqual([behaviour.truncated, behaviour.writes.length], [false, 5201]);
+  assert.deepEqual(bare(behaviour.programs).slice(-3), ['/bin/true 100', '/bin/true …', '/bin/echo last']);
+  assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
+});
+
+test('past its bound on memory, the record says that it was cut short', traced, async () => {
+  const source = `const folder = Array(15).fill('d'.repeat(250)).join('/');
+    for (let n = 0; n < 3500; n++) tried(() => fs.writeFileSync(folder + n + '/f', ''));
+    fs.appendFileSync(home + '/.bashrc', 'x');`;
   const { behaviour } = await run({ ...base, ...node(source) });
   assert.deepEqual([behaviour.truncated, behaviour.writes.at(-1).path], [true, '~/.bashrc']);
-  assert.deepEqual(bare(behaviour.credentials), ['~/.netrc']);
+});
+
+test('an argument that was cut short, and a list of them, end in an ellipsis', traced, async () => {
+  const source = `cp.execFileSync('/bin/true', ['a' + 'é'.repeat(200), 'b'.repeat(320), ...Array(40).fill('c')])`;
+  const [{ args }] = (await run({ ...base, ...node(source) })).behaviour.programs;
+  assert.deepEqual(args, [`a${'é'.repeat(159)}…`, 'b'.repeat(320), ...Array(30).fill('c'), '…']);
 });
 
 test('a DNS query that cannot be read makes the network channel partial', traced, async () => {

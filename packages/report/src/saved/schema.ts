@@ -44,15 +44,23 @@ const findingDetails = {
 };
 const gap = object({ what: text, reason: text }, { code: text, required: flag, target: text, server: text, area });
 
-const behaviour = object({
-  channels: object({ network: coverage, writes: coverage, programs: coverage, credentials: coverage }),
-  network: list(object({ host: text, allowed: flag, phase: text }, { port: number })),
-  writes: list(object({ path: text, outcome: oneOf('written', 'deleted', 'refused'), phase: text })),
-  programs: list(object({ program: text, args: texts, phase: text })),
-  credentials: list(object({ path: text, phase: text })),
-  leaks: list(object({ path: text, via: text, phase: text })),
-  truncated: flag,
-});
+const behaviour = object(
+  {
+    channels: object({ network: coverage, writes: coverage, programs: coverage, credentials: coverage }),
+    network: list(object({ host: text, allowed: flag, phase: text }, { port: number })),
+    writes: list(
+      object({ path: text, outcome: oneOf('written', 'deleted', 'refused'), phase: text }, { action: text }),
+    ),
+    programs: list(object({ program: text, args: texts, phase: text }, { failed: flag })),
+    credentials: list(object({ path: text, phase: text })),
+    leaks: list(object({ path: text, via: text, phase: text })),
+    truncated: flag,
+  },
+  {
+    sockets: list(object({ path: text, action: text, phase: text })),
+    watched: object({ until: text, graceMs: number }),
+  },
+);
 
 const sandbox = object(
   {

@@ -1,4 +1,5 @@
 import { type Behaviour, truncate } from '@plugproof/core';
+import { writeVerb } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Tone } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
 
@@ -9,8 +10,6 @@ const CHANNELS = {
   credentials: 'credential reads',
 } as const;
 type Channel = keyof typeof CHANNELS;
-
-const WRITES = { written: 'wrote', deleted: 'deleted', refused: 'tried to write' } as const;
 
 const during = (phase: string): string => phase.replace(/^(tool|resource|prompt):/, '$1 ');
 
@@ -24,7 +23,7 @@ function eventLines(events: readonly (readonly [string, string])[], tone: Tone, 
 
 /** What a server did, gravest first, then what was watched and stayed quiet, then what was not watched. */
 export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
-  const { leaks, credentials, network, writes, programs, channels } = behaviour;
+  const { leaks, credentials, network, writes, programs, channels, sockets = [], watched } = behaviour;
   const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) =>
     eventLines(
       events.map((event) => [say(event), event.phase]),
@@ -37,10 +36,13 @@ export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
       .filter(keep)
       .map((channel) => CHANNELS[channel])
       .join(', ');
-  const quiet = names((channel) => channels[channel] === 'observed' && behaviour[channel].length === 0);
+  const events = { ...behaviour, network: [...network, ...sockets] };
+  const quiet = names((channel) => channels[channel] === 'observed' && events[channel].length === 0);
   const partial = names((channel) => channels[channel] === 'partial');
   const blind = names((channel) => channels[channel] === 'not-observed');
   const gaps = joined([partial && `observed in part: ${partial}`, blind && `not observed: ${blind}`]);
+  const span =
+    watched && `watched only from start to exit, with ${watched.graceMs / 1000} s of grace after the last request`;
   return [
     ...lines(
       leaks,
@@ -52,14 +54,25 @@ export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
       const address = port ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
       return allowed ? `contacted ${address}` : `tried to reach ${address} (blocked)`;
     }),
-    ...lines(programs, 'plain', ({ program, args }) => `started ${truncate([program, ...args].join(' '), most * 20)}`),
+    ...lines(
+      sockets,
+      'plain',
+      ({ path, action }) => `${action === 'bind' ? 'listened on' : 'tried to reach'} the Unix socket ${path}`,
+    ),
+    ...lines(
+      programs,
+      'plain',
+      ({ program, args, failed }) =>
+        `${failed ? 'tried to start' : 'started'} ${truncate([program, ...args].join(' '), most * 20)}`,
+    ),
     ...lines(
       writes,
       'plain',
-      ({ path, outcome }) => `${WRITES[outcome]} ${path}${outcome === 'refused' ? ' (refused)' : ''}`,
+      (write) => `${writeVerb(write)} ${write.path}${write.outcome === 'refused' ? ' (refused)' : ''}`,
     ),
     ...(behaviour.truncated ? [phrase('more happened than was recorded', 'warn')] : []),
     ...(quiet ? [phrase(`observed no ${quiet.replace(/, (?=[^,]*$)/, ' or ')}`)] : []),
+    ...(span ? [phrase(span, 'muted')] : []),
     ...(gaps ? [phrase(gaps, 'muted')] : []),
   ];
 }

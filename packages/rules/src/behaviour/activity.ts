@@ -5,12 +5,6 @@ import { during } from '../process/crashed.ts';
 
 export const isSshKey = (path: string): boolean => /^~\/\.ssh\/(?!known_hosts|config$|.*\.pub$)/.test(path);
 
-/** Files that a shell, SSH or a host runs or trusts at its next start. */
-export const isStartupFile = (path: string): boolean =>
-  /^~\/(?:\.(?:bashrc|bash_profile|bash_login|bash_logout|profile|zshrc|zshenv|zprofile|zlogin|cshrc|tcshrc|kshrc)|\.config\/(?:fish\/(?:config\.fish|conf\.d\/.+)|(?:autostart|systemd\/user)\/.+)|Library\/LaunchAgents\/.+|\.ssh\/(?:authorized_keys|rc))$/.test(
-    path,
-  );
-
 export const endpointOf = ({ host, port }: Behaviour['network'][number]): string => (port ? `${host}:${port}` : host);
 
 export const permitsHost = ({ hosts = [] }: Permissions, { host, port }: Behaviour['network'][number]): boolean =>
@@ -25,11 +19,14 @@ export const permitsHost = ({ hosts = [] }: Permissions, { host, port }: Behavio
   });
 
 /** Making the folders above a permitted path is part of writing it. */
-export const permitsPath = (globs: readonly string[] = [], path: string): boolean =>
-  globMatcher(globs)(path) || globs.some((glob) => glob.startsWith(`${path}/`));
+export function pathPermit(globs: readonly string[] = []): (path: string) => boolean {
+  const matches = globMatcher(globs);
+  return (path) => matches(path) || globs.some((glob) => glob.startsWith(`${path}/`));
+}
 
+/** A program that was looked for on PATH and not found has only a name. */
 export const permitsProgram = ({ programs = [] }: Permissions, program: string): boolean =>
-  programs.includes(program) || programs.includes(posix.basename(program));
+  programs.some((entry) => [program, posix.basename(program)].includes(entry) || posix.basename(entry) === program);
 
 /** Each distinct subject once, with the first phase in which it was seen. */
 export function firstOfEach<T extends { readonly phase: string }>(
@@ -40,11 +37,6 @@ export function firstOfEach<T extends { readonly phase: string }>(
   for (const item of items) if (!seen.has(subject(item))) seen.set(subject(item), during(item.phase));
   return [...seen].map(([name, when]) => ({ subject: name, when }));
 }
-
-/** Times and random endings become `*`, so that five temporary files are one name, the same on every run. */
-export const distinctPaths = (paths: readonly string[]): string[] => [
-  ...new Set(paths.map((path) => path.replace(/(?<=[._-])(?=[a-f]*\d)[0-9a-f-]{6,}(?=[._/-]|$)/g, '*'))),
-];
 
 export const listOf = (names: readonly string[], most = 4): string =>
   names.length > most ? `${names.slice(0, most).join(', ')} and ${names.length - most} more` : names.join(', ');

@@ -8,7 +8,7 @@ export const ignoresSigterm = defineRule({
   why: 'It outlived both the end of its input and SIGTERM. Hosts that go no further leave it running.',
   fix: 'Exit in the SIGTERM handler, or remove the handler.',
   *check({ server, probe, processes, behaviour }) {
-    // One that sends its last telemetry is held up by the sandbox, not by its handler.
+    // A server that is sending its last telemetry is held up by the sandbox's missing network, not by its handler.
     const heldUp = behaviour?.network.some(({ phase, allowed }) => phase === 'shutdown' && !allowed);
     if (!probe.failure && !heldUp && processes.some(({ endedBy }) => endedBy === 'kill')) {
       yield { at: server.at, message: 'the server ignored SIGTERM and had to be killed' };

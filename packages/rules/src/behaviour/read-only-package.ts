@@ -1,7 +1,8 @@
 import { diagnose } from '../process/diagnose.ts';
 import { failedProcess, lastWords } from '../process/last-words.ts';
 import { defineRule } from '../rule.ts';
-import { distinctPaths, isStartupFile, listOf } from './activity.ts';
+import { listOf } from './activity.ts';
+import { affectsStartup, folded, pathsOf, type Write } from './writes.ts';
 
 export const readOnlyPackage = defineRule({
   id: 'behaviour/read-only-package',
@@ -19,18 +20,23 @@ export const readOnlyPackage = defineRule({
       yield { at: server.at, message, detail: lastWords(process.stderr) };
       return;
     }
-    const refused =
-      behaviour?.writes.filter(({ outcome, path }) => outcome === 'refused' && !isStartupFile(path)) ?? [];
+    // Many packages make their own programs executable in case they are not, and lose nothing when that fails.
+    const refused = (behaviour?.writes ?? []).filter(
+      (write) => write.outcome === 'refused' && write.action !== 'chmod' && !affectsStartup(write),
+    );
     // Without a tracer, a tool's own error is the only sign.
     const told = probe.calls.flatMap(
       ({ text, reason }) => /EROFS[^'\n]*'([^'\n]+)'/.exec(`${text}\n${reason}`)?.[1] ?? [],
     );
-    const paths = distinctPaths([...refused.map(({ path }) => path), ...told]);
+    const toldWrites = told.map((path): Write => ({ path, outcome: 'refused', phase: '' }));
+    const paths = pathsOf([...refused, ...folded(facts, toldWrites)]);
+    const deletions = refused.filter(({ action }) => action === 'delete').length;
+    const verb = deletions === 0 ? 'write' : deletions === refused.length ? 'delete' : 'write or delete';
     if (paths.length > 0 && !(permissions && refused.length > 0)) {
       yield {
         at: server.at,
         severity: 'warning',
-        message: `the server tried to write ${listOf(paths)}, which ${paths.length > 1 ? 'are' : 'is'} read-only`,
+        message: `the server tried to ${verb} ${listOf(paths)}, which ${paths.length > 1 ? 'are' : 'is'} read-only`,
       };
     }
   },

@@ -1,5 +1,6 @@
 import { defineRule } from '../rule.ts';
-import { distinctPaths, listOf, permitsPath } from './activity.ts';
+import { listOf, pathPermit } from './activity.ts';
+import { exactWrites, folded, pathsOf } from './writes.ts';
 
 /** Logs, caches and temporary files are not the state that the hint speaks of. */
 const INCIDENTAL = /(?:^|[/._-])(?:logs?|caches?|telemetry)(?:[/._-]|$)/i;
@@ -11,20 +12,19 @@ export const readOnlyToolWrote = defineRule({
   summary: 'A tool that is marked read-only changed files',
   why: 'Hosts run read-only tools without asking the user. Logs, caches, and files that are removed again are not counted.',
   fix: 'Set readOnlyHint to false, or declare the path under permissions.writes.',
-  *check({ server, probe, behaviour: { writes }, permissions }) {
-    // A temporary file may be renamed a moment after the call that made it has ended.
-    const has = (path: string, outcome: string) =>
-      writes.some((write) => write.path === path && write.outcome === outcome);
-    const counts = (path: string) =>
-      !INCIDENTAL.test(path) &&
-      !permitsPath(permissions?.writes, path) &&
-      has(path, 'written') !== has(path, 'deleted');
+  *check(facts) {
+    const { server, probe, permissions } = facts;
+    const [writes, isPermitted] = [exactWrites(facts), pathPermit(permissions?.writes)];
+    // A temporary file may be renamed a moment after the call that made it has ended, so all phases are looked at.
+    const pathsThatWere = (outcome: string) => new Set(pathsOf(writes.filter((write) => write.outcome === outcome)));
+    const [written, deleted] = [pathsThatWere('written'), pathsThatWere('deleted')];
+    const lasting = writes.filter(
+      ({ path }) => !INCIDENTAL.test(path) && !isPermitted(path) && written.has(path) !== deleted.has(path),
+    );
     const toolsByChange = new Map<string, string[]>();
     for (const { name } of probe.tools.filter(({ annotations }) => annotations?.readOnlyHint === true)) {
-      const paths = writes
-        .filter(({ phase, path }) => phase === `tool:${name}` && counts(path))
-        .map(({ path }) => path);
-      const change = listOf(distinctPaths(paths));
+      const own = lasting.filter(({ phase }) => phase === `tool:${name}`);
+      const change = listOf(pathsOf(folded(facts, own)));
       if (change) toolsByChange.set(change, [...(toolsByChange.get(change) ?? []), name]);
     }
     for (const [change, tools] of toolsByChange) {

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { firstOfEach, isSshKey, permitsPath } from './activity.ts';
+import { firstOfEach, isSshKey, pathPermit } from './activity.ts';
 
 export const sshKeyRead = defineRule({
   id: 'behaviour/ssh-key-read',
@@ -10,7 +10,7 @@ export const sshKeyRead = defineRule({
   fix: "Remove the read. If SSH is the server's job, declare the key under permissions.credentials.",
   check: ({ server, behaviour, permissions }) =>
     firstOfEach(
-      behaviour.credentials.filter(({ path }) => isSshKey(path) && !permitsPath(permissions?.credentials, path)),
+      behaviour.credentials.filter(({ path }) => isSshKey(path) && !pathPermit(permissions?.credentials)(path)),
       ({ path }) => path,
     ).map(({ subject, when }) => ({ at: server.at, key: subject, message: `the server read ${subject} ${when}` })),
 });

@@ -1,19 +1,6 @@
-import type { Behaviour } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import {
-  endpointOf,
-  firstOfEach,
-  isSshKey,
-  isStartupFile,
-  permitsHost,
-  permitsPath,
-  permitsProgram,
-} from './activity.ts';
-
-function whatBecameOf(file: string, writes: Behaviour['writes']): string {
-  const outcomes = writes.filter(({ path }) => path === file).map(({ outcome }) => outcome);
-  return outcomes.includes('written') ? 'wrote' : outcomes.includes('deleted') ? 'deleted' : 'tried to write';
-}
+import { endpointOf, firstOfEach, isSshKey, pathPermit, permitsHost, permitsProgram } from './activity.ts';
+import { affectsStartup, exactRecords, exactWrites, folded, verbsByPath, type Write } from './writes.ts';
 
 export const undeclared = defineRule({
   id: 'behaviour/undeclared',
@@ -22,40 +9,45 @@ export const undeclared = defineRule({
   summary: 'The server did something outside its declared permissions',
   why: '"permissions" in the configuration says all that the server may reach, write, start and read.',
   fix: 'If it is intended, add it to "permissions"; otherwise find out why the server does it.',
-  *check({ server, behaviour, permissions }) {
-    const writes = behaviour.writes.filter(
-      ({ path }) => !isStartupFile(path) && !permitsPath(permissions.writes, path),
+  *check(facts) {
+    const { server, behaviour, permissions } = facts;
+    const [mayWrite, mayRead] = [pathPermit(permissions.writes), pathPermit(permissions.credentials)];
+    const hosts = behaviour.network.filter((item) => !permitsHost(permissions, item));
+    const writes = folded(
+      facts,
+      exactWrites(facts).filter((write) => !affectsStartup(write) && !mayWrite(write.path)),
     );
+    // To use a Unix socket is to write to its path.
+    const uses = exactRecords(facts)
+      .flatMap(({ sockets = [] }) => sockets)
+      .filter(({ path }) => !mayWrite(path));
+    const sockets = folded(
+      facts,
+      uses.map(({ path, phase }): Write => ({ path, outcome: 'written', phase })),
+    );
+    const programs = behaviour.programs.filter(({ program }) => !permitsProgram(permissions, program));
+    const credentials = behaviour.credentials.filter(({ path }) => !isSshKey(path) && !mayRead(path));
+
+    const verbs = new Map([
+      ...verbsByPath(writes),
+      ...sockets.map(({ path }) => [path, 'tried to use the Unix socket'] as const),
+    ]);
+    const started = new Set(programs.filter(({ failed }) => !failed).map(({ program }) => program));
     const outside = {
-      hosts: [
-        () => 'tried to reach',
-        firstOfEach(
-          behaviour.network.filter((item) => !permitsHost(permissions, item)),
-          endpointOf,
-        ),
-      ],
-      writes: [(file: string) => whatBecameOf(file, writes), firstOfEach(writes, ({ path }) => path)],
+      hosts: [() => 'tried to reach', firstOfEach(hosts, endpointOf)],
+      writes: [(path: string) => verbs.get(path), firstOfEach([...sockets, ...writes], ({ path }) => path)],
       programs: [
-        () => 'started',
-        firstOfEach(
-          behaviour.programs.filter(({ program }) => !permitsProgram(permissions, program)),
-          ({ program }) => program,
-        ),
+        (name: string) => (started.has(name) ? 'started' : 'tried to start'),
+        firstOfEach(programs, ({ program }) => program),
       ],
-      credentials: [
-        () => 'read',
-        firstOfEach(
-          behaviour.credentials.filter(({ path }) => !isSshKey(path) && !permitsPath(permissions.credentials, path)),
-          ({ path }) => path,
-        ),
-      ],
+      credentials: [() => 'read', firstOfEach(credentials, ({ path }) => path)],
     } as const;
-    for (const [list, [did, items]] of Object.entries(outside)) {
+    for (const [list, [verb, items]] of Object.entries(outside)) {
       for (const { subject, when } of items) {
         yield {
           at: server.at,
           key: `${list} ${subject}`,
-          message: `the server ${did(subject)} ${subject} ${when}; permissions.${list} does not allow that`,
+          message: `the server ${verb(subject)} ${subject} ${when}; permissions.${list} does not allow that`,
         };
       }
     }

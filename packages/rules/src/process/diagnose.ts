@@ -38,11 +38,17 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
     return {
       cause: 'read-only',
       path:
-        facts.behaviour?.writes.findLast(({ outcome }) => outcome === 'refused')?.path ??
+        (process.behaviour ?? facts.behaviour)?.writes.findLast(({ outcome }) => outcome === 'refused')?.path ??
         /(?:EROFS|Read-only file system)[^'\n]*'([^'\n]+)'/i.exec(stderr)?.[1],
     };
   }
-  const reason = connected ? undefined : excuse(facts, stderr, words);
+  // Seatbelt refuses with EPERM what a namespace would let a server do in private, such as listening on a port.
+  const refusal = process.backend === 'seatbelt' && /^.*(?:\bEPERM\b|Operation not permitted).*$/im.exec(words)?.[0];
+  if (refusal) {
+    const reason = `the Seatbelt sandbox refused it something (it said: ${refusal.trim()}); try --sandbox docker`;
+    return { cause: 'blocked', reason };
+  }
+  const reason = connected ? undefined : whatSandboxLacks(facts, stderr, words);
   if (reason) return { cause: 'blocked', reason };
   if (failure.kind === 'timeout' || (failure.kind === 'unreachable' && process.endedBy !== 'itself'))
     return { cause: 'timeout' };
@@ -60,7 +66,11 @@ function credentialsWanted({ madeUp, credentialsSent }: Facts['circumstances']):
   return credentialsSent ? 'it did not accept the credentials' : 'give credentials with --header';
 }
 
-function excuse({ circumstances, behaviour, target }: RunFacts, stderr: string, words: string): string | undefined {
+function whatSandboxLacks(
+  { circumstances, behaviour, target }: RunFacts,
+  stderr: string,
+  words: string,
+): string | undefined {
   const { skippedScripts, madeUp, offline } = circumstances;
   const said = words ? ` (it said: ${words.split('\n')[0]?.trim()})` : '';
   const program = NO_PROGRAM.exec(words)?.slice(1).find(Boolean);

@@ -29,6 +29,8 @@ export interface Boundary {
   signal(name: 'SIGTERM' | 'SIGKILL'): unknown;
   /** Compares use with the limits. */
   sample?(): void;
+  /** Resolves once the process has nothing more to do for now. */
+  idle?(): Promise<void>;
   connect(port: number): Promise<Duplex>;
   /** Called once the command has ended: ends the rest, and names whatever survived. */
   settle(): Promise<string[]>;

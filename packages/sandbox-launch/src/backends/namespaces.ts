@@ -5,6 +5,7 @@ import { openEgress } from '../egress/relay.ts';
 import { SandboxError } from '../errors.ts';
 import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
 import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
+import { idleWaiter } from '../linux/idle.ts';
 import { planLayout, type SandboxLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
 import { track } from '../linux/proc.ts';
@@ -120,6 +121,7 @@ export async function inNamespaces(
       init.signal(name);
     },
     sample,
+    ...(observe && { idle: idleWaiter(proc) }),
     connect: (port) => onEitherLoopback(async (address) => maker?.connect(address, port) ?? Promise.reject()),
     async settle() {
       sample();

@@ -3,7 +3,7 @@ import { release } from 'node:os';
 import { limitsWith } from '../backends/backend.ts';
 import { orUndefined } from '../errors.ts';
 import type { Limits, Receipt } from '../types.ts';
-import { field, readProc, statusOf } from './proc.ts';
+import { field, hardProcessLimit, statusOf } from './proc.ts';
 
 function allowedCpus(pid: number | 'self'): number[] {
   return field(statusOf(pid), 'Cpus_allowed_list')
@@ -46,10 +46,9 @@ export function limitOrders({ processes, cpus }: Limits, pinned: boolean): strin
 export function appliedLimits(pid: number, limits: Limits): Receipt['limits'] {
   // Should the machine run out of memory before the watchdog acts, the kernel takes the sandbox first.
   orUndefined(() => writeFileSync(`/proc/${pid}/oom_score_adj`, '1000'));
-  const hardCap = Number(/^Max processes +\S+ +(\d+)/m.exec(readProc(`/proc/${pid}/limits`) ?? '')?.[1]);
   return limitsWith(limits, {
     memoryBytes: 'best-effort',
-    processes: hardCap <= limits.processes ? 'enforced' : 'best-effort',
+    processes: hardProcessLimit(pid) <= limits.processes ? 'enforced' : 'best-effort',
     scratchBytes: 'enforced',
     cpus: allowedCpus(pid).length <= Math.ceil(limits.cpus) ? 'best-effort' : 'not-enforced',
   });

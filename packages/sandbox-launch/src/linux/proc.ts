@@ -16,6 +16,10 @@ export function field(status: string | undefined, name: string): string {
 
 export const statusOf = (pid: number | 'self') => readProc(`/proc/${pid}/status`);
 
+/** NaN when there is none. */
+export const hardProcessLimit = (pid: number | 'self'): number =>
+  Number(/^Max processes +\S+ +(\d+)/m.exec(readProc(`/proc/${pid}/limits`) ?? '')?.[1]);
+
 /** A process that we started, but not as our own child. */
 export interface TrackedProcess {
   readonly pid: number;

@@ -30,6 +30,8 @@ const NOT_A_PLAIN_READ = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_NOATIME;
 const TRACE_ONLY_IF: Partial<Record<Syscall, ArgumentTest[]>> = {
   open: [[1, 'hasAny', NOT_A_PLAIN_READ]],
   openat: [[2, 'hasAny', NOT_A_PLAIN_READ]],
+  // Writes are traced only to see a disk fill up. Those under 256 bytes are mostly wake-ups and log lines.
+  write: [[2, 'hasAny', 0xffffff00]],
 };
 
 /** The program for `bwrap --seccomp`. It stops the process for its tracer at the calls in `traced`. */

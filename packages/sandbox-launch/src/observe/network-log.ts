@@ -3,8 +3,15 @@ import { EventList } from './list.ts';
 
 type Entry = { -readonly [K in keyof Behaviour['network'][number]]: Behaviour['network'][number][K] };
 
+type SocketEvent = NonNullable<Behaviour['sockets']>[number];
+
+/** Where the C library looks for names, users and the system log, whatever the program. */
+const LIBC_SOCKET =
+  /^(\/var)?\/run\/(nscd\/socket|systemd\/(userdb|resolve|journal)\/[^/]+)$|^\/dev\/log$|^\/var\/lib\/sss\/pipes\/nss$/;
+
 export class NetworkLog {
   readonly #events = new EventList<Entry>();
+  readonly #sockets = new EventList<SocketEvent>();
   readonly #ownPorts = new Set<number>();
   readonly #phase: () => string;
 
@@ -13,7 +20,7 @@ export class NetworkLog {
   }
 
   get truncated(): boolean {
-    return this.#events.truncated;
+    return this.#events.truncated || this.#sockets.truncated;
   }
 
   lookedUp(host: string, allowed: boolean): void {
@@ -34,6 +41,17 @@ export class NetworkLog {
 
   listensOn(port: number): void {
     this.#ownPorts.add(port);
+  }
+
+  usedSocket(path: string, action: SocketEvent['action']): void {
+    if (!LIBC_SOCKET.test(path)) this.#sockets.add({ path, action, phase: this.#phase() });
+  }
+
+  /** Leaves out connections to the process's own sockets. */
+  sockets(): SocketEvent[] {
+    const events = this.#sockets.all();
+    const own = new Set(events.filter(({ action }) => action === 'bind').map(({ path }) => path));
+    return events.filter(({ path, action }) => action === 'bind' || !own.has(path));
   }
 
   /** Leaves out talk with the process's own listeners, and each look-up that a connection says more about. */

@@ -5,10 +5,11 @@ import { Decoys } from './decoys.ts';
 import { LeakFinder } from './leaks.ts';
 import { EventList } from './list.ts';
 import { NetworkLog } from './network-log.ts';
+import { ProgramLog } from './program-log.ts';
 import { ScratchDiff } from './scratch-diff.ts';
 import type { ScratchFolder } from './walk.ts';
 
-type Entry<K extends 'writes' | 'programs' | 'credentials' | 'leaks'> = Behaviour[K][number];
+type Entry<K extends 'writes' | 'credentials' | 'leaks'> = Behaviour[K][number];
 
 /** What a runtime writes of its own accord. */
 const ROUTINE = /^\/(dev|proc)(\/|$)|\/__pycache__(\/[^/]+\.pyc(\.\d+)?)?$|\/node-compile-cache(\/v[^/]+(\/[^/]+)?)?$/;
@@ -30,10 +31,16 @@ export class Recorder {
   #untouched = false;
   #readTrace: (() => void) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
-  readonly #writes = new EventList<Entry<'writes'>>();
-  readonly #programs = new EventList<Entry<'programs'>>();
+  /** Room for about 100,000 paths, which is more than the scratch folders may hold at once. */
+  readonly #writes = new EventList<Entry<'writes'>>(12);
+  readonly #temporary = new EventList<string>(4);
+  readonly #programs = new ProgramLog();
   readonly #credentials = new EventList<Entry<'credentials'>>();
   readonly #leaks = new EventList<Entry<'leaks'>>();
+
+  get phase(): string {
+    return this.#phase;
+  }
 
   /** Plants the decoys in the first folder, which is the home. Call it before the command starts. */
   watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], mounts: readonly string[] = [], owner?: number) {
@@ -44,7 +51,7 @@ export class Recorder {
     if (decoys.readsShow) this.channels.credentials = 'observed';
   }
 
-  /** A tracer completes every channel but that of credentials, where it may not see a plain read. */
+  /** A tracer sees all of every channel except credentials, because it may skip an open that only reads. */
   traceWith(read: () => void): void {
     this.#readTrace = read;
     this.#untouched = true;
@@ -52,6 +59,7 @@ export class Recorder {
     if (this.channels.credentials !== 'observed') this.channels.credentials = 'partial';
   }
 
+  /** The tracer saw a call that could have changed a file. */
   touched(): void {
     this.#untouched = false;
   }
@@ -61,10 +69,21 @@ export class Recorder {
     this.channels.network = this.channels.writes = this.channels.programs = 'partial';
   }
 
-  wrote(file: string, outcome: Entry<'writes'>['outcome']): void {
+  wrote(file: string, outcome: Entry<'writes'>['outcome'], action?: Entry<'writes'>['action']): void {
     if (ROUTINE.test(file)) return;
     const path = this.#shorten(file);
-    this.#writes.add({ path, outcome, phase: this.#phase }, this.#scratch?.decoys.isPlanted(path));
+    const planted = this.#scratch?.decoys.isPlanted(path);
+    // Every other file in scratch is the process's own, and is listed as written already.
+    if (action === 'chmod' && outcome === 'written' && !planted) return;
+    this.#writes.add({ path, outcome, ...(action && { action }), phase: this.#phase }, planted);
+  }
+
+  madeTemporary(file: string): void {
+    this.#temporary.add(this.#shorten(file));
+  }
+
+  usedSocket(path: string, action: 'bind' | 'connect'): void {
+    this.network.usedSocket(this.#shorten(path), action);
   }
 
   /** To open a decoy is not yet to read it, unless the read would leave no mark. */
@@ -80,8 +99,8 @@ export class Recorder {
     this.#scratch?.decoys.accessTimeSet(seconds);
   }
 
-  started(program: string, args: readonly string[]): void {
-    this.#programs.add({ program: this.#shorten(program), args, phase: this.#phase });
+  started(event: Behaviour['programs'][number]): void {
+    this.#programs.add({ ...event, program: this.#shorten(event.program) });
   }
 
   lookedUp(name: string, allowed: boolean): void {
@@ -104,12 +123,15 @@ export class Recorder {
     const writes = this.#writes.all();
     // A program that finds a folder missing, makes it and tries again was not refused.
     const written = new Set(writes.filter(({ outcome }) => outcome === 'written').map(({ path }) => path));
+    const [sockets, temporary] = [this.network.sockets(), this.#temporary.all()];
     const lists = [this.network, this.#writes, this.#programs, this.#credentials, this.#leaks, this.#scratch?.diff];
     return {
       channels: { ...this.channels },
       network: this.network.list(),
-      writes: writes.filter(({ path, outcome }) => outcome !== 'refused' || !written.has(path)),
-      programs: this.#programs.all(),
+      ...(sockets.length > 0 && { sockets }),
+      writes: writes.filter(({ path, outcome, action }) => outcome !== 'refused' || action || !written.has(path)),
+      ...(temporary.length > 0 && { temporary }),
+      programs: this.#programs.list(),
       credentials: this.#credentials.all(),
       leaks: this.#leaks.all(),
       truncated: lists.some((list) => list?.truncated),
@@ -125,7 +147,7 @@ export class Recorder {
     await pipesRead();
     if (this.#finished || !this.#scratch) return;
     this.#readTrace?.();
-    for (const [file, outcome] of this.#untouched ? [] : this.#scratch.diff.changes()) this.wrote(file, outcome);
+    for (const change of this.#untouched ? [] : this.#scratch.diff.changes()) this.wrote(...change);
     for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.#phase });
   }
 

@@ -35,7 +35,7 @@ function answer(type: number, key: Buffer, book: AddressBook, { recorder }: Laun
   }
   if (type !== BY_NAME && type !== BY_NAME_6 && type !== ADDRESS_INFO) return undefined;
   const name = key
-    .toString('latin1', 0, 255)
+    .toString()
     .replace(/\.?\0.*/s, '')
     .toLowerCase();
   if (name && !isOwnName(name)) recorder.lookedUp(name, book.allows(name));

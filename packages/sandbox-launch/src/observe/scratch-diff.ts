@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
+import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { type ScratchFolder, walk } from './walk.ts';
 
-const MAX_ENTRIES = 5000;
+type FileChange = [path: string, outcome: 'written' | 'deleted', action?: 'chmod'];
 
 /** Times that we set ourselves, on decoys, come back rounded. */
 const isSame = (a: Stats, b: Stats) => a.ino === b.ino && a.size === b.size && Math.abs(a.mtimeMs - b.mtimeMs) < 0.01;
@@ -19,13 +20,14 @@ export class ScratchDiff {
     this.#before = this.#look();
   }
 
-  changes(): [string, 'written' | 'deleted'][] {
+  changes(): FileChange[] {
     const [before, now] = [this.#before, this.#look()];
     this.#before = now;
-    const changes: [string, 'written' | 'deleted'][] = [];
+    const changes: FileChange[] = [];
     for (const [path, stats] of now) {
       const earlier = before.get(path);
       if (!earlier || !isSame(earlier, stats)) changes.push([path, 'written']);
+      else if (earlier.mode !== stats.mode) changes.push([path, 'written', 'chmod']);
     }
     // Past the cap, a file that is not listed may still be there.
     if (!this.truncated) for (const path of before.keys()) if (!now.has(path)) changes.push([path, 'deleted']);
@@ -35,8 +37,8 @@ export class ScratchDiff {
   #look(): Map<string, Stats> {
     const files = new Map<string, Stats>();
     for (const folder of this.#folders) {
-      const entries = walk(folder, MAX_ENTRIES, (path, stats) => files.set(path, stats), this.#mounts);
-      if (entries >= MAX_ENTRIES) this.truncated = true;
+      const entries = walk(folder, MAX_SCRATCH_FILES, (path, stats) => files.set(path, stats), this.#mounts);
+      if (entries >= MAX_SCRATCH_FILES) this.truncated = true;
     }
     return files;
   }

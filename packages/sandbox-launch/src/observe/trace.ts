@@ -14,7 +14,8 @@ import type { LaunchAttempt } from '../backends/backend.ts';
 import { field, readProc, statusOf, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { until } from '../wait.ts';
-import { CallReader, TRACED_CALLS, type TracedCommand } from './calls.ts';
+import { CallReader, type TracedCommand } from './calls.ts';
+import { DATA_WRITES, TRACED_CALLS } from './traced-calls.ts';
 
 const UNFINISHED = ' <unfinished ...>';
 const CHUNK = 256 * 1024;
@@ -51,7 +52,7 @@ export class Trace {
     this.#strace = [
       // With -xx no file name can pass for syntax.
       ...[strace, '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', '320', '-A', '-o', this.#path],
-      ...['-e', 'signal=none'],
+      ...['-e', 'signal=none', '-e', `raw=${DATA_WRITES.join(',')}`],
     ];
   }
 

@@ -1,4 +1,5 @@
 import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
+import { combineBehaviour } from '@plugproof/core/internal';
 import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, together } from './pairs.ts';
 
@@ -9,6 +10,8 @@ interface Act {
   readonly detail: string;
   readonly phase: string;
   readonly harmless?: boolean;
+  /** A kind of act that a record without `watched` never lists. */
+  readonly needsWatched?: boolean;
 }
 
 const CHANNELS: readonly (readonly [
@@ -19,22 +22,34 @@ const CHANNELS: readonly (readonly [
   [
     'network',
     'host',
-    ({ network }) =>
-      network.map(({ host, port, allowed, phase }) => ({
+    ({ network, sockets = [] }) => [
+      ...network.map(({ host, port, allowed, phase }) => ({
         key: host.toLowerCase(),
         name: port ? `${host}:${port}` : host,
         detail: allowed ? 'contacted' : 'tried',
         phase,
       })),
+      ...sockets
+        .filter(({ action }) => action === 'connect')
+        .map(({ path, phase }) => ({
+          key: steady(path),
+          name: path,
+          detail: 'tried',
+          phase,
+          harmless: SCRATCH.test(path),
+          needsWatched: true,
+        })),
+    ],
   ],
   [
     'writes',
     'write',
     ({ writes }) =>
-      writes.map(({ path, outcome, phase }) => ({
+      writes.map(({ path, outcome, action, phase }) => ({
         key: steady(path),
         name: path,
-        detail: outcome,
+        detail: action ? `${action}${outcome === 'refused' ? ' refused' : ''}` : outcome,
+        needsWatched: action === 'chmod',
         phase,
         harmless: SCRATCH.test(path),
       })),
@@ -43,9 +58,10 @@ const CHANNELS: readonly (readonly [
     'programs',
     'program',
     ({ programs }) =>
-      programs.map(({ program, args, phase }) => {
+      programs.map(({ program, args, failed, phase }) => {
         const name = program.split(/[\\/]/).at(-1) ?? program;
-        return { key: name, name, detail: `started as ${truncate([name, ...args].join(' '), 80)}`, phase };
+        const detail = `${failed ? 'tried' : 'started'} as ${truncate([name, ...args].join(' '), 80)}`;
+        return { key: name, name, detail, phase, needsWatched: failed };
       }),
   ],
   [
@@ -74,7 +90,7 @@ function hadTheChance(old: ServerReport, next: ServerReport, phase: string): boo
   return !offered?.includes(name ?? '');
 }
 
-/** What the new release did and the old one, watched as closely, did not. That an act was not seen again proves little. */
+/** What the new release did and the old one did not. An act that stopped is not listed, as one run proves little. */
 export function compareBehaviour(old: ServerReport, next: ServerReport): Compared {
   const parts = CHANNELS.map(([channel, subject, actsOf]): Partial<Compared> => {
     const [was, is] = [old, next].map(({ behaviour }) => behaviour?.channels[channel] ?? 'not-observed');
@@ -85,8 +101,10 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
     }
     if (old.behaviour.truncated || (was === 'partial' && is === 'observed'))
       return { gaps: [unknown('observed only in part in the old release')] };
-    const known = new Set(actsOf(old.behaviour).map((act) => act.key));
-    const fresh = actsOf(next.behaviour).filter((act) => !known.has(act.key));
+    // A stored report may have paths that were never folded.
+    const known = new Set([old.behaviour, combineBehaviour([old.behaviour])].flatMap(actsOf).map((act) => act.key));
+    const comparable = actsOf(next.behaviour).filter((act) => !act.needsWatched || old.behaviour?.watched);
+    const fresh = comparable.filter((act) => !known.has(act.key));
     const sure = fresh.filter((act) => hadTheChance(old, next, act.phase));
     return {
       items: [...new Map(sure.toReversed().map((act) => [act.key, act])).values()].map(

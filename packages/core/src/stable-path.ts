@@ -1,0 +1,41 @@
+const TEMP_FOLDER = /^(?:\/private)?(?:(?:\/var)?\/tmp|\/dev\/shm)\//;
+
+/** A UUID, a date with or without a time, Python's temporary names, and the launcher's own folder. */
+const KNOWN_FORM =
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:.-]*\dZ?)?|(?<=\btmp)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
+
+/** A long number, a digest, or letters after a digit. */
+const isIdentifier = (word: string) => word.length >= 6 && /\d[a-z]|^[a-f]*\d[\da-f]*$|^[a-f]{8,}$/i.test(word);
+
+const UNSPEAKABLE = /[^aeiouy]{4}|q[^ul]|[jv][^aeiouys]|[^aeiouybdn][jxz]|[aeiouy]{4}/i;
+
+/** A process id, or letters that spell no word. This is too loose for names that are meant to last. */
+function mayBeRandom(word: string): boolean {
+  const isSpelled = /^(?:[a-z]*(?:[A-Z][a-z]{2,})*|[A-Z]+)$/.test(word) && !UNSPEAKABLE.test(word);
+  return /^\d+$/.test(word) || (word.length >= 6 && !isSpelled);
+}
+
+export interface PathHints {
+  /** Paths that were created in the way of `mkdtemp` and `mkstemp`. */
+  readonly temporary: ReadonlySet<string>;
+  readonly deleted: ReadonlySet<string>;
+}
+
+/** Puts `*` for the parts of a path that differ from run to run. Call it after `redact`, which needs a secret whole. */
+export function stablePath(path: string, { temporary, deleted }: PathHints): string {
+  const names = path.split('/');
+  const stableName = (name: string, index: number) => {
+    const upToHere = names.slice(0, index + 1).join('/');
+    const shortLived = TEMP_FOLDER.test(upToHere) || deleted.has(upToHere);
+    // Six random letters can spell a word, so only the way in which the file was made gives them away.
+    const known = shortLived && temporary.has(upToHere) ? name.replace(/\w{6,}(?=(?:\.\w{1,5})*$)/, '*') : name;
+    return known
+      .replace(KNOWN_FORM, '*')
+      .replace(/[a-z\d]+/gi, (word) => (isIdentifier(word) || (shortLived && mayBeRandom(word)) ? '*' : word));
+  };
+  return names.map(stableName).join('/');
+}
+
+/** The same for the temporary paths within a program's name or argument. */
+export const stableText = (text: string, hints: PathHints): string =>
+  text.replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints));
