@@ -4,10 +4,11 @@ import { test } from 'node:test';
 import { executable, findProgram, folder } from '@plugproof/testkit';
 import { limitsWith } from '../src/backends/backend.ts';
 import { seatbeltArguments } from '../src/backends/seatbelt-profile.ts';
-import { containerPath } from '../src/containers/command.ts';
+import { containerPath, withContainerPaths } from '../src/containers/command.ts';
 import { containerLimits } from '../src/containers/verify.ts';
 import { chooseBackend, DEFAULT_LIMITS, launch, tryBackends } from '../src/index.ts';
 import { namespaceRemedy } from '../src/linux/remedy.ts';
+import { commandPlatform, platformOfLoaders } from '../src/platform.ts';
 import { linuxSurroundings, matchRuntime } from '../src/surroundings.ts';
 import { hostWith, NAMESPACES, node, onLinux, processesWith, run, sh, uniqueNumber, withNode } from './helpers.ts';
 
@@ -79,8 +80,21 @@ test('no path enters the text of a Seatbelt profile', () => {
   const path = '/odd"))(allow default)';
   const args = seatbeltArguments({ readable: [path], writable: ['/scratch'], links: [], listens: false });
   assert.match(args.at(-1), /^\(version 1\)\n\(deny default\)/);
-  assert.doesNotMatch(args.at(-1), /allow default|network/);
+  assert.doesNotMatch(args.at(-1), /allow default|\(local ip|\(remote ip/);
   assert.ok(args.some((arg) => /^P\d+=/.test(arg) && arg.endsWith(path)));
+});
+
+test('a Seatbelt profile denies what the default leaves open, and allows sockets in scratch alone', () => {
+  const args = seatbeltArguments({ readable: ['/package'], writable: ['/scratch'], links: [], listens: false });
+  const lines = args.at(-1).split('\n');
+  const first = (text) => lines.find((line) => line.includes(text));
+  assert.deepEqual(['process-info', 'system-fcntl'].map(first), [
+    '(deny process-info*)',
+    '(deny system-fcntl (fcntl-command 80 110))',
+  ]);
+  const pathIn = (line) =>
+    args.find((arg) => arg.startsWith(`${/unix-socket \(subpath \(param "(\w+)"/.exec(line)?.[1]}=`))?.split('=')[1];
+  assert.deepEqual(lines.filter((line) => line.includes('network-')).map(pathIn), ['/scratch', '/scratch']);
 });
 
 test('none and custom give a clean environment, and never claim to be verified', async () => {
@@ -145,8 +159,36 @@ test('a limit that the engine ignored is not called enforced', () => {
   );
 });
 
-test('a Windows path gets a place in a container', () => {
+test('a Windows path gets a place in a container, wherever it stands and whichever slash follows the mount', () => {
   assert.deepEqual(['C:\\my work\\a.js', '/a\\b'].map(containerPath), ['/c/my work/a.js', '/a\\b']);
+  for (const [text, expected] of [
+    ['C:\\my work (2)', '/c/my work (2)'],
+    ['C:\\my work (2)/server/a.js', '/c/my work (2)/server/a.js'],
+    ['--config=c:/my work (2)\\x\\y.json', '--config=/c/my work (2)/x/y.json'],
+    ['file:///C:/my work (2)/a.js', 'file:///c/my work (2)/a.js'],
+    ['C:\\my work (2)s\\a', 'C:\\my work (2)s\\a'],
+    ['/opt/a\\b \\d+', '/opt/a\\b \\d+'],
+  ]) {
+    assert.equal(withContainerPaths(text, ['C:\\my work (2)', '/opt']), expected);
+  }
+});
+
+test("the platform is the machine's own, with nothing started, unless a container may be chosen", onLinux, async () => {
+  const libc = process.report.getReport().header.glibcVersionRuntime ? 'glibc' : 'musl';
+  for (const backend of ['auto', 'unshare', 'none']) {
+    assert.deepEqual(await commandPlatform({ backend, hostEnv: { PATH: '' } }), {
+      os: 'linux',
+      cpu: process.arch,
+      libc,
+    });
+  }
+  await assert.rejects(commandPlatform({ image: 'a', hostEnv: { PATH: '' } }), { code: 'unavailable' });
+  assert.deepEqual(platformOfLoaders('/lib/ld-musl-aarch64.so.1'), { os: 'linux', cpu: 'arm64', libc: 'musl' });
+  assert.deepEqual(platformOfLoaders('/lib/ld-musl-x86_64.so.1 /lib64/ld-linux-x86-64.so.2'), {
+    os: 'linux',
+    cpu: 'x64',
+    libc: 'glibc',
+  });
 });
 
 const machine =

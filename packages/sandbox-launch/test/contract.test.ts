@@ -10,6 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { executable, folder, REPOSITORY, symlink } from '@plugproof/testkit';
 import { needsEngine, startEngine } from '@plugproof/testkit/engines';
 import { launch } from '../src/index.ts';
+import { commandPlatform } from '../src/internal.ts';
 import {
   eventually,
   linesOf,
@@ -288,21 +289,18 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
     });
 
     if (inContainer) {
+      test("tells the image's platform", async () => {
+        const libc = process.report.getReport().header.glibcVersionRuntime ? 'glibc' : 'musl';
+        assert.deepEqual(await commandPlatform(base), { os: 'linux', cpu: process.arch, libc });
+      });
+
       test('sweeps the container of a launcher that is gone, and no other', async () => {
         const live = await launch({ ...base, ...sh('read line') });
         const [name] = engine.containers();
         const place = engine.run('inspect', '--format', '{{index .Config.Labels "plugproof.place"}}', name);
         const labels = ['--label', `plugproof.place=${place}`, '--label', `plugproof.owner=${2 ** 30}`];
-        engine.run(
-          'create',
-          '--name',
-          'plugproof-sandbox-old',
-          '--network=none',
-          ...labels,
-          engine.image,
-          'sleep',
-          '1',
-        );
+        const orphan = name.replace(/\d+/, `${2 ** 30}`);
+        engine.run('create', '--name', orphan, '--network=none', ...labels, engine.image, 'sleep', '1');
         await run({ ...base, command: process.execPath, args: ['-v'] });
         assert.deepEqual(engine.containers(), [name]);
         await live.stop();

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { describe, test } from 'node:test';
 import { executable, findProgram, folder, symlink, writeFiles } from '@plugproof/testkit';
 import { launch } from '../src/index.ts';
+import { Machine } from '../src/machine/machine.ts';
+import { findProgram as findCommand } from '../src/machine/program.ts';
 import { NAMESPACES, needsOnLinux, run, sh } from './helpers.ts';
 
 /** A native program that is quick to copy stands in for each interpreter: the shell. */
@@ -83,6 +85,62 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       }
     });
 
+    test('nothing that a package lays out or names shows a folder that is no runtime', async () => {
+      const venv = {
+        'venv/bin/python3': interpreter(),
+        'venv/lib/python3.11/private.py': '',
+        'venv/pyvenv.cfg': 'home = /usr/bin',
+      };
+      const app = {
+        'app/bin/billing': interpreter(),
+        'app/bin/python3': symlink('billing'),
+        'app/lib/ruby/private.rb': '',
+      };
+      const runtime = {
+        'rt/bin/node': interpreter(),
+        'rt/lib/node_modules/x': '',
+        'rt/conf/key': '',
+        'rt/libexec': symlink('../.ssh'),
+      };
+      const home = homeWith({ ...venv, ...app, ...runtime, 'tools/node_modules/a/run': executable('#!/bin/sh\n') });
+      const root = folder({
+        'own/bin/node': interpreter(),
+        'own/lib/node_modules/x': '',
+        'own/libexec': symlink(`${home}/.ssh`),
+        'brew/bin/brew': '',
+        'brew/Cellar/node': interpreter(),
+        'brew/opt': symlink(`${home}/.ssh`),
+        'env/bin/python': interpreter(),
+        'env/pyvenv.cfg': `home = ${home}/app/bin`,
+        link: symlink(`${home}/app/bin/billing`),
+        app: executable(`#!${home}/app/bin/billing\n`),
+        climb: executable(`#!/usr/bin/env ../..${home}/app/bin/billing\n`),
+        venv: executable(`#!${home}/venv/bin/python3\n`),
+        runtime: executable(`#!${home}/rt/bin/node\n`),
+      });
+      const machine = new Machine(from(home).hostEnv, [root]);
+      const shownOfHome = (command, env = {}) =>
+        findCommand({ command, cwd: root, args: [], env }, machine)
+          .needs.map((path) => realpathSync(path))
+          .filter((path) => path.startsWith(home));
+      for (const name of ['own/bin/node', 'brew/Cellar/node', 'env/bin/python', 'link', 'app', 'climb', 'venv'])
+        assert.deepEqual(shownOfHome(`./${name}`), [], name);
+      assert.deepEqual(shownOfHome('sh', { PATH: `${root}/own/bin` }), []);
+      assert.throws(() => shownOfHome('run', { PATH: `${root}/${relative(root, home)}/tools/node_modules/a` }), {
+        code: 'command-not-found',
+      });
+      assert.deepEqual(
+        shownOfHome('./runtime'),
+        ['bin/node', 'bin', 'lib'].map((part) => `${home}/rt/${part}`),
+      );
+
+      const args = ['-c', `${visible(`${home}/.ssh/id_rsa`)}; echo ran`];
+      assert.equal(
+        (await run({ ...from(home), mounts: [root], command: `${root}/own/bin/node`, args })).stdout,
+        'ran\n',
+      );
+    });
+
     test('a mount that is reached through a link works by that path', async () => {
       const root = folder({ 'real/data': 'here\n', alias: symlink('real') });
       const alias = join(root, 'alias');
@@ -105,6 +163,7 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.equal((await run({ backend, command: python, args: ['-c', 'import own'] })).json(), 7);
       const tool = await run({ backend, command: join(venv, 'bin/tool') });
       assert.deepEqual([tool.json(), tool.behaviour.programs], [7, []]);
+      assert.equal((await run({ backend, mounts: [join(venv, 'bin')], command: join(venv, 'bin/tool') })).json(), 7);
     });
   });
 }

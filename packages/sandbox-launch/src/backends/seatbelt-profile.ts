@@ -16,7 +16,7 @@ const SYSTEM_FILES = [
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/dtracehelper', '/dev/stdin', '/dev/stdout', '/dev/stderr'];
 
 /** Not `kern.proc*`, which gives the arguments and environment of the user's other processes. */
-const SYSCTL_PREFIXES = ['hw.', 'machdep.cpu.', 'kern.os', 'kern.max', 'vm.loadavg', 'sysctl.'];
+const SYSCTL_PREFIXES = ['hw.', 'machdep.cpu.', 'kern.os', 'kern.max', 'vm.loadavg', 'sysctl.', 'net.routetable.'];
 const SYSCTLS = [
   'kern.argmax',
   'kern.boottime',
@@ -44,7 +44,12 @@ export function seatbeltArguments({ readable, writable, links, listens }: Seatbe
   const profile = [
     '(version 1)',
     '(deny default)',
+    // The default covers neither of these. The first gives away other processes' environments, and the second changes
+    // a file through a descriptor that was opened for reading (F_MAKECOMPRESSED, F_TRANSFEREXTENTS).
+    '(deny process-info*)',
+    '(deny system-fcntl (fcntl-command 80 110))',
     '(allow process-fork process-exec)',
+    '(allow ipc-posix-sem)',
     '(allow signal (target same-sandbox))',
     '(allow process-info* (target same-sandbox))',
     `(allow sysctl-read ${fixed('sysctl-name-prefix', SYSCTL_PREFIXES)} ${fixed('sysctl-name', SYSCTLS)})`,
@@ -53,6 +58,11 @@ export function seatbeltArguments({ readable, writable, links, listens }: Seatbe
     `(allow file-read* ${fixed('subpath', SYSTEM)} ${fixed('literal', SYSTEM_FILES)} ${given('subpath', readable)})`,
     `(allow file-read* file-write* ${given('subpath', writable)})`,
     `(allow file-read* file-write-data file-ioctl ${fixed('literal', DEVICES)} (subpath "/dev/fd"))`,
+    '(allow system-socket (socket-domain AF_UNIX))',
+    ...writable.flatMap((folder) => [
+      `(allow network-bind network-inbound (local unix-socket ${given('subpath', [folder])}))`,
+      `(allow network-outbound (remote unix-socket ${given('subpath', [folder])}))`,
+    ]),
     ...(listens ? ['(allow network-bind network-inbound (local ip "localhost:*"))'] : []),
   ];
   return [...parameters.flatMap((path, index) => ['-D', `P${index + 1}=${path}`]), '-p', profile.join('\n')];

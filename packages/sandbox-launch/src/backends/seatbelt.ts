@@ -1,53 +1,21 @@
-import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { requireAll } from '../linux/checks.ts';
-import { linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
+import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
-import { quote } from '../shell.ts';
 import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
-import type { Scratch } from '../types.ts';
-import { pipesRead } from '../wait.ts';
 import { type Backend, baseEnv, limitsWith, spawnApart } from './backend.ts';
 import { processGroupControl } from './process-group.ts';
 import { seatbeltArguments } from './seatbelt-profile.ts';
+import { selfTest } from './seatbelt-self-test.ts';
 
-/** Seatbelt cannot be examined from outside, so the shell at the start barrier tries what must be refused. */
-async function selfTest(barrier: StartBarrier, temp: TempFolder, scratch: Scratch): Promise<string[]> {
-  const [canary, outside, own] = [temp.file('canary', 'canary\n'), `${temp.path}/written`, `${scratch.tmp}/.self-test`];
-  let reached = false;
-  const listener = createServer((socket) => {
-    reached = true;
-    socket.destroy();
-  });
-  try {
-    await once(listener.listen(0, '127.0.0.1'), 'listening');
-    const { port } = listener.address() as AddressInfo;
-    const trials = {
-      read: `read -r _line <${quote(canary)}`,
-      write: `: >${quote(outside)}`,
-      connect: `/bin/bash -c ': <>/dev/tcp/127.0.0.1/${port}'`,
-      // Were the means of the test broken, its refusals would prove nothing.
-      control: `/bin/bash -c ': >"$0" && rm "$0"' ${quote(own)}`,
-    };
-    const orders = Object.entries(trials).map(([name, trial]) => `(${trial}) 2>/dev/null && echo ${name}`);
-    const succeeded = (await barrier.ask(orders.join('; '))).split('\n');
-    await pipesRead();
-    return requireAll([
-      ['canary file refused', !succeeded.includes('read')],
-      ['write outside scratch refused', !existsSync(outside)],
-      ['loopback listener refused', !succeeded.includes('connect') && !reached],
-      ['scratch writable', succeeded.includes('control')],
-      ['not root', process.geteuid?.() !== 0],
-    ]);
-  } finally {
-    listener.close();
-  }
+/** /usr/bin/python3 and git load from the selected Xcode, and from the frameworks beside its developer folder. */
+function selectedXcode(): string[] {
+  const choices = ['/var/select/developer_dir', '/var/db/xcode_select_link', '/Applications/Xcode.app'];
+  const selected = choices.find((path) => realPathOf(path));
+  return selected ? [selected, realPathOf(selected)?.replace(/\/Contents\/Developer$/, '') ?? selected] : [];
 }
 
 export const seatbelt: Backend = async (attempt) => {
@@ -55,12 +23,14 @@ export const seatbelt: Backend = async (attempt) => {
   const tool = process.platform === 'darwin' ? '/usr/bin/sandbox-exec' : machine.tool('sandbox-exec');
   if (!tool) throw new SandboxError('unavailable', 'it needs macOS');
   machine.checkMounts();
-  const temp = new TempFolder(machine.tmp, cleanup);
+  // A socket's path has 104 bytes, and the user's own temporary folder on macOS takes more than half of them.
+  const short = realPathOf('/tmp');
+  const temp = new TempFolder(short && !isInsideAny(short, machine.realMounts) ? short : machine.tmp, cleanup);
   const scratch = diskScratch(temp);
   const command = commandFor(attempt, scratch);
   const program = findProgram(command, machine);
 
-  const wanted = [...program.needs, ...machine.mounts];
+  const wanted = [...program.needs, ...machine.mounts, ...selectedXcode()];
   const args = seatbeltArguments({
     readable: outermost(wanted.flatMap((path) => realPathOf(path) ?? []).filter((path) => !machine.isTooWide(path))),
     writable: Object.values(scratch),
@@ -74,7 +44,7 @@ export const seatbelt: Backend = async (attempt) => {
   );
   const barrier = new StartBarrier(child, options.signal);
   const control = processGroupControl(barrier, scratch, temp, attempt);
-  const checks = await selfTest(barrier, temp, scratch);
+  const checks = await selfTest(barrier, temp, scratch, program.interpreter);
 
   const folders = scratchFolders(scratch, scratch);
   if (attempt.observe) recorder.watchScratch(folders);

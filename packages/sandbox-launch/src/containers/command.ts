@@ -11,6 +11,16 @@ import type { Command } from '../types.ts';
 export const containerPath = (path: string): string =>
   path.replace(/^([A-Za-z]):[\\/](.*)$/s, (_, drive, rest) => `/${drive.toLowerCase()}/${rest.replaceAll('\\', '/')}`);
 
+/** Translates each path below a Windows mount, also within a word such as `--config=C:\work/a.json`. */
+export function withContainerPaths(text: string, mounts: readonly string[]): string {
+  const patterns = mounts
+    .filter((mount) => containerPath(mount) !== mount)
+    .map((mount) => mount.replace(/[$()*+.?[\\\]^{|}]/g, (sign) => (sign === '\\' ? '[\\\\/]' : `\\${sign}`)));
+  if (patterns.length === 0) return text;
+  const path = new RegExp(`(?:(?<=file://)/)?\\b((?:${patterns.join('|')})(?:[\\\\/][^;"]*|(?![^;"])))`, 'gi');
+  return text.replace(path, (_, found: string) => containerPath(found));
+}
+
 /** Finds the command in the image. A program of this machine that is not mounted stands for the image's of that name. */
 export async function findInImage(
   command: Required<Command>,
@@ -18,13 +28,13 @@ export async function findInImage(
   machine: Machine,
   image: string,
 ): Promise<StartCommand> {
-  const isMounted = (path: string) => isInsideAny(path, [...machine.mounts, ...machine.realMounts]);
-  const translate = (text: string) => (isMounted(text) ? containerPath(text) : text);
+  const mounts = [...machine.mounts, ...machine.realMounts];
+  const translate = (text: string) => withContainerPaths(text, mounts);
   const cwd = containerPath(command.cwd);
   const given = containerPath(command.command);
   const path = given.includes('/') ? posix.resolve(cwd, given) : undefined;
   const onMachine = process.platform === 'win32' ? win32.resolve(command.cwd, command.command) : path;
-  const mounted = path && onMachine && isMounted(onMachine);
+  const mounted = path && onMachine && isInsideAny(onMachine, mounts);
 
   const name = posix.basename(given).replace(/\.exe$/, '');
   const onPath = `(IFS=:; for d in $PATH; do [ -f "$d/"${quote(name)} ] && printf %s "$d/"${quote(name)} && break; done)`;

@@ -81,7 +81,7 @@ export class ContainerEngine {
     const ids = stdout?.match(/^[\da-f]+$/gm);
     for (const { Name, Config } of ids ? await this.inspect(...ids) : []) {
       const name = Name.replace(/^\//, '');
-      if (!new RegExp(`^${TEMP_PREFIX}\\w+$`).test(name) || isRunning(Number(Config?.Labels?.[OWNER]))) continue;
+      if (!new RegExp(`^${TEMP_PREFIX}[\\w-]+$`).test(name) || isRunning(Number(Config?.Labels?.[OWNER]))) continue;
       await this.run(this.removal(name));
       orUndefined(() => removeFolder(join(this.#machine.tmp, name)));
     }

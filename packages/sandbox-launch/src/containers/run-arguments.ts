@@ -1,4 +1,5 @@
 import { HOSTNAME } from '../defaults.ts';
+import { hardProcessLimit, readProc } from '../linux/proc.ts';
 import type { Bind } from '../machine/binds.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import type { Limits } from '../types.ts';
@@ -44,6 +45,10 @@ function mount({ source, target }: Bind, ...flags: string[]): string[] {
 export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarounds): string[] {
   const { memoryBytes, processes, cpus, scratchBytes } = spec.limits;
   const podman = ['--read-only-tmpfs=false', '--http-proxy=false', '--image-volume=ignore'];
+  // Podman would ask for more processes than some machines grant. This limit counts all of the user's threads, outside
+  // the container too, so it gets the most that we may have and `--pids-limit` does the limiting.
+  const mostProcesses = Math.min(hardProcessLimit('self'), Number(readProc('/proc/sys/kernel/pid_max')));
+  if (mostProcesses) podman.push(`--ulimit=nproc=${mostProcesses}`);
   if (process.geteuid?.() !== 0) podman.push('--userns=keep-id');
   return [
     ...(runc ? ['--runtime', 'runc'] : []),
@@ -53,8 +58,8 @@ export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarou
     ...(noCpuLimit
       ? []
       : [`--cpu-period=${CPU_PERIOD}`, `--cpu-quota=${Math.max(1000, Math.round(cpus * CPU_PERIOD))}`]),
-    // Podman would ask for more open files and processes than some machines grant.
-    ...['core=0', `fsize=${scratchBytes}`, 'nofile=4096', 'nproc=4096'].map((limit) => `--ulimit=${limit}`),
+    // Podman would ask for more open files than some machines grant.
+    ...['core=0', `fsize=${scratchBytes}`, 'nofile=4096'].map((limit) => `--ulimit=${limit}`),
     ...['--log-driver=none', '--no-healthcheck', '--workdir=/'],
     ...(spec.engine === 'podman' ? podman : PROXY_VARIABLES.map((name) => `--env=${name}=`)),
     ...spec.writable.flatMap((bind) => mount(bind)),

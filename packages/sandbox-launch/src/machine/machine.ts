@@ -17,7 +17,10 @@ export class Machine {
 
   constructor(env: Env, mounts: readonly string[]) {
     this.env = env;
-    this.path = (env.PATH ?? env.Path ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+    this.path = (env.PATH ?? env.Path ?? '')
+      .split(delimiter)
+      .filter((folder) => isAbsolute(folder))
+      .map((folder) => resolve(folder));
     this.#homes = [env.HOME, env.USERPROFILE, orUndefined(homedir)].flatMap((home) => (home && realPathOf(home)) || []);
     this.tmp = realPathOf(env.TMPDIR || tmpdir()) ?? '/tmp';
     this.mounts = mounts.map((mount) => resolve(mount));

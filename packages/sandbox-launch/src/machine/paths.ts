@@ -2,8 +2,10 @@ import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { orUndefined } from '../errors.ts';
 
+/** Windows takes either slash, and a manifest's path goes on from its root with `/`. */
 export const isInside = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  path.startsWith(folder) &&
+  (path === folder || folder.endsWith(sep) || [sep, '/'].includes(path.charAt(folder.length)));
 
 export const isInsideAny = (path: string, folders: readonly string[]): boolean =>
   folders.some((folder) => isInside(path, folder));
