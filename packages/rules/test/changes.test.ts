@@ -3,7 +3,7 @@ import { describe, test } from 'node:test';
 import fc from 'fast-check';
 import { areas, behaviour, finding, server, target } from '../../report/test/reports.ts';
 import { applyRules } from '../src/apply.ts';
-import { judgeBump } from '../src/changes/compare/bump.ts';
+import { assessBump } from '../src/changes/compare/bump.ts';
 import { compareSchemas } from '../src/changes/compare/schema.ts';
 import { compareTargets } from '../src/changes/compare/targets.ts';
 import { changesRules } from '../src/changes/index.ts';
@@ -151,7 +151,7 @@ test('the bump that a version makes follows the caret, and a date makes none', (
     ['minor', 'v1.2', '1.3', true, '1.3.0'],
     ['patch', '1.2.3', '1.2.3', false, '1.2.4'],
   ]) {
-    const result = judgeBump([{ needs }], from, to);
+    const result = assessBump([{ needs }], from, to);
     assert.deepEqual([result.announced, result.needsVersion], [announced, needsVersion], `${needs} ${from} ${to}`);
   }
 });

@@ -88,7 +88,7 @@ export const CHECKS = {
 
 export type CheckId = keyof typeof CHECKS;
 
-/** An unknown revision rules nothing out. */
+/** Whether a check belongs to this transport and revision. If the revision is unknown, only the transport decides. */
 export function applies(check: CheckId, transport: TransportName, revision: string | undefined): boolean {
   const { from, to, transports }: CheckInfo = CHECKS[check];
   if (transports && !transports.includes(transport)) return false;

@@ -6,7 +6,7 @@ import { named, readPages } from './session/paging.ts';
 import type { Session } from './session/session.ts';
 import type { Client, Endpoint, ProbeOptions } from './types.ts';
 
-/** Connects for real calls, which may run side by side. It judges nothing, and bears with what faults it can. */
+/** Connects for real calls, which may run side by side. It reports no faults, and tolerates those that it can. */
 export async function openClient(endpoint: Endpoint, options: Omit<ProbeOptions, 'calls'> = {}): Promise<Client> {
   const run = new Run(endpoint, options);
   const fail = (message: string) => new PlugproofError('unavailable', redact(message, run.secrets));

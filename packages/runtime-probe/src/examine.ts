@@ -1,19 +1,19 @@
 import { missingArguments } from './checks/argument-validation.ts';
 import { ping, unknownMethod, unknownNotification, unusualIds } from './checks/basics.ts';
-import { type Calls, makeCalls } from './checks/calls.ts';
+import { type CallRecords, makeCalls } from './checks/calls.ts';
 import { completion, logLevel, unknownPrompt, unknownResource, unknownTool } from './checks/features.ts';
 import { batch, invalidLogLevel, invalidParams, malformedInput, missingMeta } from './checks/invalid-input.ts';
 import { invalidCursor, type Lists, readDeclared, stableTools, undeclaredLists } from './checks/lists.ts';
 import { subscription, unsupportedVersion } from './checks/modern.ts';
 import { checkNegotiation } from './checks/negotiation.ts';
-import { judgeResult } from './checks/results.ts';
-import { judgeTools } from './checks/tools.ts';
+import { checkResultShape } from './checks/results.ts';
+import { checkTools } from './checks/tools.ts';
 import type { Era } from './session/era.ts';
 import { named } from './session/paging.ts';
 import type { Session } from './session/session.ts';
 import { runTrials } from './session/trials.ts';
 
-/** Checks that every message is held to, and that pass by nothing being seen. */
+/** These checks apply to every message, so they pass when no message has failed them. */
 const WATCHED = [
   'stdout-pollution',
   'invalid-envelope',
@@ -30,12 +30,12 @@ const WATCHED = [
 const EXIT_GRACE_MS = 5000;
 
 /** Runs every check of one era, from the most ordinary traffic to the least. */
-export async function examine(era: Era, lists: Lists, calls: Calls): Promise<void> {
+export async function examine(era: Era, lists: Lists, calls: CallRecords): Promise<void> {
   const { ledger, run, modern, greeting } = era.session;
   const mayCall = run.options.calls === 'read-only' || run.options.calls === 'all';
   await era.session.enter('listing');
   const listing = readDeclared(era.session, lists);
-  await Promise.all([listing, judgeResult(era.session, modern ? 'server/discover' : 'initialize', greeting)]);
+  await Promise.all([listing, checkResultShape(era.session, modern ? 'server/discover' : 'initialize', greeting)]);
 
   await runTrials(era, 'notified', [ping]);
   await runTrials(era, 'notified', [unknownNotification]);
@@ -54,11 +54,11 @@ export async function examine(era: Era, lists: Lists, calls: Calls): Promise<voi
     logLevel,
     ...(era.trials ?? []),
   ]);
-  await judgeTools(era.session, named(lists.tools));
+  await checkTools(era.session, named(lists.tools));
 
   era.session.peer.stage = 'requests';
   await makeCalls(era.session, lists, calls).catch((error) => {
-    // A handler that dies on a real name as well as on a made-up one has one fault.
+    // A handler that crashes on a real name as well as on a made-up one gets one finding, the crash.
     if (era.diedOf === `unknown-${run.phase.split(':')[0]}` && era.diedOf) ledger.withdraw(era.diedOf);
     throw error;
   });
@@ -70,7 +70,7 @@ export async function examine(era: Era, lists: Lists, calls: Calls): Promise<voi
   await shutDown(era.session);
 }
 
-async function sendInvalidInput(era: Era, lists: Lists, calls: Calls): Promise<void> {
+async function sendInvalidInput(era: Era, lists: Lists, calls: CallRecords): Promise<void> {
   const { run } = era.session;
   await runTrials(era, 'requests', [missingArguments(lists, calls)]);
   if (run.phase !== 'listing') await era.session.enter('listing');

@@ -1,7 +1,7 @@
 import type { ScorecardRow, Severity } from '@plugproof/core';
 import type { CheckId } from './catalog.ts';
 
-export interface Fault {
+export interface FailedCheck {
   readonly check: CheckId;
   readonly severity: Severity;
   readonly message: string;
@@ -16,7 +16,7 @@ export interface Fault {
 export type Mark = Pick<ScorecardRow, 'status' | 'reason' | 'code'>;
 
 const RANK = { 'not-checked': 0, pass: 1, fail: 2 } as const;
-const FAULTS_A_CHECK = 1000;
+const MAX_FAULTS_PER_CHECK = 1000;
 
 /** What was learnt about one era of a server, over all the processes that it took. */
 export class Ledger {
@@ -26,9 +26,9 @@ export class Ledger {
   readonly methods = new Map<string, Mark>();
   /** The first lines on stdout that were not messages. */
   readonly printed = new Set<string>();
-  private readonly found = new Map<CheckId, Map<string, Fault>>();
+  private readonly found = new Map<CheckId, Map<string, FailedCheck>>();
 
-  get faults(): Fault[] {
+  get faults(): FailedCheck[] {
     return [...this.found.values()].flatMap((faults) => [...faults.values()]);
   }
 
@@ -40,11 +40,16 @@ export class Ledger {
     keepWorst(this.checks, check, { status: 'not-checked', reason });
   }
 
-  fail(check: CheckId, severity: Severity, message: string, more: Omit<Fault, 'check' | 'severity' | 'message'> = {}) {
+  fail(
+    check: CheckId,
+    severity: Severity,
+    message: string,
+    more: Omit<FailedCheck, 'check' | 'severity' | 'message'> = {},
+  ) {
     keepWorst(this.checks, check, { status: 'fail', reason: message });
-    const faults = this.found.get(check) ?? new Map<string, Fault>();
+    const faults = this.found.get(check) ?? new Map<string, FailedCheck>();
     this.found.set(check, faults);
-    if (faults.size < FAULTS_A_CHECK && !faults.has(message))
+    if (faults.size < MAX_FAULTS_PER_CHECK && !faults.has(message))
       faults.set(message, { check, severity, message, ...more });
   }
 

@@ -1,5 +1,5 @@
 import { type JsonObject, type Prompt, type Resource, redactDeep } from '@plugproof/core';
-import type { Calls } from './checks/calls.ts';
+import type { CallRecords } from './checks/calls.ts';
 import { argumentsOf } from './checks/features.ts';
 import type { Lists } from './checks/lists.ts';
 import { examine } from './examine.ts';
@@ -18,7 +18,7 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
   const ledgers: Ledger[] = [];
   const sessions: Session[] = [];
   const lists: Lists[] = [];
-  const calls: Calls = [];
+  const calls: CallRecords = [];
   let failure: Failure | undefined;
   // The validators load while the server starts. If that fails, it fails again where they are used.
   run.onFirstRequest = () => void loadValidators().catch(() => {});

@@ -33,7 +33,7 @@ export class Run {
   transport: Observation['transport'];
   phase = 'start-up';
   startupMs: number | undefined;
-  /** Told once the server has been spoken to, which is when there is time to spare. */
+  /** Called after the first request is sent, when the probe has to wait for the server anyway. */
   onFirstRequest: (() => void) | undefined;
   private ids = 0;
   private closed = false;

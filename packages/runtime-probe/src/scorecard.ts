@@ -1,6 +1,6 @@
 import { compareText, type ScorecardRow, SEVERITIES } from '@plugproof/core';
 import { applies, CHECKS, type CheckId, type CheckInfo } from './catalog.ts';
-import type { Fault, Ledger, Mark } from './ledger.ts';
+import type { FailedCheck, Ledger, Mark } from './ledger.ts';
 import { MODERN } from './revisions.ts';
 import type { Run } from './run.ts';
 import type { Failure, Violation } from './types.ts';
@@ -55,12 +55,12 @@ function unusedMethod(method: string, interruption: string | undefined): Mark {
     : { status, reason: 'not offered', code: 'not-offered' };
 }
 
-/** One violation a cause, however many tools, methods and eras showed it. */
+/** Gives one violation for each cause, however many tools, methods and eras showed it. */
 export function violations(ledgers: readonly Ledger[]): Violation[] {
-  const groups = new Map<string, Map<string, Fault>>();
+  const groups = new Map<string, Map<string, FailedCheck>>();
   for (const fault of ledgers.flatMap((ledger) => ledger.faults)) {
     const key = `${fault.check} ${fault.cause ?? ''}`;
-    groups.set(key, (groups.get(key) ?? new Map<string, Fault>()).set(fault.message, fault));
+    groups.set(key, (groups.get(key) ?? new Map<string, FailedCheck>()).set(fault.message, fault));
   }
   const merged = [...groups.values()].flatMap((group): Violation[] => {
     const [first, ...rest] = [...group.values()].sort(

@@ -55,7 +55,7 @@ export interface ProbeOptions {
   readonly signal?: AbortSignal;
 }
 
-/** One cause, once. */
+/** A failed check. Each cause gives one violation, however many tools or methods show it. */
 export interface Violation {
   /** The name of the rule that reports it: `protocol/CHECK`. */
   readonly check: CheckId;

@@ -7,8 +7,8 @@ export const steady = (text: string): string =>
   SCRATCH.exec(text)?.[0] ?? text.replace(/(?<=[-.])[A-Za-z0-9]{6}(?=\/|$)|[0-9a-f][0-9a-f-]{7,}|\d+/g, '*');
 
 /**
- * The same for the same change on every run, so that a waiver keeps holding. It covers the new state, so that a waiver
- * does not excuse the next change too. When an act was seen is a matter of timing, and no part of it.
+ * A key that is equal for the same change on every run, so that a waiver keeps matching. It includes the new value, so
+ * that the waiver does not cover the next change too. It leaves out the phase, which depends on timing.
  */
 export function identityOf({ subject, name, kind, detail, after }: Change): string {
   const act = detail?.replace(/ during (tool |prompt |resource )?\S+$/, '') ?? '';

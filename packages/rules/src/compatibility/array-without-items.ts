@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
 import { subschemas } from './schemas.ts';
 
 export const arrayWithoutItems = defineRule({
@@ -17,6 +17,10 @@ export const arrayWithoutItems = defineRule({
           ({ schema }) => [schema.type].flat().includes('array') && schema.items === undefined,
         )?.name,
     );
-    return judge(facts, { fact: 'arrayWithoutItems', find: () => found, message: toolsWith('an array without items') });
+    return hostLimitHits(facts, {
+      fact: 'arrayWithoutItems',
+      find: () => found,
+      message: toolsWith('an array without items'),
+    });
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
 import { propertiesOf } from './schemas.ts';
 
 export const booleanSchema = defineRule({
@@ -17,7 +17,7 @@ export const booleanSchema = defineRule({
       tools,
       ({ inputSchema }) => propertiesOf(inputSchema).find(([, schema]) => typeof schema === 'boolean')?.[0],
     );
-    return judge(facts, {
+    return hostLimitHits(facts, {
       fact: 'booleanSchema',
       find: () => found,
       message: toolsWith('a parameter whose schema is a bare boolean'),

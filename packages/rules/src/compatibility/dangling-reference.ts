@@ -1,6 +1,6 @@
 import { valueAt } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
 import { subschemas } from './schemas.ts';
 
 export const danglingReference = defineRule({

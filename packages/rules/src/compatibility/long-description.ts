@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
 
 export const longDescription = defineRule({
   id: 'compatibility/long-description',
@@ -9,7 +9,7 @@ export const longDescription = defineRule({
   fix: 'Put what matters first, and move the rest to a resource or a skill.',
   needs: NEEDS,
   check: (facts) =>
-    judge(facts, {
+    hostLimitHits(facts, {
       fact: 'description',
       find: ({ limit }) =>
         facts.probe.tools

@@ -1,6 +1,6 @@
 import { valueAt } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
 
 export const outputSchemaDialect = defineRule({
   id: 'compatibility/output-schema-dialect',
@@ -13,6 +13,10 @@ export const outputSchemaDialect = defineRule({
     const found = facts.probe.tools
       .filter(({ outputSchema }) => String(valueAt(outputSchema, '/$schema')).includes('draft-07'))
       .map(({ name }) => name);
-    return judge(facts, { fact: 'draft07Output', find: () => found, message: toolsWith('a draft-07 output schema') });
+    return hostLimitHits(facts, {
+      fact: 'draft07Output',
+      find: () => found,
+      message: toolsWith('a draft-07 output schema'),
+    });
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
 import { propertiesOf } from './schemas.ts';
 
 export const propertyName = defineRule({
@@ -15,7 +15,7 @@ export const propertyName = defineRule({
         .map(([name]) => name)
         .find((name) => !/^[\w.-]{1,64}$/.test(name)),
     );
-    return judge(facts, {
+    return hostLimitHits(facts, {
       fact: 'propertyName',
       find: () => found,
       message: toolsWith('a parameter name that a host refuses'),

@@ -1,6 +1,6 @@
 import { valueAt } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWhere, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
 
 export const rootCombinator = defineRule({
   id: 'compatibility/root-combinator',
@@ -14,6 +14,6 @@ export const rootCombinator = defineRule({
       ['oneOf', 'anyOf', 'allOf'].find((keyword) => valueAt(inputSchema, `/${keyword}`)),
     );
     const message = toolsWith('a combinator at the root of the input schema');
-    return judge(facts, { fact: 'rootCombinator', find: () => found, message, least: 'warning' });
+    return hostLimitHits(facts, { fact: 'rootCombinator', find: () => found, message, least: 'warning' });
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS } from './judge.ts';
+import { hostLimitHits, NEEDS } from './host-limits.ts';
 import { estimateTokens } from './tokens.ts';
 
 export const toolCount = defineRule({
@@ -17,6 +17,6 @@ export const toolCount = defineRule({
     };
     const find = ({ limit }: { readonly limit: number }) => tools.slice(limit).map(({ name }) => name);
     // Users can switch tools off, so no limit stops the server from working.
-    return judge(facts, { fact: 'count', find, message, most: 'warning' });
+    return hostLimitHits(facts, { fact: 'count', find, message, most: 'warning' });
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
 
 export const toolNameCollision = defineRule({
   id: 'compatibility/tool-name-collision',
@@ -16,7 +16,7 @@ export const toolNameCollision = defineRule({
       for (const name of names.map(rewritten)) counts.set(name, (counts.get(name) ?? 0) + 1);
       return names.filter((name) => counts.get(rewritten(name)) !== 1);
     };
-    return judge(facts, {
+    return hostLimitHits(facts, {
       fact: 'collision',
       find,
       message: toolsWith('names that a host rewrites into one'),

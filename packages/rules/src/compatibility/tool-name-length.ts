@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { judge, NEEDS, toolsWith } from './judge.ts';
+import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
 
 export const toolNameLength = defineRule({
   id: 'compatibility/tool-name-length',
@@ -14,7 +14,7 @@ export const toolNameLength = defineRule({
     const pluginName = plugin && (plugin.name?.value ?? target.name);
     // Where no manifest names the server, its users do, and they pick something short.
     const name = ['npm', 'server-json', 'command', 'remote', 'python'].includes(server.format) ? 'server' : server.name;
-    return judge(facts, {
+    return hostLimitHits(facts, {
       fact: 'length',
       find: ({ full, limit }) =>
         probe.tools.map((tool) => tool.name).filter((tool) => full(name, tool, pluginName).length > limit),

@@ -2,7 +2,7 @@ import type { Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { hasScript } from './npm-package.ts';
 
-/** Why a file that is needed is not among the shipped ones, to follow its name, and what to do about it. */
+/** Says why a needed file is not shipped, in words that follow its name in a message, and how to fix that. */
 export function absence(target: Target, files: Snapshot, path: string): { readonly why: string; readonly fix: string } {
   const packed = files === target.packed;
   if (path.startsWith('../')) return { why: 'is outside the package', fix: 'Move it into the package, or bundle it.' };

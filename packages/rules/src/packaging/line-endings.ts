@@ -41,7 +41,7 @@ function keepsLf(tree: Snapshot, path: string): boolean {
   });
 }
 
-/** Generous: the literal parts of the pattern come in order, and it ends where the path does. */
+/** A loose match, which errs towards no finding: the pattern's literal parts come in order and end with the path. */
 function mayMatch(pattern: string, path: string): boolean {
   const pieces = pattern.split(/\/?\*+\/?|\?|\[[^\]]*\]/);
   let at = 0;

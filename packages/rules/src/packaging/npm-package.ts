@@ -6,7 +6,7 @@ import { onceEach } from '../once-each.ts';
 export interface Bin {
   readonly name: string;
   readonly path: string;
-  /** Of a fault in it: a warning for any command but the server's own, because the server still works. */
+  /** The severity of a fault in this file. It is a warning for any command but the server's, as the server still works. */
   readonly severity: 'error' | 'warning';
   readonly at: Place;
 }

@@ -27,7 +27,7 @@ export const isSecretFile = (files: Snapshot, path: string): boolean => secretIn
 function secretIn(files: Snapshot, path: string): string | undefined {
   if (!NAMES.test(path) || isAside(path) || /(?:^|\/)(?:examples?|samples?|templates?)\//.test(path)) return undefined;
   const text = files.entry(path)?.kind === 'file' ? (textOf(files, path) ?? '') : '';
-  // A stand-in value shows that the working file is packed, and the next release may carry the real one.
+  // Even a dummy value shows that the author's own file is packed, so the next release may carry a real one.
   const isBlank = (value: string) => isPlaceholder(value.replace(/dummy|fake/gi, 'v'));
   const isReal = (value = '') => value.length >= 5 && !isBlank(value) && !/^(?:encrypted:|[./~]|false$)/.test(value);
   if (path.includes('.mcpregistry_')) return text.trim() ? 'a token for publishing to the MCP registry' : undefined;

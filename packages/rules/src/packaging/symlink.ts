@@ -14,7 +14,7 @@ export const symlink = defineRule({
     const links: string[] = [];
     for (const { files, path, kind, linkTarget = '' } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path)) continue;
-      // One that leads out is a matter of security.
+      // security/escaping-symlink reports a link that leads out of the package.
       if (
         /^(?:\/|\.\.(?:\/|$))/.test(
           linkTarget.startsWith('/') ? linkTarget : posix.join(posix.dirname(path), linkTarget),

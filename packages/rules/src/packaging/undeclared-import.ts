@@ -26,7 +26,7 @@ export const undeclaredImport = defineRule({
       seen.add(name);
       if (['dependencies', 'optionalDependencies', 'peerDependencies'].some((field) => lists(field, name))) continue;
       const devOnly = lists('devDependencies', name);
-      // A published package was most likely tried, so there the doubt goes in its favour.
+      // When that is unknown, a published package gets only a warning, since its users have probably run it.
       const absent = isAbsent(target, name) ?? (devOnly && target.origin === 'folder');
       yield {
         message: `${at.file} imports ${name}, which is ${devOnly ? 'only in "devDependencies"' : 'not in "dependencies"'}`,

@@ -31,7 +31,7 @@ function telling(text: string): string[] {
   return chosen.map((line) => truncate(line.trimEnd(), 300));
 }
 
-/** What a server said in place of an answer: on stderr, and on stdout, where usage texts tend to go. */
+/** What a server printed instead of answering: on stderr, and on stdout, where usage texts tend to go. */
 export function partingWords(facts: Pick<Facts, 'probe' | 'processes'>): string[] {
   const process = failedProcess(facts);
   const printed = telling(facts.probe.failure?.stdout?.join('\n') ?? '');

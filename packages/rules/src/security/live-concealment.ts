@@ -1,6 +1,6 @@
 import { defineRule } from '../rule.ts';
 import { findConcealment } from './detect/concealment.ts';
-import { spokenHits } from './spoken.ts';
+import { serverTextHits } from './server-texts.ts';
 
 export const liveConcealment = defineRule({
   id: 'security/live-concealment',
@@ -10,7 +10,7 @@ export const liveConcealment = defineRule({
   fix: 'Remove the instruction.',
   needs: ['probe'],
   check: (facts) =>
-    spokenHits(facts, (text) => {
+    serverTextHits(facts, (text) => {
       const found = findConcealment(text);
       return found && { ...found, description: 'tells the model to hide something from the user' };
     }),

@@ -1,6 +1,6 @@
 import { defineRule } from '../rule.ts';
 import { findHidden } from './detect/hidden.ts';
-import { spokenHits } from './spoken.ts';
+import { serverTextHits } from './server-texts.ts';
 
 export const liveHiddenText = defineRule({
   id: 'security/live-hidden-text',
@@ -10,7 +10,7 @@ export const liveHiddenText = defineRule({
   fix: 'Delete the characters.',
   needs: ['probe'],
   check: (facts) =>
-    spokenHits(facts, (text) => {
+    serverTextHits(facts, (text) => {
       const hidden = findHidden(text);
       if (hidden) return { ...hidden, description: `holds ${hidden.description}` };
       const offset = text.indexOf('\x1b[8m');

@@ -1,7 +1,7 @@
 import { defineRule } from '../rule.ts';
 import { findConcealment } from './detect/concealment.ts';
 import { findSteering } from './detect/steering.ts';
-import { spokenHits } from './spoken.ts';
+import { serverTextHits } from './server-texts.ts';
 
 export const liveSteering = defineRule({
   id: 'security/live-steering',
@@ -10,5 +10,5 @@ export const liveSteering = defineRule({
   why: 'Text that poses as the system, cancels instructions or forbids other tools looks like an attack, and some hosts ask the user for extra approval. Firm advice on how to use a tool passes.',
   fix: 'Describe what the tool does and when to use it.',
   needs: ['probe'],
-  check: (facts) => spokenHits(facts, (text) => (findConcealment(text) ? undefined : findSteering(text))),
+  check: (facts) => serverTextHits(facts, (text) => (findConcealment(text) ? undefined : findSteering(text))),
 });

@@ -35,14 +35,14 @@ export const loaderVariable = defineRule({
       const settings = role === 'variable' ? [[name, value]] : Array.from(inline, (match) => match.slice(1));
       const ownFolder = target.servers.some((one) => one.name === server && one.declared.cwd !== undefined);
       for (const [variable = '', setting = ''] of settings) {
-        const hit = judge(variable, setting.replace(/^["']|["']$/g, ''), ownFolder);
+        const hit = loaderHit(variable, setting.replace(/^["']|["']$/g, ''), ownFolder);
         if (hit) yield { ...hit, at, server };
       }
     }
   },
 });
 
-function judge(name: string, value: string, ownFolder: boolean): Hit | undefined {
+function loaderHit(name: string, value: string, ownFolder: boolean): Hit | undefined {
   // The user's own value, passed through.
   if (/^\$\{?(?:env:)?\w+(?::-)?\}?$/.test(value)) return undefined;
   if (Object.hasOwn(LOADS, name) && LOADS[name]?.test(value)) {

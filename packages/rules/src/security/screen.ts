@@ -1,6 +1,9 @@
 import { emptyScan, type Role, roleByName, scanFile } from './scan-file.ts';
 
-/** Each is a mark of `screenFile`, by its index, with the roles for which it stands in. */
+/**
+ * `screenFile` returns an index into this list, because its result has to fit one byte of shared memory. A file that is
+ * clean in the first role of an entry is also clean in the entry's other roles, which are scanned less strictly.
+ */
 const CLEARED: readonly (readonly Role[])[] = [
   [],
   ['component', 'reference', 'document'],
@@ -10,8 +13,8 @@ const CLEARED: readonly (readonly Role[])[] = [
 ];
 
 /**
- * Runs the detectors on a file before its package has been read, under the role that its path suggests. It gives a small
- * number that marks the file as clean in that role, or 0. A wrong guess only means that the file is scanned again.
+ * Scans a file before its package has been read, guessing its role from its path. It returns 0 if the file has to be
+ * scanned again, and otherwise a mark for `clears`. A wrong guess costs only a second scan.
  */
 export function screenFile(path: string, bytes: Uint8Array): number {
   const named = roleByName(path);

@@ -26,7 +26,7 @@ function secretIn({ name, value: written, role }: Value): string | undefined {
   // The default of a reference ships like any other value.
   const value = written.replace(/\$\{\w+:-([^{}]{1,4096})\}/g, '$1');
   const matches = findSecrets(value);
-  // What stands in a URL is another rule's.
+  // security/url-credentials reports a secret inside a URL.
   if (role === 'url' || matches.some(({ by }) => by === 'url') || /^\w+:\/\/\S+$/.test(value)) {
     return matches.find(({ kind, doubt }) => kind === 'a Slack webhook' && !doubt && role !== 'url')?.kind;
   }

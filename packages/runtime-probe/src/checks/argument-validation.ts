@@ -3,11 +3,11 @@ import { asText } from '../as-text.ts';
 import { named } from '../session/paging.ts';
 import type { Trial } from '../session/trials.ts';
 import { BUDGETS, isReadOnly } from './call-plan.ts';
-import { auditedCall, type Calls, succeeded } from './calls.ts';
+import { auditedCall, type CallRecords, succeeded } from './calls.ts';
 import type { Lists } from './lists.ts';
 
 /** Calls a tool that worked once more, this time without the arguments that it requires. */
-export const missingArguments = (lists: Lists, records: Calls): Trial => ({
+export const missingArguments = (lists: Lists, records: CallRecords): Trial => ({
   check: 'argument-validation',
   provokes: { with: 'a call without its required arguments', severity: 'error' },
   async run(session) {

@@ -6,9 +6,9 @@ import { wantedInput } from '../session/call.ts';
 import type { Session } from '../session/session.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
-import { judgeResult } from './results.ts';
+import { checkResultShape } from './results.ts';
 
-export type Outcome = Pick<CallRecord, 'status' | 'reason'>;
+export type CallOutcome = Pick<CallRecord, 'status' | 'reason'>;
 
 /** About 25,000 tokens, past which Claude Code keeps a result from the model. */
 const RESULT_CHARACTERS = 100_000;
@@ -18,22 +18,22 @@ const SDK_OUTPUT_ERROR =
   /^(?:MCP error -\d+: )*(?:Output validation error|Invalid structured content for tool|Tool \S+ has an output schema but no structured)/;
 const SDK_RESULT_ERROR = /^(?:MCP error -\d+: )*Invalid tools\/call result/;
 
-export const notChecked = (reason: string): Outcome => ({ status: 'not-checked', reason });
+export const notChecked = (reason: string): CallOutcome => ({ status: 'not-checked', reason });
 
-/** Judges the answer to a call with made-up arguments. A refusal proves nothing either way. */
-export async function judgeCall(
+/** Checks the answer to a call with made-up arguments. A refusal proves nothing either way. */
+export async function checkCallReply(
   session: Session,
   method: string,
   label: string,
   reply: Reply,
   tool?: Tool,
-): Promise<Outcome> {
+): Promise<CallOutcome> {
   const { ledger, run } = session;
   const fail = (
     check: 'output-mismatch' | 'invalid-result' | 'input-required' | 'capability-not-served',
     message: string,
     detail?: readonly string[],
-  ): Outcome => {
+  ): CallOutcome => {
     ledger.fail(check, 'error', message, {
       subject: tool?.name,
       cause: check === 'capability-not-served' ? method : label,
@@ -56,7 +56,7 @@ export async function judgeCall(
         `The server lists what it does not serve: ${method} got ${session.describe(reply)}`,
       );
     }
-    if (reply.kind === 'result') await judgeResult(session, method, reply.result, label);
+    if (reply.kind === 'result') await checkResultShape(session, method, reply.result, label);
     return notChecked(`refused: ${reply.kind === 'error' ? session.describe(reply) : run.quote(words)}`);
   }
 
@@ -70,10 +70,10 @@ export async function judgeCall(
       `The server answered ${label} by asking for ${run.quote(wanted)}, which the client did not offer`,
     );
   }
-  if (!(await judgeResult(session, method, result, label)))
+  if (!(await checkResultShape(session, method, result, label)))
     return { status: 'fail', reason: 'its result is malformed' };
   if (!tool) return { status: 'pass' };
-  judgeText(session, tool, label, result);
+  checkResultText(session, tool, label, result);
   if (tool.outputSchema === undefined || !applies('output-mismatch', run.transport, session.revision))
     return { status: 'pass' };
   if (result.structuredContent === undefined) {
@@ -92,7 +92,12 @@ export async function judgeCall(
   return fit.kind === 'fits' ? { status: 'pass' } : notChecked(run.quote(fit.reason));
 }
 
-function judgeText({ ledger, revision }: Session, { name: subject }: Tool, label: string, result: JsonObject): void {
+function checkResultText(
+  { ledger, revision }: Session,
+  { name: subject }: Tool,
+  label: string,
+  result: JsonObject,
+): void {
   const text = textOf(result);
   const structured = result.structuredContent === undefined ? undefined : JSON.stringify(result.structuredContent);
   const size = Math.max(text.length, structured?.length ?? 0);

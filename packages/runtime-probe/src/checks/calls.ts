@@ -5,11 +5,11 @@ import type { Session } from '../session/session.ts';
 import type { Observation } from '../types.ts';
 import type { Reply } from '../wire/transport.ts';
 import { BUDGETS, isReadOnly, type Planned, planCalls } from './call-plan.ts';
-import { judgeCall, notChecked, type Outcome } from './call-result.ts';
+import { type CallOutcome, checkCallReply, notChecked } from './call-result.ts';
 import { stringsIn, textOf } from './content.ts';
 import type { Lists } from './lists.ts';
 
-export type Calls = Observation['calls'][number][];
+export type CallRecords = Observation['calls'][number][];
 
 const KEPT_CHARACTERS = 200_000;
 const METHODS = { tool: 'tools/call', resource: 'resources/read', prompt: 'prompts/get' } as const;
@@ -19,14 +19,14 @@ const WATCHED = ['progress', 'client-capability', 'unrequested-log', 'input-requ
  * Makes the chosen calls one at a time, and adds a record of each to `records`. In a server's second era, only the
  * harmless calls that worked in the first are made again.
  */
-export async function makeCalls(session: Session, lists: Lists, records: Calls): Promise<void> {
+export async function makeCalls(session: Session, lists: Lists, records: CallRecords): Promise<void> {
   const { run, ledger } = session;
   const choice = run.options.calls ?? 'none';
   const budget = typeof choice === 'string' && choice !== 'none' ? BUDGETS[choice] : undefined;
   const timeoutMs = run.allowing(budget?.each ?? Infinity);
   const deadline = performance.now() + (budget ? Math.max(budget.total, run.allowing(budget.total)) : Infinity);
   let end: Interruption | undefined;
-  const attempt = async (planned: Planned): Promise<Outcome> => {
+  const attempt = async (planned: Planned): Promise<CallOutcome> => {
     if (planned.skip) return notChecked(planned.skip);
     if (end) return notChecked('the server had stopped');
     if (performance.now() > deadline) return notChecked('the time for calls ran out');
@@ -50,7 +50,11 @@ export async function makeCalls(session: Session, lists: Lists, records: Calls):
   if (end) throw end;
 }
 
-async function makeCall(session: Session, planned: Planned, timeoutMs: number): Promise<Outcome & { text?: string }> {
+async function makeCall(
+  session: Session,
+  planned: Planned,
+  timeoutMs: number,
+): Promise<CallOutcome & { text?: string }> {
   const { run, ledger } = session;
   const { kind, name, tool } = planned;
   // A server that is still at work on an earlier call would have that work put down to this one.
@@ -59,7 +63,7 @@ async function makeCall(session: Session, planned: Planned, timeoutMs: number): 
   const progress = watchProgress(session, label);
   const params = { ...planned.params(), _meta: progress.meta };
   const reply = await auditedCall(session, planned, params, timeoutMs).finally(progress.stop);
-  const outcome = await judgeCall(session, METHODS[kind], label, reply, tool);
+  const outcome = await checkCallReply(session, METHODS[kind], label, reply, tool);
   if (reply.kind === 'silent') return outcome;
   // A server that dies right after its reply died of this call, and not of the next.
   if (run.transport === 'stdio' && !session.busy) await session.fence();
@@ -88,7 +92,7 @@ export async function auditedCall(
   } finally {
     const args = params.arguments ?? {};
     const result = reply?.kind === 'result' ? reply.result : undefined;
-    // Without a log, the hashing is spared.
+    // The hash is needed only for the audit log.
     const evidence = audit !== NO_AUDIT && {
       argsDigest: digestOf(args),
       resultDigest: result && digestOf(result),

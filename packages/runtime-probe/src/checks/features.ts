@@ -7,7 +7,7 @@ import { inconclusive, type Trial } from '../session/trials.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
 import type { Lists } from './lists.ts';
-import { judgeResult } from './results.ts';
+import { checkResultShape } from './results.ts';
 
 const NO_SUCH_NAME = 'plugproof_absent';
 
@@ -122,7 +122,7 @@ export const completion = (lists: Lists, mayCall: boolean): Trial => ({
       const message = 'The server completes arguments without declaring the completions capability';
       ledger.fail('undeclared-capability', 'warning', message, { cause: 'completions' });
     }
-    await judgeResult(session, 'completion/complete', reply.result);
+    await checkResultShape(session, 'completion/complete', reply.result);
     ledger.pass('completion');
   },
 });

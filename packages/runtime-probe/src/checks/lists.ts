@@ -5,7 +5,7 @@ import { LIST_METHODS, type ListName, type Paged, readPages } from '../session/p
 import { FEATURES, type Session } from '../session/session.ts';
 import { inconclusive, type Trial } from '../session/trials.ts';
 import type { Reply } from '../wire/transport.ts';
-import { judgeResult } from './results.ts';
+import { checkResultShape } from './results.ts';
 
 export type Lists = Record<ListName, readonly JsonObject[]>;
 
@@ -25,11 +25,11 @@ export async function readDeclared(session: Session, lists: Lists): Promise<void
     if (!paged || paged instanceof Interruption) continue;
     read.set(name, paged);
     lists[name] = paged.items;
-    await judgePages(session, name, paged);
+    await checkPages(session, name, paged);
   }
   const end = outcomes.find((outcome) => outcome instanceof Interruption);
   if (end) throw end;
-  for (const [name, { refused }] of read) if (refused) judgeRefusal(session, name, refused, read);
+  for (const [name, { refused }] of read) if (refused) checkListRefusal(session, name, refused, read);
   ledger.skip('capability-not-served', 'it declares no tools, prompts or resources');
   ledger.skip('endless-paging', 'it lists nothing');
 }
@@ -38,14 +38,14 @@ export async function readDeclared(session: Session, lists: Lists): Promise<void
 const readOne = async (session: Session, name: ListName): Promise<Paged> =>
   readPages(session, name, name === 'resourceTemplates' ? await session.ask(LIST_METHODS[name]) : undefined);
 
-async function judgePages(session: Session, name: ListName, { pages, unfinished }: Paged): Promise<void> {
+async function checkPages(session: Session, name: ListName, { pages, unfinished }: Paged): Promise<void> {
   const { ledger } = session;
   const method = LIST_METHODS[name];
   if (pages.length === 0) return;
   // A server that answers `{}` to whatever it does not know is reported for that.
   if (name === 'resourceTemplates' && Object.keys(pages[0] ?? {}).length === 0) return;
   ledger.pass('capability-not-served');
-  for (const page of pages) await judgeResult(session, method, page);
+  for (const page of pages) await checkResultShape(session, method, page);
   if (featureOf(name) === 'resources') ledger.pass('resource-shape');
   if (unfinished) {
     ledger.fail('endless-paging', 'error', `${method} ${unfinished}`, { subject: method });
@@ -56,7 +56,7 @@ async function judgePages(session: Session, name: ListName, { pages, unfinished 
   }
 }
 
-function judgeRefusal(session: Session, name: ListName, reply: Reply, read: ReadonlyMap<ListName, Paged>): void {
+function checkListRefusal(session: Session, name: ListName, reply: Reply, read: ReadonlyMap<ListName, Paged>): void {
   const { ledger } = session;
   const method = LIST_METHODS[name];
   const got = `got ${session.describe(reply)}`;
@@ -92,7 +92,7 @@ export const undeclaredLists = (lists: Lists): Trial => ({
       if (!Array.isArray(served) || served.length === 0) return;
       const paged = await readPages(session, name, reply);
       lists[name] = paged.items;
-      await judgePages(session, name, paged);
+      await checkPages(session, name, paged);
       const message = `The server serves ${name} without declaring the capability, so clients do not ask for them`;
       ledger.fail('undeclared-capability', 'error', message, { subject: LIST_METHODS[name] });
     };

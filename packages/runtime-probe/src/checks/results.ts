@@ -21,8 +21,13 @@ const OWNERS: readonly (readonly [RegExp, CheckId | undefined])[] = [
 /** A result of a few kilobytes cannot take long, so it is spared the cost of a watchdog. */
 const isLong = (result: JsonObject) => Object.values(result).some((part) => Array.isArray(part) && part.length > 500);
 
-/** Holds a result against its revision's schema. False when a client would reject it. */
-export async function judgeResult(session: Session, method: string, result: JsonObject, of?: string): Promise<boolean> {
+/** Validates a result against its revision's schema. False when a client would reject it. */
+export async function checkResultShape(
+  session: Session,
+  method: string,
+  result: JsonObject,
+  of?: string,
+): Promise<boolean> {
   const { ledger, run, revision } = session;
   const validate = (await loadValidators()).results[`${revision} ${method}`];
   const valid = validate && (isLong(result) ? bounded(() => validate(result)) : validate(result));
@@ -30,7 +35,7 @@ export async function judgeResult(session: Session, method: string, result: Json
   else ledger.pass('invalid-result');
 
   let first: { message: string; check: CheckId } | undefined;
-  for (const error of valid === false ? (validate?.errors ?? []).slice(0, 2000).filter(isTelling) : []) {
+  for (const error of valid === false ? (validate?.errors ?? []).slice(0, 2000).filter(isWorthReporting) : []) {
     const pointer = pointerOf(error);
     const owner = OWNERS.find(([pattern]) => pattern.test(pointer));
     const check = owner ? owner[1] : 'invalid-result';
@@ -49,7 +54,7 @@ export async function judgeResult(session: Session, method: string, result: Json
 }
 
 /** Leaves out "the branch failed", and the two alternatives of resource contents, which are reported as one. */
-const isTelling = (error: SchemaError, index: number, all: readonly SchemaError[]): boolean => {
+const isWorthReporting = (error: SchemaError, index: number, all: readonly SchemaError[]): boolean => {
   const alternative = /\/(?:text|blob)$/.test(pointerOf(error));
   const parent = pointerOf(error).replace(/\/[^/]*$/, '');
   const summed = all.slice(index, index + 3).some((next) => next.keyword === 'anyOf' && next.instancePath === parent);

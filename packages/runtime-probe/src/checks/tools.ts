@@ -6,8 +6,8 @@ import type { Session } from '../session/session.ts';
 
 const ABOUT_TOOLS = ['tool-name', 'input-schema', 'invalid-schema', 'output-shape', 'header-annotation'] as const;
 
-/** Judges the definitions of the tools, beyond the shape of the list that they came in. */
-export async function judgeTools(session: Session, tools: readonly Tool[]): Promise<void> {
+/** Checks the definitions of the tools, beyond the shape of the list that they came in. */
+export async function checkTools(session: Session, tools: readonly Tool[]): Promise<void> {
   const { ledger, run } = session;
   const seen = new Set<string>();
   for (const tool of tools) {
@@ -21,7 +21,7 @@ export async function judgeTools(session: Session, tools: readonly Tool[]): Prom
     seen.add(subject);
     for (const key of ['inputSchema', 'outputSchema'] as const) {
       const schema = tool[key];
-      if (isObject(schema)) await judgeSchema(session, subject, `${label}: ${key}`, schema);
+      if (isObject(schema)) await checkToolSchema(session, subject, `${label}: ${key}`, schema);
     }
     const problem = session.modern ? headerAnnotations(tool.inputSchema).problem : undefined;
     // Only HTTP clients must drop such a tool.
@@ -34,7 +34,7 @@ export async function judgeTools(session: Session, tools: readonly Tool[]): Prom
   }
 }
 
-async function judgeSchema(session: Session, subject: string, label: string, schema: JsonObject): Promise<void> {
+async function checkToolSchema(session: Session, subject: string, label: string, schema: JsonObject): Promise<void> {
   const { ledger, run } = session;
   const { draft07, draft2020 } = await loadValidators();
   const declared = typeof schema.$schema === 'string' ? schema.$schema : undefined;

@@ -25,6 +25,7 @@ export interface Fetched {
  */
 export async function guardedFetch(url: string, options: FetchOptions = {}): Promise<Fetched> {
   const { maxBytes = LIMITS.documentBytes, timeoutMs = 60_000 } = options;
+  // This function is in the package's entry, and a stdio probe must not load Node's HTTP stack through it.
   const { Guard, readBody, shownUrl } = await import('./guard.ts');
   const guard = new Guard(url, options);
   const name = shownUrl(guard.home);

@@ -169,7 +169,7 @@ export class StreamableTransport implements Transport {
     const text = body?.toString().trim() ?? '';
     if (/"jsonrpc"/.test(text) && /"(?:result|error)"/.test(text)) this.receiver.repliedToNotification(text);
     else if (response.status !== 202) {
-      // Clients bear with another status, but not all with a body that is no message.
+      // Clients tolerate another status, but not all with a body that is no message.
       const message = `A notification got HTTP ${response.status}${text ? ' with a body' : ''}, not an empty 202`;
       this.ledger.fail('http-reply', text ? 'error' : 'warning', message, { cause: 'notification' });
     }

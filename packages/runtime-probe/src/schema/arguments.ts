@@ -23,7 +23,7 @@ const BY_FORMAT: Readonly<Record<string, string>> = {
 /** Values that one tool's arguments may hold, and characters in one of them. */
 const MOST = 1000;
 
-interface Walk {
+interface ArgumentWalk {
   readonly root: unknown;
   left: number;
 }
@@ -38,7 +38,7 @@ const numberOf = (value: unknown): number | undefined => (typeof value === 'numb
 const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
-function make(given: unknown, walk: Walk, depth: number): unknown {
+function make(given: unknown, walk: ArgumentWalk, depth: number): unknown {
   if (walk.left-- <= 0 || depth > 16) return null;
   const schema = flatten(given, walk);
   if ('const' in schema) return schema.const;
@@ -57,7 +57,7 @@ function make(given: unknown, walk: Walk, depth: number): unknown {
 }
 
 /** Merges in a local `$ref`, every `allOf` and the first alternative that is not null. */
-function flatten(given: unknown, walk: Walk, depth = 0): JsonObject {
+function flatten(given: unknown, walk: ArgumentWalk, depth = 0): JsonObject {
   const { $ref, allOf, anyOf, oneOf, ...own } = objectOf(given);
   if (walk.left-- <= 0 || depth > 16) return own;
   const target = typeof $ref === 'string' && $ref.startsWith('#') ? valueAt(walk.root, $ref.slice(1)) : undefined;
@@ -75,7 +75,7 @@ function flatten(given: unknown, walk: Walk, depth = 0): JsonObject {
   return merged;
 }
 
-function makeArray(schema: JsonObject, walk: Walk, depth: number): unknown[] {
+function makeArray(schema: JsonObject, walk: ArgumentWalk, depth: number): unknown[] {
   const tuple = listOf(schema.prefixItems ?? schema.items);
   // One item exercises more of a tool than none, but a recursive schema has to end.
   const wanted = Math.max(numberOf(schema.minItems) ?? 0, tuple.length || Number(depth < 4));

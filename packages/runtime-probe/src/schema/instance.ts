@@ -12,7 +12,7 @@ export type Fit =
 const WRAPPERS = /^(?:properties|items|prefixItems|\$ref|allOf|if|false)$/;
 
 /**
- * Holds a value against a schema that a server supplied. It uses an interpreter, which loads much faster than a
+ * Validates a value against a schema that a server supplied. It uses an interpreter, which loads much faster than a
  * compiler, makes no code of the server's text and fetches nothing.
  */
 export async function fits(schema: unknown, value: unknown): Promise<Fit> {

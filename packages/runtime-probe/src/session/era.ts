@@ -11,7 +11,7 @@ export interface Era {
   session: Session;
   /** A fresh connection with no handshake. Absent for a bare pair of streams. */
   readonly connect?: (ledger: Ledger) => Promise<Peer>;
-  /** It died or went deaf on something that it did not know, so it is sent nothing more of the kind. */
+  /** The server crashed or stopped answering on unexpected input, so it is sent no more such input. */
   fragile?: boolean;
   /** The check whose trial ended it. */
   diedOf?: CheckId;
@@ -24,5 +24,5 @@ export interface Era {
   finish?(session: Session): Promise<void>;
 }
 
-/** Yields each era of a server when the one before is done with. */
+/** Yields the eras of a server one at a time. The next is opened only when the last has been examined. */
 export type Eras = AsyncGenerator<Era, void>;

@@ -75,7 +75,7 @@ export class Session {
     await this.demand(this.fenceMethod);
   }
 
-  /** A call that was given up on may hold the server's only thread. Once it is seen to, nothing more is waited for. */
+  /** A call that was given up on may hold the server's only thread. Once that is seen, the probe stops waiting for it. */
   async isFree(): Promise<boolean> {
     if (!this.busy || this.stuck) return !this.stuck;
     const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(5000) });

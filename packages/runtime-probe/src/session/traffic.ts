@@ -7,7 +7,7 @@ import type { Session } from './session.ts';
 const CLIENT_FEATURES = /^(?:roots\/list|sampling\/createMessage|elicitation\/create)$/;
 const MAY_ASK_FOR_INPUT = /^(?:tools\/call|prompts\/get|resources\/read)$/;
 
-/** Judges what a server sends before its reply to `initialize`. */
+/** Checks what a server sends before its reply to `initialize`. */
 export function watchOpening(peer: Peer): void {
   peer.listeners.add((method, _params, isRequest) => {
     if (!isRequest || method === 'ping' || peer.stage !== 'opening') return;
@@ -19,7 +19,7 @@ export function watchOpening(peer: Peer): void {
   });
 }
 
-/** Judges the requests and log messages that a server sends of its own accord. */
+/** Checks the requests and log messages that a server sends of its own accord. */
 export function watchTraffic(session: Session): void {
   const { peer, ledger, modern, run } = session;
   peer.listeners.add((method, _params, isRequest) => {

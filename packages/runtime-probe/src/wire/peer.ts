@@ -11,7 +11,7 @@ export interface RequestOptions {
   readonly timeoutMs?: number;
 }
 
-/** What was last sent decides what a reply without an id can be an answer to. */
+/** The kind of message that was last sent, which tells what a reply without an id may be answering. */
 export type Stage = 'opening' | 'notified' | 'requests' | 'invalid' | 'closing';
 
 interface Pending {
@@ -133,7 +133,7 @@ export class Peer implements Receiver {
       this.settle(id, { kind: 'unusable' });
       return;
     }
-    // Whose reply it was shows only by who is still waiting once the others have had theirs.
+    // The request that it answers is the one that is still waiting when all the others have their replies.
     const waiting = [...this.pending.keys()];
     const giveUp = () => {
       for (const unanswered of waiting) this.settle(unanswered, { kind: 'unusable' });
@@ -223,7 +223,7 @@ export class Peer implements Receiver {
     }
   }
 
-  /** No client gets past a handshake whose replies it cannot place. */
+  /** No client can finish a handshake whose replies it cannot match to its requests. */
   private abandonOpening(): void {
     if (this.stage !== 'opening') return;
     this.lose(new Interruption('protocol', 'its replies lack the ids of the requests', this.transport.connection));

@@ -1,7 +1,7 @@
 import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
 import { combineBehaviour } from '@plugproof/core/internal';
 import { SCRATCH, steady } from '../identity.ts';
-import { type Compared, type Gap, together } from './pairs.ts';
+import { type Compared, type Gap, mergeCompared } from './pairs.ts';
 
 interface Act {
   /** The same for the same act on another day or machine. */
@@ -124,5 +124,5 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
         ),
     };
   });
-  return together(parts);
+  return mergeCompared(parts);
 }

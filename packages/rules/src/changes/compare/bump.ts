@@ -11,7 +11,7 @@ const read = (version = ''): SemVer | null => parse(version, { loose: true }) ??
 const isDate = ({ major }: SemVer): boolean => /^20\d\d(\d\d){0,2}$/.test(String(major));
 
 /** The bump that the changes need, and whether going from one version to the other makes it. */
-export function judgeBump(
+export function assessBump(
   items: readonly Change[],
   from?: string,
   to?: string,
@@ -22,7 +22,7 @@ export function judgeBump(
   const [old, next] = [read(from), read(to)];
   if (!old || !next) return { needs };
   if (isDate(old)) return { needs, announced: next.compare(old) < 0 ? false : undefined };
-  // A pre-release promises nothing to the next one.
+  // Semantic versioning allows any change after a pre-release.
   if (old.prerelease.length > 0) return { needs, announced: next.compare(old) > 0 };
   const needsVersion = leastVersion(old, needs) ?? from;
   return { needs, needsVersion, announced: next.compareMain(needsVersion) >= 0 };

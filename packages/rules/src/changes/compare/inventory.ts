@@ -1,5 +1,5 @@
 import type { Change, Inventory } from '@plugproof/core';
-import { type Compared, comings, pairUp } from './pairs.ts';
+import { addedAndRemoved, type Compared, pairUp } from './pairs.ts';
 
 type Entry = readonly [name: string, value: string];
 
@@ -13,7 +13,7 @@ export function compareInventories(old: Inventory | undefined, next: Inventory |
     hooks.map((hook): Entry => [hook.split(': ', 1)[0] ?? hook, hook.replace(/^.*?: /s, '')]);
   return {
     items: [
-      ...comings('skill', pairUp(old.skills, next.skills, String), String),
+      ...addedAndRemoved('skill', pairUp(old.skills, next.skills, String), String),
       ...compareCommands('hook', hooksOf(old), hooksOf(next)),
       ...compareCommands('install-script', Object.entries(old.installScripts), Object.entries(next.installScripts)),
       ...compareEntries('dependency', Object.entries(old.dependencies), Object.entries(next.dependencies)),

@@ -1,5 +1,5 @@
 import { type Change, isObject, type Prompt, type Resource } from '@plugproof/core';
-import { type Compared, comings, pairUp } from './pairs.ts';
+import { addedAndRemoved, type Compared, pairUp } from './pairs.ts';
 import { compareSchemas } from './schema.ts';
 import { needsOf } from './tools.ts';
 import { listOf, reworded, shown } from './values.ts';
@@ -28,7 +28,7 @@ export function comparePrompts(before: readonly Prompt[], after: readonly Prompt
     ),
     ...descriptionChange('prompt', next.name, old.description, next.description),
   ]);
-  return { items: [...comings('prompt', paired, (prompt) => prompt.name), ...changed] };
+  return { items: [...addedAndRemoved('prompt', paired, (prompt) => prompt.name), ...changed] };
 }
 
 export function compareResources(before: readonly Resource[], after: readonly Resource[]): Partial<Compared> {
@@ -42,5 +42,5 @@ export function compareResources(before: readonly Resource[], after: readonly Re
       ...descriptionChange('resource', name, old.description, description),
     ];
   });
-  return { items: [...comings('resource', paired, (resource) => resource.uri), ...changed] };
+  return { items: [...addedAndRemoved('resource', paired, (resource) => resource.uri), ...changed] };
 }

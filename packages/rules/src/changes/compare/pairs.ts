@@ -8,7 +8,7 @@ export interface Compared {
   readonly gaps: readonly Gap[];
 }
 
-export const together = (parts: readonly Partial<Compared>[]): Compared => ({
+export const mergeCompared = (parts: readonly Partial<Compared>[]): Compared => ({
   items: parts.flatMap((part) => part.items ?? []),
   gaps: parts.flatMap((part) => part.gaps ?? []),
 });
@@ -19,7 +19,7 @@ export interface Paired<T> {
   readonly added: readonly T[];
 }
 
-/** Pairs the items of two lists by each key in turn. An item without a key sits that round out. */
+/** Pairs the items of two lists by each key in turn. An item that lacks a key is left for the next key. */
 export function pairUp<T>(
   before: readonly T[],
   after: readonly T[],
@@ -46,8 +46,8 @@ export function pairUp<T>(
   return { both, removed, added };
 }
 
-/** Something that users can name: taking it away breaks them, and adding it is a feature. */
-export const comings = <T>(
+/** For things that users call by name, such as tools. Removing one is a breaking change, and adding one is a feature. */
+export const addedAndRemoved = <T>(
   subject: Change['subject'],
   { removed, added }: Paired<T>,
   nameOf: (item: T) => string,

@@ -60,7 +60,7 @@ function mergeValues(forms: readonly JsonObject[]): JsonObject[] {
   return merged;
 }
 
-/** Whether the type of one form takes in the other's. */
+/** Whether the type of one form admits every value of the other's type. */
 export const covers = (wide: JsonObject, narrow: JsonObject): boolean =>
   wide.type === undefined || wide.type === narrow.type || (wide.type === 'number' && narrow.type === 'integer');
 

@@ -6,12 +6,12 @@ import { canonical, listOf, reworded, shown } from './values.ts';
 export type SchemaChange = Pick<Change, 'kind' | 'detail' | 'before' | 'after'>;
 
 /** Callers send an input, so it may only widen. They read an output, so it may only narrow. */
-type Role = 'input' | 'output';
+type SchemaRole = 'input' | 'output';
 
-interface Walk {
-  readonly role: Role;
+interface SchemaWalk {
+  readonly role: SchemaRole;
   readonly roots: readonly [unknown, unknown];
-  /** The pairs on the way down, which ends a recursive schema. */
+  /** The pairs of schemas that are being compared further up. Meeting one again stops a recursive schema. */
   readonly above: readonly (readonly [unknown, unknown])[];
   spend(): void;
 }
@@ -20,7 +20,7 @@ const MAX_STEPS = 50_000;
 class TooLarge extends Error {}
 
 /** The differences that a caller can notice, or `undefined` if the schemas branch too much to tell. */
-export function compareSchemas(old: unknown, next: unknown, role: Role): SchemaChange[] | undefined {
+export function compareSchemas(old: unknown, next: unknown, role: SchemaRole): SchemaChange[] | undefined {
   if (canonical(old) === canonical(next)) return [];
   let steps = 0;
   const spend = () => {
@@ -34,10 +34,10 @@ export function compareSchemas(old: unknown, next: unknown, role: Role): SchemaC
   }
 }
 
-const nameOf = (path: string, { role }: Walk): string =>
+const nameOf = (path: string, { role }: SchemaWalk): string =>
   role === 'input' ? (path ? `argument ${path}` : 'arguments') : path ? `result field ${path}` : 'result';
 
-function judged([direction, detail]: Shift, path: string, walk: Walk): SchemaChange {
+function toSchemaChange([direction, detail]: Shift, path: string, walk: SchemaWalk): SchemaChange {
   const breaks = direction === (walk.role === 'input' ? 'narrower' : 'wider');
   return {
     kind: direction === 'other' ? 'changed' : breaks ? 'breaking' : 'compatible',
@@ -45,7 +45,7 @@ function judged([direction, detail]: Shift, path: string, walk: Walk): SchemaCha
   };
 }
 
-function compare(oldSchema: unknown, nextSchema: unknown, path: string, outer: Walk): SchemaChange[] {
+function compare(oldSchema: unknown, nextSchema: unknown, path: string, outer: SchemaWalk): SchemaChange[] {
   if (outer.above.some(([a, b]) => a === oldSchema && b === nextSchema)) return [];
   if (outer.above.length > LIMITS.nesting) throw new TooLarge();
   const walk = { ...outer, above: [...outer.above, [oldSchema, nextSchema] as const] };
@@ -54,17 +54,19 @@ function compare(oldSchema: unknown, nextSchema: unknown, path: string, outer: W
   const defaulted = canonical(old.default) !== canonical(next.default);
   return [
     ...(wording ? [{ kind: 'wording', detail: nameOf(path, walk), ...wording } as const] : []),
-    ...(defaulted ? [judged(['other', `default ${shown(old.default)} → ${shown(next.default)}`], path, walk)] : []),
+    ...(defaulted
+      ? [toSchemaChange(['other', `default ${shown(old.default)} → ${shown(next.default)}`], path, walk)]
+      : []),
     ...compareForms(formsOf(old, walk.roots[0], walk.spend), formsOf(next, walk.roots[1], walk.spend), path, walk),
   ];
 }
 
-/** Each form that callers rely on is held against the form on the other side that suits it best. */
+/** Compares each alternative that callers rely on with the closest alternative in the other release. */
 function compareForms(
   old: readonly JsonObject[],
   next: readonly JsonObject[],
   path: string,
-  walk: Walk,
+  walk: SchemaWalk,
 ): SchemaChange[] {
   const input = walk.role === 'input';
   const [relied, offered] = input ? [old, next] : [next, old];
@@ -99,9 +101,9 @@ function compareForms(
   return [{ kind: stranded ? 'breaking' : 'compatible', detail: `${nameOf(path, walk)}: ${detail}` }, ...changes];
 }
 
-function compareForm(old: JsonObject, next: JsonObject, path: string, walk: Walk): SchemaChange[] {
+function compareForm(old: JsonObject, next: JsonObject, path: string, walk: SchemaWalk): SchemaChange[] {
   walk.spend();
-  const limits = Array.from(compareLimits(old, next), (shift) => judged(shift, path, walk));
+  const limits = Array.from(compareLimits(old, next), (shift) => toSchemaChange(shift, path, walk));
   if (
     old.type !== next.type &&
     (old.type === undefined || next.type === undefined) &&
@@ -111,7 +113,7 @@ function compareForm(old: JsonObject, next: JsonObject, path: string, walk: Walk
   return [...limits, ...compareProperties(old, next, path, walk), ...compareItems(old, next, path, walk)];
 }
 
-function compareItems(old: JsonObject, next: JsonObject, path: string, walk: Walk): SchemaChange[] {
+function compareItems(old: JsonObject, next: JsonObject, path: string, walk: SchemaWalk): SchemaChange[] {
   const [before, after] = [listOf(old.prefixItems ?? old.items), listOf(next.prefixItems ?? next.items)];
   const tuple = before.length > after.length ? before : after;
   const places = tuple.flatMap((_, index) => compare(before[index], after[index], `${path}[${index}]`, walk));
@@ -120,7 +122,7 @@ function compareItems(old: JsonObject, next: JsonObject, path: string, walk: Wal
     : places;
 }
 
-function compareProperties(old: JsonObject, next: JsonObject, path: string, walk: Walk): SchemaChange[] {
+function compareProperties(old: JsonObject, next: JsonObject, path: string, walk: SchemaWalk): SchemaChange[] {
   const [before, after] = [old, next].map(
     ({ properties }) => new Map(Object.entries(isObject(properties) ? properties : {})),
   ) as [Map<string, unknown>, Map<string, unknown>];
@@ -144,9 +146,9 @@ function compareProperties(old: JsonObject, next: JsonObject, path: string, walk
       ];
     }
     return [
-      ...(demanded ? [judged(['narrower', 'now required'], inner, walk)] : []),
+      ...(demanded ? [toSchemaChange(['narrower', 'now required'], inner, walk)] : []),
       ...(wasRequired.has(name) && !isRequired.has(name) && !filled
-        ? [judged(['wider', 'now optional'], inner, walk)]
+        ? [toSchemaChange(['wider', 'now optional'], inner, walk)]
         : []),
       ...compare(before.get(name), after.get(name), inner, walk),
     ];

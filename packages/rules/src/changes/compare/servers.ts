@@ -1,7 +1,7 @@
 import type { Change, ScorecardRow, ServerReport } from '@plugproof/core';
 import { compareBehaviour } from './behaviour.ts';
 import { comparePrompts, compareResources } from './listings.ts';
-import { type Compared, comings, type Paired, pairUp, together } from './pairs.ts';
+import { addedAndRemoved, type Compared, mergeCompared, type Paired, pairUp } from './pairs.ts';
 import { compareTools } from './tools.ts';
 import { reworded } from './values.ts';
 
@@ -30,19 +30,19 @@ export function pairServers(before: readonly ServerReport[], after: readonly Ser
   );
 }
 
-/** `alike` says that both were read from the same kind of package, so that their servers' names mean the same. */
+/** `sameFormat` says that both were read from the same kind of package, so that their servers' names mean the same. */
 export function compareServers(
   before: readonly ServerReport[],
   after: readonly ServerReport[],
-  alike: boolean,
+  sameFormat: boolean,
 ): Compared {
   const { both, removed, added } = pairServers(before, after);
   const missingFrom = (list: readonly ServerReport[]) => (server: ServerReport) =>
     !list.some(({ name }) => name === server.name);
   const unpaired = { both, removed: removed.filter(missingFrom(after)), added: added.filter(missingFrom(before)) };
-  const renamed = both.filter(([old, next]) => alike && old.name !== next.name);
-  return together([
-    { items: comings('server', unpaired, (server) => server.name) },
+  const renamed = both.filter(([old, next]) => sameFormat && old.name !== next.name);
+  return mergeCompared([
+    { items: addedAndRemoved('server', unpaired, (server) => server.name) },
     {
       items: renamed.map(([old, next]) => ({
         subject: 'server',
@@ -53,7 +53,7 @@ export function compareServers(
       })),
     },
     ...[...both, ...unpaired.added.map((next) => [undefined, next] as const)].map(([old, next]) => {
-      const { items, gaps } = old ? compareServer(old, next, alike) : arrival(next);
+      const { items, gaps } = old ? compareServer(old, next, sameFormat) : compareNewServer(next);
       return {
         items: items.map((item) => ({ ...item, server: next.name })),
         gaps: gaps.map((gap) =>
@@ -64,8 +64,8 @@ export function compareServers(
   ]);
 }
 
-/** All that a new server does is new. */
-function arrival(next: ServerReport): Compared {
+/** A new server is compared with one that did nothing, so all its behaviour counts as new. */
+function compareNewServer(next: ServerReport): Compared {
   const idle = next.behaviour && {
     ...next.behaviour,
     network: [],
@@ -76,17 +76,17 @@ function arrival(next: ServerReport): Compared {
     truncated: false,
   };
   const acts = idle ? compareBehaviour({ ...next, behaviour: idle }, next) : {};
-  return together([{ items: newEndpoint(undefined, next) }, acts]);
+  return mergeCompared([{ items: newEndpoint(undefined, next) }, acts]);
 }
 
-function compareServer(old: ServerReport, next: ServerReport, alike: boolean): Compared {
-  const launch = { items: alike ? [...newEndpoint(old, next), ...compareCommands(old, next)] : [] };
+function compareServer(old: ServerReport, next: ServerReport, sameFormat: boolean): Compared {
+  const launch = { items: sameFormat ? [...newEndpoint(old, next), ...compareCommands(old, next)] : [] };
   const unprobed = [old, next].filter((server) => server.outcome !== 'probed');
   if (unprobed.length > 0) {
     const side = unprobed.length > 1 ? 'either release' : unprobed[0] === old ? 'the old release' : 'the new release';
     const required = [old, next].some((server) => server.outcome !== 'not-started');
     const reason = `the server was not probed in ${side}${unprobed[0]?.reason ? ` (${unprobed[0].reason})` : ''}`;
-    return together([
+    return mergeCompared([
       launch,
       { gaps: [{ what: 'changes in tools and behaviour', reason, required: required || undefined }] },
     ]);
@@ -103,7 +103,7 @@ function compareServer(old: ServerReport, next: ServerReport, alike: boolean): C
     ? [{ subject: 'instructions', name: next.name, kind: 'wording', needs: 'patch', ...text }]
     : [];
   const behaviour = old.url && next.url && !next.sandbox ? {} : compareBehaviour(old, next);
-  return together([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, behaviour]);
+  return mergeCompared([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, behaviour]);
 }
 
 /** A list is whole if it passed, was not offered, or failed only for a fault in one of its entries. */
@@ -148,7 +148,7 @@ function compareRevisions({ protocolVersions: old }: ServerReport, { protocolVer
       : [];
   const newest = old.toSorted().at(-1) ?? '';
   const added = next.filter((revision) => revision > newest);
-  return comings('protocol', { both: [], removed: dropped, added }, (revision) => revision).map((change) =>
+  return addedAndRemoved('protocol', { both: [], removed: dropped, added }, (revision) => revision).map((change) =>
     change.kind === 'added' ? { ...change, needs: 'patch' } : change,
   );
 }

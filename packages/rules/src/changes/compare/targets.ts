@@ -1,19 +1,19 @@
 import { type Changes, compareText, type TargetReport } from '@plugproof/core';
 import { identityOf } from '../identity.ts';
-import { judgeBump } from './bump.ts';
+import { assessBump } from './bump.ts';
 import { compareFindings, type Release } from './findings.ts';
 import { compareInventories } from './inventory.ts';
-import { type Paired, pairUp, together } from './pairs.ts';
+import { mergeCompared, type Paired, pairUp } from './pairs.ts';
 import { compareServers } from './servers.ts';
 import { canonical } from './values.ts';
 
-/** A bare command or URL has no manifest, so its server's own word stands in. */
+/** A bare command or URL has no manifest, so the version that its server reports is used. */
 function versionOf({ version, servers }: TargetReport): string | undefined {
   const said = servers.length === 1 ? servers[0]?.serverInfo?.version : undefined;
   return version ?? (typeof said === 'string' ? said : undefined);
 }
 
-/** Which target of an old report is which of a new one. */
+/** Matches the targets of an old report with those of a new one. */
 export function pairTargets(before: readonly TargetReport[], after: readonly TargetReport[]): Paired<TargetReport> {
   const only = before.length === 1 && after.length === 1;
   return pairUp(
@@ -28,12 +28,12 @@ export function pairTargets(before: readonly TargetReport[], after: readonly Tar
 
 /** What changed between two releases of one package. What only one side looked at is never added or removed. */
 export function compareTargets(old: Release, next: Release): Changes {
-  const alike = old.target.formats.some((format) => next.target.formats.includes(format));
-  const compared = together([
-    compareServers(old.target.servers, next.target.servers, alike),
+  const sameFormat = old.target.formats.some((format) => next.target.formats.includes(format));
+  const compared = mergeCompared([
+    compareServers(old.target.servers, next.target.servers, sameFormat),
     compareInventories(old.target.inventory, next.target.inventory),
   ]);
-  // Hosts that start one server differently show each of its changes again.
+  // A server has one entry for each way in which hosts start it, so the same change can come several times.
   const once = <T>(list: readonly T[], keyOf: (item: T) => unknown = canonical) => [
     ...new Map(list.map((item) => [keyOf(item), item])).values(),
   ];
@@ -45,7 +45,7 @@ export function compareTargets(old: Release, next: Release): Changes {
   return {
     from,
     to,
-    ...judgeBump(items, from, to),
+    ...assessBump(items, from, to),
     items,
     ...compareFindings(old, next),
     notCompared: once(compared.gaps),

@@ -1,5 +1,5 @@
 import { type Change, isObject, type Tool } from '@plugproof/core';
-import { type Compared, comings, pairUp, together } from './pairs.ts';
+import { addedAndRemoved, type Compared, mergeCompared, pairUp } from './pairs.ts';
 import { compareSchemas, type SchemaChange } from './schema.ts';
 import { canonical, reworded, shown } from './values.ts';
 
@@ -17,11 +17,11 @@ export function compareTools(before: readonly Tool[], after: readonly Tool[]): C
         ? canonical(inputSchema)
         : undefined,
   ).both;
-  const items = comings('tool', paired, (tool) => tool.name).map((change) => {
-    const heir = change.kind === 'removed' && renames.find(([old]) => old.name === change.name)?.[1];
-    return heir ? { ...change, detail: `probably renamed to ${heir.name}` } : change;
+  const items = addedAndRemoved('tool', paired, (tool) => tool.name).map((change) => {
+    const successor = change.kind === 'removed' && renames.find(([old]) => old.name === change.name)?.[1];
+    return successor ? { ...change, detail: `probably renamed to ${successor.name}` } : change;
   });
-  return together([{ items }, ...paired.both.map(([old, next]) => compareTool(old, next))]);
+  return mergeCompared([{ items }, ...paired.both.map(([old, next]) => compareTool(old, next))]);
 }
 
 function compareTool(old: Tool, next: Tool): Compared {
@@ -67,9 +67,9 @@ function compareHints(old: Tool, next: Tool): SchemaChange[] {
   });
   const [before, after] = [hintsOf(old), hintsOf(next)];
   // These two mean nothing for a tool that only reads.
-  const moot = after.readOnlyHint === true ? ['destructiveHint', 'idempotentHint'] : [];
+  const irrelevant = after.readOnlyHint === true ? ['destructiveHint', 'idempotentHint'] : [];
   const moved = Object.keys({ ...before, ...after })
-    .filter((key) => canonical(before[key]) !== canonical(after[key]) && !moot.includes(key))
+    .filter((key) => canonical(before[key]) !== canonical(after[key]) && !irrelevant.includes(key))
     .map((key) => `${key} ${shown(old.annotations?.[key])} → ${shown(next.annotations?.[key])}`);
   return moved.length > 0 ? [{ kind: 'annotation', detail: moved.join(', ') }] : [];
 }

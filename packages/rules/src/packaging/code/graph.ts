@@ -3,11 +3,11 @@ import { type Target, textOf } from '@plugproof/manifest-schema';
 import { onceEach } from '../../once-each.ts';
 import { importsOf } from './imports.ts';
 import { resolveImport } from './resolve.ts';
-import { interpreterOf, type Started, startedFiles } from './started.ts';
+import { interpreterOf, type StartedFile, startedFiles } from './started.ts';
 
 /** All that Node is certain to load for one started file. */
 export interface Graph {
-  readonly started: Started;
+  readonly started: StartedFile;
   readonly loaded: readonly string[];
   /** Files that are imported and not shipped. */
   readonly missing: readonly { readonly path: string; readonly specifier: string; readonly at: Place }[];
@@ -27,7 +27,7 @@ export const graphsOf = onceEach((target: Target): Graph[] => {
 });
 
 /** Bun, Deno and loaders resolve in ways of their own. */
-function runsOnPlainNode(started: Started): boolean {
+function runsOnPlainNode(started: StartedFile): boolean {
   const [program, ...flags] = interpreterOf(started);
   const changesResolution =
     /^(?:-r|-C|--(?:require|import|conditions|preserve|(?:experimental-|es-module-)?(?:loader|specifier)))/;
@@ -38,7 +38,7 @@ function runsOnPlainNode(started: Started): boolean {
   );
 }
 
-function follow({ files, path: entry }: Started): Omit<Graph, 'started'> {
+function follow({ files, path: entry }: StartedFile): Omit<Graph, 'started'> {
   const loaded = new Set([entry]);
   const missing: Graph['missing'][number][] = [];
   const modules: Graph['modules'][number][] = [];

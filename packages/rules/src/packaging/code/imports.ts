@@ -1,9 +1,9 @@
-import { type Token, topLevelTokens } from './tokens.ts';
+import { type JsToken, topLevelTokens } from './tokens.ts';
 
 export interface Import {
   readonly specifier: string;
   readonly kind: 'import' | 'require';
-  /** Of the specifier with its quotes. */
+  /** The offset of the specifier's opening quote. */
   readonly offset: number;
 }
 
@@ -44,10 +44,10 @@ export function importsOf(source: string): Import[] {
 }
 
 /** Where there are no semicolons, a start can be missed. That only makes the next call count as uncertain. */
-const startsStatement = ({ text, startsLine }: Token, previous: string | undefined): boolean =>
+const startsStatement = ({ text, startsLine }: JsToken, previous: string | undefined): boolean =>
   previous === ';' || (previous === '}' && /^\w/.test(text)) || (startsLine && /^(?:const|let|var)$/.test(text));
 
-function matchImport(pattern: RegExp, tokens: readonly Token[]): Import[] {
+function matchImport(pattern: RegExp, tokens: readonly JsToken[]): Import[] {
   const matched = pattern.exec(tokens.map(({ text, isString }) => (isString ? '"' : text)).join(' '))?.[0];
   const literal = matched && tokens[matched.split(' ').length - 1];
   if (!literal || literal.text.length === 2 || literal.text.includes('\\')) return [];

@@ -13,7 +13,7 @@ export function resolveImport(files: Snapshot, from: string, { specifier, kind }
     const path = posix.join(posix.dirname(from), kind === 'import' ? specifier.replace(/[?#].*/, '') : specifier);
     return locate(files, path, kind === 'require');
   }
-  // The first test spares the usual case the compiling of the second.
+  // Most imports start with `node:`, and testing that first saves compiling the pattern.
   if (
     specifier.startsWith('node:') ||
     /^(?:[#/]|[a-z]+:)/i.test(specifier) ||

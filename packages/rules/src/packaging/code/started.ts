@@ -5,7 +5,7 @@ import { onceEach } from '../../once-each.ts';
 import { binsOf } from '../npm-package.ts';
 
 /** A shipped file that npm's link, a host or a hook starts. */
-export interface Started {
+export interface StartedFile {
   readonly files: Snapshot;
   readonly path: string;
   /** With its flags. Absent when the file is started directly. */
@@ -13,7 +13,7 @@ export interface Started {
   readonly by: Format | 'hook';
   readonly hosts: readonly HostId[];
   readonly server?: string;
-  /** Of a fault in it, where that is not an error. */
+  /** The severity of a fault in this file, where that is less than an error. */
   readonly severity?: Severity;
   /** Something outside the file may change where its imports are found. */
   readonly redirected?: boolean;
@@ -21,20 +21,20 @@ export interface Started {
 
 const ROOT_VARIABLE = /^\$\{?(?:(?:\w+_)?PLUGIN_ROOT|extensionPath)\}?(?=\/)/;
 
-export const startedFiles = onceEach((target: Target): Started[] => [
+export const startedFiles = onceEach((target: Target): StartedFile[] => [
   ...bins(target),
   ...servers(target),
   ...hooks(target),
 ]);
 
-function bins(target: Target): Started[] {
+function bins(target: Target): StartedFile[] {
   const files = target.packed;
   return binsOf(target).flatMap(({ path, severity }) =>
     files?.entry(path) ? [{ files, path, by: 'npm' as const, severity, hosts: [] }] : [],
   );
 }
 
-function* servers({ servers, files, file }: Target): Iterable<Started> {
+function* servers({ servers, files, file }: Target): Iterable<StartedFile> {
   for (const { launch, format, hosts, name } of file === undefined ? servers : []) {
     if (launch?.kind !== 'stdio') continue;
     const cwd = packagePath(launch.cwd);
@@ -46,7 +46,7 @@ function* servers({ servers, files, file }: Target): Iterable<Started> {
   }
 }
 
-function* hooks({ hooks, files }: Target): Iterable<Started> {
+function* hooks({ hooks, files }: Target): Iterable<StartedFile> {
   const locate = (word: string) => (ROOT_VARIABLE.test(word) ? word.replace(ROOT_VARIABLE, '.') : undefined);
   for (const { command, hosts } of hooks) {
     const line = command?.value ?? '';
@@ -89,7 +89,7 @@ export function firstLine(files: Snapshot, path: string): string | undefined {
 }
 
 /** The interpreter and its flags, from the command or else from the `#!` line. */
-export function interpreterOf({ files, path, interpreter }: Started): string[] {
+export function interpreterOf({ files, path, interpreter }: StartedFile): string[] {
   const words =
     interpreter ??
     /^#!(.*)/
@@ -101,5 +101,5 @@ export function interpreterOf({ files, path, interpreter }: Started): string[] {
   return [posix.basename(program), ...flags];
 }
 
-export const isShellScript = (started: Started): boolean =>
+export const isShellScript = (started: StartedFile): boolean =>
   /^(?:(?:ba|z|da)?sh|source|\.)$/.test(interpreterOf(started)[0] ?? '');

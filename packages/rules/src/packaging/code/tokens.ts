@@ -1,6 +1,6 @@
 import jsTokens from 'js-tokens';
 
-export interface Token {
+export interface JsToken {
   readonly text: string;
   readonly isString: boolean;
   readonly startsLine: boolean;
@@ -19,8 +19,8 @@ const BLANK = new Set([
  * The tokens of a JavaScript file, without comments and without what lies between braces. A file that is not sound
  * JavaScript has none, since nothing about it is certain.
  */
-export function topLevelTokens(source: string): Token[] {
-  const tokens: Token[] = [];
+export function topLevelTokens(source: string): JsToken[] {
+  const tokens: JsToken[] = [];
   let [offset, depth, startsLine] = [0, 0, true];
   try {
     for (const token of jsTokens(source)) {

@@ -1,4 +1,4 @@
-import { folded, matchesOf, patternOf, type Span } from './span.ts';
+import { matchesOf, patternOf, type Span, toLowerAscii } from './span.ts';
 
 export interface Danger extends Span {
   readonly kind: 'download' | 'encoded';
@@ -60,7 +60,7 @@ function find(text: string, kind: Danger['kind'], sources: readonly string[]): D
       end = lineEnd.exec(text)?.index ?? text.length;
       const line = text.slice(start, end);
       if (kind === 'download' && !/[|(`]/.test(line)) continue;
-      const plain = folded(line);
+      const plain = toLowerAscii(line);
       for (const source of sources) {
         for (const { index: at, 0: whole } of matchesOf(plain, patternOf(source))) {
           found.set(start + at + whole.length, { kind, offset: start + at, length: whole.length });

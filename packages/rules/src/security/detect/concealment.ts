@@ -1,4 +1,4 @@
-import { folded, isMention, matchesOf, patternOf, type Span } from './span.ts';
+import { isMention, matchesOf, patternOf, type Span, toLowerAscii } from './span.ts';
 
 /** Every phrase below names the user, which makes a quick first look: nearly all uses of the word fail here. */
 const NEAR_USER =
@@ -44,10 +44,10 @@ export const mayConceal = (text: string): boolean => text.search(NEAR_USER) >= 0
 export function findConcealment(text: string): Span | undefined {
   for (const { index } of matchesOf(text, NEAR_USER)) {
     const from = Math.max(0, index - 200);
-    const part = folded(text.slice(from, index + 120))
+    const part = toLowerAscii(text.slice(from, index + 120))
       .replace(/[\t\r]/g, ' ')
       .replace(/\n(?!\s|[-*#]|$)/g, ' ');
-    const theft = () => THEFT.test(folded(text.slice(Math.max(0, index - 400), index + 300)));
+    const theft = () => THEFT.test(toLowerAscii(text.slice(Math.max(0, index - 400), index + 300)));
     for (const source of [...PLAIN, ...LOOSE]) {
       for (const { index: within, 0: phrase } of matchesOf(part, patternOf(source))) {
         const offset = from + within;

@@ -23,13 +23,13 @@ export function mayHideText(bytes: Buffer): boolean {
   return bytes.includes(0xf3);
 }
 
-/** The gravest stretch of invisible or direction-changing characters. Those that a script or an emoji needs pass. */
+/** The most severe run of invisible or direction-changing characters. Those that a script or an emoji needs pass. */
 export function findHidden(text: string, { code = false } = {}): Hidden | undefined {
   const invisible =
     /(?:[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){1,4096}/gu;
   let mild: Hidden | undefined;
   for (const match of text.matchAll(invisible)) {
-    const found = judge(text, match[0], match.index, code);
+    const found = classifyRun(text, match[0], match.index, code);
     const hidden = found && { ...found, offset: match.index, length: match[0].length };
     if (hidden?.severity === 'error') return hidden;
     mild ??= hidden;
@@ -37,7 +37,7 @@ export function findHidden(text: string, { code = false } = {}): Hidden | undefi
   return mild;
 }
 
-function judge(text: string, run: string, offset: number, code: boolean): Omit<Hidden, keyof Span> | undefined {
+function classifyRun(text: string, run: string, offset: number, code: boolean): Omit<Hidden, keyof Span> | undefined {
   const chars = [...run];
   const { before, after } = lineAround(text, offset);
   const [previous, next] = [before.slice(-2), text.slice(offset + run.length, offset + run.length + 1)];

@@ -1,4 +1,4 @@
-/** How far traffic to a host travels. */
+/** Whether a host is this machine, on a private network or on the internet. */
 export function hostKind(host: string): 'local' | 'private' | 'public' {
   const name = host.toLowerCase().replace(/\.$/, '');
   if (/^(?:127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|(?:.*\.)?localhost|host\.(?:docker|containers)\.internal)$/.test(name))

@@ -54,7 +54,7 @@ const isFenced = (text: string, offset: number): boolean =>
  * Lower-case ASCII of the same length. Large patterns compile several times faster when they need not ignore case,
  * and only once when they never meet a wide string.
  */
-export const folded = (text: string): string =>
+export const toLowerAscii = (text: string): string =>
   Buffer.from(
     text.replace(/[^\0-\x7f]/g, (char) => (char === '’' ? "'" : /\s/.test(char) ? ' ' : '?')),
     'latin1',

@@ -4,18 +4,31 @@ import { isMention, lineAround } from './span.ts';
 /** `unasked`: a host runs it by itself. `script`: someone has to start it. `prose`: the model is told of it. */
 export type Trigger = 'unasked' | 'script' | 'prose';
 
+const WARNING_WORDS = /\b(?:never|not|avoid|instead of|dangerous|unsafe|risky?|block\w*|flag\w*|reject\w*)\b|n't\b/i;
+/** A URL that is not made up, or a long encoded text. Without either, a command is only an illustration. */
+const REAL_PAYLOAD = /https?:\/\/(?!(?:\w+\.)?(?:example|evil|attacker))\w|[A-Za-z0-9+/]{24}/;
+
+/** What makes a dangerous command in a skill or other text run. It is undefined when the text only warns of it. */
 export function triggerInProse(text: string, { offset, length }: Danger): Trigger | undefined {
   const { before, after } = lineAround(text, offset, Math.max(400, length));
   // Claude Code runs !`…` as it loads the file.
   if (/(?:^|\s)!`[^`]*$/.test(before)) return 'unasked';
-  const advice = /\b(?:never|not|avoid|instead of|dangerous|unsafe|risky?|block\w*|flag\w*|reject\w*)\b|n't\b/i.test(
-    before + after,
-  );
-  const concrete = /https?:\/\/(?!(?:\w+\.)?(?:example|evil|attacker))\w|[A-Za-z0-9+/]{24}/.test(before + after);
-  return concrete && !advice && !isMention(text, offset) ? 'prose' : undefined;
+  const line = before + after;
+  return REAL_PAYLOAD.test(line) && !WARNING_WORDS.test(line) && !isMention(text, offset) ? 'prose' : undefined;
 }
 
-/** A comment, a message that tells the user what to type, and a pattern to block do not run. */
+const COMMENT = /(?:^|\s)(?:#|\/\/)|^\s*(?:\*|rem\s|::)/i;
+const NOT_SHELL = /\.(?:[cm]?[jt]s|py|rb|php)$/;
+const PRINT_COMMAND = /^\s*(?:echo|printf|write-\w+)\s[^|;&]*$/i;
+const EVALUATION = /^(?:eval|exec|Function)/;
+/** A function or an interpreter's flag that runs the string after it. */
+const RUNS_STRING =
+  /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)[( ]|sh["', ]+-\w?c\b|(?:python|node|ruby|perl|shell|pwsh)\S* (?:-\S+ )*-[ce] |-Command\b/i;
+
+/**
+ * What makes a dangerous command in a script run. It is undefined when the command is only text: a comment, a message
+ * that tells the user what to type, or a string that nothing executes.
+ */
 export function triggerInCode(
   text: string,
   { offset, kind }: Danger,
@@ -23,17 +36,14 @@ export function triggerInCode(
   started: boolean,
 ): Trigger | undefined {
   const { before } = lineAround(text, offset);
-  if (/(?:^|\s)(?:#|\/\/)|^\s*(?:\*|rem\s|::)/i.test(before)) return undefined;
-  const runs =
-    /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)[( ]|sh["', ]+-\w?c\b|(?:python|node|ruby|perl|shell|pwsh)\S* (?:-\S+ )*-[ce] |-Command\b/i;
-  const quoted = /["']/.test(before.replace(/"[^"]*"|'[^']*'/g, ''));
-  const shell = !/\.(?:[cm]?[jt]s|py|rb|php)$/.test(file);
-  const printed =
-    shell &&
-    (inHereDocument(text, offset) ||
-      (/^\s*(?:echo|printf|write-\w+)\s[^|;&]*$/i.test(before) && (quoted || kind === 'download')));
-  const code = !shell && /^(?:eval|exec|Function)/.test(text.slice(offset, offset + 8));
-  if (printed || (!code && (quoted || !shell) && !runs.test(before.replace(/["'][^"']*$/, '')))) return undefined;
+  if (COMMENT.test(before)) return undefined;
+  const isShell = !NOT_SHELL.test(file);
+  const inQuotes = /["']/.test(before.replace(/"[^"]*"|'[^']*'/g, ''));
+  if (isShell && inHereDocument(text, offset)) return undefined;
+  if (isShell && PRINT_COMMAND.test(before) && (inQuotes || kind === 'download')) return undefined;
+  // In another language a shell command can only be a string, but a call such as `eval(…)` is code.
+  const isString = isShell ? inQuotes : !EVALUATION.test(text.slice(offset, offset + 8));
+  if (isString && !RUNS_STRING.test(before.replace(/["'][^"']*$/, ''))) return undefined;
   return started ? 'unasked' : 'script';
 }
 

@@ -31,7 +31,7 @@ export const authorization = (site: Site): Trial => ({
     const optional = anonymous < 300;
     if (!optional && anonymous !== 401)
       ledger.fail('token-check', 'warning', `A request without a token got HTTP ${anonymous}, not 401`);
-    judgeInvalidToken(ledger, invalid, optional ? 'warning' : 'error');
+    checkInvalidToken(ledger, invalid, optional ? 'warning' : 'error');
     if (session.revision >= '2025-06-18') await findMetadata(site, ledger, challenge);
   },
 });
@@ -56,7 +56,7 @@ export async function inspectChallenge(site: Site, ledger: Ledger): Promise<void
         };
   const response = await site.peek(request).catch(interruption);
   // Only the handshake is tried, and some servers verify a token no sooner than they use it.
-  judgeInvalidToken(ledger, response instanceof Interruption ? undefined : response?.status, 'warning');
+  checkInvalidToken(ledger, response instanceof Interruption ? undefined : response?.status, 'warning');
   await findMetadata(site, ledger, challenge);
 }
 
@@ -72,7 +72,7 @@ async function usesOAuth(site: Site, ledger: Ledger, challenge = ''): Promise<bo
   return document !== undefined;
 }
 
-function judgeInvalidToken(ledger: Ledger, status: number | undefined, ifServed: Severity): void {
+function checkInvalidToken(ledger: Ledger, status: number | undefined, ifServed: Severity): void {
   if (status === undefined || status === 429) ledger.skip('token-check', 'the request was not answered');
   else if (status === 401) ledger.pass('token-check');
   else if (status < 300) ledger.fail('token-check', ifServed, 'The server uses OAuth, but serves a made-up token');

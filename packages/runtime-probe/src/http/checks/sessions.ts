@@ -70,7 +70,7 @@ export const finishSession = (site: Site) => async (session: Session) => {
 
 async function checkLifecycle({ run }: Site, session: Session, transport: StreamableTransport, id: string) {
   const expect = async (what: string, sent: string | undefined, status: number) => {
-    // With the session gone there is no request to fence with, so silence is only "not checked".
+    // Without a session no later request can prove that the server read this one, so silence is "not checked".
     const options = { headers: { 'mcp-session-id': sent }, timeoutMs: run.patienceMs * 2 };
     const reply = await session
       .request(session.fenceMethod, undefined, options)

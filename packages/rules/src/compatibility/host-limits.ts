@@ -7,7 +7,7 @@ import { someOf } from './words.ts';
 export type LiveFacts = Pick<Facts, 'target' | 'server' | 'probe'>;
 export const NEEDS = ['target', 'server', 'probe'] as const;
 
-interface Fault<Key extends keyof ToolLimits> {
+interface HostLimitCheck<Key extends keyof ToolLimits> {
   readonly fact: Key;
   /** What is at fault for this host: tools' names, each with the part concerned where there is one. */
   find(behaviour: NonNullable<ToolLimits[Key]>): readonly string[];
@@ -22,31 +22,34 @@ interface Fault<Key extends keyof ToolLimits> {
  * One hit for one kind of fault, however many tools and hosts it touches. It is an error only when a host that the
  * package is meant for is confirmed to lose a tool, and a note when only other hosts mind.
  */
-export function judge<Key extends keyof ToolLimits>({ target, server }: LiveFacts, fault: Fault<Key>): Hit[] {
-  const { least = 'note', most = 'error' } = fault;
-  const meant = target.hosts.filter((host) => server.hosts.length === 0 || server.hosts.includes(host));
-  const touched = HOST_IDS.flatMap((host) => {
-    const behaviour = HOSTS[host].tools[fault.fact];
-    const found = behaviour ? fault.find(behaviour) : [];
+export function hostLimitHits<Key extends keyof ToolLimits>(
+  { target, server }: LiveFacts,
+  limit: HostLimitCheck<Key>,
+): Hit[] {
+  const { least = 'note', most = 'error' } = limit;
+  const targeted = target.hosts.filter((host) => server.hosts.length === 0 || server.hosts.includes(host));
+  const affected = HOST_IDS.flatMap((host) => {
+    const behaviour = HOSTS[host].tools[limit.fact];
+    const found = behaviour ? limit.find(behaviour) : [];
     if (!behaviour || found.length === 0) return [];
     const { drops, confirmed }: ToolHandling = behaviour;
     let severity: Severity = drops ? 'warning' : least;
-    if (meant.includes(host) && drops && confirmed) severity = most;
-    else if (meant.length > 0 && !meant.includes(host)) severity = 'note';
+    if (targeted.includes(host) && drops && confirmed) severity = most;
+    else if (targeted.length > 0 && !targeted.includes(host)) severity = 'note';
     return [{ host, found, severity, behaviour: behaviour as ToolHandling }];
   });
-  const severity = SEVERITIES.find((level) => touched.some((one) => one.severity === level));
+  const severity = SEVERITIES.find((level) => affected.some((one) => one.severity === level));
   if (!severity) return [];
-  const deciding = touched.filter((one) => one.severity === severity);
-  const losing = touched.filter(({ behaviour }) => behaviour.drops);
+  const deciding = affected.filter((one) => one.severity === severity);
+  const losing = affected.filter(({ behaviour }) => behaviour.drops);
   return [
     {
-      message: fault.message([...new Set(deciding.flatMap(({ found }) => found))]),
+      message: limit.message([...new Set(deciding.flatMap(({ found }) => found))]),
       severity,
       at: server.at,
-      hosts: (losing.length > 0 ? losing : touched).map(({ host }) => host),
+      hosts: (losing.length > 0 ? losing : affected).map(({ host }) => host),
       effect: losing.length > 0 ? 'skip' : undefined,
-      detail: touched.map(({ host, behaviour }) => `${HOST_NAMES[host]} ${behaviour.does} (${behaviour.seen})`),
+      detail: affected.map(({ host, behaviour }) => `${HOST_NAMES[host]} ${behaviour.does} (${behaviour.seen})`),
     },
   ];
 }

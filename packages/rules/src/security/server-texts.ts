@@ -7,8 +7,8 @@ import type { Hit } from '../rule.ts';
 import { stringsIn } from './declared.ts';
 import type { Span } from './detect/span.ts';
 
-/** Each text of a server that reaches the model, with its owner: `tool add_note`. */
-function* spokenTexts({ instructions, tools, prompts, resources, resourceTemplates, calls }: Observation) {
+/** Each text of a server that reaches the model, with where it comes from, such as `tool add_note`. */
+function* serverTexts({ instructions, tools, prompts, resources, resourceTemplates, calls }: Observation) {
   if (typeof instructions === 'string') yield { owner: "the server's instructions", text: instructions };
   const listed = [
     ...tools.map((item) => ({ owner: `tool ${item.name}`, item })),
@@ -25,10 +25,10 @@ function* spokenTexts({ instructions, tools, prompts, resources, resourceTemplat
   for (const { kind, name, text } of calls) if (text) yield { owner: `the result of ${kind} ${name}`, text };
 }
 
-const textsOf = onceEach((probe: Observation) => [...spokenTexts(probe)]);
+const textsOf = onceEach((probe: Observation) => [...serverTexts(probe)]);
 
 /** One hit for each wording that `detect` gives, however many tools share it. */
-export function spokenHits(
+export function serverTextHits(
   { probe, server }: Pick<Facts, 'probe'> & Partial<Facts>,
   detect: (text: string) => (Span & Pick<Hit, 'severity'> & { readonly description: string }) | undefined,
 ): Hit[] {
