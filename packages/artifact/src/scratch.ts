@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, mkdtempSync, readdirSync, readlinkSync, realpathS
 import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PlugproofError, reasonOf, sha256, systemCode } from '@plugproof/core';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { attempt } from './snapshot/disk.ts';
 import type { ArtifactContext } from './types.ts';
 
@@ -37,11 +38,12 @@ export function makeScratch(context: ArtifactContext): Scratch {
   return { path, remove };
 }
 
-/** Runs writes to a temporary folder, and words their failure. */
+/** Runs writes to a temporary folder, and turns their failure into a `not-written` error. */
 export function writing<T>(label: string, write: () => T): T {
   try {
     return write();
   } catch (cause) {
+    throwIfOutOfDescriptors(cause);
     if (cause instanceof PlugproofError) throw cause;
     throw new PlugproofError('not-written', `${label}: ${reasonOf(cause)}`, {
       cause,
@@ -50,8 +52,13 @@ export function writing<T>(label: string, write: () => T): T {
   }
 }
 
-/** What cannot be removed now is left for the next sweep. */
-const removeFolder = (path: string) => attempt(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
+function removeFolder(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // What cannot be removed is left for the next sweep.
+  }
+}
 
 function sweep(parent: string, ownRealm: string): void {
   for (const name of attempt(() => readdirSync(parent)) ?? []) {

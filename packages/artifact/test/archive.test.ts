@@ -4,10 +4,10 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { contentDigest, PlugproofError } from '@plugproof/core';
+import { contentDigest, digestOf, PlugproofError, sha256 } from '@plugproof/core';
 import { folder, needs } from '@plugproof/testkit';
 import fc from 'fast-check';
-import { memorySnapshot, openSource, packTarball, parseLauncher } from '../src/index.ts';
+import { memorySnapshot, openSource, packTarball, parseLauncher, stageCopy } from '../src/index.ts';
 import { pathsOf, rawTarball, rawZip, textIn } from './support.ts';
 
 const cwd = folder();
@@ -124,6 +124,17 @@ test('a large tarball is kept on disk until it is closed', async () => {
   assert.deepEqual([source.tree.read('big').length, readdirSync(TMPDIR).length], [size, 1]);
   await source.close();
   assert.deepEqual(readdirSync(TMPDIR), []);
+});
+
+test('a large file of a bundle is checked, digested and copied in pieces', async () => {
+  const text = 'abcdefg'.repeat(2 ** 20).slice(0, 5 * 2 ** 20);
+  for (const lie of [{ crc: 1 }, { size: text.length - 1 }])
+    await assert.rejects(open('a.mcpb', rawZip([{ path: 'a', text, ...lie }])), { message: /a is damaged/ });
+  const { tree } = await open('a.mcpb', rawZip([{ path: 'a', text }]));
+  assert.equal(contentDigest(tree), digestOf([['a', sha256(text), false]]));
+  const { staged } = await stageCopy(tree, {}, { cwd, env: {} });
+  assert.equal(contentDigest((await openSource(staged.root, { cwd, env: {} })).tree), contentDigest(tree));
+  await staged.close();
 });
 
 test('launchers are told apart from programs', () => {

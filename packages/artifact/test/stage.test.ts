@@ -15,6 +15,7 @@ import {
   stageLauncher,
   stagePackage,
 } from '../src/index.ts';
+import { parseTarget } from '../src/internal.ts';
 import { env, repository } from './support.ts';
 
 const marks = folder();
@@ -169,6 +170,37 @@ describe('npm', { ...needs('npm', 'git'), concurrency: 2 }, () => {
       });
       assert.equal(outputOf((await stageFolder(join(root, 'a'), contextFor())).staged.binLink()), 'core 2.0.0');
     }
+  });
+
+  test('optional native packages are chosen for the platform that is asked for', async () => {
+    const builds = {
+      'native-mac': { os: ['darwin'], cpu: ['arm64'] },
+      'native-glibc': { os: ['linux'], cpu: ['s390x'], libc: ['glibc'] },
+      'native-musl': { os: ['linux'], cpu: ['s390x'], libc: ['musl'] },
+    };
+    for (const [name, fields] of Object.entries(builds)) await registry.publish(library(name, '1.0.0', fields));
+    const optionalDependencies = Object.fromEntries(Object.keys(builds).map((name) => [name, '1']));
+    await registry.publish(library('native', '1.0.0', { optionalDependencies }));
+    const installed = async (platform) => {
+      const { staged } = await parseTarget('npm:native').ecosystem.install(
+        { specs: ['native'] },
+        contextFor(),
+        platform,
+      );
+      return readdirSync(staged.mounts[0]).filter((name) => name.startsWith('native-'));
+    };
+    assert.deepEqual(await installed({ os: 'darwin', cpu: 'arm64' }), ['native-mac']);
+    assert.deepEqual(await installed({ os: 'linux', cpu: 's390x', libc: 'musl' }), ['native-musl']);
+  });
+
+  test('a very dense tarball, which npm is made to read in small steps, is installed whole', async () => {
+    const big = Buffer.alloc(33 * 2 ** 20 + 5, 'abc');
+    const { staged } = await stagePackage(
+      { files: memorySnapshot({ 'package.json': '{"name":"a","version":"1.0.0"}', big }) },
+      contextFor(),
+    );
+    assert.ok(readFileSync(join(staged.root, 'big')).equals(big));
+    await staged.close();
   });
 
   test('a launcher gets its package from the registry', async () => {

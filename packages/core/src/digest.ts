@@ -1,9 +1,17 @@
 import canonicalize from 'canonicalize';
+import { piecesOf } from './pieces.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** node:crypto takes several milliseconds to load, and a clean `check` hashes nothing. */
-export const sha256 = (data: string | Uint8Array): string =>
-  process.getBuiltinModule('node:crypto').createHash('sha256').update(data).digest('hex');
+const newHash = () => process.getBuiltinModule('node:crypto').createHash('sha256');
+
+export const sha256 = (data: string | Uint8Array): string => newHash().update(data).digest('hex');
+
+function sha256OfFile(snapshot: Snapshot, path: string): string {
+  const hash = newHash();
+  for (const piece of piecesOf(snapshot, path)) hash.update(piece);
+  return hash.digest('hex');
+}
 
 /** `sha256:…` of a JSON value in RFC 8785 form. The round trip drops `undefined` and mends lone surrogates. */
 export function digestOf(value: unknown): string {
@@ -16,7 +24,7 @@ export function dirHash(snapshot: Snapshot): string {
   const files = snapshot.files.filter((file) => file.kind === 'file').map((file) => Buffer.from(file.path));
   const lines = files.sort(Buffer.compare).map((bytes) => {
     const path = bytes.toString();
-    const digest = sha256(snapshot.read(path));
+    const digest = sha256OfFile(snapshot, path);
     // sha256sum's escape, so that a name cannot pose as two lines.
     return /[\n\\]/.test(path)
       ? `\\${digest}  ${path.replaceAll('\\', '\\\\').replaceAll('\n', '\\n')}\n`
@@ -30,7 +38,7 @@ export const contentDigest = (snapshot: Snapshot): string =>
   digestOf(
     snapshot.files.map((file) =>
       file.kind === 'file'
-        ? [file.path, sha256(snapshot.read(file.path)), file.executable]
+        ? [file.path, sha256OfFile(snapshot, file.path), file.executable]
         : [file.path, file.kind, file.linkTarget ?? ''],
     ),
   );

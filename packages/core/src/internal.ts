@@ -5,6 +5,7 @@ export * from './combine-behaviour.ts';
 export * from './count-servers.ts';
 export * from './descriptors.ts';
 export * from './launcher.ts';
+export * from './pieces.ts';
 export * from './temporary-files.ts';
 export * from './upgrade-report.ts';
 export * from './word.ts';

@@ -13,6 +13,8 @@ export interface FileEntry {
 export interface ReadOptions {
   /** The result may be a view of this buffer, which spares a look at the size and an allocation for each of many files. */
   readonly reuse?: Uint8Array;
+  /** With `reuse`: reads from this offset, and only as much as fits. */
+  readonly start?: number;
   /** In bytes. Default `LIMITS.fileBytes`. */
   readonly limit?: number;
 }

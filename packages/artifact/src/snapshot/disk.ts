@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { LIMITS, readBounded, readInto } from '@plugproof/core';
+import { closeSync, constants, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
 import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import type { DiskPath } from './names.ts';
 import type { Leaf } from './tree.ts';
@@ -7,14 +7,13 @@ import type { Leaf } from './tree.ts';
 /** A regular file, which is not touched until something asks about it. */
 export class DiskLeaf implements Leaf {
   readonly kind = 'file';
-  private readonly path: string;
+  private readonly path: DiskPath;
   private readonly recorded: boolean | undefined;
   private stats: Pick<Stats, 'size' | 'mode'> | undefined;
 
   /** `executable` is the bit that git has on record, where it has one. */
   constructor(path: DiskPath, executable?: boolean) {
-    // The readers of core hand the path to node:fs as it is.
-    this.path = path as string;
+    this.path = path;
     this.recorded = executable;
   }
   get size(): number {
@@ -24,10 +23,24 @@ export class DiskLeaf implements Leaf {
     return this.recorded ?? (this.stat().mode & 0o100) !== 0;
   }
   read(label: string): Uint8Array {
-    return readBounded(this.path, LIMITS.fileBytes, label);
+    // `readBounded` hands the path to node:fs as it is, so bytes do as well as a string.
+    return readBounded(this.path as string, LIMITS.fileBytes, label);
   }
-  readInto(buffer: Uint8Array): Uint8Array | undefined {
-    return readInto(this.path, buffer);
+  readPiece(buffer: Uint8Array, start: number, label: string): Uint8Array {
+    let fd: number | undefined;
+    try {
+      // Without O_NONBLOCK, opening a FIFO that has taken the file's place would wait for a writer.
+      fd = openSync(this.path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+      let length = 0;
+      for (let count = -1; count !== 0 && length < buffer.length; length += count) {
+        count = readSync(fd, buffer, length, buffer.length - length, start + length);
+      }
+      return buffer.subarray(0, length);
+    } catch (cause) {
+      throw new PlugproofError('unreadable', `${label}: ${reasonOf(cause)}`, { cause });
+    } finally {
+      if (fd !== undefined) closeSync(fd);
+    }
   }
   private stat() {
     // Reading the file is what reports the cause.

@@ -43,7 +43,8 @@ export function memorySnapshot(files: Readonly<Record<string, MemoryFile>> = {})
 export function withFile(files: Snapshot, replaced: string, text: string): Snapshot {
   const root: Folder = new Map();
   for (const { path, kind, size, executable } of files.files) {
-    if (kind === 'file') insert(root, path, { kind, size, executable, read: () => files.read(path) });
+    const readPiece = (reuse: Uint8Array, start: number) => files.read(path, { reuse, start });
+    if (kind === 'file') insert(root, path, { kind, size, executable, read: () => files.read(path), readPiece });
   }
   insert(root, replaced, memoryLeaf(text));
   return new TreeSnapshot(root);

@@ -1,10 +1,10 @@
-import { type FileEntry, PlugproofError, type ReadOptions, type Snapshot, tooLarge } from '@plugproof/core';
+import { type FileEntry, LIMITS, PlugproofError, type ReadOptions, type Snapshot, tooLarge } from '@plugproof/core';
 
 /** Anything but a folder. `read` is given the name to use in its errors. */
 export interface Leaf extends Omit<FileEntry, 'path'> {
   read(label: string): Uint8Array;
-  /** Undefined when it does not fit, or `read` must tell why it cannot be read. */
-  readInto?(buffer: Uint8Array): Uint8Array | undefined;
+  /** As much as fits in the buffer, from an offset. */
+  readPiece?(buffer: Uint8Array, start: number, label: string): Uint8Array;
 }
 
 export type Folder = Map<string, Folder | Leaf>;
@@ -111,13 +111,9 @@ export class TreeSnapshot implements Snapshot {
     return names.join('/');
   }
 
-  read(path: string, { reuse, limit }: ReadOptions = {}): Uint8Array {
+  read(path: string, options: ReadOptions = {}): Uint8Array {
     const node = this.follow(path);
-    if (node && !(node instanceof Map)) {
-      const bytes = reuse && node.readInto?.(reuse);
-      if (limit !== undefined && (bytes?.length ?? node.size) > limit) throw tooLarge(path, limit);
-      return bytes ?? node.read(path);
-    }
+    if (node && !(node instanceof Map)) return readLeaf(node, path, options);
     const absent = this.find(path) ? 'its link loops, leads out of the package or names nothing' : 'no such file';
     throw new PlugproofError('unreadable', `${path}: ${node ? 'it is a folder' : absent}`);
   }
@@ -157,6 +153,14 @@ export class TreeSnapshot implements Snapshot {
     const real = this.resolve(path);
     return real === undefined ? undefined : this.find(real);
   }
+}
+
+function readLeaf(leaf: Leaf, path: string, { reuse, start, limit = LIMITS.fileBytes }: ReadOptions): Uint8Array {
+  const piece = reuse && leaf.readPiece?.(reuse, start ?? 0, path);
+  const reachedEnd = reuse && piece && piece.length < reuse.length;
+  if ((reachedEnd ? piece.length : leaf.size) > limit) throw tooLarge(path, limit);
+  if (!reuse || start === undefined) return reachedEnd ? piece : leaf.read(path);
+  return piece ?? leaf.read(path).subarray(start, start + reuse.length);
 }
 
 function collect(folder: Folder, prefix: string, into: FileEntry[]): FileEntry[] {

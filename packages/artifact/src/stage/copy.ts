@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { FileEntry, Snapshot } from '@plugproof/core';
+import { piecesOf } from '@plugproof/core/internal';
 import type { Platform } from '../ecosystems/ecosystem.ts';
 import { NPM_LOCKFILES } from '../ecosystems/npm/manifest.ts';
 import { throwIfAborted, writing } from '../scratch.ts';
@@ -53,7 +54,13 @@ function copy(files: Snapshot, entries: readonly FileEntry[], root: string, cont
   };
   for (const { path, kind, executable } of entries) {
     if (kind !== 'file') continue;
-    place(path, (to) => writeFileSync(to, files.read(path), { mode: executable ? 0o755 : 0o644, flag: 'wx' }));
+    place(path, (to) => {
+      let flag = 'wx';
+      for (const piece of piecesOf(files, path)) {
+        writeFileSync(to, piece, { mode: executable ? 0o755 : 0o644, flag });
+        flag = 'a';
+      }
+    });
   }
   for (const { path, kind } of entries) {
     const end = kind === 'symlink' ? files.resolve(path) : undefined;

@@ -38,20 +38,23 @@ function utf8Of(bytes: Uint8Array, role: Role): Buffer | undefined {
   if (!buffer.subarray(0, 1024).includes(0)) return buffer;
   const marked = (buffer[0] ?? 0) + (buffer[1] ?? 0) === 0xff + 0xfe;
   // A NUL in a skill or a hook's script must not switch the scan off.
-  return (marked || role !== 'other') && buffer.length < 2 ** 26 ? Buffer.from(decodeText(buffer).text) : undefined;
+  return marked || role !== 'other' ? Buffer.from(decodeText(buffer).text) : undefined;
 }
 
-export function scanFile(scan: FileScan, file: string, content: Uint8Array, role: Role): void {
+/** Returns false for a binary file, which is not searched. */
+export function scanFile(scan: FileScan, file: string, content: Uint8Array, role: Role): boolean {
   const bytes = utf8Of(content, role);
-  if (!bytes) return;
+  if (bytes) scanText(scan, file, bytes, role);
+  return bytes !== undefined;
+}
+
+function scanText(scan: FileScan, file: string, bytes: Buffer, role: Role): void {
   const prose = role === 'component' || role === 'reference' || role === 'document';
   if (!/(?:-lock\.(?:json|yaml)|\.lock|\.sum)$/.test(file)) {
     for (const secret of findFileSecrets(bytes, prose).slice(0, 20)) {
       scan.secrets.push({ ...secret, offset: bytes.toString('utf8', 0, secret.offset).length, file });
     }
   }
-  // Past this size it cannot be one string.
-  if (bytes.length > 2 ** 28) return;
   let decoded: string | undefined;
   const text = () => {
     decoded ??= bytes.toString();

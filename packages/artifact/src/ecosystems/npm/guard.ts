@@ -1,3 +1,6 @@
+/** The variable that limits how many bytes npm reads from a file at once. */
+export const READ_LIMIT = 'PLUGPROOF_READ_LIMIT';
+
 /**
  * Loaded into npm before it starts.
  *
@@ -6,6 +9,9 @@
  *
  * It also may not look at a dependency that is a URL, or a file outside its project. npm's own `allow-remote` would
  * do for the first, but older versions lack it, and with it no package that has a shrinkwrap installs.
+ *
+ * npm reads 16 MiB of a tarball at a time and inflates all of that in one step. Shorter reads keep a very dense tarball
+ * from taking as much memory as it expands to.
  */
 export const GUARD = `const refusal = (code) => Object.assign(new Error('plugproof does not allow this dependency'), { code });
 
@@ -13,6 +19,14 @@ const childProcess = require('node:child_process');
 childProcess.ChildProcess.prototype.spawn = childProcess.spawnSync = childProcess.execSync = childProcess.execFileSync = () => {
   throw refusal('EALLOWGIT');
 };
+
+const readLimit = Number(process.env.${READ_LIMIT});
+if (readLimit > 0) {
+  const fs = require('node:fs');
+  fs.read = new Proxy(fs.read, {
+    apply: (read, self, args) => read.apply(self, args[3] > readLimit ? args.with(3, readLimit) : args),
+  });
+}
 
 const Module = require('node:module');
 const load = Module._load;

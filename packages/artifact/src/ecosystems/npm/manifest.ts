@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { decodeText, isObject, type JsonObject, type Snapshot } from '@plugproof/core';
+import { decodeText, isObject, type JsonObject, LIMITS, type Snapshot } from '@plugproof/core';
 import { attempt, readOptional } from '../../snapshot/disk.ts';
 
 export const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json'] as const;
@@ -12,7 +12,7 @@ export function parseObject(text: string | undefined): JsonObject | undefined {
 export const objectAt = (path: string): JsonObject | undefined => parseObject(readOptional(path));
 
 export const objectIn = (files: Snapshot, path: string): JsonObject | undefined =>
-  parseObject(attempt(() => decodeText(files.read(path)).text));
+  parseObject(attempt(() => decodeText(files.read(path, { limit: LIMITS.documentBytes })).text));
 
 export const strings = (value: unknown): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];

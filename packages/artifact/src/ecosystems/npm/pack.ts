@@ -1,4 +1,5 @@
-import { LIMITS, type Snapshot } from '@plugproof/core';
+import { LIMITS, PlugproofError, type Snapshot } from '@plugproof/core';
+import { piecesOf } from '@plugproof/core/internal';
 import { tooLarge } from '../../sources/archive/entries.ts';
 import { binsOf, objectIn } from './manifest.ts';
 
@@ -30,13 +31,19 @@ async function* tarBlocks(files: Snapshot): AsyncGenerator<Uint8Array> {
   const mtime = new Date(MODIFIED_MS);
   for (const file of files.files) {
     if (file.kind !== 'file') continue;
-    const content = files.read(file.path);
     const path = `package/${file.path}`;
     const mode = file.executable || bins.has(file.path) ? 0o755 : 0o644;
     const header = Buffer.alloc(BLOCK);
-    const needsPax = new Header({ path, mode, mtime, size: content.length, type: 'File' }).encode(header);
+    const needsPax = new Header({ path, mode, mtime, size: file.size, type: 'File' }).encode(header);
     const pax = needsPax ? [new Pax({ path }).encode()] : [];
-    yield Buffer.concat([...pax, header, content, Buffer.alloc(-content.length & (BLOCK - 1))]);
+    let [before, left] = [[...pax, header], file.size];
+    for (const piece of piecesOf(files, file.path)) {
+      left -= piece.length;
+      // Every piece but the last is a whole number of blocks.
+      yield Buffer.concat([...before, piece, Buffer.alloc(-piece.length & (BLOCK - 1))]);
+      before = [];
+    }
+    if (left !== 0) throw new PlugproofError('unreadable', `${file.path}: it changed while it was being packed`);
   }
   yield Buffer.alloc(2 * BLOCK);
 }

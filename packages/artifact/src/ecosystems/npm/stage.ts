@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { JsonObject } from '@plugproof/core';
+import type { JsonObject, Snapshot } from '@plugproof/core';
 import { openArchive } from '../../sources/archive/source.ts';
 import { inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
 import type { PackageFiles, Staging, StagingFailure } from '../../types.ts';
 import type { InstallInput } from '../ecosystem.ts';
+import { READ_LIMIT } from './guard.ts';
 import { type InstallContext, installTree } from './install.ts';
 import { foreignDependency } from './lockfile.ts';
 import { defaultBin, isPackageName, objectAt, objectIn } from './manifest.ts';
@@ -46,14 +47,20 @@ async function installFiles(
     foreignDependency(name, manifest) ??
     inScratch(context, async (project) => {
       const specifier = addTarball(project, 'package', tarball ?? (await packTarball(files)));
+      const path = join(project, specifier.slice('file:'.length));
+      const io = { ...context, env: { ...context.env, [READ_LIMIT]: readLimit(path, files) } };
       const siblings = new Publisher().siblingsOf(folder);
-      const lockfile = await resolveWithSiblings(project, { [name]: specifier }, siblings, context);
-      const installed = await installLocked(project, name, lockfile, context);
-      return isFailure(installed)
-        ? installed
-        : { ...installed, tarball: join(project, specifier.slice('file:'.length)) };
+      const lockfile = await resolveWithSiblings(project, { [name]: specifier }, siblings, io);
+      const installed = await installLocked(project, name, lockfile, io);
+      return isFailure(installed) ? installed : { ...installed, tarball: path };
     })
   );
+}
+
+/** For a large package, how many bytes of its tarball expand to about 8 MiB. */
+function readLimit(tarball: string, { files }: Snapshot): string | undefined {
+  const steps = files.reduce((sum, { size }) => sum + size, 0) / 2 ** 23;
+  return steps > 4 ? String(Math.ceil(statSync(tarball).size / steps)) : undefined;
 }
 
 async function installSpecs(specs: readonly string[], context: InstallContext): Promise<Staging> {

@@ -13,7 +13,7 @@ export async function openArchive(archive: string, label: string, context: Artif
   try {
     read =
       kind === 'mcpb'
-        ? await (await import('./zip.ts')).readZip(readBounded(archive, LIMITS.archiveBytes, label), label)
+        ? await (await import('./zip.ts')).readZip(readBounded(archive, LIMITS.archiveBytes, label), label, spool)
         : { tree: await (await import('./tarball.ts')).readTarball(archive, label, spool, context) };
   } catch (error) {
     spool.close();

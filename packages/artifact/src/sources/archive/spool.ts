@@ -6,9 +6,9 @@ import { memoryLeaf } from '../../snapshot/memory.ts';
 import type { Leaf } from '../../snapshot/tree.ts';
 import type { ArtifactContext } from '../../types.ts';
 
-const MEMORY_BYTES = 64 * 2 ** 20;
+const MEMORY_BYTES = 32 * 2 ** 20;
 
-/** Keeps the contents of a tarball: in memory while they are small, then in numbered temporary files. */
+/** Keeps the contents of an archive: in memory while they are small, then in numbered temporary files. */
 export class Spool {
   private readonly context: ArtifactContext;
   private scratch: Scratch | undefined;

@@ -1,0 +1,15 @@
+import type { Snapshot } from './snapshot.ts';
+
+export const PIECE_BYTES = 4 * 2 ** 20;
+
+/** A file's content, so that a large one is never in memory whole. Each piece is overwritten by the next. */
+export function* piecesOf(files: Snapshot, path: string): Generator<Uint8Array> {
+  if ((files.entry(path)?.size ?? 0) <= PIECE_BYTES) return yield files.read(path);
+  const reuse = Buffer.allocUnsafeSlow(PIECE_BYTES);
+  for (let start = 0; ; start += PIECE_BYTES) {
+    const piece = files.read(path, { reuse, start });
+    yield piece;
+    // A snapshot that does not know `start` has given the whole file, which is longer.
+    if (piece.length !== PIECE_BYTES) return;
+  }
+}
