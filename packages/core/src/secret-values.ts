@@ -20,7 +20,7 @@ export const isPlaceholder = (value: string): boolean =>
   /\$[{(]|^\$[A-Za-z_]\w*$|\$[A-Z_]{3}|\{[{\w]|<[^<>]*>|^[<[]|%\w+%|^%s|\.\.\.|…|\*\*\*|(.)\1{7}|xxxx|XXXX|^op:\/\/|^env:/.test(
     value,
   ) ||
-  // One letter case for the whole word, or one random key in a few hundred would pass.
+  // These short words are matched by case, since one random key in a few hundred spells one in mixed case.
   /[Yy]our|YOUR|[Ff]ake|FAKE|TODO|[_-](?:here|HERE)$/.test(value) ||
   /example|sample|placeholder|change[_-]?(?:me|this|it)|replace|dummy|redacted|insert|not[_-]?(?:a[_-]?)?real/i.test(
     value,

@@ -6,7 +6,7 @@ export interface SecretMatch {
   readonly kind: string;
   readonly offset: number;
   readonly length: number;
-  /** What gave it away: its own look, the name that it stands under, or its place in a URL. */
+  /** How it was recognised: by its own pattern, by the name that it is given under, or by its place in a URL. */
   readonly by: 'shape' | 'name' | 'url';
   /** `made-up` runs through the alphabet; `ambiguous` is of a kind that is often public. */
   readonly doubt?: 'placeholder' | 'made-up' | 'ambiguous';
@@ -16,7 +16,7 @@ export interface SecretMatch {
 export function findSecrets(text: string): SecretMatch[] {
   if (text.length < 12) return [];
   const mayName = /[:=]|--|bearer /i.test(text);
-  // Whatever the three searches can find has one of those, or a long word.
+  // A text with no sign of a name and no long word cannot match any of the three searches.
   if (!mayName && !/[\w-]{20}/.test(text)) return [];
   const all = [...byShape(text), ...inUrls(text), ...(mayName ? byName(text) : [])].sort((a, b) => a.offset - b.offset);
   const found: SecretMatch[] = [];
@@ -68,14 +68,18 @@ function* inUrls(text: string): Iterable<SecretMatch> {
   for (const match of text.matchAll(/(:\/\/([^\s:/@"'`]{0,100}):)([^\s/@"'`]{1,200})@([\w.[\]-]*)/g)) {
     const [, lead = '', user = '', password = '', host = ''] = match;
     if (/^\$\{|^\$[A-Za-z_]+$|^[<{[]|^\*+$/.test(password)) continue;
-    const blank =
+    const isExample =
       password === user ||
       isPlaceholder(password) ||
       /^(?:my|db|the|test|some|user)?[_-]?(?:p|pw|pwd|pass|passwd|password|secret|token|key|x-oauth-basic|bar)\d*$/i.test(
         password,
       ) ||
       /^[A-Z_]+$/.test(password);
-    const doubt = blank ? 'placeholder' : isCounted(password) || /^host(?:name)?$/.test(host) ? 'made-up' : undefined;
+    const doubt = isExample
+      ? 'placeholder'
+      : isCounted(password) || /^host(?:name)?$/.test(host)
+        ? 'made-up'
+        : undefined;
     yield { kind: 'a password', offset: match.index + lead.length, length: password.length, by: 'url', doubt };
   }
 }
@@ -86,21 +90,21 @@ function* byName(text: string): Iterable<SecretMatch> {
     /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
   const valueAt = /[^\s"'`\\&,;]*/y;
   for (let match = named.exec(text); match; match = named.exec(text)) {
-    const [whole, word = '', tail = '', joint = ''] = match;
+    const [whole, word = '', tail = '', separator = ''] = match;
     let start = match.index;
     while (start > match.index - 100 && /[\w-]/.test(text[start - 1] ?? '')) start--;
     const name = text.slice(start, match.index) + word + tail;
-    const bearer = /^bearer$/i.test(name) && joint === ' ';
-    if (!bearer && !/[:=]/.test(joint) && !name.startsWith('--')) continue;
+    const bearer = /^bearer$/i.test(name) && separator === ' ';
+    if (!bearer && !/[:=]/.test(separator) && !name.startsWith('--')) continue;
     const query = /[?&]/.test(text[start - 1] ?? '');
     if (!(bearer || (query && name === 'key') || isSecretName(name))) continue;
     valueAt.lastIndex = named.lastIndex;
     const value = valueAt.exec(text)?.[0] ?? '';
-    // Names inside a long value would each read the rest of it again.
+    // A long value is skipped, or each name inside it would have the rest of it read again.
     if (value.length > 200) named.lastIndex += value.length;
     if (!looksSecret(value)) continue;
     // Without quotes, brackets mean that the value is code.
-    if (!/["'`]$/.test(joint) && /[([]/.test(value)) continue;
+    if (!/["'`]$/.test(separator) && /[([]/.test(value)) continue;
     const doubt = isCounted(value) ? 'made-up' : undefined;
     const offset = match.index + whole.length;
     yield { kind: 'a credential', offset, length: value.length, by: query ? 'url' : 'name', doubt };

@@ -1,4 +1,5 @@
-import { fromPointer, LIMITS, PlugproofError, reasonOf } from '@plugproof/core';
+import { isUtf8 } from 'node:buffer';
+import { decodeText, fromPointer, LIMITS, PlugproofError, reasonOf } from '@plugproof/core';
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 
 interface ParsedText {
@@ -13,10 +14,15 @@ interface SyntaxFault {
 }
 
 /** The value in a request file. `lineOf` takes a JSON pointer, and a key that is missing gets the line of its parent. */
-export async function parseRequestText(text: string, label: string) {
+export async function parseRequestText(source: string | Uint8Array, label: string) {
+  const { text, encoding } = decodeText(typeof source === 'string' ? Buffer.from(source) : source, label);
   const lineAt = (offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
+  // A tool would be called with a replacement character in place of each such letter.
+  if (typeof source !== 'string' && encoding === 'utf-8' && !isUtf8(source))
+    throw new PlugproofError('usage', `${label}:${lineAt(text.indexOf('\ufffd'))}: not valid UTF-8; save it as UTF-8`);
+  if (text.trim() === '') throw new PlugproofError('usage', `${label}: it is empty`);
   const json = parseJson(text);
-  const parsed = 'value' in json || /\.jsonc?$/i.test(label) ? json : await parseYaml(text);
+  const parsed = 'value' in json || /\.jsonc?$/i.test(label) ? json : await parseYaml(text.replace(/\r(?!\n)/g, '\n'));
   if ('reason' in parsed) throw new PlugproofError('usage', `${label}:${lineAt(parsed.offset)}: ${parsed.reason}`);
   const offsetOf = (path: (string | number)[]): number =>
     parsed.offsetOf(path) ?? (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
@@ -31,7 +37,9 @@ function parseJson(text: string): ParsedText | SyntaxFault {
     const [first] = errors;
     if (first) {
       const words = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-      return { reason: `not valid JSON: ${words.toLowerCase()}`, offset: first.offset };
+      // Three characters show a typographic quote or a code fence, and too little of a key that was passed by mistake.
+      const near = text.slice(first.offset, first.offset + Math.min(first.length, 3));
+      return { reason: `not valid JSON: ${words.toLowerCase()}${near && ` at ${near}`}`, offset: first.offset };
     }
     // The parser's objects have no prototype, and the copy gives them the usual one.
     const value: unknown = tree && structuredClone(getNodeValue(tree));

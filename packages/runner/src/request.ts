@@ -1,13 +1,4 @@
-import {
-  decodeText,
-  isObject,
-  type JsonObject,
-  LIMITS,
-  nestsDeeper,
-  PlugproofError,
-  suggest,
-  toPointer,
-} from '@plugproof/core';
+import { isObject, type JsonObject, LIMITS, nestsDeeper, PlugproofError, suggest, toPointer } from '@plugproof/core';
 import { referencesIn } from './references.ts';
 import { parseRequestText } from './request-text.ts';
 import { compileSchema, regExpOf } from './schema.ts';
@@ -24,8 +15,7 @@ interface RequestFault {
 
 /** Reads a request in YAML, or in JSON with comments and trailing commas. Throws `usage`, listing each fault with its line. */
 export async function parseRequest(source: string | Uint8Array, label = 'the request'): Promise<Request> {
-  const text = typeof source === 'string' ? source.replace(/^\ufeff/, '') : decodeText(source, label).text;
-  const { value, lineOf } = await parseRequestText(text, label);
+  const { value, lineOf } = await parseRequestText(source, label);
   const faults = faultsIn(value).slice(0, MAX_SHOWN);
   if (faults.length === 0) return value as Request;
   throw new PlugproofError(

@@ -23,12 +23,15 @@ test('a request takes comments and trailing commas, however it was saved', async
   for (const source of [JSONC, marked, Buffer.from(marked), Buffer.from(marked, 'utf16le')]) {
     for (const label of ['r.json', 'r.jsonc', 'request']) assert.deepEqual(await parseRequest(source, label), REQUEST);
   }
+  assert.deepEqual(await parseRequest(YAML.replaceAll('\n', '\r')), REQUEST);
   await assert.rejects(parseRequest(Buffer.from(JSONC, 'utf16le'), 'r.json'), /r\.json: .*UTF-16 without a byte-order/);
 });
 
 test('each fault of a request gives its line', async () => {
   for (const [label, text, message] of [
-    ['r.json', JSONC.replace('"g",', '"g"'), 'r.json:4: not valid JSON: comma expected'],
+    ['r.json', JSONC.replace('"g",', '"g"'), 'r.json:4: not valid JSON: comma expected at "ga'],
+    ['r.json', JSONC.replace('"t"', '“t”'), 'r.json:5: not valid JSON: invalid symbol at “t”'],
+    ['r.yaml', Buffer.from(YAML.replace('tool: t', 'tool: é'), 'latin1'), /^r.yaml:4: not valid UTF-8/],
     ['r.json', JSONC.replace('"t"', '1'), 'r.json:5: /gather/0/tool must be a string that is not empty'],
     [
       'r.json',

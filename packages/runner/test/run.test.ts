@@ -229,7 +229,7 @@ test('a request is JSON or YAML, and each of its faults is named', async () => {
     gather: [{ id: 'a', tool: 't', args: { day: '2026-01-01' } }],
   });
   for (const [text, message] of [
-    ['', /must be an object/],
+    ['', /it is empty/],
     ['goal: [', /^r\.yaml:1: not valid YAML/],
     ['{"goal":"g","gather":[]}', /\/gather must be a list of 1 to/],
     [yaml.replace('args', 'expcet'), /\/gather\/0\/expcet is not a known key \(did you mean "expect"/],
