@@ -61,7 +61,7 @@ function answers(message, asked) {
   if (!asked || message.from === 'client') return true;
   if (message.exchange) return message.exchange === asked.exchange;
   const { id, method } = message.body ?? {};
-  return method !== undefined || id === undefined || id === null || String(id) === String(asked.body.id);
+  return method !== undefined || id === undefined || String(id) === String(asked.body.id ?? null);
 }
 
 /** Whether the conversation holds the quoted messages, in their order. */
