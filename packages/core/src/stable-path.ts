@@ -1,8 +1,11 @@
 const TEMP_FOLDER = /^(?:\/private)?(?:(?:\/var)?\/tmp|\/dev\/shm)\//;
 
+/** Folding costs the square of a path's depth, which a server chooses. */
+const MAX_DEPTH = 24;
+
 /** A UUID, a date with or without a time, Python's temporary names, and the launcher's own folder. */
 const KNOWN_FORM =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:.-]*\dZ?)?|(?<=\btmp)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:.-]*\dZ?)?|(?<=\btmp|^pymp-|^listener-)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
 
 /** A long number, a digest, or letters after a digit. */
 const isIdentifier = (word: string) => word.length >= 6 && /\d[a-z]|^[a-f]*\d[\da-f]*$|^[a-f]{8,}$/i.test(word);
@@ -24,6 +27,7 @@ export interface PathHints {
 /** Puts `*` for the parts of a path that differ from run to run. Call it after `redact`, which needs a secret whole. */
 export function stablePath(path: string, { temporary, deleted }: PathHints): string {
   const names = path.split('/');
+  if (names.length > MAX_DEPTH) names.splice(MAX_DEPTH, Infinity, '**');
   const stableName = (name: string, index: number) => {
     const upToHere = names.slice(0, index + 1).join('/');
     const shortLived = TEMP_FOLDER.test(upToHere) || deleted.has(upToHere);

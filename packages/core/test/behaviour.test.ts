@@ -24,6 +24,8 @@ test('random parts of names become a star, and other names stay', () => {
     ['~/.tides/0b1f6c1e-aaaa-4bbb-8ccc-dddddddddddd.json', '~/.tides/*.json'],
     ['~/.tides/2031-05-06T07-08-09-123Z.log', '~/.tides/*.log'],
     ['~/.tides/state.json.1798524440123', '~/.tides/state.json.*'],
+    ['/tmp/pymp-_qzg_1_8/listener-wcgz_jq3', '/tmp/pymp-*/listener-*'],
+    [`~${'/a'.repeat(2000)}`, `~${'/a'.repeat(23)}/**`],
     ['/tmp/payload.sh'],
     ['/tmp/playwright/myNotes.sqlite'],
     ['~/.tides/v2/index.sqlite3'],

@@ -8,7 +8,7 @@ export class Cleanup {
     this.#steps.push(step);
   }
 
-  /** Runs the steps last to first, and returns what each one that failed said was left. */
+  /** Runs the steps last to first, and returns the error message of each that failed. */
   async run(): Promise<string[]> {
     const leftovers: string[] = [];
     for (const step of this.#steps.splice(0).reverse()) {

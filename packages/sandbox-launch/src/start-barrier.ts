@@ -7,14 +7,14 @@ import type { Exit } from './types.ts';
 import { within } from './wait.ts';
 
 /**
- * The first thing to run inside a boundary: a shell that takes orders from stdin, a line each. The command and its
- * environment come with the last one, so they are in nobody's arguments and sway nothing before it. If the launcher
+ * The first thing to run inside a boundary: a shell that runs each line of its stdin. The command and its environment
+ * come in the last line, so they show in no process's arguments and cannot affect the set-up. If the launcher
  * dies, the shell reads the end of its input and nothing runs.
  */
 export const BARRIER_SCRIPT = `_nl='\n'; while IFS= read -r _order; do eval "$_order"; done; exit 125`;
 
 const DONE = '::barrier::\n';
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 const MAX_ANSWER = 4 * 1024 * 1024;
 
 export interface StartCommand {
@@ -30,7 +30,7 @@ export interface StartCommand {
 export const needsEnvProgram = (name: string): boolean =>
   !/^[A-Za-z_]\w*$/.test(name) || /^(OPTIND|E?UID|PPID|SHELLOPTS|BASHOPTS|RANDOM|SECONDS|LINENO)$/.test(name);
 
-function startOrder({ file, args, env, cwd, fault }: StartCommand): string {
+function startScript({ file, args, env, cwd, fault }: StartCommand): string {
   if (fault) return `printf '%s\\n' ${quote(`${file}: ${fault}`)} >&2; exit 126`;
   const exported: string[] = [];
   const unset: string[] = [];
@@ -48,7 +48,7 @@ function startOrder({ file, args, env, cwd, fault }: StartCommand): string {
   return `cd -- ${quote(cwd)} || exit 126; unset PWD OLDPWD SHLVL; export ${quoteAll(exported)}; exec ${command}`;
 }
 
-/** Our end of a process that waits at the start barrier. */
+/** Our end of the shell that waits inside the boundary until that has been checked. */
 export class StartBarrier {
   readonly child: ChildProcess;
   readonly stdin: Writable;
@@ -72,7 +72,7 @@ export class StartBarrier {
     this.stdin = child.stdin;
     this.stdout = child.stdout;
     this.#signal = signal;
-    // A process may end with input unread. `exited` tells of that.
+    // A process may end with input unread. That is reported through `exited`, not as a stream error.
     for (const stream of [this.stdin, this.stdout, stderr]) stream.on('error', () => {});
     stderr.on('data', (chunk: Buffer) => this.stderr.add(chunk));
     this.stderrClosed = new Promise((resolve) => stderr.on('close', resolve));
@@ -93,7 +93,7 @@ export class StartBarrier {
     this.#signal?.addEventListener('abort', wake);
     this.exited.then(() => within(1000, this.stderrClosed)).then(wake);
     this.#send(`${order}; echo ${DONE.trim()}`);
-    const inTime = this.#signal?.aborted || (await within(PATIENCE_MS, woken));
+    const inTime = this.#signal?.aborted || (await within(TIMEOUT_MS, woken));
     this.stdout.off('data', collect).pause();
     this.#signal?.removeEventListener('abort', wake);
     throwIfAborted(this.#signal);
@@ -104,10 +104,10 @@ export class StartBarrier {
 
   open(start: StartCommand): void {
     this.stderr = new Excerpt();
-    this.#send(startOrder(start));
+    this.#send(startScript(start));
   }
 
-  /** Orders hold line breaks only inside single quotes. */
+  /** The shell reads one line at a time, so a line break, which is always inside single quotes, is sent as a variable. */
   #send(order: string): void {
     this.stdin.write(`${order.replaceAll('\n', `'"$_nl"'`)}\n`);
   }

@@ -7,7 +7,7 @@ import { within } from './wait.ts';
 
 const GRACE_MS = 2000;
 const SAMPLE_MS = 50;
-const DEATH_MS = 20_000;
+const KILL_WAIT_MS = 20_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** An init process reports a death by signal as 128 plus its number. */
@@ -45,7 +45,7 @@ function keepSampling(sample: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-/** Lets the command through the start barrier and looks after it until nothing of it is left. */
+/** Starts the command and watches it until it has ended and been cleaned up. */
 export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed {
   const { barrier, receipt, scratch } = boundary;
   const { options, recorder, limitLog, cleanup } = attempt;
@@ -62,7 +62,7 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     if (!running || (endedBy !== 'itself' && endedBy !== 'term')) return;
     endedBy = reason;
     // A process that cannot be killed must not hang the caller: clean-up will list it.
-    if (reason !== 'term') within(DEATH_MS, gone).then(() => giveUp({ code: null, signal: 'SIGKILL' }));
+    if (reason !== 'term') within(KILL_WAIT_MS, gone).then(() => giveUp({ code: null, signal: 'SIGKILL' }));
     await boundary.signal(reason === 'term' ? 'SIGTERM' : 'SIGKILL');
   };
   const abort = () => end('abort');

@@ -10,7 +10,7 @@ const RUNTIMES: readonly Runtime[] = ['kubernetes', 'gvisor', 'firejail', 'podma
 /** Reads a Linux machine through `read`, which gives undefined for a file that is absent. */
 export function linuxSurroundings(read: (path: string) => string | undefined): Surroundings['found'] {
   const mounts = parseMounts(read('/proc/self/mountinfo') ?? '');
-  // A host lists the mounts of its containers too, so only those that make up our own tree count.
+  // A machine that runs containers lists their mounts too, so only those that make up our own tree count.
   const describe = (path: string) => {
     const mount = mounts.findLast(({ target }) => target === path);
     return mount ? `${mount.type} ${mount.root} ${mount.source} ${mount.superOptions}` : '';

@@ -1,7 +1,7 @@
 /** Whether the promise settled in time. The timer never outlives it. */
 export function within(ms: number, promise: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    // After a stall, timers run before I/O: let what has already happened be heard first.
+    // After a stall, timers run before I/O. Waiting one more turn lets events that are already due come first.
     const timer = setTimeout(() => setImmediate(resolve, false), ms);
     const settled = () => {
       clearTimeout(timer);

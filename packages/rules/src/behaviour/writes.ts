@@ -23,7 +23,7 @@ export const exactWrites = (facts: Observed): Write[] => exactRecords(facts).fla
 
 /** Writes that were judged by their exact paths, under the names that a finding gives them. */
 export const folded = (facts: Observed, writes: readonly Write[]): Write[] =>
-  inStableOrder(foldWrites(writes, pathHints(exactRecords(facts))));
+  writes.length === 0 ? [] : inStableOrder(foldWrites(writes, pathHints(exactRecords(facts))));
 
 export const pathsOf = (writes: readonly Write[]): string[] => [...new Set(writes.map(({ path }) => path))];
 

@@ -9,7 +9,7 @@ import type { LaunchRequest } from '../request.ts';
 import type { StartBarrier } from '../start-barrier.ts';
 import type { Enforcement, Limits, Receipt, Scratch } from '../types.ts';
 
-/** One try at a request, on one backend. */
+/** One attempt to launch a request, on one backend. */
 export interface LaunchAttempt extends LaunchRequest {
   readonly cleanup: Cleanup;
   readonly recorder: Recorder;
@@ -59,7 +59,12 @@ export const onEitherLoopback = (connect: (address: string) => Promise<Duplex>):
   connect('127.0.0.1').catch((error) => connect('::1').catch(() => Promise.reject(error)));
 
 /** Starts a process in its own session, with pipes on its first descriptors and none of our other files. */
-export function spawnApart(argv: readonly string[], options: SpawnOptions, cleanup: Cleanup, pipes = 3): ChildProcess {
+export function spawnDetached(
+  argv: readonly string[],
+  options: SpawnOptions,
+  cleanup: Cleanup,
+  pipes = 3,
+): ChildProcess {
   const [file = '', ...args] = argv;
   const inherited = inheritedFds().filter((fd) => fd >= pipes);
   const blank = inherited.length > 0 ? openSync('/dev/null', 'r') : undefined;

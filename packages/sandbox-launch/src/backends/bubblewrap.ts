@@ -18,9 +18,9 @@ const builder: NamespaceBuilder = {
   program: 'bwrap',
   launcherOwnsNetwork: false,
   // bwrap refuses `--hostname` without this.
-  startWord: '--unshare-uts\0',
+  startText: '--unshare-uts\0',
   takesFilter: canFilter(),
-  tellPid: ['--info-fd', String(INFO_FD)],
+  pidArguments: ['--info-fd', String(INFO_FD)],
   build({ layout, temp, identity }, { limits, allowed }) {
     // A helper that joins the namespace can bind port 443 only if our user is number 0 there.
     const id = String(allowed.length > 0 && !identity.privileged ? 0 : SANDBOX_ID);

@@ -33,7 +33,7 @@ function readOnlyBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser
   return [...binds, ...aliases].map(({ source, target }) => ({ source, target: containerPath(target) }));
 }
 
-/** The engine would make these as root, and we could not remove them. */
+/** Creates the mount points within scratch. The engine would create them as root, and we could not remove them. */
 function makeMountPoints(binds: readonly Bind[], folders: readonly ScratchFolder[]): void {
   for (const { source, target } of binds) {
     const folder = folders.find(({ inside }) => isInside(target, inside));
@@ -63,7 +63,7 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   // Without an account, a program that asks for its own user name fails.
   const passwd = temp.file('passwd', `root:x:0:0::/root:/bin/sh\n${HOSTNAME}:x:${user}::${scratch.home}:/bin/sh\n`);
   const readOnly = [...readOnlyBinds(attempt, temp, owner !== undefined), { source: passwd, target: '/etc/passwd' }];
-  // A rootless Docker maps our number to another. The folder above these is ours alone.
+  // A rootless Docker maps our user id to another, so these are open to all. Only we can enter their parent.
   for (const { outside } of folders) chmodSync(outside, 0o777);
   makeMountPoints(readOnly, folders);
   const image = options.image ?? DEFAULT_IMAGE;

@@ -47,7 +47,7 @@ function holdFolders({ pids }: BuiltSandbox, scratch: Scratch, { cleanup }: Laun
   return { held, tmpfs: [...Object.values(held), hold('/dev/shm')], proc: hold('/proc') };
 }
 
-/** Opens the ways in and out that were asked for, and returns the way in. */
+/** Sets up the relay for allowed hosts, and returns what makes inbound connections. */
 async function openNetwork(owner: number, identity: UserIdentity, book: AddressBook, attempt: LaunchAttempt) {
   const { allowed, options } = attempt;
   if (allowed.length === 0 && !options.inbound) return undefined;

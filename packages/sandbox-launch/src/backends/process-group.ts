@@ -14,10 +14,10 @@ const dial = (host: string, port: number) =>
   });
 
 /** On Linux, a child that left the process group still has this launch's scratch home in its environment. */
-const strays = ({ home }: Scratch) =>
+const escapedChildren = ({ home }: Scratch) =>
   numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
 
-/** Control of a process that shares our network and process table: its process group is all that we have. */
+/** Controls a process that shares our network and process table, through its process group. */
 export function processGroupControl(
   barrier: StartBarrier,
   scratch: Scratch,
@@ -47,7 +47,7 @@ export function processGroupControl(
       kill();
       let left: TrackedProcess[] = [];
       await until(5000, () => {
-        const fresh = strays(scratch).filter((stray) => !left.some((known) => known.pid === stray));
+        const fresh = escapedChildren(scratch).filter((stray) => !left.some((known) => known.pid === stray));
         left = [...left, ...fresh.map(track)].filter((stray) => stray.isAlive());
         for (const stray of left) stray.signal('SIGKILL');
         return left.length === 0;

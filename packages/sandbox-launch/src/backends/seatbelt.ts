@@ -6,7 +6,7 @@ import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scrat
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
 import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
-import { type Backend, baseEnv, limitsWith, spawnApart } from './backend.ts';
+import { type Backend, baseEnv, limitsWith, spawnDetached } from './backend.ts';
 import { processGroupControl } from './process-group.ts';
 import { seatbeltArguments } from './seatbelt-profile.ts';
 import { selfTest } from './seatbelt-self-test.ts';
@@ -37,7 +37,7 @@ export const seatbelt: Backend = async (attempt) => {
     links: wanted.flatMap(linksOnTheWay).map(([link]) => link),
     listens: options.inbound === true,
   });
-  const child = spawnApart(
+  const child = spawnDetached(
     [tool, ...args, '/bin/sh', '-c', BARRIER_SCRIPT],
     { env: { PATH: SYSTEM_PATH }, cwd: scratch.work },
     cleanup,

@@ -23,7 +23,7 @@ const LOOPBACK_UP = [
 /** Process 1 ignores SIGTERM and has to reap orphans, so the command runs as its child. */
 const INIT = 'exec 3>&2 2>/dev/null; (exec /bin/sh -c "$0" 2>&3 3>&-); exit $?';
 
-/** The second user namespace, the last that may be made, gives an ordinary user's number and locks the mounts. */
+/** A second user namespace gives an ordinary user id and locks the mounts. No third one can be made. */
 const DROP = `unshare --user --map-user=${SANDBOX_ID} --map-group=${SANDBOX_ID} --keep-caps \
 setpriv --no-new-privs --bounding-set=-all --inh-caps=-all --ambient-caps=-all`;
 
@@ -67,7 +67,7 @@ const builder: NamespaceBuilder = {
   program: 'unshare',
   launcherOwnsNetwork: true,
   takesFilter: false,
-  tellPid: [],
+  pidArguments: [],
   build(input, { limits }) {
     const { layout, temp } = input;
     const root = temp.folder('mount');

@@ -7,9 +7,9 @@ import { removeFolder, TEMP_PREFIX } from '../machine/temp-folder.ts';
 
 export type EngineName = 'docker' | 'podman';
 
-/** Where the owner's process id means something, and that id. */
+/** Labels for the machine and process namespace of a container's launcher, and for its process id there. */
 const [PLACE, OWNER] = ['plugproof.place', 'plugproof.owner'];
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 const place = () => `${hostname()}-${orUndefined(() => readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')) ?? 0}`;
 
@@ -48,7 +48,7 @@ export class ContainerEngine {
 
   async run(
     args: readonly string[],
-    limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: PATIENCE_MS },
+    limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: TIMEOUT_MS },
   ) {
     const { execa } = await import('execa');
     return execa(this.program, args, {

@@ -27,7 +27,7 @@ export interface ContainerSpec {
   readonly readOnly: readonly Bind[];
 }
 
-/** Ways round an engine's refusal, each taken only after it has refused. */
+/** Options that work around an engine's error. Each is used only after that error. */
 export interface Workarounds {
   readonly noCpuLimit?: boolean;
   readonly runc?: boolean;

@@ -1,4 +1,4 @@
-import { type LaunchAttempt, spawnApart } from '../backends/backend.ts';
+import { type LaunchAttempt, spawnDetached } from '../backends/backend.ts';
 import { SandboxError } from '../errors.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { quoteAll } from '../shell.ts';
@@ -25,7 +25,7 @@ function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxE
   return new SandboxError('unavailable', message, noShell ? { remedy: 'Use an image that has /bin/sh.' } : {});
 }
 
-/** Starts the container and waits until a shell stands at its start barrier. */
+/** Starts the container and waits until its shell is ready for commands. */
 export async function startContainer(
   engine: ContainerEngine,
   spec: ContainerSpec,
@@ -33,13 +33,13 @@ export async function startContainer(
   attempt: LaunchAttempt,
 ): Promise<StartBarrier> {
   const { cleanup, machine, options } = attempt;
-  // Should we be killed, the container may still be in the making. So it is removed at once, and again a little later.
+  // If we are killed, the engine may still be creating the container. So it is removed at once, and again a little later.
   const removal = quoteAll([engine.program, ...engine.removal(spec.name)]);
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
 
   const start = async (workarounds: Workarounds, pull: boolean): Promise<StartBarrier> => {
     // Podman's monitor leaves a file in its working folder when memory runs out.
-    const child = spawnApart(
+    const child = spawnDetached(
       [engine.program, ...runArguments(spec, workarounds)],
       { env: machine.env, cwd: temp.path },
       cleanup,

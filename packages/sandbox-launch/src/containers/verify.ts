@@ -13,7 +13,7 @@ const LIMIT_FILES = {
   cpu: ['cpu.max', 'cpu/cpu.cfs_quota_us'],
 };
 
-/** With the shell's own commands alone, as the image may have no others. */
+/** Reads the kernel's files with shell built-ins alone, as the image may have no other programs. */
 export async function readInside(barrier: StartBarrier): Promise<Map<string, string>> {
   const limits = Object.values(LIMIT_FILES).flatMap((names) => names.map((name) => `/sys/fs/cgroup/${name}`));
   const files = [...PROCESS_FILES.map((name) => `/proc/self/${name}`), ...limits].join(' ');
@@ -32,7 +32,7 @@ export function localPid({ Id, State }: ContainerInspection): number | undefined
 const ENGINE_FILES =
   /^\/(dev|proc|sys)(\/|$)|^\/etc\/(hosts|hostname|resolv\.conf|passwd|group)$|^\/run\/(\.containerenv|secrets)$/;
 
-/** The engine's word, and the kernel's: from outside where we can see the process, else through the image's shell. */
+/** Checks what the engine reports, and the kernel's files: from outside if we can see the process, else through its shell. */
 export function verifyContainer(
   spec: ContainerSpec,
   inspection: ContainerInspection | undefined,

@@ -5,7 +5,7 @@ import type { AddressBook, RelayEndpoint } from './address-book.ts';
 import { permittedAddresses } from './guard.ts';
 
 const MAX_CONNECTIONS = 256;
-const FIRST_WORD_MS = 2000;
+const FIRST_DATA_MS = 2000;
 
 /** Tries the addresses as `net` tries those of a name. */
 function dial(addresses: readonly string[], port: number): Socket {
@@ -26,7 +26,7 @@ function refuse(inside: Socket): void {
   if (inside.bytesRead > 0) reset();
   else {
     inside.once('data', reset).resume();
-    setTimeout(reset, FIRST_WORD_MS).unref();
+    setTimeout(reset, FIRST_DATA_MS).unref();
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Readable, Writable } from 'node:stream';
-import { type LaunchAttempt, spawnApart } from '../backends/backend.ts';
+import { type LaunchAttempt, spawnDetached } from '../backends/backend.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
-import { emptyDecoysOrder } from '../observe/decoys.ts';
+import { emptyDecoysCommand } from '../observe/decoys.ts';
 import { Trace } from '../observe/trace.ts';
 import { TRACED_CALLS } from '../observe/traced-calls.ts';
 import { StartBarrier } from '../start-barrier.ts';
@@ -13,7 +13,7 @@ import { attachTracer } from './attach.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { UserIdentity } from './identity.ts';
 import type { SandboxLayout } from './layout.ts';
-import { limitOrders, onOneCpu } from './limits.ts';
+import { limitCommands, onOneCpu } from './limits.ts';
 import { killGroup, readProc } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -32,12 +32,12 @@ export interface NamespaceBuilder {
   readonly program: string;
   /** Whether the user namespace that owns the network is the launcher's rather than the command's. */
   readonly launcherOwnsNetwork: boolean;
-  /** What it waits for on `START_FD`. Given less, it exits with nothing started. */
-  readonly startWord?: string;
+  /** The text that it waits for on `START_FD`. If the input ends without it, it exits with nothing started. */
+  readonly startText?: string;
   /** Whether it waits for a system call filter on `FILTER_FD`, once the sandbox is built. */
   readonly takesFilter: boolean;
   /** Arguments that make it name the sandbox's first process on `INFO_FD`. */
-  readonly tellPid: readonly string[];
+  readonly pidArguments: readonly string[];
   build(input: BuildInput, attempt: LaunchAttempt): string[];
 }
 
@@ -68,8 +68,8 @@ export async function buildSandbox(
   const args = builder.build({ ...input, layout: { ...input.layout, binds } }, attempt);
   const apart = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
   const asUser = identity.drops ? { ...apart, uid: SANDBOX_ID, gid: SANDBOX_ID } : apart;
-  // Root cannot create files in a namespace that has no number for it, so the start barrier does, and we fill them.
-  const decoys = observe && identity.drops ? [emptyDecoysOrder(scratch.home)] : [];
+  // Root has no user id inside the namespace and cannot create files there. The shell creates them and we fill them.
+  const decoys = observe && identity.drops ? [emptyDecoysCommand(scratch.home)] : [];
   const strace = observe && machine.tool('strace');
   const log = strace ? new Trace(strace, temp, attempt) : undefined;
 
@@ -78,9 +78,9 @@ export async function buildSandbox(
     const attached = tracing === 'attached';
     const pin = tracing === 'around' ? onOneCpu(machine.tool('taskset', SYSTEM_PATH.split(':'))) : [];
     const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
-    const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.tellPid : []), ...args];
-    const pipes = (attached ? INFO_FD : builder.startWord ? START_FD : FILTER_FD) + 1;
-    const child = spawnApart(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
+    const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.pidArguments : []), ...args];
+    const pipes = (attached ? INFO_FD : builder.startText ? START_FD : FILTER_FD) + 1;
+    const child = spawnDetached(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
     const barrier = new StartBarrier(child, options.signal);
     for (const pipe of child.stdio.slice(FILTER_FD)) pipe?.on('error', () => {});
     const send = (fd: number, data: string | Buffer | undefined) => {
@@ -94,15 +94,15 @@ export async function buildSandbox(
     };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`, barrier.exited);
     cleanup.add(end);
-    // Not sooner: were we killed just as it forks, its child would wait for good, and the janitor not know of it.
-    if (builder.startWord) send(START_FD, builder.startWord);
+    // The janitor has to know of the builder before it forks, or a child could wait forever if we were killed.
+    if (builder.startText) send(START_FD, builder.startText);
 
     const filter = builder.takesFilter ? seccompFilter(attached ? TRACED_CALLS : []) : undefined;
     const release = () => send(FILTER_FD, filter);
     if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
-      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitOrders(attempt.limits, pin.length > 0)].join('; '));
+      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitCommands(attempt.limits, pin.length > 0)].join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };

@@ -18,7 +18,7 @@ export const noneOf = (found: readonly (string | number)[]): true | string =>
 const INERT_DEVICE = /^(lo|(tunl|sit|gre|gretap|erspan|ip6tnl|ip6gre|ip_vti|ip6_vti)0)$/;
 
 /**
- * A builder can drop from the bounding set only the capabilities that it was compiled with, so those above number 36,
+ * bubblewrap and setpriv can drop from the bounding set only the capabilities that it was compiled with, so those above number 36,
  * newer than Linux 3.10, may stay there. "No new privileges", which is checked too, keeps them from being gained.
  */
 const hasNoCapabilities = (status: string | undefined): boolean =>

@@ -22,15 +22,15 @@ function countsPerNamespace(): boolean {
 
 /**
  * Goes before a traced builder. Setting up stops it hundreds of times, and handing over to the tracer takes half as long
- * on one CPU as between two. `limitOrders` gives the CPUs back.
+ * on one CPU as between two. `limitCommands` gives the CPUs back.
  */
 export function onOneCpu(taskset: string | undefined): string[] {
   const ours = allowedCpus('self');
   return taskset && ours.length > 1 ? [taskset, '-c', String(ours[Math.floor(Math.random() * ours.length)])] : [];
 }
 
-/** Orders for the start barrier's shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
-export function limitOrders({ processes, cpus }: Limits, pinned: boolean): string {
+/** Commands for the waiting shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
+export function limitCommands({ processes, cpus }: Limits, pinned: boolean): string {
   const orders = ['ulimit -c 0'];
   if (countsPerNamespace()) orders.push(`ulimit -u ${processes} || ulimit -p ${processes}`);
   const ours = allowedCpus('self');
@@ -42,7 +42,7 @@ export function limitOrders({ processes, cpus }: Limits, pinned: boolean): strin
   return `{ ${orders.join('; ')}; } >/dev/null 2>&1`;
 }
 
-/** Reads back what took hold. */
+/** Reads back the limits that took effect. */
 export function appliedLimits(pid: number, limits: Limits): Receipt['limits'] {
   // Should the machine run out of memory before the watchdog acts, the kernel takes the sandbox first.
   orUndefined(() => writeFileSync(`/proc/${pid}/oom_score_adj`, '1000'));

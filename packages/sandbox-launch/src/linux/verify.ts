@@ -9,7 +9,7 @@ import { childrenOf, field, numberedEntries, parseMounts, readProc, statusOf } f
 const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
 const linkOf = (path: string) => orUndefined(() => readlinkSync(path));
 
-function isApart(pid: number, namespace: string): boolean {
+function hasOwnNamespace(pid: number, namespace: string): boolean {
   const theirs = linkOf(`/proc/${pid}/ns/${namespace}`);
   return theirs !== undefined && theirs !== linkOf(`/proc/self/ns/${namespace}`);
 }
@@ -24,7 +24,7 @@ export interface Pids {
 }
 
 export function findPids(launcher: number): Pids {
-  const init = childrenOf(launcher).find((pid) => isApart(pid, 'pid'));
+  const init = childrenOf(launcher).find((pid) => hasOwnNamespace(pid, 'pid'));
   const main = init && childrenOf(init)[0];
   requireAll([['own process namespace', Boolean(main)]]);
   return { launcher, init: init ?? 0, main: main ?? 0 };
@@ -32,7 +32,7 @@ export function findPids(launcher: number): Pids {
 
 const OUR_VARIABLES = /^(PATH|PWD|OLDPWD|SHLVL|_)$/;
 
-/** Looks at the waiting process from outside, where nothing inside can sway the answer. */
+/** Checks the waiting process from outside, so that nothing inside can affect the answer. */
 export function verifyNamespaces(
   { init, main }: Pids,
   layout: SandboxLayout,
@@ -56,7 +56,10 @@ export function verifyNamespaces(
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
   const open = numberedEntries(`/proc/${main}/fd`).filter((fd) => fd > 2);
   const checks: BoundaryCheck[] = [
-    ['own namespaces', noneOf(NAMESPACES.filter((name) => !isApart(main, name)).map((name) => `shared ${name}`))],
+    [
+      'own namespaces',
+      noneOf(NAMESPACES.filter((name) => !hasOwnNamespace(main, name)).map((name) => `shared ${name}`)),
+    ],
     ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
     ...kernelChecks(facts, (target) => special.includes(target)),
     ['only planned mounts', noneOf([...unplanned, ...uncovered].map(({ target }) => target))],

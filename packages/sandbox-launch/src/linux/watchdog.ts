@@ -8,10 +8,10 @@ const MIB = 1024 * 1024;
 const bytes = (text: string | undefined, name: string) => (parseInt(field(text, name), 10) || 0) * 1024;
 
 /**
- * Memory that was asked for and not yet touched. RLIMIT_DATA would refuse it, but also stops Node 24, Bun and the JVM
- * from starting. So runtimes get room for their code, and pools of threads and vast reservations are let be.
+ * Whether a process has allocated far more than the limit without touching it. RLIMIT_DATA would refuse that, but stops
+ * Node 24, Bun and the JVM from starting. Runtimes get extra room, and thread pools and huge reservations are ignored.
  */
-function isHoarding(status: string | undefined, limit: number): boolean {
+function hasOverallocated(status: string | undefined, limit: number): boolean {
   const reserved = bytes(status, 'VmData');
   return Number(field(status, 'Threads')) <= 16 && reserved > limit + 768 * MIB && reserved < 32 * 1024 * MIB;
 }
@@ -36,7 +36,7 @@ export function sampleProcesses(proc: string, capped: boolean, { limits, limitLo
     return rollup ? bytes(rollup, 'Pss') + bytes(rollup, 'SwapPss') : (resident[index] ?? 0);
   };
   const over = sum(resident) > limits.memoryBytes && sum(pids.map(share)) > limits.memoryBytes;
-  if (over || statuses.some((status) => isHoarding(status, limits.memoryBytes))) limitLog.exceeded('memory');
+  if (over || statuses.some((status) => hasOverallocated(status, limits.memoryBytes))) limitLog.exceeded('memory');
 }
 
 export function sampleTmpfs(folders: readonly string[], { limitLog }: LaunchAttempt): void {

@@ -5,7 +5,7 @@ import { isExecutable, isInside, isInsideAny, realPathOf } from './paths.ts';
 
 type Env = Readonly<Record<string, string | undefined>>;
 
-/** The caller's side of the boundary: its programs, its home, and the paths that it chose to show. */
+/** The machine outside the boundary: the caller's programs, home, and chosen mounts. */
 export class Machine {
   readonly env: Env;
   readonly path: readonly string[];

@@ -10,7 +10,7 @@ const newestFirst = (folder: string) =>
     .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
     .map((name) => join(folder, name));
 
-/** The versions that the caller has chosen, nearest choice first. They only ever select among installed ones. */
+/** The versions that the caller's version files name, nearest file first. They only select among installed versions. */
 function chosenVersions(root: string, machine: Machine): string[] {
   const manager = basename(root).replace(/^\./, '');
   const file =

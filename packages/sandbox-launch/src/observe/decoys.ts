@@ -17,7 +17,7 @@ import { CREDENTIALS, START_UP_FILES } from './decoy-files.ts';
 
 const NAMES = () => [...Object.keys(CREDENTIALS), ...START_UP_FILES];
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
-/** Mid-second, so that no time that rounds to it lies in another second. */
+/** The decoys' access time. It is mid-second, so that rounding never moves it into another second. */
 const LONG_AGO_S = 1_600_012_345.5;
 
 const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
@@ -28,7 +28,7 @@ const decoyFolders = (home: string): string[] =>
     .filter((folder) => folder !== '.')
     .map((folder) => join(home, folder));
 
-export const emptyDecoysOrder = (home: string): string =>
+export const emptyDecoysCommand = (home: string): string =>
   [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES().map((name) => `: >${name}`)].join(' && ');
 
 interface Decoy {
@@ -80,7 +80,7 @@ export class Decoys {
     return NAMES().includes(path.slice(2));
   }
 
-  /** A write can hide that an access time was put back, so once ours has been set anywhere, writes count as reads. */
+  /** A write can hide that an access time was put back. So once the process has set that very time, writes count as reads. */
   accessTimeSet(seconds: number): void {
     if (seconds === Math.floor(LONG_AGO_S)) this.#timeForged = true;
   }

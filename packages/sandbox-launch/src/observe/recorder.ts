@@ -86,7 +86,7 @@ export class Recorder {
     this.network.usedSocket(this.#shorten(path), action);
   }
 
-  /** To open a decoy is not yet to read it, unless the read would leave no mark. */
+  /** Opening a decoy counts as reading it only if a read would not move its access time. */
   opened(file: string, unmarked: boolean): void {
     const path = this.#shorten(file);
     const decoys = this.#scratch?.decoys;

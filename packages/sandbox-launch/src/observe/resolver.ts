@@ -39,7 +39,7 @@ function answer(type: number, key: Buffer, book: AddressBook, { recorder }: Laun
     .replace(/\.?\0.*/s, '')
     .toLowerCase();
   if (name && !isOwnName(name)) recorder.lookedUp(name, book.allows(name));
-  // An answer draws out the port, but only a tracer would see it.
+  // An answer makes the client connect and so reveal the port, but only a tracer would see that.
   const answered = isOwnName(name) || book.allows(name) || recorder.channels.programs === 'observed';
   return reply(type, name, name && answered && type !== BY_NAME_6 ? book.addressOf(name) : undefined);
 }

@@ -4,7 +4,7 @@ import { type ScratchFolder, walk } from './walk.ts';
 
 type FileChange = [path: string, outcome: 'written' | 'deleted', action?: 'chmod'];
 
-/** Times that we set ourselves, on decoys, come back rounded. */
+/** The times that we set on decoys come back rounded, so they are compared loosely. */
 const isSame = (a: Stats, b: Stats) => a.ino === b.ino && a.size === b.size && Math.abs(a.mtimeMs - b.mtimeMs) < 0.01;
 
 /** What changed in the scratch folders from one look to the next. */

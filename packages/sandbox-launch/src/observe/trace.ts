@@ -63,8 +63,8 @@ export class Trace {
   }
 
   /**
-   * Traces a process that will load a filter of its own. strace heeds a filter's stops only when it also has a command
-   * to run, and runs that after it has attached: so the line that this one prints says when.
+   * Traces a process that will load a filter of its own. strace handles a filter's stops only when it also has a
+   * command to run. It runs that after attaching, so the line that `echo` prints tells us that it is ready.
    */
   attachTo(pid: string): string[] {
     return [...this.#strace, ...tracing(TRACED_CALLS), '-p', pid, '/bin/sh', '-c', 'echo'];
