@@ -7,7 +7,7 @@ import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
 import { filesRun, isConditional, shellCommands } from './shell-words.ts';
 
-export interface EntryOptions {
+export interface StartOptions {
   /** How this format anchors a relative path to the package. */
   readonly relativeFix?: (path: string) => string;
   /** The host installs the package's dependencies, so `node_modules` need not ship. */
@@ -27,7 +27,7 @@ export function canStart(
   { files, origin }: Pick<ReadInput, 'files'> & Partial<Pick<ReadInput, 'origin'>>,
   words: StdioLaunch<Word>,
   declared: DeclaredServer,
-  options: EntryOptions = {},
+  options: StartOptions = {},
 ): boolean {
   const commandAt = declared.command?.at;
   if (!commandAt) return true;
@@ -87,7 +87,7 @@ function runByShell(script: string): { path: string; role: 'program' | 'script' 
 const isCommandLine = (command: string): boolean => /^[\w.-]+ +\S/.test(command);
 
 /** A relative path is right when it means a file of the user's project, so only a bundled one is a sure fault. */
-function startsInProject(log: Problems, files: Snapshot, path: string, at: Place, options: EntryOptions): boolean {
+function startsInProject(log: Problems, files: Snapshot, path: string, at: Place, options: StartOptions): boolean {
   const bundled = kindOf(files, path) !== undefined || files.leftOut(path);
   if (!bundled && !SCRIPT_ENDING.test(path)) return true;
   const message = `${quote(path)} is looked for in the user's project, not in the package`;

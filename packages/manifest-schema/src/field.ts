@@ -27,6 +27,11 @@ export class Field {
     return typeof this.value === 'string' ? this.value : undefined;
   }
 
+  /** A string, number or boolean as text. Unlike `String(value)`, it cannot be made to throw by a key called `toString`. */
+  get scalar(): string | undefined {
+    return typeof this.value === 'object' || this.value === undefined ? undefined : String(this.value);
+  }
+
   get located(): Located<string> | undefined {
     return typeof this.value === 'string' ? { value: this.value, at: this.at } : undefined;
   }

@@ -4,7 +4,7 @@ import type { Located } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
-import { filesRun, isConditional, shellCommands, type Word } from './shell-words.ts';
+import { filesRun, isConditional, type ShellWord, shellCommands } from './shell-words.ts';
 
 const ROOTED = /^\$(?:\{(\w+)\}|(\w+))\/(.*)$/s;
 const ROOT_NAME = /^(?:\w+_)?PLUGIN_(?:ROOT|DIR)$/;
@@ -23,7 +23,7 @@ export function checkHookCommand(
   const commands = args ? [[value, ...args].map((text) => ({ text, bare: '' }))] : shellCommands(value);
   const guarded = isConditional(commands);
 
-  const check = (word: Word, program: string | undefined) => {
+  const check = (word: ShellWord, program: string | undefined) => {
     const [, braced, plain, rest] = ROOTED.exec(word.text) ?? [];
     const variable = braced ?? plain;
     if (variable === undefined || rest === undefined) {

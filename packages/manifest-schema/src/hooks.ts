@@ -117,7 +117,7 @@ function isGroup(log: Problems, group: Field, effect: Effect): boolean {
 }
 
 function hasSoundMatcher(log: Problems, event: Field, group: Field, dialect: HookDialect): boolean {
-  const { value = '*', at } = group.get('matcher');
+  const { value = '*', scalar, at } = group.get('matcher');
   const unused =
     typeof value === 'string' && (value === '*' || event.name === 'Stop' || event.name === 'UserPromptSubmit');
   if (unused || compiles(dialect.pattern(value))) return true;
@@ -126,7 +126,7 @@ function hasSoundMatcher(log: Problems, event: Field, group: Field, dialect: Hoo
     'skip',
     'invalid-hook',
     at,
-    `the matcher ${quote(String(value))} is not a regular expression that the host reads`,
+    `the matcher ${quote(scalar ?? JSON.stringify(value))} is not a regular expression that the host reads`,
     fix,
   );
   return false;

@@ -23,10 +23,42 @@ export interface Located<T> {
   readonly at: Place;
 }
 
+/** Each is reported by the rule `manifest/KIND`. */
+export type ProblemKind =
+  | 'ambiguous-bin'
+  | 'duplicate-key'
+  | 'duplicate-name'
+  | 'file-case'
+  | 'ignored-field'
+  | 'invalid-archive'
+  | 'invalid-frontmatter'
+  | 'invalid-hook'
+  | 'invalid-json'
+  | 'invalid-name'
+  | 'invalid-path'
+  | 'invalid-server'
+  | 'invalid-toml'
+  | 'invalid-value'
+  | 'misplaced-file'
+  | 'missing-field'
+  | 'missing-file'
+  | 'name-mismatch'
+  | 'no-manifest'
+  | 'not-executable'
+  | 'not-shipped'
+  | 'registry-rule'
+  | 'registry-schema'
+  | 'relative-path'
+  | 'too-long'
+  | 'unknown-key'
+  | 'unquoted-root'
+  | 'unresolved-placeholder'
+  | 'unstamped'
+  | 'wrong-type';
+
 /** What a reader saw go wrong while it loaded the package as a host would. The `manifest` rules word and weigh it. */
 export interface Problem {
-  /** The name of the rule that reports it: `manifest/KIND`. */
-  readonly kind: string;
+  readonly kind: ProblemKind;
   /** `objection`: it loads, but a directory, validator or specification objects. */
   readonly effect: HostEffect | 'objection' | 'advice';
   /** Empty when no host is concerned, as with the registry. */
@@ -35,6 +67,8 @@ export interface Problem {
   readonly message: string;
   readonly fix?: string;
   readonly server?: string;
+  /** For `missing-file`: the path that names nothing, from the package's folder. */
+  readonly missing?: string;
 }
 
 /** A server entry as its file spells it, before any substitution. */
@@ -56,7 +90,7 @@ export interface Unstarted {
    * - `not-shipped`: it is in a client's file that sets up the developers' own tools.
    * - `manifest-only`: the target is one file, without the code that it describes.
    */
-  readonly code:
+  readonly code?:
     | 'duplicate'
     | 'started-elsewhere'
     | 'not-shipped'

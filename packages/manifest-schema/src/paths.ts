@@ -68,7 +68,7 @@ export function expectPath(log: Problems, files: Snapshot, path: string, at: Pla
     log.add(effect, 'file-case', at, message, 'Use the same letter case in both.');
   } else if (files.leftOut(path)) {
     log.add(effect, 'not-shipped', at, `${quote(path)} is in the working tree, but users will not get it`);
-  } else log.add(effect, 'missing-file', at, `${quote(path)} does not exist`);
+  } else log.push({ kind: 'missing-file', effect, at, message: `${quote(path)} does not exist`, missing: path });
   return false;
 }
 

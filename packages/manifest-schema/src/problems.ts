@@ -1,5 +1,5 @@
 import type { HostId, Place } from '@plugproof/core';
-import type { Problem } from './model.ts';
+import type { Problem, ProblemKind } from './model.ts';
 
 export type Effect = Problem['effect'];
 
@@ -14,9 +14,13 @@ export class Problems {
     private readonly server?: string,
   ) {}
 
-  add(effect: Effect, kind: string, at: Place, message: string, fix?: string): void {
+  add(effect: Effect, kind: ProblemKind, at: Place, message: string, fix?: string): void {
+    this.push({ kind, effect, at, message, ...(fix && { fix }) });
+  }
+
+  push(problem: Omit<Problem, 'hosts' | 'server'>): void {
     const { hosts, server } = this;
-    this.list.push({ kind, effect, hosts, at, message, ...(fix && { fix }), ...(server !== undefined && { server }) });
+    this.list.push({ ...problem, hosts, ...(server !== undefined && { server }) });
   }
 
   /** Adds to the same list, naming the server. */
@@ -40,7 +44,7 @@ export class Problems {
 export const dropsSomething = ({ effect }: Problem): boolean => effect === 'reject' || effect === 'skip';
 
 /** The message of these tells the whole cause, however many places lead to it. */
-const TOLD_BY_MESSAGE = ['missing-file', 'not-shipped', 'not-executable', 'no-manifest'];
+const TOLD_BY_MESSAGE: readonly ProblemKind[] = ['missing-file', 'not-shipped', 'not-executable', 'no-manifest'];
 
 /** One cause gives one problem: equal ones pool their hosts, and an objection yields to a failure at its place. */
 export function mergeProblems(problems: readonly Problem[]): Problem[] {

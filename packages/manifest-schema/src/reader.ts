@@ -2,7 +2,7 @@ import type { HostId, Snapshot } from '@plugproof/core';
 import type { Format, ReadInput, Reading } from './model.ts';
 
 /** What a reader may ask about the other packages and formats around it. */
-export interface Surroundings {
+export interface ReadContext {
   /** The readings of the same folder by the readers that come before it. */
   readonly earlier: readonly Reading[];
   /** The formats of all packages in the tree. It searches the tree on each call. */
@@ -36,7 +36,7 @@ export interface Reader {
   /** Whether the root of a tree is a plugin of this format, although it has no manifest. */
   detectBare?(tree: Snapshot, onlyHosts: readonly HostId[] | undefined): boolean;
   /** A reader that needs a schema validator or the TOML parser imports its module when it is first called. */
-  read(input: ReadInput, around: Surroundings): Readings | Promise<Readings>;
+  read(input: ReadInput, around: ReadContext): Readings | Promise<Readings>;
 }
 
 type Readings = Reading | readonly Reading[];

@@ -1,6 +1,6 @@
 import { scriptIndex } from './interpreters.ts';
 
-export interface Word {
+export interface ShellWord {
   /** Without its quotes. */
   readonly text: string;
   /** The part that stood outside any quotes, where a space in a substituted value would split the word. */
@@ -14,10 +14,10 @@ const LONGEST_LINE = 128 * 1024;
 const PREFIX = /^(?:\w+=|(?:exec|env|then|else|do|nohup|time|\{|!)$)/;
 
 /** The simple commands of a shell line, each from its program on. Enough to find the files that it runs, and no more. */
-export function shellCommands(line: string): Word[][] {
+export function shellCommands(line: string): ShellWord[][] {
   if (line.length > LONGEST_LINE) return [];
-  const commands: Word[][] = [[]];
-  let word: Word | undefined;
+  const commands: ShellWord[][] = [[]];
+  let word: ShellWord | undefined;
   let redirected = false;
   const endWord = () => {
     const command = commands.at(-1) ?? [];
@@ -37,11 +37,11 @@ export function shellCommands(line: string): Word[][] {
 }
 
 /** A line that tests for its files, or moves elsewhere first, cannot be judged by its paths alone. */
-export const isConditional = (commands: readonly Word[][]): boolean =>
+export const isConditional = (commands: readonly ShellWord[][]): boolean =>
   commands.some(([program]) => /^(?:\[\[?|test|if|for|command|cd|pushd)$/.test(program?.text ?? ''));
 
 /** The words of a simple command that name a file to run. `interpreter` is absent for one that is started directly. */
-export function filesRun([program, ...words]: readonly Word[]): { word: Word; interpreter?: string }[] {
+export function filesRun([program, ...words]: readonly ShellWord[]): { word: ShellWord; interpreter?: string }[] {
   if (!program) return [];
   const script =
     words[

@@ -1,7 +1,7 @@
 import type { StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import { readDocument } from './document.ts';
-import { canStart, type EntryOptions } from './entry-file.ts';
+import { canStart, type StartOptions } from './entry-file.ts';
 import { Field } from './field.ts';
 import type { DeclaredServer, ReadInput, Unstarted } from './model.ts';
 import { kindOf } from './paths.ts';
@@ -18,14 +18,13 @@ export function startsFromWorkingTree(
   input: ReadInput,
   launch: StdioLaunch<Word>,
   declared: DeclaredServer,
-  { compiled = false, ...options }: EntryOptions & { readonly compiled?: boolean } = {},
+  { compiled = false, ...options }: StartOptions & { readonly compiled?: boolean } = {},
 ): boolean {
   const found = new Problems(log.hosts);
   canStart(found, { files: input.files }, launch, declared, options);
   const problems = found.list.filter(({ kind }) => kind !== 'not-shipped');
-  for (const { effect, kind, at, message, fix } of problems) {
-    const path = /^"(.*)" does not exist$/.exec(message)?.[1];
-    if (path !== undefined && (compiled || isBuilt(input, path)))
+  for (const { effect, kind, at, message, fix, missing } of problems) {
+    if (missing !== undefined && (compiled || isBuilt(input, missing)))
       log.add('objection', kind, at, `${message} yet`, 'Build it first.');
     else log.add(effect, kind, at, message, fix);
   }

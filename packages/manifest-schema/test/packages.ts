@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml';
-import { CLAUDE, CODEX, events, skill } from './differential/parts.ts';
+import { CLAUDE, CODEX, events } from './differential/parts.ts';
 
 /** Sound packages that together use every format. `text` is put wherever an author's own words reach a server. */
 export function soundPackages(text = 'plain') {
@@ -19,7 +19,7 @@ export function soundPackages(text = 'plain') {
   const option = { type: 'string', title: 'T', description: 'D' };
   const entry = { name: 'notes', source: './', version: '1.0.0', skills: ['./skills/one'] };
   const hooks = { hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] } };
-  const shared = { 's.js': '', 'skills/one/SKILL.md': skill('one'), 'README.md': '# notes\n' };
+  const shared = { 's.js': '', 'skills/one/SKILL.md': { name: 'one', description: 'Does a thing.', license: 'MIT', compatibility: 'Any', metadata: { a: 'b' }, 'allowed-tools': 'Read' }, 'README.md': '# notes\n' };
   const inputs = {
     transport: { type: 'stdio' },
     packageArguments: [
@@ -64,6 +64,7 @@ export function soundPackages(text = 'plain') {
           r: { url: `https://example.com/${text}`, http_headers: { A: text }, bearer_token_env_var: 'TOKEN' },
         },
       },
+      'commands/c.md': { description: 'Does it.' },
       '.app.json': { apps: { a: { id: 'connector' } } },
       'hooks/hooks.json': hooks,
       '.agents/plugins/marketplace.json': {
@@ -83,6 +84,7 @@ export function soundPackages(text = 'plain') {
       },
       '.claude-plugin/marketplace.json': { name: 'm', owner: { name: 'O' }, plugins: [{ ...entry, strict: true }] },
       'package.json': { ...about, private: true },
+      'agents/a.md': { name: 'a', description: 'Helps.', tools: ['Read'] },
       'CHANGELOG.md': '## 1.0.0\n',
     },
     cursor: {
@@ -176,14 +178,16 @@ export function soundPackages(text = 'plain') {
   return Object.fromEntries(Object.entries(packages).map(([format, files]) => [format, { ...shared, ...files }]));
 }
 
-/** The files as they are saved: an object becomes TOML or JSON, by the name of its file. */
+/** The files as they are saved: a value becomes frontmatter, TOML or JSON, by the name of its file. */
 export const saved = (files) =>
-  Object.fromEntries(
-    Object.entries(files).map(([file, value]) => [
-      file,
-      typeof value === 'string' ? value : /\.(?:toml|lock)$/.test(file) ? toml(value) : (JSON.stringify(value) ?? ''),
-    ]),
-  );
+  Object.fromEntries(Object.entries(files).map(([file, value]) => [file, textOf(file, value)]));
 
-/** TOML has no null, so one becomes a date: the value that JSON lacks. */
-const toml = (value) => stringify(JSON.parse(JSON.stringify(value), (_, inner) => inner ?? new Date(0)));
+function textOf(file, value) {
+  if (typeof value === 'string') return value;
+  const json = JSON.stringify(value) ?? '';
+  if (!/^\{/.test(json)) return json;
+  // TOML has no null, so one becomes a date, which JSON lacks.
+  if (/\.(?:toml|lock)$/.test(file)) return stringify(JSON.parse(json, (_, inner) => inner ?? new Date(0)));
+  const lines = Object.entries(JSON.parse(json)).map(([key, inner]) => `${key}: ${JSON.stringify(inner)}\n`);
+  return file.endsWith('.md') ? `---\n${lines.join('')}---\nBody.\n` : json;
+}

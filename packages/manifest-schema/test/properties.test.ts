@@ -4,11 +4,10 @@ import { folder } from '@plugproof/testkit';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { loadTargets } from '../../api/src/load.ts';
-import { manifestRules } from '../../rules/src/manifest/index.ts';
 import { parseYaml } from '../src/formats/skills/full-yaml.ts';
 import { parsePlainYaml } from '../src/formats/skills/plain-yaml.ts';
 import { shellCommands } from '../src/shell-words.ts';
-import { CLAUDE, CODEX, events, server, skill } from './differential/parts.ts';
+import { CODEX, events } from './differential/parts.ts';
 
 const seeded = (numRuns) => ({ seed: 20261225, numRuns });
 const joined = (unit, maxLength) => fc.array(unit, { maxLength }).map((parts) => parts.join(''));
@@ -115,95 +114,5 @@ test('a quoted word comes out of a shell line as it went in', () => {
       );
     }),
     seeded(300),
-  );
-});
-
-const entry = {
-  name: 'a',
-  source: './',
-  strict: true,
-  skills: ['./skills/one'],
-  policy: { installation: 'AVAILABLE' },
-};
-const SOUND = {
-  [CODEX]: {
-    name: 'a',
-    version: '1.0.0',
-    skills: './skills',
-    apps: './.app.json',
-    interface: { logo: './s.js', defaultPrompt: ['x'] },
-  },
-  [CLAUDE]: {
-    name: 'a',
-    author: { name: 'A' },
-    commands: { c: { content: 'x' } },
-    hooks: events(),
-    mcpServers: { i: server() },
-    userConfig: { k: { type: 'string', title: 'T', description: 'D' } },
-  },
-  '.mcp.json': {
-    mcpServers: {
-      s: server('s', { env: { A: 'b' }, env_vars: ['B'], cwd: '.' }),
-      r: { type: 'http', url: 'https://example.com' },
-    },
-  },
-  '.app.json': { apps: { a: { id: 'connector' } } },
-  'hooks/hooks.json': { hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] } },
-  '.claude-plugin/marketplace.json': { name: 'm', owner: { name: 'O' }, plugins: [entry] },
-  '.agents/plugins/marketplace.json': { name: 'm', plugins: [{ ...entry, source: { source: 'local', path: './' } }] },
-  'package.json': { name: 'a', version: '1.0.0', bin: { a: 's.js' }, keywords: ['mcp'] },
-};
-const pathsIn = (value) =>
-  typeof value === 'object'
-    ? Object.entries(value).flatMap(([key, inner]) => [[key], ...pathsIn(inner).map((path) => [key, ...path])])
-    : [];
-
-test('no value anywhere in a package makes a reader throw, and each problem has a rule', async () => {
-  const odd = fc.constantFrom(
-    undefined,
-    null,
-    '',
-    '.',
-    '..',
-    './',
-    '/',
-    '${',
-    '${a:-${b}}',
-    'constructor',
-    '__proto__',
-    '\0',
-    [],
-    {},
-    [[]],
-    [null],
-    { toString: 1 },
-  );
-  const edit = fc.tuple(fc.constantFrom(...pathsIn(SOUND)), fc.oneof(odd, fc.jsonValue({ maxDepth: 2 })));
-  const front = joined(
-    fc.constantFrom('---\n', 'name: ', 'description: ', 'x', '\n', '[', ': ', '*', '&', '"', '{}', '](a.md)', '\ufeff'),
-    12,
-  );
-  const ids = new Set(manifestRules.map(({ id }) => id));
-  await fc.assert(
-    fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 4 }), front, async (edits, text) => {
-      const files = structuredClone(SOUND);
-      for (const [path, value] of edits) {
-        const parent = path.slice(0, -1).reduce((inner, key) => inner?.[key], files);
-        if (typeof parent === 'object' && parent !== null) parent[path.at(-1)] = structuredClone(value);
-      }
-      const texts = Object.entries(files).map(([file, value]) => [file, JSON.stringify(value) ?? '']);
-      const cwd = folder({
-        ...Object.fromEntries(texts),
-        's.js': '',
-        'skills/one/SKILL.md': skill('one'),
-        'skills/two/SKILL.md': `---\n${text}`,
-        'agents/a.md': text,
-      });
-      for (const found of (await loadTargets(['.'], {}, { cwd, env: process.env })).targets) {
-        const { problems } = await found.read();
-        for (const { kind, message } of problems) assert.ok(ids.has(`manifest/${kind}`) && message, kind);
-      }
-    }),
-    seeded(120),
   );
 });

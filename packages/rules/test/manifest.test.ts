@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { executable, REPOSITORY, symlink } from '@plugproof/testkit';
+import { executable, symlink } from '@plugproof/testkit';
 import { findingsOf } from '@plugproof/testkit/rules';
 import { manifestRules } from '../src/manifest/index.ts';
 
@@ -262,20 +260,5 @@ test('a finding has the line, the hosts and what they do', async () => {
   assert.deepEqual(
     { file, line, hosts, effect },
     { file: SKILL, line: 3, hosts: ['codex', 'claude-code'], effect: 'skip' },
-  );
-});
-
-test('every kind of problem that a reader can give has a rule', () => {
-  const source = join(REPOSITORY, 'packages/manifest-schema/src');
-  const code = readdirSync(source, { recursive: true })
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => readFileSync(join(source, file), 'utf8'));
-  const kinds = new Set(
-    code.flatMap((text) => Array.from(text.matchAll(/log\.add\([^,]+,\s*'([\w-]+)'/g), ([, kind]) => kind)),
-  );
-  assert.ok(kinds.size > 20);
-  assert.deepEqual(
-    [...kinds].filter((kind) => !manifestRules.some(({ id }) => id === `manifest/${kind}`)),
-    [],
   );
 });

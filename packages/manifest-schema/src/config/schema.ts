@@ -1,4 +1,5 @@
 import { HOST_IDS } from '@plugproof/core';
+import { BACKEND_NAMES } from './backends.ts';
 
 const text = (description: string) => ({ type: 'string', minLength: 1, description });
 const texts = (description: string) => ({ type: 'array', items: { type: 'string' }, description });
@@ -103,7 +104,7 @@ export default {
     },
     waivers: { type: 'array', items: waiver },
     sandbox: object({
-      backend: { enum: ['auto', 'bubblewrap', 'unshare', 'docker', 'podman', 'seatbelt', 'custom', 'none'] },
+      backend: { enum: BACKEND_NAMES },
       image: text('The container image. Needs approval.'),
       runtime: text('With custom: the boundary that plugproof runs inside.'),
       limits,

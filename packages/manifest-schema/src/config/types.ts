@@ -1,4 +1,5 @@
 import type { HostId, Severity } from '@plugproof/core';
+import type { BACKEND_NAMES } from './backends.ts';
 
 export interface ConfigPermissions {
   readonly hosts?: readonly string[];
@@ -43,7 +44,7 @@ export interface Config {
     readonly expires?: string;
   }[];
   readonly sandbox?: {
-    readonly backend?: 'auto' | 'bubblewrap' | 'unshare' | 'docker' | 'podman' | 'seatbelt' | 'custom' | 'none';
+    readonly backend?: (typeof BACKEND_NAMES)[number];
     readonly image?: string;
     readonly runtime?: string;
     readonly limits?: {

@@ -11,12 +11,12 @@ interface SchemaError {
 }
 
 /** A schema compiled by `scripts/generate.ts`. */
-export interface Validator {
+export interface CompiledSchema {
   (value: unknown): boolean;
   readonly errors?: readonly SchemaError[] | null;
 }
 
-export interface Violation {
+export interface SchemaViolation {
   readonly kind: 'missing' | 'unknown-key' | 'wrong-type' | 'invalid';
   /** The field at fault. For `missing`, where it should be. */
   readonly pointer: string;
@@ -24,10 +24,11 @@ export interface Violation {
   readonly message: string;
   /** For `unknown-key`: the key that was probably meant. */
   readonly suggestion?: string;
+  readonly tooLong?: boolean;
 }
 
 /** At most one violation for each field, in plain words. */
-export function violations(validate: Validator, value: unknown): Violation[] {
+export function violations(validate: CompiledSchema, value: unknown): SchemaViolation[] {
   if (validate(value)) return [];
   const errors = validate.errors ?? [];
   const unions = new Map<string, string>();
@@ -38,7 +39,7 @@ export function violations(validate: Validator, value: unknown): Violation[] {
     [instancePath, instancePath.replace(/\/[^/]*$/, '')].some((path) =>
       schemaPath.startsWith(unions.get(path) ?? '\0'),
     );
-  const found = new Map<string, Violation>();
+  const found = new Map<string, SchemaViolation>();
   for (const error of errors) {
     if (error.keyword === 'if' || error.keyword === 'propertyNames' || inUnion(error)) continue;
     const violation = describe(error);
@@ -61,7 +62,7 @@ export function fieldName(pointer: string): string {
   return pointer ? `"${truncate(path.join('').replace(/^\./, ''), 120)}"` : 'the file';
 }
 
-function describe(error: SchemaError): Violation {
+function describe(error: SchemaError): SchemaViolation {
   const { keyword, instancePath, params, parentSchema, propertyName, data } = error;
   if (keyword === 'required') {
     const pointer = instancePath + toPointer(String(params.missingProperty));
@@ -79,6 +80,7 @@ function describe(error: SchemaError): Violation {
     kind: keyword === 'type' ? 'wrong-type' : 'invalid',
     pointer,
     message: `${fieldName(pointer)} must ${expectation(error)}`,
+    ...(keyword === 'maxLength' && { tooLong: true }),
   };
 }
 

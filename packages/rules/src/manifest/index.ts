@@ -1,7 +1,7 @@
 import type { Severity } from '@plugproof/core';
-import type { Problem } from '@plugproof/manifest-schema';
+import type { Problem, ProblemKind } from '@plugproof/manifest-schema';
 import type { Hit } from '../rule.ts';
-import { rulesFromTable } from '../rule-table.ts';
+import { type RuleTable, rulesFromTable } from '../rule-table.ts';
 import { fieldTexts } from './fields.ts';
 import { partTexts } from './parts.ts';
 import { syntaxTexts } from './syntax.ts';
@@ -26,7 +26,7 @@ const toHit = ({ effect, at, message, fix, hosts, server }: Problem): Hit => ({
 /** The rule `manifest/KIND` reports the readers' problems of that kind. What the host does sets the severity. */
 export const manifestRules = rulesFromTable(
   'manifest',
-  { ...syntaxTexts, ...fieldTexts, ...partTexts },
+  { ...syntaxTexts, ...fieldTexts, ...partTexts } satisfies RuleTable<ProblemKind>,
   ['target'],
   (kind, { target }) => target.problems.filter((problem) => problem.kind === kind).map(toHit),
 );

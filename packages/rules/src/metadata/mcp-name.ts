@@ -18,7 +18,8 @@ function* inPackageJson(target: Target): Iterable<Hit> {
   const claimed = target.packageJson?.mcpName;
   if (!listed || claimed === listed.value || isRefused(target, listed.at)) return;
   const name = listed.value;
-  const hint = String(claimed).toLowerCase() === name.toLowerCase() ? ' (letter case counts)' : '';
+  const hint =
+    typeof claimed === 'string' && claimed.toLowerCase() === name.toLowerCase() ? ' (letter case counts)' : '';
   yield {
     message:
       claimed === undefined

@@ -1,4 +1,4 @@
-import type { Validator } from '../../schema/violations.ts';
+import type { CompiledSchema } from '../../schema/violations.ts';
 
-export const manifest: Validator;
-export const servers: Validator;
+export const manifest: CompiledSchema;
+export const servers: CompiledSchema;

@@ -5,7 +5,7 @@ import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
 import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
-import type { Surroundings } from '../../reader.ts';
+import type { ReadContext } from '../../reader.ts';
 import { withoutLaunch } from '../../servers.ts';
 import { expectType, quote } from '../../shape.ts';
 import { clientFilesIn, hostByPath } from './detect.ts';
@@ -15,7 +15,7 @@ import { readServers } from './servers.ts';
 const KEYS = ['mcpServers', 'servers', 'mcp_servers'];
 
 /** One reading for each client file of a folder, or for each host that a named file is judged for. */
-export async function readClientConfigs(input: ReadInput, around: Surroundings): Promise<Reading[]> {
+export async function readClientConfigs(input: ReadInput, around: ReadContext): Promise<Reading[]> {
   const { file, files, folderName, onlyHosts, formats } = input;
   if (file !== undefined) {
     const hosts = onlyHosts ?? [hostByPath(folderName, file) ?? hostByShape(input, file)];

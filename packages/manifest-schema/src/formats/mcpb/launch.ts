@@ -46,7 +46,7 @@ export function bundleLaunch(
       preset.present &&
       (preset.oneOrMany().some(({ value }) => value !== '') || option.get('required').value !== true)
     )
-      return preset.oneOrMany().map(({ value }) => folders(String(value)));
+      return preset.oneOrMany().map(({ scalar = '' }) => folders(scalar));
     if (option.get('required').value !== true) return undefined;
     const name = Object.entries(declared.env).find(([, { value }]) => value === `\${${OPTION}${key}}`)?.[0] ?? key;
     const secret = option.get('sensitive').value === true;

@@ -2,7 +2,7 @@ import type { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import type { DeclaredServer, ReadInput, Reading, Server, Unstarted } from '../../model.ts';
 import { Problems } from '../../problems.ts';
-import type { Surroundings } from '../../reader.ts';
+import type { ReadContext } from '../../reader.ts';
 import { NOT_BUILT } from '../../working-tree.ts';
 import { checkStamps } from '../server-json/stamps.ts';
 import { checkArchive, checkEntry, checkIcon } from './files.ts';
@@ -12,7 +12,7 @@ import { checkShape, isUv } from './shape.ts';
 const HOSTS = ['claude-desktop'] as const;
 const DUPLICATE: Unstarted = { code: 'duplicate', reason: 'its code is started as the npm package' };
 
-export function readBundle(input: ReadInput, { earlier }: Surroundings): Reading {
+export function readBundle(input: ReadInput, { earlier }: ReadContext): Reading {
   const file = input.file ?? 'manifest.json';
   const log = new Problems(HOSTS);
   const root = readJson(log, input.files, file, 'reject');

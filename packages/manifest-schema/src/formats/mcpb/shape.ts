@@ -2,7 +2,7 @@ import { valueAt } from '@plugproof/core';
 import type { Field } from '../../field.ts';
 import type { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { type Violation, violations } from '../../schema/violations.ts';
+import { type SchemaViolation, violations } from '../../schema/violations.ts';
 import { validate } from './validate.generated.js';
 
 /** The manifest version that brought each key. */
@@ -12,9 +12,9 @@ const versionOf = (root: Field): Field =>
   root.get(root.get('manifest_version').present ? 'manifest_version' : 'dxt_version');
 
 /** What the schema of the manifest's own version objects to. */
-export function manifestViolations(root: Field): Violation[] {
+export function manifestViolations(root: Field): SchemaViolation[] {
   const version = versionOf(root).text ?? '0.4';
-  const needs = (kind: Violation['kind'], pointer: string, what: string, first: string): Violation[] =>
+  const needs = (kind: SchemaViolation['kind'], pointer: string, what: string, first: string): SchemaViolation[] =>
     /^0\.\d$/.test(version) && version < first
       ? [{ kind, pointer, message: `${what} needs "manifest_version" ${first} or later` }]
       : [];

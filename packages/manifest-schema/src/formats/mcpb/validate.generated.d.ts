@@ -1,3 +1,3 @@
-import type { Validator } from '../../schema/violations.ts';
+import type { CompiledSchema } from '../../schema/violations.ts';
 
-export const validate: Validator;
+export const validate: CompiledSchema;

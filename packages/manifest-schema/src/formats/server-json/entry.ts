@@ -17,7 +17,7 @@ export interface Input {
   readonly variables: ReadonlyMap<string, Input>;
 }
 
-export interface Endpoint {
+export interface RegistryEndpoint {
   readonly field: Field;
   readonly type?: string;
   readonly url?: string;
@@ -32,7 +32,7 @@ export interface RegistryPackage {
   readonly identifier?: string;
   readonly version?: string;
   readonly runtimeHint?: string;
-  readonly transport: Endpoint;
+  readonly transport: RegistryEndpoint;
   readonly runtimeArguments: readonly Input[];
   readonly packageArguments: readonly Input[];
   readonly environmentVariables: readonly Input[];
@@ -45,7 +45,7 @@ export interface RegistryEntry {
   readonly status?: string;
   readonly version: Field;
   readonly packages: readonly RegistryPackage[];
-  readonly remotes: readonly Endpoint[];
+  readonly remotes: readonly RegistryEndpoint[];
 }
 
 /** Takes what it can: a field of the wrong type reads as absent. */
@@ -84,7 +84,7 @@ function parsePackage(field: Field): RegistryPackage {
   };
 }
 
-const parseEndpoint = (field: Field): Endpoint => ({
+const parseEndpoint = (field: Field): RegistryEndpoint => ({
   field,
   type: spelt(field, 'type', field.get('transport_type')).text,
   url: field.get('url').text,
@@ -100,21 +100,18 @@ const parseVariables = (parent: Field): Map<string, Input> =>
       .map((field) => [field.name, parseInput(field)]),
   );
 
-const scalar = ({ value }: Field): string | undefined =>
-  ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
-
 const parseInput = (field: Field): Input => ({
   field,
   name: field.get('type').text === 'positional' ? undefined : field.get('name').text,
   valueHint: spelt(field, 'valueHint').text,
-  value: scalar(field.get('value')),
-  default: scalar(field.get('default')),
+  value: field.get('value').scalar,
+  default: field.get('default').scalar,
   description: field.get('description').text,
   format: field.get('format').text,
   choices: field
     .get('choices')
     .items()
-    .flatMap((choice) => scalar(choice) ?? []),
+    .flatMap((choice) => choice.scalar ?? []),
   required: spelt(field, 'isRequired', field.get('required')).value === true,
   secret: spelt(field, 'isSecret', field.get('secret')).value === true,
   repeated: spelt(field, 'isRepeated').value === true,

@@ -2,11 +2,11 @@ import type { RemoteLaunch, StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import { PROJECT, word } from '../../words.ts';
 import { fillArguments, tokensOf } from './arguments.ts';
-import type { Endpoint, Input, RegistryPackage } from './entry.ts';
+import type { Input, RegistryEndpoint, RegistryPackage } from './entry.ts';
 import { fillPairs, fillTemplate, fillUrl, holesIn, valuesOf, type WordAnswer } from './inputs.ts';
 import { runnerFor } from './runners.ts';
 
-const httpTransport = ({ type }: Endpoint) => (type === 'streamable-http' || type === 'sse' ? type : undefined);
+const httpTransport = ({ type }: RegistryEndpoint) => (type === 'streamable-http' || type === 'sse' ? type : undefined);
 
 /** Why no client could use this package, if there is a reason. */
 export function packageObstacle({ registryType, identifier, transport }: RegistryPackage): string | undefined {
@@ -23,13 +23,13 @@ export function packageObstacle({ registryType, identifier, transport }: Registr
   return transport.type === undefined || transport.type === 'stdio' ? undefined : remoteObstacle(transport);
 }
 
-export function remoteObstacle(endpoint: Endpoint): string | undefined {
+export function remoteObstacle(endpoint: RegistryEndpoint): string | undefined {
   if (endpoint.type === undefined) return 'it has no transport type';
   if (!httpTransport(endpoint)) return `the transport "${endpoint.type}" is not supported`;
   return endpoint.url ? undefined : 'it has no url';
 }
 
-export const remoteLaunch = (remote: Endpoint, answer: WordAnswer): RemoteLaunch<Word> => ({
+export const remoteLaunch = (remote: RegistryEndpoint, answer: WordAnswer): RemoteLaunch<Word> => ({
   kind: 'remote',
   url: fillUrl(remote.url ?? '', remote.variables, answer),
   transport: httpTransport(remote),

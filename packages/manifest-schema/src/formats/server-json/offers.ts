@@ -2,7 +2,7 @@ import type { Launch, RemoteLaunch, StdioLaunch } from '@plugproof/core';
 import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
 import { Field } from '../../field.ts';
 import { word } from '../../words.ts';
-import { type Endpoint, parseEntry, type RegistryPackage } from './entry.ts';
+import { parseEntry, type RegistryEndpoint, type RegistryPackage } from './entry.ts';
 import type { Answer, WordAnswer } from './inputs.ts';
 import { packageLaunch, packageObstacle, remoteLaunch, remoteObstacle } from './launch.ts';
 import { runnerFor } from './runners.ts';
@@ -48,7 +48,7 @@ function inText(answer: Answer, build: (answer: WordAnswer) => Launch<Word> | un
   return launch?.kind === 'bin' ? undefined : launch;
 }
 
-const remoteOffer = (remote: Endpoint): Offer => ({
+const remoteOffer = (remote: RegistryEndpoint): Offer => ({
   kind: 'remote',
   label: remote.url ?? 'a remote',
   transport: remote.type ?? '',

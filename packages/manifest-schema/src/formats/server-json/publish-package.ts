@@ -1,11 +1,20 @@
+import type { Field } from '../../field.ts';
 import { type Input, type RegistryPackage, spelt } from './entry.ts';
 import { holesIn } from './inputs.ts';
-import type { Refusal } from './publish.ts';
 import { isRange, isStamp, splitImage } from './versions.ts';
+
+/** A reason for which the registry refuses an entry that its JSON Schema allows. */
+export interface PublishRefusal {
+  readonly field: Field;
+  readonly message: string;
+  readonly fix?: string;
+  /** The registry's source has the rule, but the live registry is not known to apply it. */
+  readonly unconfirmed?: boolean;
+}
 
 const TYPES = ['npm', 'pypi', 'nuget', 'cargo', 'oci', 'mcpb'];
 
-export function* packageRefusals(pkg: RegistryPackage): Iterable<Refusal> {
+export function* packageRefusals(pkg: RegistryPackage): Iterable<PublishRefusal> {
   const { field, registryType, identifier, version } = pkg;
   if (identifier?.includes(' ') && !isStamp(identifier))
     yield { field: field.get('identifier'), message: '"identifier" has a space in it' };
@@ -25,7 +34,7 @@ export function* packageRefusals(pkg: RegistryPackage): Iterable<Refusal> {
   yield* transport(pkg);
 }
 
-function* image({ field, identifier }: RegistryPackage): Iterable<Refusal> {
+function* image({ field, identifier }: RegistryPackage): Iterable<PublishRefusal> {
   const extra = ['version', 'registryBaseUrl', 'fileSha256'].map((key) => field.get(key)).filter(({ text }) => text);
   const fix = 'Put the whole reference in "identifier": HOST/NAME:TAG.';
   const { tag, digest } = splitImage(identifier ?? '');
@@ -39,7 +48,7 @@ function* image({ field, identifier }: RegistryPackage): Iterable<Refusal> {
     yield { field: field.get('identifier'), message: 'the image has no tag or digest', fix, unconfirmed: true };
 }
 
-function* bundle({ field, identifier }: RegistryPackage): Iterable<Refusal> {
+function* bundle({ field, identifier }: RegistryPackage): Iterable<PublishRefusal> {
   if (!field.get('fileSha256').present)
     yield {
       field: field.get('fileSha256'),
@@ -68,7 +77,7 @@ function* bundle({ field, identifier }: RegistryPackage): Iterable<Refusal> {
     };
 }
 
-function* namedArgument({ field, name }: Input): Iterable<Refusal> {
+function* namedArgument({ field, name }: Input): Iterable<PublishRefusal> {
   if (name === undefined || field.get('type').text !== 'named') return;
   if (!/^[^ <>$]+$/.test(name)) {
     const fix = 'Keep the flag in "name", and the rest in "value" or "description".';
@@ -80,7 +89,7 @@ function* namedArgument({ field, name }: Input): Iterable<Refusal> {
     yield { field: repeats, message: `"${repeats.name}" repeats the argument's name`, fix: 'Keep the value alone.' };
 }
 
-function* transport(pkg: RegistryPackage): Iterable<Refusal> {
+function* transport(pkg: RegistryPackage): Iterable<PublishRefusal> {
   const { type, url } = pkg.transport;
   const field = pkg.transport.field.get('url');
   if (!url) return;

@@ -1,23 +1,14 @@
 import { spell } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
-import type { Endpoint, RegistryEntry } from './entry.ts';
+import type { RegistryEndpoint, RegistryEntry } from './entry.ts';
 import { fillTemplate, holesIn } from './inputs.ts';
-import { packageRefusals } from './publish-package.ts';
+import { type PublishRefusal, packageRefusals } from './publish-package.ts';
 import { isRange, isStamp } from './versions.ts';
-
-/** A reason for which the registry refuses an entry that its JSON Schema allows. */
-export interface Refusal {
-  readonly field: Field;
-  readonly message: string;
-  readonly fix?: string;
-  /** The registry's source has the rule, but the live registry is not known to apply it. */
-  readonly unconfirmed?: boolean;
-}
 
 const PUBLISHER_META = 'io.modelcontextprotocol.registry/publisher-provided';
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? '');
 
-export function* refusals(root: Field, entry: RegistryEntry): Iterable<Refusal> {
+export function* refusals(root: Field, entry: RegistryEntry): Iterable<PublishRefusal> {
   yield* identity(root, entry);
   yield* repository(root.get('repository'));
   for (const field of [
@@ -40,7 +31,7 @@ export function* refusals(root: Field, entry: RegistryEntry): Iterable<Refusal> 
   for (const remote of entry.remotes) yield* remoteRefusals(remote);
 }
 
-function* identity(root: Field, { name, version }: RegistryEntry): Iterable<Refusal> {
+function* identity(root: Field, { name, version }: RegistryEntry): Iterable<PublishRefusal> {
   if (name !== undefined && !/^[a-z0-9][a-z0-9.-]*[a-z0-9]\/[a-z0-9][\w.-]*[a-z0-9]$/i.test(name)) {
     const message = 'each half of "name" needs two characters or more, with a letter or digit at both ends';
     yield { field: root.get('name'), message };
@@ -50,7 +41,7 @@ function* identity(root: Field, { name, version }: RegistryEntry): Iterable<Refu
   if (root.get('title').text?.trim() === '') yield { field: root.get('title'), message: '"title" is blank' };
 }
 
-function* repository(field: Field): Iterable<Refusal> {
+function* repository(field: Field): Iterable<PublishRefusal> {
   const [source, url, subfolder] = [field.get('source'), field.get('url'), field.get('subfolder')];
   const site = /^https?:\/\/(?:www\.)?(github|gitlab)\.com\/[\w.-]+\/[\w.-]+\/?$/.exec(url.text ?? '')?.[1];
   if (source.text && source.text !== 'github' && source.text !== 'gitlab')
@@ -63,7 +54,7 @@ function* repository(field: Field): Iterable<Refusal> {
     yield { field: subfolder, message: '"subfolder" must be a plain relative path, such as "packages/server"' };
 }
 
-function* remoteRefusals({ field: remote, url, variables }: Endpoint): Iterable<Refusal> {
+function* remoteRefusals({ field: remote, url, variables }: RegistryEndpoint): Iterable<PublishRefusal> {
   if (!url) return;
   const field = remote.get('url');
   const unknown = holesIn(url).find((hole) => !variables.has(hole));

@@ -2,7 +2,7 @@ import type { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { dropsSomething, Problems } from '../../problems.ts';
-import type { Surroundings } from '../../reader.ts';
+import type { ReadContext } from '../../reader.ts';
 import { parseEntry, type RegistryEntry } from './entry.ts';
 import { checkOwnership } from './ownership.ts';
 import { refusals } from './publish.ts';
@@ -11,7 +11,7 @@ import { checkShape } from './shape.ts';
 import { findSources } from './sources.ts';
 import { checkStamps } from './stamps.ts';
 
-export function readServerJson(input: ReadInput, { earlier }: Surroundings): Reading {
+export function readServerJson(input: ReadInput, { earlier }: ReadContext): Reading {
   const file = input.file ?? 'server.json';
   const log = new Problems([]);
   const root = readJson(log, input.files, file, 'reject', ['bom']);

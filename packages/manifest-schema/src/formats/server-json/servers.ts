@@ -2,7 +2,7 @@ import type { Launch, Variable } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { DeclaredServer, Located, Server, Unstarted } from '../../model.ts';
 import { baseName } from '../../paths.ts';
-import type { Endpoint, Input, RegistryEntry, RegistryPackage } from './entry.ts';
+import type { Input, RegistryEndpoint, RegistryEntry, RegistryPackage } from './entry.ts';
 import type { WordAnswer } from './inputs.ts';
 import { packageLaunch, packageObstacle, remoteLaunch, remoteObstacle } from './launch.ts';
 import type { Sources } from './sources.ts';
@@ -101,7 +101,7 @@ const declaredPackage = (pkg: RegistryPackage): DeclaredServer => ({
   headers: writtenPairs(pkg.transport.headers),
 });
 
-const declaredRemote = ({ field, headers }: Endpoint): DeclaredServer => ({
+const declaredRemote = ({ field, headers }: RegistryEndpoint): DeclaredServer => ({
   args: [],
   env: {},
   url: field.get('url').located,

@@ -2,12 +2,12 @@ import { valueAt } from '@plugproof/core';
 import type { Field } from '../../field.ts';
 import type { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { type Validator, type Violation, violations } from '../../schema/violations.ts';
+import { type CompiledSchema, type SchemaViolation, violations } from '../../schema/violations.ts';
 import { quote } from '../../shape.ts';
 import { december, july, lateSeptember, midSeptember, october } from './validate.generated.js';
 import { isStamp } from './versions.ts';
 
-export const SCHEMAS: Readonly<Record<string, Validator>> = {
+export const SCHEMAS: Readonly<Record<string, CompiledSchema>> = {
   '2025-07-09': july,
   '2025-09-16': midSeptember,
   '2025-09-29': lateSeptember,
@@ -19,7 +19,7 @@ const NEWEST = '2025-12-11';
 const USE_NEWEST = `Set "$schema" to https://static.modelcontextprotocol.io/schemas/${NEWEST}/server.schema.json.`;
 
 /** Holds an entry against the schema that it names. Gives the violations that only an unfilled placeholder causes. */
-export function checkShape(log: Problems, root: Field): Violation[] {
+export function checkShape(log: Problems, root: Field): SchemaViolation[] {
   const date = /^https:\/\/static\.modelcontextprotocol\.io\/schemas\/([\d-]+)\/server\.schema\.json$/.exec(
     root.get('$schema').text ?? '',
   )?.[1];
@@ -31,7 +31,7 @@ export function checkShape(log: Problems, root: Field): Violation[] {
   } else checkDate(log, root.get('$schema'), date);
 
   const unknownToday = new Set(violations(december, root.value).map(({ pointer }) => pointer));
-  const stamped: Violation[] = [];
+  const stamped: SchemaViolation[] = [];
   for (const violation of violations(schemaFor(date, old), root.value)) {
     const { kind, pointer, suggestion } = violation;
     const value = valueAt(root.value, pointer);
@@ -53,7 +53,7 @@ export function checkShape(log: Problems, root: Field): Violation[] {
 }
 
 /** The registry reads camelCase whatever the date, so that is how a July entry without snake_case keys is judged. */
-function schemaFor(date = NEWEST, old?: Field): Validator {
+function schemaFor(date = NEWEST, old?: Field): CompiledSchema {
   if (old) return july;
   return date === '2025-07-09' ? midSeptember : (SCHEMAS[date] ?? december);
 }

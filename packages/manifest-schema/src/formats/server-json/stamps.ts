@@ -1,7 +1,7 @@
 import { plural } from '@plugproof/core';
 import type { Field } from '../../field.ts';
 import type { Problems } from '../../problems.ts';
-import type { Violation } from '../../schema/violations.ts';
+import type { SchemaViolation } from '../../schema/violations.ts';
 import { quote } from '../../shape.ts';
 import { isStamp } from './versions.ts';
 
@@ -12,7 +12,7 @@ import { isStamp } from './versions.ts';
 export function checkStamps(
   log: Problems,
   fields: readonly Field[],
-  broken: readonly Violation[],
+  broken: readonly SchemaViolation[],
   named: boolean,
 ): void {
   const stamped = fields.filter(({ text }) => text !== undefined && isStamp(text));

@@ -1,7 +1,7 @@
-import type { Validator } from '../../schema/violations.ts';
+import type { CompiledSchema } from '../../schema/violations.ts';
 
-export const july: Validator;
-export const midSeptember: Validator;
-export const lateSeptember: Validator;
-export const october: Validator;
-export const december: Validator;
+export const july: CompiledSchema;
+export const midSeptember: CompiledSchema;
+export const lateSeptember: CompiledSchema;
+export const october: CompiledSchema;
+export const december: CompiledSchema;

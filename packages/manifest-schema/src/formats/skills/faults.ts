@@ -24,7 +24,7 @@ export const FAULT_KINDS = {
 
 export type FaultId = keyof typeof FAULT_KINDS;
 
-export interface Fault {
+export interface SkillFault {
   readonly id: FaultId;
   readonly at: Place;
   readonly message: string;
@@ -44,7 +44,13 @@ const LONGEST = [
 ];
 
 /** Faults of encoding and syntax, which commands and agents can have too. */
-export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, error }: Markdown): Generator<Fault> {
+export function* frontmatterFaults({
+  file,
+  unreadable,
+  encoding,
+  frontmatter,
+  error,
+}: Markdown): Generator<SkillFault> {
   const at = { file, offset: 0 };
   if (unreadable) {
     yield { id: 'unreadable', at, message: `cannot read ${unreadable}`, fix: 'Put a readable file there.' };
@@ -84,7 +90,7 @@ export function* frontmatterFaults({ file, unreadable, encoding, frontmatter, er
   }
 }
 
-export function* skillFaults(skill: Markdown, folderName: string | undefined): Generator<Fault> {
+export function* skillFaults(skill: Markdown, folderName: string | undefined): Generator<SkillFault> {
   yield* frontmatterFaults(skill);
   const { data } = skill;
   if (!data) return;
@@ -136,7 +142,7 @@ export function* skillFaults(skill: Markdown, folderName: string | undefined): G
   }
 }
 
-function* nameFaults(skill: Markdown, name: string, folderName: string | undefined): Generator<Fault> {
+function* nameFaults(skill: Markdown, name: string, folderName: string | undefined): Generator<SkillFault> {
   if (name === folderName && name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) return;
   const at = keyPlace(skill, 'name');
   const { length } = [...name];

@@ -1,3 +1,4 @@
+import { Field } from '../../field.ts';
 import type { Component, ReadInput } from '../../model.ts';
 import { baseName, parentOf } from '../../paths.ts';
 import type { Problems } from '../../problems.ts';
@@ -66,7 +67,7 @@ export async function loadSkill(
       'objection',
       'duplicate-name',
       keyPlace(skill, 'name'),
-      `${holder} is also called ${quote(String(name))}`,
+      `${holder} is also called ${quote(new Field(name, file).scalar ?? '')}`,
       'Give each skill the name of its own folder.',
     );
   // The name of a package's own folder is up to whoever clones it.

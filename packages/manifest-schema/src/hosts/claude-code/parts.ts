@@ -42,7 +42,7 @@ export function declaredPaths(
   });
 }
 
-export interface Part {
+export interface JsonPart {
   readonly root: Field;
   /** It stands in the manifest. */
   readonly inline: boolean;
@@ -51,7 +51,7 @@ export interface Part {
 }
 
 /** The default file, then the JSON objects that some fields hold or name. All of them are loaded. */
-export function jsonParts(log: Problems, files: Snapshot, fields: readonly Field[], fallback: string): Part[] {
+export function jsonParts(log: Problems, files: Snapshot, fields: readonly Field[], fallback: string): JsonPart[] {
   const named = declaredPaths(
     log,
     files,

@@ -26,7 +26,7 @@ const FORMATS: Readonly<Record<string, Variable['format']>> = {
 const OTHER_ROOT = /^(?:(?:CODEX_|CURSOR_)?PLUGIN_ROOT|CLAUDE_PLUGIN_DIR|extensionPath|__dirname)$/;
 
 /** `word`: the command or an argument. `code`: an inline script, whose own `${…}` are left for its interpreter. */
-export type Role = 'word' | 'code' | 'value';
+export type StringRole = 'word' | 'code' | 'value';
 
 /** Makes Claude Code's substitutions in the strings of one server, and gathers what the user must supply. */
 export class Substitution {
@@ -40,7 +40,7 @@ export class Substitution {
     private readonly options: readonly Field[],
   ) {}
 
-  expand({ value, at }: Located<string>, role: Role = 'value'): Word {
+  expand({ value, at }: Located<string>, role: StringRole = 'value'): Word {
     const leave = (written: string) => {
       if (role === 'code' || !this.starts) return undefined;
       if (role === 'word') this.starts = false;

@@ -4,7 +4,7 @@ import { checkDistinctNames, checkLocalSource, marketplaceReading } from '../../
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { type Violation, violations } from '../../schema/violations.ts';
+import { type SchemaViolation, violations } from '../../schema/violations.ts';
 import { marketplace as schema } from './validate.generated.js';
 
 const FILE = '.cursor-plugin/marketplace.json';
@@ -28,7 +28,7 @@ export function readCursorMarketplace({ files }: ReadInput): Reading {
   return marketplaceReading('cursor-marketplace', log, FILE, root);
 }
 
-function effectOf({ kind, pointer }: Violation) {
+function effectOf({ kind, pointer }: SchemaViolation) {
   if (pointer === '/plugins' || (pointer === '/name' && kind === 'missing')) return 'reject';
   return kind === 'missing' && pointer.startsWith('/plugins/') ? 'skip' : 'objection';
 }

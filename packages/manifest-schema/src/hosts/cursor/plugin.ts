@@ -80,7 +80,17 @@ function readServers(log: Problems, input: ReadInput, document: Field, variables
       .members()
       .flatMap((variable) => {
         const preset = variable.get('default');
-        return preset.present ? [[variable.name, String(preset.value)] as const] : [];
+        return preset.present
+          ? [
+              [
+                variable.name,
+                preset
+                  .oneOrMany()
+                  .map(({ scalar }) => scalar)
+                  .join(','),
+              ] as const,
+            ]
+          : [];
       }),
   );
   return entries.map((entry) =>
