@@ -1,127 +1,84 @@
-import {
-  decodeText,
-  fromPointer,
-  LIMITS,
-  type Location,
-  literalPattern,
-  type Place,
-  type Snapshot,
-} from '@plugproof/core';
-import { type Node, parseTree } from 'jsonc-parser';
+import { decodeText, fromPointer, LIMITS, type Location, type Place, type Snapshot } from '@plugproof/core';
+import { jsonSpans, lastAtOrBefore, type Span, type SpanFinder, tomlSpans } from './spans.ts';
 
-interface Span {
-  readonly offset: number;
-  readonly length: number;
-}
+type Hide = (line: string) => string | undefined;
 
-export type Locator = (place: Place, hide?: (line: string) => string | undefined) => Location;
+export type Locator = (place: Place, hide?: Hide) => Location;
 
 const SNIPPET_WIDTH = 160;
+const showAll: Hide = (line) => line;
 
 /**
  * Turns places into lines and columns. `open` finds the file; `hide` redacts a whole line before it is cut, so that
- * half a secret cannot get through, or drops it. The last file stays parsed, since findings come in runs.
+ * half a secret cannot get through, or drops it. The last file stays indexed, since findings come in runs.
  */
 export function createLocator(open: (file: string) => readonly [Snapshot, string] | undefined): Locator {
-  let last: { file: string; text?: string; tree?: Node; starts?: number[] } | undefined;
-  return (place, hide = (line) => line) => {
+  let last: { file: string; index?: TextIndex } | undefined;
+  return (place, hide = showAll) => {
     const { file } = place;
     if (place.pointer === undefined && place.offset === undefined && place.line === undefined) return { file };
-    if (last?.file !== file) last = { file, text: textOf(open(file)) };
-    const { text } = last;
-    if (text === undefined) return { file, line: place.line };
-    last.starts ??= lineStarts(text);
-    let span: Span | undefined;
-    if (place.offset !== undefined) span = { offset: Math.min(place.offset, text.length), length: place.length ?? 1 };
-    else if (place.line !== undefined) span = lineSpan(text, last.starts, place.line);
-    else if (file.endsWith('.toml')) span = tomlSpan(text, fromPointer(place.pointer ?? ''));
-    else {
-      last.tree ??= treeOf(text);
-      span = last.tree && jsonSpan(last.tree, fromPointer(place.pointer ?? ''), place.key ?? false);
-    }
-    return span ? { file, ...position(text, last.starts, span, hide) } : { file };
+    if (last?.file !== file) last = { file, index: indexOf(open(file)) };
+    const { index } = last;
+    if (!index) return { file, line: place.line };
+    const span = index.spanOf(place);
+    return span ? { file, ...index.position(span, hide) } : { file };
   };
 }
 
-function lineStarts(text: string): number[] {
-  const starts = [0];
-  for (const end = /\r\n?|\n/g; end.test(text); ) starts.push(end.lastIndex);
-  return starts;
-}
-
-function textOf(found: readonly [Snapshot, string] | undefined): string | undefined {
+function indexOf(found: readonly [Snapshot, string] | undefined): TextIndex | undefined {
   if (!found || (found[0].entry(found[1])?.size ?? 0) > LIMITS.documentBytes * 4) return undefined;
   try {
-    return decodeText(found[0].read(found[1])).text;
+    return new TextIndex(decodeText(found[0].read(found[1])).text);
   } catch {
     return undefined;
   }
 }
 
-function treeOf(text: string): Node | undefined {
-  try {
-    return parseTree(text, [], { allowTrailingComma: true });
-  } catch {
-    return undefined;
+/** One file's text. No look-up in it costs a pass over the file, which may have a finding on every key. */
+class TextIndex {
+  private readonly lineStarts = [0];
+  private findSpan?: SpanFinder;
+  /** A minified file is one long line, which is redacted once. */
+  private readonly hidden = new WeakMap<Hide, { line: number; shown: string | undefined }>();
+
+  constructor(private readonly text: string) {
+    for (const end = /\r\n?|\n/g; end.test(text); ) this.lineStarts.push(end.lastIndex);
   }
-}
 
-function lineSpan(text: string, starts: readonly number[], line: number): Span | undefined {
-  const start = starts[line - 1];
-  if (start === undefined) return undefined;
-  const whole = text.slice(start, starts[line]);
-  return { offset: start + Math.max(0, whole.search(/\S/)), length: whole.trim().length };
-}
-
-function jsonSpan(root: Node, path: readonly string[], key: boolean): Span {
-  let node = root;
-  let name: Node | undefined;
-  for (const segment of path) {
-    const property =
-      node.type === 'object' ? node.children?.findLast((child) => child.children?.[0]?.value === segment) : undefined;
-    const next = node.type === 'array' ? node.children?.[Number(segment)] : property?.children?.[1];
-    if (!next) return name ?? { offset: node.offset, length: 1 };
-    [node, name] = [next, property?.children?.[0]];
+  spanOf({ file, offset, length = 1, line, pointer = '', key = false }: Place): Span | undefined {
+    if (offset !== undefined) return { offset: Math.min(offset, this.text.length), length };
+    if (line !== undefined) return this.lineSpan(line - 1);
+    this.findSpan ??= (file.endsWith('.toml') ? tomlSpans : jsonSpans)(this.text);
+    return this.findSpan(fromPointer(pointer), key);
   }
-  return name && (key || node.type === 'object') ? name : node;
-}
 
-/** TOML parsers keep no positions, so each key is looked for after the one before it. */
-function tomlSpan(text: string, path: readonly string[]): Span | undefined {
-  let span: Span | undefined;
-  for (const segment of path.filter((part) => !/^\d+$/.test(part))) {
-    const escaped = literalPattern(segment);
-    const pattern = new RegExp(`((?:^|[[.{,])[ \\t]*["']?)${escaped}["']?[ \\t]*[=.\\]]`, 'gm');
-    pattern.lastIndex = span ? span.offset + span.length : 0;
-    const match = pattern.exec(text);
-    if (!match) break;
-    span = { offset: match.index + (match[1]?.length ?? 0), length: segment.length };
+  position(span: Span, hide: Hide): Omit<Location, 'file'> {
+    const line = lastAtOrBefore(this.lineStarts, span.offset);
+    const whole = this.lineText(line);
+    const column = span.offset - (this.lineStarts[line] ?? 0) + 1;
+    if (this.hidden.get(hide)?.line !== line) this.hidden.set(hide, { line, shown: hide(whole) });
+    const shown = this.hidden.get(hide)?.shown;
+    const from = whole.length > SNIPPET_WIDTH ? Math.max(0, column - 41) : 0;
+    return {
+      line: line + 1,
+      column,
+      endLine: line + 1,
+      endColumn: Math.max(column + 1, Math.min(column + span.length, whole.length + 1)),
+      snippet: shown?.slice(from, from + SNIPPET_WIDTH),
+      snippetColumn: from > 0 && shown !== undefined ? from + 1 : undefined,
+    };
   }
-  return span;
-}
 
-function position(
-  text: string,
-  starts: readonly number[],
-  span: Span,
-  hide: (line: string) => string | undefined,
-): Omit<Location, 'file'> {
-  const index = Math.max(
-    0,
-    starts.findLastIndex((start) => start <= span.offset),
-  );
-  const start = starts[index] ?? 0;
-  const whole = text.slice(start, starts[index + 1]).replace(/\r?\n?$/, '');
-  const column = span.offset - start + 1;
-  const endColumn = Math.max(column + 1, Math.min(column + span.length, whole.length + 1));
-  const shown = hide(whole);
-  const from = whole.length > SNIPPET_WIDTH ? Math.max(0, column - 41) : 0;
-  return {
-    line: index + 1,
-    column,
-    endLine: index + 1,
-    endColumn,
-    snippet: shown?.slice(from, from + SNIPPET_WIDTH),
-    snippetColumn: from > 0 && shown !== undefined ? from + 1 : undefined,
-  };
+  private lineSpan(line: number): Span | undefined {
+    const start = this.lineStarts[line];
+    if (start === undefined) return undefined;
+    const whole = this.lineText(line);
+    return { offset: start + Math.max(0, whole.search(/\S/)), length: whole.trim().length };
+  }
+
+  /** Without its line break. Lines count from 0. */
+  private lineText(line: number): string {
+    const whole = this.text.slice(this.lineStarts[line], this.lineStarts[line + 1]);
+    return whole.slice(0, whole.length - (/[\r\n]+$/.exec(whole.slice(-2))?.[0].length ?? 0));
+  }
 }

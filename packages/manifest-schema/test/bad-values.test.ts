@@ -17,7 +17,13 @@ for (const [format, sound] of Object.entries(soundPackages())) {
     // First each file in turn, with an object for every value at its top level.
     for (const file of Object.keys(sound)) {
       const top = pathsIn(sound).filter((path) => path[0] === file && path.length === 2);
-      if (top.length > 0) await readEveryWay(mutated(sound, top.map((path) => [path, { value: ODD_VALUES[0] }])));
+      if (top.length > 0)
+        await readEveryWay(
+          mutated(
+            sound,
+            top.map((path) => [path, { value: ODD_VALUES[0] }]),
+          ),
+        );
     }
     const edits = fc.array(fc.tuple(fc.constantFrom(...pathsIn(sound)), change), { minLength: 1, maxLength: 6 });
     await fc.assert(

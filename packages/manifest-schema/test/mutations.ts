@@ -25,11 +25,18 @@ export const pathsIn = (value) =>
 export function mutated(sound, edits) {
   const files = JSON.parse(JSON.stringify(sound));
   for (const [path, edit] of edits) {
-    const parent = path.slice(0, -1).reduce((inner, key) => (inner && Object.hasOwn(inner, key) ? inner[key] : undefined), files);
+    const parent = path
+      .slice(0, -1)
+      .reduce((inner, key) => (inner && Object.hasOwn(inner, key) ? inner[key] : undefined), files);
     if (typeof parent !== 'object' || parent === null || (edit.key && path.length === 1)) continue;
     const value = edit.key ? parent[path.at(-1)] : structuredClone(edit.value);
     if (edit.key) delete parent[path.at(-1)];
-    Object.defineProperty(parent, edit.key ?? path.at(-1), { value, enumerable: true, writable: true, configurable: true });
+    Object.defineProperty(parent, edit.key ?? path.at(-1), {
+      value,
+      enumerable: true,
+      writable: true,
+      configurable: true,
+    });
   }
   return files;
 }

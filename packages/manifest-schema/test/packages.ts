@@ -19,7 +19,18 @@ export function soundPackages(text = 'plain') {
   const option = { type: 'string', title: 'T', description: 'D' };
   const entry = { name: 'notes', source: './', version: '1.0.0', skills: ['./skills/one'] };
   const hooks = { hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] } };
-  const shared = { 's.js': '', 'skills/one/SKILL.md': { name: 'one', description: 'Does a thing.', license: 'MIT', compatibility: 'Any', metadata: { a: 'b' }, 'allowed-tools': 'Read' }, 'README.md': '# notes\n' };
+  const shared = {
+    's.js': '',
+    'skills/one/SKILL.md': {
+      name: 'one',
+      description: 'Does a thing.',
+      license: 'MIT',
+      compatibility: 'Any',
+      metadata: { a: 'b' },
+      'allowed-tools': 'Read',
+    },
+    'README.md': '# notes\n',
+  };
   const inputs = {
     transport: { type: 'stdio' },
     packageArguments: [

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { mock, test } from 'node:test';
+import { memorySnapshot } from '@plugproof/artifact';
 import { symlink } from '@plugproof/testkit';
 import { targetsOf } from '@plugproof/testkit/rules';
+import { createLocator } from '../src/index.ts';
 import { CLAUDE, CODEX, skill } from './differential/parts.ts';
 
 const found = async (files, options) =>
@@ -186,4 +188,23 @@ test("an npm package's launch takes its variables from the server.json beside it
     servers.flatMap(({ launch }) => launch ?? []),
     [{ kind: 'bin', bin: 'notes', args: [], env: { KEY: '<env:KEY>' } }],
   );
+});
+
+test('a line is redacted once, however many places are on it', () => {
+  const text = JSON.stringify(Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`k${n}`, n])));
+  const locate = createLocator(() => [memorySnapshot({ 'a.json': text }), 'a.json']);
+  const hide = mock.fn((line) => line);
+  for (let n = 0; n < 500; n++)
+    assert.equal(locate({ file: 'a.json', pointer: `/k${n}`, key: true }, hide).column, text.indexOf(`"k${n}"`) + 1);
+  assert.equal(hide.mock.callCount(), 1);
+});
+
+test('a TOML key is found below its own table, quoted or not', () => {
+  const text = '[s.a]\nargs = []\n[s."b.c"]\n  args = []\nenv = { A = "1", \'args\' = "2" }\n';
+  const locate = createLocator(() => [memorySnapshot({ 'a.toml': text }), 'a.toml']);
+  const found = ['/s/a/args', '/s/b.c/args/0', '/s/b.c/env/args', '/s/b.c/absent'].map((pointer) => {
+    const { line, column } = locate({ file: 'a.toml', pointer });
+    return `${line}:${column}`;
+  });
+  assert.deepEqual(found, ['2:1', '4:3', '5:19', '3:5']);
 });

@@ -60,14 +60,15 @@ function ofPython({ readings }: Target): Requirement[] {
   if (!project) return [];
   const listed = valueAt(project, '/project/dependencies');
   const standard = (Array.isArray(listed) ? listed : []).flatMap((line, index) => {
-    const [, name, specifier = ''] = /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(String(line)) ?? [];
+    const [, name, specifier = ''] =
+      /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(typeof line === 'string' ? line : '') ?? [];
     return name
       ? [python(name, specifier.replace(/[()]/g, '').trim(), toPointer('project', 'dependencies', index))]
       : [];
   });
   const poetry = Object.entries(objectOf(valueAt(project, '/tool/poetry/dependencies'))).flatMap(([name, value]) => {
     const source = isObject(value) ? (value.git ?? value.url) : undefined;
-    const specifier = source ? `@ ${source}` : isObject(value) ? value.version : value;
+    const specifier = typeof source === 'string' ? `@ ${source}` : isObject(value) ? value.version : value;
     const wanted = name !== 'python' && typeof specifier === 'string' && standard.length === 0;
     return wanted ? [python(name, specifier, toPointer('tool', 'poetry', 'dependencies', name))] : [];
   });

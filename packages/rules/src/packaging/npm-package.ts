@@ -35,19 +35,21 @@ export function binsOf(target: Target): Bin[] {
   const { bin, name: own } = target.packed ? shippedManifest(target) : ({} as JsonObject);
   const served = target.servers.find(({ format }) => format === 'npm')?.name;
   const listed = typeof bin === 'object' && bin !== null;
-  const all = (listed ? Object.entries(bin) : [[String(own), bin] as const]).flatMap(([key, file]): Bin[] => {
-    if (typeof file !== 'string') return [];
-    const name = posix.basename(Array.isArray(bin) ? file : key);
-    const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
-    return [
-      {
-        name,
-        path,
-        severity: name === served || !listed ? 'error' : 'warning',
-        at: listed ? inManifest('bin', key) : inManifest('bin'),
-      },
-    ];
-  });
+  const all = (listed ? Object.entries(bin) : [[typeof own === 'string' ? own : '', bin] as const]).flatMap(
+    ([key, file]): Bin[] => {
+      if (typeof file !== 'string') return [];
+      const name = posix.basename(Array.isArray(bin) ? file : key);
+      const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
+      return [
+        {
+          name,
+          path,
+          severity: name === served || !listed ? 'error' : 'warning',
+          at: listed ? inManifest('bin', key) : inManifest('bin'),
+        },
+      ];
+    },
+  );
   all.sort((a, b) => Number(b.name === served) - Number(a.name === served));
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
 }

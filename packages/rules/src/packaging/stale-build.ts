@@ -30,7 +30,7 @@ function changedSource({ files }: Target, { started }: Graph, built: string): st
   if (!Array.isArray(sources) || !Array.isArray(sourcesContent) || sourceRoot) return undefined;
   const plain = (text: string) => text.replace(/^\ufeff?(?:#!.*)?/, '').replace(/\s+/g, '');
   return sources
-    .map((source) => posix.join(posix.dirname(built), String(source)))
+    .map((source) => posix.join(posix.dirname(built), typeof source === 'string' ? source : ''))
     .find((path, index) => {
       const [then, now] = [
         sourcesContent[index],

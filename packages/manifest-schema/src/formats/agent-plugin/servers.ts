@@ -7,7 +7,7 @@ import type { DeclaredServer, Located, ReadInput, Server } from '../../model.ts'
 import { inside } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { violations } from '../../schema/violations.ts';
+import { type SchemaViolation, violations } from '../../schema/violations.ts';
 import { asWritten, declaredServer } from '../../servers.ts';
 import { quote } from '../../shape.ts';
 import { DATA, PACKAGE, substitute, word } from '../../words.ts';
@@ -21,9 +21,14 @@ export function readServers(log: Problems, input: ReadInput): Server[] {
   const before = log.list.length;
   const root = readJson(log, input.files, FILE, 'skip');
   if (!root) return [];
-  const faults = violations(schema, root.value);
-  for (const fault of faults) if (!fault.pointer.startsWith('/mcpServers/')) reportViolation(log, FILE, fault, 'skip');
-  const loads = !log.list.slice(before).some(({ effect }) => effect === 'skip');
+  const byEntry = new Map<string, SchemaViolation[]>();
+  for (const fault of violations(schema, root.value)) {
+    const entry = /^\/mcpServers\/[^/]*/.exec(fault.pointer)?.[0];
+    if (entry === undefined) reportViolation(log, FILE, fault, 'skip');
+    else if (byEntry.has(entry)) byEntry.get(entry)?.push(fault);
+    else byEntry.set(entry, [fault]);
+  }
+  const loads = !log.rejected && !log.list.slice(before).some(({ effect }) => effect === 'skip');
 
   return root
     .get('mcpServers')
@@ -31,7 +36,7 @@ export function readServers(log: Problems, input: ReadInput): Server[] {
     .map((entry) => {
       const own = log.forServer(entry.name);
       const declared = declaredServer(entry);
-      const mine = faults.filter(({ pointer }) => `${pointer}/`.startsWith(`${entry.pointer}/`));
+      const mine = byEntry.get(entry.pointer) ?? [];
       for (const fault of mine) reportViolation(own, FILE, fault, 'skip');
       let launch: Launch<Word> | undefined;
       const sound = own.survives(() => {
@@ -39,7 +44,7 @@ export function readServers(log: Problems, input: ReadInput): Server[] {
           launch = declared.command ? local(own, input, declared.command, declared) : remote(own, entry, declared);
       });
       const hosts = entry.get('type').text === 'sse' ? withoutCodex(own, entry) : log.hosts;
-      const starts = loads && sound && !log.rejected && hosts.length > 0;
+      const starts = loads && sound && hosts.length > 0;
       return {
         name: entry.name,
         format: 'agent-plugin',

@@ -39,11 +39,12 @@ function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files
   const reported = new Set(
     [...log.list.filter(dropsSomething).map(({ at }) => at), ...broken].map(({ pointer }) => pointer),
   );
-  for (const { field, message, fix, unconfirmed } of refusals(root, entry)) {
-    if (reported.has(field.pointer)) continue;
-    // A key that is refused is not also one that publishing drops.
-    const noted = log.list.findIndex(({ kind, at }) => kind === 'unknown-key' && at.pointer === field.pointer);
-    if (noted >= 0) log.list.splice(noted, 1);
+  const refused = [...refusals(root, entry)].filter(({ field }) => !reported.has(field.pointer));
+  // A key that is refused is not also one that publishing drops.
+  const pointers = new Set<string | undefined>(refused.map(({ field }) => field.pointer));
+  for (const problem of log.list.splice(0))
+    if (problem.kind !== 'unknown-key' || !pointers.has(problem.at.pointer)) log.list.push(problem);
+  for (const { field, message, fix, unconfirmed } of refused) {
     log.add(unconfirmed ? 'objection' : 'reject', 'registry-rule', field.at, message, fix);
   }
   if (origin === 'folder') checkOwnership(log, files, entry);

@@ -33,17 +33,15 @@ export async function readGeminiExtension(input: ReadInput): Promise<Reading> {
   const log = new Problems(HOSTS);
   const root = readJson(log, files, FILE, 'reject');
   if (root) checkManifest(log, root);
+  const servers = (root?.get('mcpServers').members() ?? []).map((entry) => readServer(log, input, entry));
+  const started = log.rejected ? servers.map(withoutLaunch) : servers;
   return {
     format: 'gemini',
     hosts: HOSTS,
     manifest: { file: FILE, value: root?.object },
     name: root?.get('name').located,
     version: root?.get('version').located,
-    servers:
-      root
-        ?.get('mcpServers')
-        .members()
-        .map((entry) => readServer(log, input, entry)) ?? [],
+    servers: started,
     hooks: readHooks(input),
     components: [
       ...(root ? contextFiles(log, input, root.get('contextFileName')) : []),
@@ -94,7 +92,7 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     log.list.splice(-1, 1, { ...last, effect: 'objection', fix: 'Check the archive that the release workflow makes.' });
     return { ...server, unstarted: NOT_BUILT };
   }
-  return log.rejected ? withoutLaunch(server) : server;
+  return server;
 }
 
 /** Gemini CLI prefers a release's archive to the repository, so a workflow that packs the manifest can add files. */
