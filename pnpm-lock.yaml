@@ -92,6 +92,9 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
+      '@plugproof/engine':
+        specifier: workspace:^
+        version: link:../engine
       '@plugproof/evidence-signing':
         specifier: workspace:^
         version: link:../evidence-signing
@@ -159,6 +162,39 @@ importers:
         specifier: ^4.0.0
         version: 4.0.0
 
+  packages/engine:
+    dependencies:
+      '@plugproof/artifact':
+        specifier: workspace:^
+        version: link:../artifact
+      '@plugproof/core':
+        specifier: workspace:^
+        version: link:../core
+      '@plugproof/evidence-signing':
+        specifier: workspace:^
+        version: link:../evidence-signing
+      '@plugproof/manifest-schema':
+        specifier: workspace:^
+        version: link:../manifest-schema
+      '@plugproof/policy':
+        specifier: workspace:^
+        version: link:../policy
+      '@plugproof/rules':
+        specifier: workspace:^
+        version: link:../rules
+      '@plugproof/runner':
+        specifier: workspace:^
+        version: link:../runner
+      '@plugproof/runtime-probe':
+        specifier: workspace:^
+        version: link:../runtime-probe
+      '@plugproof/sandbox-launch':
+        specifier: workspace:^
+        version: link:../sandbox-launch
+      semver:
+        specifier: ^7.7.2
+        version: 7.8.6
+
   packages/evidence-signing:
     dependencies:
       '@plugproof/core':
@@ -204,6 +240,9 @@ importers:
       '@plugproof/core':
         specifier: workspace:^
         version: link:../core
+      semver:
+        specifier: ^7.7.2
+        version: 7.8.6
     devDependencies:
       '@plugproof/sandbox-launch':
         specifier: workspace:^

@@ -1,11 +1,15 @@
 import { PlugproofError } from '@plugproof/core';
-import type { Request } from '@plugproof/runner';
-import type { RunResult } from './calls/destinations.ts';
-import type { ModelOptions } from './calls/model-settings.ts';
-import { loadConfig } from './config.ts';
+import { writablePath } from '@plugproof/engine/internal';
+import { type Answered, askGoal, chatModel, planGoal, type Request } from '@plugproof/runner';
+import { makeCalls } from './calls/calls.ts';
+import { askFile, destinationsOf, type RunResult, writeRun } from './calls/destinations.ts';
+import { runnerOptions } from './calls/request.ts';
 import { type CommonOptions, withContext } from './context.ts';
-import type { LaunchOptions } from './options.ts';
 import type { OutputOptions } from './outputs.ts';
+import { loadConfig } from './settings/config.ts';
+import { type ModelOptions, modelEndpoint } from './settings/model.ts';
+import type { LaunchOptions } from './settings/options.ts';
+import { resolveSettings } from './settings/settings.ts';
 
 export interface AskOptions extends CommonOptions, LaunchOptions, OutputOptions, ModelOptions {
   readonly goal: string;
@@ -23,17 +27,10 @@ const MAX_ROUNDS = 20;
 /** Has a model plan a request for the goal, runs it, and writes one report. */
 export const ask = (options: AskOptions): Promise<AskResult> =>
   withContext('ask', options, async (context) => {
-    const { askGoal, chatModel, planGoal } = await import('@plugproof/runner');
-    const { askFile, deliver, destinationsOf } = await import('./calls/destinations.ts');
-    const { modelEndpoint } = await import('./calls/model-settings.ts');
-    const { writablePath } = await import('./outputs.ts');
-    const { runnerOptions } = await import('./scenario.ts');
-    const { withSessions } = await import('./sessions.ts');
-
     checkArguments(options);
     const { goal, rounds, dryRun } = options;
     const config = await loadConfig(options, context);
-    const asked = destinationsOf(options, {}, [config.file], context);
+    const asked = destinationsOf(options, {}, [config.source?.file], context);
     if (!dryRun && asked.files.length === 0)
       writablePath(askFile(undefined, asked.stdout, context).name, context.cwd, 'the report');
     const endpoint = modelEndpoint(options, config, context);
@@ -41,15 +38,21 @@ export const ask = (options: AskOptions): Promise<AskResult> =>
     context.audit.conceal?.(keys);
 
     const written = asked.files.map(({ path }) => path);
-    const answered = await withSessions({ ...options, written }, context, async (sessions) => {
-      const servers = { ...sessions, secrets: [...sessions.secrets, ...keys] };
-      const settings = { ...runnerOptions(context), model: chatModel(endpoint), rounds };
-      return dryRun ? { request: await planGoal(goal, servers, settings) } : askGoal(goal, servers, settings);
-    });
-    if (!('report' in answered)) return answered;
+    const settings = await resolveSettings({ ...options, written }, context, config);
+    const answered = await makeCalls(
+      settings,
+      context,
+      undefined,
+      async (given): Promise<Answered | { request: Request; report?: undefined }> => {
+        const servers = { ...given, secrets: [...(given.secrets ?? []), ...keys] };
+        const asking = { ...runnerOptions(context), model: chatModel(endpoint), rounds };
+        return dryRun ? { request: await planGoal(goal, servers, asking) } : askGoal(goal, servers, asking);
+      },
+    );
+    if (!answered.report) return answered;
     const files = asked.files.length > 0 ? asked.files : [askFile(answered.proposedFile, asked.stdout, context)];
     const stdout = asked.stdout === 'html' || asked.stdout === 'pdf' ? 'text' : asked.stdout;
-    return { request: answered.request, ...(await deliver(answered.report, { stdout, files }, context)) };
+    return { request: answered.request, ...(await writeRun(answered.report, { stdout, files }, context)) };
   });
 
 function checkArguments({ goal, rounds = 1, dryRun, output = [] }: AskOptions): void {

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { isNamedSecret, PlugproofError, reasonOf, valueAt } from '@plugproof/core';
+import type { Context } from '@plugproof/engine/internal';
 import { type AuditLog, openAuditLog } from '@plugproof/evidence-signing';
-import type { Context } from './context.ts';
-import { VERSION } from './version.ts';
 
 interface Session {
   readonly command: string;
@@ -38,12 +37,12 @@ export async function withAuditLog<T>(
   return result;
 }
 
-function begin({ command, file, payloads }: Session, { cwd, env, now }: Context): AuditLog {
+function begin({ command, file, payloads }: Session, { cwd, env, now, version }: Context): AuditLog {
   let audit: AuditLog | undefined;
   try {
     audit = openAuditLog(resolve(cwd, file), { payloads, label: file, now });
     audit.conceal(Object.entries(env).flatMap(([name, value]) => (value && isNamedSecret(name, value) ? value : [])));
-    audit.record('start', { outcome: 'ok', command, version: VERSION });
+    audit.record('start', { outcome: 'ok', command, version });
     return audit;
   } catch (cause) {
     audit?.close();

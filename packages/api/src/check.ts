@@ -1,18 +1,15 @@
 import type { Report } from '@plugproof/core';
+import { concludeReport, concludeUnrun, inspectTargets, resolveTargets } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
-import { type Concluded, concludeJob, concludeTarget } from './job/conclude.ts';
-import { examineAll } from './job/examine.ts';
-import { withJob } from './job/job.ts';
-import { startNothing } from './job/unstarted.ts';
-import type { CheckOptions } from './options.ts';
+import type { CheckOptions } from './settings/options.ts';
+import { resolveSettings } from './settings/settings.ts';
 
 export const check = (options: CheckOptions & CommonOptions = {}): Promise<Report> =>
-  withContext('check', options, (context) =>
-    withJob(options, context, async (job) => {
-      const targets: Concluded[] = [];
-      for await (const examined of examineAll(job)) {
-        targets.push(concludeTarget(examined, startNothing(examined, 'check starts nothing; gate does'), job));
-      }
-      return concludeJob(job, targets, { command: 'check' });
-    }),
-  );
+  withContext('check', options, async (context) => {
+    const settings = await resolveSettings(options, context);
+    await using resolved = await resolveTargets(settings.targets, context);
+    const targets = await inspectTargets(resolved, settings.judging, context, (inspected) =>
+      concludeUnrun(inspected, 'check starts nothing; gate does', settings.judging),
+    );
+    return await concludeReport({ command: 'check', targets }, resolved, settings, context);
+  });

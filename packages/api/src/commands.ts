@@ -9,10 +9,10 @@ import type { GateOptions } from './gate.ts';
 import type { ImportOptions, ImportResult } from './import.ts';
 import type { InitOptions, InitResult } from './init.ts';
 import type { KeygenOptions, KeygenResult } from './keygen.ts';
-import type { CheckOptions } from './options.ts';
 import type { PlanOptions, PlanReport } from './plan.ts';
 import type { ReportOptions } from './report.ts';
 import type { RunOptions } from './run.ts';
+import type { CheckOptions } from './settings/options.ts';
 import type { SyncOptions, SyncResult } from './sync.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 

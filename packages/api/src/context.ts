@@ -1,13 +1,6 @@
 import { type AuditSink, NO_AUDIT, PlugproofError } from '@plugproof/core';
-
-export type ProgressEvent =
-  | { readonly type: 'step'; readonly message: string; readonly target?: string; readonly server?: string }
-  | {
-      readonly type: 'transcript';
-      readonly server: string;
-      readonly direction: 'sent' | 'received';
-      readonly line: string;
-    };
+import type { Context, ProgressEvent } from '@plugproof/engine/internal';
+import { VERSION } from './version.ts';
 
 /** What every function takes. */
 export interface CommonOptions {
@@ -24,15 +17,6 @@ export interface CommonOptions {
   readonly now?: () => Date;
 }
 
-export interface Context {
-  readonly cwd: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
-  readonly signal?: AbortSignal;
-  readonly progress: (event: ProgressEvent) => void;
-  readonly audit: AuditSink;
-  readonly now: () => Date;
-}
-
 /** Runs one command with its defaults filled in, and in the audit log if one is asked for. */
 export async function withContext<T>(
   command: string,
@@ -46,6 +30,7 @@ export async function withContext<T>(
     progress: options.onProgress ?? (() => {}),
     audit: typeof options.audit === 'object' ? options.audit : NO_AUDIT,
     now: options.now ?? (() => new Date()),
+    version: VERSION,
   };
   const interruptible = async (given: Context) => {
     try {

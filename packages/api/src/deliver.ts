@@ -2,6 +2,7 @@ import type { Report } from '@plugproof/core';
 import { type Format, type RenderOptions, render } from '@plugproof/report';
 import { type CommonOptions, withContext } from './context.ts';
 import { type OutputFailure, type OutputOptions, planOutputs, writeOutputs } from './outputs.ts';
+import { repositoryPlaces } from './repository-places.ts';
 
 /** `color` and `width` apply to `stdout` only. */
 export interface DeliverOptions extends OutputOptions, Pick<RenderOptions, 'color' | 'width' | 'verbose'> {}
@@ -14,22 +15,22 @@ export interface Delivery {
 }
 
 /**
- * Runs a command and writes its report files. The files are checked before it starts, and their writes join its
- * audit session as long as `produce` passes `common` on.
+ * Runs a command and writes its report files. The files are checked before it starts. As long as `produce` passes
+ * `common` on, they are no part of a target, and their writes join its audit session.
  */
 export async function deliver(
   command: string,
   options: DeliverOptions & CommonOptions,
-  produce: (common: CommonOptions) => Promise<Report>,
+  produce: (common: CommonOptions & { readonly written?: readonly string[] }) => Promise<Report>,
 ): Promise<Delivery> {
   return withContext(command, options, async (context) => {
     const plan = planOutputs(options, context);
     const { cwd, env, signal, now, audit, progress } = context;
-    const report = await produce({ cwd, env, signal, now, audit, onProgress: progress });
+    const report = await produce({ cwd, env, signal, now, audit, onProgress: progress, written: options.output });
     const { color, width, verbose } = options;
     const as = async (format: Format, style: RenderOptions = {}) => {
       const placed = format === 'sarif' || format === 'github';
-      const places = placed && (await import('./repository-places.ts')).repositoryPlaces(report, cwd);
+      const places = placed && repositoryPlaces(report, cwd);
       return render(report, format, { verbose, ...style, ...places });
     };
     const failures = await writeOutputs(plan, as, context);

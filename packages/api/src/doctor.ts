@@ -1,14 +1,12 @@
+import { fromSandboxError } from '@plugproof/engine/internal';
 import {
   type BackendName,
   type BackendTrial,
   detectSurroundings,
-  SandboxError,
   type Surroundings,
   tryBackends,
 } from '@plugproof/sandbox-launch';
 import { type CommonOptions, withContext } from './context.ts';
-import { translate } from './launch/start.ts';
-import { VERSION } from './version.ts';
 
 export interface DoctorOptions {
   /** The image to try the container backends with. None is ever downloaded. */
@@ -28,14 +26,14 @@ export interface DoctorReport {
 }
 
 export const doctor = (options: DoctorOptions & CommonOptions = {}): Promise<DoctorReport> =>
-  withContext('doctor', options, async ({ env, signal, progress }) => {
+  withContext('doctor', options, async ({ env, signal, progress, version }) => {
     progress({ type: 'step', message: 'trying each sandbox' });
     const backends = await tryBackends({ image: options.image, hostEnv: env, signal }).catch((error: unknown) => {
-      throw error instanceof SandboxError ? translate(error) : error;
+      throw fromSandboxError(error);
     });
     return {
       formatVersion: 1,
-      version: VERSION,
+      version,
       node: process.version,
       platform: `${process.platform}-${process.arch}`,
       surroundings: detectSurroundings(),

@@ -1,17 +1,35 @@
-import { mapBounded, type Report } from '@plugproof/core';
-import type { Admission } from '@plugproof/policy';
+import { PlugproofError, type Report } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
+import {
+  admitPlan,
+  attest,
+  auditAdmission,
+  type Conclusions,
+  type Context,
+  concludeReport,
+  concludeRun,
+  concludeUnrun,
+  type Inspected,
+  inspectTargets,
+  judgeRuns,
+  openRunContext,
+  type Planned,
+  planTargets,
+  prepareAttestation,
+  prepareSigning,
+  type RunContext,
+  resolveTargets,
+  runWorkloads,
+  type Settings,
+  type Signing,
+  type SigningOptions,
+} from '@plugproof/engine/internal';
 import { loadLiveRules } from '@plugproof/rules';
-import { type CommonOptions, type Context, withContext } from './context.ts';
-import type { Signing, SigningOptions } from './evidence.ts';
-import { concludeJob, concludeTarget } from './job/conclude.ts';
-import { withJob } from './job/job.ts';
-import { startNothing } from './job/unstarted.ts';
-import { mergeResults } from './launch/merge-results.ts';
-import { admitPlan, auditAdmission, CONCURRENCY, type Planned, withPlan } from './launch/planning.ts';
-import { notStarted, probeServer } from './launch/probe-server.ts';
-import { loadScenario, type Scenario } from './launch/scenario.ts';
-import { concealedBy } from './launch/start.ts';
-import type { CheckOptions, LaunchOptions } from './options.ts';
+import { checkScenario, loadScenario, runScenario, type Scenario } from './calls/scenario.ts';
+import { type CommonOptions, withContext } from './context.ts';
+import type { CheckOptions, LaunchOptions } from './settings/options.ts';
+import { isSavedReport, readReport } from './settings/saved-report.ts';
+import { forOlderRelease, resolveSettings } from './settings/settings.ts';
 
 export interface GateOptions extends CheckOptions, LaunchOptions, SigningOptions {
   /** False: judge, and sign, the files alone. */
@@ -26,86 +44,89 @@ export interface GateOptions extends CheckOptions, LaunchOptions, SigningOptions
   readonly onReport?: (report: Report) => void;
 }
 
+export interface GateResult {
+  readonly report: Report;
+  /** Why the evidence or the tarball was not written. The report is still worth having. */
+  readonly notWritten?: PlugproofError;
+}
+
+/** What a gate does beside judging its targets. */
+interface Extras extends Pick<GateOptions, 'run' | 'against' | 'pack' | 'onReport'> {
+  readonly signing?: Signing;
+  readonly scenario?: Scenario;
+}
+
 export const gate = (options: GateOptions & CommonOptions = {}): Promise<Report> =>
-  withContext('gate', options, (context) => runGate(options, context));
+  withContext('gate', options, async (context) => {
+    const { report, notWritten } = await gateWithOptions(options, context);
+    if (notWritten) throw notWritten;
+    return report;
+  });
 
-export async function runGate(options: GateOptions, given: Context): Promise<Report> {
+export async function gateWithOptions(options: GateOptions, given: Context): Promise<GateResult> {
   const signs = (options.sign ?? options.signEnv ?? options.evidence) !== undefined;
-  const signing = signs ? (await import('./evidence.ts')).prepareSigning(options, given) : undefined;
+  const signing = signs ? prepareSigning(options, given) : undefined;
   const context = signing ? { ...given, env: signing.env } : given;
-  const scenario = await loadScenario(options, context);
-  const written = [...(options.written ?? []), options.evidence, options.pack].filter((file) => file !== undefined);
-  return withJob({ ...options, written }, context, (job) =>
-    withPlan(job, { named: scenario?.named }, async (planned) => {
-      context.audit.conceal?.(concealedBy(planned));
-      scenario?.checkServers(planned);
-      const release = await releaseStep(planned, signing, options.pack, written);
-      const compare = await compareStep(planned, options);
-      const current = options.run === false ? withoutRunning(planned) : await runAll(planned, signs, scenario);
-      const report = compare ? await compare(current) : current;
-      options.onReport?.(report);
-      await release?.(report);
-      return report;
-    }),
-  );
+  if (options.scenario !== undefined && options.run === false)
+    throw usage('--scenario and --no-run contradict each other');
+  const scenario = options.scenario === undefined ? undefined : await loadScenario(options.scenario, context);
+  const written = [...(options.written ?? []), options.evidence ?? [], options.pack ?? []].flat();
+  const settings = await resolveSettings({ ...options, written }, context);
+  return runGate(settings, context, { ...options, signing, scenario });
 }
 
-async function releaseStep(
-  planned: Planned,
-  signing: Signing | undefined,
-  pack: string | undefined,
-  written: readonly string[],
-) {
-  if (!signing && pack === undefined) return undefined;
-  return (await import('./launch/release.ts')).prepareRelease(planned, { signing, pack, written });
+/** The stages of a gate, in order. */
+export async function runGate(settings: Settings, context: Context, extras: Extras = {}): Promise<GateResult> {
+  await using resolved = await resolveTargets(settings.targets, context);
+  const inspected = await inspectTargets(resolved, settings.judging, context, (each) => each);
+  const planned = planTargets(inspected, settings.launch, context, extras.scenario?.request);
+  await using running = openRunContext(planned.plan, resolved, settings, context);
+
+  // Whatever can be refused is refused before any of this release starts.
+  if (extras.scenario) checkScenario(extras.scenario, inspected);
+  const attestation = await prepareAttestation(extras, resolved, planned.plan, settings.targets, running);
+  const older = await olderRelease(settings, context, extras);
+
+  const conclusions =
+    extras.run === false
+      ? { targets: inspected.map((each) => concludeUnrun(each, '--no-run', settings.judging)) }
+      : await admitAndRun(planned, inspected, settings, running, extras);
+  const report = await concludeReport({ ...conclusions, command: 'gate', older }, resolved, settings, context);
+  extras.onReport?.(report);
+  try {
+    await attest(attestation, report, running);
+    return { report };
+  } catch (error) {
+    if (error instanceof PlugproofError && error.code === 'not-written') return { report, notWritten: error };
+    throw error;
+  }
 }
 
-/** Gets the older release first, so that a wrong name is found before anything of the newer one starts. */
-async function compareStep({ job }: Planned, options: GateOptions) {
-  if (options.against === undefined) return undefined;
-  const { compareReports, loadOld } = await import('./compare.ts');
-  const { sandbox, image, serverEnv, args, bin, allowHosts, call, observe, timeout, hosts, config, run } = options;
-  const alike = { sandbox, image, serverEnv, args, bin, allowHosts, call, observe, timeout, hosts, config, run };
-  const old = await loadOld(options.against, job.context, (target) =>
-    runGate({ ...alike, requireApproval: options.requireApproval, targets: [target] }, job.context),
-  );
-  return (report: Report) => compareReports(old, report, { sift: job.sieve.sift });
+async function admitAndRun(
+  { plan, skipped }: Planned,
+  inspected: readonly Inspected[],
+  { judging }: Settings,
+  running: RunContext,
+  { signing, scenario }: Extras,
+): Promise<Omit<Conclusions, 'command'>> {
+  const admission = await admitPlan(plan, running, { sealed: signing !== undefined });
+  auditAdmission(admission, running);
+  const { permits, record } = admission;
+  const runs = await runWorkloads(permits, inspected, running);
+  const calls =
+    scenario && record.admitted ? await runScenario(scenario, { permits, skipped, inspected }, running) : undefined;
+  const outcomes = [...(await judgeRuns(runs, calls?.sessions, running)), ...skipped];
+  const targets = inspected.map((each) => concludeRun(each, outcomes, judging));
+  return { targets, plan: record, scenario: calls?.result, liveRules: await loadLiveRules() };
 }
 
-function withoutRunning({ job, examined }: Planned): Report {
-  const targets = examined.map((each) => concludeTarget(each, startNothing(each, '--no-run'), job));
-  return concludeJob(job, targets, { command: 'gate' });
-}
-
-async function runAll(planned: Planned, sealed: boolean, scenario?: Scenario): Promise<Report> {
-  const { job, examined, wanted, unwanted } = planned;
-  const admission: Admission = await admitPlan(planned, { sealed });
-  auditAdmission(admission, job);
-  const results = await mapBounded(admission.servers, CONCURRENCY, async (leave, index) => {
-    const server = wanted[index];
-    if (!server) throw new Error('the plan has a server that was not requested');
-    const result =
-      'refusal' in leave
-        ? notStarted(server, leave.refusal, { refused: true })
-        : await probeServer(leave, server, planned);
-    return { ...result, examined: server.examined };
-  });
-  const passed = unwanted.map(({ gap, ...rest }) => ({ ...rest, findings: [], notChecked: [gap] }));
-  const all = [...results, ...passed];
-  const targets = examined.map((each) =>
-    concludeTarget(
-      each,
-      mergeResults(
-        each,
-        all.filter((result) => result.examined === each),
-      ),
-      job,
-    ),
-  );
-  return concludeJob(job, targets, {
-    command: 'gate',
-    plan: admission.record,
-    scenario: admission.record.admitted ? await scenario?.run(planned, admission) : undefined,
-    liveRules: await loadLiveRules(),
-  });
+/** A saved report or evidence file is read. Anything else is gated, in the same way as the newer release. */
+async function olderRelease(
+  settings: Settings,
+  context: Context,
+  { against, run }: Extras,
+): Promise<Report | undefined> {
+  if (against === undefined) return undefined;
+  if (isSavedReport(against, context)) return readReport(against, context);
+  return (await runGate(forOlderRelease(settings, against), context, { run })).report;
 }

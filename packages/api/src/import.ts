@@ -1,10 +1,10 @@
 import { type HostId, type JsonObject, PlugproofError, type Tool } from '@plugproof/core';
 import type { ConfigServer } from '@plugproof/manifest-schema';
 import { type CommonOptions, withContext } from './context.ts';
-import type { LaunchOptions } from './options.ts';
+import type { LaunchOptions } from './settings/options.ts';
 
 export interface ImportOptions
-  extends Pick<LaunchOptions, 'sandbox' | 'image' | 'serverEnv' | 'allowHosts' | 'timeout'> {
+  extends Pick<LaunchOptions, 'sandbox' | 'image' | 'serverEnv' | 'allowHosts' | 'headers' | 'serves' | 'timeout'> {
   /** A `server.json`: a file or an https URL. */
   readonly source: string;
   /** The tools to allow. Each is `a,b` or `SERVER=a,b`. Required unless `discoverTools` is set. */

@@ -10,6 +10,8 @@ export {
   reasonOf,
   suggest,
 } from '@plugproof/core';
+export type { ProgressEvent } from '@plugproof/engine/internal';
+export { type Screening, screenFiles } from '@plugproof/engine/internal';
 export { EXIT_CODES } from '@plugproof/policy';
 export {
   defuseCommands,
@@ -24,7 +26,7 @@ export {
 export type { AskOptions, AskResult } from './ask.ts';
 export type { RunResult } from './calls/destinations.ts';
 export * from './commands.ts';
-export type { CommonOptions, ProgressEvent } from './context.ts';
+export type { CommonOptions } from './context.ts';
 export { deliver } from './deliver.ts';
 export type { DiffOptions } from './diff.ts';
 export type { DoctorOptions, DoctorReport } from './doctor.ts';
@@ -32,12 +34,11 @@ export type { GateOptions } from './gate.ts';
 export type { ImportOptions, ImportResult } from './import.ts';
 export type { InitOptions, InitResult } from './init.ts';
 export type { KeygenOptions, KeygenResult } from './keygen.ts';
-export { BACKENDS, type CheckOptions, type LaunchOptions } from './options.ts';
 export type { OutputFailure } from './outputs.ts';
 export type { PlannedServer, PlanOptions, PlanReport } from './plan.ts';
 export type { ReportOptions } from './report.ts';
 export type { RunOptions } from './run.ts';
-export { type Screening, screenFiles } from './screening.ts';
+export { BACKENDS, type CheckOptions, type LaunchOptions } from './settings/options.ts';
 export type { SyncedFile, SyncOptions, SyncResult } from './sync.ts';
 export type { Verification, VerifyOptions } from './verify.ts';
 export { VERSION } from './version.ts';

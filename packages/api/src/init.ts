@@ -1,8 +1,11 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { PlugproofError, reasonOf, writeAtomic } from '@plugproof/core';
-import { CONFIG_FILE } from './config.ts';
-import { type CommonOptions, type Context, withContext } from './context.ts';
+import type { Context } from '@plugproof/engine/internal';
+import { type CommonOptions, withContext } from './context.ts';
+import { rootOf } from './repository-places.ts';
+import { CONFIG_FILE } from './settings/config.ts';
+import { UNKNOWN_ACTION, workflow } from './workflow.ts';
 
 export interface InitOptions {
   /** Also write a GitHub workflow. */
@@ -30,10 +33,6 @@ export const init = (options: InitOptions & CommonOptions = {}): Promise<InitRes
     }
     const config = create(join(context.cwd, CONFIG_FILE), `${JSON.stringify(CONFIG, null, 2)}\n`, context);
     if (!ci) return { files: [config], todo: [] };
-    const [{ rootOf }, { workflow, UNKNOWN_ACTION }] = await Promise.all([
-      import('./repository-places.ts'),
-      import('./workflow.ts'),
-    ]);
     // GitHub reads workflows only at the repository's root.
     const root = rootOf(context.cwd) ?? context.cwd;
     const text = workflow(action, slashed(relative(root, context.cwd)));

@@ -1,9 +1,7 @@
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
 import { PlugproofError, reasonOf, sha256, suggest, writeAtomic } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
+import { type Context, writablePath } from '@plugproof/engine/internal';
 import { FORMATS, type Format } from '@plugproof/report';
-import type { Context } from './context.ts';
-import { usage } from './usage.ts';
 
 export interface OutputOptions {
   /** What goes to stdout or, with `output`, to the files. */
@@ -44,16 +42,23 @@ const EXTENSIONS: readonly (readonly [string, ...Format[]])[] = [
   ['.txt', 'text', 'github'],
 ];
 
+/** What messages call the two settings. A request file has other names for them. */
+const FLAGS = { output: '--output', format: '--format' };
+
 /** Decides what goes where, and refuses now whatever is already known to end in a lost report. */
 export function planOutputs<F extends Format = Format>(
   { format, output = [] }: OutputOptions,
   { cwd }: Pick<Context, 'cwd'>,
   supported: readonly F[] = FORMATS as readonly Format[] as readonly F[],
+  labels = FLAGS,
 ): OutputPlan<F> {
   const asked = supported.find((known) => known === format);
   if (format !== undefined && !asked) {
     const guess = format === 'md' ? 'markdown' : suggest(format, supported);
-    throw usage(`--format ${format}: expected one of ${supported.join(', ')}`, guess && `Did you mean ${guess}?`);
+    throw usage(
+      `${labels.format} ${format}: expected one of ${supported.join(', ')}`,
+      guess && `Did you mean ${guess}?`,
+    );
   }
   if (output.length === 0) return { stdout: asked ?? 'text', files: [] };
   // Annotations only work on stdout, so beside files of other formats that is where they go.
@@ -61,11 +66,11 @@ export function planOutputs<F extends Format = Format>(
     asked === 'github' && output.some((name) => formatsOf(name).some((each) => each !== 'text' && each !== 'github'));
   const files = output.map((name) => ({
     name,
-    format: formatFor(name, annotate ? undefined : asked, supported),
-    path: writablePath(name, cwd),
+    format: formatFor(name, annotate ? undefined : asked, supported, labels),
+    path: writablePath(name, cwd, labels.output),
   }));
   const twice = files.find((file, index) => files.findIndex(({ path }) => path === file.path) < index);
-  if (twice) throw usage(`--output ${twice.name}: the same file is named twice`);
+  if (twice) throw usage(`${labels.output} ${twice.name}: the same file is named twice`);
   return { stdout: annotate ? asked : 'text', files };
 }
 
@@ -74,40 +79,28 @@ function formatsOf(name: string): Format[] {
   return formats;
 }
 
-function formatFor<F extends Format>(name: string, asked: F | undefined, supported: readonly F[]): F {
+function formatFor<F extends Format>(
+  name: string,
+  asked: F | undefined,
+  supported: readonly F[],
+  labels: typeof FLAGS,
+): F {
   const formats = formatsOf(name);
   const [selected] = formats;
   if (asked && selected && !formats.includes(asked)) {
     throw usage(
-      `--output ${name}: the name says ${selected}, but --format says ${asked}`,
-      'Leave --format out: the extension of each file selects its format.',
+      `${labels.output} ${name}: the name says ${selected}, but ${labels.format} says ${asked}`,
+      `Leave ${labels.format} out: the extension of each file selects its format.`,
     );
   }
   const format = asked ?? supported.find((known) => known === selected);
   if (format) return format;
   const known = EXTENSIONS.filter(([, first]) => supported.some((each) => each === first)).map(([ending]) => ending);
   const cause = selected ? `this command cannot write ${selected}` : 'the extension names no format';
-  throw usage(`--output ${name}: ${cause}`, `End the name in one of ${known.join(' ')}, or pass --format.`);
-}
-
-/** Where a file would be written. Throws `usage` if it is already known that it cannot be. */
-export function writablePath(name: string, cwd: string, flag = '--output'): string {
-  const path = resolve(cwd, name);
-  const refuse = (cause: string) => usage(`${flag} ${name}: ${cause}`);
-  try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing?.isDirectory() || /[\\/]$/.test(name)) throw refuse('it is a folder');
-    const parent = statSync(dirname(path), { throwIfNoEntry: false });
-    if (!parent) throw refuse(`the folder ${dirname(name)} does not exist`);
-    if (!parent.isDirectory()) throw refuse(`${dirname(name)} is not a folder`);
-    if (existing) accessSync(path, constants.W_OK);
-    if (existing && !existing.isFile()) return path;
-    const real = existing ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
-    accessSync(dirname(real), constants.W_OK);
-    return real;
-  } catch (cause) {
-    throw cause instanceof PlugproofError ? cause : refuse(reasonOf(cause));
-  }
+  throw usage(
+    `${labels.output} ${name}: ${cause}`,
+    `End the name in one of ${known.join(' ')}, or pass ${labels.format}.`,
+  );
 }
 
 /** Tries every file, each whole or not at all, and returns those that were not written. */

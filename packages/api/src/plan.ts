@@ -1,13 +1,21 @@
-import { type NotChecked, type PlanRecord, redactDeep } from '@plugproof/core';
+import { type NotChecked, PLACES, type PlanRecord, redactDeep } from '@plugproof/core';
+import { mapLaunch, spell } from '@plugproof/core/internal';
+import {
+  admitPlan,
+  inspectTargets,
+  openRunContext,
+  planTargets,
+  type RunContext,
+  rememberApproval,
+  resolveTargets,
+} from '@plugproof/engine/internal';
 import type { Plan, ServerPlan } from '@plugproof/policy';
+import type { Workload } from '@plugproof/policy/internal';
+import { describeLaunch } from '@plugproof/rules/internal';
+import { readRequest } from './calls/request.ts';
 import { type CommonOptions, withContext } from './context.ts';
-import { withJob } from './job/job.ts';
-import { describeLaunch } from './job/unstarted.ts';
-import { remember } from './launch/approvals.ts';
-import { admitPlan, withPlan } from './launch/planning.ts';
-import { loadScenario } from './launch/scenario.ts';
-import { concealedBy } from './launch/start.ts';
-import type { LaunchOptions } from './options.ts';
+import type { LaunchOptions } from './settings/options.ts';
+import { resolveSettings } from './settings/settings.ts';
 
 export interface PlanOptions extends LaunchOptions {
   /** Remember the digests in the user's state folder, so that this very plan needs no `approve`. */
@@ -31,43 +39,70 @@ export interface PlanReport extends Omit<Plan, 'servers'>, Pick<PlanRecord, 'app
 
 export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanReport> =>
   withContext('plan', options, async (context) => {
-    const scenario = await loadScenario(options, context);
-    return withJob(options, context, (job) =>
-      withPlan(job, { named: scenario?.named }, async (planned) => {
-        let admission = await admitPlan(planned, { sealed: true });
-        const { servers, ...sealed } = admission.plan;
-        if (options.accept && (sealed.decision === 'allow' || sealed.decision === 'review')) {
-          remember(admission.plan, context);
-          admission = await admitPlan(planned, { sealed: true });
-        }
-        const { approval, admitted } = admission.record;
-        const notChecked = planned.unwanted.map(({ gap }) => gap);
-        for (const [index, { recipe, request }] of planned.wanted.entries()) {
-          const prepared = servers[index]?.decision === 'deny' ? undefined : await recipe?.prepare();
-          if (prepared && prepared.status !== 'staged')
-            notChecked.push({
-              what: `the code of ${request.name}`,
-              reason: prepared.reason,
-              target: request.target,
-              server: request.name,
-            });
-        }
-        return redactDeep(
-          { ...sealed, approval, admitted, servers: servers.map(describeServer), notChecked },
-          concealedBy(planned),
-        );
-      }),
+    const scenario = options.scenario === undefined ? undefined : await readRequest(options.scenario, context);
+    const settings = await resolveSettings(options, context);
+    await using resolved = await resolveTargets(settings.targets, context);
+    const inspected = await inspectTargets(resolved, settings.judging, context, (each) => each);
+    const planned = planTargets(inspected, settings.launch, context, scenario);
+    await using running = openRunContext(planned.plan, resolved, settings, context);
+    let admission = await admitPlan(planned.plan, running, { sealed: true });
+    const { digest, decision, sandbox, workloads } = admission.plan;
+    if (options.accept && (decision === 'allow' || decision === 'review')) {
+      rememberApproval(admission.plan, context);
+      admission = await admitPlan(planned.plan, running, { sealed: true });
+    }
+    const { approval, admitted } = admission.record;
+    const notChecked = [
+      ...planned.skipped.flatMap((each) => each.notChecked),
+      ...(await uninstallable(workloads, running)),
+    ];
+    const servers = workloads.map(describeWorkload);
+    return redactDeep(
+      { formatVersion: 1, digest, decision, sandbox, approval, admitted, servers, notChecked },
+      running.secrets,
     );
   });
 
-function describeServer({ launch, variables: _, values, callsWithheld: __, ...server }: ServerPlan): PlannedServer {
+/** The digest cannot cover code that could not be installed. */
+async function uninstallable(workloads: readonly Workload[], { installer }: RunContext): Promise<NotChecked[]> {
+  const gaps: NotChecked[] = [];
+  for (const workload of workloads.filter(({ decision }) => decision !== 'deny')) {
+    const { name, target } = workload;
+    const installed = await installer.install(workload);
+    if (installed.status === 'installed') continue;
+    gaps.push({
+      code: 'server-not-started',
+      what: `the code of ${name}`,
+      reason: installed.reason,
+      target,
+      server: name,
+    });
+  }
+  return gaps;
+}
+
+function describeWorkload(workload: Workload): PlannedServer {
+  // Values are left out, since a plan is pasted into pull requests. The rest says in other words what is shown.
+  const {
+    id,
+    kind,
+    installs,
+    command: _,
+    sandbox,
+    launch: words,
+    variables,
+    values,
+    callsWithheld,
+    ...shown
+  } = workload;
+  const launch = mapLaunch(words, spell);
   const { command, url } = describeLaunch(launch);
   const remote = launch.kind === 'remote';
   return {
-    ...server,
+    ...shown,
     command,
     url,
-    cwd: launch.kind === 'stdio' ? launch.cwd : remote ? undefined : '<project>',
+    cwd: launch.kind === 'stdio' ? launch.cwd : remote ? undefined : PLACES.project,
     env: remote ? [] : Object.keys({ ...launch.env, ...values }).sort(),
     headers: remote ? Object.keys(launch.headers).sort() : [],
   };

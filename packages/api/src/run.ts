@@ -1,9 +1,12 @@
-import type { Request } from '@plugproof/runner';
-import type { RunResult } from './calls/destinations.ts';
-import { CONFIG_FILE } from './config.ts';
+import { parseRequest, type Request, runRequest } from '@plugproof/runner';
+import { makeCalls } from './calls/calls.ts';
+import { destinationsOf, type RunResult, writeRun } from './calls/destinations.ts';
+import { readRequest, runnerOptions } from './calls/request.ts';
 import { type CommonOptions, withContext } from './context.ts';
-import type { LaunchOptions } from './options.ts';
 import type { OutputOptions } from './outputs.ts';
+import { CONFIG_FILE } from './settings/config.ts';
+import type { LaunchOptions } from './settings/options.ts';
+import { resolveSettings } from './settings/settings.ts';
 
 export interface RunOptions extends CommonOptions, LaunchOptions, OutputOptions {
   /** A JSON or YAML file, or the request itself. */
@@ -13,11 +16,6 @@ export interface RunOptions extends CommonOptions, LaunchOptions, OutputOptions 
 /** Makes a request's calls, through the same plan, sandbox and log as `gate`, and writes its reports. */
 export const run = (options: RunOptions): Promise<RunResult> =>
   withContext('run', options, async (context) => {
-    const { parseRequest, runRequest } = await import('@plugproof/runner');
-    const { deliver, destinationsOf } = await import('./calls/destinations.ts');
-    const { readRequest, runnerOptions } = await import('./scenario.ts');
-    const { withSessions } = await import('./sessions.ts');
-
     const file = typeof options.request === 'string' ? options.request : undefined;
     const request = await (file === undefined
       ? parseRequest(JSON.stringify(options.request))
@@ -26,8 +24,9 @@ export const run = (options: RunOptions): Promise<RunResult> =>
     const named = request.gather.flatMap(({ server }) => server ?? []);
     const use = named.length === request.gather.length ? named : undefined;
     const written = destinations.files.map(({ path }) => path);
-    const report = await withSessions({ ...options, use, written }, context, (sessions) =>
-      runRequest(request, sessions, runnerOptions(context)),
-    );
-    return deliver(report, destinations, context);
+    const settings = await resolveSettings({ ...options, written }, context);
+    const { report } = await makeCalls(settings, context, use, async (servers) => ({
+      report: await runRequest(request, servers, runnerOptions(context)),
+    }));
+    return writeRun(report, destinations, context);
   });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import type { Context } from './context.ts';
-import { type Loaded, loadTargets } from './load.ts';
+import type { Context } from '@plugproof/engine/internal';
+import { type LoadedTargets, loadTargets } from '@plugproof/engine/internal';
 
 /** The files in a folder above a package that may state the package's version. */
 const LISTINGS = [
@@ -12,7 +12,7 @@ const LISTINGS = [
 ];
 
 /** The packages at or below a folder, read from the highest folder of the repository that lists their versions. */
-export async function loadWithListings(folder: string, context: Context): Promise<Loaded> {
+export async function loadWithListings(folder: string, context: Context): Promise<LoadedTargets> {
   const ancestors = [folder];
   for (let here = folder; !existsSync(join(here, '.git')) && here !== dirname(here); ancestors.push(here))
     here = dirname(here);

@@ -1,7 +1,7 @@
 import { PlugproofError } from '@plugproof/core';
+import { type ChecksOptions, runChecks } from '@plugproof/engine/internal';
 import type { Check, Statement } from '@plugproof/evidence-signing';
 import { type CommonOptions, withContext } from './context.ts';
-import { type ChecksOptions, runChecks } from './evidence/checks.ts';
 
 export interface VerifyOptions extends Omit<CommonOptions, 'audit' | 'auditPayloads'>, ChecksOptions {
   /** A bundle that `gate` wrote, or one for each of its shards. It needs `key` and `targets`. */

@@ -15,8 +15,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { openSource, packTarball } from '@plugproof/artifact';
 import { folder, needs, writeFiles } from '@plugproof/testkit';
+import { inspectRelease } from '../../engine/src/attest/release.ts';
+import { assertKeyHidden, prepareSigning } from '../../engine/src/attest/signing.ts';
+import { writeEvidence } from '../../engine/src/attest/write.ts';
 import { withContext } from '../src/context.ts';
-import { assertKeyHidden, inspectRelease, prepareSigning, writeEvidence } from '../src/evidence.ts';
 import { keygen } from '../src/keygen.ts';
 import { verify } from '../src/verify.ts';
 

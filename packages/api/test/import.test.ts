@@ -5,14 +5,14 @@ import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { HOST_IDS } from '@plugproof/core';
+import { loadTargets } from '@plugproof/engine/internal';
 import { applyEdits } from '@plugproof/metadata-sync';
 import { DATA, folder, needsData, REPOSITORY, writeFiles } from '@plugproof/testkit';
 import { needsHosts, realHosts } from '@plugproof/testkit/hosts';
-import { loadConfig } from '../src/config.ts';
+import { installedTargets } from '../../engine/src/resolve/installed.ts';
 import { planClient, planEdits } from '../src/import/files.ts';
 import { importServer } from '../src/import.ts';
-import { installedTargets } from '../src/installed.ts';
-import { loadTargets } from '../src/load.ts';
+import { loadConfig } from '../src/settings/config.ts';
 
 const ENTRY = {
   name: 'com.example/notes',

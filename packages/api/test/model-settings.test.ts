@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { NO_AUDIT } from '@plugproof/core';
-import { modelEndpoint } from '../src/calls/model-settings.ts';
+import { modelEndpoint } from '../src/settings/model.ts';
 
 const settle = (model, options = {}, explicit = false) =>
   modelEndpoint(
     options,
-    { value: { model: { name: 'm', ...model } }, file: 'c.json', explicit },
+    { value: { model: { name: 'm', ...model } }, source: { file: 'c.json' }, explicit },
     { env: { K: 'key' }, audit: NO_AUDIT },
   );
 const url = 'https://models.example.test/v1';

@@ -5,3 +5,4 @@ export { isLoadedByHosts } from './sources/folder/git-files.ts';
 export { hiddenHostFiles, leftOutPaths } from './sources/folder/left-out.ts';
 export { originOf } from './sources/open.ts';
 export { parseTarget, type TargetArgument } from './sources/target.ts';
+export { mountsInPlace, projectWithin, stageMounts } from './stage/in-place.ts';

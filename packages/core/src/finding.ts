@@ -97,9 +97,7 @@ export type NotCheckedCode =
   | 'server-not-started'
   /** A host would not start the server, for a fault in its files. */
   | 'server-rejected'
-  | 'server-failed'
   | 'hooks-not-run'
-  | 'install-scripts-not-run'
   | 'transport'
   | 'tools-not-listed'
   | 'tools-not-called'
@@ -110,6 +108,7 @@ export type NotCheckedCode =
   | 'not-observed'
   | 'record-cut-short'
   | 'not-compared'
+  | 'not-judged'
   | 'signature-unverified'
   | 'missing-shards';
 

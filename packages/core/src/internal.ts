@@ -8,5 +8,6 @@ export * from './launcher.ts';
 export * from './pieces.ts';
 export * from './temporary-files.ts';
 export * from './upgrade-report.ts';
+export * from './usage.ts';
 export * from './word.ts';
 export * from './writes.ts';

@@ -66,8 +66,6 @@ export interface ServerReport {
   readonly transport?: 'stdio' | 'streamable-http' | 'sse';
   /** The command or URL, with places as `<package>` and secrets by name. */
   readonly command?: readonly string[];
-  /** Further commands that were run for this server, and fared the same. */
-  readonly otherCommands?: readonly (readonly string[])[];
   readonly url?: string;
   /** What the sandbox showed it, read-only, beside the system and its interpreter. */
   readonly mounts?: readonly string[];

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { folder } from '@plugproof/testkit';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { loadTargets } from '../../api/src/load.ts';
+import { loadTargets } from '@plugproof/engine/internal';
 import { parseYaml } from '../src/formats/skills/full-yaml.ts';
 import { parsePlainYaml } from '../src/formats/skills/plain-yaml.ts';
 import { shellCommands } from '../src/shell-words.ts';

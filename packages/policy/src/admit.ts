@@ -1,9 +1,21 @@
 import type { PlanRecord } from '@plugproof/core';
 import { type Plan, type ServerPlan, strictest } from './plan.ts';
+import type { Workload, WorkloadPlan } from './workload.ts';
 
 declare const admitted: unique symbol;
 
-/** Leave to start one server. Only `admit` makes one, and nothing is started without it. */
+/** The permission to start one workload. Only `admitWorkloads` makes one, and nothing is started without it. */
+export interface Permit {
+  readonly [admitted]: true;
+  readonly workload: Workload;
+}
+
+export interface Refusal {
+  readonly workload: Workload;
+  readonly refusal: string;
+}
+
+/** The permission to start one server. Only `admit` makes one. */
 export interface Admitted {
   readonly [admitted]: true;
   readonly server: ServerPlan;
@@ -21,51 +33,81 @@ export interface Approval {
 
 export interface Admission {
   readonly record: PlanRecord;
-  /** For each of the plan's servers, in order: leave to start it, or why not. */
+  /** For each of the plan's servers, in order: the permission to start it, or why not. */
   readonly servers: readonly (Admitted | { readonly refusal: string })[];
 }
 
-type InUse = (server: ServerPlan) => boolean;
+/** All of a server's plan that admission reads. */
+type Decided = Pick<ServerPlan, 'name' | 'decision' | 'risk' | 'reasons' | 'digest'>;
 
-/** Whether the plan must be sealed before `admit` can accept it. */
-export const needsDigest = (plan: Plan, approval: Approval, inUse: InUse = () => true): boolean =>
-  approval.digest !== undefined || plan.servers.some((server) => inUse(server) && needsApproval(server, approval));
+const always = () => true;
+
+/** Whether the plan must be sealed before it can be admitted. */
+export const needsDigest = (plan: Plan, approval: Approval, inUse: (server: ServerPlan) => boolean = always): boolean =>
+  awaitsDigest(plan.servers.filter(inUse), approval);
+
+export const awaitsDigest = (used: readonly Decided[], approval: Approval): boolean =>
+  approval.digest !== undefined || used.some((server) => needsApproval(server, approval));
 
 /** A denied server is refused alone; a missing or stale approval refuses them all. */
-export function admit(plan: Plan, approval: Approval, inUse: InUse = () => true): Admission {
-  const used = plan.servers.filter(inUse);
-  const state = approvalState(plan, used, approval);
+export function admit(plan: Plan, approval: Approval, inUse: (server: ServerPlan) => boolean = always): Admission {
+  const { record, refusalOf } = decideAdmission(plan.digest, plan.servers.filter(inUse), approval);
+  const servers = plan.servers.map((server) => {
+    const refusal = refusalOf(server);
+    return refusal === undefined ? ({ server, sandbox: plan.sandbox } as Admitted) : { refusal };
+  });
+  return { record, servers };
+}
+
+/** The same for workloads. Those that are not `inUse` need no approval, and get no permit. */
+export function admitWorkloads(
+  plan: WorkloadPlan,
+  approval: Approval,
+  inUse: (workload: Workload) => boolean = always,
+): { readonly record: PlanRecord; readonly permits: readonly (Permit | Refusal)[] } {
+  const { record, refusalOf } = decideAdmission(plan.digest, plan.workloads.filter(inUse), approval);
+  const permits = plan.workloads.map((workload) => {
+    const refusal = refusalOf(workload);
+    return refusal === undefined ? ({ workload } as Permit) : { workload, refusal };
+  });
+  return { record, permits };
+}
+
+function decideAdmission(digest: string | undefined, used: readonly Decided[], approval: Approval) {
+  const state = approvalState(digest, used, approval);
   const unapproved =
     state === 'stale'
       ? 'the approval is stale: the code, arguments, environment, sandbox or grants differ from what was approved'
       : state === 'missing'
         ? 'the plan needs approval'
         : undefined;
-  const refusalOf = (server: ServerPlan) => (isBarred(server) ? server.reasons.join('; ') : unapproved);
+  const refusalOf = (server: Decided) => {
+    if (!used.includes(server)) return 'it is not part of this request';
+    return isBarred(server) ? server.reasons.join('; ') : unapproved;
+  };
   const explained = used.filter((server) => server.decision !== 'allow' || server.risk !== 'low');
   const reasons = explained.flatMap((server) => server.reasons.map((reason) => `${server.name}: ${reason}`));
-  return {
-    record: {
-      digest: plan.digest,
-      decision: strictest(used),
-      approval: state,
-      admitted: used.every((server) => refusalOf(server) === undefined) && state !== 'stale',
-      reasons: [...new Set(reasons)].sort(),
-    },
-    servers: plan.servers.map((server) => {
-      const refusal = inUse(server) ? refusalOf(server) : 'it is not part of this request';
-      return refusal === undefined ? ({ server, sandbox: plan.sandbox } as Admitted) : { refusal };
-    }),
+  const record: PlanRecord = {
+    digest,
+    decision: strictest(used),
+    approval: state,
+    admitted: used.every((server) => refusalOf(server) === undefined) && state !== 'stale',
+    reasons: [...new Set(reasons)].sort(),
   };
+  return { record, refusalOf };
 }
 
-const isBarred = ({ decision }: ServerPlan) => decision === 'deny' || decision === 'sandbox-required';
+const isBarred = ({ decision }: Decided) => decision === 'deny' || decision === 'sandbox-required';
 
-const needsApproval = (server: ServerPlan, approval: Approval) =>
+const needsApproval = (server: Decided, approval: Approval) =>
   server.decision === 'review' || (approval.required === true && !isBarred(server));
 
-function approvalState(plan: Plan, used: readonly ServerPlan[], approval: Approval): PlanRecord['approval'] {
-  if (approval.digest !== undefined) return approval.digest === plan.digest ? 'digest' : 'stale';
+function approvalState(
+  planDigest: string | undefined,
+  used: readonly Decided[],
+  approval: Approval,
+): PlanRecord['approval'] {
+  if (approval.digest !== undefined) return approval.digest === planDigest ? 'digest' : 'stale';
   const waiting = used.filter((server) => needsApproval(server, approval));
   if (waiting.length === 0)
     return used.some((server) => !isBarred(server) && server.risk !== 'low') ? 'flags' : 'not-needed';

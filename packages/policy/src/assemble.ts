@@ -11,6 +11,7 @@ import {
   SEVERITIES,
   type TargetReport,
 } from '@plugproof/core';
+import { hasUnwaivedFailure } from '@plugproof/core/internal';
 import { decide } from './verdict.ts';
 
 /** A report before it is ordered and judged. A Report is one too, so parts of saved reports can be assembled again. */
@@ -31,7 +32,7 @@ export function assembleReport(draft: Draft): Report {
   const notChecked = unique(draft.notChecked, gapKey).sort((a, b) => compareText(gapKey(a), gapKey(b)));
   const [findingsOf, gapsOf] = [byTarget(findings), byTarget(notChecked)];
   const targets = draft.targets
-    .map((target) => judgeTarget(target, findingsOf(target.path), gapsOf(target.path), failOn))
+    .map((target) => judgeTarget(target, findingsOf(target.path), gapsOf(target.path), draft))
     .sort((a, b) => compareText(a.path, b.path));
   const named = new Set([...findings, ...waived].map((finding) => finding.rule));
   const rules = unique(
@@ -52,6 +53,7 @@ export function assembleReport(draft: Draft): Report {
     rules: rules.map(describeRule).sort((a, b) => compareText(a.id, b.id)),
     plan: draft.plan,
     scenario: draft.scenario,
+    only: draft.only,
     shard: draft.shard,
   };
 }
@@ -68,11 +70,13 @@ function judgeTarget(
   target: DraftTarget,
   findings: readonly Finding[],
   notChecked: readonly NotChecked[],
-  failOn: Report['failOn'],
+  { failOn, command }: Draft,
 ): TargetReport {
   const { name, version, path, formats, compatibility, trust, inventory, servers, changes } = target;
   const refused = servers.some((server) => server.refused);
-  const verdict = decide({ findings, notChecked, failOn, refused });
+  // A diff judges only what changed. For it, a server that failed is one that could not be compared.
+  const failed = command !== 'diff' && servers.some(hasUnwaivedFailure);
+  const verdict = decide({ findings, notChecked, failOn, failed, refused });
   const areas = AREAS.flatMap((area): AreaStatus[] => {
     const given = target.areas.find((status) => status.area === area);
     const own = findings.filter((finding) => areaOf(finding.rule) === area);

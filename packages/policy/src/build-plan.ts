@@ -1,5 +1,13 @@
 import type { Decision } from '@plugproof/core';
-import { type Grant, type Plan, type SandboxRequest, type ServerPlan, type ServerRequest, strictest } from './plan.ts';
+import {
+  type Grant,
+  type Origin,
+  type Plan,
+  type SandboxRequest,
+  type ServerPlan,
+  type ServerRequest,
+  strictest,
+} from './plan.ts';
 
 export interface Policy {
   /** Refuse `none` and `custom`, even when typed. */
@@ -8,20 +16,28 @@ export interface Policy {
 
 export function buildPlan(requests: readonly ServerRequest[], sandbox: SandboxRequest, policy: Policy = {}): Plan {
   const servers = requests.map((request) => planServer(request, sandbox, policy));
-  const { backend, image, runtime, limits, observe } = sandbox;
-  return {
-    formatVersion: 1,
-    decision: strictest(servers),
-    sandbox: { backend: backend.value, image: image?.value, runtime, limits, observe },
-    servers,
-  };
+  return { formatVersion: 1, decision: strictest(servers), sandbox: planSandbox(sandbox), servers };
 }
 
-function planServer(request: ServerRequest, sandbox: SandboxRequest, policy: Policy): ServerPlan {
+export const planSandbox = ({ backend, image, runtime, limits, observe }: SandboxRequest): Plan['sandbox'] => ({
+  backend: backend.value,
+  image: image?.value,
+  runtime,
+  limits,
+  observe,
+});
+
+/** Works out what a server is granted, and whether that needs anyone's approval. */
+export function planServer<Text>(
+  request: ServerRequest<Text>,
+  sandbox: SandboxRequest,
+  policy: Policy,
+): ServerPlan<Text> {
   const { target, name, hosts, launch, variables, mounts, values } = request;
   const [secrets, network] = [valuesOf(request.secrets), valuesOf(request.allowHosts)];
   const unconfined = launch.kind !== 'remote' && ['none', 'custom'].includes(sandbox.backend.value);
   const exposed = unconfined || secrets.length > 0 || network.length > 0;
+  const seesOutside = Boolean(request.outsidePaths?.length);
   const asked = request.calls?.value;
   // Where a call can reach the real world, neither a server's own hint nor a blanket "all" picks the tool.
   const calls = exposed ? (typeof asked === 'object' ? asked : 'none') : (asked ?? 'read-only');
@@ -40,13 +56,13 @@ function planServer(request: ServerRequest, sandbox: SandboxRequest, policy: Pol
     calls,
     allowedTools,
     callsWithheld: exposed && asked !== undefined && asked !== calls,
-    risk: unconfined || (secrets.length > 0 && network.length > 0) ? 'high' : exposed ? 'medium' : 'low',
-    ...judge(request, sandbox, policy, { unconfined, exposed }),
+    risk: unconfined || (secrets.length > 0 && network.length > 0) ? 'high' : exposed || seesOutside ? 'medium' : 'low',
+    ...decideGrants(request, sandbox, policy, { unconfined, exposed }),
   };
 }
 
-function judge(
-  request: ServerRequest,
+function decideGrants(
+  request: ServerRequest<unknown>,
   { backend, image }: SandboxRequest,
   policy: Policy,
   { unconfined, exposed }: { unconfined: boolean; exposed: boolean },
@@ -74,6 +90,7 @@ function judge(
     ...(image && request.launch.kind !== 'remote' ? [{ ...image, value: `the image ${image.value}` }] : []),
     ...describe(request.allowHosts, 'network access to'),
     ...describe(request.secrets, 'the secret'),
+    ...describe(request.outsidePaths ?? [], 'a path outside the target:'),
     ...describe(tools, 'calls to'),
   ];
   if (grants.length === 0) return { decision: 'allow', reasons: ['confined, with no network and no secrets'] };
@@ -88,14 +105,9 @@ const valuesOf = (grants: readonly Grant<string>[]): string[] =>
 
 /** One grant for each origin. What a file asks for and the user also typed is the user's. */
 function describe(grants: readonly Grant<string>[], lead: string): Grant<string>[] {
-  const typed = valuesOf(grants.filter((grant) => grant.from === 'flag'));
-  const filed = valuesOf(grants).filter((value) => !typed.includes(value));
-  return (
-    [
-      ['flag', typed],
-      ['file', filed],
-    ] as const
-  )
-    .filter(([, values]) => values.length > 0)
-    .map(([from, values]) => ({ from, value: `${lead} ${values.join(', ')}` }));
+  const fromFlag = valuesOf(grants.filter((grant) => grant.from === 'flag'));
+  const fromFile = valuesOf(grants).filter((value) => !fromFlag.includes(value));
+  const joined = (from: Origin, values: string[]) =>
+    values.length > 0 ? [{ from, value: `${lead} ${values.join(', ')}` }] : [];
+  return [...joined('flag', fromFlag), ...joined('file', fromFile)];
 }

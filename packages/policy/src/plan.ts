@@ -1,4 +1,4 @@
-import { type Decision, digestOf, type HostId, type Launch, type Variable } from '@plugproof/core';
+import type { Decision, HostId, Launch, Variable } from '@plugproof/core';
 import type { BackendName, Limits } from '@plugproof/sandbox-launch';
 
 /** A flag is the user's consent. A file may have come with the target, so what it asks for needs approval. */
@@ -20,18 +20,20 @@ export interface SandboxRequest {
 }
 
 /** A server that someone wants started, and all that was asked for on its behalf. */
-export interface ServerRequest {
+export interface ServerRequest<Text = string> {
   readonly target: string;
   readonly name: string;
   readonly hosts: readonly HostId[];
-  readonly launch: Launch;
+  readonly launch: Launch<Text>;
   readonly variables: readonly Variable[];
   readonly mounts: readonly string[];
   /** Literal values. */
-  readonly values: Readonly<Record<string, string>>;
+  readonly values: Readonly<Record<string, Text>>;
   /** Names to take from the caller's environment. */
   readonly secrets: readonly Grant<string>[];
   readonly allowHosts: readonly Grant<string>[];
+  /** The paths outside the target that it would be shown. */
+  readonly outsidePaths?: readonly Grant<string>[];
   readonly calls?: Grant<Calls>;
   /** What `run`, `ask` and a scenario may call. */
   readonly allowedTools?: Grant<'all' | readonly string[]>;
@@ -39,8 +41,11 @@ export interface ServerRequest {
   readonly objections: readonly string[];
 }
 
-export interface ServerPlan
-  extends Omit<ServerRequest, 'secrets' | 'allowHosts' | 'calls' | 'allowedTools' | 'objections'> {
+export interface ServerPlan<Text = string>
+  extends Omit<
+    ServerRequest<Text>,
+    'secrets' | 'allowHosts' | 'outsidePaths' | 'calls' | 'allowedTools' | 'objections'
+  > {
   readonly secrets: readonly string[];
   /** The endpoints that it may reach; empty for no network. */
   readonly network: readonly string[];
@@ -72,30 +77,5 @@ export interface Plan {
 
 const STRICTNESS: readonly Decision[] = ['allow', 'review', 'sandbox-required', 'deny'];
 
-export const strictest = (servers: readonly ServerPlan[]): Decision =>
+export const strictest = (servers: readonly Pick<ServerPlan, 'decision'>[]): Decision =>
   STRICTNESS.findLast((decision) => servers.some((server) => server.decision === decision)) ?? 'allow';
-
-/** What staging found for one server. `portable` takes this machine's paths out of a string. */
-export interface Code {
-  readonly digest?: string;
-  readonly portable?: (text: string) => string;
-}
-
-/** Adds the digests. They leave out where the target lies and the values of secrets, which differ between machines. */
-export function sealPlan(plan: Plan, code: readonly Code[]): Plan {
-  const servers = plan.servers.map((server, index): ServerPlan => {
-    const { digest, portable = (text: string) => text } = code[index] ?? {};
-    const { name, launch, variables, values, secrets, network, calls, allowedTools } = server;
-    const covered = JSON.stringify(
-      { name, launch, variables, values, secrets, network, calls, allowedTools },
-      (_, value) => (typeof value === 'string' ? portable(value) : value),
-    );
-    return {
-      ...server,
-      code: digest,
-      digest: digestOf([plan.formatVersion, plan.sandbox, JSON.parse(covered), digest]),
-    };
-  });
-  const digest = digestOf([plan.formatVersion, plan.sandbox, servers.map((server) => server.digest).sort()]);
-  return { formatVersion: plan.formatVersion, digest, decision: plan.decision, sandbox: plan.sandbox, servers };
-}

@@ -4,15 +4,17 @@ export interface Grounds {
   readonly findings: readonly Pick<Finding, 'severity'>[];
   readonly notChecked: readonly NotChecked[];
   readonly failOn: 'error' | 'warning';
+  /** Something that was run failed, and no waiver covers that failure. */
+  readonly failed?: boolean;
   readonly refused?: boolean;
   /** Verdicts that were reached elsewhere, such as a scenario's. */
   readonly others?: readonly (Verdict | undefined)[];
 }
 
 /** The one place where a verdict is reached, for every command, format and signature. */
-export function decide({ findings, notChecked, failOn, refused, others = [] }: Grounds): Verdict {
+export function decide({ findings, notChecked, failOn, failed, refused, others = [] }: Grounds): Verdict {
   const fails = findings.some(({ severity }) => severity === 'error' || severity === failOn);
-  if (fails || others.includes('fail')) return 'fail';
+  if (fails || failed || others.includes('fail')) return 'fail';
   if (refused || others.includes('refused')) return 'refused';
   if (notChecked.some(({ required }) => required) || others.includes('incomplete')) return 'incomplete';
   return 'pass';

@@ -12,7 +12,8 @@ export interface Waiver {
   readonly expires?: string;
 }
 
-export interface Leniency {
+/** All that can keep a finding from counting, or change its severity. */
+export interface WaiverSettings {
   /** By rule id or `AREA/*`. */
   readonly rules?: Readonly<Record<string, Severity | 'off'>>;
   readonly ignore?: readonly string[];
@@ -23,63 +24,73 @@ export interface Leniency {
   readonly today: string;
 }
 
-export interface Sifted {
+export interface WaiverResult {
   readonly findings: readonly Finding[];
   readonly waived: readonly WaivedFinding[];
 }
 
-export interface Sieve {
-  /** Sets aside the findings that do not count. None is dropped, so a report shows every leniency that was used. */
-  sift(findings: readonly Finding[]): Sifted;
-  /** Indexes of the waivers that have expired, and of the others that `sift` has not used so far. */
-  lapsed(): { readonly expired: readonly number[]; readonly unused: readonly number[] };
+/** The settings, prepared once for any number of findings. */
+export interface WaiverSet {
+  readonly waivers: readonly Waiver[];
+  readonly today: string;
+  readonly levels: NonNullable<WaiverSettings['rules']>;
+  readonly ignores: (file: string) => boolean;
+  readonly baseline: ReadonlyMap<string, Severity>;
 }
 
-export function createSieve({ rules = {}, ignore = [], waivers = [], baseline = [], today }: Leniency): Sieve {
-  const ignored = globMatcher(ignore);
-  const known = new Map(baseline.map(({ fingerprint, severity }) => [fingerprint, severity]));
-  const all = waivers.map((waiver, index) => ({
-    waiver,
-    index,
-    used: false,
-    expired: (waiver.expires ?? today) < today,
-  }));
-  const levelOf = ({ rule }: Finding) => rules[rule] ?? rules[`${areaOf(rule)}/*`];
+export const waiverSet = ({
+  rules = {},
+  ignore = [],
+  waivers = [],
+  baseline = [],
+  today,
+}: WaiverSettings): WaiverSet => ({
+  waivers,
+  today,
+  levels: rules,
+  ignores: globMatcher(ignore),
+  baseline: new Map(baseline.map(({ fingerprint, severity }) => [fingerprint, severity])),
+});
 
-  function excuse(finding: Finding): WaivedFinding['waiver'] | undefined {
-    const holding = all.filter(({ waiver, expired }) => !expired && covers(waiver, finding));
-    for (const entry of holding) entry.used = true;
-    const waiver = holding[0]?.waiver;
-    if (waiver) return { by: 'waiver', reason: waiver.reason, expires: waiver.expires };
-    if (levelOf(finding) === 'off') return { by: 'config', reason: 'the rule is off' };
-    if (finding.file !== undefined && ignored(finding.file)) return { by: 'config', reason: 'the path is ignored' };
-    const before = known.get(finding.fingerprint);
-    // A warning that has become an error is news.
-    if (before === 'error' || (before && finding.severity !== 'error'))
-      return { by: 'baseline', reason: 'it is in the baseline' };
-    return undefined;
+/** Sets aside the findings that do not count. None is dropped, so a report shows every waiver that was used. */
+export function applyWaivers(set: WaiverSet, given: readonly Finding[]): WaiverResult {
+  const findings: Finding[] = [];
+  const waived: WaivedFinding[] = [];
+  for (const original of given) {
+    const level = levelOf(set, original);
+    const changed = level && level !== 'off' && level !== original.severity;
+    const finding = changed ? { ...original, severity: level, originalSeverity: original.severity } : original;
+    const waiver = waiverFor(set, finding);
+    if (waiver) waived.push({ ...finding, waiver });
+    else findings.push(finding);
   }
+  return { findings, waived };
+}
 
+/** The indexes of the waivers that have expired, and of the others that cover none of these findings. */
+export function lapsedWaivers(set: WaiverSet, waived: readonly Finding[]): { expired: number[]; unused: number[] } {
+  const indexes = (holds: (waiver: Waiver) => boolean) =>
+    set.waivers.flatMap((waiver, index) => (holds(waiver) ? index : []));
   return {
-    sift(given) {
-      const sifted = { findings: [] as Finding[], waived: [] as WaivedFinding[] };
-      for (const raw of given) {
-        const level = levelOf(raw);
-        const finding =
-          level && level !== 'off' && level !== raw.severity
-            ? { ...raw, severity: level, originalSeverity: raw.severity }
-            : raw;
-        const waiver = excuse(finding);
-        if (waiver) sifted.waived.push({ ...finding, waiver });
-        else sifted.findings.push(finding);
-      }
-      return sifted;
-    },
-    lapsed: () => ({
-      expired: all.filter(({ expired }) => expired).map(({ index }) => index),
-      unused: all.filter(({ expired, used }) => !expired && !used).map(({ index }) => index),
-    }),
+    expired: indexes((waiver) => hasExpired(set, waiver)),
+    unused: indexes((waiver) => !hasExpired(set, waiver) && !waived.some((finding) => covers(waiver, finding))),
   };
+}
+
+const levelOf = ({ levels }: WaiverSet, { rule }: Finding) => levels[rule] ?? levels[`${areaOf(rule)}/*`];
+
+const hasExpired = ({ today }: WaiverSet, { expires = today }: Waiver): boolean => expires < today;
+
+function waiverFor(set: WaiverSet, finding: Finding): WaivedFinding['waiver'] | undefined {
+  const waiver = set.waivers.find((each) => !hasExpired(set, each) && covers(each, finding));
+  if (waiver) return { by: 'waiver', reason: waiver.reason, expires: waiver.expires };
+  if (levelOf(set, finding) === 'off') return { by: 'config', reason: 'the rule is off' };
+  if (finding.file !== undefined && set.ignores(finding.file)) return { by: 'config', reason: 'the path is ignored' };
+  const before = set.baseline.get(finding.fingerprint);
+  // A warning that has since become an error counts again.
+  if (before === 'error' || (before && finding.severity !== 'error'))
+    return { by: 'baseline', reason: 'it is in the baseline' };
+  return undefined;
 }
 
 const covers = (waiver: Waiver, finding: Finding): boolean =>

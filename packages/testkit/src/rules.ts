@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadTargets } from '../../api/src/load.ts';
+import { loadTargets } from '@plugproof/engine/internal';
 import { applyRules } from '../../rules/src/apply.ts';
 import { folder } from './folders.ts';
 

@@ -15,6 +15,6 @@ export default defineCommand({
   ],
   run: ({ flags, positionals: targets }, terminal) =>
     emitReport('check', flags, terminal, (common) =>
-      check({ ...common, ...checkOptions(flags), bin: flags.bin, written: flags.output, targets }),
+      check({ ...common, ...checkOptions(flags), bin: flags.bin, targets }),
     ),
 });

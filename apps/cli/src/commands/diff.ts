@@ -19,6 +19,11 @@ export default defineCommand({
     'fail-on': CHECK_OPTIONS['fail-on'],
     ...HOST_OPTION,
     ...LAUNCH_OPTIONS,
+    approve: {
+      value: 'DIGEST',
+      list: true,
+      help: 'Approve a plan by its digest; give one for each side that is a target',
+    },
     ...CONFIG_OPTIONS,
     ...AUDIT_OPTIONS,
   },
@@ -32,7 +37,8 @@ export default defineCommand({
       diff({
         ...common,
         ...configOptions(flags),
-        ...launchOptions(flags),
+        ...launchOptions({ ...flags, approve: undefined }),
+        approve: flags.approve,
         hosts: flags.host,
         failOn: flags['fail-on'],
         old,

@@ -1,4 +1,5 @@
-import { gate, PlugproofError, printable, type Report } from '@plugproof/api';
+import { printable } from '@plugproof/api';
+import { type GateResult, gateAndReport } from '@plugproof/api/internal';
 import { defineCommand } from '../command.ts';
 import { AUDIT_OPTIONS, CHECK_OPTIONS, checkOptions, LAUNCH_OPTIONS, launchOptions } from '../options.ts';
 import { emitReport, OUTPUT_OPTIONS } from '../output.ts';
@@ -30,10 +31,9 @@ export default defineCommand({
     'plugproof gate --env LOG_LEVEL=info --call search -- python server.py',
   ],
   async run({ flags, positionals: targets, command }, terminal) {
-    let reached: Report | undefined;
-    let unwritten: PlugproofError | undefined;
-    const code = await emitReport('gate', flags, terminal, (common) =>
-      gate({
+    let result: GateResult | undefined;
+    const code = await emitReport('gate', flags, terminal, async (common) => {
+      result = await gateAndReport({
         ...common,
         ...checkOptions(flags),
         ...launchOptions(flags),
@@ -49,22 +49,16 @@ export default defineCommand({
         allowUntagged: flags['allow-untagged'],
         pack: flags.pack,
         transcript: flags.verbose,
-        written: flags.output,
-        onReport(report) {
-          reached = report;
-        },
-      }).catch((error: unknown) => {
-        // The report is still worth having when the evidence or the tarball could not be written.
-        if (!reached || !(error instanceof PlugproofError) || error.code !== 'not-written') throw error;
-        unwritten = error;
-        return reached;
-      }),
-    );
-    if (unwritten) throw unwritten;
+      });
+      return result.report;
+    });
+    if (result?.notWritten) throw result.notWritten;
     if (flags.pack)
       terminal.err(
         printable(
-          reached?.verdict === 'pass' ? `tarball: ${flags.pack}` : `tarball: not kept, because the gate did not pass`,
+          result?.report.verdict === 'pass'
+            ? `tarball: ${flags.pack}`
+            : `tarball: not kept, because the gate did not pass`,
         ),
       );
     if (flags.evidence) terminal.err(printable(`evidence: ${flags.evidence}`));

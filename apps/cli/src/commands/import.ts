@@ -3,7 +3,7 @@ import { defineCommand } from '../command.ts';
 import { AUDIT_OPTIONS, auditOptions, LAUNCH_OPTIONS } from '../options.ts';
 import { numberOf } from '../parse.ts';
 
-const { sandbox, image, env, timeout } = LAUNCH_OPTIONS;
+const { sandbox, image, env, header, serves, timeout } = LAUNCH_OPTIONS;
 
 export default defineCommand({
   usage: 'import SERVER_JSON --tools NAMES',
@@ -33,6 +33,8 @@ export default defineCommand({
     image,
     env,
     'allow-host': LAUNCH_OPTIONS['allow-host'],
+    header,
+    serves,
     timeout,
     audit: AUDIT_OPTIONS.audit,
   },
@@ -60,6 +62,8 @@ export default defineCommand({
       image: flags.image,
       serverEnv: flags.env,
       allowHosts: flags['allow-host'],
+      headers: flags.header,
+      serves: flags.serves,
       timeout: numberOf('timeout', flags.timeout),
     });
     if (flags.format === 'json') terminal.out(toJson(result));

@@ -1,10 +1,9 @@
 import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PlugproofError, type RunReport } from '@plugproof/core';
+import { type Context, realPath } from '@plugproof/engine/internal';
 import { RUN_FORMATS, type RunFormat, renderRun } from '@plugproof/report';
 import type { Request } from '@plugproof/runner';
-import type { Context } from '../context.ts';
-import { realPath } from '../evidence/paths.ts';
 import { type OutputFailure, type OutputOptions, type OutputPlan, planOutputs, writeOutputs } from '../outputs.ts';
 
 export type Destinations = OutputPlan<RunFormat>;
@@ -17,6 +16,8 @@ export interface RunResult {
   readonly notWritten: readonly OutputFailure[];
 }
 
+const REQUEST_KEYS = { output: 'report.file', format: 'report.format' };
+
 /** The caller's outputs and the request's own file. `kept` is the files that no report may replace. */
 export function destinationsOf(
   options: OutputOptions,
@@ -28,7 +29,8 @@ export function destinationsOf(
   if (unplaced === 'pdf')
     throw new PlugproofError('usage', 'report.format is pdf, which needs report.file or --output');
   const asked = planOutputs({ ...options, format: options.format ?? unplaced }, context, RUN_FORMATS);
-  const own = file === undefined ? [] : ownFile(file, format, context);
+  const own =
+    file === undefined ? [] : planOutputs({ format, output: [file] }, context, RUN_FORMATS, REQUEST_KEYS).files;
   const files = [...asked.files, ...own.filter(({ path }) => !asked.files.some((other) => other.path === path))];
   const inputs = [...kept, context.audit.file].flatMap((name) =>
     name === undefined ? [] : realPath(resolve(context.cwd, name)),
@@ -42,17 +44,7 @@ export function destinationsOf(
   return { stdout: asked.stdout, files };
 }
 
-function ownFile(file: string, format: string | undefined, context: Context): Destinations['files'] {
-  try {
-    return planOutputs({ format, output: [file] }, context, RUN_FORMATS).files;
-  } catch (cause) {
-    if (!(cause instanceof PlugproofError)) throw cause;
-    const reword = (text: string) => text.replace(/--output\b/, 'report.file').replace(/--format\b/, 'report.format');
-    throw new PlugproofError('usage', reword(cause.message), { cause, hint: cause.hint && reword(cause.hint) });
-  }
-}
-
-export async function deliver(report: RunReport, plan: Destinations, context: Context): Promise<RunResult> {
+export async function writeRun(report: RunReport, plan: Destinations, context: Context): Promise<RunResult> {
   const notWritten = await writeOutputs(plan, (format) => renderRun(report, format), context);
   const written = plan.files.map(({ name }) => name).filter((name) => !notWritten.some(({ file }) => file === name));
   return { report, format: plan.stdout, written, notWritten };

@@ -1,7 +1,10 @@
 import { PlugproofError, suggest } from '@plugproof/core';
+import { allowsUrl } from '@plugproof/core/internal';
+import type { Context } from '@plugproof/engine/internal';
 import type { ConfigServer } from '@plugproof/manifest-schema';
-import type { Context } from '../context.ts';
+import { runGate } from '../gate.ts';
 import type { ImportOptions, ImportResult } from '../import.ts';
+import { resolveSettings } from '../settings/settings.ts';
 
 /** Lists the server's tools through `gate`, calling none. Refuses an allowed tool that it does not have. */
 export async function discoverTools(
@@ -10,20 +13,19 @@ export async function discoverTools(
   options: ImportOptions,
   context: Context,
 ): Promise<ImportResult['tools']> {
-  const { sandbox, image, serverEnv, allowHosts, timeout } = options;
   // Importing grants nothing: the network, and a local server's real secrets, must be asked for with flags.
   const { allowHosts: hosts, allowedTools = [], ...bare } = server;
   const host = hosts?.[0];
-  if (server.url && !allowHosts?.some((allowed) => allowed === host || allowed === host?.replace(/:\d+$/, ''))) {
+  if (server.url && !(host && URL.canParse(server.url) && allowsUrl(options.allowHosts ?? [], new URL(server.url)))) {
     const hint = host ? `To contact it, add --allow-host ${host}.` : 'Its host is a secret, so it cannot be allowed.';
     throw new PlugproofError('refused', `the tools of ${name} are at a URL that the entry gave, not you`, { hint });
   }
   const entry = server.url ? bare : JSON.parse(JSON.stringify(bare).replace(/\$\{env:\w+\}/g, 'placeholder'));
-  const { runGate } = await import('../gate.ts');
-  const report = await runGate(
-    { servers: { [name]: entry }, config: false, call: ['none'], sandbox, image, serverEnv, allowHosts, timeout },
+  const settings = await resolveSettings(
+    { ...options, servers: { [name]: entry }, config: false, call: ['none'] },
     context,
   );
+  const { report } = await runGate(settings, context);
   const [seen] = report.targets.flatMap((target) => target.servers);
   if (seen?.outcome !== 'probed') {
     const finding = report.findings.find(({ severity }) => severity === 'error');

@@ -1,7 +1,7 @@
 import { HOST_IDS, PlugproofError } from '@plugproof/core';
+import type { Context } from '@plugproof/engine/internal';
 import { configViolations } from '@plugproof/manifest-schema';
 import { convertEntry } from '@plugproof/metadata-sync';
-import type { Context } from '../context.ts';
 import type { ImportOptions, ImportResult } from '../import.ts';
 import { discoverTools } from './discover.ts';
 import { planClient, planEdits, write } from './files.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isObject, LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
+import type { Context } from '@plugproof/engine/internal';
 import { parseDocument, type RegistryServer, readRegistryServer } from '@plugproof/manifest-schema';
-import type { Context } from '../context.ts';
 
 /** The entries in a `server.json`, or in a reply of the registry's API, which wraps one or lists several. */
 export async function readSource(source: string, context: Context): Promise<RegistryServer[]> {

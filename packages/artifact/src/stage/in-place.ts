@@ -6,30 +6,31 @@ import { findProgram, searchPath } from '../find-program.ts';
 import { isInside } from '../paths.ts';
 import { attempt } from '../snapshot/disk.ts';
 import type { ArtifactContext, InPlace, Staging } from '../types.ts';
+import { isByProduct } from './by-product.ts';
+import { digestFolders } from './digest.ts';
 import { modulesOf, packageOf, projectOf, realPath } from './layout.ts';
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
 
-export async function stageInPlace(input: InPlace, context: ArtifactContext): Promise<Staging> {
+/** The working folder of code that runs where it is, and all that it must be shown. */
+export interface InPlaceMounts {
+  readonly root: string;
+  readonly mounts: readonly string[];
+}
+
+/** Works out what must be mounted for code to run where it is. Throws `usage` for `/` or a home folder. */
+export const stageInPlace = async (input: InPlace, context: ArtifactContext): Promise<Staging> =>
+  stageMounts(mountsInPlace(input, context), input.exclude ?? [], context);
+
+export function mountsInPlace(input: InPlace, context: ArtifactContext): InPlaceMounts {
   const root = realPath(resolve(context.cwd, input.cwd));
   if (!root) throw new PlugproofError('usage', `${input.cwd}: no such folder`);
-  const homes = [context.env.HOME, context.env.USERPROFILE, attempt(homedir)].flatMap(
-    (home) => (home && realPath(home)) || [],
-  );
-  const tooWide = (folder: string) =>
-    dirname(folder) === folder ||
-    /^\/(?:home|Users)(?:\/[^/]+)?$/.test(folder) ||
-    homes.some((home) => isInside(folder, home));
-  if (tooWide(root) && !input.optional) {
+  if (isTooWide(root, context) && !input.optional) {
     throw new PlugproofError('usage', `The working folder ${root} would show the server a whole home or disk`, {
       hint: "Run plugproof from the server's own folder, or from an empty one.",
     });
   }
-  const within = (dir: string) => {
-    const found = projectOf(dir);
-    return tooWide(found) ? dir : found;
-  };
-  const project = within(root);
+  const project = projectWithin(root, context);
   const wanted = [root, ...modulesOf(root, project)];
   for (const named of namedFiles(input, root, context)) {
     const real = realPath(named) ?? named;
@@ -39,21 +40,29 @@ export async function stageInPlace(input: InPlace, context: ArtifactContext): Pr
     const isCode = SCRIPT.test(real) || real.includes('node_modules');
     if (input.declared && !isCode) continue;
     const owner = isCode
-      ? [packageOf(dir), dir].find((folder) => folder && !tooWide(folder) && folder !== realPath(tmpdir()))
+      ? [packageOf(dir), dir].find((folder) => folder && !isTooWide(folder, context) && folder !== realPath(tmpdir()))
       : undefined;
-    wanted.push(owner ?? real, ...(isCode ? modulesOf(dir, within(dir)) : []));
+    wanted.push(owner ?? real, ...(isCode ? modulesOf(dir, projectWithin(dir, context)) : []));
     if (named !== real) wanted.push(/^.*?[/\\]node_modules(?=[/\\])/.exec(named)?.[0] ?? named);
   }
-  const unique = [...new Set(wanted)].filter((path) => !tooWide(path));
+  const unique = [...new Set(wanted)].filter((path) => !isTooWide(path, context));
   const mounts = unique.filter((path) => !unique.some((other) => other !== path && isInside(other, path)));
-  const exclude = (input.exclude ?? []).map((path) => resolve(context.cwd, path));
+  return { root, mounts };
+}
+
+/** `written` is the files that this run writes, which the digest leaves out. */
+export function stageMounts(
+  { root, mounts }: InPlaceMounts,
+  written: readonly string[],
+  context: ArtifactContext,
+): Staging {
   let digest: Promise<string> | undefined;
-  const measure = async () => {
-    const [{ digestFolders }, { isByProduct }] = await Promise.all([import('./digest.ts'), import('./by-product.ts')]);
-    const written = new Set(exclude.map((path) => join(realPath(dirname(path)) ?? dirname(path), basename(path))));
+  const measure = () => {
+    const paths = written.map((path) => resolve(context.cwd, path));
+    const excluded = new Set(paths.map((path) => join(realPath(dirname(path)) ?? dirname(path), basename(path))));
     return digestFolders(mounts, context, {
-      installedAt: project,
-      skips: (path, start) => written.has(path) || isByProduct(path, start),
+      installedAt: projectWithin(root, context),
+      skips: (path, start) => excluded.has(path) || isByProduct(path, start),
     });
   };
   return {
@@ -67,6 +76,22 @@ export async function stageInPlace(input: InPlace, context: ArtifactContext): Pr
       async close() {},
     },
   };
+}
+
+/** A whole disk or home is never mounted. */
+function isTooWide(folder: string, { env }: ArtifactContext): boolean {
+  const homes = [env.HOME, env.USERPROFILE, attempt(homedir)].flatMap((home) => (home && realPath(home)) || []);
+  return (
+    dirname(folder) === folder ||
+    /^\/(?:home|Users)(?:\/[^/]+)?$/.test(folder) ||
+    homes.some((home) => isInside(folder, home))
+  );
+}
+
+/** The workspace or repository around a folder, unless that is a whole home. */
+export function projectWithin(folder: string, context: ArtifactContext): string {
+  const project = projectOf(folder);
+  return isTooWide(project, context) ? folder : project;
 }
 
 /** The files that a command names. Of programs on the PATH, only a package's bin: the sandbox brings interpreters. */

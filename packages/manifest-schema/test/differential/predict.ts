@@ -1,5 +1,5 @@
+import { loadTargets } from '@plugproof/engine/internal';
 import { folder } from '@plugproof/testkit';
-import { loadTargets } from '../../../api/src/load.ts';
 
 /** Puts the fixture's name in. Codex keeps servers in one namespace, so theirs are made unique too. */
 function named(content, name) {

@@ -22,7 +22,8 @@ export const serverTitle = ({ name, hosts }: ServerReport, siblings: readonly Se
     : name;
 
 export function outcomePhrase(server: ServerReport): Phrase {
-  if (server.outcome === 'failed') return phrase(joined(['failed', server.reason], ': '), 'bad');
+  if (server.outcome === 'failed')
+    return phrase(joined([server.failureWaived ? 'failed, which is waived' : 'failed', server.reason], ': '), 'bad');
   if (server.outcome === 'not-started')
     return phrase(joined(['not started', server.reason], ': '), server.refused ? 'bad' : 'muted');
   const resources = (server.resources?.length ?? 0) + (server.resourceTemplates?.length ?? 0);
@@ -35,7 +36,7 @@ export function outcomePhrase(server: ServerReport): Phrase {
   return phrase(`probed · ${joined(offers, ', ')}`);
 }
 
-function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean): Phrase[] {
+function sandboxLines({ sandbox, mounts, url, outcome }: ServerReport, verbose: boolean): Phrase[] {
   if (!sandbox) return url && outcome !== 'not-started' ? [phrase(`not used: remote server at ${url}`, 'muted')] : [];
   if (sandbox.backend === 'none') return [phrase('NONE: it ran unconfined', 'bad')];
   const network = {
@@ -66,6 +67,7 @@ function sandboxLines({ sandbox, url, outcome }: ServerReport, verbose: boolean)
   ];
   return [
     phrase(state, sandbox.verified ? 'plain' : 'warn'),
+    ...(mounts?.length ? [phrase(`sees ${mounts.join(', ')}`, 'muted')] : []),
     ...more.flatMap((text) => (verbose && text ? [phrase(text, 'muted')] : [])),
   ];
 }

@@ -1,10 +1,11 @@
 import { type Finding, plural, type Report, SEVERITIES } from '@plugproof/core';
+import { countServers, hasUnwaivedFailure, isProbed } from '@plugproof/core/internal';
 import { isConfined } from './server.ts';
 import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
 
 /** `2 errors, 1 note`, or nothing. */
-const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): string =>
+export const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): string =>
   joined(
     SEVERITIES.map((severity) => {
       const count = findings.filter((finding) => finding.severity === severity).length;
@@ -19,8 +20,7 @@ export const verdictWord = ({ verdict }: Pick<Report, 'verdict'>): Phrase =>
 /** What follows the verdict on its line. */
 export function verdictSummary(report: Report): string {
   const { findings, targets, waived, shard } = report;
-  const servers = targets.flatMap((target) => groupBy(target.servers, ({ name }) => name));
-  const probed = servers.filter((starts) => starts.every(({ outcome }) => outcome === 'probed')).length;
+  const servers = targets.flatMap((target) => target.servers);
   const missed = report.notChecked.filter((item) => item.required).length;
   const failed = targets.filter((target) => target.verdict === 'fail').length;
   const changes = targets.flatMap((target) => target.changes?.items ?? []);
@@ -30,21 +30,26 @@ export function verdictSummary(report: Report): string {
   const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');
   return joined([
     report.plan?.admitted === false &&
-      (servers.flat().every(({ outcome }) => outcome === 'not-started')
-        ? 'nothing was started'
-        : 'the plan was refused'),
+      (servers.every(({ outcome }) => outcome === 'not-started') ? 'nothing was started' : 'the plan was refused'),
     report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
     `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
     report.scenario && `scenario: ${report.scenario.verdict}`,
     waived.length > 0 && `${waived.length} waived`,
     missed > 0 && `${plural(missed, 'check')} could not be made`,
     targets.length > 1 && (failed ? `${failed} of ${targets.length} targets failed` : `${targets.length} targets`),
-    probed > 0 &&
-      report.command !== 'diff' &&
-      `${probed < servers.length ? `${probed} of ` : ''}${plural(servers.length, 'server')} probed`,
+    report.command === 'gate' && whatRan(report),
     report.command === 'check' && 'static checks only',
     shard && `shard ${shard.index} of ${shard.count}`,
   ]);
+}
+
+/** A pass is worth only as much as what ran, so a gate always says that. */
+function whatRan(report: Report): string {
+  const all = countServers(report);
+  const failed = all - countServers(report, (server) => !hasUnwaivedFailure(server));
+  const servers = all > 0 ? `${countServers(report, isProbed)} of ${plural(all, 'server')} probed` : 'no server to run';
+  const hooks = report.notChecked.some(({ code }) => code === 'hooks-not-run');
+  return joined([servers, failed > 0 && `${failed} failed`, hooks && 'hooks not run'], ', ');
 }
 
 /** Every format shows these beside the verdict, whatever it leaves out. */

@@ -15,7 +15,8 @@ function looked(other: Release, own: Release, finding: Finding): boolean {
   const area = areaOf(finding.rule);
   const status = other.target.areas.find((each) => each.area === area)?.status ?? 'not-checked';
   if (area === 'changes' || status === 'not-checked' || status === 'incomplete') return false;
-  if (/advisor/.test(finding.rule) && other.notChecked.some(({ what }) => /advisor/.test(what))) return false;
+  if (finding.rule === 'dependencies/advisory' && other.notChecked.some(({ code }) => code === 'advisories'))
+    return false;
   if (area !== 'protocol' && area !== 'behaviour' && area !== 'compatibility') return true;
   const twins = pairServers(own.target.servers, other.target.servers).both.filter(
     ([{ name }]) => name === finding.server,

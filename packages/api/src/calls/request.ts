@@ -1,0 +1,14 @@
+import { resolve } from 'node:path';
+import { LIMITS, readBounded } from '@plugproof/core';
+import type { Context } from '@plugproof/engine/internal';
+import { parseRequest, type Request, type RunnerOptions } from '@plugproof/runner';
+
+export const readRequest = (file: string, { cwd }: Context): Promise<Request> =>
+  parseRequest(readBounded(resolve(cwd, file), LIMITS.documentBytes, file), file);
+
+export const runnerOptions = ({ audit, signal, now, progress }: Context): RunnerOptions => ({
+  audit,
+  signal,
+  now,
+  onStep: (message) => progress({ type: 'step', message }),
+});

@@ -1,0 +1,98 @@
+import { areaOf, type NotChecked, plural, type Report, type TargetReport } from '@plugproof/core';
+import { assembleReport } from '@plugproof/policy';
+import { applyWaivers, type WaiverSet } from '@plugproof/policy/internal';
+import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';
+
+/** The new report, with what changed since the old one and the findings about that. */
+export const compareReports = (old: Report, next: Report, waivers: WaiverSet): Promise<Report> =>
+  withChanges(next, old, next, waivers);
+
+/** The changes alone, as `diff` judges them: a fault that both releases have does not count. */
+export const diffReports = (old: Report, next: Report, waivers: WaiverSet): Promise<Report> =>
+  withChanges(withoutJudgement(old, next), old, next, waivers);
+
+async function withChanges(base: Report, old: Report, next: Report, waivers: WaiverSet): Promise<Report> {
+  const [{ compareTargets, pairTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
+  const changesOnly = base !== next;
+  // A gate already reports a new error as itself.
+  const rules = changeRules.filter(({ id }) => changesOnly || id !== 'changes/new-error');
+  const { both, added, removed } = pairTargets(old.targets, next.targets);
+  const compared = new Map(
+    both.map(([before, after]) => [after, compareTargets(withFindings(before, old), withFindings(after, next))]),
+  );
+  const { findings, waived } = applyWaivers(
+    waivers,
+    [...compared].flatMap(([{ path, name }, changes]) => applyRules(rules, { changes }, { path, identity: name })),
+  );
+  // Two releases with no package in common were not compared at all.
+  const required = (both.length === 0 && !next.shard) || undefined;
+  const area = 'changes' as const;
+  const notCompared: NotChecked[] = [
+    ...[...compared].flatMap(([{ path }, changes]) =>
+      changes.notCompared.map((gap) => ({ ...gap, target: path, area })),
+    ),
+    ...added.map(({ path }) => ({
+      what: 'changes',
+      reason: 'the old release has no such package',
+      target: path,
+      area,
+      required,
+    })),
+    ...(next.shard ? [] : removed).map(({ name }) => ({
+      what: name,
+      reason: 'only the old release has this package',
+      required,
+    })),
+  ];
+  return assembleReport({
+    ...base,
+    findings: [...base.findings, ...findings],
+    waived: [...base.waived, ...waived],
+    notChecked: [
+      ...base.notChecked,
+      ...notCompared.map((gap) => ({ code: 'not-compared' as const, ...gap })),
+      ...old.notChecked.filter(({ code }) => code === 'signature-unverified'),
+    ],
+    rules: [...base.rules, ...rules],
+    targets: next.targets.map((target) => ({
+      ...target,
+      areas: [
+        ...(changesOnly ? [] : target.areas.filter((each) => each.area !== area)),
+        { area, status: compared.has(target) ? 'pass' : 'not-checked' },
+      ],
+      changes: compared.get(target),
+    })),
+  });
+}
+
+function withFindings(target: TargetReport, { findings, waived, notChecked }: Report) {
+  const own = (item: { readonly target?: string }) => (item.target ?? target.path) === target.path;
+  return { target, findings: findings.filter(own), waived: waived.filter(own), notChecked: notChecked.filter(own) };
+}
+
+/** The new report less its own findings. What kept either side from being seen stays, and so does its count of errors. */
+function withoutJudgement(old: Report, next: Report): Report {
+  const errors = next.findings.filter(({ severity, rule }) => severity === 'error' && areaOf(rule) !== 'changes');
+  const fitness: NotChecked = {
+    code: 'not-judged',
+    what: `whether the new release, with its ${plural(errors.length, 'error')}, is fit to use`,
+    reason: 'diff judges only what changed; gate judges a release',
+  };
+  // What a tool that was never called would do is unknown, so "no change" does not speak for it.
+  const gaps = next.notChecked.filter(
+    ({ required, area, code }) =>
+      (required && area !== 'changes') || code === 'signature-unverified' || code === 'tools-not-called',
+  );
+  return {
+    ...next,
+    command: 'diff',
+    findings: [],
+    waived: [],
+    notChecked: [
+      ...gaps.map((gap) => ({ ...gap, area: gap.target ? ('changes' as const) : undefined })),
+      ...(errors.length > 0 ? [fitness] : []),
+    ],
+    plan: [next.plan, old.plan].find((plan) => plan?.admitted === false) ?? next.plan,
+    scenario: undefined,
+  };
+}

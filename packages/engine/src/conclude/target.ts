@@ -1,0 +1,93 @@
+import type { Area, Finding, NotChecked, ServerReport } from '@plugproof/core';
+import type { DraftTarget } from '@plugproof/policy';
+import { settleTarget, type WaiverResult, type WorkloadOutcome } from '@plugproof/policy/internal';
+import { applyRules, staticRules, trustScore } from '@plugproof/rules';
+import { distinctServers, hookGaps, hostMatrix, inventoryOf, unstartedEntry } from '@plugproof/rules/internal';
+import type { Inspected } from '../inspect/inspect.ts';
+import type { JudgingSettings } from '../settings.ts';
+
+/** One target's part of the report. */
+export interface ConcludedTarget extends WaiverResult {
+  readonly target: DraftTarget;
+  readonly notChecked: readonly NotChecked[];
+  /** Also those in the areas that `--only` leaves out, since they too use up a waiver. */
+  readonly allWaived: readonly Finding[];
+}
+
+/** For a target whose workloads were run, or tried. `outcomes` may hold those of other targets too. */
+export function concludeRun(
+  inspected: Inspected,
+  outcomes: readonly WorkloadOutcome[],
+  settings: JudgingSettings,
+): ConcludedTarget {
+  const own = outcomes.filter(({ target }) => target === inspected.found.path);
+  return concludeTarget(inspected, own, hookGaps(inspected.target, true), settings);
+}
+
+/** For a target that was judged by its files alone. `reason` says why nothing ran. */
+export function concludeUnrun(inspected: Inspected, reason: string, settings: JudgingSettings): ConcludedTarget {
+  const { found, target } = inspected;
+  const outcomes = distinctServers(target).map((server) => ({
+    target: found.path,
+    server: unstartedEntry(server, reason),
+    findings: [],
+    notChecked: [],
+  }));
+  const gaps: NotChecked[] = outcomes.length > 0 ? [{ code: 'not-run', what: 'protocol and behaviour', reason }] : [];
+  return concludeTarget(inspected, outcomes, [...gaps, ...hookGaps(target, false)], settings);
+}
+
+function concludeTarget(
+  inspected: Inspected,
+  outcomes: readonly WorkloadOutcome[],
+  gaps: readonly NotChecked[],
+  settings: JudgingSettings,
+): ConcludedTarget {
+  const { found, target, scope, foreign } = inspected;
+  const { only, minTrust: minimum } = settings;
+  const isShown = (area: Area) => !only || only.includes(area);
+  const notChecked = [...inspected.notChecked, ...gaps.map((gap) => ({ ...gap, target: found.path }))];
+  const settled = settleTarget({ findings: inspected.findings, notChecked }, outcomes, settings);
+
+  // A baseline excuses old findings from failing the run, but they still bear on trust.
+  const { findings: counted, waived: allWaived } = settled.everyArea;
+  const trust = trustScore([...counted, ...allWaived.filter(({ waiver }) => waiver.by === 'baseline')]);
+  const distrust = minimum === undefined ? [] : applyRules(staticRules, { trust: { ...trust, minimum } }, scope);
+  const showsTrust = minimum !== undefined || isShown('security') || isShown('dependencies');
+
+  const isPackage = found.kind === 'package';
+  const compatibility = hostMatrix(target, settled.beforeWaivers, foreign);
+  const live = liveAreas(settled.servers);
+  const areas: Area[] = [
+    ...inspected.areas,
+    ...live,
+    ...(isPackage && compatibility.length > 0 ? ['compatibility' as const] : []),
+  ];
+  return {
+    target: {
+      name: target.name,
+      version: target.version,
+      path: found.path,
+      formats: target.formats,
+      areas: areas.filter(isShown).map((area) => ({ area })),
+      compatibility: (isPackage || live.length > 0) && isShown('compatibility') ? compatibility : [],
+      trust: areas.includes('security') && showsTrust ? trust : undefined,
+      inventory: isPackage ? inventoryOf(target) : undefined,
+      servers: settled.servers,
+    },
+    findings: [...settled.findings, ...distrust],
+    waived: settled.waived,
+    notChecked: settled.notChecked,
+    allWaived,
+  };
+}
+
+/** The areas that were looked at by running a server. */
+function liveAreas(servers: readonly ServerReport[]): Area[] {
+  const probed = servers.filter(({ outcome }) => outcome === 'probed');
+  if (probed.length === 0) return [];
+  const observed = probed.some(({ behaviour }) =>
+    Object.values(behaviour?.channels ?? {}).some((coverage) => coverage !== 'not-observed'),
+  );
+  return ['security', 'compatibility', 'protocol', ...(observed ? ['behaviour' as const] : [])];
+}

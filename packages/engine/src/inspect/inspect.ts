@@ -1,0 +1,99 @@
+import type { Source } from '@plugproof/artifact';
+import { type Area, areaOf, type Finding, type HostSupport, type NotChecked } from '@plugproof/core';
+import { readTarget, type Target } from '@plugproof/manifest-schema';
+import { foreignReaders } from '@plugproof/manifest-schema/internal';
+import { applyRules, type Scope, STATIC_AREAS, scanFiles, staticRules } from '@plugproof/rules';
+import { hostSupport } from '@plugproof/rules/internal';
+import type { Context } from '../context.ts';
+import type { DirectTarget } from '../resolve/direct-targets.ts';
+import type { PackageTarget } from '../resolve/load.ts';
+import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
+import type { JudgingSettings } from '../settings.ts';
+import { gatherFacts, type History, readHistory } from './facts.ts';
+import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
+
+/** A target with all that its files say about it. */
+export interface Inspected {
+  readonly found: ResolvedTarget;
+  readonly target: Target;
+  readonly scope: Scope;
+  /** Before any waiver. */
+  readonly findings: readonly Finding[];
+  readonly notChecked: readonly NotChecked[];
+  /** The areas whose rules were applied. */
+  readonly areas: readonly Area[];
+  /** What hosts that it was not made for would do with it. That goes in the host matrix, and never in the verdict. */
+  readonly foreign: readonly HostSupport[];
+}
+
+/** What is worked out once for all the packages of a source. */
+interface Shared {
+  readonly history: History;
+  readonly screen?: ScreenAhead;
+}
+
+/** Reads each target and applies the static rules. `keep` takes what is needed of each, so the rest can be freed. */
+export async function inspectTargets<Kept>(
+  { targets }: Resolved,
+  settings: JudgingSettings,
+  context: Context,
+  keep: (inspected: Inspected) => Kept,
+): Promise<Kept[]> {
+  const known = new Map<Source, Shared>();
+  const sharedBy = async (source: Source): Promise<Shared> => {
+    const shared = known.get(source) ?? {
+      history: await readHistory(source, settings, context),
+      screen: screenAhead(source, targets, settings.startScreening),
+    };
+    known.set(source, shared);
+    return shared;
+  };
+  const kept: Kept[] = [];
+  try {
+    for (const found of targets) {
+      // Reading is synchronous, so a signal gets through only when we pause.
+      if (kept.length % 16 === 15) await new Promise(setImmediate);
+      context.signal?.throwIfAborted();
+      context.progress({ type: 'step', target: found.path, message: 'reading' });
+      const inspected =
+        found.kind === 'package'
+          ? await inspectPackage(found, await sharedBy(found.source), settings, context)
+          : await inspectDirect(found);
+      kept.push(keep(inspected));
+    }
+    return kept;
+  } finally {
+    for (const { screen } of known.values()) screen?.stop();
+  }
+}
+
+async function inspectPackage(
+  found: PackageTarget,
+  { history, screen }: Shared,
+  settings: JudgingSettings,
+  context: Context,
+): Promise<Inspected> {
+  const target = await found.read();
+  // An archive's name changes with each release, and a baseline must still know its findings.
+  const identity = target.origin === 'archive' ? target.name : undefined;
+  const scope = { path: found.path, folder: found.folder, identity };
+  const { facts, notChecked } = await gatherFacts(found, target, history, settings, context);
+  // The security rules share one scan of the files. Made here, it can skip those that the second thread has cleared.
+  if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
+  // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
+  const findings = applyRules(staticRules, facts, scope);
+  const foreign: HostSupport[] = [];
+  for (const host of foreignReaders(target)) {
+    foreign.push(hostSupport(host, (await readTarget({ ...target, onlyHosts: [host] })).problems, false));
+  }
+  return { found, target, scope, findings, notChecked, areas: STATIC_AREAS, foreign };
+}
+
+/** What the user typed is not judged. What the configuration says is, but only for its security. */
+async function inspectDirect(found: DirectTarget): Promise<Inspected> {
+  const target = await found.read();
+  const scope = { path: found.path, folder: found.folder };
+  const areas: Area[] = found.from === 'file' ? ['security'] : [];
+  const rules = staticRules.filter(({ id }) => areas.includes(areaOf(id)));
+  return { found, target, scope, findings: applyRules(rules, { target }, scope), notChecked: [], areas, foreign: [] };
+}

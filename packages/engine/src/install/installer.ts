@@ -1,0 +1,87 @@
+import { type Staged, type Staging, type StagingFailure, stageCopy } from '@plugproof/artifact';
+import { ECOSYSTEMS, stageMounts } from '@plugproof/artifact/internal';
+import type { Word } from '@plugproof/core/internal';
+import type { Install, Workload } from '@plugproof/policy/internal';
+import type { Context } from '../context.ts';
+import type { PackageTarget } from '../resolve/load.ts';
+import type { ResolvedTarget } from '../resolve/resolve.ts';
+
+/** A workload's code, in place. */
+export interface Installed {
+  readonly status: 'installed';
+  /** One for each of its `installs`. */
+  readonly parts: readonly Staged[];
+  /** What to execute. Absent for a remote server. */
+  readonly program?: Word;
+}
+
+/** Carries out each install at most once, so that what is launched is the very code that was digested. */
+export class Installer implements AsyncDisposable {
+  readonly #stagings = new Map<string, Promise<Staging>>();
+  readonly #targets: readonly ResolvedTarget[];
+  readonly #written: readonly string[];
+  readonly #context: Context;
+
+  constructor(targets: readonly ResolvedTarget[], written: readonly string[], context: Context) {
+    this.#targets = targets;
+    this.#written = written;
+    this.#context = context;
+  }
+
+  async install({ installs, command }: Workload): Promise<Installed | StagingFailure> {
+    const unsupported = installs.find((install) => install.kind === 'unsupported');
+    const parts: Staged[] = [];
+    for (const staging of await Promise.all((unsupported ? [unsupported] : installs).map((each) => this.#once(each)))) {
+      if (staging.status !== 'staged') return staging;
+      parts.push(staging.staged);
+    }
+    if (!command) return { status: 'installed', parts };
+    if ('word' in command.program) return { status: 'installed', parts, program: command.program.word };
+    const { bin } = command.program;
+    const link = parts.at(-1)?.binLink(bin);
+    if (link) return { status: 'installed', parts, program: [link] };
+    const reason = `the installed package has no bin${bin ? ` "${bin}"` : ' that npx would choose'}`;
+    return { status: 'broken', reason, detail: [] };
+  }
+
+  /** The archive of a target's own package that was installed, if one was. */
+  async testedArchive(target: string, ecosystem: string): Promise<string | undefined> {
+    const staging = await this.#stagings.get(JSON.stringify({ kind: 'package', ecosystem, target } satisfies Install));
+    return staging?.status === 'staged' ? staging.staged.tarball : undefined;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const results = await Promise.allSettled(this.#stagings.values());
+    const stagings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    await Promise.all(stagings.map((staging) => staging.status === 'staged' && staging.staged.close()));
+  }
+
+  #once(install: Install): Promise<Staging> {
+    const key = JSON.stringify(install);
+    const staging = this.#stagings.get(key) ?? this.#carryOut(install);
+    this.#stagings.set(key, staging);
+    return staging;
+  }
+
+  async #carryOut(install: Install): Promise<Staging> {
+    const context = this.#context;
+    if (install.kind === 'unsupported') return { status: 'unsupported', reason: install.reason };
+    if (install.kind === 'in-place')
+      return stageMounts({ root: install.folder, mounts: install.mounts }, this.#written, context);
+    if (install.kind === 'copy') {
+      context.progress({ type: 'step', message: `copying ${install.target}` });
+      const { source, dir } = this.#package(install.target);
+      return stageCopy(install.bundle ? source.bundled(dir) : source.tree.below(dir), install, context);
+    }
+    const ecosystem = ECOSYSTEMS.find(({ id }) => id === install.ecosystem);
+    if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
+    context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
+    return ecosystem.install('specs' in install ? install : this.#package(install.target), context);
+  }
+
+  #package(path: string): { source: PackageTarget['source']; dir: string } {
+    const found = this.#targets.find((target) => target.path === path);
+    if (found?.kind !== 'package') throw new Error(`the plan names a package that is no target: ${path}`);
+    return { source: found.source, dir: found.candidate.dir };
+  }
+}

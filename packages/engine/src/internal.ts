@@ -1,0 +1,24 @@
+// The stages of a gate. They are for @plugproof/api, and not covered by the promise of compatibility.
+
+export { admitPlan, auditAdmission, requireAdmitted } from './admit/admit.ts';
+export { rememberApproval } from './admit/approvals.ts';
+export { attest, prepareAttestation } from './attest/attest.ts';
+export { prepareSigning, type Signing, type SigningOptions } from './attest/signing.ts';
+export * from './attest/verify.ts';
+export { diffReports } from './conclude/compare.ts';
+export { type Conclusions, concludeReport } from './conclude/report.ts';
+export { concludeRun, concludeUnrun } from './conclude/target.ts';
+export type { Context, ProgressEvent } from './context.ts';
+export { type Inspected, inspectTargets } from './inspect/inspect.ts';
+export { type Screening, screenFiles } from './inspect/screening.ts';
+export { pathWithin, realPath, writablePath } from './paths.ts';
+export { type Planned, planTargets } from './plan/plan.ts';
+export { configWord, secretsIn } from './resolve/direct-targets.ts';
+export { type LoadedTargets, loadTargets } from './resolve/load.ts';
+export { resolveTargets } from './resolve/resolve.ts';
+export { openRunContext, type RunContext } from './run/context.ts';
+export { judgeRuns, runWorkloads } from './run/run.ts';
+export { fromSandboxError } from './run/sandbox-error.ts';
+export type * from './settings.ts';
+export { type Callable, callServers } from './workloads/server/calls.ts';
+export { judgeCalls } from './workloads/server/judge-calls.ts';

@@ -1,0 +1,43 @@
+import { availableParallelism } from 'node:os';
+import type { WorkloadPlan } from '@plugproof/policy/internal';
+import type { Context } from '../context.ts';
+import { Installer } from '../install/installer.ts';
+import type { Resolved } from '../resolve/resolve.ts';
+import type { LaunchSettings, Settings } from '../settings.ts';
+
+/** What the stages after planning share. Disposing of it removes all that was installed. */
+export interface RunContext extends Context, AsyncDisposable {
+  readonly launch: LaunchSettings;
+  readonly installer: Installer;
+  /** All that must not reach a report or a log. */
+  readonly secrets: readonly string[];
+}
+
+/** A server mostly waits while it starts, so even one core keeps two busy. */
+export const CONCURRENCY = Math.max(2, Math.min(8, availableParallelism()));
+
+export function openRunContext(
+  plan: WorkloadPlan,
+  { targets }: Resolved,
+  settings: Settings,
+  context: Context,
+): RunContext {
+  const { launch } = settings;
+  const granted = secretValues(
+    plan.workloads.flatMap(({ secrets }) => secrets),
+    { ...context, launch },
+  );
+  const secrets = [...Object.values(granted), ...launch.literalSecrets];
+  context.audit.conceal?.(secrets);
+  const installer = new Installer(targets, settings.targets.written, context);
+  return { ...context, launch, installer, secrets, [Symbol.asyncDispose]: () => installer[Symbol.asyncDispose]() };
+}
+
+/** The values of the secrets with these names. */
+export function secretValues(
+  names: readonly string[],
+  { launch, env }: Pick<RunContext, 'launch' | 'env'>,
+): Record<string, string> {
+  const entries = names.map((name) => [name, launch.headerSecrets[name] ?? env[name]] as const);
+  return Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+}

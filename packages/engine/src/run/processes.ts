@@ -1,0 +1,142 @@
+import { mapStrings, reasonOf, redact, type SandboxRecord, type Tool } from '@plugproof/core';
+import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
+import type { Permit, Workload } from '@plugproof/policy/internal';
+import { describeLaunch } from '@plugproof/rules/internal';
+import { type Command, launch, type Outcome, type Sandboxed, type Scratch } from '@plugproof/sandbox-launch';
+import type { Installed } from '../install/installer.ts';
+import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
+import { type RunContext, secretValues } from './context.ts';
+import { fromSandboxError } from './sandbox-error.ts';
+import { fillWord, type VariableResolver, variableResolver } from './words.ts';
+
+/** A workload that was admitted and installed. */
+export interface Runnable {
+  readonly permit: Permit;
+  readonly installed: Installed;
+}
+
+export interface ProcessExit extends Outcome {
+  readonly receipt: SandboxRecord;
+}
+
+/** What a workload did while a request's calls were made to it. */
+export interface SessionRecord {
+  readonly installed: Installed;
+  readonly tools: readonly Tool[];
+  readonly called: readonly string[];
+  readonly exits: readonly ProcessExit[];
+}
+
+/** Having to be killed is a finding, so the wait after SIGTERM is long enough for a busy machine. */
+const SHUTDOWN = { graceMs: 500, termGraceMs: 5000 };
+
+/** The processes of one workload. This is the only caller of `launch`, and it cannot be made without a Permit. */
+export class Processes {
+  readonly workload: Workload;
+  readonly installed: Installed;
+  readonly variables: VariableResolver;
+  /** Its first process, once that has started. A remote server has none. */
+  first?: Sandboxed;
+  readonly #context: RunContext;
+  readonly #started: Promise<Sandboxed>[] = [];
+  #exits?: Promise<ProcessExit[]>;
+  #strip?: (text: string) => string;
+
+  constructor({ permit: { workload }, installed }: Runnable, context: RunContext) {
+    this.workload = workload;
+    this.installed = installed;
+    this.variables = variableResolver(workload, secretValues(workload.secrets, context));
+    this.#context = context;
+  }
+
+  /** Starts one more. `inbound` lets us connect to its ports. Throws `unavailable` when this machine cannot. */
+  async spawn({ inbound = false } = {}): Promise<Sandboxed> {
+    const starting = this.#launch(inbound);
+    this.#started.push(starting);
+    const process = await starting;
+    this.first ??= process;
+    return process;
+  }
+
+  stopOne(process: Sandboxed): Promise<Outcome> {
+    return process.stop(SHUTDOWN);
+  }
+
+  /** Ends them all. They come back in the order of starting, ready for a report. Safe to call again. */
+  stop(): Promise<ProcessExit[]> {
+    this.#exits ??= Promise.allSettled(this.#started).then((results) => {
+      const running = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+      return Promise.all(running.map((process) => this.#end(process)));
+    });
+    return this.#exits;
+  }
+
+  stripLocalPaths(text: string): string {
+    this.#strip ??= localPathStripper(this.installed.parts, this.first?.scratch);
+    return this.#strip(text);
+  }
+
+  /** A copy without this machine's folders, and without secrets. */
+  forReport<T>(value: T): T {
+    return mapStrings(value, (text) => redact(this.stripLocalPaths(text), this.#context.secrets));
+  }
+
+  async #launch(inbound: boolean): Promise<Sandboxed> {
+    const { audit, env, signal, secrets } = this.#context;
+    const { target, name, digest, sandbox, network } = this.workload;
+    const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
+    const event = { target, server: name, digest, command };
+    const process = await launch({
+      ...sandbox,
+      command: spell(this.installed.program ?? []),
+      withScratch: (scratch) => this.#commandIn(scratch),
+      mounts: this.installed.parts.flatMap((part) => part.mounts),
+      allowHosts: network,
+      inbound,
+      hostEnv: env,
+      signal,
+    }).catch((cause: unknown) => {
+      audit.record('launch', { outcome: 'failed', ...event, reason: reasonOf(cause) });
+      throw fromSandboxError(cause);
+    });
+    try {
+      audit.record('launch', { outcome: 'ok', ...event, sandbox: process.receipt });
+    } catch (error) {
+      await process.stop({ graceMs: 0 });
+      throw error;
+    }
+    return process;
+  }
+
+  /** The workload's command, with this launch's folders and the values of its variables put in. */
+  #commandIn({ work, home, tmp }: Scratch): Required<Command> {
+    const { command, launch: declared, values } = this.workload;
+    // The data folder must exist before the process starts, and the scratch folders do.
+    const folders = { package: mountedRoot(this.installed.parts[0]) ?? work, project: work, home, data: tmp };
+    const fill = (word: Word = []) => fillWord(word, this.variables, folders);
+    const env = Object.entries({ ...(declared.kind === 'remote' ? {} : declared.env), ...values }).flatMap(
+      ([name, word]) => {
+        const value = fill(word);
+        return value === undefined ? [] : [[name, value] as const];
+      },
+    );
+    return {
+      command: fill(this.installed.program) ?? '',
+      args: command?.args.flatMap((word) => fill(word) ?? []) ?? [],
+      env: Object.fromEntries(env),
+      cwd: fill(command?.cwd) ?? work,
+    };
+  }
+
+  async #end(process: Sandboxed): Promise<ProcessExit> {
+    const { audit } = this.#context;
+    const outcome = this.forReport(await this.stopOne(process));
+    const subject = { target: this.workload.target, server: this.workload.name };
+    for (const { host, port, phase } of outcome.behaviour.network.filter(({ allowed }) => !allowed)) {
+      audit.record('egress-blocked', { outcome: 'failed', ...subject, host, port, phase });
+    }
+    const { exit, endedBy, leftovers } = outcome;
+    audit.record('exit', { outcome: leftovers.length > 0 ? 'failed' : 'ok', ...subject, ...exit, endedBy });
+    return { ...outcome, receipt: process.receipt };
+  }
+}

@@ -1,0 +1,79 @@
+import type { Area, HostId, StdioLaunch } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
+import type { ConfigPermissions, ConfigServer } from '@plugproof/manifest-schema';
+import type { Calls, Grant, Origin, Policy, SandboxRequest } from '@plugproof/policy';
+import type { WaiverSet } from '@plugproof/policy/internal';
+import type { Screening } from './inspect/screening.ts';
+
+/** Flags and configuration, merged once by the API. No stage sees either, and each grant says which it came from. */
+export interface Settings {
+  readonly targets: TargetSettings;
+  readonly judging: JudgingSettings;
+  readonly launch: LaunchSettings;
+}
+
+/** The configuration as a file, for findings that point into it. */
+export interface ConfigFile {
+  /** Relative to the working folder. */
+  readonly file: string;
+  readonly name: string;
+  readonly folder: string;
+  readonly bytes: Uint8Array;
+}
+
+export interface TargetSettings {
+  /** Folders, files, archives, packages and URLs. */
+  readonly arguments: readonly string[];
+  /** It is no error if the arguments hold no package. */
+  readonly lenient?: boolean;
+  readonly command?: readonly string[];
+  /** Servers that are named outright: by the configuration, or else by the caller. */
+  readonly servers?: { readonly entries: Readonly<Record<string, ConfigServer>>; readonly config?: ConfigFile };
+  readonly installed?: boolean;
+  readonly shard?: { readonly index: number; readonly count: number };
+  readonly hosts?: readonly HostId[];
+  readonly bin?: string;
+  readonly ignore?: { readonly globs: readonly string[]; readonly file: string };
+  /** Absolute paths of the files that this run writes. They are no part of any target. */
+  readonly written: readonly string[];
+  readonly prepareScreening?: () => void;
+}
+
+export interface JudgingSettings {
+  readonly only?: readonly Area[];
+  readonly failOn: 'error' | 'warning';
+  readonly minTrust?: number;
+  readonly since?: string;
+  readonly online?: boolean;
+  readonly waivers: WaiverSet;
+  readonly config?: ConfigFile;
+  /** The run covers the whole project, so a waiver that matches nothing is sure to be unused. */
+  readonly wholeProject: boolean;
+  readonly startScreening?: (screening: Screening) => () => void;
+}
+
+export interface LaunchSettings {
+  readonly sandbox: Omit<SandboxRequest, 'limits'> & { readonly limits: Partial<SandboxRequest['limits']> };
+  /** Variables for every server. */
+  readonly values: Readonly<Record<string, Word>>;
+  readonly args?: { readonly value: readonly string[]; readonly from: Origin };
+  readonly headers: Readonly<Record<string, Word>>;
+  readonly serves?: StdioLaunch['serves'];
+  readonly inPlace?: boolean;
+  /** The names of the caller's variables that every server gets. */
+  readonly secrets: readonly Grant<string>[];
+  /** The values behind the variables in `headers`. They stay out of the plan. */
+  readonly headerSecrets: Readonly<Record<string, string>>;
+  /** Literal values that are credentials all the same, and so are kept out of reports. */
+  readonly literalSecrets: readonly string[];
+  readonly allowHosts: readonly Grant<string>[];
+  readonly calls?: Grant<Calls>;
+  /** The configuration's tools for `run`, `ask` and a scenario. */
+  readonly allowedTools?: readonly string[];
+  readonly permissions?: ConfigPermissions;
+  readonly policy: Policy & { readonly deny?: readonly string[]; readonly requireApproval?: boolean };
+  /** The digests that the user approved. */
+  readonly approve: readonly string[];
+  readonly timeoutMs: number;
+  readonly transcript?: boolean;
+}

@@ -1,0 +1,43 @@
+import type { StagingFailure } from '@plugproof/artifact';
+import type { Workload, WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/internal';
+import type { Request } from '@plugproof/runner';
+import type { Context } from '../context.ts';
+import type { Inspected } from '../inspect/inspect.ts';
+import type { ResolvedTarget } from '../resolve/resolve.ts';
+import type { RunContext } from '../run/context.ts';
+import type { Runnable, SessionRecord } from '../run/processes.ts';
+import type { LaunchSettings } from '../settings.ts';
+
+export interface Planning {
+  readonly launch: LaunchSettings;
+  readonly context: Context;
+  /** Every target of the run, since one may be the package that another starts. */
+  readonly targets: readonly ResolvedTarget[];
+  readonly scenario?: Request;
+}
+
+/** How far a workload got. */
+export type Attempt<Result> =
+  | { readonly status: 'driven'; readonly result: Result }
+  /** `refused`: by policy. Otherwise this machine could not run it. */
+  | { readonly status: 'not-started'; readonly reason: string; readonly refused?: boolean }
+  /** Its users could not install it either. */
+  | Extract<StagingFailure, { status: 'broken' }>;
+
+export interface Judging {
+  readonly workload: Workload;
+  readonly inspected: Inspected;
+  /** What the same workload did during a scenario. */
+  readonly session?: SessionRecord;
+}
+
+/** One kind of thing that executes. Planning, approval, installing, the sandbox and the verdict are common to all. */
+export interface WorkloadKind<Result = unknown> {
+  readonly name: string;
+  /** A request for each thing of this kind that can be run, and an outcome for each that cannot. */
+  request(inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[];
+  /** Starts it with `Processes`, uses it and stops it. Throws `unavailable` when this machine cannot. */
+  drive(runnable: Runnable, inspected: Inspected, context: RunContext): Promise<Result>;
+  /** Turns what was seen into findings and gaps. */
+  judge(attempt: Attempt<Result>, judging: Judging, context: RunContext): Promise<WorkloadOutcome>;
+}

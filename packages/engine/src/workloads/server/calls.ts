@@ -1,0 +1,115 @@
+import { PlugproofError, redact, type Tool } from '@plugproof/core';
+import type { Permit, Refusal } from '@plugproof/policy/internal';
+import { lastWords } from '@plugproof/rules';
+import type { Servers } from '@plugproof/runner';
+import { type Client, openClient } from '@plugproof/runtime-probe';
+import type { Inspected } from '../../inspect/inspect.ts';
+import type { Planned } from '../../plan/plan.ts';
+import type { RunContext } from '../../run/context.ts';
+import { Processes, type SessionRecord } from '../../run/processes.ts';
+import { clientOptions, connectServer } from './connect.ts';
+
+/** The servers that a request's steps can name. */
+export interface Callable extends Pick<Planned, 'skipped'> {
+  readonly permits: readonly (Permit | Refusal)[];
+  readonly inspected: readonly Inspected[];
+}
+
+interface OpenSession {
+  readonly processes: Processes;
+  client?: Client;
+  tools: readonly Tool[];
+  readonly called: string[];
+}
+
+/** Lets `work` make real calls. Each server starts when it is first opened, and what it did comes back by workload id. */
+export async function callServers<Result>(
+  { permits, skipped, inspected }: Callable,
+  context: RunContext,
+  work: (servers: Servers) => Promise<Result>,
+): Promise<{ readonly result: Result; readonly sessions: ReadonlyMap<string, SessionRecord> }> {
+  const servers = permits.filter(({ workload }) => workload.kind === 'server');
+  const opening: Promise<unknown>[] = [];
+  const sessions: OpenSession[] = [];
+  const unavailable = (reason: string) => new PlugproofError('unavailable', redact(reason, context.secrets));
+
+  /** A server can be both in the folder and in the configuration, as after `import`. The one with allowed tools is meant. */
+  function named(name: string): Permit | Refusal | undefined {
+    const candidates = servers.filter(({ workload }) => workload.name === name);
+    return candidates.find(({ workload }) => workload.allowedTools.length > 0) ?? candidates[0];
+  }
+
+  async function open(name: string) {
+    const permit = named(name);
+    const gaps = skipped.flatMap(({ notChecked }) => notChecked);
+    if (!permit)
+      throw unavailable(gaps.find(({ server }) => server === name)?.reason ?? `there is no server "${name}"`);
+    if ('refusal' in permit) throw new PlugproofError('refused', `${name}: ${permit.refusal}`);
+    const installed = await context.installer.install(permit.workload);
+    if (installed.status !== 'installed') throw unavailable(installed.reason);
+    const session: OpenSession = { processes: new Processes({ permit, installed }, context), tools: [], called: [] };
+    sessions.push(session);
+    const typedUrl = inspected.some(
+      ({ found, target }) => found.path === permit.workload.target && target.origin === 'remote',
+    );
+    return connect(session, typedUrl, context);
+  }
+
+  const names = [
+    ...servers.map(({ workload }) => workload.name),
+    ...skipped.flatMap(({ server }) => server?.name ?? []),
+  ];
+  let result: Result;
+  try {
+    result = await work({
+      names: [...new Set(names)],
+      secrets: context.secrets,
+      allowedTools: (name) => named(name)?.workload.allowedTools ?? [],
+      open(name) {
+        const connection = open(name);
+        opening.push(connection);
+        return connection;
+      },
+    });
+  } finally {
+    await Promise.allSettled(opening);
+    await Promise.allSettled(sessions.map(({ client }) => client?.close()));
+    await Promise.all(sessions.map(({ processes }) => processes.stop()));
+  }
+  const records = new Map<string, SessionRecord>();
+  for (const { processes, tools, called } of sessions) {
+    const { workload, installed } = processes;
+    records.set(workload.id, { installed, tools: processes.forReport(tools), called, exits: await processes.stop() });
+  }
+  return { result, sessions: records };
+}
+
+/** Throws `unavailable`, with the server's last words, when it cannot be reached. */
+async function connect(session: OpenSession, typedUrl: boolean, context: RunContext): ReturnType<Servers['open']> {
+  const { processes } = session;
+  try {
+    const { endpoint } = await connectServer(processes, { typedUrl });
+    const client = await openClient(endpoint, clientOptions(processes.workload, context));
+    session.client = client;
+    return {
+      sandbox: processes.first?.receipt,
+      portable: (text) => processes.stripLocalPaths(text),
+      client: {
+        serverInfo: client.serverInfo,
+        async listTools() {
+          session.tools = await client.listTools();
+          return session.tools;
+        },
+        callTool(name, args) {
+          session.called.push(name);
+          return client.callTool(name, args);
+        },
+      },
+    };
+  } catch (error) {
+    if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+    const last = (await processes.stop()).at(-1);
+    const reasons = [error.message, error.hint, ...(last ? lastWords(last.stderr) : [])];
+    throw new PlugproofError('unavailable', processes.forReport(reasons.filter(Boolean).join('; ')));
+  }
+}

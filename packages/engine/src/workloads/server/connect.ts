@@ -1,0 +1,96 @@
+import { PlugproofError, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
+import { spell, type Word } from '@plugproof/core/internal';
+import type { Workload } from '@plugproof/policy/internal';
+import type { Endpoint, ProbeOptions } from '@plugproof/runtime-probe';
+import type { RunContext } from '../../run/context.ts';
+import type { Processes } from '../../run/processes.ts';
+import { fillWord } from '../../run/words.ts';
+
+export interface ServerConnection {
+  readonly endpoint: Endpoint;
+  /** The variables that have no real value. */
+  readonly placeholders: readonly string[];
+}
+
+interface ConnectOptions {
+  /** Reach it over HTTP here, whatever its launch says. */
+  readonly serves?: StdioLaunch<Word>['serves'];
+  /** Called when a handshake over stdio has succeeded. */
+  readonly onAnswer?: () => void;
+  /** The user typed its URL, so that may lead to a private address. */
+  readonly typedUrl?: boolean;
+}
+
+/** What the probe or a client speaks to. Over stdio, a process is started whenever they ask for one. */
+export async function connectServer(processes: Processes, options: ConnectOptions): Promise<ServerConnection> {
+  const {
+    workload: { launch },
+    variables,
+  } = processes;
+  if (launch.kind === 'remote') return connectRemote(launch, processes, options);
+  const { placeholders } = variables;
+  const serves = options.serves ?? launch.serves;
+  if (!serves) return { endpoint: overStdio(processes, options), placeholders };
+  const url = fillWord(serves.url, variables) ?? '';
+  if (!URL.canParse(url))
+    throw new PlugproofError('unavailable', 'the URL that it serves needs a value; give it with --env');
+  const process = await processes.spawn({ inbound: true });
+  process.stdout.resume();
+  const endpoint: Endpoint = {
+    url,
+    transport: serves.transport,
+    exited: process.exited,
+    pid: process.pid,
+    dial: (port) => process.connect(port),
+    phase: (name) => process.phase(name),
+  };
+  return { endpoint, placeholders };
+}
+
+const overStdio = (processes: Processes, { onAnswer }: ConnectOptions): Endpoint => ({
+  async connect() {
+    const process = await processes.spawn();
+    const phase = (name: string) => {
+      if (name === 'listing') onAnswer?.();
+      return process.phase(name);
+    };
+    const { stdin, stdout, exited } = process;
+    return { stdin, stdout, exited, phase, close: () => processes.stopOne(process) };
+  },
+});
+
+/** A real service is never sent a made-up value. */
+function connectRemote(
+  { url, headers, transport }: RemoteLaunch<Word>,
+  { workload, variables }: Processes,
+  { typedUrl = false }: ConnectOptions,
+): ServerConnection {
+  const lackedBy = (word: Word) =>
+    variables.placeholders.filter((name) =>
+      word.some((part) => typeof part === 'object' && 'variable' in part && part.variable === name),
+    );
+  const [lacking] = lackedBy(url);
+  if (lacking) throw new PlugproofError('unavailable', `its URL needs ${lacking}; give it with --env`);
+  const sent = Object.entries(headers).flatMap(([name, word]) => {
+    const value = lackedBy(word).length > 0 ? undefined : fillWord(word, variables);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  const endpoint = {
+    url: fillWord(url, variables) ?? spell(url),
+    transport: transport === 'ws' ? undefined : transport,
+    headers: Object.fromEntries(sent),
+    allowHosts: workload.network,
+    typed: typedUrl,
+  };
+  return { endpoint, placeholders: lackedBy(Object.values(headers).flat()) };
+}
+
+/** What the probe and the client for real calls both take. */
+export const clientOptions = ({ name }: Workload, { launch, secrets, signal, progress }: RunContext): ProbeOptions => ({
+  timeoutMs: launch.timeoutMs,
+  secrets,
+  signal,
+  onTranscript: launch.transcript
+    ? (direction, line) => progress({ type: 'transcript', server: name, direction, line })
+    : undefined,
+});

@@ -1,0 +1,32 @@
+import { combineBehaviour, spell } from '@plugproof/core/internal';
+import type { Facts } from '@plugproof/rules';
+import type { RunContext } from '../../run/context.ts';
+import type { Judging } from '../kind.ts';
+import type { ProbeResult } from './probe.ts';
+import { configEntryOf, serverOf } from './servers.ts';
+
+/** What the rules about a running server are given. */
+export function liveFacts(
+  { installed, observation, exits, placeholders, listening = [] }: ProbeResult,
+  { workload, inspected }: Judging,
+  { launch }: RunContext,
+) {
+  const network = exits[0]?.receipt.network;
+  return {
+    target: inspected.target,
+    server: serverOf(workload, inspected),
+    probe: observation,
+    processes: exits.map(({ receipt, ...exit }) => ({ ...exit, limits: receipt.limits })),
+    behaviour: exits.length > 0 ? combineBehaviour(exits.map(({ behaviour }) => behaviour)) : undefined,
+    permissions: configEntryOf(workload, inspected)?.permissions ?? launch.permissions,
+    circumstances: {
+      viaBin: spell(installed.program ?? []).includes('/.bin/'),
+      skippedScripts: installed.parts.flatMap((part) => part.skippedScripts),
+      madeUp: placeholders,
+      given: Object.keys(workload.values),
+      credentialsSent: workload.launch.kind === 'remote' && workload.secrets.length > 0,
+      listening,
+      offline: network === 'none' || network === 'allow-list',
+    },
+  } satisfies Partial<Facts>;
+}

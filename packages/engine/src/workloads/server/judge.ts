@@ -1,0 +1,104 @@
+import type { Finding, NotChecked, ServerReport } from '@plugproof/core';
+import { mapLaunch, spell } from '@plugproof/core/internal';
+import type { WorkloadOutcome } from '@plugproof/policy/internal';
+import { applyRules, blockedStart, estimateTokens, loadLiveRules, staticRules } from '@plugproof/rules';
+import { failureOf, observationGaps, probeGaps, trafficGaps, unstartedEntry } from '@plugproof/rules/internal';
+import type { Observation } from '@plugproof/runtime-probe';
+import type { RunContext } from '../../run/context.ts';
+import type { Attempt, Judging } from '../kind.ts';
+import { liveFacts } from './facts.ts';
+import type { ProbeResult } from './probe.ts';
+import { serverOf } from './servers.ts';
+
+/** What is known of a server's run, before it is tied to the server. */
+interface Judgement {
+  readonly entry: Partial<ServerReport>;
+  readonly findings?: readonly Finding[];
+  readonly gaps?: readonly NotChecked[];
+}
+
+export async function judgeServer(
+  attempt: Attempt<ProbeResult>,
+  judging: Judging,
+  context: RunContext,
+): Promise<WorkloadOutcome> {
+  const {
+    workload: { name, target, launch },
+    inspected,
+  } = judging;
+  const { entry, findings = [], gaps = [] } = await judgeAttempt(attempt, judging, context);
+  const declared = { ...serverOf(judging.workload, inspected), launch: mapLaunch(launch, spell) };
+  return {
+    target,
+    server: { ...unstartedEntry(declared, undefined, context.secrets), ...entry },
+    findings,
+    notChecked: gaps.map((gap) => ({ ...gap, target, server: name })),
+    failure: entry.outcome === 'failed' ? failureOf(name, findings, inspected.findings) : undefined,
+  };
+}
+
+async function judgeAttempt(attempt: Attempt<ProbeResult>, judging: Judging, context: RunContext): Promise<Judgement> {
+  if (attempt.status === 'not-started') return notStarted(judging, attempt.reason, attempt.refused);
+  if (attempt.status === 'broken') {
+    const { workload, inspected } = judging;
+    const rules = staticRules.filter(({ needs }) => needs.includes('failedInstall'));
+    const facts = { target: inspected.target, server: serverOf(workload, inspected), failedInstall: attempt };
+    const entry = { outcome: 'failed', reason: 'a clean install fails' } as const;
+    return { entry, findings: applyRules(rules, facts, inspected.scope) };
+  }
+  const { observation, installed } = attempt.result;
+  // The host carries on when a plugin's own install fails, so that matters only if the server then cannot start.
+  const install = !observation.connected && installed.parts.find((part) => part.failedInstall)?.failedInstall;
+  if (!install) return judgeProbe(attempt.result, judging, context);
+  return install.status === 'broken' ? judgeAttempt(install, judging, context) : notStarted(judging, install.reason);
+}
+
+/** A refusal has a verdict of its own. Anything else that kept a server from starting makes the gate incomplete. */
+const notStarted = ({ workload }: Judging, reason: string, refused?: boolean): Judgement => ({
+  entry: { reason, refused },
+  gaps: [{ code: 'server-not-started', what: `server ${workload.name}`, reason, area: 'protocol', required: !refused }],
+});
+
+async function judgeProbe(result: ProbeResult, judging: Judging, context: RunContext): Promise<Judgement> {
+  const { workload, inspected, session } = judging;
+  const { observation, servedAt } = result;
+  const facts = liveFacts({ ...result, exits: [...result.exits, ...(session?.exits ?? [])] }, judging, context);
+  const findings = applyRules(await loadLiveRules(), facts, { ...inspected.scope, secrets: context.secrets });
+  const sandbox = result.exits[0]?.receipt;
+  const confinement = { sandbox, mounts: sandbox?.verified ? workload.mounts : undefined, behaviour: facts.behaviour };
+  const blocked = blockedStart(facts);
+  if (blocked) {
+    const { entry, gaps } = notStarted(judging, blocked);
+    return { entry: { ...entry, ...confinement }, findings, gaps };
+  }
+  const entry = { ...describeObservation(observation), ...confinement };
+  const gaps = [...trafficGaps(workload, entry)];
+  if (entry.outcome === 'probed')
+    gaps.push(...probeGaps(workload, entry, session?.called ?? []), ...observationGaps(entry));
+  if (servedAt) {
+    const reason = `it served HTTP at ${servedAt}, and was probed there; if an argument selects stdio, pass it with --arg`;
+    gaps.push({ code: 'transport', area: 'protocol', what: 'stdio', reason });
+  }
+  return { entry, findings, gaps };
+}
+
+function describeObservation(observation: Observation) {
+  const { connected, failure, transport, serverInfo, instructions, protocolVersions } = observation;
+  const { prompts, resources, resourceTemplates, scorecard } = observation;
+  const tools = observation.tools.map((tool) => ({ ...tool, tokens: estimateTokens(tool) }));
+  return {
+    outcome: connected && !failure ? 'probed' : 'failed',
+    reason: failure?.message,
+    transport,
+    serverInfo,
+    instructions,
+    protocolVersions,
+    tools,
+    tokens: tools.reduce((sum, { tokens }) => sum + tokens, 0),
+    prompts,
+    resources,
+    resourceTemplates,
+    scorecard,
+    calls: observation.calls.map(({ kind, name, status, reason }) => ({ kind, name, status, reason })),
+  } satisfies Partial<ServerReport>;
+}

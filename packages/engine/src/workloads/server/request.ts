@@ -1,0 +1,131 @@
+import { basename } from 'node:path';
+import { globMatcher, type Launch, type RemoteLaunch } from '@plugproof/core';
+import { allowsUrl, endpointOf, mapLaunch, parseAllowedHost, spell, type Word } from '@plugproof/core/internal';
+import type { ConfigServer, Server } from '@plugproof/manifest-schema';
+import type { Grant, Origin } from '@plugproof/policy';
+import type { WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/internal';
+import { forbidsLaunch } from '@plugproof/rules';
+import { commandOf } from '@plugproof/rules/internal';
+import type { Inspected } from '../../inspect/inspect.ts';
+import { planCode } from '../../plan/code.ts';
+import { secretsIn } from '../../resolve/direct-targets.ts';
+import type { LaunchSettings } from '../../settings.ts';
+import type { Planning } from '../kind.ts';
+import { configEntryOf, serversById } from './servers.ts';
+import { skipPython, skipServer, whyNoLaunch } from './skipped.ts';
+
+export const requestServers = (inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[] => [
+  ...Array.from(serversById(inspected), ([id, server]) => requestServer(id, server, inspected, planning)),
+  ...skipPython(inspected),
+];
+
+function requestServer(id: string, server: Server, inspected: Inspected, planning: Planning) {
+  if (!server.words) return skipServer(server, inspected, whyNoLaunch(server, inspected));
+  const { found } = inspected;
+  const { name, hosts, variables, format } = server;
+  const settings = planning.launch;
+  const entry = configEntryOf(server, inspected);
+  const from: Origin = found.kind === 'direct' ? found.from : 'file';
+  // The configuration's `args` are for servers that it does not describe itself.
+  const added = settings.args?.from === 'file' && entry && from === 'file' ? undefined : settings.args;
+  const launch = withSettings(server.words, added?.value ?? [], settings);
+  const asked = [
+    ...settings.allowHosts,
+    ...(entry?.allowHosts ?? []).map((host) => ({ value: parseAllowedHost(host, `${found.path}: allowHosts`), from })),
+  ];
+  const allowHosts = launch.kind === 'remote' ? consentToContact(launch, asked, entry && from, settings) : asked;
+  if ('reason' in allowHosts) return skipServer(server, inspected, allowHosts);
+  const typedArgs = added?.from === 'flag' ? added.value.length : 0;
+  const headerSecrets = launch.kind === 'remote' ? Object.keys(settings.headerSecrets) : [];
+  return {
+    id,
+    kind: 'server',
+    target: found.path,
+    name,
+    hosts,
+    launch,
+    variables,
+    ...(launch.kind === 'remote'
+      ? { installs: [], mounts: [] }
+      : planCode({ inspected, format, launch, variables, typedArgs }, planning)),
+    values: settings.values,
+    secrets: [
+      ...settings.secrets,
+      ...secretsIn(entry).map((value) => ({ value, from })),
+      ...headerSecrets.map((value) => ({ value, from: 'flag' as const })),
+    ],
+    allowHosts,
+    calls: settings.calls,
+    allowedTools: allowedTools(name, entry, planning),
+    objections: objectionsTo(server, mapLaunch(launch, spell), inspected, settings),
+  } satisfies WorkloadRequest;
+}
+
+function withSettings(
+  launch: Launch<Word>,
+  args: readonly string[],
+  { headers, serves }: LaunchSettings,
+): Launch<Word> {
+  if (launch.kind === 'remote') return { ...launch, headers: { ...launch.headers, ...headers } };
+  return {
+    ...launch,
+    args: [...launch.args, ...args.map((text) => [text])],
+    ...(serves && { serves: { ...serves, url: [serves.url] } }),
+  };
+}
+
+/** The grants with the server's own endpoint among them, or why it is not contacted. `namedBy` is who gave its URL. */
+function consentToContact(
+  { url, transport }: RemoteLaunch<Word>,
+  grants: readonly Grant<string>[],
+  namedBy: Origin | undefined,
+  { values }: LaunchSettings,
+): readonly Grant<string>[] | { readonly reason: string } {
+  if (transport === 'ws') return { reason: 'plugproof does not speak MCP over WebSocket' };
+  // Only literal values are put in. A secret may fill a URL's path, but never choose its host.
+  const text = spell(
+    url.flatMap((part) => (typeof part === 'object' && 'variable' in part && values[part.variable]) || [part]),
+  );
+  if (!URL.canParse(text)) return { reason: 'its URL needs a value; give it with --env' };
+  const endpoint = endpointOf(new URL(text));
+  const covers = ({ value }: Grant<string>) => allowsUrl([value], new URL(text));
+  const consents = [...grants.filter(covers).map(({ from }) => from), ...(namedBy ? [namedBy] : [])];
+  if (consents.length === 0)
+    return {
+      reason: `its URL is in a manifest; --allow-host ${endpoint.replace(/:443$/, '')} lets plugproof contact it`,
+    };
+  return [...grants.filter((grant) => !covers(grant)), ...consents.map((from) => ({ value: endpoint, from }))];
+}
+
+function allowedTools(
+  name: string,
+  entry: ConfigServer | undefined,
+  { launch, scenario }: Planning,
+): WorkloadRequest['allowedTools'] {
+  const steps = scenario?.gather.filter((step) => (step.server ?? name) === name) ?? [];
+  const inScenario = [...new Set(steps.map(({ tool }) => tool))].sort();
+  const fromFlag = launch.calls?.from === 'flag' ? launch.calls.value : undefined;
+  if (fromFlag === 'all') return { value: inScenario.length > 0 ? inScenario : fromFlag, from: 'flag' };
+  if (fromFlag === 'none') return { value: [], from: 'flag' };
+  if (typeof fromFlag === 'object') return { value: fromFlag, from: 'flag' };
+  const fromFile = entry?.allowedTools ?? launch.allowedTools;
+  return fromFile ? { value: fromFile, from: 'file' } : { value: inScenario, from: 'flag' };
+}
+
+function objectionsTo(
+  server: Server,
+  launch: Launch,
+  { findings, target }: Inspected,
+  { policy }: LaunchSettings,
+): string[] {
+  const [program = '', ...args] = commandOf(launch) ?? [];
+  const withoutVersion = (arg: string) => arg.replace(/(?<=.)@[^/]*$/, '');
+  const names = [server.name, target.name, basename(program), ...args.map(withoutVersion)];
+  const denied = policy.deny?.find((glob) => names.some(globMatcher([`./${glob}`])));
+  return [
+    ...findings
+      .filter((finding) => finding.server === server.name && forbidsLaunch(finding))
+      .map(({ rule, message }) => `${message} (${rule})`),
+    ...(denied ? [`policy.deny has "${denied}"`] : []),
+  ];
+}

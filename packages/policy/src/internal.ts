@@ -1,0 +1,7 @@
+// What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
+export { admitWorkloads, awaitsDigest, type Permit, type Refusal } from './admit.ts';
+export { mergeReports } from './merge-reports.ts';
+export { sealWorkload, withSealedWorkloads } from './seal.ts';
+export * from './settle.ts';
+export * from './waivers.ts';
+export * from './workload.ts';

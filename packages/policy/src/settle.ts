@@ -1,0 +1,98 @@
+import { type Area, areaOf, type Finding, type NotChecked, type ServerReport } from '@plugproof/core';
+import { applyWaivers, type WaiverResult, type WaiverSet, waiverSet } from './waivers.ts';
+
+/** What came of one workload, or of one thing that could not be run. Its findings are before any waiver. */
+export interface WorkloadOutcome {
+  /** The `path` of its target. */
+  readonly target: string;
+  readonly server?: ServerReport;
+  readonly findings: readonly Finding[];
+  readonly notChecked: readonly NotChecked[];
+  /** Present when it was run and failed. */
+  readonly failure?: {
+    /** Those of `findings` that say how it failed. */
+    readonly findings: readonly Finding[];
+    /** The findings about its files that would explain the failure. */
+    readonly causes: readonly Finding[];
+  };
+}
+
+export interface Settled extends WaiverResult {
+  /** The static and the live findings together, before any waiver. */
+  readonly beforeWaivers: readonly Finding[];
+  /** As `findings` and `waived`, but with the areas that `--only` leaves out. */
+  readonly everyArea: WaiverResult;
+  readonly servers: readonly ServerReport[];
+  readonly notChecked: readonly NotChecked[];
+}
+
+/**
+ * Joins what one target's files said with what its workloads did, and applies the waivers.
+ *
+ * A failure is set aside only by a waiver that covers that very finding. A lowered severity, a rule that is off, an
+ * ignored path, a baseline and `--only` all speak of kinds of findings, and none of them makes a dead server work.
+ */
+export function settleTarget(
+  inspected: Pick<WorkloadOutcome, 'findings' | 'notChecked'>,
+  outcomes: readonly WorkloadOutcome[],
+  { waivers, only }: { readonly waivers: WaiverSet; readonly only?: readonly Area[] },
+): Settled {
+  const inArea = (area: Area | undefined) => !only || !area || only.includes(area);
+  const countsAsError = (finding: Finding) =>
+    inArea(areaOf(finding.rule)) && applyWaivers(waivers, [finding]).findings[0]?.severity === 'error';
+  const { beforeWaivers, failures } = joinFindings(inspected.findings, outcomes, countsAsError);
+
+  const isFailure = ({ fingerprint }: Finding) => failures.has(fingerprint);
+  const waiversAlone = waiverSet({ waivers: waivers.waivers, today: waivers.today });
+  const ofFailures = applyWaivers(waiversAlone, beforeWaivers.filter(isFailure));
+  const ofOthers = applyWaivers(
+    waivers,
+    beforeWaivers.filter((finding) => !isFailure(finding)),
+  );
+  const everyArea = {
+    findings: [...ofFailures.findings, ...ofOthers.findings],
+    waived: [...ofFailures.waived, ...ofOthers.waived],
+  };
+  const isShown = (finding: Finding) => isFailure(finding) || inArea(areaOf(finding.rule));
+  const findings = everyArea.findings.filter(isShown);
+
+  const isWaived = ({ fingerprint }: Finding) => ofFailures.waived.some((each) => each.fingerprint === fingerprint);
+  const servers = outcomes.flatMap(({ server, failure }) => {
+    if (!server || !failure) return server ?? [];
+    return { ...server, failureWaived: failure.findings.length > 0 && failure.findings.every(isWaived) };
+  });
+  // A server that its host would reject did not run. While an error says why, the gate fails without a second word.
+  const hasError = findings.some(({ severity }) => severity === 'error');
+  const notChecked = [inspected, ...outcomes]
+    .flatMap((part) => part.notChecked)
+    .map((gap) => (gap.code === 'server-rejected' && !hasError ? { ...gap, required: true } : gap))
+    .filter(({ area, required }) => required || inArea(area));
+  return { beforeWaivers, everyArea, findings, waived: everyArea.waived.filter(isShown), servers, notChecked };
+}
+
+/** One cause gives one finding: a failure folds into its cause, but only while that cause still fails the gate. */
+function joinFindings(
+  fromFiles: readonly Finding[],
+  outcomes: readonly WorkloadOutcome[],
+  countsAsError: (finding: Finding) => boolean,
+) {
+  const joined = new Map(fromFiles.map((finding) => [finding.fingerprint, finding]));
+  const failures = new Set<string>();
+  for (const { server, findings, failure } of outcomes) {
+    const cause = failure?.causes.find(countsAsError);
+    for (const finding of findings) {
+      const isFailure = failure?.findings.includes(finding);
+      if (isFailure && cause) {
+        joined.set(cause.fingerprint, { ...cause, detail: finding.detail ?? cause.detail });
+        continue;
+      }
+      // Hosts that start one server differently give the same finding again.
+      const earlier = joined.get(finding.fingerprint);
+      const hosts = [...new Set([...(earlier?.hosts ?? []), ...(finding.hosts ?? server?.hosts ?? [])])];
+      const kept = !earlier || (isFailure && !failures.has(finding.fingerprint)) ? finding : earlier;
+      joined.set(finding.fingerprint, { ...kept, hosts: hosts.length > 0 ? hosts : undefined });
+      if (isFailure) failures.add(finding.fingerprint);
+    }
+  }
+  return { beforeWaivers: [...joined.values()], failures };
+}

@@ -1,0 +1,65 @@
+import type { Decision } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
+import { type Policy, planSandbox, planServer } from './build-plan.ts';
+import { type Plan, type SandboxRequest, type ServerPlan, type ServerRequest, strictest } from './plan.ts';
+
+/** Code that must be put in place before a workload starts. `target` is the `path` of a target of this run. */
+export type Install =
+  /** A clean install of the target's own package. */
+  | { readonly kind: 'package'; readonly ecosystem: string; readonly target: string }
+  /** A clean install of published packages. */
+  | { readonly kind: 'registry'; readonly ecosystem: string; readonly specs: readonly string[] }
+  /** A copy of a plugin's files, or with `bundle`, of those that `mcpb pack` takes. */
+  | { readonly kind: 'copy'; readonly target: string; readonly bundle: boolean; readonly installDependencies: boolean }
+  /** The user's own files, shown where they are. */
+  | { readonly kind: 'in-place'; readonly folder: string; readonly mounts: readonly string[] }
+  /** Something that plugproof cannot install, so the workload is listed as not checked. */
+  | { readonly kind: 'unsupported'; readonly reason: string };
+
+/** What is executed. A launcher such as `npx` is not: its package is installed beforehand, and its bin is started. */
+export interface CommandLine {
+  /** A program, or a bin of the last install. With no `bin`, it is the one that the launcher would choose. */
+  readonly program: { readonly word: Word } | { readonly bin?: string };
+  readonly args: readonly Word[];
+  readonly cwd: Word;
+}
+
+interface Runnable {
+  /** Unique within a plan. */
+  readonly id: string;
+  /** Which `WorkloadKind` runs and judges it. */
+  readonly kind: string;
+  /** The first is what `<package>` stands for. A remote server has none. */
+  readonly installs: readonly Install[];
+  /** Absent for a remote server. */
+  readonly command?: CommandLine;
+}
+
+/** A workload before policy has decided on it. Each grant still says who asked for it. */
+export interface WorkloadRequest extends ServerRequest<Word>, Runnable {}
+
+/** One thing to run, as plain data. This very value is shown by `plan`, digested for approval, and launched. */
+export interface Workload extends ServerPlan<Word>, Runnable {
+  readonly sandbox: Plan['sandbox'];
+}
+
+export interface WorkloadPlan {
+  /** Present once the plan is sealed. */
+  readonly digest?: string;
+  readonly decision: Decision;
+  readonly sandbox: Plan['sandbox'];
+  readonly workloads: readonly Workload[];
+}
+
+export function planWorkloads(
+  requests: readonly WorkloadRequest[],
+  asked: SandboxRequest,
+  policy: Policy,
+): WorkloadPlan {
+  const sandbox = planSandbox(asked);
+  const workloads = requests.map((request): Workload => {
+    const { id, kind, installs, command } = request;
+    return { id, kind, installs, command, sandbox, ...planServer(request, asked, policy) };
+  });
+  return { decision: strictest(workloads), sandbox, workloads };
+}

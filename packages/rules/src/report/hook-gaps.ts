@@ -1,0 +1,17 @@
+import { type NotChecked, plural } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
+
+/** `required` is for a gate that runs code. Only a command hook is code; the others ask a model or a URL. */
+export function hookGaps({ hooks }: Target, required: boolean): NotChecked[] {
+  if (hooks.length === 0) return [];
+  // Two hosts that read one file see the same hook.
+  const count = new Set(hooks.map(({ at }) => `${at.file}#${at.pointer}`)).size;
+  return [
+    {
+      code: 'hooks-not-run',
+      what: plural(count, 'hook'),
+      reason: 'plugproof reads hooks, but cannot run them',
+      required: (required && hooks.some(({ type }) => type === 'command')) || undefined,
+    },
+  ];
+}
