@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText, HOST_NAMES, type HostId, LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
+import type { Context } from '@plugproof/engine/internal';
 import { CLIENTS, type ConfigServer, userPath } from '@plugproof/manifest-schema';
 import { addServer, applyEdits, type ClientEntry, type Edit, inDialect } from '@plugproof/metadata-sync';
 import { CONFIG_FILE } from '../settings/config.ts';
-import type { Context } from '@plugproof/engine/internal';
 
 interface FileOptions {
   readonly config?: string;

@@ -1,10 +1,12 @@
 import { type Staged, type Staging, type StagingFailure, stageCopy } from '@plugproof/artifact';
-import { ECOSYSTEMS, stageMounts } from '@plugproof/artifact/internal';
+import { ECOSYSTEMS, type Platform, stageMounts } from '@plugproof/artifact/internal';
 import type { Word } from '@plugproof/core/internal';
 import type { Install, Workload } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
+import type { Settings } from '../settings.ts';
+import { sandboxPlatform } from './platform.ts';
 
 /** A workload's code, in place. */
 export interface Installed {
@@ -19,12 +21,13 @@ export interface Installed {
 export class Installer implements AsyncDisposable {
   readonly #stagings = new Map<string, Promise<Staging>>();
   readonly #targets: readonly ResolvedTarget[];
-  readonly #written: readonly string[];
+  readonly #settings: Settings;
   readonly #context: Context;
+  #platform?: Promise<Platform | undefined>;
 
-  constructor(targets: readonly ResolvedTarget[], written: readonly string[], context: Context) {
+  constructor(targets: readonly ResolvedTarget[], settings: Settings, context: Context) {
     this.#targets = targets;
-    this.#written = written;
+    this.#settings = settings;
     this.#context = context;
   }
 
@@ -67,7 +70,7 @@ export class Installer implements AsyncDisposable {
     const context = this.#context;
     if (install.kind === 'unsupported') return { status: 'unsupported', reason: install.reason };
     if (install.kind === 'in-place')
-      return stageMounts({ root: install.folder, mounts: install.mounts }, this.#written, context);
+      return stageMounts({ root: install.folder, mounts: install.mounts }, this.#settings.targets.written, context);
     if (install.kind === 'copy') {
       context.progress({ type: 'step', message: `copying ${install.target}` });
       const { source, dir } = this.#package(install.target);
@@ -76,7 +79,9 @@ export class Installer implements AsyncDisposable {
     const ecosystem = ECOSYSTEMS.find(({ id }) => id === install.ecosystem);
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
     context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
-    return ecosystem.install('specs' in install ? install : this.#package(install.target), context);
+    this.#platform ??= sandboxPlatform(this.#settings.launch.sandbox, context);
+    const input = 'specs' in install ? install : this.#package(install.target);
+    return ecosystem.install(input, context, await this.#platform);
   }
 
   #package(path: string): { source: PackageTarget['source']; dir: string } {

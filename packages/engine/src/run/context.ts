@@ -29,7 +29,7 @@ export function openRunContext(
   );
   const secrets = [...Object.values(granted), ...launch.literalSecrets];
   context.audit.conceal?.(secrets);
-  const installer = new Installer(targets, settings.targets.written, context);
+  const installer = new Installer(targets, settings, context);
   return { ...context, launch, installer, secrets, [Symbol.asyncDispose]: () => installer[Symbol.asyncDispose]() };
 }
 

@@ -36,15 +36,13 @@ export function hostMatrix(
   const effect = anyHost && target.servers.filter(({ unstarted }) => !unstarted).length <= 1 ? 'reject' : 'skip';
   const obstacles: LoadObstacle[] = [
     ...findings.filter((finding) => finding.hosts),
-    ...findings
-      .filter(stopsServer)
-      .map(
-        ({ hosts, message }): LoadObstacle => ({
-          hosts: hosts ?? (anyHost ? HOST_IDS : target.hosts),
-          message,
-          effect,
-        }),
-      ),
+    ...findings.filter(stopsServer).map(
+      ({ hosts, message }): LoadObstacle => ({
+        hosts: hosts ?? (anyHost ? HOST_IDS : target.hosts),
+        message,
+        effect,
+      }),
+    ),
   ];
   return (target.onlyHosts ?? HOST_IDS).map((host) => {
     const targeted = target.hosts.includes(host);
