@@ -18,7 +18,7 @@ export function throwIfAborted({ signal }: Pick<ArtifactContext, 'signal'>): voi
   if (signal?.aborted) throw new PlugproofError('aborted', 'Interrupted', { cause: signal.reason });
 }
 
-/** A temporary folder that goes away on abort. Its name holds its owner, so that a later run can sweep it. */
+/** A temporary folder that goes away on abort. Its name holds our process id, so that a later run can remove it if we are killed. */
 export function makeScratch(context: ArtifactContext): Scratch {
   throwIfAborted(context);
   const parent = resolve(context.cwd, context.env.TMPDIR || tmpdir());

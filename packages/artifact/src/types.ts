@@ -68,14 +68,14 @@ type StagingFailureCode =
   | 'peer-conflict';
 
 export type StagingFailure =
-  /** The package's own fault: its users could not install it either. */
+  /** The package is at fault: its users could not install it either. */
   | {
       readonly status: 'broken';
       readonly code?: StagingFailureCode;
       readonly reason: string;
       readonly detail: readonly string[];
     }
-  /** Not its fault, or not known to be: no registry, a git dependency, `uvx`. */
+  /** It cannot be installed here, perhaps through no fault of its own: no registry, a git dependency, `uvx`. */
   | { readonly status: 'unsupported'; readonly code?: StagingFailureCode; readonly reason: string };
 
 /** What a command such as `npx -y NAME ARGS` would fetch and start. */

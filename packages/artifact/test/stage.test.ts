@@ -194,7 +194,7 @@ describe('npm', { ...needs('npm', 'git'), concurrency: 2 }, () => {
   });
 
   test('a very dense tarball, which npm is made to read in small steps, is installed whole', async () => {
-    const big = Buffer.alloc(33 * 2 ** 20 + 5, 'abc');
+    const big = Buffer.alloc(33 * 2 ** 20 + 5, 'Some words, again and again.');
     const { staged } = await stagePackage(
       { files: memorySnapshot({ 'package.json': '{"name":"a","version":"1.0.0"}', big }) },
       contextFor(),

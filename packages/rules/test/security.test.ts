@@ -294,6 +294,17 @@ testRule(rule('unpinned-launcher'), {
   ],
 });
 
+test('a text file past the limit of the scan is searched in part, and said to be', async () => {
+  const big = Buffer.alloc(16 * 2 ** 20 + 1, 'words\n');
+  big.write(`${TOKEN}\n`);
+  const files = { ...stdio('notes'), 'big.txt': big, 'big.bin': Buffer.alloc(big.length) };
+  const findings = await findingsOf([rule('unscanned-file'), rule('secret')], files);
+  assert.deepEqual(findings.map(({ rule, file }) => `${rule} ${file}`).sort(), [
+    'security/secret big.txt',
+    'security/unscanned-file big.txt',
+  ]);
+});
+
 testRule(rule('hidden-text'), {
   passes: [
     skill(

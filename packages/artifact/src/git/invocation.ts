@@ -8,7 +8,7 @@ export function invocation({ root, gitDir }: Repository, env: ArtifactContext['e
     ['core.hooksPath', '/dev/null'],
     ['core.bare', 'false'],
     ['core.untrackedCache', 'false'],
-    // What this machine alone ignores is still in the snapshot.
+    // The snapshot does not apply the user's global ignore file, so git must not either.
     ['core.excludesFile', ''],
     ...filters.map((key) => [key, key.endsWith('.required') ? 'false' : '']),
   ];

@@ -34,7 +34,7 @@ export async function changesSince(dir: string, ref: string, context: ArtifactCo
       hint: 'A shallow clone lacks older commits and tags: run git fetch --unshallow --tags.',
     });
   }
-  // What a branch gained after this one left it is not this one's change.
+  // Compare with the point where the branches parted, so that later commits on `ref` do not count as changes.
   const base = (await git.ask(['merge-base', named, 'HEAD'])) ?? named;
   const [committed, dirty] = await Promise.all([
     git.run(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, 'HEAD']),

@@ -43,7 +43,7 @@ export class DiskLeaf implements Leaf {
     }
   }
   private stat() {
-    // Reading the file is what reports the cause.
+    // A failure is reported when the file is read.
     this.stats ??= attempt(() => statSync(this.path)) ?? { size: 0, mode: 0 };
     return this.stats;
   }

@@ -56,7 +56,7 @@ export class TreeSnapshot implements Snapshot {
   /** A path is usually asked about several times in a row: resolved, looked at, read. */
   private lastPath = '';
   private lastNode: Folder | Leaf | undefined;
-  /** The last path ended at a folder that lacks its next name, and not at a link that may lead on. */
+  /** The last path is certainly absent: a folder lacked its next name, and no link was met on the way. */
   private absent = false;
 
   constructor(root: Folder, onDisk?: (path: string) => boolean) {

@@ -13,7 +13,7 @@ import { wholeSnapshot } from './folder/walk.ts';
 import { parseTarget } from './target.ts';
 
 interface FolderOptions {
-  /** It has reached its user already, so no ignore file hides anything in it. */
+  /** A host has installed the folder, so every file in it counts, whatever its ignore files say. */
   readonly installed?: boolean;
   /** Told how many files have been listed so far. */
   readonly onFile?: (count: number) => void;

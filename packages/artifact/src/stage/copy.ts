@@ -8,7 +8,7 @@ import { throwIfAborted, writing } from '../scratch.ts';
 import type { ArtifactContext, Staging } from '../types.ts';
 import { inScratch, isFailure } from './staging.ts';
 
-/** The plugin's own are put in place after the install: its .npmrc must not steer npm, and npm gets a vetted lockfile. */
+/** These files are copied after the install: the plugin's .npmrc must not steer npm, and npm is given a vetted lockfile. */
 const HELD_BACK: readonly string[] = ['.npmrc', ...NPM_LOCKFILES];
 
 /** Copies a plugin or bundle under a path with a space. `installDependencies` does what Claude Code does with a lockfile. */

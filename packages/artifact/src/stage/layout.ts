@@ -11,7 +11,7 @@ export const realPath = (path: string): string | undefined =>
 
 const isInstalled = (path: string): boolean => /[/\\]node_modules(?:[/\\]|$)/.test(path);
 
-/** The project that a folder belongs to. A link in it is the project's word, and is believed only this far. */
+/** The workspace or repository that a folder belongs to. A link in it is followed only if it stays inside this folder. */
 export function projectOf(dir: string): string {
   const outer = [...ancestors(dir)].findLast((folder) => basename(folder) === 'node_modules');
   const start = outer ? dirname(outer) : dir;
@@ -37,7 +37,7 @@ export function modulesOf(dir: string, project: string): string[] {
         return real === store || (real !== undefined && isInside(project, real));
       });
     for (const store of stores) found.add(store).add(realPath(store) ?? store);
-    // An installed package finds all that it needs in those.
+    // An installed package has all its dependencies in those `node_modules` folders.
     if (isInstalled(from)) continue;
     const manifest = objectAt(join(packageOf(from) ?? from, 'package.json')) ?? {};
     const development = from === dir ? stringEntries(manifest.devDependencies) : [];

@@ -11,7 +11,7 @@ export type Prepared = Omit<Staged, 'digest' | 'close'> & {
 
 export const isFailure = (result: object): result is StagingFailure => 'status' in result;
 
-/** Prepares code in a temporary folder, which lasts only as long as there is something staged in it. */
+/** Prepares code in a temporary folder. The folder is removed at once on failure, and otherwise by `close`. */
 export async function inScratch(
   context: ArtifactContext,
   prepare: (folder: string) => Promise<Prepared | StagingFailure>,

@@ -40,7 +40,7 @@ export async function lookUpAdvisories(input: PackageFiles, context: ArtifactCon
   }
 }
 
-/** npm holds the registry's address and credentials, so it does the asking, about a lockfile that we wrote. */
+/** Writes a project that locks these releases. `npm audit` is run on it, since npm knows the registry and its credentials. */
 function writeProject(project: string, releases: readonly Release[]): void {
   const dependencies = Object.fromEntries(
     releases.map(({ name, version }, index) => [`p${index}`, `npm:${name}@${version}`]),

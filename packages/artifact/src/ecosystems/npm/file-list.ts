@@ -40,7 +40,7 @@ interface Walker extends EventEmitter {
 const PATTERN_FILES = ['package.json', '.npmignore', '.gitignore'];
 const BAD_PATTERN = 'a pattern in it is too long or too complex';
 
-/** npm's own walk, but it goes on past what it cannot read. */
+/** Lists the files as npm does, but notes what it cannot read and carries on, where npm would stop. */
 export async function listFiles(tree: PackageNode, options: object): Promise<FileList> {
   const errors = new Map<string, unknown>();
   const note = (path: string, error: unknown) => void errors.set(path, error);

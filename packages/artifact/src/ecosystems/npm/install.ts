@@ -4,7 +4,7 @@ import { type JsonObject, PlugproofError } from '@plugproof/core';
 import { writing } from '../../scratch.ts';
 import type { ArtifactContext, StagingFailure } from '../../types.ts';
 import type { Platform } from '../ecosystem.ts';
-import { type Locked, lockedPackages, notFetched, objectionTo, outsidePath, withoutAddresses } from './lockfile.ts';
+import { type Locked, lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
 import { objectAt } from './manifest.ts';
 import { type NpmFailure, runNpm } from './run.ts';
 
@@ -45,7 +45,7 @@ const platformFlags = ({ platform }: InstallContext): string[] =>
     ? [`--os=${platform.os}`, `--cpu=${platform.cpu}`, ...(platform.libc ? [`--libc=${platform.libc}`] : [])]
     : [];
 
-/** Works out the tree and writes its lockfile. Nothing is installed until that has been looked at. */
+/** Resolves the dependencies into a lockfile and installs nothing, so that the lockfile can be vetted first. */
 export async function resolveTree(
   project: string,
   what: string,
@@ -78,8 +78,8 @@ export async function installTree(
   context: InstallContext,
 ): Promise<{ readonly skippedScripts: string[] } | StagingFailure> {
   const packages = lockedPackages(lockfile);
-  const objection = objectionTo(packages, project);
-  if (objection) return objection;
+  const refusal = vetLockfile(packages, project);
+  if (refusal) return refusal;
   const manifest = objectAt(join(project, 'package.json')) ?? {};
   writing(project, () => {
     writeFileSync(join(project, 'package.json'), withoutAddresses(manifest));
@@ -115,7 +115,7 @@ function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
       detail: [],
     };
   }
-  // A limit on the age of versions is this machine's choice.
+  // A version that npm's `before` setting hides is missing only on this machine, so that is not the package's fault.
   if (OWN_FAULTS[code] && !summary.includes('with a date before')) {
     const reason = code === 'EUSAGE' ? 'package.json and its lockfile disagree' : summary.replace(/\.$/, '');
     return {

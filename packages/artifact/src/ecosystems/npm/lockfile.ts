@@ -30,7 +30,7 @@ function nested({ dependencies }: JsonObject, prefix: string, depth: number): [s
   });
 }
 
-/** A dependency that the target, not the user's configuration, says where to fetch from. */
+/** Refuses a dependency from git or a URL: only the user's npm configuration may say where packages are fetched from. */
 export function foreignDependency(owner: string, manifest: JsonObject): StagingFailure | undefined {
   const bundled = bundledNames(manifest);
   for (const [name, specifier] of installedDependencies(manifest)) {
@@ -59,7 +59,7 @@ export const outsidePath = (detail: readonly string[]): StagingFailure => ({
 });
 
 /** Why the tree that a lockfile describes may not be installed in `project`, if there is a reason. */
-export function objectionTo(packages: readonly Locked[], project: string): StagingFailure | undefined {
+export function vetLockfile(packages: readonly Locked[], project: string): StagingFailure | undefined {
   const outside = (path: string) => /^~|%/.test(path) || !isInside(project, resolve(project, path));
   for (const { location, name, entry } of packages) {
     const sources = [entry.resolved, entry.version].filter((source) => typeof source === 'string');
@@ -78,7 +78,7 @@ export function objectionTo(packages: readonly Locked[], project: string): Stagi
 
 /**
  * A lockfile or manifest as npm is given it. Without download addresses npm goes to the user's registry, and the digests
- * still bind the content. The lockfile holds what each shrinkwrap says, so npm need not read their addresses either.
+ * still bind the content. `hasShrinkwrap` goes too, or npm would take addresses from a dependency's own shrinkwrap.
  */
 export const withoutAddresses = (document: JsonObject): string =>
   JSON.stringify(document, (key, value) => {

@@ -30,7 +30,10 @@ export function addTarball(project: string, name: string, tarball: Uint8Array | 
   return `file:tarballs/${name}.tgz`;
 }
 
-/** Members of the workspace stand in for the registry where they are linked, or where it lacks their version as yet. */
+/**
+ * Resolves with the workspace members that are named by `workspace:`. If that fails, it tries again with every member
+ * that matches a version range, since their versions may not be published yet.
+ */
 export async function resolveWithSiblings(
   project: string,
   own: Readonly<Record<string, string>>,

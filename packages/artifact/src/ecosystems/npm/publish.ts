@@ -7,14 +7,14 @@ import { packedSnapshot } from './packed.ts';
 import { type Layout, needsRewriting, readLayout, rewritten } from './rewrite.ts';
 import { findWorkspace, type Workspace } from './workspace.ts';
 
-/** The members that a package needs through `workspace:`; with `all`, also those whose version its ranges admit. */
+/** Packs the workspace members that a package depends on by `workspace:`. With `all`, also those that match its version ranges. */
 export type Siblings = (all: boolean) => Promise<Snapshot[]>;
 
 /** Packs folders as their package manager would publish them. It reads each workspace once. */
 export class Publisher {
   private readonly layouts = new Map<string, Promise<Layout>>();
 
-  /** `shipped` is git's view of `dir`. */
+  /** `shipped` holds the files of `dir` that git does not ignore, with the execute bits that git has on record. */
   async pack(dir: string, shipped: Snapshot, label: string): Promise<Snapshot> {
     const workspace = findWorkspace(dir);
     const files = await packedSnapshot(dir, shipped, label, workspace);

@@ -12,7 +12,7 @@ interface Member {
 
 export interface Layout extends Workspace {
   readonly members: ReadonlyMap<string, Member>;
-  /** Each place that may define catalogs. */
+  /** The workspace's settings files, any of which may define catalogs. */
   readonly settings: readonly JsonObject[];
   readonly tree: Snapshot;
 }

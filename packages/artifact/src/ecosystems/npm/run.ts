@@ -14,7 +14,7 @@ export interface NpmFailure {
   readonly detail: readonly string[];
 }
 
-/** They outrank the user's configuration, of which the registry, its credentials, proxies and the cache still count. */
+/** These override the user's npm configuration. Its registry, credentials, proxies and cache are still used. */
 const FLAGS = [
   '--json',
   '--ignore-scripts',
@@ -34,7 +34,7 @@ const FLAGS = [
   '--fetch-retry-maxtimeout=4000',
 ];
 
-/** What a surrounding `npm run` or `npx` says about its own project. */
+/** The variables that a surrounding `npm run` or `npx` sets for its own project. They must not reach our npm. */
 const INHERITED = /^npm_(?:package_|lifecycle_|config_(?:local_prefix|workspace|location|include|omit|call|package$))/i;
 
 /** Runs npm in a folder of ours, which holds a package.json and no .npmrc. */

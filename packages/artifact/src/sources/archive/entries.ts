@@ -6,7 +6,7 @@ const MiB = 2 ** 20;
 export const tooLarge = (what: string, limit: number): PlugproofError =>
   new PlugproofError('limit', `${what} the limit of ${limit / MiB} MiB`);
 
-/** Collects an archive's entries. Nothing is unpacked to disk, so no name in an archive becomes a path there. */
+/** Collects an archive's entries. No name in an archive is used as a path on disk here. */
 export class Entries {
   readonly root: Folder = new Map();
   private readonly label: string;
@@ -17,7 +17,7 @@ export class Entries {
     this.label = label;
   }
 
-  /** Holds an entry to the limits before its content is read, and gives the parts of its path. */
+  /** Checks an entry against the limits before its content is read, and gives the parts of its path. */
   admit(name: string, size: number): string[] {
     const parts = name.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
     if (/^(?:[/\\]|[a-z]:)|\0/i.test(name) || parts.includes('..'))

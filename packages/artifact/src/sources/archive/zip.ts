@@ -64,7 +64,7 @@ const listEntries = (data: Buffer): Promise<Entry[]> =>
     yauzl.fromBuffer(data, (error, zip) => {
       if (error) return reject(error);
       const listed: Entry[] = [];
-      // One more than the limit is enough for it to be named.
+      // Listing stops one entry past the limit, which is enough for `Entries` to report it.
       zip.on('entry', (entry: Entry) => listed.push(entry) > LIMITS.fileCount && resolve(listed));
       zip.on('error', reject).on('end', () => resolve(listed));
     });

@@ -27,7 +27,7 @@ export function viewFrom(dir: string, repository: Repository | undefined = findR
     rules: new IgnoreRules(() => readOptional(join(repository.commonDir, 'info/exclude')), ''),
   };
   for (const name of names) view = enter(withIgnoreFile(view, join(repository.root, view.prefix)), name);
-  // Naming a folder that git keeps nothing of, such as a build or a download, asks for it to be judged as it stands.
+  // The user named a folder that the repository ignores, such as a build or a download, so only its own rules apply.
   return tracked.size === 0 && view.excluded() ? { ...alone, rules: undefined } : view;
 }
 

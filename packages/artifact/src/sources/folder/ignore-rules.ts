@@ -17,7 +17,7 @@ export class IgnoreRules {
     this.outer = outer;
   }
 
-  /** For a name in a folder that is not ignored. Folders end in `/`. The nearest file with an opinion decides. */
+  /** For a name in a folder that is not ignored. Folders end in `/`. The nearest ignore file that matches decides. */
   ignores(folder: string, name: string): boolean {
     const path = folder + name;
     const result = this.patterns().test(bytewise(path.slice(this.base.length)));
