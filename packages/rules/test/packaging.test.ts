@@ -6,6 +6,7 @@ import { tarballOf } from '@plugproof/testkit/registry';
 import { findingsOf, testRule } from '@plugproof/testkit/rules';
 import fc from 'fast-check';
 import { rawZip } from '../../artifact/test/support.ts';
+import { staticRules } from '../src/catalog.ts';
 import { dependenciesRules } from '../src/dependencies/index.ts';
 import { importsOf } from '../src/packaging/code/imports.ts';
 import { packagingRules } from '../src/packaging/index.ts';
@@ -303,6 +304,16 @@ test('one cause is one finding', async () => {
     findings.map((found) => found.rule),
     ['packaging/local-specifier'],
   );
+});
+
+test('a missing file that a manifest names is reported once, and hides no other', async () => {
+  const faults = async (files) =>
+    (await findingsOf(staticRules, files)).flatMap(({ rule, severity }) => (severity === 'note' ? [] : rule)).sort();
+  const { 'server.mjs': _, ...unbuilt } = served('');
+  const withBin = (bin) => ({ ...unbuilt, 'package.json': npm('', { bin, files: undefined })['package.json'] });
+  assert.deepEqual(await faults(withBin('server.mjs')), ['manifest/missing-file']);
+  assert.deepEqual(await faults(withBin('ver.mjs')), ['manifest/missing-file', 'packaging/missing-bin']);
+  assert.deepEqual(await faults(served(symlink('gone.mjs'))), ['manifest/missing-file']);
 });
 
 test('imports are found among any other code, and only those that are certain to run', () => {

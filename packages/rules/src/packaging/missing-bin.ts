@@ -14,10 +14,10 @@ export const missingBin = defineRule({
     const { packed, problems, origin } = target;
     if (!packed) return;
     const [first, ...others] = binsOf(target).filter(({ path }) => packed.entry(path)?.kind !== 'file');
-    // A plugin manifest that starts the same file has said so already.
-    const told = ({ kind, effect, message }: (typeof problems)[number]) =>
-      kind === 'missing-file' && (effect === 'skip' || effect === 'reject') && message.includes(`${first?.path}`);
-    if (!first || problems.some(told)) return;
+    if (!first) return;
+    // A plugin manifest that starts the same file has reported it already.
+    if (problems.some(({ effect, missing }) => missing === first.path && (effect === 'skip' || effect === 'reject')))
+      return;
     if (packed.files.some(({ path, kind }) => kind === 'other' && first.path.startsWith(`${path}/`))) return;
     const { why, fix } = absence(target, packed, first.path);
     const mayBeFetched = origin === 'archive' && hasScript(target, INSTALL_SCRIPTS);

@@ -22,7 +22,7 @@ export const symlink = defineRule({
       )
         continue;
       if (files.resolve(path) === undefined) {
-        if (target.problems.some(({ at, message }) => at.file === path || message.includes(`"${path}"`))) continue;
+        if (target.problems.some(({ at, missing }) => at.file === path || missing === path)) continue;
         const message = `${path} links to ${linkTarget}, which is not shipped or leads in a circle`;
         yield { message, at: { file: path }, fix: 'Correct the link, or delete it.' };
       } else if (!isForContributors(path)) links.push(path);
