@@ -86,6 +86,7 @@ function parseText(file: string, text: string): Pick<Document, 'value' | 'error'
 function describe({ error, offset }: ParseError, text: string): string {
   const char = text[offset] ?? '';
   if ('“”‘’'.includes(char) && char) return 'a typographic quote stands where " is needed';
+  if (text.slice(0, 2).includes('\0')) return 'it looks like UTF-16 without a byte-order mark; save it as UTF-8';
   if (char === "'") return 'a single quote stands where " is needed';
   if (char === '\u00a0') return 'a no-break space stands between values';
   if (text.startsWith('<<<<<<<', offset)) return 'an unresolved merge conflict';

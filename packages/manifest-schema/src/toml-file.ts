@@ -8,7 +8,7 @@ export function readToml(log: Problems, files: Snapshot, file: string, effect: E
   try {
     if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
       throw new Error(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
-    const { text, encoding } = decodeText(files.read(file));
+    const { text, encoding } = decodeText(files.read(file), file);
     if (encoding.startsWith('utf-16'))
       log.add(effect, 'invalid-toml', { file, line: 1 }, `${file} has UTF-16 encoding`, 'Save the file as UTF-8.');
     const value = parse(text, { integersAsBigInt: 'asNeeded' });

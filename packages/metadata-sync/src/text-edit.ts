@@ -6,14 +6,11 @@ import type { Edit } from './edits.ts';
  * byte-order mark, and lines added to a CRLF file end in CRLF.
  */
 export function textEdit(file: string, before: Uint8Array | undefined, change: (text: string) => string): Edit {
-  const { text, encoding } = decodeText(before ?? new Uint8Array());
-  const whole = encodeText({ text, encoding });
-  // `encodeText` marks UTF-16 even where the file had no mark.
-  const added = encoding.startsWith('utf-16') && whole.length === (before?.length ?? 0) + 2 ? 2 : 0;
-  if (before && Buffer.compare(whole.subarray(added), before) !== 0) {
+  const { text, encoding } = decodeText(before ?? new Uint8Array(), file);
+  if (before && Buffer.compare(encodeText({ text, encoding }), before) !== 0) {
     throw new PlugproofError('malformed', `${file}: not valid UTF-8 or UTF-16, so an edit would damage it`);
   }
   const crlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
   const changed = crlf ? change(text).replace(/\r?\n/g, '\r\n') : change(text);
-  return { file, before, after: encodeText({ text: changed, encoding }).subarray(added) };
+  return { file, before, after: encodeText({ text: changed, encoding }) };
 }

@@ -32,7 +32,7 @@ export async function addServer(
     }
   };
 
-  const root = parse(decodeText(before ?? new Uint8Array()).text, 'it cannot be read');
+  const root = parse(decodeText(before ?? new Uint8Array(), file).text, 'it cannot be read');
   if (!isObject(root)) throw refuse('its top level is not an object');
   const servers = root[key] === undefined ? {} : root[key];
   if (!isObject(servers)) throw refuse(`"${key}" is not an object`);

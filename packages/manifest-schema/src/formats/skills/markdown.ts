@@ -79,7 +79,7 @@ async function parseFrontmatter(yaml: string): Promise<ParsedYaml> {
 function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encoding' | 'unreadable'> {
   const failed = (unreadable: string) => ({ text: '', encoding: 'utf-8' as const, unreadable });
   try {
-    return decodeText(documentBytes(files, file));
+    return decodeText(documentBytes(files, file), file);
   } catch (error) {
     return failed(reasonOf(error));
   }
