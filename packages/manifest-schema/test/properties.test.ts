@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadTargets } from '@plugproof/engine/internal';
 import { folder } from '@plugproof/testkit';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { loadTargets } from '@plugproof/engine/internal';
 import { parseYaml } from '../src/formats/skills/full-yaml.ts';
 import { parsePlainYaml } from '../src/formats/skills/plain-yaml.ts';
 import { shellCommands } from '../src/shell-words.ts';

@@ -1,6 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { localDependencies } from './local-specifier.ts';
-import { fetchedDependencies, shippedManifest } from './npm-package.ts';
+import { fetchedDependencies } from './npm-package.ts';
 
 export const installFailed = defineRule({
   id: 'packaging/install-failed',
@@ -10,7 +9,6 @@ export const installFailed = defineRule({
   fix: 'Correct the dependency, or publish it first.',
   needs: ['failedInstall'],
   *check({ failedInstall: { code = 'no-such-release', reason, detail }, target, server }) {
-    if (target && shippedManifest(target).private !== true && localDependencies(target).length > 0) return;
     const missing = target && code === 'no-such-release' ? fetchedDependencies(target) : [];
     const named = missing.find(({ name }) => reason.split(' ').some((spec) => spec.startsWith(`${name}@`)));
     const at =

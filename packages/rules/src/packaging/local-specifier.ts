@@ -21,7 +21,7 @@ export const localSpecifier = defineRule({
   },
 });
 
-export function localDependencies(target: Target): Dependency[] {
+function localDependencies(target: Target): Dependency[] {
   const { packed } = target;
   if (!packed) return [];
   return fetchedDependencies(target).filter(({ specifier, field }) => {
