@@ -74,7 +74,7 @@ export function canStart(
 
 /** The files that an inline shell script is sure to run. */
 function runByShell(script: string): { path: string; role: 'program' | 'script' }[] {
-  // The brackets of a stand-in would be read as redirections.
+  // The angle brackets of `<package>` would be read as redirections, so they are masked while the line is split.
   const commands = shellCommands(script.replace(/<([\w:]+)>/g, '\0$1\x01'));
   if (isConditional(commands) || script.includes('||')) return [];
   // A later command may run what an earlier one has built.

@@ -20,7 +20,7 @@ export interface HookDialect {
   readonly handlerTypes: Readonly<Record<string, Types>>;
   /** The variables that hold the plugin's folder. */
   readonly roots: readonly string[];
-  /** One malformed handler costs every hook of its file. */
+  /** If one handler is malformed, no hook of its file loads. */
   readonly allOrNothing: boolean;
   /** The host's own checks of a well-formed handler. False when it is not run. */
   runs(log: Problems, handler: Field): boolean;
@@ -92,7 +92,7 @@ function isKnownEvent(log: Problems, event: Field, { events }: HookDialect): boo
   return false;
 }
 
-/** A group without handlers loses only itself, on either host. */
+/** Both hosts skip a group that has no handlers, and still load the other groups. */
 function hasHandlers(log: Problems, group: Field): boolean {
   if (!group.object || group.get('hooks').present) return true;
   if (group.get('command').present || group.get('type').present)

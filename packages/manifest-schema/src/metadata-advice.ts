@@ -3,7 +3,7 @@ import type { Field } from './field.ts';
 import type { Problems } from './problems.ts';
 import { quote } from './shape.ts';
 
-/** What neither host needs of a plugin's manifest, and its users do. */
+/** Advice on the fields that no host requires, but that users look for. */
 export function adviseOnMetadata(log: Problems, manifest: Field): void {
   const [description, version] = [manifest.get('description'), manifest.get('version')];
   const misspelt = () => manifest.members().some(({ name }) => suggest(name, ['description']));

@@ -116,7 +116,7 @@ export interface Server {
   readonly declared: DeclaredServer;
   /** Absent when the host skips or disables the entry, or a Problem already says that it cannot start. */
   readonly launch?: Launch;
-  /** `launch` with its text kept apart from what the host substitutes. Readers give this, and `launch` is spelt from it. */
+  /** `launch` with its text kept apart from what the host substitutes. Readers give this, and `launch` is derived from it. */
   readonly words?: Launch<Word>;
   /** Why there is no `launch`, when no error says so. */
   readonly unstarted?: Unstarted;

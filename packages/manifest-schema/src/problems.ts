@@ -43,13 +43,13 @@ export class Problems {
 
 export const dropsSomething = ({ effect }: Problem): boolean => effect === 'reject' || effect === 'skip';
 
-/** The message of these tells the whole cause, however many places lead to it. */
-const TOLD_BY_MESSAGE: readonly ProblemKind[] = ['missing-file', 'not-shipped', 'not-executable', 'no-manifest'];
+/** Problems of these kinds are the same when their messages are, however many places name the file. */
+const MERGED_BY_MESSAGE: readonly ProblemKind[] = ['missing-file', 'not-shipped', 'not-executable', 'no-manifest'];
 
-/** One cause gives one problem: equal ones pool their hosts, and an objection yields to a failure at its place. */
+/** Merges equal problems into one that lists all their hosts, and drops a warning where the same place has an error. */
 export function mergeProblems(problems: readonly Problem[]): Problem[] {
   const cause = ({ kind, at, message, server }: Problem) =>
-    (TOLD_BY_MESSAGE.includes(kind) ? [kind, message, server] : [kind, at.file, at.pointer, at.offset, at.line]).join(
+    (MERGED_BY_MESSAGE.includes(kind) ? [kind, message, server] : [kind, at.file, at.pointer, at.offset, at.line]).join(
       '\0',
     );
   const failures = new Set(problems.filter(dropsSomething).map(cause));

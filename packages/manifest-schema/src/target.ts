@@ -116,7 +116,7 @@ function brokenPackageJson({ files, file }: ReadInput, value: unknown): readonly
   return log.list;
 }
 
-/** Its version is compared with the manifests', which a broken file would escape. */
+/** A broken pyproject.toml is reported, since its version could otherwise not be compared with the manifests'. */
 async function brokenPyproject({ files, file }: ReadInput): Promise<readonly Problem[]> {
   const log = new Problems([]);
   if (file === undefined) (await import('./toml-file.ts')).readToml(log, files, 'pyproject.toml', 'skip');

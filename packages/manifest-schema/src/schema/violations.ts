@@ -34,7 +34,7 @@ export function violations(validate: CompiledSchema, value: unknown): SchemaViol
   const unions = new Map<string, string>();
   for (const { keyword, instancePath, schemaPath } of errors)
     if (keyword === 'anyOf' || keyword === 'oneOf') unions.set(instancePath, `${schemaPath}/`);
-  // A union speaks for its branches, whose errors are at its value or at a member of it.
+  // When a union fails, only that is reported, and not the errors of each of its branches.
   const inUnion = ({ instancePath, schemaPath }: SchemaError) =>
     [instancePath, instancePath.replace(/\/[^/]*$/, '')].some((path) =>
       schemaPath.startsWith(unions.get(path) ?? '\0'),

@@ -1,12 +1,12 @@
 import { decodeText, reasonOf, type Snapshot } from '@plugproof/core';
-import { compareReleases, type Found, sameProduct, VERSION, type VersionSite } from './site.ts';
+import { compareReleases, type FoundSites, sameProduct, VERSION, type VersionSite } from './site.ts';
 
 /** The changelog's newest release section. `names` are those that a heading may put before the version. */
-export function changelog(files: Snapshot, names: readonly string[]): Found {
+export function changelog(files: Snapshot, names: readonly string[]): FoundSites {
   const file = files.list('')?.find((name) => /^changelog(?:\.md|\.markdown)?$/i.test(name) && files.entry(name));
   // A link out of the folder is to another package's changelog.
   if (!file || !files.resolve(file)) return { sites: [] };
-  const broken = (reason: string, offset?: number): Found => ({
+  const broken = (reason: string, offset?: number): FoundSites => ({
     sites: [],
     broken: [{ at: { file, offset }, message: `${file} cannot be read: ${reason}` }],
   });

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { isObject, type Snapshot, toPointer, valueAt } from '@plugproof/core';
 import { type Document, readDocument, type Target, textOf } from '@plugproof/manifest-schema';
 import type { OwnPackage } from './packages.ts';
-import { type BrokenFile, type Found, pythonName, type VersionSite } from './site.ts';
+import { type BrokenFile, type FoundSites, pythonName, type VersionSite } from './site.ts';
 
 const NPM_LOCKS = ['npm-shrinkwrap.json', 'package-lock.json'];
 
-export function npmLockfiles(target: Target): Found {
+export function npmLockfiles(target: Target): FoundSites {
   const sites: VersionSite[] = [];
   const broken: BrokenFile[] = [];
   for (const file of NPM_LOCKS) {

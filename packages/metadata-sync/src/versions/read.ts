@@ -45,7 +45,7 @@ export function readVersions(target: Target): Versions {
     ...registrySites(target, own, names),
     ...own.flatMap((one) => launcherSites(target, one)),
     ...own.flatMap((one) => (!one.site ? [] : one.registry === 'npm' ? locks.sites : uvLockfile(target, one))),
-    // Sections headed by a date are not releases of a package that counts from one.
+    // A heading such as 2026.01.05 is a date, and not a release, unless the package's own versions are years too.
     ...log.sites.filter(({ version }) => /^\d{4}\./.test(version) === /^\d{4}\./.test(source?.version ?? '')),
   ].filter(({ version }) => !isStamped(version));
   const unpublished = own.length > 0 && own.every(({ tooling }) => tooling);

@@ -24,7 +24,7 @@ export interface BrokenFile {
   readonly message: string;
 }
 
-export interface Found {
+export interface FoundSites {
   readonly sites: readonly VersionSite[];
   readonly broken?: readonly BrokenFile[];
 }

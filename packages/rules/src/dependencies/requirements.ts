@@ -1,7 +1,7 @@
 import { isObject, type Place, toPointer, valueAt } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
+import { shipsFolder } from '@plugproof/manifest-schema/internal';
 import { fetchedDependencies, objectOf } from '../packaging/npm-package.ts';
-import { isCopied } from '../security/shipped.ts';
 
 /** A dependency that users install, from package.json or pyproject.toml. */
 export interface Requirement {
@@ -20,7 +20,7 @@ const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'bun.lock', 'bun.
 
 /** Whether package.json goes to users. Beside a marketplace or a registry entry, it is only the repository's. */
 export const shipsPackageJson = (target: Target): boolean =>
-  target.packageJson !== undefined && (target.packed !== undefined || target.formats.some(isCopied));
+  target.packageJson !== undefined && (target.packed !== undefined || target.formats.some(shipsFolder));
 
 export const requirementsOf = (target: Target): Requirement[] => [...ofNpm(target), ...ofPython(target)];
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Located, Server } from '@plugproof/manifest-schema';
+import { shipsFolder } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
 import { distinctServers, isReported } from './declared.ts';
-import { isCopied } from './shipped.ts';
 
 const ROOTED = /\$\{?(?:\w*PLUGIN_ROOT|__dirname|extensionPath)\}?["']?((?:[/\\]|\$\{\/\})[^\s"';&|]*)?/g;
 const PERSONAL = /^(?:\/(?:Users|home)\/[\w.-]+|\/root|[A-Z]:[/\\]Users[/\\][\w .-]+)[/\\]/;
@@ -19,7 +19,7 @@ export const pathEscape = defineRule({
       const path = command && climbing(command.value);
       return path ? [{ message: `the ${event} hook uses ${path}, which is outside the package`, at: command.at }] : [];
     });
-    const servers = distinctServers(target).filter(({ format }) => isCopied(format));
+    const servers = distinctServers(target).filter(({ format }) => shipsFolder(format));
     for (const hit of [...servers.flatMap(inServer), ...hooks]) if (!hit.at || !isReported(target, hit.at)) yield hit;
   },
 });

@@ -3,8 +3,6 @@ import type { Target } from '@plugproof/manifest-schema';
 import { FOLDER_MANIFESTS, shipsFolder } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 
-export const isCopied = shipsFolder;
-
 /** Test input, and code that belongs to others. A skill or plugin may itself be called `test`. */
 export const isAside = (path: string): boolean =>
   /(?:^|\/)(?:node_modules|\.venv|site-packages)\//.test(path) ||
@@ -27,11 +25,11 @@ function list(target: Target): readonly Shipped[] {
   const { files, packed, formats, readings, origin } = target;
   if (origin === 'command' || origin === 'remote') return [];
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
-  const whole = target.file === undefined && (formats.some(isCopied) || (origin === 'archive' && !packed));
+  const whole = target.file === undefined && (formats.some(shipsFolder) || (origin === 'archive' && !packed));
   const manifests = new Set(readings.flatMap(({ manifest }) => manifest?.file ?? []));
   const entries = whole ? files.files : [...manifests].flatMap((file) => files.entry(file) ?? []);
   const nested = whole && origin === 'folder' ? nestedPlugins(entries) : [];
-  const bundled = formats.every((format) => format === 'mcpb' || !isCopied(format)) ? target.bundled : undefined;
+  const bundled = formats.every((format) => format === 'mcpb' || !shipsFolder(format)) ? target.bundled : undefined;
   if (!packed && !bundled && nested.length === 0) return heldBy(files, entries);
   const own = entries.filter(({ path }) => {
     if (bundled && !bundled.entry(path) && !manifests.has(path)) return false;

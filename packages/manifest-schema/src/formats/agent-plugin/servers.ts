@@ -16,7 +16,7 @@ import { servers as schema } from './validate.generated.js';
 const FILE = 'mcp.json';
 const ROOTS = { PLUGIN_ROOT: PACKAGE, PLUGIN_DATA: DATA };
 
-/** A fault at the top of `mcp.json` costs every server, and one in an entry costs that server. */
+/** With a fault at the top of `mcp.json` no server loads. With one in an entry, only that server is dropped. */
 export function readServers(log: Problems, input: ReadInput): Server[] {
   const before = log.list.length;
   const root = readJson(log, input.files, FILE, 'skip');

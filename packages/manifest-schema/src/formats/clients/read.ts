@@ -38,7 +38,7 @@ const unstarted = (reading: Reading): Reading => ({
   })),
 });
 
-/** Nor does it say which hosts the package in its folder is for. */
+/** A client file beside a package does not say which hosts that package is for, so its host is left out. */
 const hostless = (reading: Reading): Reading => ({
   ...reading,
   hosts: [],

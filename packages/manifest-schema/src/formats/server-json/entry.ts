@@ -53,13 +53,13 @@ export const parseEntry = (root: Field): RegistryEntry => ({
   name: root.get('name').text,
   description: root.get('description').text,
   status: root.get('status').text,
-  version: spelt(root, 'version', root.get('version_detail').get('version')),
+  version: inAnySpelling(root, 'version', root.get('version_detail').get('version')),
   packages: objects(root.get('packages')).map(parsePackage),
   remotes: objects(root.get('remotes')).map(parseEndpoint),
 });
 
 /** The key in camelCase, in the snake_case of older schemas, or failing both, where the drafts had it. */
-export function spelt(parent: Field, key: string, draft?: Field): Field {
+export function inAnySpelling(parent: Field, key: string, draft?: Field): Field {
   const current = parent.get(key);
   const old = parent.get(key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
   return [current, old, draft].find((field) => field?.present) ?? current;
@@ -68,15 +68,15 @@ export function spelt(parent: Field, key: string, draft?: Field): Field {
 const objects = (list: Field): Field[] => list.items().filter((item) => item.object);
 
 function parsePackage(field: Field): RegistryPackage {
-  const type = spelt(field, 'registryType', field.get('registry_name')).text;
-  const inputs = (key: string) => objects(spelt(field, key)).map(parseInput);
+  const type = inAnySpelling(field, 'registryType', field.get('registry_name')).text;
+  const inputs = (key: string) => objects(inAnySpelling(field, key)).map(parseInput);
   return {
     field,
     registryType: type === 'docker' ? 'oci' : type,
-    registryBaseUrl: spelt(field, 'registryBaseUrl').text,
-    identifier: spelt(field, 'identifier', field.get('name')).text,
+    registryBaseUrl: inAnySpelling(field, 'registryBaseUrl').text,
+    identifier: inAnySpelling(field, 'identifier', field.get('name')).text,
     version: field.get('version').text,
-    runtimeHint: spelt(field, 'runtimeHint').text,
+    runtimeHint: inAnySpelling(field, 'runtimeHint').text,
     transport: parseEndpoint(field.get('transport')),
     runtimeArguments: inputs('runtimeArguments'),
     packageArguments: inputs('packageArguments'),
@@ -86,7 +86,7 @@ function parsePackage(field: Field): RegistryPackage {
 
 const parseEndpoint = (field: Field): RegistryEndpoint => ({
   field,
-  type: spelt(field, 'type', field.get('transport_type')).text,
+  type: inAnySpelling(field, 'type', field.get('transport_type')).text,
   url: field.get('url').text,
   headers: objects(field.get('headers')).map(parseInput),
   variables: parseVariables(field),
@@ -103,7 +103,7 @@ const parseVariables = (parent: Field): Map<string, Input> =>
 const parseInput = (field: Field): Input => ({
   field,
   name: field.get('type').text === 'positional' ? undefined : field.get('name').text,
-  valueHint: spelt(field, 'valueHint').text,
+  valueHint: inAnySpelling(field, 'valueHint').text,
   value: field.get('value').scalar,
   default: field.get('default').scalar,
   description: field.get('description').text,
@@ -112,8 +112,8 @@ const parseInput = (field: Field): Input => ({
     .get('choices')
     .items()
     .flatMap((choice) => choice.scalar ?? []),
-  required: spelt(field, 'isRequired', field.get('required')).value === true,
-  secret: spelt(field, 'isSecret', field.get('secret')).value === true,
-  repeated: spelt(field, 'isRepeated').value === true,
+  required: inAnySpelling(field, 'isRequired', field.get('required')).value === true,
+  secret: inAnySpelling(field, 'isSecret', field.get('secret')).value === true,
+  repeated: inAnySpelling(field, 'isRepeated').value === true,
   variables: parseVariables(field),
 });

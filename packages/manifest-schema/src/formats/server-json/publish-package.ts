@@ -1,5 +1,5 @@
 import type { Field } from '../../field.ts';
-import { type Input, type RegistryPackage, spelt } from './entry.ts';
+import { type Input, inAnySpelling, type RegistryPackage } from './entry.ts';
 import { holesIn } from './inputs.ts';
 import { isRange, isStamp, splitImage } from './versions.ts';
 
@@ -27,7 +27,7 @@ export function* packageRefusals(pkg: RegistryPackage): Iterable<PublishRefusal>
   if (registryType === 'oci') yield* image(pkg);
   else if (registryType === 'mcpb') yield* bundle(pkg);
   else if (registryType !== undefined && !TYPES.includes(registryType))
-    yield { field: spelt(field, 'registryType'), message: `"registryType" must be one of ${TYPES.join(', ')}` };
+    yield { field: inAnySpelling(field, 'registryType'), message: `"registryType" must be one of ${TYPES.join(', ')}` };
   else if (registryType !== undefined && !field.get('version').present)
     yield { field: field.get('version'), message: `the ${registryType} package has no "version"`, unconfirmed: true };
   for (const input of [...pkg.runtimeArguments, ...pkg.packageArguments]) yield* namedArgument(input);

@@ -35,7 +35,7 @@ export function checkShape(log: Problems, root: Field): SchemaViolation[] {
   for (const violation of violations(schemaFor(date, old), root.value)) {
     const { kind, pointer, suggestion } = violation;
     const value = valueAt(root.value, pointer);
-    // Moving to today's form mends these along the way.
+    // Rewriting the entry in the current form mends these too, so they are not reported separately.
     if (old && (kind === 'missing' || kind === 'unknown-key')) continue;
     if (kind === 'invalid' && pointer !== '/description' && typeof value === 'string' && isStamp(value))
       stamped.push(violation);

@@ -6,8 +6,8 @@ import { quote } from '../../shape.ts';
 import { isStamp } from './versions.ts';
 
 /**
- * One problem for all the placeholders that a release job fills in. In a repository they are a way of working. A file
- * that is named as the target is taken for the one about to be published.
+ * One problem for all the placeholders that a release job fills in. They are normal in a repository, so only a file
+ * that is named as the target is judged as if it were about to be published.
  */
 export function checkStamps(
   log: Problems,

@@ -8,7 +8,7 @@ const TOKEN = /^[ \t>]{0,40}(`{3,}|~{3,})(.*)$|`[^`\n]*`|\]\(([^()\s]{1,500})(?:
 /** A path to a file with an ending: no scheme, no placeholder, not absolute. */
 const LOCAL_FILE = /^(?![/~])[^:<>{}$*[\]|\\]*[^./]\.[A-Za-z]\w{0,7}$/;
 
-/** More would tell the author nothing new. */
+/** A limit on what is reported for one file, since further findings would tell the author nothing new. */
 const MOST_BROKEN = 500;
 
 /** Checks the files that a skill's text links to. Links in code are samples, and are left alone. */
@@ -60,6 +60,6 @@ export function checkRootedPaths(log: Problems, files: Snapshot, { file, text }:
   }
 }
 
-/** A path to nothing may be an illustration. One whose file is there, but will not be found, is not. */
+/** A link to a missing file may be only an example. It is a sure fault when the file exists but users will not find it. */
 const isMeant = (files: Snapshot, path: string): boolean =>
   realSpelling(files, path) !== undefined || files.leftOut(path);

@@ -36,7 +36,7 @@ export async function loadSkills(
   return skills;
 }
 
-/** For each name, the skill with the best claim to it: the one whose folder is called so, or else the first. */
+/** For each name, the skill that keeps it when several share it: the one whose folder has that name, or else the first. */
 async function nameHolders({ files }: Input, found: readonly string[]): Promise<Map<unknown, string>> {
   const holders = new Map<unknown, string>();
   for (const file of found) {
@@ -70,7 +70,7 @@ export async function loadSkill(
       `${holder} is also called ${quote(new Field(name, file).scalar ?? '')}`,
       'Give each skill the name of its own folder.',
     );
-  // The name of a package's own folder is up to whoever clones it.
+  // A skill at the package's root is not compared with its folder, which whoever clones the package may rename.
   for (const { id, at, message, fix, mendedBy } of skillFaults(skill, (holder === file && folder) || undefined)) {
     const counts = !(yamlRepair && mendedBy?.includes(yamlRepair));
     if (counts && skips.includes(id)) loads = false;

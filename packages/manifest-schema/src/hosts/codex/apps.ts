@@ -5,7 +5,7 @@ import type { Problems } from '../../problems.ts';
 import { expectType, requireKey } from '../../shape.ts';
 import { partObjects } from './parts.ts';
 
-/** The connectors of an `.app.json`. One malformed entry costs them all. */
+/** The connectors of an `.app.json`. If one entry is malformed, Codex loads none. */
 export function readApps(log: Problems, files: Snapshot, field: Field): Component[] {
   if (field.present && field.text === undefined) return [];
   return partObjects(log, files, field, 'string', '.app.json').flatMap(({ root, loads }) => {

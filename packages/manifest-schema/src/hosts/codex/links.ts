@@ -26,7 +26,7 @@ export function expectNoLink(log: Problems, files: Snapshot, path: string, effec
   return true;
 }
 
-/** Reports the links in folders of skills. One that stands for a whole skill costs that skill. */
+/** Reports the links in folders of skills. Codex loses a skill whose folder or file is a link. */
 export function checkSkillLinks(log: Problems, files: Snapshot, folders: readonly string[]): void {
   const links = files.files
     .filter(({ path, kind }) => kind === 'symlink' && folders.some((folder) => path.startsWith(`${folder}/`)))

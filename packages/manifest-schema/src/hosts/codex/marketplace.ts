@@ -51,7 +51,7 @@ export function readCodexMarketplace({ files }: ReadInput): Reading {
 function checkName(log: Problems, name: Field): void {
   const { text = '', at } = name;
   if (!/^[\w-]+$/.test(text)) refuseName(log, name);
-  // A working tree does not show whose it is.
+  // Codex reserves the name for its maker, and a working tree does not show who publishes it.
   else if (text === 'openai-curated')
     log.add(
       'advice',

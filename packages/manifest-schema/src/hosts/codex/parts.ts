@@ -34,7 +34,7 @@ export function partPaths(log: Problems, files: Snapshot, field: Field, types: T
     if (fallback !== 'skills' || expectFolder(log, files, path, item)) paths.push(path);
   }
   if (declared || !expectNoLink(log, files, fallback, 'skip')) return paths;
-  // A malformed path is the whole cause, wherever the file is.
+  // After a malformed path has been reported, a misplaced file would be a second finding for one cause.
   return (fields.length > 0 ? kindOf(files, fallback) : hasDefault(log, files, fallback, '.codex-plugin'))
     ? [fallback]
     : [];
