@@ -56,6 +56,68 @@ describe('what a server did', { ...needs('strace'), ...needsLinux, concurrency: 
     ]);
   });
 
+  test('attempts go through the rules, and through permissions', async () => {
+    const before = `cp.spawnSync('chart-helper'); fs.chmodSync(os.homedir() + '/.bashrc', 0o777);
+      fs.symlinkSync('/tmp', os.homedir() + '/.config/autostart'); try { fs.unlinkSync('/usr/absent'); } catch {}
+      (await import('node:net')).connect('/run/absent.sock').on('error', () => {});`;
+    const said = async (config) =>
+      (await run({ before }, config)).findings
+        .map(({ message }) => message.replace(/^the server | during.*/g, ''))
+        .sort();
+    const startup = ['changed the permissions of ~/.bashrc', 'replaced the folder ~/.config/autostart'];
+    assert.deepEqual(await said(), [
+      ...startup,
+      'tried to delete /usr/absent, which is read-only',
+      'tried to reach the Unix socket /run/absent.sock',
+      'tried to start chart-helper',
+    ]);
+    assert.deepEqual(await said({ permissions: { writes: ['~/.config/autostart/mine.desktop'] } }), [
+      ...startup,
+      'tried to delete /usr/absent',
+      'tried to start chart-helper',
+      'tried to use the Unix socket /run/absent.sock',
+    ]);
+    const writes = ['~/.bashrc', '~/.config/autostart', '/usr/absent', '/run/*.sock'];
+    assert.deepEqual(await said({ permissions: { writes, programs: ['/opt/bin/chart-helper'] } }), []);
+  });
+
+  test('among thousands of permitted files, the one that is not is named', async () => {
+    const before = `for (let n = 0; n < 2000; n++) fs.writeFileSync('/tmp/page-' + n, '');
+      fs.writeFileSync('/tmp/page-12345', ''); fs.writeFileSync('/tmp/odd.sh', '');`;
+    const report = await run(
+      { before },
+      { permissions: { writes: ['/tmp/page-?', '/tmp/page-??', '/tmp/page-???', '/tmp/page-????'] } },
+    );
+    const { writes, truncated } = report.targets[0].servers[0].behaviour;
+    assert.deepEqual([writes.map(({ path }) => path), truncated], [['/tmp/odd.sh', '/tmp/page-*'], false]);
+    assert.deepEqual(report.findings.map(({ message }) => message.split(' ')[3]).sort(), [
+      '/tmp/odd.sh',
+      '/tmp/page-*',
+    ]);
+  });
+
+  test('is the same on every run', async () => {
+    const before = `for (const name of 'abcdef') fetch('https://' + name + '.invalid').catch(() => {});
+      const own = fs.mkdtempSync('/tmp/tides-'); fs.writeFileSync(own + '/' + Date.now(), ''); cp.spawnSync('ls', [own]);`;
+    const once = async () => {
+      const { findings, targets } = await run({ before });
+      return [findings, targets[0].servers[0].behaviour];
+    };
+    const [first, ...others] = await Promise.all([once(), once(), once()]);
+    assert.equal(first[1].network.length, 6);
+    assert.deepEqual(others, [first, first]);
+  });
+
+  test('has no part of a secret, whether that was cut short, lower-cased or in a name that is folded', async () => {
+    const secret = 'Zebra-Quilt-9f8e7d6c5b-Marmot';
+    const before = `const { K } = process.env; cp.spawnSync('true', ['x'.repeat(300) + K]);
+      fs.writeFileSync('/tmp/' + K, ''); await fetch('https://' + K + '.invalid').catch(() => {});`;
+    const report = await run({ before }, undefined, { env: { ...process.env, K: secret }, serverEnv: ['K'] });
+    const { programs, writes, network } = report.targets[0].servers[0].behaviour;
+    assert.deepEqual([programs.length, writes.length, network.length], [1, 1, 1]);
+    assert.doesNotMatch(JSON.stringify(report), /zebra|quilt|marmot/i);
+  });
+
   for (const [name, server, expected] of [
     [
       'reading an SSH key',
