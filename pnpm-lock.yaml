@@ -116,9 +116,6 @@ importers:
       '@plugproof/runner':
         specifier: workspace:^
         version: link:../runner
-      '@plugproof/runtime-probe':
-        specifier: workspace:^
-        version: link:../runtime-probe
       '@plugproof/sandbox-launch':
         specifier: workspace:^
         version: link:../sandbox-launch
@@ -179,6 +176,9 @@ importers:
       '@plugproof/policy':
         specifier: workspace:^
         version: link:../policy
+      '@plugproof/report':
+        specifier: workspace:^
+        version: link:../report
       '@plugproof/rules':
         specifier: workspace:^
         version: link:../rules

@@ -1,11 +1,10 @@
 import { PlugproofError } from '@plugproof/core';
-import { writablePath } from '@plugproof/engine/internal';
+import { runnerOptions, writablePath } from '@plugproof/engine/internal';
 import { type Answered, askGoal, chatModel, planGoal, type Request } from '@plugproof/runner';
-import { makeCalls } from './calls/calls.ts';
-import { askFile, destinationsOf, type RunResult, writeRun } from './calls/destinations.ts';
-import { runnerOptions } from './calls/request.ts';
+import { makeCalls } from './calls.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { OutputOptions } from './outputs.ts';
+import { askFile, destinationsOf, type RunResult, writeRun } from './run-outputs.ts';
 import { loadConfig } from './settings/config.ts';
 import { type ModelOptions, modelEndpoint } from './settings/model.ts';
 import type { LaunchOptions } from './settings/options.ts';

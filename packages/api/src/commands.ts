@@ -1,7 +1,6 @@
 // Each function loads its code on first use, so that `check` never pays for the sandbox, the probe or signing.
 import type { Report, RuleInfo } from '@plugproof/core';
 import type { AskOptions, AskResult } from './ask.ts';
-import type { RunResult } from './calls/destinations.ts';
 import type { CommonOptions } from './context.ts';
 import type { DiffOptions } from './diff.ts';
 import type { DoctorOptions, DoctorReport } from './doctor.ts';
@@ -12,6 +11,7 @@ import type { KeygenOptions, KeygenResult } from './keygen.ts';
 import type { PlanOptions, PlanReport } from './plan.ts';
 import type { ReportOptions } from './report.ts';
 import type { RunOptions } from './run.ts';
+import type { RunResult } from './run-outputs.ts';
 import type { CheckOptions } from './settings/options.ts';
 import type { SyncOptions, SyncResult } from './sync.ts';
 import type { Verification, VerifyOptions } from './verify.ts';

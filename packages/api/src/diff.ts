@@ -1,9 +1,8 @@
 import type { Report } from '@plugproof/core';
-import { diffReports } from '@plugproof/engine/internal';
+import { diffReports, readIfSaved } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
 import { runGate } from './gate.ts';
 import type { CheckOptions, LaunchOptions } from './settings/options.ts';
-import { isSavedReport, readReport } from './settings/saved-report.ts';
 import { resolveSettings, withTarget } from './settings/settings.ts';
 
 /** The launch options apply to each side that is a target. */
@@ -21,10 +20,9 @@ export interface DiffOptions
 export const diff = (options: DiffOptions & CommonOptions): Promise<Report> =>
   withContext('diff', options, async (context) => {
     const settings = await resolveSettings({ ...options, targets: [options.new] }, context);
-    const saved = (argument: string) => (isSavedReport(argument, context) ? readReport(argument, context) : undefined);
     const gated = async (target: string) => (await runGate(withTarget(settings, target), context)).report;
     // Both files are read first, so that a damaged one is refused before anything starts.
-    const [savedOld, savedNew] = [saved(options.old), saved(options.new)];
+    const [savedOld, savedNew] = [await readIfSaved(options.old, context), await readIfSaved(options.new, context)];
     const old = savedOld ?? (await gated(options.old));
     const next = savedNew ?? (await gated(options.new));
     const { failOn, waivers } = settings.judging;

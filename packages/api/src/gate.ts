@@ -6,29 +6,32 @@ import {
   auditAdmission,
   type Conclusions,
   type Context,
+  checkScenario,
   concludeReport,
   concludeRun,
   concludeUnrun,
   type Inspected,
   inspectTargets,
   judgeRuns,
+  loadScenario,
   openRunContext,
   type Planned,
   planTargets,
   prepareAttestation,
   prepareSigning,
   type RunContext,
+  readIfSaved,
   resolveTargets,
+  runScenario,
   runWorkloads,
+  type Scenario,
   type Settings,
   type Signing,
   type SigningOptions,
 } from '@plugproof/engine/internal';
 import { loadLiveRules } from '@plugproof/rules';
-import { checkScenario, loadScenario, runScenario, type Scenario } from './calls/scenario.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { CheckOptions, LaunchOptions } from './settings/options.ts';
-import { isSavedReport, readReport } from './settings/saved-report.ts';
 import { forOlderRelease, resolveSettings } from './settings/settings.ts';
 
 export interface GateOptions extends CheckOptions, LaunchOptions, SigningOptions {
@@ -127,6 +130,6 @@ async function olderRelease(
   { against, run }: Extras,
 ): Promise<Report | undefined> {
   if (against === undefined) return undefined;
-  if (isSavedReport(against, context)) return readReport(against, context);
-  return (await runGate(forOlderRelease(settings, against), context, { run })).report;
+  const saved = await readIfSaved(against, context);
+  return saved ?? (await runGate(forOlderRelease(settings, against), context, { run })).report;
 }

@@ -1,6 +1,11 @@
-import { type HostId, type JsonObject, PlugproofError, type Tool } from '@plugproof/core';
-import type { ConfigServer } from '@plugproof/manifest-schema';
+import { HOST_IDS, type HostId, type JsonObject, PlugproofError, type Tool } from '@plugproof/core';
+import { type Context, readRegistryEntries } from '@plugproof/engine/internal';
+import { type ConfigServer, configViolations } from '@plugproof/manifest-schema';
+import { convertEntry } from '@plugproof/metadata-sync';
+import { planClient, planEdits, selectServer, writeEdits } from '@plugproof/metadata-sync/internal';
 import { type CommonOptions, withContext } from './context.ts';
+import { discoverTools } from './discover-tools.ts';
+import { CONFIG_FILE } from './settings/config.ts';
 import type { LaunchOptions } from './settings/options.ts';
 
 export interface ImportOptions
@@ -53,10 +58,46 @@ export interface ImportResult {
 export const importServer = (options: ImportOptions & CommonOptions): Promise<ImportResult> =>
   withContext('import', options, async (context) => {
     try {
-      return await (await import('./import/run.ts')).runImport(options, context);
+      return await runImport(options, context);
     } catch (error) {
       if (error instanceof PlugproofError && error.code === 'refused')
         context.audit.record('refusal', { outcome: 'failed', reason: error.message });
       throw error;
     }
   });
+
+async function runImport(options: ImportOptions, context: Context): Promise<ImportResult> {
+  validate(options);
+  const { entry, tools } = selectServer(await readRegistryEntries(options.source, context), options);
+  const { name, server, variables, notes } = convertEntry(entry, { ...options, tools });
+  const [violation] = await configViolations({ servers: { [name]: server } });
+  if (violation) throw new PlugproofError('refused', `the result is not a valid configuration: ${violation.message}`);
+  const clients = await Promise.all(
+    [...new Set(options.clients)].map((host) => planClient(host, name, server, options, context)),
+  );
+  const edits = options.apply
+    ? await planEdits(name, server, clients, { config: options.config ?? CONFIG_FILE }, context)
+    : [];
+  const live = options.discoverTools ? await discoverTools(name, server, options, context) : undefined;
+  context.signal?.throwIfAborted();
+  return {
+    formatVersion: 1,
+    name,
+    server,
+    variables,
+    notes: [...notes, ...clients.flatMap((client) => client.notes)],
+    clients: clients.map(({ host, file, entry, text }) => ({ host, file, entry, text })),
+    tools: live,
+    written: writeEdits(edits, context),
+  };
+}
+
+function validate({ tools = [], discoverTools: discover, apply, clients = [], scope }: ImportOptions): void {
+  if (tools.length === 0 && (!discover || apply)) {
+    const hint = 'Name the tools to allow with --tools a,b. --discover-tools lists them.';
+    throw new PlugproofError('usage', '--tools is required, since the registry lists no tools', { hint });
+  }
+  const unknown = clients.find((host) => !HOST_IDS.includes(host));
+  if (unknown) throw new PlugproofError('usage', `--client cannot be "${unknown}"; it takes ${HOST_IDS.join(', ')}`);
+  if (scope && clients.length === 0) throw new PlugproofError('usage', '--scope needs --client');
+}

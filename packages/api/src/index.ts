@@ -24,7 +24,6 @@ export {
   toJson,
 } from '@plugproof/report';
 export type { AskOptions, AskResult } from './ask.ts';
-export type { RunResult } from './calls/destinations.ts';
 export * from './commands.ts';
 export type { CommonOptions } from './context.ts';
 export { deliver } from './deliver.ts';
@@ -38,6 +37,7 @@ export type { OutputFailure } from './outputs.ts';
 export type { PlannedServer, PlanOptions, PlanReport } from './plan.ts';
 export type { ReportOptions } from './report.ts';
 export type { RunOptions } from './run.ts';
+export type { RunResult } from './run-outputs.ts';
 export { BACKENDS, type CheckOptions, type LaunchOptions } from './settings/options.ts';
 export type { SyncedFile, SyncOptions, SyncResult } from './sync.ts';
 export type { Verification, VerifyOptions } from './verify.ts';

@@ -6,13 +6,13 @@ import {
   openRunContext,
   planTargets,
   type RunContext,
+  readRequest,
   rememberApproval,
   resolveTargets,
 } from '@plugproof/engine/internal';
 import type { Plan, ServerPlan } from '@plugproof/policy';
 import type { Workload } from '@plugproof/policy/internal';
 import { describeLaunch } from '@plugproof/rules/internal';
-import { readRequest } from './calls/request.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { LaunchOptions } from './settings/options.ts';
 import { resolveSettings } from './settings/settings.ts';

@@ -1,7 +1,7 @@
 import { PlugproofError, type Report } from '@plugproof/core';
+import { readReport } from '@plugproof/engine/internal';
 import { mergeReports } from '@plugproof/policy/internal';
 import { type CommonOptions, withContext } from './context.ts';
-import { readReport } from './settings/saved-report.ts';
 
 export interface ReportOptions {
   /** JSON reports or evidence files. */
@@ -11,7 +11,9 @@ export interface ReportOptions {
 /** Merges saved reports into one. A shard that is missing makes it `incomplete`. */
 export const report = (options: ReportOptions & CommonOptions): Promise<Report> =>
   withContext('report', options, async (context) => {
-    const [first, ...rest] = options.files.map((file) => ({ file, report: readReport(file, context) }));
+    const [first, ...rest] = await Promise.all(
+      options.files.map(async (file) => ({ file, report: await readReport(file, context) })),
+    );
     if (!first) throw new PlugproofError('usage', 'report needs at least one file');
     return mergeReports([first, ...rest]);
   });

@@ -1,9 +1,9 @@
+import { readRequest, runnerOptions } from '@plugproof/engine/internal';
 import { parseRequest, type Request, runRequest } from '@plugproof/runner';
-import { makeCalls } from './calls/calls.ts';
-import { destinationsOf, type RunResult, writeRun } from './calls/destinations.ts';
-import { readRequest, runnerOptions } from './calls/request.ts';
+import { makeCalls } from './calls.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { OutputOptions } from './outputs.ts';
+import { destinationsOf, type RunResult, writeRun } from './run-outputs.ts';
 import { CONFIG_FILE } from './settings/config.ts';
 import type { LaunchOptions } from './settings/options.ts';
 import { resolveSettings } from './settings/settings.ts';

@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
-import { join, posix, relative, resolve } from 'node:path';
-import { decodeText, PlugproofError, reasonOf, redact } from '@plugproof/core';
+import { join, posix, resolve } from 'node:path';
+import { PlugproofError, reasonOf } from '@plugproof/core';
 import { removeLeftovers } from '@plugproof/core/internal';
+import { loadWithListings } from '@plugproof/engine/internal';
 import type { Target } from '@plugproof/manifest-schema';
-import { applyEdits, type Edit, planSync, readVersions, type SyncPlan } from '@plugproof/metadata-sync';
+import { applyEdits, planSync, readVersions, type SyncPlan } from '@plugproof/metadata-sync';
+import { changedLines, onlyPackage, requireReadable } from '@plugproof/metadata-sync/internal';
+import semver from 'semver';
 import { type CommonOptions, withContext } from './context.ts';
-import { loadWithListings } from './sync-load.ts';
 
 export interface SyncOptions {
   /** Default `.`. */
@@ -35,7 +37,7 @@ export interface SyncResult {
 /** Shows, and with `write` makes, the edits that give each package one version. */
 export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonOptions = {}): Promise<SyncResult> =>
   withContext('sync', options, async (context) => {
-    const version = to === undefined ? undefined : await exactVersion(to);
+    const version = to === undefined ? undefined : exactVersion(to);
     const folder = resolve(context.cwd, dir);
     requireFolder(folder, dir);
     const loaded = await loadWithListings(folder, context);
@@ -85,39 +87,8 @@ function requireFolder(path: string, label: string): void {
   throw new PlugproofError('usage', `${label}: sync needs a folder`);
 }
 
-async function exactVersion(text: string): Promise<string> {
-  const { default: semver } = await import('semver');
+function exactVersion(text: string): string {
   const version = text.replace(/^v/, '');
   if (/^\d\S*$/.test(version) && semver.valid(version)) return version;
   throw new PlugproofError('usage', `--to needs one exact version, such as 1.2.0, not "${text}"`);
-}
-
-/** With a manifest that cannot be read, the edits would reach only some of the files. */
-function requireReadable({ problems, readings, dir, packageJson }: Target, base: string): void {
-  const unread = (file: string) =>
-    file === 'package.json'
-      ? !packageJson
-      : readings.some(({ manifest }) => manifest?.file === file && !manifest.value);
-  const problem = problems.find(({ at, effect }) => (effect === 'reject' || effect === 'skip') && unread(at.file));
-  if (problem) throw new PlugproofError('malformed', `${posix.join(base, dir, problem.at.file)}: ${problem.message}`);
-}
-
-/** Packages that only share a repository do not share a version. */
-function onlyPackage(targets: readonly Target[], root: string, folder: string, label: string): Target {
-  const only = targets.length === 1 ? targets[0] : targets.find(({ dir }) => relative(join(root, dir), folder) === '');
-  if (only) return only;
-  if (!targets[0]) throw new PlugproofError('usage', `${label}: no file states a version that --to could change`);
-  throw new PlugproofError('usage', `${label} holds ${targets.length} packages, and --to sets the version of one`, {
-    hint: `Name its folder: plugproof sync ${join(label, relative(folder, join(root, targets[0].dir)))} --to VERSION`,
-  });
-}
-
-/** A version has no line break in it, so the lines pair up. */
-function changedLines({ before = new Uint8Array(), after }: Edit): SyncedFile['lines'] {
-  const old = decodeText(before).text.split(/\r?\n/);
-  return decodeText(after)
-    .text.split(/\r?\n/)
-    .flatMap((text, index) =>
-      text === old[index] ? [] : [{ line: index + 1, before: redact(old[index] ?? ''), after: redact(text) }],
-    );
 }

@@ -7,10 +7,10 @@ import { test } from 'node:test';
 import { HOST_IDS } from '@plugproof/core';
 import { loadTargets } from '@plugproof/engine/internal';
 import { applyEdits } from '@plugproof/metadata-sync';
+import { planClient, planEdits } from '@plugproof/metadata-sync/internal';
 import { DATA, folder, needsData, REPOSITORY, writeFiles } from '@plugproof/testkit';
 import { needsHosts, realHosts } from '@plugproof/testkit/hosts';
 import { installedTargets } from '../../engine/src/resolve/installed.ts';
-import { planClient, planEdits } from '../src/import/files.ts';
 import { importServer } from '../src/import.ts';
 import { loadConfig } from '../src/settings/config.ts';
 
@@ -107,7 +107,7 @@ test('a fault at any write of an apply leaves every file as it was', async () =>
   const options = project({ 'plugproof.config.json': '{}', 'home/.codex/config.toml': '# mine\n', '.mcp.json': '{}' });
   const server = { command: 'notes' };
   const clients = await Promise.all(HOST_IDS.map((host) => planClient(host, 'notes', server, options, options)));
-  const edits = await planEdits('notes', server, clients, options, options);
+  const edits = await planEdits('notes', server, clients, { config: 'plugproof.config.json' }, options);
   const before = contents(options.cwd);
   // Nine files are staged and replaced, and the three that exist are backed up.
   const WRITES = 21;

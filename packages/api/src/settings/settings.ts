@@ -1,4 +1,4 @@
-import type { Context, JudgingSettings, Settings } from '@plugproof/engine/internal';
+import { type Context, type JudgingSettings, readReport, type Settings } from '@plugproof/engine/internal';
 import { waiverSet } from '@plugproof/policy/internal';
 import { type LoadedConfig, loadConfig } from './config.ts';
 import { launchSettings } from './launch.ts';
@@ -57,7 +57,6 @@ async function judgingSettings(
 }
 
 async function readBaseline(file: string, context: Context) {
-  // The report's validator is large, and few runs have a baseline.
-  const { findings, waived } = (await import('./saved-report.ts')).readReport(file, context);
+  const { findings, waived } = await readReport(file, context);
   return [...findings, ...waived.filter(({ waiver }) => waiver.by === 'baseline')];
 }

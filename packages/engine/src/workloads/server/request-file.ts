@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { LIMITS, readBounded } from '@plugproof/core';
-import type { Context } from '@plugproof/engine/internal';
 import { parseRequest, type Request, type RunnerOptions } from '@plugproof/runner';
+import type { Context } from '../../context.ts';
 
 export const readRequest = (file: string, { cwd }: Context): Promise<Request> =>
   parseRequest(readBounded(resolve(cwd, file), LIMITS.documentBytes, file), file);

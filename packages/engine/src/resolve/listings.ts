@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import type { Context } from '@plugproof/engine/internal';
-import { type LoadedTargets, loadTargets } from '@plugproof/engine/internal';
+import type { Context } from '../context.ts';
+import { type LoadedTargets, loadTargets } from './load.ts';
 
 /** The files in a folder above a package that may state the package's version. */
 const LISTINGS = [

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { isObject, LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
-import type { Context } from '@plugproof/engine/internal';
 import { parseDocument, type RegistryServer, readRegistryServer } from '@plugproof/manifest-schema';
+import { guardedFetch } from '@plugproof/runtime-probe';
+import type { Context } from '../context.ts';
 
 /** The entries in a `server.json`, or in a reply of the registry's API, which wraps one or lists several. */
-export async function readSource(source: string, context: Context): Promise<RegistryServer[]> {
+export async function readRegistryEntries(source: string, context: Context): Promise<RegistryServer[]> {
   const { label, bytes } = /^[a-z][a-z0-9+.-]+:\/\//i.test(source)
     ? await download(source, context)
     : { label: source, bytes: readBounded(resolve(context.cwd, source), LIMITS.documentBytes, source) };
@@ -32,7 +33,6 @@ async function download(
   // The query may hold a token.
   const label = url.origin + url.pathname;
   progress({ type: 'step', message: `fetching ${label}` });
-  const { guardedFetch } = await import('@plugproof/runtime-probe');
   let status: number | undefined;
   let bytes: Uint8Array;
   try {

@@ -4,7 +4,7 @@ import { PlugproofError, type RunReport } from '@plugproof/core';
 import { type Context, realPath } from '@plugproof/engine/internal';
 import { RUN_FORMATS, type RunFormat, renderRun } from '@plugproof/report';
 import type { Request } from '@plugproof/runner';
-import { type OutputFailure, type OutputOptions, type OutputPlan, planOutputs, writeOutputs } from '../outputs.ts';
+import { type OutputFailure, type OutputOptions, type OutputPlan, planOutputs, writeOutputs } from './outputs.ts';
 
 export type Destinations = OutputPlan<RunFormat>;
 

@@ -1,14 +1,30 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText, HOST_NAMES, type HostId, LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
-import type { Context } from '@plugproof/engine/internal';
+import {
+  type AuditSink,
+  decodeText,
+  HOST_NAMES,
+  type HostId,
+  LIMITS,
+  PlugproofError,
+  readBounded,
+  reasonOf,
+} from '@plugproof/core';
 import { CLIENTS, type ConfigServer, userPath } from '@plugproof/manifest-schema';
-import { addServer, applyEdits, type ClientEntry, type Edit, inDialect } from '@plugproof/metadata-sync';
-import { CONFIG_FILE } from '../settings/config.ts';
+import { applyEdits, type Edit } from '../edits.ts';
+import { addServer } from './add-server.ts';
+import { type ClientEntry, inDialect } from './dialect.ts';
 
 interface FileOptions {
-  readonly config?: string;
+  /** plugproof's own configuration. */
+  readonly config: string;
   readonly scope?: 'project' | 'user';
+}
+
+interface Surroundings {
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly audit: AuditSink;
 }
 
 interface ClientPlan extends ClientEntry {
@@ -21,8 +37,8 @@ export async function planClient(
   host: HostId,
   name: string,
   server: ConfigServer,
-  { scope }: FileOptions,
-  { env }: Context,
+  { scope }: Pick<FileOptions, 'scope'>,
+  { env }: Surroundings,
 ): Promise<ClientPlan> {
   const { entry, notes } = inDialect(host, server);
   const file = clientFile(host, scope, env);
@@ -30,7 +46,7 @@ export async function planClient(
   return { host, file, entry, notes, text: decodeText(after).text };
 }
 
-function clientFile(host: HostId, scope: FileOptions['scope'], env: Context['env']): string {
+function clientFile(host: HostId, scope: FileOptions['scope'], env: Surroundings['env']): string {
   const { projectFile, userFiles } = CLIENTS[host];
   // Codex reads a project's file only once the project is trusted.
   if (projectFile && (scope ?? (host === 'codex' ? 'user' : 'project')) === 'project') return projectFile;
@@ -49,14 +65,14 @@ export async function planEdits(
   server: ConfigServer,
   clients: readonly ClientPlan[],
   options: FileOptions,
-  { cwd }: Context,
+  { cwd }: Surroundings,
 ): Promise<Edit[]> {
   const read = (file: string) => {
     const path = resolve(cwd, file);
     return { file, before: existsSync(path) ? readBounded(path, LIMITS.fileBytes, file) : undefined };
   };
   const own = {
-    ...read(options.config ?? CONFIG_FILE),
+    ...read(options.config),
     initial: '{\n  "formatVersion": 1\n}\n',
     mayHaveIt: clients.length > 0,
   };
@@ -67,7 +83,7 @@ export async function planEdits(
 }
 
 /** Writes all the files or none, and returns the names of those that changed. */
-export function write(edits: readonly Edit[], { cwd, audit }: Context): string[] {
+export function writeEdits(edits: readonly Edit[], { cwd, audit }: Surroundings): string[] {
   const files = edits
     .filter(({ before, after }) => !before || Buffer.compare(before, after) !== 0)
     .map(({ file }) => file);

@@ -1,18 +1,18 @@
-import { PlugproofError, suggest } from '@plugproof/core';
+import { PlugproofError, suggest, type Tool } from '@plugproof/core';
 import { allowsUrl } from '@plugproof/core/internal';
 import type { Context } from '@plugproof/engine/internal';
 import type { ConfigServer } from '@plugproof/manifest-schema';
-import { runGate } from '../gate.ts';
-import type { ImportOptions, ImportResult } from '../import.ts';
-import { resolveSettings } from '../settings/settings.ts';
+import { runGate } from './gate.ts';
+import type { LaunchOptions } from './settings/options.ts';
+import { resolveSettings } from './settings/settings.ts';
 
 /** Lists the server's tools through `gate`, calling none. Refuses an allowed tool that it does not have. */
 export async function discoverTools(
   name: string,
   server: ConfigServer,
-  options: ImportOptions,
+  options: LaunchOptions,
   context: Context,
-): Promise<ImportResult['tools']> {
+): Promise<Pick<Tool, 'name' | 'description' | 'annotations'>[]> {
   // Importing grants nothing: the network, and a local server's real secrets, must be asked for with flags.
   const { allowHosts: hosts, allowedTools = [], ...bare } = server;
   const host = hosts?.[0];

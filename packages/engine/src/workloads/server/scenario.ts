@@ -1,7 +1,10 @@
 import { usage } from '@plugproof/core/internal';
-import { type Callable, type Context, callServers, type Inspected, type RunContext } from '@plugproof/engine/internal';
 import { type Request, runRequest } from '@plugproof/runner';
-import { readRequest, runnerOptions } from './request.ts';
+import type { Context } from '../../context.ts';
+import type { Inspected } from '../../inspect/inspect.ts';
+import type { RunContext } from '../../run/context.ts';
+import { type Callable, callServers } from './calls.ts';
+import { readRequest, runnerOptions } from './request-file.ts';
 
 /** A request that a gate runs as an end-to-end test. */
 export interface Scenario {
