@@ -1,7 +1,7 @@
 import { isObject, type Tool } from '@plugproof/core';
 import { asText } from '../as-text.ts';
+import type { Trial } from '../session/era.ts';
 import { named } from '../session/paging.ts';
-import type { Trial } from '../session/trials.ts';
 import { BUDGETS, isReadOnly } from './call-plan.ts';
 import { auditedCall, type CallRecords, succeeded } from './calls.ts';
 import type { Lists } from './lists.ts';

@@ -1,5 +1,6 @@
 import { CODES } from '../revisions.ts';
-import { inconclusive, type Trial } from '../session/trials.ts';
+import type { Trial } from '../session/era.ts';
+import { inconclusive } from '../session/trials.ts';
 
 export const ping: Trial = {
   check: 'ping',

@@ -1,9 +1,10 @@
 import type { JsonObject } from '@plugproof/core';
 import { asText } from '../as-text.ts';
 import { CODES } from '../revisions.ts';
+import type { Trial } from '../session/era.ts';
 import { named } from '../session/paging.ts';
 import type { Session } from '../session/session.ts';
-import { inconclusive, type Trial } from '../session/trials.ts';
+import { inconclusive } from '../session/trials.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
 import type { Lists } from './lists.ts';

@@ -1,6 +1,7 @@
 import { CODES, META, MODERN } from '../revisions.ts';
+import type { Trial } from '../session/era.ts';
 import type { Session } from '../session/session.ts';
-import { inconclusive, type Trial } from '../session/trials.ts';
+import { inconclusive } from '../session/trials.ts';
 import type { Refusal } from '../wire/transport.ts';
 
 const SDK_HABIT = 'skipped in silence, as by the official SDKs on stdio';

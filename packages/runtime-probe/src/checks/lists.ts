@@ -1,9 +1,10 @@
 import type { JsonObject } from '@plugproof/core';
 import { CODES } from '../revisions.ts';
 import { Interruption, interruption } from '../run.ts';
+import type { Trial } from '../session/era.ts';
 import { LIST_METHODS, type ListName, type Paged, readPages } from '../session/paging.ts';
 import { FEATURES, type Session } from '../session/session.ts';
-import { inconclusive, type Trial } from '../session/trials.ts';
+import { inconclusive } from '../session/trials.ts';
 import type { Reply } from '../wire/transport.ts';
 import { checkResultShape } from './results.ts';
 

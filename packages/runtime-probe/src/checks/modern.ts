@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from '@plugproof/core';
 import { CODES, META, NO_SUCH_VERSION } from '../revisions.ts';
+import type { Trial } from '../session/era.ts';
 import { discover } from '../session/handshake.ts';
 import { FEATURES } from '../session/session.ts';
-import { inconclusive, type Trial } from '../session/trials.ts';
+import { inconclusive } from '../session/trials.ts';
 import type { Reply } from '../wire/transport.ts';
 
 export const unsupportedVersion: Trial = {

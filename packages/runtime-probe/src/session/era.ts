@@ -1,9 +1,17 @@
+import type { Severity } from '@plugproof/core';
 import type { CheckId } from '../catalog.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
-import type { Trial } from './trials.ts';
+
+/** One experiment on a server. */
+export interface Trial {
+  readonly check: CheckId;
+  /** What it sends that a server might not expect, and how bad it is to die of it. */
+  readonly provokes?: { readonly with: string; readonly severity: Severity };
+  run(session: Session, era: Era): Promise<void>;
+}
 
 /** A server in one of its eras, ready to be examined. */
 export interface Era {

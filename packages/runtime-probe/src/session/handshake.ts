@@ -4,7 +4,8 @@ import { Interruption } from '../run.ts';
 import type { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 import { describeReply, Session, silence } from './session.ts';
-import { watchOpening, watchReply, watchTraffic } from './traffic.ts';
+import { watchReply } from './stateless-reply.ts';
+import { watchOpening, watchTraffic } from './traffic.ts';
 
 /** Both official SDKs still accept this version, which has no schema of its own. */
 const FIRST_DRAFT = '2024-10-07';

@@ -5,7 +5,7 @@ import { Interruption, type Run, seconds } from '../run.ts';
 import type { Observation } from '../types.ts';
 import type { Peer, RequestOptions } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
-import { watchReply } from './traffic.ts';
+import { watchReply } from './stateless-reply.ts';
 
 export const FEATURES = ['tools', 'prompts', 'resources'] as const;
 

@@ -1,19 +1,10 @@
-import type { Severity } from '@plugproof/core';
 import { applies, type CheckId } from '../catalog.ts';
 import { type Interruption, interruption } from '../run.ts';
 import type { Stage } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
-import type { Era } from './era.ts';
+import type { Era, Trial } from './era.ts';
 import { discover, initialize, legacySession, modernSession } from './handshake.ts';
 import type { Session } from './session.ts';
-
-/** One experiment on a server. */
-export interface Trial {
-  readonly check: CheckId;
-  /** What it sends that a server might not expect, and how bad it is to die of it. */
-  readonly provokes?: { readonly with: string; readonly severity: Severity };
-  run(session: Session, era: Era): Promise<void>;
-}
 
 const SAME_CAUSE = 'the server does not survive messages that it does not expect';
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { endianness } from 'node:os';
 import ipaddr from 'ipaddr.js';
-import type { Trial } from '../../session/trials.ts';
+import type { Trial } from '../../session/era.ts';
 import { isLoopback, portOf } from '../addresses.ts';
 import type { Site } from '../site.ts';
 

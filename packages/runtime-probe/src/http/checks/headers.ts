@@ -1,6 +1,7 @@
 import { CODES, NEWEST_LEGACY, NO_SUCH_VERSION } from '../../revisions.ts';
+import type { Trial } from '../../session/era.ts';
 import type { Session } from '../../session/session.ts';
-import { inconclusive, type Trial } from '../../session/trials.ts';
+import { inconclusive } from '../../session/trials.ts';
 import type { Headers, Reply } from '../../wire/transport.ts';
 import type { Site } from '../site.ts';
 

@@ -2,7 +2,7 @@ import { isObject, type JsonObject, type Severity } from '@plugproof/core';
 import type { Ledger } from '../../ledger.ts';
 import { initializeParams, MODERN, NEWEST_LEGACY } from '../../revisions.ts';
 import { Interruption, interruption } from '../../run.ts';
-import type { Trial } from '../../session/trials.ts';
+import type { Trial } from '../../session/era.ts';
 import { parseUrl, readBody, shownUrl } from '../guard.ts';
 import { ACCEPT_BOTH, EVENT_STREAM, parseJson, type Site } from '../site.ts';
 import { statusWith } from './headers.ts';

@@ -1,6 +1,7 @@
 import { MODERN } from '../../revisions.ts';
+import type { Trial } from '../../session/era.ts';
 import type { Session } from '../../session/session.ts';
-import { inconclusive, type Trial } from '../../session/trials.ts';
+import { inconclusive } from '../../session/trials.ts';
 import type { Reply } from '../../wire/transport.ts';
 import { mediaType } from '../guard.ts';
 import { EVENT_STREAM, type Site } from '../site.ts';
