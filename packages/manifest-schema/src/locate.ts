@@ -26,7 +26,7 @@ export function createLocator(open: (file: string) => readonly [Snapshot, string
 }
 
 function indexOf(found: readonly [Snapshot, string] | undefined): TextIndex | undefined {
-  if (!found || (found[0].entry(found[1])?.size ?? 0) > LIMITS.documentBytes * 4) return undefined;
+  if (!found || (found[0].entry(found[1])?.size ?? 0) > LIMITS.documentBytes) return undefined;
   try {
     return new TextIndex(decodeText(found[0].read(found[1])).text);
   } catch {

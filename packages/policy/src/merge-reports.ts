@@ -1,5 +1,5 @@
 import { AREAS, type Finding, type NotChecked, type PlanRecord, PlugproofError, type Report } from '@plugproof/core';
-import semver from 'semver';
+import parseVersion from 'semver/functions/parse.js';
 import { assembleReport } from './assemble.ts';
 
 export interface SavedReport {
@@ -38,8 +38,7 @@ export function mergeReports(parts: readonly [SavedReport, ...SavedReport[]]): R
   });
 }
 
-const isNewer = (a: string, b: string): boolean =>
-  semver.valid(a) !== null && (semver.valid(b) === null || semver.gt(a, b));
+const isNewer = (a: string, b: string): boolean => parseVersion(a)?.compare(parseVersion(b) ?? '0.0.0') === 1;
 
 /** The areas that every part covers. */
 const mergeOnly = (reports: readonly Report[]): Report['only'] =>

@@ -71,17 +71,22 @@ export class Installer implements AsyncDisposable {
     if (install.kind === 'unsupported') return { status: 'unsupported', reason: install.reason };
     if (install.kind === 'in-place')
       return stageMounts({ root: install.folder, mounts: install.mounts }, this.#settings.targets.written, context);
+    this.#platform ??= sandboxPlatform(this.#settings.launch.sandbox, context);
+    const platform = await this.#platform;
     if (install.kind === 'copy') {
       context.progress({ type: 'step', message: `copying ${install.target}` });
       const { source, dir } = this.#package(install.target);
-      return stageCopy(install.bundle ? source.bundled(dir) : source.tree.below(dir), install, context);
+      return stageCopy(
+        install.bundle ? source.bundled(dir) : source.tree.below(dir),
+        { ...install, platform },
+        context,
+      );
     }
     const ecosystem = ECOSYSTEMS.find(({ id }) => id === install.ecosystem);
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
     context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
-    this.#platform ??= sandboxPlatform(this.#settings.launch.sandbox, context);
     const input = 'specs' in install ? install : this.#package(install.target);
-    return ecosystem.install(input, context, await this.#platform);
+    return ecosystem.install(input, context, platform);
   }
 
   #package(path: string): { source: PackageTarget['source']; dir: string } {

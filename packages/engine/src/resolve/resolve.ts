@@ -5,7 +5,6 @@ import type { Context } from '../context.ts';
 import { WORTHWHILE_FILES } from '../inspect/screening.ts';
 import type { TargetSettings } from '../settings.ts';
 import { type DirectTarget, directTargets } from './direct-targets.ts';
-import { installedTargets } from './installed.ts';
 import { type LoadedTargets, loadTargets, type PackageTarget } from './load.ts';
 import { unscannedGaps } from './unscanned.ts';
 
@@ -27,7 +26,8 @@ export async function resolveTargets(settings: TargetSettings, context: Context)
     settings.arguments.filter((argument) => parseTarget(argument).kind !== 'url'),
     {
       ...settings,
-      installed: settings.installed ? await installedTargets(context) : [],
+      // Choosing among installed versions brings semver.
+      installed: settings.installed ? await (await import('./installed.ts')).installedTargets(context) : [],
       onFile: prepareScreening && ((count) => void (count === WORTHWHILE_FILES && prepareScreening())),
     },
     context,

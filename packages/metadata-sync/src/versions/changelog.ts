@@ -1,4 +1,4 @@
-import { decodeText, reasonOf, type Snapshot } from '@plugproof/core';
+import { decodeText, LIMITS, reasonOf, type Snapshot } from '@plugproof/core';
 import { compareReleases, type FoundSites, sameProduct, VERSION, type VersionSite } from './site.ts';
 
 /** The changelog's newest release section. `names` are those that a heading may put before the version. */
@@ -12,7 +12,7 @@ export function changelog(files: Snapshot, names: readonly string[]): FoundSites
   });
   let text: string;
   try {
-    ({ text } = decodeText(files.read(file)));
+    ({ text } = decodeText(files.read(file, { limit: LIMITS.documentBytes })));
   } catch (error) {
     return broken(reasonOf(error).replace(`${file}: `, ''));
   }

@@ -1,10 +1,10 @@
 import { usage } from '@plugproof/core/internal';
-import { type Request, runRequest } from '@plugproof/runner';
+import type { Request } from '@plugproof/runner';
 import type { Context } from '../../context.ts';
 import type { Inspected } from '../../inspect/inspect.ts';
 import type { RunContext } from '../../run/context.ts';
 import { type Callable, callServers } from './calls.ts';
-import { readRequest, runnerOptions } from './request-file.ts';
+import { loadRunner, readRequest, runnerOptions } from './request-file.ts';
 
 /** A request that a gate runs as an end-to-end test. */
 export interface Scenario {
@@ -26,7 +26,7 @@ export function checkScenario({ file, request }: Scenario, inspected: readonly I
 
 export const runScenario = ({ request }: Scenario, callable: Callable, context: RunContext) =>
   callServers(callable, context, async (servers) => {
-    const report = await runRequest(request, servers, runnerOptions(context));
+    const report = await (await loadRunner()).runRequest(request, servers, runnerOptions(context));
     if (request.report?.file === undefined) return report;
     return {
       ...report,

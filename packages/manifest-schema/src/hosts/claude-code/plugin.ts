@@ -56,7 +56,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
 const fromTree = ({ files, tree, dir }: ReadInput): Readable => ({
   entry: (path) => files.entry(path),
   resolve: (path) => path,
-  read: (path) => tree.read(joinPath(dir, path)),
+  read: (path, options) => tree.read(joinPath(dir, path), options),
 });
 
 /** Other hosts do read a plugin.json at the root, so it is a sure fault only where Claude Code is plainly meant. */

@@ -81,7 +81,9 @@ function scriptOf(
 /** One character a byte, with the carriage return that ends it, if any. Undefined when it cannot be read. */
 export function firstLine(files: Snapshot, path: string): string | undefined {
   try {
-    return String.fromCharCode(...files.read(path).subarray(0, 256)).split('\n')[0];
+    return String.fromCharCode(...files.read(path, { reuse: new Uint8Array(256), start: 0 }).subarray(0, 256)).split(
+      '\n',
+    )[0];
   } catch {
     // The security scan reports a file that cannot be read.
     return undefined;
