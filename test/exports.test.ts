@@ -16,6 +16,8 @@ const ACCEPTED = [
   'VerifyOptions.evidence: may be readonly string[]',
   // Only `probe` makes a violation, and its `check` was always one of the ids that the type lists.
   '.probe.violations.check: lost string',
+  // Likewise, only the readers make a problem, and no rule ever reported one of another kind.
+  '.problems.kind: lost string',
 ];
 
 const SAMPLE = `

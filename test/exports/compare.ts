@@ -104,10 +104,11 @@ export function breakingChanges(checker, released, current) {
   return checker.getExportsOfModule(released).flatMap((exported) => {
     const same = checker.getExportsOfModule(current).find(({ name }) => name === exported.name);
     const [old, now] = [resolve(exported), same && resolve(same)];
+    const supplied = exported.name.endsWith('Options');
     return meanings
       .filter(([meaning]) => old.flags & meaning)
       .flatMap(([meaning, typeOf]) =>
-        now?.flags & meaning ? compare(typeOf(old), typeOf(now), false) : [': not exported'],
+        now?.flags & meaning ? compare(typeOf(old), typeOf(now), supplied) : [': not exported'],
       )
       .map((fault) => exported.name + fault);
   });
