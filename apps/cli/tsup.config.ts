@@ -49,7 +49,8 @@ export default defineConfig({
     const vendor = vendorFiles(vendorEntries);
     await build(bundle({ main: 'src/main.ts', 'screen-worker': 'src/screen-worker.ts' }, vendor));
     await build(bundle({ check: 'src/main.ts' }, withoutOtherCommands, vendor));
-    await build({ ...bundle(vendorEntries), minifyWhitespace: true });
+    // Our own code stays readable. The libraries are minified, to keep the package under 6 MB.
+    await build({ ...bundle(vendorEntries), minify: true });
     writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(bundledFiles));
   },
 });
