@@ -32,7 +32,13 @@ const sandbox = [
   ...same('--ro-bind-try', '/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc', '/sys'),
   // A sandbox inside this one can mount its own /proc only if the outer one is whole.
   ...['--bind', '/proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '/home/bench'],
-  ...same('--ro-bind', node, ROOT, ...(process.env.BENCH_REPOSITORY ? [process.env.BENCH_REPOSITORY] : [])),
+  ...same(
+    '--ro-bind',
+    node,
+    ROOT,
+    realpathSync(prefix),
+    ...(process.env.BENCH_REPOSITORY ? [process.env.BENCH_REPOSITORY] : []),
+  ),
   ...['--setenv', 'PATH', `${node}/bin:/usr/bin:/bin`, '--setenv', 'HOME', '/home/bench', '--chdir', ROOT],
   ...['--setenv', 'BENCH_REPOSITORY', process.env.BENCH_REPOSITORY ?? ''],
 ];

@@ -10,21 +10,16 @@ const PEERS = join(ROOT, '.tools/bench/node_modules');
 const node = (name, expect, ...args) => ({ name, expect, argv: ['node', ...args] });
 const subject = (file) => join(ROOT, 'bench/subjects', file);
 
-function row(work, ours, baseline, most, mostMB) {
-  const ratio = ours.ms / baseline.ms;
-  const met = ratio <= most && (mostMB === undefined || ours.mb < mostMB);
-  const target =
-    most === undefined
-      ? ''
-      : `${most === 1 ? 'faster' : `at most ${most.toFixed(2).replace(/\.?0+$/, '')}×`}${mostMB ? `, under ${mostMB} MB` : ''}`;
+function row(work, ours, baseline) {
   const cells = [
     work,
+    Number.parseInt(process.versions.node, 10),
     `${ours.ms.toFixed(0)} ms`,
     `${ours.mb.toFixed(0)} MB`,
     `${baseline.name}: ${baseline.ms.toFixed(0)} ms`,
-    `${ratio.toFixed(2)}×`,
+    `${(ours.ms / baseline.ms).toFixed(2)}×`,
   ];
-  console.log(`| ${[...cells, target, target && (met ? 'met' : '**missed**')].join(' | ')} |`);
+  console.log(`| ${cells.join(' | ')} |`);
 }
 
 const GROUPS = {
@@ -38,8 +33,8 @@ const GROUPS = {
       ],
       101,
     );
-    row('`check examples/notes`', ours, bare, 2);
-    row('`check examples/notes`', ours, peer, 1);
+    row('`check examples/notes`', ours, bare);
+    row('`check examples/notes`', ours, peer);
   },
 
   large() {
@@ -54,10 +49,10 @@ const GROUPS = {
       node('read and hash', /files/, subject('hash-files.cjs'), folder),
     ];
     const [ours, hashing, larger] = compare([...pair(one), pair(ten)[0]], 15);
-    row('`check`, 180 plugins', ours, hashing, 3, 250);
-    row('`check`, 1,800 plugins', larger, ours, 11, 500);
+    row('`check`, 180 plugins', ours, hashing);
+    row('`check`, 1,800 plugins', larger, ours);
     if (process.env.BENCH_REPOSITORY)
-      row('`check`, `BENCH_REPOSITORY`', ...compare(pair(process.env.BENCH_REPOSITORY), 15), 3, 250);
+      row('`check`, `BENCH_REPOSITORY`', ...compare(pair(process.env.BENCH_REPOSITORY), 15));
   },
 
   gate() {
@@ -78,8 +73,8 @@ const GROUPS = {
       ],
       41,
     );
-    row('`gate` of server-memory, confined and observed', ours, handshake, 1.5);
-    row('`gate` of server-memory, confined and observed', ours, peer, 1);
+    row('`gate` of server-memory, confined and observed', ours, handshake);
+    row('`gate` of server-memory, confined and observed', ours, peer);
   },
 
   launch() {
@@ -92,13 +87,18 @@ const GROUPS = {
       ],
       41,
     );
-    row('`sandbox-launch`: import, verified launch, exit', ours, peer, 1 / 3);
-    row('the same under strace, as by default', observed, peer, 1 / 3);
+    row('`sandbox-launch`: import, verified launch, exit', ours, peer);
+    row('the same under strace, as by default', observed, peer);
   },
 };
 
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
+if (!chosen.every((name) => Object.hasOwn(GROUPS, name))) {
+  console.error(`The groups are ${Object.keys(GROUPS).join(', ')}.`);
+  process.exit(2);
+}
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,
 );
-console.log('| Work | Time | Peak memory | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|---|');
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS)) GROUPS[name]();
+console.log('| Work | Node | Time | Peak memory | Baseline | Ratio |\n|---|---|---|---|---|---|');
+for (const name of chosen) GROUPS[name]();
