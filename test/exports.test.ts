@@ -12,8 +12,6 @@ const pinned = readdirSync(RELEASED).map((name) => join(RELEASED, name));
 
 /** Changes that were made on purpose, each with the reason why no program is hurt. */
 const ACCEPTED = [
-  // Programs pass this option and never receive it, and a string is taken as before.
-  'VerifyOptions.evidence: may be readonly string[]',
   // Only `probe` makes a violation, and its `check` was always one of the ids that the type lists.
   '.probe.violations.check: lost string',
   // Likewise, only the readers make a problem, and no rule ever reported one of another kind.
