@@ -18,9 +18,9 @@ export class Problems {
     this.push({ kind, effect, at, message, ...(fix && { fix }) });
   }
 
-  push(problem: Omit<Problem, 'hosts' | 'server'>): void {
+  push({ kind, effect, ...rest }: Omit<Problem, 'hosts' | 'server'>): void {
     const { hosts, server } = this;
-    this.list.push({ ...problem, hosts, ...(server !== undefined && { server }) });
+    this.list.push({ kind, effect, hosts, ...rest, ...(server !== undefined && { server }) });
   }
 
   /** Adds to the same list, naming the server. */
