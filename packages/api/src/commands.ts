@@ -1,9 +1,10 @@
 // Each function loads its code on first use, so that `check` never pays for the sandbox, the probe or signing.
-import type { Report, RuleInfo } from '@plugproof/core';
+import type { Report } from '@plugproof/core';
 import type { AskOptions, AskResult } from './ask.ts';
-import type { CommonOptions } from './context.ts';
+import { type CommonOptions, withContext } from './context.ts';
 import type { DiffOptions } from './diff.ts';
 import type { DoctorOptions, DoctorReport } from './doctor.ts';
+import type { RuleExplanation } from './explain.ts';
 import type { GateOptions } from './gate.ts';
 import type { ImportOptions, ImportResult } from './import.ts';
 import type { InitOptions, InitResult } from './init.ts';
@@ -69,7 +70,5 @@ export const doctor = async (options: DoctorOptions & CommonOptions = {}): Promi
 /** The rule with this id or name, the rules of an area, or all rules. */
 export const explain = async (
   options: { readonly rule?: string } & Pick<CommonOptions, 'signal'> = {},
-): Promise<RuleInfo[]> =>
-  (await import('./context.ts')).withContext('explain', options, async () =>
-    (await import('./explain.ts')).explain(options),
-  );
+): Promise<RuleExplanation[]> =>
+  withContext('explain', options, async () => (await import('./explain.ts')).explain(options));

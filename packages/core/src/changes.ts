@@ -27,6 +27,10 @@ export interface Change {
   readonly risky?: boolean;
   readonly server?: string;
   readonly detail?: string;
+  /** For `annotation`: the hints that changed. */
+  readonly hints?: readonly string[];
+  /** For something that a server did: `detail` without the phase in which it was seen. */
+  readonly action?: string;
   readonly before?: string;
   readonly after?: string;
 }

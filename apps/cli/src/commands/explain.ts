@@ -15,10 +15,7 @@ export default defineCommand({
   },
 });
 
-type Parts = readonly { readonly label: string; readonly text: string }[];
-type Explanation = RuleInfo & {
-  readonly examples?: { readonly note?: string; readonly failing: Parts; readonly passing: Parts };
-};
+type Explanation = Awaited<ReturnType<typeof explain>>[number];
 
 function whole({ id, severity, summary, why, fix, examples }: Explanation): string {
   const shown = examples
@@ -27,7 +24,7 @@ function whole({ id, severity, summary, why, fix, examples }: Explanation): stri
   return `${[`${id} (${severity})\n${summary}.`, `Why: ${why}`, `Fix: ${fix}`, ...shown].filter(Boolean).join('\n\n')}\n`;
 }
 
-const example = (heading: string, parts: Parts): string =>
+const example = (heading: string, parts: NonNullable<Explanation['examples']>['failing']): string =>
   [`${heading}:`, ...parts.map(({ label, text }) => `  ${label}\n${text.replace(/^(?=.)/gm, '    ')}`)].join('\n');
 
 function list(rules: readonly RuleInfo[]): string {

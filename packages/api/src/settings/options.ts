@@ -1,8 +1,9 @@
 import { AREAS, type Area, HOST_IDS, type HostId, PlugproofError } from '@plugproof/core';
 import type { Screening } from '@plugproof/engine/internal';
 import type { ConfigServer } from '@plugproof/manifest-schema';
+import { BACKEND_NAMES as BACKENDS } from '@plugproof/manifest-schema/internal';
 
-export const BACKENDS = ['auto', 'bubblewrap', 'unshare', 'docker', 'podman', 'seatbelt', 'custom', 'none'] as const;
+export { BACKENDS };
 
 export interface ConfigOptions {
   /** A file, or false for none. Default: `plugproof.config.json` in `cwd`, if there is one. */

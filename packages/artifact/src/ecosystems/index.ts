@@ -1,4 +1,4 @@
+import * as all from './all.ts';
 import type { Ecosystem } from './ecosystem.ts';
-import { npm } from './npm/index.ts';
 
-export const ECOSYSTEMS: readonly Ecosystem[] = [npm];
+export const ECOSYSTEMS: readonly Ecosystem[] = Object.values(all);

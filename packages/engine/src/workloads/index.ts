@@ -1,4 +1,4 @@
+import * as all from './all.ts';
 import type { WorkloadKind } from './kind.ts';
-import { serverKind } from './server/index.ts';
 
-export const WORKLOAD_KINDS: readonly WorkloadKind[] = [serverKind];
+export const WORKLOAD_KINDS: readonly WorkloadKind[] = Object.values(all);

@@ -106,7 +106,7 @@ const server = object(
 const compared = list(object(summary, { server: text }));
 const change = object(
   { subject: text, name: text, kind: text, needs: bump },
-  { risky: flag, server: text, detail: text, before: text, after: text },
+  { risky: flag, server: text, detail: text, hints: texts, action: text, before: text, after: text },
 );
 const changes = object(
   { needs: bump, items: list(change), newFindings: compared, resolvedFindings: compared, notCompared: list(gap) },

@@ -1,6 +1,9 @@
 import { defineRule } from '../rule.ts';
 import { hitOf } from './hit.ts';
 
+/** The hints by which hosts decide whether to ask first. */
+const PERMISSION_HINTS = ['readOnlyHint', 'destructiveHint'];
+
 export const annotation = defineRule({
   id: 'changes/annotation',
   severity: 'warning',
@@ -13,6 +16,6 @@ export const annotation = defineRule({
       .filter(({ kind }) => kind === 'annotation')
       .map((change) => ({
         ...hitOf(change),
-        severity: /readOnly|destructive/.test(change.detail ?? '') ? 'warning' : 'note',
+        severity: change.hints?.some((hint) => PERMISSION_HINTS.includes(hint)) ? 'warning' : 'note',
       })),
 });

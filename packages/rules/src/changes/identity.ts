@@ -10,10 +10,9 @@ export const steady = (text: string): string =>
  * A key that is equal for the same change on every run, so that a waiver keeps matching. It includes the new value, so
  * that the waiver does not cover the next change too. It leaves out the phase, which depends on timing.
  */
-export function identityOf({ subject, name, kind, detail, after }: Change): string {
-  const act = detail?.replace(/ during (tool |prompt |resource )?\S+$/, '') ?? '';
+export function identityOf({ subject, name, kind, detail, action = '', after }: Change): string {
   if (subject === 'host') return JSON.stringify([subject, name, kind]);
   if (subject === 'write') return JSON.stringify([subject, steady(name), kind]);
-  if (subject === 'program' || subject === 'credential') return JSON.stringify([subject, name, kind, steady(act)]);
+  if (subject === 'program' || subject === 'credential') return JSON.stringify([subject, name, kind, steady(action)]);
   return JSON.stringify([subject, name, kind, detail, after]);
 }

@@ -114,6 +114,7 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
           kind: 'added',
           needs: harmless ? 'none' : 'minor',
           risky: harmless ? undefined : true,
+          action: detail,
           detail: `${detail} during ${phase.replace(':', ' ')}`,
         }),
       ),

@@ -3,7 +3,7 @@ import { areTaggedApart, covers, flatten, formsOf } from './schema-forms.ts';
 import { compareLimits, type Shift } from './schema-limits.ts';
 import { canonical, listOf, reworded, shown } from './values.ts';
 
-export type SchemaChange = Pick<Change, 'kind' | 'detail' | 'before' | 'after'>;
+export type SchemaChange = Pick<Change, 'kind' | 'detail' | 'hints' | 'before' | 'after'>;
 
 /** Callers send an input, so it may only widen. They read an output, so it may only narrow. */
 type SchemaRole = 'input' | 'output';

@@ -68,8 +68,9 @@ function compareHints(old: Tool, next: Tool): SchemaChange[] {
   const [before, after] = [hintsOf(old), hintsOf(next)];
   // These two mean nothing for a tool that only reads.
   const irrelevant = after.readOnlyHint === true ? ['destructiveHint', 'idempotentHint'] : [];
-  const moved = Object.keys({ ...before, ...after })
-    .filter((key) => canonical(before[key]) !== canonical(after[key]) && !irrelevant.includes(key))
-    .map((key) => `${key} ${shown(old.annotations?.[key])} → ${shown(next.annotations?.[key])}`);
-  return moved.length > 0 ? [{ kind: 'annotation', detail: moved.join(', ') }] : [];
+  const hints = Object.keys({ ...before, ...after }).filter(
+    (key) => canonical(before[key]) !== canonical(after[key]) && !irrelevant.includes(key),
+  );
+  const moves = hints.map((key) => `${key} ${shown(old.annotations?.[key])} → ${shown(next.annotations?.[key])}`);
+  return hints.length > 0 ? [{ kind: 'annotation', hints, detail: moves.join(', ') }] : [];
 }

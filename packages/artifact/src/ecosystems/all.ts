@@ -1,0 +1,2 @@
+// One line an ecosystem.
+export { npm } from './npm/index.ts';

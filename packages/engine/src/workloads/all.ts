@@ -1,0 +1,2 @@
+// One line a kind of workload.
+export { serverKind } from './server/index.ts';
