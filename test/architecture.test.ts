@@ -12,9 +12,6 @@ const FORBIDDEN = {
   'packages/runtime-probe': /^(?:node:child_process|execa)$/,
 };
 
-/** The circles in these packages are reported, and do not fail the test. */
-const WITH_CIRCLES = ['packages/api', 'packages/runtime-probe'];
-
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
 
 /** The table of packages. Its last column is `none`, `all` (the rows above), or names, some after the words `types of`. */
@@ -108,9 +105,7 @@ for (const row of PACKAGES) {
     assert.deepEqual([...new Set(needed.map(({ name }) => name))].sort(), Object.keys(dependencies).sort());
   });
 
-  test(`${row.folder} has no circle of imports`, { todo: WITH_CIRCLES.includes(row.folder) }, () =>
-    assert.deepEqual(circlesIn(imports), []),
-  );
+  test(`${row.folder} has no circle of imports`, () => assert.deepEqual(circlesIn(imports), []));
 }
 
 test('these checks see an import from the app, a value among types, and a circle of type and dynamic imports', () => {

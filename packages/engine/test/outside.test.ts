@@ -64,6 +64,7 @@ describe('a path outside the target', { ...needsLinux, concurrency: 3 }, () => {
   }
 
   for (const [name, files, around, more] of [
+    ['it is the folder of npx', () => client({ command: 'npx', args: ['-y', './not-a-registry-package'] })],
     ['the user typed it', () => client(node()), {}, { args: ['../private/status.sh'] }],
     [
       'it is inside the folder that was named',

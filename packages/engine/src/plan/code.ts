@@ -98,23 +98,26 @@ function inPlace(
   const cwd = workingFolder(found);
   const onDisk = (word: Word) =>
     spell(word.map((part) => (typeof part === 'object' && 'folder' in part && part.folder === 'package' ? cwd : part)));
-  const mountsWith = (words: readonly Word[]) =>
+  const mountsWith = (program: Word, words: readonly Word[]) =>
     mountsInPlace(
       {
         cwd,
-        command: onDisk(command),
+        command: onDisk(program),
         args: words.map(onDisk),
         declared: found.kind === 'package' || found.from === 'file',
         optional: launched || format === 'client-config',
       },
       planning.context,
     );
-  const all = mountsWith(args);
-  const unasked = typedArgs > 0 ? mountsWith(args.slice(0, -typedArgs)) : all;
+  const all = mountsWith(command, args);
+  // The file did not ask for what the user typed, nor for the folder of a launcher that is on the user's PATH.
+  const isOnPath = launched && basename(spell(command)) === spell(command);
+  const asked =
+    typedArgs > 0 || isOnPath ? mountsWith(isOnPath ? [] : command, args.slice(0, args.length - typedArgs)) : all;
   return {
     installs: [{ kind: 'in-place', folder: all.root, mounts: all.mounts }],
     mounts: all.mounts.map((path) => shown(path, planning)),
-    outside: mountsOutside(unasked, found, planning),
+    outside: mountsOutside(asked, found, planning),
   };
 }
 
