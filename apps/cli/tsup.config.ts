@@ -28,6 +28,8 @@ const bundle = (entry: Record<string, string>, ...plugins: Plugin[]): Options =>
   entry,
   // Node loads CommonJS faster than ES modules.
   format: 'cjs',
+  // Node parses every byte at each start, and the package must stay under 6 MB.
+  minify: true,
   target: 'node20',
   removeNodeProtocol: false,
   silent: true,
@@ -49,8 +51,7 @@ export default defineConfig({
     const vendor = vendorFiles(vendorEntries);
     await build(bundle({ main: 'src/main.ts', 'screen-worker': 'src/screen-worker.ts' }, vendor));
     await build(bundle({ check: 'src/main.ts' }, withoutOtherCommands, vendor));
-    // Our own code stays readable. The libraries are minified, to keep the package under 6 MB.
-    await build({ ...bundle(vendorEntries), minify: true });
+    await build(bundle(vendorEntries));
     writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(bundledFiles));
   },
 });

@@ -7,6 +7,7 @@ import {
   type Conclusions,
   type Context,
   checkScenario,
+  compareReports,
   concludeReport,
   concludeRun,
   concludeUnrun,
@@ -94,7 +95,8 @@ export async function runGate(settings: Settings, context: Context, extras: Extr
     extras.run === false
       ? { targets: inspected.map((each) => concludeUnrun(each, '--no-run', settings.judging)) }
       : await admitAndRun(planned, inspected, settings, running, extras);
-  const report = await concludeReport({ ...conclusions, command: 'gate', older }, resolved, settings, context);
+  const compare = older && ((current: Report) => compareReports(older, current, settings.judging.waivers));
+  const report = await concludeReport({ ...conclusions, command: 'gate', compare }, resolved, settings, context);
   extras.onReport?.(report);
   try {
     await attest(attestation, report, running);

@@ -5,7 +5,7 @@ export { rememberApproval } from './admit/approvals.ts';
 export { attest, prepareAttestation } from './attest/attest.ts';
 export { prepareSigning, type Signing, type SigningOptions } from './attest/signing.ts';
 export * from './attest/verify.ts';
-export { diffReports } from './conclude/compare.ts';
+export { compareReports, diffReports } from './conclude/compare.ts';
 export { type Conclusions, concludeReport } from './conclude/report.ts';
 export { readIfSaved, readReport } from './conclude/saved-report.ts';
 export { concludeRun, concludeUnrun } from './conclude/target.ts';

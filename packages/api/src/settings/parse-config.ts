@@ -1,7 +1,6 @@
 import { memorySnapshot } from '@plugproof/artifact';
 import { AREAS, isObject, type Place, PlugproofError, suggest, toPointer } from '@plugproof/core';
 import { type Config, configViolations, createLocator, parseDocument } from '@plugproof/manifest-schema';
-import { loadAllRules } from '@plugproof/rules';
 
 interface Fault {
   readonly at: Place;
@@ -51,7 +50,8 @@ async function faultsIn(file: string, value: unknown): Promise<Fault[]> {
       .map((id) => ({ id, pointer: toPointer('rules', id) })),
     ...waivers.flatMap(({ rule }, index) => (rule ? [{ id: rule, pointer: toPointer('waivers', index, 'rule') }] : [])),
   ];
-  const known: string[] = named.length > 0 ? (await loadAllRules()).map((rule) => rule.id) : [];
+  // Every rule has examples, so they give the ids without the code of the rules that `check` never applies.
+  const known = named.length > 0 ? Object.keys((await import('../../data/rule-examples.generated.js')).default) : [];
   const unknown = named
     .filter(({ id }) => !known.includes(id))
     .map(({ id, pointer }) => ({

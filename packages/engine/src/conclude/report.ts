@@ -4,7 +4,6 @@ import { staticRules } from '@plugproof/rules';
 import type { Context } from '../context.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { Settings } from '../settings.ts';
-import { compareReports } from './compare.ts';
 import { lapsedWaiverFindings } from './lapsed-waivers.ts';
 import type { ConcludedTarget } from './target.ts';
 
@@ -12,13 +11,13 @@ export interface Conclusions extends Pick<Draft, 'command' | 'plan' | 'scenario'
   readonly targets: readonly ConcludedTarget[];
   /** The rules about running servers, when they were applied. */
   readonly liveRules?: readonly RuleInfo[];
-  /** The report of a release to compare with. */
-  readonly older?: Report;
+  /** Adds what changed since an older release. */
+  readonly compare?: (current: Report) => Promise<Report>;
 }
 
 /** The report of a whole run, with its verdict. */
 export async function concludeReport(
-  { targets, liveRules, older, ...rest }: Conclusions,
+  { targets, liveRules, compare, ...rest }: Conclusions,
   { skipped }: Resolved,
   { judging, targets: { shard } }: Pick<Settings, 'judging' | 'targets'>,
   { version }: Context,
@@ -40,7 +39,7 @@ export async function concludeReport(
     only,
     shard,
   });
-  const report = older ? await compareReports(older, current, judging.waivers) : current;
+  const report = compare ? await compare(current) : current;
   // Only now is it known which waivers nothing has used.
   const waived = [...report.waived, ...targets.flatMap((each) => each.allWaived)];
   const lapsed = lapsedWaiverFindings(waived, { rules, ranServers: liveRules !== undefined }, judging);

@@ -1,30 +1,16 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { LIMITS, type NotChecked, type Report, readBounded } from '@plugproof/core';
-import { withCodes } from '@plugproof/core/internal';
-import { isBundle, reportOf } from '@plugproof/evidence-signing';
+import { LIMITS, type Report, readBounded } from '@plugproof/core';
 import type { Context } from '../context.ts';
 
 type Where = Pick<Context, 'cwd'>;
 
-/** It brings ajv, which most runs never need. */
-const loadParser = () => import('@plugproof/report/internal');
+/** It brings ajv and node:crypto, which most runs never need. */
+const loadParser = () => import('./parse-saved.ts');
 
-/** Reads a JSON report, or the report in an evidence file. Reading evidence does not verify it, and the report says so. */
-export async function readReport(file: string, where: Where): Promise<Report> {
-  const { parseReport } = await loadParser();
-  let signed = false;
-  const report = parseReport(bytesOf(file, where), file, (json) => {
-    signed = isBundle(json);
-    return signed ? reportOf(json, file) : json;
-  });
-  const unverified: NotChecked = {
-    code: 'signature-unverified' as const,
-    what: `the signature of ${file}`,
-    reason: 'only plugproof verify checks it',
-  };
-  return withCodes(signed ? { ...report, notChecked: [...report.notChecked, unverified] } : report);
-}
+/** Reads a JSON report, or the report in an evidence file. */
+export const readReport = async (file: string, where: Where): Promise<Report> =>
+  (await loadParser()).parseSaved(bytesOf(file, where), file);
 
 /** The report, if an argument is a report or evidence file, and not a target such as server.json or an archive. */
 export async function readIfSaved(argument: string, where: Where): Promise<Report | undefined> {
