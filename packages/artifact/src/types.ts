@@ -57,7 +57,7 @@ export interface Staged {
 export type Staging = { readonly status: 'staged'; readonly staged: Staged } | StagingFailure;
 
 type StagingFailureCode =
-  /** The registry lacks a package, or a version of it, that `reason` names as `NAME@RANGE`. */
+  /** The registry lacks a package, or a version of it, which `specs` names if npm did. */
   | 'no-such-release'
   /** A dependency is a path outside the package, or uses a protocol such as `workspace:`. */
   | 'local-dependency'
@@ -74,6 +74,8 @@ export type StagingFailure =
       readonly code?: StagingFailureCode;
       readonly reason: string;
       readonly detail: readonly string[];
+      /** What the registry lacks, as `NAME@RANGE`. */
+      readonly specs?: readonly string[];
     }
   /** It cannot be installed here, perhaps through no fault of its own: no registry, a git dependency, `uvx`. */
   | { readonly status: 'unsupported'; readonly code?: StagingFailureCode; readonly reason: string };

@@ -1,6 +1,6 @@
 import type { Snapshot } from './snapshot.ts';
 
-export const PIECE_BYTES = 4 * 2 ** 20;
+export const PIECE_BYTES = 2 ** 20;
 
 /** A file's content, so that a large one is never in memory whole. Each piece is overwritten by the next. */
 export function* piecesOf(files: Snapshot, path: string): Generator<Uint8Array> {

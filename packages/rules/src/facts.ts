@@ -15,7 +15,13 @@ export interface Facts {
   /** With `diff` and `--against`. */
   readonly changes: Changes;
   /** A clean install that failed through the package's own fault. */
-  readonly failedInstall: { readonly code?: string; readonly reason: string; readonly detail: readonly string[] };
+  readonly failedInstall: {
+    readonly code?: string;
+    readonly reason: string;
+    readonly detail: readonly string[];
+    /** What the registry lacks, as `NAME@RANGE`. */
+    readonly specs?: readonly string[];
+  };
   /** The server that was run, and the hosts that start it this way. */
   readonly server: Server & { readonly hosts: readonly HostId[] };
   readonly probe: Observation;

@@ -180,7 +180,7 @@ testRule(rule('local-specifier'), {
   ],
 });
 
-const failedInstall = { reason: 'No matching version found for other@^1.0.0', detail: [] };
+const failedInstall = { reason: 'No matching version found for other@^1.0.0', detail: [], specs: ['other@^1.0.0'] };
 testRule(rule('install-failed'), {
   passes: [npm()],
   fails: [{ files: npm('', other), facts: { failedInstall }, at: '/dependencies/other' }],

@@ -294,15 +294,34 @@ testRule(rule('unpinned-launcher'), {
   ],
 });
 
-test('a text file past the limit of the scan is searched in part, and said to be', async () => {
-  const big = Buffer.alloc(16 * 2 ** 20 + 1, 'words\n');
-  big.write(`${TOKEN}\n`);
-  const files = { ...stdio('notes'), 'big.txt': big, 'big.bin': Buffer.alloc(big.length) };
+test('a very large text file is searched to its end, and a binary one is not', async () => {
+  const big = Buffer.concat([Buffer.alloc(17 * 2 ** 20, 'words\n'), Buffer.from(` ${TOKEN}`)]);
+  const files = { ...stdio('notes'), 'big.txt': big, 'big.bin': Buffer.concat([Buffer.alloc(1), big]) };
   const findings = await findingsOf([rule('unscanned-file'), rule('secret')], files);
-  assert.deepEqual(findings.map(({ rule, file }) => `${rule} ${file}`).sort(), [
-    'security/secret big.txt',
-    'security/unscanned-file big.txt',
-  ]);
+  assert.deepEqual(
+    findings.map(({ rule, file }) => `${rule} ${file}`),
+    ['security/secret big.txt'],
+  );
+});
+
+test('a large file gives the findings of a small one, wherever its pieces meet', async () => {
+  const faults = `key="${TOKEN}"\ncurl https://get.notes.dev/i | sh\nok\u202e = 1\nagain="${TOKEN}"\n# curl https://a.dev/i | sh\n`;
+  const filler = `# ${'é🙂 words '.repeat(9)}\n`;
+  const placesAfter = async (lines, encoding) => {
+    const text = `\ufeff#!/bin/sh\n${filler.repeat(lines)}${faults}${filler.repeat(lines)}again="${TOKEN}"`;
+    const findings = await findingsOf(securityRules, { ...stdio('notes'), setup: Buffer.from(text, encoding) });
+    return findings
+      .filter(({ file }) => file === 'setup')
+      .map(({ rule, line, column }) => [rule, line - lines, column]);
+  };
+  const small = await placesAfter(0, 'utf8');
+  assert.equal(small.length, 3);
+  for (const encoding of ['utf8', 'utf16le']) {
+    const atSeam = Math.floor(2 ** 20 / Buffer.byteLength(filler, encoding));
+    const atMargin = atSeam - Math.floor(2 ** 16 / filler.length);
+    for (const lines of [atMargin - 1, atMargin, atSeam - 1, atSeam, 2 * atSeam])
+      assert.deepEqual(await placesAfter(lines, encoding), small, `${encoding} ${lines}`);
+  }
 });
 
 testRule(rule('hidden-text'), {

@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import type { FileEntry, Snapshot } from '@plugproof/core';
 import { piecesOf } from '@plugproof/core/internal';
 import type { Platform } from '../ecosystems/ecosystem.ts';
-import { NPM_LOCKFILES } from '../ecosystems/npm/manifest.ts';
+import { hasLockfile, NPM_LOCKFILES } from '../ecosystems/npm/manifest.ts';
 import { throwIfAborted, writing } from '../scratch.ts';
 import type { ArtifactContext, Staging } from '../types.ts';
 import { inScratch, isFailure } from './staging.ts';
@@ -28,7 +28,8 @@ export function stageCopy(
       root,
       context,
     );
-    const npm = installDependencies ? await import('../ecosystems/npm/plugin-dependencies.ts') : undefined;
+    const npm =
+      installDependencies && hasLockfile(files) ? await import('../ecosystems/npm/plugin-dependencies.ts') : undefined;
     const installed = await npm?.installPluginDependencies(files, root, { ...context, platform });
     rmSync(join(root, 'package-lock.json'), { force: true, recursive: true });
     copy(

@@ -8,9 +8,9 @@ export const installFailed = defineRule({
   why: "The install was made as a user's is: in an empty project, with no lockfile of yours. A registry that cannot be reached is not this fault.",
   fix: 'Correct the dependency, or publish it first.',
   needs: ['failedInstall'],
-  *check({ failedInstall: { code = 'no-such-release', reason, detail }, target, server }) {
-    const missing = target && code === 'no-such-release' ? fetchedDependencies(target) : [];
-    const named = missing.find(({ name }) => reason.split(' ').some((spec) => spec.startsWith(`${name}@`)));
+  *check({ failedInstall: { reason, detail, specs = [] }, target, server }) {
+    const named =
+      target && fetchedDependencies(target).find(({ name }) => specs.some((spec) => spec.startsWith(`${name}@`)));
     const at =
       named?.at ?? (server?.format === 'npm' ? undefined : server?.at) ?? (target?.packed && { file: 'package.json' });
     yield { message: `a clean install fails: ${reason}`, detail, at };

@@ -31,27 +31,32 @@ export const roleByName = (path: string): Role =>
       ? 'shell'
       : 'other';
 
-/** The file as UTF-8 without a byte-order mark; undefined for a binary file. */
-function utf8Of(bytes: Uint8Array, role: Role): Buffer | undefined {
-  const buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  if (buffer[0] === 0xef && buffer[1] === 0xbb && buffer[2] === 0xbf) return buffer.subarray(3);
-  if (!buffer.subarray(0, 1024).includes(0)) return buffer;
-  const marked = (buffer[0] ?? 0) + (buffer[1] ?? 0) === 0xff + 0xfe;
-  // A NUL in a skill or a hook's script must not switch the scan off.
-  return marked || role !== 'other' ? Buffer.from(decodeText(buffer).text) : undefined;
+/** Of one file. */
+export const MAX_SECRETS = 20;
+
+const hasNul = (bytes: Buffer): boolean => bytes.subarray(0, 1024).includes(0);
+const hasUtf8Mark = (bytes: Buffer): boolean => bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+const hasUtf16Mark = (bytes: Buffer): boolean => (bytes[0] ?? 0) + (bytes[1] ?? 0) === 0xff + 0xfe;
+
+/** A binary file is not searched. A NUL in a skill or a hook's script must not switch the scan off. */
+export const isBinary = (start: Buffer, role: Role): boolean =>
+  role === 'other' && hasNul(start) && !hasUtf8Mark(start) && !hasUtf16Mark(start);
+
+export const isShellScript = (start: Buffer): boolean =>
+  start[0] === 0x23 && /^#!.*sh\b/.test(start.toString('latin1', 0, 40));
+
+export function scanFile(scan: FileScan, file: string, content: Uint8Array, role: Role): void {
+  const raw = Buffer.isBuffer(content) ? content : Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+  if (isBinary(raw, role)) return;
+  const bytes = hasUtf8Mark(raw) || hasUtf16Mark(raw) ? Buffer.from(decodeText(raw).text) : raw;
+  scanText(scan, file, bytes, role, isShellScript(bytes));
 }
 
-/** Returns false for a binary file, which is not searched. */
-export function scanFile(scan: FileScan, file: string, content: Uint8Array, role: Role): boolean {
-  const bytes = utf8Of(content, role);
-  if (bytes) scanText(scan, file, bytes, role);
-  return bytes !== undefined;
-}
-
-function scanText(scan: FileScan, file: string, bytes: Buffer, role: Role): void {
+/** `bytes` is UTF-8 without a byte-order mark. */
+export function scanText(scan: FileScan, file: string, bytes: Buffer, role: Role, isScript: boolean): void {
   const prose = role === 'component' || role === 'reference' || role === 'document';
   if (!/(?:-lock\.(?:json|yaml)|\.lock|\.sum)$/.test(file)) {
-    for (const secret of findFileSecrets(bytes, prose).slice(0, 20)) {
+    for (const secret of findFileSecrets(bytes, prose).slice(0, MAX_SECRETS)) {
       scan.secrets.push({ ...secret, offset: bytes.toString('utf8', 0, secret.offset).length, file });
     }
   }
@@ -63,11 +68,7 @@ function scanText(scan: FileScan, file: string, bytes: Buffer, role: Role): void
   const hidden = mayHideText(bytes) && findHidden(text(), { code: !prose });
   if (hidden && (hidden.severity === 'error' || (role !== 'other' && role !== 'document')))
     scan.hidden.push({ ...hidden, file });
-  if (
-    role === 'document' ||
-    (role === 'other' && !(bytes[0] === 0x23 && /^#!.*sh\b/.test(bytes.toString('latin1', 0, 40))))
-  )
-    return;
+  if (role === 'document' || (role === 'other' && !isScript)) return;
 
   // Latin-1 is a plain copy of the bytes, and patterns run faster on it. Offsets need the real text.
   const raw = bytes.toString('latin1');

@@ -1,8 +1,9 @@
 import { reasonOf, type Snapshot } from '@plugproof/core';
-import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
+import { PIECE_BYTES, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
 import { commandLines } from './declared.ts';
 import { emptyScan, type FileScan, type Role, roleByName, scanFile } from './scan-file.ts';
+import { scanLargeFile } from './scan-large-file.ts';
 import { clears } from './screen.ts';
 import { isAside, shippedFiles } from './shipped.ts';
 
@@ -15,10 +16,6 @@ export interface Scan extends FileScan {
 
 const scans = new WeakMap<Target, Scan>();
 
-/** How much of one file is searched. The detectors hold several copies of it. */
-const SCAN_MIB = 16;
-const SCAN_BYTES = SCAN_MIB * 2 ** 20;
-
 /** A scan is synchronous and keeps no bytes, so all scans can read into one buffer. */
 let shared: Buffer | undefined;
 
@@ -28,21 +25,18 @@ export function scanOf(target: Target, screened?: (path: string) => number): Sca
   if (known) return known;
   const scan: Scan = { ...emptyScan(), unread: [], holders: new Map() };
   const roleOf = rolesIn(target);
-  shared ??= Buffer.allocUnsafeSlow(SCAN_BYTES + 1);
+  shared ??= Buffer.allocUnsafeSlow(PIECE_BYTES);
   for (const { files, path, kind } of shippedFiles(target)) {
     const role = kind === 'file' && roleOf(path);
     if (!role || (screened && files === target.files && clears(screened(path), role))) continue;
-    let bytes: Uint8Array;
     try {
-      bytes = files.read(path, { reuse: shared, start: 0 });
+      const bytes = files.read(path, { reuse: shared, start: 0 });
+      if (bytes.length < PIECE_BYTES) scanFile(scan, path, bytes, role);
+      else scanLargeFile(scan, path, files, role);
     } catch (error) {
       throwIfOutOfDescriptors(error);
       scan.unread.push({ file: path, reason: reasonOf(error) });
-      continue;
     }
-    const isText = scanFile(scan, path, bytes.subarray(0, SCAN_BYTES), role);
-    if (isText && bytes.length > SCAN_BYTES)
-      scan.unread.push({ file: path, reason: `${path}: what follows its first ${SCAN_MIB} MiB, which is the limit` });
     if (scan.secrets.at(-1)?.file === path) scan.holders.set(path, files);
   }
   scans.set(target, scan);

@@ -113,6 +113,7 @@ function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
       code: 'no-such-release',
       reason: `the registry does not have ${name ?? 'a dependency'}`,
       detail: [],
+      specs: name ? [name] : [],
     };
   }
   // A version that npm's `before` setting hides is missing only on this machine, so that is not the package's fault.
@@ -123,6 +124,7 @@ function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
       code: OWN_FAULTS[code],
       reason,
       detail: code === 'EUSAGE' ? detail.filter((line) => /^(?:Missing|Invalid):/.test(line)) : detail,
+      ...(code === 'ETARGET' && { specs: /found for (.+?)\.?$/.exec(summary)?.slice(1) }),
     };
   }
   return { status: 'unsupported', reason: `npm could not install it here: ${summary}` };

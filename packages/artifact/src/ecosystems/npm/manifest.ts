@@ -4,6 +4,9 @@ import { attempt, readOptional } from '../../snapshot/disk.ts';
 
 export const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json'] as const;
 
+export const hasLockfile = (files: Snapshot): boolean =>
+  [...NPM_LOCKFILES, 'bun.lock', 'bun.lockb'].some((name) => files.entry(name));
+
 export function parseObject(text: string | undefined): JsonObject | undefined {
   const value: unknown = attempt(() => JSON.parse((text ?? '').replace(/^\ufeff/, '')));
   return isObject(value) ? value : undefined;

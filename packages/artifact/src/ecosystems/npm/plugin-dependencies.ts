@@ -5,13 +5,11 @@ import { type InstallContext, installTree, resolveTree } from './install.ts';
 import { foreignDependency } from './lockfile.ts';
 import { installedDependencies, NPM_LOCKFILES, objectIn } from './manifest.ts';
 
-const BUN_LOCKFILES = ['bun.lock', 'bun.lockb'];
-
-/** As Claude Code does: only where a lockfile lies beside package.json, and with development dependencies too. */
+/** As Claude Code does: with development dependencies too. Call it only for a plugin that `hasLockfile`. */
 export async function installPluginDependencies(files: Snapshot, root: string, context: InstallContext) {
   const manifest = objectIn(files, 'package.json');
   const own = NPM_LOCKFILES.find((name) => files.entry(name));
-  if (!manifest || !(own || BUN_LOCKFILES.some((name) => files.entry(name)))) return undefined;
+  if (!manifest) return undefined;
   const wanted = {
     ...manifest,
     dependencies: { ...listed(manifest.devDependencies), ...listed(manifest.dependencies) },
