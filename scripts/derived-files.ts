@@ -79,19 +79,24 @@ async function commandsPage(): Promise<string> {
 
 ${NOTICE}
 
-Results go to stdout and progress to stderr. Colour and live progress appear on a terminal only; \`NO_COLOR\` turns colour off.
+To see a command's options in the terminal, add \`--help\`, as in \`plugproof gate --help\`. This page has the same text for every command.
 [Targets](targets.md) says what a \`TARGET\` can be.
 
-| Exit | Verdict | Meaning |
-|---|---|---|
-| 0 | \`pass\` | Ready |
-| 1 | \`fail\` | The target failed, evidence did not verify, or a report was not written |
-| 2 | | Bad arguments, configuration or request, or no package found |
-| 3 | \`refused\` | Policy denied, approval is missing or stale, or an import was refused |
-| 4 | \`incomplete\` | Something that was asked for could not be checked, or \`run\` has gaps |
-| 70, 130 | | A bug in plugproof; interrupted |
+Results go to stdout and progress to stderr. Colour and live progress appear on a terminal only; \`NO_COLOR\` turns colour off.
 
-Where several apply: 2, then 1, 3, 4. The output format never changes the code.
+## Exit codes
+
+| Exit | [Verdict](reports.md#the-verdict) | Meaning |
+|---|---|---|
+| 0 | \`pass\` | Success. \`plan\` exits 0 also when its plan needs approval |
+| 1 | \`fail\` | The target or an expectation failed, evidence or a log did not verify, \`sync\` found drift, or a file could not be written |
+| 2 | | Bad input: arguments, configuration, request, a broken file to \`sync\`, a damaged archive, or no package found |
+| 3 | \`refused\` | Policy denied a server, approval is missing or stale, a tool is not allowed, a tree may not be signed, or an import was refused |
+| 4 | \`incomplete\` | Something that was asked for could not be done: a check, a fetch, a step of \`run\`. Or an audit log ends early |
+| 70 | | A bug in plugproof |
+| 130 | | Interrupted |
+
+Where several apply, the first of 2, 1, 3 and 4 is used. The output format never changes the code.
 
 ${sections.join('\n')}`;
 }

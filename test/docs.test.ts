@@ -16,14 +16,31 @@ test('the rule and command pages, the schema and the list of exports match the s
     assert.equal(read(name), text, `${name} is stale: npm run generate`);
 });
 
-test('every link between pages leads somewhere, and the README lists every page', () => {
+const withoutBlocks = (page) => read(page).replace(/^```[\s\S]*?^```/gm, '');
+
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page) =>
+  [...withoutBlocks(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+function leadsSomewhere(page, link) {
+  const [file, anchor] = link.split('#');
+  const target = file ? join(dirname(page), file) : page;
+  return existsSync(join(REPOSITORY, target)) && (!anchor || anchorsOf(target).includes(anchor));
+}
+
+test('every link leads to a file and a heading that exist, and the README lists every page', () => {
   const broken = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md', ...pages].flatMap((page) =>
     [
-      ...read(page)
-        .replace(/```[\s\S]*?```|`[^`\n]*`/g, '')
-        .matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g),
+      ...withoutBlocks(page)
+        .replace(/`[^`\n]*`/g, '')
+        .matchAll(/\]\((?![a-z]+:)([^)]+)/g),
     ]
-      .filter(([, link]) => !existsSync(join(REPOSITORY, dirname(page), link)))
+      .filter(([, link]) => !leadsSomewhere(page, link))
       .map(([, link]) => `${page}: ${link}`),
   );
   assert.deepEqual(broken, []);
@@ -53,4 +70,14 @@ test('the page of limits states each one', () => {
       : value.toLocaleString('en');
     assert.match(read('docs/limits.md'), new RegExp(`\\| ${stated} \\| \`${name}\` \\|`));
   }
+});
+
+test('the page of reports explains each code of what was not checked', () => {
+  const [union] = /type NotCheckedCode =[\s\S]*?';/.exec(read('packages/core/src/finding.ts'));
+  const [table] = /^## Not checked[\s\S]*?^## /m.exec(read('docs/reports.md'));
+  const codes = [...union.matchAll(/\| '([a-z-]+)'/g)].map(([, code]) => code);
+  const explained = [...table.matchAll(/^\| (.+?) \|/gm)].flatMap(
+    ([, cell]) => cell.match(/(?<=`)[a-z-]+(?=`)/g) ?? [],
+  );
+  assert.deepEqual(explained.filter((code) => code !== 'code').sort(), codes.sort());
 });

@@ -1,26 +1,28 @@
+// Runs each `console` block of the README and the manual, and holds the CLI to the output that is shown.
 import assert from 'node:assert/strict';
 import { exec } from 'node:child_process';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
-import { folder, needs, REPOSITORY } from '@plugproof/testkit';
+import { CLI, folder, needs, REPOSITORY } from '@plugproof/testkit';
 import { needsLinux } from '@plugproof/testkit/packages';
 import { startRegistry } from '@plugproof/testkit/registry';
 import { buildSync } from 'esbuild';
 
-const README = readFileSync(join(REPOSITORY, 'README.md'), 'utf8');
+const read = (page) => readFileSync(join(REPOSITORY, page), 'utf8');
 
-/** Each command of the README, with the output that it shows. */
-const steps = [...README.matchAll(/```(sh|console)\n([\s\S]*?)```/g)].flatMap(([, kind, block]) =>
-  kind === 'sh'
-    ? block
-        .trim()
-        .split('\n')
-        .map((command) => ({ command, shown: [] }))
-    : block
-        .split(/^\$ /m)
-        .slice(1)
-        .map((part) => ({ command: part.split('\n')[0], shown: part.split('\n').slice(1) })),
+/** Each command of a page, with the output that it shows. */
+const stepsOf = (text) =>
+  [...text.matchAll(/^```console\n([\s\S]*?)^```/gm)]
+    .flatMap(([, block]) => block.split(/^\$ /m).slice(1))
+    .map((step) => step.split('\n'))
+    .map(([command, ...shown]) => ({ command, shown: shown.join('\n') }));
+
+/** A page gives a file as a paragraph that holds only its name, followed by a code block. */
+const filesOf = (text) => [...text.matchAll(/^`([\w.-]+)`:\n\n```\w+\n([\s\S]*?)^```/gm)];
+
+const PAGES = ['README.md', ...readdirSync(join(REPOSITORY, 'docs')).map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith('.md') && page !== 'docs/rules.md' && stepsOf(read(page)).length > 0,
 );
 
 /** The real server-memory with its own dependencies in place, so that a loopback registry can serve it. */
@@ -54,33 +56,56 @@ function serverMemory() {
   ];
 }
 
-test('the commands of the README work, and print what it shows', {
+const shell = (command, options) =>
+  new Promise((resolve) => {
+    exec(`{ ${command}; } 2>&1`, options, (error, output) => resolve({ code: error?.code ?? 0, output }));
+  });
+
+function exitCodeOf(shown) {
+  if (/^plugproof: /m.test(shown)) return 2;
+  return /^FAIL|would change/m.test(shown) ? 1 : 0;
+}
+
+/** The lines must come in this order. An ellipsis stands for what the page leaves out. */
+function assertShows(output, shown, command) {
+  let position = 0;
+  for (const piece of shown.split(/\s*…\s*|\n+/)) {
+    position = output.indexOf(piece, position);
+    assert.ok(position >= 0, `${command}\ndoes not print\n${piece}\nin\n${output}`);
+    position += piece.length;
+  }
+}
+
+test('the commands of the manual work, and print what it shows', {
   ...needs('bwrap', 'strace'),
   ...needsLinux,
 }, async (t) => {
   const registry = await startRegistry({ packages: serverMemory() });
   t.after(() => registry.close());
-  const [cwd, prefix] = [folder(), folder()];
-  cpSync(join(REPOSITORY, 'examples'), join(cwd, 'examples'), { recursive: true });
-  const env = {
-    ...registry.env,
-    npm_config_prefix: prefix,
-    PATH: [join(prefix, 'bin'), registry.env.PATH].join(delimiter),
-  };
-  assert.match(README, /`npm start -- gate examples\/notes`/);
-  for (const { command, shown } of [...steps, { command: 'npm start -- gate examples/notes', shown: ['PASS…'] }]) {
-    const { code, stdout, stderr } = await new Promise((resolve) => {
-      exec(command, { cwd: command.startsWith('npm') ? REPOSITORY : cwd, env }, (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, stdout, stderr }),
-      );
+  const built = folder();
+  symlinkSync(CLI, join(built, 'plugproof'));
+
+  for (const page of PAGES) {
+    await t.test(page, async () => {
+      const [cwd, prefix] = [folder(), folder()];
+      cpSync(join(REPOSITORY, 'examples'), join(cwd, 'examples'), { recursive: true });
+      for (const [, name, content] of filesOf(read(page))) writeFileSync(join(cwd, name), content);
+      // `doctor` must not reach this machine's container engines.
+      const noEngine = `unix://${join(prefix, 'none.sock')}`;
+      const env = {
+        ...registry.env,
+        npm_config_prefix: prefix,
+        XDG_STATE_HOME: prefix,
+        DOCKER_HOST: noEngine,
+        CONTAINER_HOST: noEngine,
+        // The README installs the command itself.
+        PATH: [page === 'README.md' ? join(prefix, 'bin') : built, registry.env.PATH].join(delimiter),
+      };
+      for (const { command, shown } of stepsOf(read(page))) {
+        const { code, output } = await shell(command, { cwd: command.startsWith('npm') ? REPOSITORY : cwd, env });
+        assert.equal(code, exitCodeOf(shown), `${command}\n${output}`);
+        assertShows(output, shown, command);
+      }
     });
-    assert.equal(code, shown.some((line) => line.startsWith('FAIL')) ? 1 : 0, `${command}\n${stdout}${stderr}`);
-    // An ellipsis stands for what the README leaves out.
-    const pattern = shown
-      .join('\n')
-      .split(/\s*…\s*|\n+/)
-      .map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
-    assert.match(stdout, new RegExp(pattern.join('[\\s\\S]*?')), command);
   }
-  assert.ok(existsSync(join(cwd, 'report.html')));
 });
