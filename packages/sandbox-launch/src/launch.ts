@@ -42,19 +42,14 @@ export async function launchOn(name: BackendName, request: LaunchRequest): Promi
   const { signal } = request.options;
   throwIfAborted(signal);
   checkSupport(name, request);
-  const attempt: LaunchAttempt = {
-    ...request,
-    cleanup: new Cleanup(),
-    recorder: new Recorder(),
-    limitLog: new LimitLog(),
-  };
-  attempt.cleanup.add(() => attempt.recorder.close());
+  const cleanup = new Cleanup();
+  const attempt: LaunchAttempt = { ...request, cleanup, recorder: new Recorder(cleanup), limitLog: new LimitLog() };
   try {
     const boundary = await BACKENDS[name](attempt);
     throwIfAborted(signal);
     return supervise(boundary, attempt);
   } catch (error) {
-    await attempt.cleanup.run();
+    await cleanup.run();
     throwIfAborted(signal);
     const refusedBySystem = error instanceof Error && 'syscall' in error;
     throw refusedBySystem ? new SandboxError('unavailable', messageOf(error), { cause: error }) : error;

@@ -1,4 +1,4 @@
-import type { ChildProcess } from 'node:child_process';
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { SandboxError } from './errors.ts';
 import { Excerpt } from './excerpt.ts';
@@ -59,7 +59,7 @@ export class StartBarrier {
   readonly #signal: AbortSignal | undefined;
 
   constructor(child: ChildProcess, signal: AbortSignal | undefined) {
-    const { stderr } = child;
+    const { stdin, stdout, stderr } = child as ChildProcessWithoutNullStreams;
     this.exited = new Promise((resolve) => {
       child.on('exit', (code, name) => resolve({ code, signal: name }));
       child.on('error', (error) => {
@@ -67,13 +67,10 @@ export class StartBarrier {
         resolve({ code: 127, signal: null });
       });
     });
-    if (!child.stdin || !child.stdout || !stderr) throw new SandboxError('unavailable', 'too many open files');
     this.child = child;
-    this.stdin = child.stdin;
-    this.stdout = child.stdout;
+    this.stdin = stdin;
+    this.stdout = stdout;
     this.#signal = signal;
-    // A process may end with input unread. That is reported through `exited`, not as a stream error.
-    for (const stream of [this.stdin, this.stdout, stderr]) stream.on('error', () => {});
     stderr.on('data', (chunk: Buffer) => this.stderr.add(chunk));
     this.stderrClosed = new Promise((resolve) => stderr.on('close', resolve));
   }

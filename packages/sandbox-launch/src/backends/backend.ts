@@ -1,9 +1,6 @@
-import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import type { Cleanup } from '../cleanup.ts';
 import type { LimitLog } from '../limit-log.ts';
-import { inheritedFds } from '../linux/proc.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { LaunchRequest } from '../request.ts';
 import type { StartBarrier } from '../start-barrier.ts';
@@ -57,29 +54,3 @@ export function limitsWith(limits: Limits, held: Partial<Record<keyof Limits, En
 /** A program may listen on either loopback address. */
 export const onEitherLoopback = (connect: (address: string) => Promise<Duplex>): Promise<Duplex> =>
   connect('127.0.0.1').catch((error) => connect('::1').catch(() => Promise.reject(error)));
-
-/** Starts a process in its own session, with pipes on its first descriptors and none of our other files. */
-export function spawnDetached(
-  argv: readonly string[],
-  options: SpawnOptions,
-  cleanup: Cleanup,
-  pipes = 3,
-): ChildProcess {
-  const [file = '', ...args] = argv;
-  const inherited = inheritedFds().filter((fd) => fd >= pipes);
-  const blank = inherited.length > 0 ? openSync('/dev/null', 'r') : undefined;
-  const stdio = Array.from({ length: Math.max(pipes - 1, ...inherited) + 1 }, (_, fd) => {
-    if (fd < pipes) return 'pipe';
-    return inherited.includes(fd) ? blank : 'ignore';
-  });
-  try {
-    const child = spawn(file, args, { detached: process.platform !== 'win32', windowsHide: true, stdio, ...options });
-    cleanup.add(() => {
-      for (const stream of child.stdio ?? []) stream?.destroy();
-      child.unref();
-    });
-    return child;
-  } finally {
-    if (blank !== undefined) closeSync(blank);
-  }
-}

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { isRunning, numberedEntries, readProc, sendSignal, type TrackedProcess, track } from '../linux/proc.ts';
+import { isRunning } from '../children.ts';
+import { numberedEntries, readProc, sendSignal, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import type { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
@@ -28,7 +29,7 @@ export function processGroupControl(
   const onWindows = process.platform === 'win32';
   const kill = () => {
     if (!onWindows) return sendSignal(pid && -pid, 'SIGKILL');
-    if (barrier.child.exitCode !== null) return;
+    if (!isRunning(barrier.child)) return;
     execFile(`${process.env.SystemRoot}\\System32\\taskkill.exe`, ['/T', '/F', '/PID', String(pid)], () => {});
   };
   if (pid) temp.ifKilled(`kill -9 -${pid}`);

@@ -1,3 +1,4 @@
+import { startWithPipes } from '../children.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
@@ -6,7 +7,7 @@ import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scrat
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
 import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
-import { type Backend, baseEnv, limitsWith, spawnDetached } from './backend.ts';
+import { type Backend, baseEnv, limitsWith } from './backend.ts';
 import { processGroupControl } from './process-group.ts';
 import { seatbeltArguments } from './seatbelt-profile.ts';
 import { selfTest } from './seatbelt-self-test.ts';
@@ -37,7 +38,7 @@ export const seatbelt: Backend = async (attempt) => {
     links: wanted.flatMap(linksOnTheWay).map(([link]) => link),
     listens: options.inbound === true,
   });
-  const child = spawnDetached(
+  const child = startWithPipes(
     [tool, ...args, '/bin/sh', '-c', BARRIER_SCRIPT],
     { env: { PATH: SYSTEM_PATH }, cwd: scratch.work },
     cleanup,

@@ -1,4 +1,5 @@
 import { delimiter, dirname } from 'node:path';
+import { startWithPipes } from '../children.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, scratchFolders } from '../machine/scratch.ts';
@@ -7,7 +8,7 @@ import { commandFor } from '../request.ts';
 import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
 import { detectSurroundings, matchRuntime } from '../surroundings.ts';
 import type { Receipt } from '../types.ts';
-import { type Backend, type Boundary, baseEnv, type LaunchAttempt, limitsWith, spawnDetached } from './backend.ts';
+import { type Backend, type Boundary, baseEnv, type LaunchAttempt, limitsWith } from './backend.ts';
 import { processGroupControl } from './process-group.ts';
 
 /** No boundary of ours. The environment is clean and the home is a scratch folder all the same. */
@@ -28,7 +29,7 @@ async function unconfined(
     const PATH = [dirname(program.file), ...machine.path].join(delimiter);
     const folders = { USERPROFILE: scratch.home, APPDATA: scratch.home, TEMP: scratch.tmp, TMP: scratch.tmp };
     const env = { PATH, ...baseEnv(scratch), ...folders, ...command.env };
-    const child = spawnDetached([program.file, ...command.args], { env, cwd: command.cwd }, cleanup);
+    const child = startWithPipes([program.file, ...command.args], { env, cwd: command.cwd }, cleanup);
     return {
       ...processGroupControl(new StartBarrier(child, options.signal), scratch, temp, attempt),
       receipt,
@@ -36,7 +37,7 @@ async function unconfined(
     };
   }
 
-  const child = spawnDetached(['/bin/sh', '-c', BARRIER_SCRIPT], { env: { PATH: SYSTEM_PATH }, cwd: '/' }, cleanup);
+  const child = startWithPipes(['/bin/sh', '-c', BARRIER_SCRIPT], { env: { PATH: SYSTEM_PATH }, cwd: '/' }, cleanup);
   const barrier = new StartBarrier(child, options.signal);
   const control = processGroupControl(barrier, scratch, temp, attempt);
   await barrier.ask(':');

@@ -1,7 +1,8 @@
-import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { basename } from 'node:path';
 import { Duplex } from 'node:stream';
 import type { LaunchAttempt } from '../backends/backend.ts';
+import { startChild } from '../children.ts';
 import { SandboxError } from '../errors.ts';
 import type { ContainerEngine } from './engine.ts';
 
@@ -20,31 +21,28 @@ const attempt = (host, otherwise) => {
 attempt('127.0.0.1', () => attempt('::1', () => process.exit(${REFUSED})));`;
 
 /** A container without a network has no port to publish, so a connection goes through `exec`. It is named after `folder`. */
-export function bridgeTo(
+export async function bridgeTo(
   port: number,
   engine: ContainerEngine,
   folder: string,
   { machine, cleanup }: LaunchAttempt,
 ): Promise<Duplex> {
-  const args = ['exec', '--interactive', basename(folder), 'node', '-e', SCRIPT, String(port)];
-  const child = spawn(engine.program, args, {
-    env: machine.env,
-    cwd: folder,
-    stdio: ['pipe', 'pipe', 'ignore'],
-    windowsHide: true,
-  });
+  const argv = [engine.program, 'exec', '--interactive', basename(folder), 'node', '-e', SCRIPT, String(port)];
+  // It stays in our session, so that Ctrl-C ends it too.
+  const child = startChild(argv, { env: machine.env, cwd: folder, detached: false }, cleanup);
+  const { stdin, stdout, stderr } = child as ChildProcessWithoutNullStreams;
+  stderr.resume();
   cleanup.add(() => child.kill('SIGKILL'));
   return new Promise((resolve, reject) => {
-    child.stdin.on('error', () => {});
     child.on('error', reject).on('close', (code) => {
       if (code === 126 || code === 127) reject(new SandboxError('unsupported', 'connect needs node in the image'));
       else reject(Object.assign(new Error(`connect 127.0.0.1:${port}: ECONNREFUSED`), { code: 'ECONNREFUSED' }));
     });
-    child.stdout.once('data', (chunk: Buffer) => {
+    stdout.once('data', (chunk: Buffer) => {
       // Docker prints its own errors on stdout.
       if (chunk.toString('latin1', 0, 1) !== '+') return;
-      child.stdout.pause().unshift(chunk.subarray(1));
-      resolve(Duplex.from({ readable: child.stdout, writable: child.stdin }));
+      stdout.pause().unshift(chunk.subarray(1));
+      resolve(Duplex.from({ readable: stdout, writable: stdin }));
     });
   });
 }

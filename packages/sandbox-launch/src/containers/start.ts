@@ -1,4 +1,5 @@
-import { type LaunchAttempt, spawnDetached } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
+import { startWithPipes } from '../children.ts';
 import { SandboxError } from '../errors.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { quoteAll } from '../shell.ts';
@@ -39,7 +40,7 @@ export async function startContainer(
 
   const start = async (workarounds: Workarounds, pull: boolean): Promise<StartBarrier> => {
     // Podman's monitor leaves a file in its working folder when memory runs out.
-    const child = spawnDetached(
+    const child = startWithPipes(
       [engine.program, ...runArguments(spec, workarounds)],
       { env: machine.env, cwd: temp.path },
       cleanup,

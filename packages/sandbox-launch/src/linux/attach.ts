@@ -1,8 +1,8 @@
-import { type SpawnOptions, spawn } from 'node:child_process';
+import type { SpawnOptions } from 'node:child_process';
 import type { Readable } from 'node:stream';
+import { killGroup, startChild } from '../children.ts';
 import type { Cleanup } from '../cleanup.ts';
 import type { Trace } from '../observe/trace.ts';
-import { killGroup } from './proc.ts';
 
 /**
  * Starts strace on the process that the builder names on `info`, and calls `ready` once it has attached or failed to.
@@ -16,13 +16,9 @@ export function attachTracer(info: Readable, trace: Trace, options: SpawnOptions
     if (!pid) return;
     info.off('data', hear);
     try {
-      const [strace = '', ...args] = trace.attachTo(pid);
-      const tracer = spawn(strace, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
-      cleanup.add(() => {
-        // The whole group: strace forks helpers as it starts, and one that outlives it stays stopped for good.
-        killGroup(tracer);
-        tracer.stdout?.destroy();
-      });
+      const tracer = startChild(trace.attachTo(pid), { ...options, stdio: ['ignore', 'pipe', 'ignore'] }, cleanup);
+      // The whole group: strace forks helpers as it starts, and one that outlives it stays stopped for good.
+      cleanup.add(() => killGroup(tracer));
       tracer.on('error', ready).on('exit', ready).stdout?.on('error', ready).on('data', ready);
     } catch {
       ready();

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
-import { type LaunchAttempt, spawnDetached } from '../backends/backend.ts';
+import type { LaunchAttempt } from '../backends/backend.ts';
+import { killGroup, startWithPipes } from '../children.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
@@ -8,13 +9,12 @@ import { Trace } from '../observe/trace.ts';
 import { TRACED_CALLS } from '../observe/traced-calls.ts';
 import { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
-import { within } from '../wait.ts';
 import { attachTracer } from './attach.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { UserIdentity } from './identity.ts';
 import type { SandboxLayout } from './layout.ts';
 import { limitCommands, onOneCpu } from './limits.ts';
-import { killGroup, readProc } from './proc.ts';
+import { readProc } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { seccompFilter } from './seccomp.ts';
 import { findPids, type Pids } from './verify.ts';
@@ -80,20 +80,15 @@ export async function buildSandbox(
     const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
     const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.pidArguments : []), ...args];
     const pipes = (attached ? INFO_FD : builder.startText ? START_FD : FILTER_FD) + 1;
-    const child = spawnDetached(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
+    const child = startWithPipes(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
     const barrier = new StartBarrier(child, options.signal);
-    for (const pipe of child.stdio.slice(FILTER_FD)) pipe?.on('error', () => {});
     const send = (fd: number, data: string | Buffer | undefined) => {
       const pipe = child.stdio[fd] as Writable;
       if (pipe.writable) pipe.end(data);
     };
     const launcher = child.pid ?? 0;
-    const end = () => {
-      killGroup(child);
-      return within(5000, barrier.exited);
-    };
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`, barrier.exited);
-    cleanup.add(end);
+    cleanup.add(() => killGroup(child));
     // The janitor has to know of the builder before it forks, or a child could wait forever if we were killed.
     if (builder.startText) send(START_FD, builder.startText);
 
@@ -107,7 +102,7 @@ export async function buildSandbox(
       temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };
     } catch (error) {
-      await end();
+      await killGroup(child);
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       // strace may be too old or forbidden. The sandbox does not depend on it.
       if (trace && !error.message.includes('overlay')) return start(attached ? 'around' : 'none');

@@ -1,4 +1,3 @@
-import type { ChildProcess } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { orUndefined } from '../errors.ts';
 
@@ -50,14 +49,6 @@ export function childrenOf(pid: number): number[] {
 /** A negative pid means a process group. */
 export function sendSignal(pid: number | undefined, signal: NodeJS.Signals): void {
   if (pid) orUndefined(() => process.kill(pid, signal));
-}
-
-/** Once a child has ended, its number may be another process's. */
-export const isRunning = ({ exitCode, signalCode }: ChildProcess): boolean => exitCode === null && signalCode === null;
-
-/** For a child that was started in a session of its own. */
-export function killGroup(child: ChildProcess): void {
-  if (child.pid && isRunning(child)) sendSignal(-child.pid, 'SIGKILL');
 }
 
 export interface MountEntry {

@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
 import type { LaunchAttempt } from '../backends/backend.ts';
+import { killGroup, startChild } from '../children.ts';
 import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
-import { within } from '../wait.ts';
 import type { UserIdentity } from './identity.ts';
 
 /** Makes sockets and hands them over. It never reads from one, so nothing that the sandbox sends reaches it. */
@@ -25,7 +25,6 @@ process.on('message', ({ id, listen, host, port }) => {
 /** A socket belongs to the network that it was made in. A helper joins the sandbox's network, and only that. */
 export class SocketMaker {
   readonly #helper;
-  readonly #gone: Promise<unknown>;
   readonly #waiting = new Map<number, (code: string | undefined, handle?: unknown) => void>();
   #nextId = 0;
 
@@ -34,17 +33,14 @@ export class SocketMaker {
     const nsenter = machine.tool('nsenter', SYSTEM_PATH.split(':'));
     if (!nsenter) throw new SandboxError('unavailable', 'nsenter is not installed', { remedy: 'Install util-linux.' });
     const user = identity.privileged ? [] : ['--user', '--preserve-credentials'];
-    this.#helper = spawn(nsenter, ['--target', String(owner), ...user, '--net', process.execPath, '-e', SCRIPT], {
-      env: { PATH: SYSTEM_PATH },
-      cwd: '/',
-      detached: true,
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      ...(identity.drops && !identity.privileged && { uid: SANDBOX_ID, gid: SANDBOX_ID }),
-    });
+    const argv = [nsenter, '--target', String(owner), ...user, '--net', process.execPath, '-e', SCRIPT];
+    const ids = identity.drops && !identity.privileged && { uid: SANDBOX_ID, gid: SANDBOX_ID };
+    const stdio: StdioOptions = ['ignore', 'ignore', 'ignore', 'ipc'];
+    this.#helper = startChild(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/', stdio, ...ids }, cleanup);
     this.#helper.on('message', ({ id, code }: { id: number; code?: string }, handle) =>
       this.#waiting.get(id)?.(code, handle),
     );
-    this.#gone = new Promise((resolve) => this.#helper.on('exit', resolve).on('error', resolve)).then(() => {
+    new Promise((resolve) => this.#helper.on('exit', resolve).on('error', resolve)).then(() => {
       for (const answer of this.#waiting.values()) answer("the sandbox's network could not be entered");
     });
     cleanup.add(() => this.close());
@@ -58,9 +54,8 @@ export class SocketMaker {
     return this.#make({ listen: false, host, port });
   }
 
-  async close(): Promise<void> {
-    this.#helper.kill('SIGKILL');
-    await within(5000, this.#gone);
+  close(): Promise<void> {
+    return killGroup(this.#helper);
   }
 
   #make<T>(order: { listen: boolean; host: string; port: number }): Promise<T> {

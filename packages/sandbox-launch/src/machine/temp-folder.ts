@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { killGroup, startChild } from '../children.ts';
 import type { Cleanup } from '../cleanup.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { messageOf, orUndefined } from '../errors.ts';
 import { quote } from '../shell.ts';
-import { within } from '../wait.ts';
 
 export const TEMP_PREFIX = 'plugproof-sandbox-';
 
@@ -40,15 +39,9 @@ export class TempFolder {
     const folder = quote(this.path);
     const removal = `PATH=${SYSTEM_PATH}; rm -rf ${folder} || { sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}; }`;
     if (process.platform !== 'win32') {
-      const janitor = spawn('/bin/sh', ['-c', JANITOR, 'sh', removal], {
-        env,
-        cwd: '/',
-        detached: true,
-        stdio: ['pipe', 'ignore', 'ignore'],
-      });
-      const gone = new Promise((resolve) => janitor.on('exit', resolve).on('error', resolve));
-      janitor.stdin?.on('error', () => {});
-      cleanup.add(() => janitor.kill('SIGKILL') && within(5000, gone));
+      const argv = ['/bin/sh', '-c', JANITOR, 'sh', removal];
+      const janitor = startChild(argv, { env, cwd: '/', stdio: ['pipe', 'ignore', 'ignore'] }, cleanup);
+      cleanup.add(() => killGroup(janitor));
       this.#janitor = janitor;
     }
     mkdirSync(this.path, 0o700);

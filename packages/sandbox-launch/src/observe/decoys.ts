@@ -11,11 +11,12 @@ import {
   writeSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Cleanup } from '../cleanup.ts';
 import { orUndefined } from '../errors.ts';
 import { quote } from '../shell.ts';
 import { CREDENTIALS, START_UP_FILES } from './decoy-files.ts';
 
-const NAMES = () => [...Object.keys(CREDENTIALS), ...START_UP_FILES];
+const NAMES = [...Object.keys(CREDENTIALS), ...START_UP_FILES];
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 /** The decoys' access time. It is mid-second, so that rounding never moves it into another second. */
 const LONG_AGO_S = 1_600_012_345.5;
@@ -24,12 +25,12 @@ const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Mat
 
 /** Parents first. */
 const decoyFolders = (home: string): string[] =>
-  [...new Set(NAMES().flatMap((name) => [dirname(dirname(name)), dirname(name)]))]
+  [...new Set(NAMES.flatMap((name) => [dirname(dirname(name)), dirname(name)]))]
     .filter((folder) => folder !== '.')
     .map((folder) => join(home, folder));
 
 export const emptyDecoysCommand = (home: string): string =>
-  [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES().map((name) => `: >${name}`)].join(' && ');
+  [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES.map((name) => `: >${name}`)].join(' && ');
 
 interface Decoy {
   readonly path: string;
@@ -53,15 +54,14 @@ export class Decoys {
   readonly #opened = new Set<string>();
   #timeForged = false;
 
-  constructor(home: string, owner: number | undefined) {
+  constructor(home: string, owner: number | undefined, cleanup: Cleanup) {
     for (const folder of decoyFolders(home)) mkdirSync(folder, { recursive: true });
     for (const [name, template] of Object.entries(CREDENTIALS)) {
       const marker = newMarker();
       const fd = openSync(join(home, name), 'w+');
-      writeSync(
-        fd,
-        template((length) => marker.padEnd(length, marker)),
-      );
+      cleanup.add(() => closeSync(fd));
+      const text = template((length) => marker.padEnd(length, marker));
+      writeSync(fd, text);
       fchmodSync(fd, 0o600);
       futimesSync(fd, LONG_AGO_S, LONG_AGO_S + 1);
       this.markers.set(`~/${name}`, marker);
@@ -77,7 +77,7 @@ export class Decoys {
   }
 
   isPlanted(path: string): boolean {
-    return NAMES().includes(path.slice(2));
+    return NAMES.includes(path.slice(2));
   }
 
   /** A write can hide that an access time was put back. So once the process has set that very time, writes count as reads. */
@@ -111,9 +111,5 @@ export class Decoys {
       ({ ctimeMs: file.changed, mtimeMs: file.modified } = fstatSync(file.fd));
     }
     return read;
-  }
-
-  close(): void {
-    for (const { fd } of this.#files.splice(0)) closeSync(fd);
   }
 }

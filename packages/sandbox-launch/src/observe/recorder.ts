@@ -1,3 +1,4 @@
+import type { Cleanup } from '../cleanup.ts';
 import { isInside } from '../machine/paths.ts';
 import type { Behaviour, Coverage } from '../types.ts';
 import { pipesRead } from '../wait.ts';
@@ -37,6 +38,11 @@ export class Recorder {
   readonly #programs = new ProgramLog();
   readonly #credentials = new EventList<Entry<'credentials'>>();
   readonly #leaks = new EventList<Entry<'leaks'>>();
+  readonly #cleanup: Cleanup;
+
+  constructor(cleanup: Cleanup) {
+    this.#cleanup = cleanup;
+  }
 
   get phase(): string {
     return this.#phase;
@@ -44,7 +50,7 @@ export class Recorder {
 
   /** Plants the decoys in the first folder, which is the home. Call it before the command starts. */
   watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], mounts: readonly string[] = [], owner?: number) {
-    const decoys = new Decoys(folders[0].outside, owner);
+    const decoys = new Decoys(folders[0].outside, owner, this.#cleanup);
     this.home = folders[0].inside;
     this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: new LeakFinder(decoys.markers) };
     this.channels.writes = 'partial';
@@ -119,7 +125,7 @@ export class Recorder {
 
   async finish(): Promise<Behaviour> {
     await this.#catchUp();
-    this.close();
+    this.#finished = true;
     const writes = this.#writes.all();
     // A program that finds a folder missing, makes it and tries again was not refused.
     const written = new Set(writes.filter(({ outcome }) => outcome === 'written').map(({ path }) => path));
@@ -136,11 +142,6 @@ export class Recorder {
       leaks: this.#leaks.all(),
       truncated: lists.some((list) => list?.truncated),
     };
-  }
-
-  close(): void {
-    if (!this.#finished) this.#scratch?.decoys.close();
-    this.#finished = true;
   }
 
   async #catchUp(): Promise<void> {
