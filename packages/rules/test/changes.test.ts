@@ -374,3 +374,9 @@ test('findings are new or resolved only where both sides looked', () => {
     [],
   );
 });
+
+test('a socket that a new server connects to is new', () => {
+  const sockets = [{ path: '/run/a', action: 'connect', phase: 'start-up' }];
+  const added = server({ name: 'added', behaviour: behaviour({ watched: true, sockets }) });
+  assert.ok(said(compare({ servers: [] }, { servers: [added] })).includes('host /run/a added!'));
+});

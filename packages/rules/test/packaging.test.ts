@@ -3,12 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { executable, folder, needs, symlink } from '@plugproof/testkit';
 import { tarballOf } from '@plugproof/testkit/registry';
-import { findingsOf, testRule } from '@plugproof/testkit/rules';
+import { findingsOf, targetsOf, testRule } from '@plugproof/testkit/rules';
 import fc from 'fast-check';
 import { rawZip } from '../../artifact/test/support.ts';
 import { staticRules } from '../src/catalog.ts';
 import { dependenciesRules } from '../src/dependencies/index.ts';
 import { importsOf } from '../src/packaging/code/imports.ts';
+import { firstLine } from '../src/packaging/code/started.ts';
 import { packagingRules } from '../src/packaging/index.ts';
 
 const rules = [...packagingRules, ...dependenciesRules];
@@ -314,6 +315,30 @@ test('a missing file that a manifest names is reported once, and hides no other'
   assert.deepEqual(await faults(withBin('server.mjs')), ['manifest/missing-file']);
   assert.deepEqual(await faults(withBin('ver.mjs')), ['manifest/missing-file', 'packaging/missing-bin']);
   assert.deepEqual(await faults(served(symlink('gone.mjs'))), ['manifest/missing-file']);
+});
+
+test('a lack of file descriptors is an error of the run, and no fact about the package', async () => {
+  const read = () => {
+    throw Object.assign(new Error('too many open files'), { code: 'EMFILE' });
+  };
+  const files = { read, files: [{ path: 'pipe', kind: 'other' }], entry: () => undefined, list: () => undefined };
+  assert.throws(() => firstLine(files, 'cli.js'), { code: 'limit' });
+  const [{ target }] = await targetsOf(npm());
+  assert.throws(() => [...rule('special-file').check({ target: { ...target, packed: files } })], { code: 'limit' });
+});
+
+test('a missing import is found however it is written, also behind sound ones', async () => {
+  for (const code of [
+    "import /* why */ './gone.js';",
+    "export * from // why\n'./gone.js';",
+    "await import(/* chunk */ './gone.js');",
+    "const a = [...require\n('./gone.js')];",
+    "const a = 'from';import'./gone.js';",
+    "import './is gone.js';",
+  ]) {
+    const files = served("import 'node:fs'; import './next.js';", { 'next.js': code });
+    assert.equal((await findingsOf([rule('missing-import')], files)).length, 1, code);
+  }
 });
 
 test('imports are found among any other code, and only those that are certain to run', () => {

@@ -1,4 +1,4 @@
-import { HOST_IDS, HOST_NAMES, plural, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
+import { HOST_IDS, HOST_NAMES, type HostId, plural, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
 import { HOSTS, type ToolHandling, type ToolLimits } from '@plugproof/manifest-schema/internal';
 import type { Facts } from '../facts.ts';
 import type { Hit } from '../rule.ts';
@@ -10,7 +10,7 @@ export const NEEDS = ['target', 'server', 'probe'] as const;
 interface HostLimitCheck<Key extends keyof ToolLimits> {
   readonly fact: Key;
   /** What is at fault for this host: tools' names, each with the part concerned where there is one. */
-  find(behaviour: NonNullable<ToolLimits[Key]>): readonly string[];
+  find(behaviour: NonNullable<ToolLimits[Key]>, host: HostId): readonly string[];
   message(found: readonly string[]): string;
   /** For a host that copes. Default `note`. */
   readonly least?: Severity;
@@ -30,7 +30,7 @@ export function hostLimitHits<Key extends keyof ToolLimits>(
   const targeted = target.hosts.filter((host) => server.hosts.length === 0 || server.hosts.includes(host));
   const affected = HOST_IDS.flatMap((host) => {
     const behaviour = HOSTS[host].tools[limit.fact];
-    const found = behaviour ? limit.find(behaviour) : [];
+    const found = behaviour ? limit.find(behaviour, host) : [];
     if (!behaviour || found.length === 0) return [];
     const { drops, confirmed }: ToolHandling = behaviour;
     let severity: Severity = drops ? 'warning' : least;

@@ -1,3 +1,4 @@
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { defineRule } from '../rule.ts';
 import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
 
@@ -10,14 +11,15 @@ export const toolNameLength = defineRule({
   needs: NEEDS,
   check(facts) {
     const { target, server, probe } = facts;
-    const plugin = target.readings.find(({ format }) => format === 'claude-code');
-    const pluginName = plugin && (plugin.name?.value ?? target.name);
     // Where no manifest names the server, its users do, and they pick something short.
     const name = ['npm', 'server-json', 'command', 'remote', 'python'].includes(server.format) ? 'server' : server.name;
     return hostLimitHits(facts, {
       fact: 'length',
-      find: ({ full, limit }) =>
-        probe.tools.map((tool) => tool.name).filter((tool) => full(name, tool, pluginName).length > limit),
+      find({ full, limit }, host) {
+        const plugin = target.readings.find(({ format }) => format === HOSTS[host].plugin?.format);
+        const pluginName = plugin && (plugin.name?.value ?? target.name);
+        return probe.tools.map((tool) => tool.name).filter((tool) => full(name, tool, pluginName).length > limit);
+      },
       message: toolsWith('a name that is too long for a host'),
     });
   },

@@ -1,4 +1,5 @@
 import { reasonOf, type Snapshot } from '@plugproof/core';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { reportedElsewhere } from '../reported.ts';
 import { defineRule } from '../rule.ts';
 import { isAside, shippedFiles } from '../security/shipped.ts';
@@ -26,6 +27,7 @@ function obstacle(files: Snapshot, path: string): string {
     files.read(path);
     return path;
   } catch (error) {
+    throwIfOutOfDescriptors(error);
     return reasonOf(error);
   }
 }

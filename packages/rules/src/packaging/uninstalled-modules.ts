@@ -1,5 +1,6 @@
 import { HOST_NAMES, type HostId } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
 import { graphsOf } from './code/graph.ts';
 import { startedFiles } from './code/started.ts';
@@ -48,7 +49,7 @@ function installs(host: HostId, { files, packageJson = {}, packed, origin }: Tar
   );
   // A plugin that comes as an npm package is installed as one.
   if (packed && origin === 'archive') return declared;
-  const lockfile = host === 'claude-code' && LOCKFILES.find((file) => files.entry(file));
+  const lockfile = HOSTS[host].plugin?.installsDependencies && LOCKFILES.find((file) => files.entry(file));
   return Boolean(lockfile && (declared || textOf(files, lockfile)?.includes(name)));
 }
 

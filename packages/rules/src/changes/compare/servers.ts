@@ -69,6 +69,7 @@ function compareNewServer(next: ServerReport): Compared {
   const idle = next.behaviour && {
     ...next.behaviour,
     network: [],
+    sockets: [],
     writes: [],
     programs: [],
     credentials: [],

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { HostId, Severity, Snapshot } from '@plugproof/core';
+import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { type Format, packagePath, scriptIndex, shellCommands, type Target } from '@plugproof/manifest-schema';
 import { onceEach } from '../../once-each.ts';
 import { binsOf } from '../npm-package.ts';
@@ -81,10 +82,10 @@ function scriptOf(
 /** One character a byte, with the carriage return that ends it, if any. Undefined when it cannot be read. */
 export function firstLine(files: Snapshot, path: string): string | undefined {
   try {
-    return String.fromCharCode(...files.read(path, { reuse: new Uint8Array(256), start: 0 }).subarray(0, 256)).split(
-      '\n',
-    )[0];
-  } catch {
+    const start = files.read(path, { reuse: new Uint8Array(256), start: 0 }).subarray(0, 256);
+    return String.fromCharCode(...start).split('\n')[0];
+  } catch (error) {
+    throwIfOutOfDescriptors(error);
     // The security scan reports a file that cannot be read.
     return undefined;
   }
