@@ -15,13 +15,19 @@ export interface Graph {
   readonly modules: readonly { readonly name: string; readonly at: Place }[];
 }
 
+const SCRIPT = /\.[cm]?[jt]s$/;
+
+/** Matches every import, and much that is none. The second group is absent where the specifier is not plain to see. */
+const POSSIBLE_IMPORT = /\b(?:from\s*|(import|require)[\s(]*)(?:["']([\w@./:-]+)["']|["'/])/g;
+
+/** Leaves out the started files in which no rule could find a fault. */
 export const graphsOf = onceEach((target: Target): Graph[] => {
   const all: Graph[] = [];
   for (const started of startedFiles(target)) {
     // `mcpb pack` takes the working tree, which git's view does not show.
     if (!runsOnPlainNode(started) || (started.by === 'mcpb' && target.origin === 'folder')) continue;
     const same = all.find((graph) => graph.started.files === started.files && graph.started.path === started.path);
-    all.push({ ...(same ?? follow(started)), started });
+    if (same || isWorthLexing(started)) all.push({ ...(same ?? follow(started)), started });
   }
   return all;
 });
@@ -38,6 +44,25 @@ function runsOnPlainNode(started: StartedFile): boolean {
   );
 }
 
+/**
+ * Starting the lexer costs more than most rules. It is needless when all that looks like an import, in every file that
+ * might be loaded, names a built-in or the package's own file, and no source map could show a stale build.
+ */
+function isWorthLexing({ files, path: entry }: StartedFile): boolean {
+  const reached = new Set([entry]);
+  for (const file of reached) {
+    if (file.includes('node_modules/') || files.entry(`${file}.map`)) return true;
+    for (const [, keyword, specifier] of (textOf(files, file) ?? '').matchAll(POSSIBLE_IMPORT)) {
+      if (!specifier) return true;
+      const result = resolveImport(files, file, { specifier, kind: keyword === 'require' ? 'require' : 'import' });
+      if (!result) continue;
+      if ('module' in result || !result.found) return true;
+      if (SCRIPT.test(result.path)) reached.add(result.path);
+    }
+  }
+  return false;
+}
+
 function follow({ files, path: entry }: StartedFile): Omit<Graph, 'started'> {
   const loaded = new Set([entry]);
   const missing: Graph['missing'][number][] = [];
@@ -50,7 +75,7 @@ function follow({ files, path: entry }: StartedFile): Omit<Graph, 'started'> {
       if (!result) continue;
       if ('module' in result) modules.push({ name: result.module, at });
       else if (!result.found) missing.push({ path: result.path, specifier, at });
-      else if (/\.[cm]?[jt]s$/.test(result.path)) loaded.add(result.path);
+      else if (SCRIPT.test(result.path)) loaded.add(result.path);
     }
   }
   return { loaded: [...loaded], missing, modules };

@@ -7,18 +7,13 @@ import type { Import } from './imports.ts';
 export type Resolution = { readonly path: string; readonly found: boolean } | { readonly module: string } | undefined;
 
 /** Node's resolution, within the shipped files. Undefined where there is nothing to follow or nothing certain to say. */
-export function resolveImport(files: Snapshot, from: string, { specifier, kind }: Import): Resolution {
+export function resolveImport(files: Snapshot, from: string, { specifier, kind }: Omit<Import, 'offset'>): Resolution {
   if (/^\.\.?(?:\/|$)/.test(specifier)) {
     if (specifier.includes('%')) return undefined;
     const path = posix.join(posix.dirname(from), kind === 'import' ? specifier.replace(/[?#].*/, '') : specifier);
     return locate(files, path, kind === 'require');
   }
-  // Most imports start with `node:`, and testing that first saves compiling the pattern.
-  if (
-    specifier.startsWith('node:') ||
-    /^(?:[#/]|[a-z]+:)/i.test(specifier) ||
-    process.getBuiltinModule('node:module').isBuiltin(specifier)
-  )
+  if (/^(?:[#/]|[a-z]+:)/i.test(specifier) || process.getBuiltinModule('node:module').isBuiltin(specifier))
     return undefined;
   const [, module = specifier, rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)/.exec(specifier) ?? [];
   for (let dir = posix.dirname(from); ; dir = posix.dirname(dir)) {
