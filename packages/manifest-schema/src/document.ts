@@ -1,6 +1,14 @@
-import { decodeText, type Encoding, LIMITS, nestsDeeper, type Place, reasonOf, type Snapshot } from '@plugproof/core';
+import {
+  type DecodedText,
+  decodeText,
+  type Encoding,
+  LIMITS,
+  nestsDeeper,
+  type Place,
+  type Snapshot,
+} from '@plugproof/core';
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
-import { documentBytes } from './text-file.ts';
+import { readText } from './text-file.ts';
 
 /** A departure from strict JSON that some hosts read and others refuse. */
 export interface Quirk {
@@ -25,27 +33,17 @@ export interface Document {
 /** As much of a snapshot as reading one file takes. */
 export type Readable = Pick<Snapshot, 'entry' | 'resolve' | 'read'>;
 
-/** Reads a JSON file as tolerantly as any host does. Undefined when there is no such file; it never throws. */
+/** Reads a JSON file as tolerantly as any host does. Undefined when there is no such file. A fault in it never throws. */
 export function readDocument(snapshot: Readable, file: string): Document | undefined {
-  const real = snapshot.resolve(file);
-  const entry = snapshot.entry(real ?? file);
-  if (!entry) return undefined;
-  const failed = (message: string): Document => ({
-    file,
-    text: '',
-    encoding: 'utf-8',
-    quirks: [],
-    error: { message, at: { file } },
-  });
-  try {
-    return parseDocument(file, documentBytes(snapshot, file));
-  } catch (error) {
-    return failed(reasonOf(error).replace(`${file}: `, ''));
-  }
+  if (!snapshot.entry(snapshot.resolve(file) ?? file)) return undefined;
+  const { unreadable, ...decoded } = readText(snapshot, file);
+  if (unreadable) return { file, ...decoded, quirks: [], error: { message: unreadable, at: { file } } };
+  return toDocument(file, decoded);
 }
 
-export function parseDocument(file: string, bytes: Uint8Array): Document {
-  const { text, encoding } = decodeText(bytes);
+export const parseDocument = (file: string, bytes: Uint8Array): Document => toDocument(file, decodeText(bytes));
+
+function toDocument(file: string, { text, encoding }: DecodedText): Document {
   const { strict, value, error } = parseText(file, text);
   let quirks: readonly Quirk[] | undefined;
   return {

@@ -1,5 +1,6 @@
-import { decodeText, fromPointer, LIMITS, type Location, type Place, type Snapshot } from '@plugproof/core';
+import { fromPointer, type Location, type Place, type Snapshot } from '@plugproof/core';
 import { jsonSpans, lastAtOrBefore, type Span, type SpanFinder, tomlSpans } from './spans.ts';
+import { textOf } from './text-file.ts';
 
 type Hide = (line: string) => string | undefined;
 
@@ -26,12 +27,8 @@ export function createLocator(open: (file: string) => readonly [Snapshot, string
 }
 
 function indexOf(found: readonly [Snapshot, string] | undefined): TextIndex | undefined {
-  if (!found || (found[0].entry(found[1])?.size ?? 0) > LIMITS.documentBytes) return undefined;
-  try {
-    return new TextIndex(decodeText(found[0].read(found[1])).text);
-  } catch {
-    return undefined;
-  }
+  const text = found && textOf(...found);
+  return text === undefined ? undefined : new TextIndex(text);
 }
 
 /** One file's text. No look-up in it costs a pass over the file, which may have a finding on every key. */

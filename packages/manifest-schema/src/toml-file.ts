@@ -1,14 +1,14 @@
-import { decodeText, LIMITS, nestsDeeper, reasonOf, type Snapshot } from '@plugproof/core';
+import { LIMITS, nestsDeeper, reasonOf, type Snapshot } from '@plugproof/core';
 import { parse, TomlError } from 'smol-toml';
 import { Field } from './field.ts';
 import type { Effect, Problems } from './problems.ts';
+import { readText } from './text-file.ts';
 
 /** The table in a TOML file; undefined, with a problem, when it cannot be read. */
 export function readToml(log: Problems, files: Snapshot, file: string, effect: Effect): Field | undefined {
+  const { text, encoding, unreadable } = readText(files, file, { refuseUnmarked: true });
   try {
-    if ((files.entry(files.resolve(file) ?? file)?.size ?? 0) > LIMITS.documentBytes)
-      throw new Error(`larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`);
-    const { text, encoding } = decodeText(files.read(file), file);
+    if (unreadable) throw new Error(unreadable);
     if (encoding.startsWith('utf-16'))
       log.add(effect, 'invalid-toml', { file, line: 1 }, `${file} has UTF-16 encoding`, 'Save the file as UTF-8.');
     const value = parse(text, { integersAsBigInt: 'asNeeded' });

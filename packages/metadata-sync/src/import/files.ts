@@ -11,6 +11,7 @@ import {
   reasonOf,
 } from '@plugproof/core';
 import { CLIENTS, type ConfigServer, userPath } from '@plugproof/manifest-schema';
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { applyEdits, type Edit } from '../edits.ts';
 import { addServer } from './add-server.ts';
 import { type ClientEntry, inDialect } from './dialect.ts';
@@ -47,9 +48,8 @@ export async function planClient(
 }
 
 function clientFile(host: HostId, scope: FileOptions['scope'], env: Surroundings['env']): string {
-  const { projectFile, userFiles } = CLIENTS[host];
-  // Codex reads a project's file only once the project is trusted.
-  if (projectFile && (scope ?? (host === 'codex' ? 'user' : 'project')) === 'project') return projectFile;
+  const { projectFile, userFiles, defaultScope } = HOSTS[host].client;
+  if (projectFile && (scope ?? defaultScope) !== 'user') return projectFile;
   if (scope === 'project')
     throw new PlugproofError('usage', `${HOST_NAMES[host]} has no file for a project`, { hint: 'Use --scope user.' });
   const paths = userFiles.flatMap((pattern) => userPath(pattern, env) ?? []);

@@ -1,4 +1,5 @@
-import { decodeText, LIMITS, reasonOf, type Snapshot } from '@plugproof/core';
+import type { Snapshot } from '@plugproof/core';
+import { readText } from '@plugproof/manifest-schema/internal';
 import { compareReleases, type FoundSites, sameProduct, VERSION, type VersionSite } from './site.ts';
 
 /** The changelog's newest release section. `names` are those that a heading may put before the version. */
@@ -10,12 +11,8 @@ export function changelog(files: Snapshot, names: readonly string[]): FoundSites
     sites: [],
     broken: [{ at: { file, offset }, message: `${file} cannot be read: ${reason}` }],
   });
-  let text: string;
-  try {
-    ({ text } = decodeText(files.read(file, { limit: LIMITS.documentBytes })));
-  } catch (error) {
-    return broken(reasonOf(error).replace(`${file}: `, ''));
-  }
+  const { text, unreadable } = readText(files, file);
+  if (unreadable) return broken(unreadable);
   if (text.includes('\0')) return broken('it is not text');
   const prose = text.replace(
     /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))|<!--[\s\S]*?(?:-->|$(?![\s\S]))/gm,

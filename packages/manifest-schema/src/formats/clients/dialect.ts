@@ -61,6 +61,8 @@ export interface ClientProfile extends Client {
   /** It speaks SSE to a remote server that has no `type`. */
   readonly defaultsToSse?: boolean;
 
+  /** The file that `import` writes to without `--scope`. Default: the project's, if there is one. */
+  readonly defaultScope?: 'user';
   /** The `type` that is written for a local server. */
   readonly stdioType?: string;
   /** Where `reference` is `none`: the key that lists the variables to pass on from the user's environment. */

@@ -8,7 +8,7 @@ function formatOf({ format, name }: Question): Variable['format'] {
   return undefined;
 }
 
-/** WordAnswers as a user who fills in only what is required, and notes each variable in `variables`. */
+/** Answers as a user who fills in only what is required, and notes each variable in `variables`. */
 export const leaveToUser =
   (variables: Variable[]): WordAnswer =>
   (question) => {

@@ -53,7 +53,7 @@ export function* frontmatterFaults({
 }: Markdown): Generator<SkillFault> {
   const at = { file, offset: 0 };
   if (unreadable) {
-    yield { id: 'unreadable', at, message: `cannot read ${unreadable}`, fix: 'Put a readable file there.' };
+    yield { id: 'unreadable', at, message: `cannot read ${file}: ${unreadable}`, fix: 'Put a readable file there.' };
     return;
   }
   const fix = 'Save the file as UTF-8 without a byte-order mark.';

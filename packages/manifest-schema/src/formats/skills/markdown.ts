@@ -1,24 +1,12 @@
-import {
-  decodeText,
-  type Encoding,
-  type JsonObject,
-  LIMITS,
-  type Place,
-  reasonOf,
-  type Snapshot,
-} from '@plugproof/core';
+import { type JsonObject, LIMITS, type Place, type Snapshot } from '@plugproof/core';
 import { joinPath, kindOf, namesIn } from '../../paths.ts';
-import { documentBytes } from '../../text-file.ts';
+import { readText, type TextFile } from '../../text-file.ts';
 import type { ParsedYaml, YamlError, YamlRepair } from './full-yaml.ts';
 import { parsePlainYaml } from './plain-yaml.ts';
 
 /** A skill, command or agent file. */
-export interface Markdown {
+export interface Markdown extends TextFile {
   readonly file: string;
-  readonly text: string;
-  readonly encoding: Encoding;
-  /** Why the file could not be read at all. */
-  readonly unreadable?: string;
   readonly frontmatter: 'absent' | 'late' | 'unclosed' | 'present';
   /** Absent when there is no frontmatter that any host could read. */
   readonly data?: JsonObject;
@@ -39,15 +27,9 @@ export async function readMarkdown(files: Snapshot, file: string): Promise<Markd
 }
 
 async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
-  const { text, encoding, unreadable } = readText(files, file);
-  const bare = (frontmatter: Markdown['frontmatter']) => ({
-    file,
-    text,
-    encoding,
-    unreadable,
-    frontmatter,
-    bodyOffset: 0,
-  });
+  const read = readText(files, file, { refuseUnmarked: true });
+  const { text } = read;
+  const bare = (frontmatter: Markdown['frontmatter']) => ({ ...read, file, frontmatter, bodyOffset: 0 });
   const opening = /^---[ \t]*\r?\n/.exec(text)?.[0];
   if (!opening) return bare(/^\s+---\s+[\w-]+:/.test(text) ? 'late' : 'absent');
   const closing = /\n---[ \t]*(?:\r?\n|$)/g;
@@ -57,10 +39,7 @@ async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
   const yaml = text.slice(opening.length, end.index + 1).replaceAll('\r\n', '\n');
   const { data, error, mendedBy } = await parseFrontmatter(yaml);
   return {
-    file,
-    text,
-    encoding,
-    frontmatter: 'present',
+    ...bare('present'),
     data,
     error: error && { ...error, at: { file, line: error.line + 1 }, mendedBy },
     bodyOffset: closing.lastIndex,
@@ -74,15 +53,6 @@ async function parseFrontmatter(yaml: string): Promise<ParsedYaml> {
     };
   const data = parsePlainYaml(yaml);
   return data ? { data } : (await import('./full-yaml.ts')).parseYaml(yaml);
-}
-
-function readText(files: Snapshot, file: string): Pick<Markdown, 'text' | 'encoding' | 'unreadable'> {
-  const failed = (unreadable: string) => ({ text: '', encoding: 'utf-8' as const, unreadable });
-  try {
-    return decodeText(documentBytes(files, file), file);
-  } catch (error) {
-    return failed(reasonOf(error));
-  }
 }
 
 /** A top-level key of the frontmatter, or the first line when it is not there. */

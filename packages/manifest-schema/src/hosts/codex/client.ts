@@ -15,6 +15,8 @@ export const client: ClientProfile = {
   types: { 'streamable-http': '' },
   toolsKey: 'enabled_tools',
   confirmed: true,
+  // Codex reads a project's file only once the project is trusted.
+  defaultScope: 'user',
   passEnvKey: 'env_vars',
   headerKeys: { fixed: 'http_headers', fromEnv: 'env_http_headers', bearer: 'bearer_token_env_var' },
   readEntries,
