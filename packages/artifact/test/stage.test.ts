@@ -122,19 +122,20 @@ describe('npm', { ...needs('npm', 'git'), concurrency: 2 }, () => {
     const file = join(folder({ 'a.tgz': await tarballOf(library('a', '1.0.0')) }), 'a.tgz');
     const cases = [
       [{ a: `file:${file}` }, 'broken', /outside the package/],
-      [{ dep: '9' }, 'broken', /dep@9/],
-      [{ absent: '1' }, 'broken', /does not have absent@1/],
+      [{ dep: '9' }, 'broken', /dep@9/, ['dep@9']],
+      [{ absent: '1' }, 'broken', /does not have absent@1/, ['absent@1']],
       [{ 'via-workspace': '1' }, 'broken', /workspace:/],
       [{ 'via-path': '1' }, 'broken', /outside the package/],
       [{ 'via-git': '1' }, 'unsupported', /from git/],
       [{ 'via-url': '1' }, 'unsupported', /from a URL/],
       [{ remote: `git+file://${remote}` }, 'unsupported', /takes remote from git/],
     ];
-    for (const [dependencies, status, reason] of cases) {
+    for (const [dependencies, status, reason, specs] of cases) {
       const context = contextFor();
       const result = await stageFolder(folder(server({ dependencies })), context);
       assert.deepEqual([result.status, context.leftovers()], [status, []], JSON.stringify(result));
       assert.match(result.reason, reason);
+      assert.deepEqual(result.specs, specs);
     }
     assert.deepEqual([readdirSync(marks), statSync(join(outside, 'index.js')).mode & 0o111], [[], 0]);
     assert.ok(!registry.requests.includes('GET /by-url.tgz'));

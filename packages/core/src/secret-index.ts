@@ -1,4 +1,5 @@
 import { isOpaque, partsOf } from './secret-parts.ts';
+import { looksRandom } from './secret-values.ts';
 
 /** A start and an end in a text. */
 export type Span = readonly [number, number];
@@ -18,6 +19,8 @@ const WINDOW = 8;
 const HEX_RUN = 12;
 /** A secret may hold a word or a vendor's prefix that other text has too, but hardly several words in a row. */
 const TEXT_RUN = 16;
+/** In lower case, a value such as `ERROR` or `Tools` is a word of any message, or a key of a report. */
+const ONE_WORD = /^[A-Z](?:[A-Z]+|[a-z]+)$/;
 
 /**
  * Punctuation, white space, and the escapes by which URLs, JSON, C and HTML spell them.
@@ -31,11 +34,12 @@ const fold = (text: string): string => text.replace(SEPARATOR, '').toLowerCase()
 export function indexSecrets(secrets: readonly string[]): SecretIndex {
   const exact = new Set(secrets.filter((secret) => secret.trim().length >= SHORTEST_SECRET));
   const windows = new Map<string, number>();
-  const addWindows = (spelling: string, run: number) => {
+  const addWindows = (spelling: string, run: number, mayHoldWords = false) => {
     const folded = fold(spelling);
     for (let at = 0; at + WINDOW <= folded.length; at++) {
       const window = folded.slice(at, at + WINDOW);
-      const needed = Math.max(run, /^[\da-f]+$/.test(window) ? Math.min(HEX_RUN, folded.length) : 0);
+      const byChance = mayHoldWords && !/\d/.test(window) ? TEXT_RUN : /^[\da-f]+$/.test(window) ? HEX_RUN : 0;
+      const needed = Math.max(run, Math.min(byChance, folded.length));
       windows.set(window, Math.min(needed, windows.get(window) ?? needed));
     }
   };
@@ -43,8 +47,8 @@ export function indexSecrets(secrets: readonly string[]): SecretIndex {
     if (text.length < SHORTEST_SECRET) continue;
     const run = kind === 'random' ? WINDOW : Math.min(TEXT_RUN, isOpaque(text) ? fold(text).length : TEXT_RUN);
     for (const spelling of escaped(text)) {
-      if (kind !== 'random') exact.add(spelling).add(spelling.toLowerCase());
-      if (kind !== 'structured') addWindows(spelling, run);
+      if (kind !== 'random') exact.add(spelling).add(ONE_WORD.test(text) ? spelling : spelling.toLowerCase());
+      if (kind !== 'structured') addWindows(spelling, run, !looksRandom(text));
     }
     for (const spelling of kind === 'random' ? [] : encoded(text)) {
       if (spelling.length >= 6) exact.add(spelling);

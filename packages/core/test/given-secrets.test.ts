@@ -93,6 +93,10 @@ test('what a secret shares with ordinary text stays', () => {
     [`{"key":"${key}","scopes":["writes","harbours"],"auth":true}`, 'it is true that it writes to harbours'],
     ['mysql://root:test@db.invalid/x', 'the latest test'],
     ['test-token', 'the latest token is in TEST_TOKEN'],
+    ['ERROR', 'an error'],
+    ['Tools', 'tools/list'],
+    ['Password123', 'a password'],
+    ['https://tides.invalid/modelcontextprotocol/x', 'protocolVersions of the Model Context'],
   ]) {
     assert.equal(redact(text, [secret]), text);
   }

@@ -11,6 +11,7 @@ import { dependenciesRules } from '../src/dependencies/index.ts';
 import { importsOf } from '../src/packaging/code/imports.ts';
 import { firstLine } from '../src/packaging/code/started.ts';
 import { packagingRules } from '../src/packaging/index.ts';
+import { failureOf } from '../src/stops-server.ts';
 
 const rules = [...packagingRules, ...dependenciesRules];
 const rule = (name) => rules.find(({ id }) => id.endsWith(`/${name}`));
@@ -301,8 +302,9 @@ test('one cause is one finding', async () => {
     { 'a.tgz': await tarballOf(npm('', linked)) },
     { target: 'a.tgz', facts: { failedInstall } },
   );
+  // The rule reports both, and the gate folds the failed install into its cause.
   assert.deepEqual(
-    findings.map((found) => found.rule),
+    failureOf('notes', findings, findings).causes.map((found) => found.rule),
     ['packaging/local-specifier'],
   );
 });
