@@ -1,18 +1,27 @@
 import { PlugproofError, type Report } from '@plugproof/core';
+import { reportDocument } from './document/report.ts';
+import { toJson } from './escape.ts';
+import { renderAnnotations } from './formats/github.ts';
+import { renderJunit } from './formats/junit.ts';
+import { renderMarkdown } from './formats/markdown.ts';
+import { renderSarif } from './formats/sarif.ts';
+import { renderHtml } from './html/index.ts';
 import type { Format, RenderOptions } from './options.ts';
+import { renderText } from './text/index.ts';
 
 type Renderer = (report: Report, options: RenderOptions) => string | Promise<Uint8Array>;
 
-/** A command loads only the format that it prints. */
-const RENDERERS: Readonly<Record<Format, () => Promise<Renderer>>> = {
-  text: async () => (await import('./text/index.ts')).renderText,
-  json: async () => (await import('./escape.ts')).toJson,
-  markdown: async () => (await import('./formats/markdown.ts')).renderMarkdown,
-  sarif: async () => (await import('./formats/sarif.ts')).renderSarif,
-  junit: async () => (await import('./formats/junit.ts')).renderJunit,
-  github: async () => (await import('./formats/github.ts')).renderAnnotations,
-  html: async () => (await import('./html/index.ts')).renderHtml,
-  pdf: async () => (await import('./formats/pdf.ts')).renderReportPdf,
+const RENDERERS: Readonly<Record<Format, Renderer>> = {
+  text: renderText,
+  json: toJson,
+  markdown: renderMarkdown,
+  sarif: renderSarif,
+  junit: renderJunit,
+  github: renderAnnotations,
+  html: renderHtml,
+  // The PDF library is heavy, so it is loaded only for this format.
+  pdf: async (report, { verbose = false }) =>
+    (await import('./pdf/index.ts')).renderPdf(reportDocument(report, verbose)),
 };
 
 /** Bytes for `pdf`, and a string for every other format. The same report always gives the same result. */
@@ -20,5 +29,5 @@ export function render(report: Report, format: Exclude<Format, 'pdf'>, options?:
 export function render(report: Report, format: Format, options?: RenderOptions): Promise<string | Uint8Array>;
 export async function render(report: Report, format: Format, options: RenderOptions = {}) {
   if (!Object.hasOwn(RENDERERS, format)) throw new PlugproofError('usage', `there is no report format "${format}"`);
-  return (await RENDERERS[format]())(report, options);
+  return RENDERERS[format](report, options);
 }

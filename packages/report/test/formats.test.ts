@@ -24,7 +24,7 @@ describe('text', () => {
     const lines = (await render(report(), 'text')).trimEnd().split('\n');
     assert.ok(lines.length <= 20 && lines.every((line) => line.length <= 100), lines.join('\n'));
     assert.match(lines.join('\n'), /Server notes +probed · 2 tools\n +Sandbox +bubblewrap, verified · no network/);
-    assert.equal(lines.at(-1), 'PASS  no findings · 1 server probed');
+    assert.equal(lines.at(-1), 'PASS  no findings · 1 of 1 server probed');
   });
 
   test('a change is read once, and a check of another transport not at all', async () => {

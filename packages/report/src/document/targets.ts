@@ -3,6 +3,7 @@ import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import {
   byCost,
   checkName,
+  checkStatus,
   checksOf,
   foldServers,
   hasManyServers,
@@ -10,7 +11,7 @@ import {
   serverRows,
   serverTitle,
   tally,
-  toolHints,
+  toolHint,
 } from '../summary/server.ts';
 import {
   areaPhrase,
@@ -24,7 +25,7 @@ import {
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
-import { CHECK_TONES, phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, joined, textOf, thousands } from '../summary/words.ts';
 import type { Block } from './model.ts';
 
@@ -86,21 +87,13 @@ function serverBlocks(server: ServerReport, target: TargetReport, verbose: boole
   const tools = byCost(server).map((tool) => [
     phrase(tool.name),
     phrase(tool.tokens === undefined ? '' : thousands(tool.tokens)),
-    phrase(
-      toolHints(tool)
-        .map(({ text }) => text)
-        .join(', '),
-    ),
+    phrase(toolHint(tool)?.text ?? ''),
     phrase(truncate(textOf(tool.description).replace(/\s+/g, ' '), verbose ? Infinity : 160)),
   ]);
   const all = checksOf(server);
   const checks = all
     .filter((row) => verbose || row.status !== 'pass')
-    .map((row) => [
-      phrase(checkName(row)),
-      phrase(row.status.replace('-', ' '), CHECK_TONES[row.status]),
-      phrase(row.reason ?? ''),
-    ]);
+    .map((row) => [phrase(checkName(row)), checkStatus(row), phrase(row.reason ?? '')]);
   const folded = (title: string, head: string[], rows: typeof tools): Block[] =>
     rows.length > 0 ? [{ kind: 'fold', title, blocks: [{ kind: 'table', head, rows }] }] : [];
   return [

@@ -53,12 +53,13 @@ function runSuite(report: Report): Suite {
   const paths = new Set(report.targets.map((target) => target.path));
   const strays = report.findings.filter((finding) => !paths.has(finding.target));
   const shown = report.verdict === 'pass' || report.findings.some((finding) => blocks(finding, report));
+  const summary = `${report.verdict}: ${verdictSummary(report)}`;
   const verdict: Case = {
-    name: 'verdict',
+    name: shown ? 'summary' : 'verdict',
     outcome: shown ? undefined : report.verdict === 'fail' ? 'failure' : 'error',
-    message: `${report.verdict}: ${verdictSummary(report)}`,
+    message: summary,
     lines: [
-      `${report.verdict}: ${verdictSummary(report)}`,
+      summary,
       ...closingRows(report, Infinity).flatMap(({ label, lines }) => lines.map(({ text }) => `${label}: ${text}`)),
       ...strays.filter((finding) => !blocks(finding, report)).flatMap((finding) => describe(finding, report)),
     ],
@@ -66,7 +67,7 @@ function runSuite(report: Report): Suite {
   const cases: Case[] = [
     ...strays.filter((finding) => blocks(finding, report)).map((finding) => failure(finding, report)),
     ...sandboxWarnings(report).map((message) => ({ name: 'sandbox', outcome: 'skipped', message }) as const),
-    shown ? { ...verdict, name: 'summary' } : verdict,
+    verdict,
   ];
   return { name: 'plugproof', cases };
 }

@@ -28,6 +28,9 @@ export const prose = (text: string): Html => new Html(text.split(/\r?\n/).map(es
 export const status = ({ text, tone }: Phrase): Html =>
   html`<span class="status ${tone}"><span aria-hidden="true">${MARKS[tone]}</span> ${text}</span>`;
 
+export const aside = ({ text, tone }: Phrase): Html =>
+  html`<small class="${tone === 'plain' ? 'muted' : tone}">${text}</small>`;
+
 export const facts = (rows: readonly Row[]): Content =>
   rows.length > 0 &&
   html`<dl>${rows.map(

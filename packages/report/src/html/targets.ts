@@ -13,7 +13,7 @@ import {
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, joined } from '../summary/words.ts';
-import { type Content, facts, html, prose, status, table } from './markup.ts';
+import { aside, type Content, facts, html, prose, status, table } from './markup.ts';
 import { serverPart } from './server.ts';
 
 const verdictOf = ({ verdict }: TargetReport) => status(phrase(verdict, VERDICT_TONES[verdict]));
@@ -60,7 +60,6 @@ export function targetSection(target: TargetReport, index: number, targets: read
 
 function changesPart({ changes, servers }: TargetReport): Content {
   if (!changes) return false;
-  const { text, tone } = bumpPhrase(changes);
   const groups = changeGroups(changes).map((group) => {
     const items = group.items.map((change) => {
       const { lead, removed, added, trail } = rewording(change.before ?? '', change.after ?? '');
@@ -75,6 +74,6 @@ function changesPart({ changes, servers }: TargetReport): Content {
     });
     return html`<dt><span class="tag ${group.tone === 'plain' ? 'muted' : group.tone}">${group.label}</span></dt><dd>${items}</dd>`;
   });
-  return html`<h3>Changes <small class="${tone === 'plain' ? 'muted' : tone}">${text}</small></h3>
+  return html`<h3>Changes ${aside(bumpPhrase(changes))}</h3>
     <dl>${groups}</dl>${facts(comparedFindingRows(changes))}`;
 }

@@ -23,7 +23,7 @@ export interface Cell {
   readonly tone?: Tone;
 }
 
-interface Band {
+export interface Band {
   readonly size?: number;
   readonly padding?: number;
   readonly fill?: number;
@@ -98,17 +98,11 @@ export class Sheet {
     for (let index = 0; index < height; index++) {
       this.need(leading);
       space(leading);
+      const y = this.#y + size * 0.38;
       let x = PAGE.margin + inset;
       for (const [column, { width, face = 'regular', tone = 'plain' }] of cells.entries()) {
         const line = columns[column]?.[index];
-        if (line)
-          this.#page.drawText(line, {
-            x,
-            y: this.#y + size * 0.38,
-            size,
-            font: this.#fonts[face],
-            color: color(INKS[tone]),
-          });
+        if (line) this.#page.drawText(line, { x, y, size, font: this.#fonts[face], color: color(INKS[tone]) });
         x += width;
       }
     }
@@ -117,13 +111,8 @@ export class Sheet {
 
   #fill(height: number, hex: number): void {
     // The overlap closes the hairline that readers draw between two touching boxes.
-    this.#page.drawRectangle({
-      x: PAGE.margin,
-      y: this.#y - height,
-      width: WIDTH,
-      height: height + 0.2,
-      color: color(hex),
-    });
+    const box = { x: PAGE.margin, y: this.#y - height, width: WIDTH, height: height + 0.2 };
+    this.#page.drawRectangle({ ...box, color: color(hex) });
   }
 
   #wrap(text: string, face: Face, size: number, room: number): string[] {

@@ -1,5 +1,11 @@
 import type { RunReport } from '@plugproof/core';
+import { toJson } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
+import { runDocument } from './document.ts';
+import { runHtml } from './html.ts';
+import { runMarkdown } from './markdown.ts';
+import { runText } from './text.ts';
+import { runWords } from './words.ts';
 
 export const RUN_FORMATS = ['text', 'json', 'markdown', 'html', 'pdf'] as const;
 export type RunFormat = (typeof RUN_FORMATS)[number];
@@ -10,16 +16,7 @@ export async function renderRun(
   format: RunFormat,
   options: RenderOptions = {},
 ): Promise<string | Uint8Array> {
-  switch (format) {
-    case 'text':
-      return (await import('./text.ts')).runText(run, options);
-    case 'json':
-      return (await import('../escape.ts')).toJson(run);
-    case 'markdown':
-      return (await import('./markdown.ts')).runMarkdown(run);
-    case 'html':
-      return (await import('./html.ts')).runHtml(run);
-    case 'pdf':
-      return (await import('./pdf.ts')).runPdf(run);
-  }
+  if (format === 'json') return toJson(run);
+  if (format === 'pdf') return (await import('../pdf/index.ts')).renderPdf(runDocument(runWords(run)));
+  return { text: runText, markdown: runMarkdown, html: runHtml }[format](runWords(run), options);
 }

@@ -1,48 +1,32 @@
-import type { RunReport } from '@plugproof/core';
 import { escapeMarkdown as escaped, markdownBlock } from '../escape.ts';
 import { MARKS } from '../summary/tone.ts';
-import {
-  alerts,
-  claimLead,
-  closingNotes,
-  expectationLines,
-  gapLead,
-  introduction,
-  linesOf,
-  narrativeLabel,
-  paragraphsOf,
-  runSummary,
-  source,
-} from './words.ts';
+import { linesOf, type RunWords, type StepWords } from './words.ts';
 
-/** A claim's one footnote reference is on its lead line, since inside the fenced result it would be text. */
-export function runMarkdown(run: RunReport): string {
-  const section = (title: string, parts: readonly string[]) => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
-  const step = (id: string, lead: string, text: string) => [
-    `### ${escaped(id)}`,
-    lead,
-    markdownBlock(linesOf(text)),
-    expectationLines(run, id)
-      .map(({ text, tone }) => `- ${MARKS[tone]} ${escaped(text)}`)
-      .join('\n'),
-  ];
-  const narrative = paragraphsOf(run.narrative ?? '').map((text) => `> ${escaped(text)}`);
+const section = (title: string, parts: readonly string[]) => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
+
+/** A result's one footnote reference is on its lead line, since inside the fenced result it would be text. */
+const step = ({ id, lead, text, expectations }: StepWords, mark = '') => [
+  `### ${escaped(id)}`,
+  escaped(lead) + mark,
+  markdownBlock(linesOf(text)),
+  expectations.map(({ text, tone }) => `- ${MARKS[tone]} ${escaped(text)}`).join('\n'),
+];
+
+export function runMarkdown(run: RunWords): string {
+  const { narrative } = run;
+  const quoted = (paragraphs: readonly string[]) => paragraphs.map((text) => `> ${escaped(text)}`).join('\n>\n');
+  const results = run.results.flatMap((result) => step(result, `:[^${result.id}]`));
+  const gaps = run.gaps.flatMap((gap) => step(gap));
   const parts = [
     `# ${escaped(run.title)}`,
-    `**${run.verdict.toUpperCase()}** · ${runSummary(run)}`,
-    ...alerts(run).map((alert) => `**${escaped(alert)}**`),
-    ...introduction(run).map(escaped),
-    ...section('Narrative', run.narrative ? [`*${escaped(narrativeLabel(run))}*`, narrative.join('\n>\n')] : []),
-    ...section(
-      'Results',
-      run.claims.flatMap((claim) => step(claim.id, `${escaped(claimLead(claim))}:[^${claim.id}]`, claim.text)),
-    ),
-    ...section(
-      'Gaps',
-      run.gaps.flatMap((gap) => step(gap.id, escaped(gapLead(gap)), gap.reason)),
-    ),
-    ...section('Notes', closingNotes(run).map(escaped)),
-    ...run.claims.map((claim) => `[^${claim.id}]: ${escaped(source(claim))}`),
+    `**${run.verdict.toUpperCase()}** · ${run.summary}`,
+    ...run.alerts.map((alert) => `**${escaped(alert)}**`),
+    ...run.introduction.map(escaped),
+    ...section('Narrative', narrative ? [`*${escaped(narrative.label)}*`, quoted(narrative.paragraphs)] : []),
+    ...section('Results', results),
+    ...section('Gaps', gaps),
+    ...section('Notes', run.notes.map(escaped)),
+    ...run.results.map(({ id, source }) => `[^${id}]: ${escaped(source)}`),
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }

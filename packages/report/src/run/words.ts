@@ -1,15 +1,14 @@
-import { type Claim, type Finding, type Gap, type Provenance, plural, type RunReport, truncate } from '@plugproof/core';
+import { type Claim, type Finding, type Provenance, plural, type RunReport, truncate } from '@plugproof/core';
 import { behaviourLines } from '../summary/behaviour.ts';
 import { type Phrase, phrase } from '../summary/tone.ts';
 import { countFindings } from '../summary/verdict.ts';
 import { joined } from '../summary/words.ts';
 
 export const linesOf = (text: string): string[] => text.trimEnd().split(/\r?\n/);
-export const paragraphsOf = (text: string): string[] =>
-  text.split(/\n\s*\n/).map((part) => part.replace(/\s+/g, ' ').trim());
+const paragraphsOf = (text: string): string[] => text.split(/\n\s*\n/).map((part) => part.replace(/\s+/g, ' ').trim());
 
 /** What follows the verdict on its line. */
-export function runSummary({ claims, gaps, expectations, findings = [] }: RunReport): string {
+function runSummary({ claims, gaps, expectations, findings = [] }: RunReport): string {
   const met = expectations.filter(({ status }) => status === 'pass').length;
   return joined([
     plural(claims.length, 'result'),
@@ -19,13 +18,13 @@ export function runSummary({ claims, gaps, expectations, findings = [] }: RunRep
   ]);
 }
 
-export const introduction = ({ title, goal, summary = '' }: RunReport): string[] =>
+const introduction = ({ title, goal, summary = '' }: RunReport): string[] =>
   [goal === title ? '' : `Goal: ${goal}`, summary].flatMap(paragraphsOf).filter(Boolean);
 
 const findingLine = ({ severity, rule, server, message }: Finding): string =>
   `${severity} ${rule} (${server}): ${message}`;
 
-export function alerts({ claims, findings = [] }: RunReport): string[] {
+function alerts({ claims, findings = [] }: RunReport): string[] {
   const loose = claims.filter(({ provenance }) => provenance.sandbox?.verified === false);
   const texts = loose.map(({ provenance: { server, sandbox } }) =>
     sandbox?.backend === 'none'
@@ -35,24 +34,24 @@ export function alerts({ claims, findings = [] }: RunReport): string[] {
   return [...new Set(texts), ...findings.filter(({ severity }) => severity === 'error').map(findingLine)];
 }
 
-export const narrativeLabel = ({ model }: RunReport): string =>
-  `Model-written${model ? `, by ${model.name}` : ''}. Each citation names a result below; the statements were not checked.`;
-
-export function claimLead({ provenance, args, isError, truncated, text }: Claim): string {
+function claimLead({ provenance, args, isError, truncated, text }: Claim): string {
   const sent = JSON.stringify(args);
   const given = sent === '{}' ? '' : `, given ${truncate(sent, 300)},`;
   const cut = truncated ? ` (the first ${text.length} characters)` : '';
   return `${provenance.server}/${provenance.tool}${given} returned${isError ? ' an error' : ''}${cut}`;
 }
 
-export function sandboxOf({ sandbox }: Provenance): string {
+function sandboxOf({ sandbox }: Provenance): string {
   if (!sandbox) return 'remote, so in no sandbox';
   return sandbox.backend === 'none'
     ? 'no sandbox'
     : `sandbox ${sandbox.backend}, ${sandbox.verified ? '' : 'not '}verified`;
 }
 
-export function source({ provenance }: Claim): string {
+const shortLead = ({ provenance, isError }: Claim): string =>
+  `${provenance.server}/${provenance.tool}${isError ? ' (an error)' : ''} · ${sandboxOf(provenance)}`;
+
+function source({ provenance }: Claim): string {
   const { server, serverName, serverVersion, tool, argsDigest, resultDigest, time } = provenance;
   const itself = joined([serverName, serverVersion], ' ');
   return joined([
@@ -65,35 +64,64 @@ export function source({ provenance }: Claim): string {
   ]);
 }
 
-export const expectationLines = ({ expectations }: RunReport, id: string): Phrase[] =>
+const expectationLines = ({ expectations }: RunReport, id: string): Phrase[] =>
   expectations
     .filter((each) => each.id === id)
     .map(({ status, message }) => phrase(message, status === 'pass' ? 'good' : 'bad'));
 
-export const gapLead = ({ server, tool, kind }: Gap): string => `${server}/${tool}: ${kind.replace('-', ' ')}`;
+function closingNotes(run: RunReport): string[] {
+  const { notes, model, servers = [], findings = [], waived = [], notChecked = [] } = run;
+  const observed = servers.flatMap(({ name, behaviour }) => {
+    const acts = behaviour && behaviourLines(behaviour, 4).map(({ text }) => text);
+    return acts ? `What ${name} did: ${acts.join('; ')}` : [];
+  });
+  const cost =
+    model && `${plural(model.requests, 'request')}, ${model.promptTokens} tokens in, ${model.completionTokens} out`;
+  return [
+    ...observed,
+    ...findings.filter(({ severity }) => severity === 'warning').map(findingLine),
+    ...waived.map((finding) => `Waived (${finding.waiver.reason}): ${findingLine(finding)}`),
+    ...notChecked.map(({ what, server, reason }) => `Not checked: ${what} of ${server}: ${reason}`),
+    ...notes,
+    ...(model ? [`Planned by ${model.name}: ${cost}.`] : []),
+  ];
+}
 
-export const closingNotes = ({
-  notes,
-  model,
-  servers = [],
-  findings = [],
-  waived = [],
-  notChecked = [],
-}: RunReport): string[] => [
-  ...servers.flatMap(({ name, behaviour }) =>
-    behaviour
-      ? `What ${name} did: ${behaviourLines(behaviour, 4)
-          .map(({ text }) => text)
-          .join('; ')}`
-      : [],
-  ),
-  ...findings.filter(({ severity }) => severity === 'warning').map(findingLine),
-  ...waived.map((finding) => `Waived (${finding.waiver.reason}): ${findingLine(finding)}`),
-  ...notChecked.map(({ what, server, reason }) => `Not checked: ${what} of ${server}: ${reason}`),
-  ...notes,
-  ...(model
-    ? [
-        `Planned by ${model.name}: ${plural(model.requests, 'request')}, ${model.promptTokens} tokens in, ${model.completionTokens} out.`,
-      ]
-    : []),
-];
+/** A result or a gap. */
+export interface StepWords {
+  readonly id: string;
+  readonly lead: string;
+  readonly text: string;
+  readonly expectations: readonly Phrase[];
+}
+
+/** All that a run's report says, unescaped. A format only lays it out. */
+export function runWords(run: RunReport) {
+  const { title, verdict, claims, gaps, narrative, model } = run;
+  const step = (id: string, lead: string, text: string): StepWords => ({
+    id,
+    lead,
+    text,
+    expectations: expectationLines(run, id),
+  });
+  const label = `Model-written${model ? `, by ${model.name}` : ''}. Each citation names a result below; the statements were not checked.`;
+  return {
+    title,
+    verdict,
+    summary: runSummary(run),
+    alerts: alerts(run),
+    introduction: introduction(run),
+    narrative: narrative ? { label, paragraphs: paragraphsOf(narrative) } : undefined,
+    results: claims.map((claim) => ({
+      ...step(claim.id, claimLead(claim), claim.text),
+      shortLead: shortLead(claim),
+      source: source(claim),
+    })),
+    gaps: gaps.map(({ id, server, tool, kind, reason }) =>
+      step(id, `${server}/${tool}: ${kind.replace('-', ' ')}`, reason),
+    ),
+    notes: closingNotes(run),
+  };
+}
+
+export type RunWords = ReturnType<typeof runWords>;

@@ -13,23 +13,15 @@ type Channel = keyof typeof CHANNELS;
 
 const during = (phase: string): string => phase.replace(/^(tool|resource|prompt):/, '$1 ');
 
-function eventLines(events: readonly (readonly [string, string])[], tone: Tone, most: number): Phrase[] {
-  const lines = groupBy(events, ([text]) => text).map((group) =>
-    phrase(`${group[0][0]}, during ${someOf(unique(group.map(([, phase]) => during(phase))), 2)}`, tone),
-  );
-  if (lines.length <= most + 1) return lines;
-  return [...lines.slice(0, most), phrase(`and ${lines.length - most} more of the kind`, 'muted')];
-}
-
 /** What a server did, gravest first, then what was watched and stayed quiet, then what was not watched. */
 export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
   const { leaks, credentials, network, writes, programs, channels, sockets = [], watched } = behaviour;
-  const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) =>
-    eventLines(
-      events.map((event) => [say(event), event.phase]),
-      tone,
-      most,
-    );
+  const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) => {
+    const phases = (group: readonly T[]) => someOf(unique(group.map(({ phase }) => during(phase))), 2);
+    const said = groupBy(events, say).map((group) => phrase(`${say(group[0])}, during ${phases(group)}`, tone));
+    if (said.length <= most + 1) return said;
+    return [...said.slice(0, most), phrase(`and ${said.length - most} more of the kind`, 'muted')];
+  };
   const all = Object.keys(CHANNELS) as Channel[];
   const names = (keep: (channel: Channel) => boolean) =>
     all

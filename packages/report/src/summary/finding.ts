@@ -3,11 +3,7 @@ import { groupBy, hostName, joined } from './words.ts';
 
 /** `file:line:column`, which terminals and editors open. */
 export const position = ({ file, line, column }: Finding): string | undefined =>
-  file &&
-  joined(
-    [file, line, line && column].map((part) => part && String(part)),
-    ':',
-  );
+  file && joined([file, line, line && column], ':');
 
 export const placeOf = (finding: Finding, report: Report): string =>
   joined([

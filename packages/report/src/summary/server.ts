@@ -94,12 +94,14 @@ export function tally(rows: readonly (ScorecardRow | CallRecord)[]): string {
 export const checkName = (row: ScorecardRow | CallRecord): string =>
   'id' in row ? joined([row.id, row.revision && `(${row.revision})`], ' ') : `${row.kind} ${row.name}`;
 
+export const checkStatus = ({ status }: ScorecardRow | CallRecord): Phrase =>
+  phrase(status.replace('-', ' '), CHECK_TONES[status]);
+
 /** A scorecard row or a call, with its reason. */
-export const checkPhrase = (row: ScorecardRow | CallRecord): Phrase =>
-  phrase(
-    joined([`${row.status.replace('-', ' ').padEnd(11)}  ${checkName(row)}`, row.reason], ': '),
-    CHECK_TONES[row.status],
-  );
+export function checkPhrase(row: ScorecardRow | CallRecord): Phrase {
+  const { text, tone } = checkStatus(row);
+  return phrase(joined([`${text.padEnd(11)}  ${checkName(row)}`, row.reason], ': '), tone);
+}
 
 export const byCost = (server: ServerReport): ServerReport['tools'] =>
   server.tools.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
@@ -138,7 +140,7 @@ export function serverRows(server: ServerReport, full: boolean): Row[] {
 }
 
 /** What a tool says of itself. Nothing has confirmed it. */
-export const toolHints = ({ annotations }: Tool): Phrase[] => {
-  if (annotations?.readOnlyHint === true) return [phrase('read-only', 'good')];
-  return annotations?.destructiveHint === true ? [phrase('destructive', 'warn')] : [];
-};
+export function toolHint({ annotations }: Tool): Phrase | undefined {
+  if (annotations?.readOnlyHint === true) return phrase('read-only', 'good');
+  return annotations?.destructiveHint === true ? phrase('destructive', 'warn') : undefined;
+}

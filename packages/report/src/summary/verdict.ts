@@ -14,9 +14,6 @@ export const countFindings = (findings: readonly Pick<Finding, 'severity'>[]): s
     ', ',
   );
 
-export const verdictWord = ({ verdict }: Pick<Report, 'verdict'>): Phrase =>
-  phrase(verdict.toUpperCase(), VERDICT_TONES[verdict]);
-
 /** What follows the verdict on its line. */
 export function verdictSummary(report: Report): string {
   const { findings, targets, waived, shard } = report;

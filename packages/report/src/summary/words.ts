@@ -1,6 +1,6 @@
 import { HOST_NAMES, type HostId } from '@plugproof/core';
 
-type Part = string | false | 0 | undefined;
+type Part = string | number | false | undefined;
 
 export const joined = (parts: readonly Part[], separator = ' · '): string => parts.filter(Boolean).join(separator);
 

@@ -1,6 +1,7 @@
-import { printable } from '@plugproof/core';
+import { printable, type Verdict } from '@plugproof/core';
+import { defuseCommands } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
-import type { Row, Tone } from '../summary/tone.ts';
+import { type Row, type Tone, VERDICT_TONES } from '../summary/tone.ts';
 
 const CODES = { good: 32, warn: 33, bad: 31, muted: 2, plain: 0, bold: 1 } as const;
 const LABEL_WIDTH = 13;
@@ -34,6 +35,12 @@ export function terminal({ color = false, width, verbose = false }: RenderOption
     );
   return { verbose, columns: Math.max(40, Math.min(width || 100, 120)), paint, hang, rows };
 }
+
+export const verdictLine = (verdict: Verdict, summary: string, out: Terminal): string =>
+  `${out.paint(verdict.toUpperCase(), VERDICT_TONES[verdict], 'bold')}  ${out.paint(summary)}`;
+
+export const joinParagraphs = (paragraphs: readonly (readonly string[])[]): string =>
+  defuseCommands(`${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`);
 
 /** Breaks at blanks only, so that a path or a digest can be copied whole. */
 function wrap(text: string, room: number): string[] {
