@@ -1,3 +1,4 @@
+import { isEngine } from './containers/engine.ts';
 import { SandboxError } from './errors.ts';
 import { candidates, canFilterEgress, launchOn, launchRequest } from './launch.ts';
 import { toRequest } from './request.ts';
@@ -16,8 +17,7 @@ export async function chooseBackend(options: ChooseOptions = {}): Promise<Backen
 }
 
 async function tryBackend(backend: BackendName, { image, ...options }: TrialOptions): Promise<BackendTrial> {
-  const inContainer = backend === 'docker' || backend === 'podman';
-  const request = toRequest({ ...options, ...trivialCommand(backend), ...(inContainer && { image }) });
+  const request = toRequest({ ...options, ...trivialCommand(backend), ...(isEngine(backend) && { image }) });
   try {
     const sandboxed = await launchOn(backend, { ...request, pull: false });
     const { behaviour } = await sandboxed.stop();

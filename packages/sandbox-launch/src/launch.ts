@@ -5,6 +5,7 @@ import { seatbelt } from './backends/seatbelt.ts';
 import { custom, none } from './backends/unconfined.ts';
 import { unshare } from './backends/unshare.ts';
 import { Cleanup } from './cleanup.ts';
+import { isEngine } from './containers/engine.ts';
 import { messageOf, SandboxError } from './errors.ts';
 import { LimitLog } from './limit-log.ts';
 import { Recorder } from './observe/recorder.ts';
@@ -33,7 +34,7 @@ function checkSupport(name: BackendName, { allowed, options }: LaunchRequest): v
       remedy: 'Allow no hosts, or use bubblewrap or unshare on Linux.',
     });
   }
-  if (options.image !== undefined && name !== 'docker' && name !== 'podman') {
+  if (options.image !== undefined && !isEngine(name)) {
     throw new SandboxError('unsupported', `The ${name} backend runs no image`, { remedy: 'Use docker or podman.' });
   }
 }

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { isEngine } from './containers/engine.ts';
 import { launch } from './launch.ts';
 import { readProc } from './linux/proc.ts';
 import type { ChooseOptions } from './types.ts';
@@ -35,12 +36,11 @@ function ownPlatform(): CommandPlatform {
 export async function commandPlatform(options: ChooseOptions = {}): Promise<CommandPlatform> {
   const { backend = 'auto', image } = options;
   const own = ownPlatform();
-  const isContainer = (name: string) => name === 'docker' || name === 'podman';
   // Should `auto` fall back to a container here, the default image has glibc too.
-  const isOwn = backend === 'auto' ? image === undefined && own.libc === 'glibc' : !isContainer(backend);
+  const isOwn = backend === 'auto' ? image === undefined && own.libc === 'glibc' : !isEngine(backend);
   if (isOwn) return own;
   const sandboxed = await launch({ ...options, command: '/bin/sh', args: ['-c', LIST_LOADERS], observe: false });
   const loaders = await text(sandboxed.stdout);
   await sandboxed.stop();
-  return isContainer(sandboxed.receipt.backend) ? platformOfLoaders(loaders) : own;
+  return isEngine(sandboxed.receipt.backend) ? platformOfLoaders(loaders) : own;
 }

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { describe, test } from 'node:test';
 import { executable, findProgram, folder } from '@plugproof/testkit';
 import { launch } from '../src/index.ts';
-import { LeakFinder } from '../src/observe/leaks.ts';
+import { leakFinder } from '../src/observe/leaks.ts';
 import { hostWith, linesOf, MIB, NAMESPACES, needsOnLinux, node, run, withNode } from './helpers.ts';
 
 const BUSY = node(`
@@ -272,15 +272,15 @@ test('finds a marker at any offset, in any encoding, across chunks', () => {
   for (const padding of ['', 'x', 'xx']) {
     for (const encoding of ['latin1', 'hex', 'base64', 'base64url']) {
       const bytes = Buffer.from(Buffer.from(`${padding}ABCDEFGH2345 and more`).toString(encoding));
-      const finder = new LeakFinder(markers);
+      const finder = leakFinder(markers);
       assert.deepEqual(
         [bytes.subarray(0, 9), bytes.subarray(9)].flatMap((chunk) => finder.inStream(chunk)),
         ['~/a'],
       );
     }
   }
-  assert.deepEqual(new LeakFinder(markers).inName('ifbegrcf.izduqmrtgq2q.invalid'), ['~/a']);
-  assert.deepEqual(new LeakFinder(markers).inName('abcdefgh.invalid'), []);
+  assert.deepEqual(leakFinder(markers).inName('ifbegrcf.izduqmrtgq2q.invalid'), ['~/a']);
+  assert.deepEqual(leakFinder(markers).inName('abcdefgh.invalid'), []);
 });
 
 for (const [backend, available] of Object.entries(NAMESPACES)) {

@@ -3,11 +3,20 @@ import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import { canFilter } from '../linux/bpf.ts';
 import { FILTER_FD, INFO_FD, type NamespaceBuilder, START_FD } from '../linux/build.ts';
 import { DEVICES } from '../linux/layout.ts';
+import type { Bind } from '../machine/binds.ts';
+import type { TempFolder } from '../machine/temp-folder.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import type { Backend } from './backend.ts';
 import { inNamespaces } from './namespaces.ts';
 
 const ISOLATION = ['user', 'ipc', 'pid', 'net', 'cgroup-try'].map((name) => `--unshare-${name}`);
+
+function bindArguments({ source, target, overlay }: Bind, temp: TempFolder): string[] {
+  if (!overlay) return ['--ro-bind', source, target];
+  // A read-only overlay needs two layers.
+  const layers = ['--overlay-src', temp.folder('empty'), '--overlay-src', source];
+  return [...layers, '--ro-overlay', target, '--remount-ro', target];
+}
 
 /**
  * `--dev` and `--disable-userns` would each nest a second user namespace, and leave no way into the one that owns
@@ -32,21 +41,7 @@ const builder: NamespaceBuilder = {
       ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
       ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
       ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(basename(path), text), path]),
-      ...layout.binds.flatMap(({ source, target, overlay }) =>
-        // A read-only overlay needs two layers.
-        overlay
-          ? [
-              '--overlay-src',
-              temp.folder('empty'),
-              '--overlay-src',
-              source,
-              '--ro-overlay',
-              target,
-              '--remount-ro',
-              target,
-            ]
-          : ['--ro-bind', source, target],
-      ),
+      ...layout.binds.flatMap((bind) => bindArguments(bind, temp)),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
       ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', BARRIER_SCRIPT],
     ];

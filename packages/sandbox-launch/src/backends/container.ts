@@ -67,27 +67,16 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   for (const { outside } of folders) chmodSync(outside, 0o777);
   makeMountPoints(readOnly, folders);
   const image = options.image ?? DEFAULT_IMAGE;
-  const spec: ContainerSpec = {
-    engine: engineName,
-    name: basename(temp.path),
-    image,
-    user,
-    limits,
-    writable,
-    readOnly,
-  };
+  const name = basename(temp.path);
+  const spec: ContainerSpec = { engine: engineName, name, image, user, limits, writable, readOnly };
 
   const barrier = await startContainer(engine, spec, temp, attempt);
-  const [[inspection], inside] = await Promise.all([engine.inspect(spec.name), readInside(barrier)]);
+  const [[inspection], inside] = await Promise.all([engine.inspect(name), readInside(barrier)]);
   const checks = verifyContainer(spec, inspection, inside);
+  const applied = containerLimits(spec, inside);
   const start = await findInImage(command, barrier, machine, image);
   await barrier.ask(`unset ${PROXY_VARIABLES.join(' ')}`);
-  if (attempt.observe)
-    recorder.watchScratch(
-      folders,
-      readOnly.map(({ target }) => target),
-      owner,
-    );
+  if (attempt.observe) recorder.watchScratch(folders, readOnly, owner);
   const pid = inspection && localPid(inspection);
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
   const sample = () => {
@@ -98,23 +87,16 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   return {
     barrier,
     scratch,
-    receipt: {
-      backend: engineName,
-      verified: true,
-      checks,
-      network: 'none',
-      limits: containerLimits(spec, inside),
-      image,
-    },
+    receipt: { backend: engineName, verified: true, checks, network: 'none', limits: applied, image },
     pid,
     hasInit: true,
     open: () => barrier.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
-    signal: (name) => engine.run(['kill', '--signal', name, spec.name]),
+    signal: (signal) => engine.run(['kill', '--signal', signal, name]),
     sample,
     connect: (port) => bridgeTo(port, engine, temp.path, attempt),
     async settle() {
       sample();
-      const [after] = barrier.child.exitCode === 0 ? [] : await engine.inspect(spec.name);
+      const [after] = barrier.child.exitCode === 0 ? [] : await engine.inspect(name);
       if (after?.State?.OOMKilled) limitLog.reached('memory');
       return [];
     },

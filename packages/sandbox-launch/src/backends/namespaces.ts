@@ -90,11 +90,7 @@ export async function inNamespaces(
   const limits = appliedLimits(pids.main, attempt.limits);
 
   const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
-  if (observe)
-    recorder.watchScratch(
-      scratchFolders(scratch, held),
-      layout.binds.map(({ target }) => target),
-    );
+  if (observe) recorder.watchScratch(scratchFolders(scratch, held), layout.binds);
   const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
   trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
   const maker = await openNetwork(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity, book, attempt);

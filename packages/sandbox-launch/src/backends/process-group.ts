@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
+import { execFile, type SpawnOptions } from 'node:child_process';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { isRunning } from '../children.ts';
+import { isRunning, startWithPipes } from '../children.ts';
 import { numberedEntries, readProc, sendSignal, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
-import type { StartBarrier } from '../start-barrier.ts';
+import { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until, within } from '../wait.ts';
 import { type Boundary, type LaunchAttempt, onEitherLoopback } from './backend.ts';
@@ -18,13 +18,15 @@ const dial = (host: string, port: number) =>
 const escapedChildren = ({ home }: Scratch) =>
   numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
 
-/** Controls a process that shares our network and process table, through its process group. */
-export function processGroupControl(
-  barrier: StartBarrier,
+/** Starts a process that shares our network and process table, and controls it through its process group. */
+export function startInGroup(
+  argv: readonly string[],
+  spawnOptions: SpawnOptions,
   scratch: Scratch,
   temp: TempFolder,
-  { cleanup }: LaunchAttempt,
+  { cleanup, options }: LaunchAttempt,
 ) {
+  const barrier = new StartBarrier(startWithPipes(argv, spawnOptions, cleanup), options.signal);
   const { pid } = barrier.child;
   const onWindows = process.platform === 'win32';
   const kill = () => {

@@ -1,4 +1,3 @@
-import { startWithPipes } from '../children.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
@@ -6,9 +5,9 @@ import { findProgram } from '../machine/program.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
-import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
+import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import { type Backend, baseEnv, limitsWith } from './backend.ts';
-import { processGroupControl } from './process-group.ts';
+import { startInGroup } from './process-group.ts';
 import { seatbeltArguments } from './seatbelt-profile.ts';
 import { selfTest } from './seatbelt-self-test.ts';
 
@@ -38,13 +37,9 @@ export const seatbelt: Backend = async (attempt) => {
     links: wanted.flatMap(linksOnTheWay).map(([link]) => link),
     listens: options.inbound === true,
   });
-  const child = startWithPipes(
-    [tool, ...args, '/bin/sh', '-c', BARRIER_SCRIPT],
-    { env: { PATH: SYSTEM_PATH }, cwd: scratch.work },
-    cleanup,
-  );
-  const barrier = new StartBarrier(child, options.signal);
-  const control = processGroupControl(barrier, scratch, temp, attempt);
+  const argv = [tool, ...args, '/bin/sh', '-c', BARRIER_SCRIPT];
+  const control = startInGroup(argv, { env: { PATH: SYSTEM_PATH }, cwd: scratch.work }, scratch, temp, attempt);
+  const { barrier } = control;
   const checks = await selfTest(barrier, temp, scratch, program.interpreter);
 
   const folders = scratchFolders(scratch, scratch);

@@ -1,22 +1,21 @@
 import { delimiter, dirname } from 'node:path';
-import { startWithPipes } from '../children.ts';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
-import { BARRIER_SCRIPT, StartBarrier } from '../start-barrier.ts';
+import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import { detectSurroundings, matchRuntime } from '../surroundings.ts';
 import type { Receipt } from '../types.ts';
 import { type Backend, type Boundary, baseEnv, type LaunchAttempt, limitsWith } from './backend.ts';
-import { processGroupControl } from './process-group.ts';
+import { startInGroup } from './process-group.ts';
 
 /** No boundary of ours. The environment is clean and the home is a scratch folder all the same. */
 async function unconfined(
   about: Pick<Receipt, 'backend' | 'network' | 'runtime'>,
   attempt: LaunchAttempt,
 ): Promise<Boundary> {
-  const { machine, cleanup, recorder, options } = attempt;
+  const { machine, cleanup, recorder } = attempt;
   const temp = new TempFolder(machine.tmp, cleanup);
   const scratch = diskScratch(temp);
   const command = commandFor(attempt, scratch);
@@ -29,17 +28,13 @@ async function unconfined(
     const PATH = [dirname(program.file), ...machine.path].join(delimiter);
     const folders = { USERPROFILE: scratch.home, APPDATA: scratch.home, TEMP: scratch.tmp, TMP: scratch.tmp };
     const env = { PATH, ...baseEnv(scratch), ...folders, ...command.env };
-    const child = startWithPipes([program.file, ...command.args], { env, cwd: command.cwd }, cleanup);
-    return {
-      ...processGroupControl(new StartBarrier(child, options.signal), scratch, temp, attempt),
-      receipt,
-      open() {},
-    };
+    const control = startInGroup([program.file, ...command.args], { env, cwd: command.cwd }, scratch, temp, attempt);
+    return { ...control, receipt, open() {} };
   }
 
-  const child = startWithPipes(['/bin/sh', '-c', BARRIER_SCRIPT], { env: { PATH: SYSTEM_PATH }, cwd: '/' }, cleanup);
-  const barrier = new StartBarrier(child, options.signal);
-  const control = processGroupControl(barrier, scratch, temp, attempt);
+  const argv = ['/bin/sh', '-c', BARRIER_SCRIPT];
+  const control = startInGroup(argv, { env: { PATH: SYSTEM_PATH }, cwd: '/' }, scratch, temp, attempt);
+  const { barrier } = control;
   await barrier.ask(':');
   const PATH = [...new Set([...program.path.split(':'), ...machine.path])].join(':');
   const env = { PATH, ...baseEnv(scratch), ...command.env };

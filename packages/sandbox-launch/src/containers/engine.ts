@@ -1,17 +1,19 @@
-import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { orUndefined, SandboxError } from '../errors.ts';
 import type { Machine } from '../machine/machine.ts';
+import { linkOf } from '../machine/paths.ts';
 import { removeFolder, TEMP_PREFIX } from '../machine/temp-folder.ts';
 
 export type EngineName = 'docker' | 'podman';
+
+export const isEngine = (backend: string): backend is EngineName => backend === 'docker' || backend === 'podman';
 
 /** Labels for the machine and process namespace of a container's launcher, and for its process id there. */
 const [PLACE, OWNER] = ['plugproof.place', 'plugproof.owner'];
 const TIMEOUT_MS = 60_000;
 
-const place = () => `${hostname()}-${orUndefined(() => readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')) ?? 0}`;
+const place = () => `${hostname()}-${linkOf('/proc/self/ns/pid')?.replace(/\D/g, '') ?? 0}`;
 
 export const ownerLabels = (): string[] => ['--label', `${PLACE}=${place()}`, '--label', `${OWNER}=${process.pid}`];
 

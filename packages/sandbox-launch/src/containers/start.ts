@@ -12,18 +12,10 @@ const NO_IMAGE = /no such image|image not known|unable to find image/i;
 const NO_ENGINE = /cannot connect|error during connect|failed to connect|permission denied.*(docker|socket)/i;
 
 function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxError {
-  if (NO_IMAGE.test(message)) {
-    return new SandboxError('unavailable', `the image ${image} is not here`, {
-      remedy: `Run \`${engine} pull ${image}\`.`,
-    });
-  }
-  if (NO_ENGINE.test(message)) {
-    return new SandboxError('unavailable', message, {
-      remedy: `Start ${engine}, and check that your user may use it.`,
-    });
-  }
-  const noShell = message.includes('/bin/sh');
-  return new SandboxError('unavailable', message, noShell ? { remedy: 'Use an image that has /bin/sh.' } : {});
+  const failure = (text: string, remedy?: string) => new SandboxError('unavailable', text, { remedy });
+  if (NO_IMAGE.test(message)) return failure(`the image ${image} is not here`, `Run \`${engine} pull ${image}\`.`);
+  if (NO_ENGINE.test(message)) return failure(message, `Start ${engine}, and check that your user may use it.`);
+  return failure(message, message.includes('/bin/sh') ? 'Use an image that has /bin/sh.' : undefined);
 }
 
 /** Starts the container and waits until its shell is ready for commands. */
@@ -39,12 +31,9 @@ export async function startContainer(
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
 
   const start = async (workarounds: Workarounds, pull: boolean): Promise<StartBarrier> => {
+    const argv = [engine.program, ...runArguments(spec, workarounds)];
     // Podman's monitor leaves a file in its working folder when memory runs out.
-    const child = startWithPipes(
-      [engine.program, ...runArguments(spec, workarounds)],
-      { env: machine.env, cwd: temp.path },
-      cleanup,
-    );
+    const child = startWithPipes(argv, { env: machine.env, cwd: temp.path }, cleanup);
     const barrier = new StartBarrier(child, options.signal);
     let mayExist = true;
     const remove = async () => {

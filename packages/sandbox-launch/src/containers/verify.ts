@@ -45,16 +45,12 @@ export function verifyContainer(
   );
   const scratch = spec.writable.map(({ target }) => target);
   const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');
+  const users = field(status, 'Uid').split('\t');
   return requireAll([
     ['engine reports no network', config.NetworkMode === 'none'],
     ['engine reports a read-only root', config.ReadonlyRootfs === true && config.Privileged === false],
     ['own namespaces', noneOf(shared.map((mode) => `${mode} host`))],
-    [
-      'not root',
-      field(status, 'Uid')
-        .split('\t')
-        .every((uid) => Number(uid) > 0),
-    ],
+    ['not root', users.every((uid) => Number(uid) > 0)],
     ...kernelChecks({ status, netDev, mountinfo }, (target) => scratch.includes(target) || ENGINE_FILES.test(target)),
   ]);
 }

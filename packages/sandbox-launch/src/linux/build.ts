@@ -13,7 +13,7 @@ import { attachTracer } from './attach.ts';
 import { stageForSandboxUser } from './drop-root.ts';
 import type { UserIdentity } from './identity.ts';
 import type { SandboxLayout } from './layout.ts';
-import { limitCommands, onOneCpu } from './limits.ts';
+import { limitCommands } from './limits.ts';
 import { readProc } from './proc.ts';
 import { namespaceRemedy } from './remedy.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -76,8 +76,7 @@ export async function buildSandbox(
   const start = async (tracing: Tracing): Promise<BuiltSandbox> => {
     const trace = tracing === 'none' ? undefined : log;
     const attached = tracing === 'attached';
-    const pin = tracing === 'around' ? onOneCpu(machine.tool('taskset', SYSTEM_PATH.split(':'))) : [];
-    const wrapper = trace && !attached ? [...pin, ...trace.around()] : [];
+    const wrapper = trace && !attached ? trace.around() : [];
     const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.pidArguments : []), ...args];
     const pipes = (attached ? INFO_FD : builder.startText ? START_FD : FILTER_FD) + 1;
     const child = startWithPipes(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
@@ -97,7 +96,7 @@ export async function buildSandbox(
     if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
-      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitCommands(attempt.limits, pin.length > 0)].join('; '));
+      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitCommands(attempt.limits)].join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };

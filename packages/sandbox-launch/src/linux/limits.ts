@@ -20,22 +20,13 @@ function countsPerNamespace(): boolean {
   return major > 5 || (major === 5 && minor >= 14);
 }
 
-/**
- * Goes before a traced builder. Setting up stops it hundreds of times, and handing over to the tracer takes half as long
- * on one CPU as between two. `limitCommands` gives the CPUs back.
- */
-export function onOneCpu(taskset: string | undefined): string[] {
-  const ours = allowedCpus('self');
-  return taskset && ours.length > 1 ? [taskset, '-c', String(ours[Math.floor(Math.random() * ours.length)])] : [];
-}
-
 /** Commands for the waiting shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
-export function limitCommands({ processes, cpus }: Limits, pinned: boolean): string {
+export function limitCommands({ processes, cpus }: Limits): string {
   const orders = ['ulimit -c 0'];
   if (countsPerNamespace()) orders.push(`ulimit -u ${processes} || ulimit -p ${processes}`);
   const ours = allowedCpus('self');
   const count = Math.min(ours.length, Math.ceil(cpus));
-  if (pinned || ours.length > count) {
+  if (ours.length > count) {
     const first = Math.floor(Math.random() * (ours.length - count + 1));
     orders.push(`taskset -cp ${ours.slice(first, first + count).join(',')} $$`);
   }

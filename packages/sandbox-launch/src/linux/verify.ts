@@ -1,13 +1,10 @@
-import { readlinkSync } from 'node:fs';
-import { orUndefined } from '../errors.ts';
-import { isInsideAny } from '../machine/paths.ts';
+import { isInsideAny, linkOf } from '../machine/paths.ts';
 import { type BoundaryCheck, kernelChecks, noneOf, requireAll } from './checks.ts';
 import type { UserIdentity } from './identity.ts';
 import { DEVICES, type SandboxLayout } from './layout.ts';
 import { childrenOf, field, numberedEntries, parseMounts, readProc, statusOf } from './proc.ts';
 
 const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
-const linkOf = (path: string) => orUndefined(() => readlinkSync(path));
 
 function hasOwnNamespace(pid: number, namespace: string): boolean {
   const theirs = linkOf(`/proc/${pid}/ns/${namespace}`);
@@ -55,11 +52,9 @@ export function verifyNamespaces(
   const variables = [init, main].flatMap((pid) => readProc(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
   const open = numberedEntries(`/proc/${main}/fd`).filter((fd) => fd > 2);
+  const shared = NAMESPACES.filter((name) => !hasOwnNamespace(main, name));
   const checks: BoundaryCheck[] = [
-    [
-      'own namespaces',
-      noneOf(NAMESPACES.filter((name) => !hasOwnNamespace(main, name)).map((name) => `shared ${name}`)),
-    ],
+    ['own namespaces', noneOf(shared.map((name) => `shared ${name}`))],
     ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
     ...kernelChecks(facts, (target) => special.includes(target)),
     ['only planned mounts', noneOf([...unplanned, ...uncovered].map(({ target }) => target))],

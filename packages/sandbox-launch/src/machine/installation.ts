@@ -1,8 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { orUndefined } from '../errors.ts';
 import type { Machine } from './machine.ts';
-import { isInside, isInsideAny, realPathOf } from './paths.ts';
+import { isInside, isInsideAny, namesIn, realPathOf } from './paths.ts';
 
 /** Not `etc`, where npm and pip keep the tokens of a whole installation. */
 const PARTS = ['bin', 'lib', 'lib64', 'libexec', 'pyvenv.cfg', 'Python', 'Resources'];
@@ -26,9 +25,7 @@ export function installationOf(program: string, machine: Machine): string[] {
   // All of /usr is shown anyway.
   if (program.startsWith('/usr/') || basename(dirname(program)) !== 'bin') return [];
   const prefix = dirname(dirname(program));
-  const libraries = (orUndefined(() => readdirSync(join(prefix, 'lib'))) ?? []).filter((name) =>
-    RUNTIME_LIBRARY.test(name),
-  );
+  const libraries = namesIn(join(prefix, 'lib')).filter((name) => RUNTIME_LIBRARY.test(name));
   if (libraries.length === 0) return [];
   // A home, or its `.local`, holds much besides the interpreter.
   if (machine.isTooWide(prefix) || basename(prefix) === '.local') {

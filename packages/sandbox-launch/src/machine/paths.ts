@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { orUndefined } from '../errors.ts';
 
@@ -11,6 +11,8 @@ export const isInsideAny = (path: string, folders: readonly string[]): boolean =
   folders.some((folder) => isInside(path, folder));
 
 export const statOf = (path: string) => orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? [];
+export const linkOf = (path: string) => orUndefined(() => readlinkSync(path));
 export const realPathOf = (path: string) => orUndefined(() => realpathSync.native(path));
 
 export function isExecutable(path: string): boolean {
@@ -37,8 +39,8 @@ export function linksOnTheWay(path: string): [string, string][] {
   let reached = '/';
   while (parts.length > 0 && links.length < 40) {
     const next = join(reached, parts.shift() ?? '');
-    if (orUndefined(() => lstatSync(next))?.isSymbolicLink()) {
-      const text = readlinkSync(next);
+    const text = linkOf(next);
+    if (text) {
       links.push([next, text]);
       parts.unshift(...text.split('/'));
       if (text.startsWith('/')) reached = '/';

@@ -19,7 +19,7 @@ export const scratchFolders = (inside: Scratch, outside: Scratch): [ScratchFolde
 export function sampleDiskScratch(folders: readonly ScratchFolder[], { limits, limitLog }: LaunchAttempt): void {
   for (const folder of folders) {
     let bytes = 0;
-    const entries = walk(folder, MAX_SCRATCH_FILES, (_, stats) => {
+    const entries = walk(folder, (_, stats) => {
       bytes += stats.size;
     });
     if (entries >= MAX_SCRATCH_FILES || bytes >= limits.scratchBytes) limitLog.exceeded('scratch');

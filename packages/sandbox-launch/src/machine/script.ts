@@ -1,19 +1,7 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { orUndefined } from '../errors.ts';
 import { isExecutable, statOf } from './paths.ts';
+import { readStart } from './read-text.ts';
 
-function firstBytes(file: string): string | undefined {
-  if (!statOf(file)?.isFile()) return undefined;
-  return orUndefined(() => {
-    const fd = openSync(file, 'r');
-    try {
-      const bytes = Buffer.alloc(512);
-      return bytes.toString('latin1', 0, readSync(fd, bytes));
-    } finally {
-      closeSync(fd);
-    }
-  });
-}
+const firstBytes = (file: string) => (statOf(file)?.isFile() ? readStart(file, 512)?.toString('latin1') : undefined);
 
 const NATIVE = /^(\x7fELF|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe)/;
 

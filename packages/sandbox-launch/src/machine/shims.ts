@@ -1,12 +1,10 @@
-import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { orUndefined } from '../errors.ts';
 import type { Machine } from './machine.ts';
-import { ancestors, isExecutable, realPathOf } from './paths.ts';
+import { ancestors, isExecutable, namesIn, realPathOf } from './paths.ts';
 import { readText } from './read-text.ts';
 
 const newestFirst = (folder: string) =>
-  (orUndefined(() => readdirSync(folder)) ?? [])
+  namesIn(folder)
     .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
     .map((name) => join(folder, name));
 

@@ -62,7 +62,6 @@ export class CallReader {
     const name = call.slice(0, call.indexOf('(')) as Syscall;
     // Under strace's own filter, nearly every line is a module being loaded.
     if (OPENS.includes(name) && /O_RDONLY(?!.*O_(CREAT|TRUNC))/.test(call) && !call.includes(this.#home)) return;
-    if ([FILES, MODES, TIMES].some((kind) => kind.includes(name)) || name === 'bind') this.#attempt.recorder.touched();
     if (name === 'fcntl' && !call.includes('O_NOATIME')) return;
     const split = call.lastIndexOf(' = ');
     if (split < 0) return;

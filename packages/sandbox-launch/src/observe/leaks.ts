@@ -34,26 +34,18 @@ function searchFor(markers: ReadonlyMap<string, string>, inNames: boolean): (tex
 }
 
 /** Finds a decoy's content, plain or encoded, and names the decoy. */
-export class LeakFinder {
-  readonly #markers: ReadonlyMap<string, string>;
-  #searchName: ((text: string) => string[]) | undefined;
-  #searchStream: ((text: string) => string[]) | undefined;
-  #carried = '';
-
-  constructor(markers: ReadonlyMap<string, string>) {
-    this.#markers = markers;
-  }
-
-  inName(name: string): string[] {
-    this.#searchName ??= searchFor(this.#markers, true);
-    return this.#searchName(name.replace(/[.-]/g, ''));
-  }
-
-  inStream(chunk: Buffer): string[] {
-    this.#searchStream ??= searchFor(this.#markers, false);
-    const text = this.#carried + chunk.toString('latin1');
-    // A marker can straddle two chunks, but not two lines.
-    this.#carried = text.slice(-23).replace(/^.*\n/s, '');
-    return this.#searchStream(text);
-  }
+export function leakFinder(markers: ReadonlyMap<string, string>) {
+  const [searchName, searchStream] = [searchFor(markers, true), searchFor(markers, false)];
+  let carried = '';
+  return {
+    inName: (name: string) => searchName(name.replace(/[.-]/g, '')),
+    inStream(chunk: Buffer): string[] {
+      const text = carried + chunk.toString('latin1');
+      // A marker can straddle two chunks, but not two lines.
+      carried = text.slice(-23).replace(/^.*\n/s, '');
+      return searchStream(text);
+    },
+  };
 }
+
+export type LeakFinder = ReturnType<typeof leakFinder>;

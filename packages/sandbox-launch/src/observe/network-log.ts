@@ -1,8 +1,7 @@
 import type { Behaviour } from '../types.ts';
 import { EventList } from './list.ts';
 
-type Entry = { -readonly [K in keyof Behaviour['network'][number]]: Behaviour['network'][number][K] };
-
+type Entry = Behaviour['network'][number] & { allowed: boolean };
 type SocketEvent = NonNullable<Behaviour['sockets']>[number];
 
 /** Where the C library looks for names, users and the system log, whatever the program. */

@@ -1,9 +1,10 @@
 import type { Cleanup } from '../cleanup.ts';
+import type { Bind } from '../machine/binds.ts';
 import { isInside } from '../machine/paths.ts';
 import type { Behaviour, Coverage } from '../types.ts';
 import { pipesRead } from '../wait.ts';
 import { Decoys } from './decoys.ts';
-import { LeakFinder } from './leaks.ts';
+import { type LeakFinder, leakFinder } from './leaks.ts';
 import { EventList } from './list.ts';
 import { NetworkLog } from './network-log.ts';
 import { ProgramLog } from './program-log.ts';
@@ -23,13 +24,12 @@ export class Recorder {
     programs: 'not-observed',
     credentials: 'not-observed',
   };
-  readonly network = new NetworkLog(() => this.#phase);
+  readonly network = new NetworkLog(() => this.phase);
   /** The scratch home, as the process sees it. */
   home: string | undefined;
-  #phase = 'start-up';
+  /** Changed through `enter`, which first records what belongs to the phase before. */
+  phase = 'start-up';
   #finished = false;
-  /** The tracer has seen nothing that could change a file, so scratch is as it was planted. */
-  #untouched = false;
   #readTrace: (() => void) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
   /** Room for about 100,000 paths, which is more than the scratch folders may hold at once. */
@@ -44,15 +44,12 @@ export class Recorder {
     this.#cleanup = cleanup;
   }
 
-  get phase(): string {
-    return this.#phase;
-  }
-
   /** Plants the decoys in the first folder, which is the home. Call it before the command starts. */
-  watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], mounts: readonly string[] = [], owner?: number) {
+  watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], binds: readonly Bind[] = [], owner?: number) {
     const decoys = new Decoys(folders[0].outside, owner, this.#cleanup);
     this.home = folders[0].inside;
-    this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: new LeakFinder(decoys.markers) };
+    const mounts = binds.map(({ target }) => target);
+    this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: leakFinder(decoys.markers) };
     this.channels.writes = 'partial';
     if (decoys.readsShow) this.channels.credentials = 'observed';
   }
@@ -60,18 +57,11 @@ export class Recorder {
   /** A tracer sees all of every channel except credentials, because it may skip an open that only reads. */
   traceWith(read: () => void): void {
     this.#readTrace = read;
-    this.#untouched = true;
     this.channels.network = this.channels.writes = this.channels.programs = 'observed';
     if (this.channels.credentials !== 'observed') this.channels.credentials = 'partial';
   }
 
-  /** The tracer saw a call that could have changed a file. */
-  touched(): void {
-    this.#untouched = false;
-  }
-
   traceLost(): void {
-    this.touched();
     this.channels.network = this.channels.writes = this.channels.programs = 'partial';
   }
 
@@ -81,7 +71,7 @@ export class Recorder {
     const planted = this.#scratch?.decoys.isPlanted(path);
     // Every other file in scratch is the process's own, and is listed as written already.
     if (action === 'chmod' && outcome === 'written' && !planted) return;
-    this.#writes.add({ path, outcome, ...(action && { action }), phase: this.#phase }, planted);
+    this.#writes.add({ path, outcome, ...(action && { action }), phase: this.phase }, planted);
   }
 
   madeTemporary(file: string): void {
@@ -97,7 +87,7 @@ export class Recorder {
     const path = this.#shorten(file);
     const decoys = this.#scratch?.decoys;
     if (!decoys?.markers.has(path)) return;
-    if (unmarked || !decoys.readsShow) this.#credentials.add({ path, phase: this.#phase });
+    if (unmarked || !decoys.readsShow) this.#credentials.add({ path, phase: this.phase });
     else decoys.opened(path);
   }
 
@@ -120,7 +110,7 @@ export class Recorder {
 
   async enter(phase: string): Promise<void> {
     await this.#catchUp();
-    this.#phase = phase;
+    this.phase = phase;
   }
 
   async finish(): Promise<Behaviour> {
@@ -148,12 +138,12 @@ export class Recorder {
     await pipesRead();
     if (this.#finished || !this.#scratch) return;
     this.#readTrace?.();
-    for (const change of this.#untouched ? [] : this.#scratch.diff.changes()) this.wrote(...change);
-    for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.#phase });
+    for (const change of this.#scratch.diff.changes()) this.wrote(...change);
+    for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.phase });
   }
 
   #leaked(paths: readonly string[] | undefined, via: Entry<'leaks'>['via']): void {
-    for (const path of paths ?? []) this.#leaks.add({ path, via, phase: this.#phase });
+    for (const path of paths ?? []) this.#leaks.add({ path, via, phase: this.phase });
   }
 
   #shorten(file: string): string {

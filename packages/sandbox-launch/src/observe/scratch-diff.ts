@@ -37,7 +37,7 @@ export class ScratchDiff {
   #look(): Map<string, Stats> {
     const files = new Map<string, Stats>();
     for (const folder of this.#folders) {
-      const entries = walk(folder, MAX_SCRATCH_FILES, (path, stats) => files.set(path, stats), this.#mounts);
+      const entries = walk(folder, (path, stats) => files.set(path, stats), this.#mounts);
       if (entries >= MAX_SCRATCH_FILES) this.truncated = true;
     }
     return files;

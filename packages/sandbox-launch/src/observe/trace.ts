@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  constants,
-  fchmodSync,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  readSync,
-  statfsSync,
-  unlinkSync,
-} from 'node:fs';
+import { closeSync, fchmodSync, fstatSync, ftruncateSync, openSync, readSync, statfsSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import { field, readProc, statusOf, type TrackedProcess, track } from '../linux/proc.ts';
@@ -43,7 +33,7 @@ export class Trace {
     this.#attempt = attempt;
     this.#temp = temp;
     this.#path = join(temp.path, 'trace');
-    this.#fd = openSync(this.#path, constants.O_RDWR | constants.O_CREAT);
+    this.#fd = openSync(this.#path, 'w+');
     fchmodSync(this.#fd, 0o622);
     attempt.cleanup.add(() => {
       this.#traced = undefined;

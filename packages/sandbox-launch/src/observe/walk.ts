@@ -1,6 +1,8 @@
-import { closeSync, constants, lstatSync, openSync, readdirSync, type Stats } from 'node:fs';
+import { closeSync, constants, lstatSync, openSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
+import { MAX_SCRATCH_FILES } from '../defaults.ts';
 import { orUndefined } from '../errors.ts';
+import { namesIn } from '../machine/paths.ts';
 
 export interface ScratchFolder {
   /** Its path for the confined process. */
@@ -12,19 +14,18 @@ export interface ScratchFolder {
 const MAX_DEPTH = 40;
 
 /**
- * Visits everything but folders, up to `limit` entries, and returns their number. A link that the process leaves
+ * Visits everything but folders, up to the cap on entries, and returns their number. A link that the process leaves
  * points into our file tree, so none is followed. On Linux that holds even if a folder is swapped for one meanwhile.
  */
 export function walk(
   root: ScratchFolder,
-  limit: number,
   visit: (inside: string, stats: Stats) => void,
   skip: readonly string[] = [],
 ): number {
   let entries = 0;
   const enter = (outside: string, inside: string, depth: number) => {
-    for (const name of orUndefined(() => readdirSync(outside)) ?? []) {
-      if (entries >= limit) return;
+    for (const name of namesIn(outside)) {
+      if (entries >= MAX_SCRATCH_FILES) return;
       entries++;
       const [from, path] = [outside + sep + name, inside + (inside.startsWith('/') ? '/' : sep) + name];
       const stats = skip.includes(path) ? undefined : orUndefined(() => lstatSync(from));
