@@ -1,12 +1,8 @@
 import type { ScorecardRow, Severity } from '@plugproof/core';
 import type { CheckId } from './catalog.ts';
+import type { Violation } from './types.ts';
 
-export interface FailedCheck {
-  readonly check: CheckId;
-  readonly severity: Severity;
-  readonly message: string;
-  readonly subject?: string;
-  readonly detail?: readonly string[];
+export interface FailedCheck extends Violation {
   /** Faults of one check become one violation, unless they name different causes. */
   readonly cause?: string;
   /** The part of a result that is at fault, so that a second check does not report it again. */

@@ -1,4 +1,4 @@
-import { type JsonObject, type Prompt, type Resource, redactDeep } from '@plugproof/core';
+import { type JsonObject, type Prompt, type Resource, redact, redactDeep } from '@plugproof/core';
 import type { CallRecords } from './checks/calls.ts';
 import { argumentsOf } from './checks/features.ts';
 import type { Lists } from './checks/lists.ts';
@@ -11,6 +11,7 @@ import { erasOf } from './session/open.ts';
 import { named } from './session/paging.ts';
 import type { Session } from './session/session.ts';
 import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
+import { stringOf } from './values.ts';
 
 /** Speaks to a server in each era that it offers, and records what it saw. A faulty server never makes it throw. */
 export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Promise<Observation> {
@@ -44,7 +45,7 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
   }
 
   const instructions = sessions.map(({ greeting }) => greeting.instructions).find((text) => typeof text === 'string');
-  const observation: Observation = {
+  const observation: Omit<Observation, 'scorecard'> = {
     connected: sessions.length > 0,
     failure,
     transport: run.transport,
@@ -60,18 +61,12 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
     ),
     calls,
     violations: violations(ledgers),
-    scorecard: [],
   };
   // Of the scorecard, only a reason can hold a server's words.
-  const rows = scorecard(ledgers, run, failure);
-  const reasons = redactDeep(
-    rows.map((row) => row.reason),
-    run.secrets,
+  const rows = scorecard(ledgers, run, failure).map(({ reason, ...row }) =>
+    reason ? { ...row, reason: redact(reason, run.secrets) } : row,
   );
-  return {
-    ...redactDeep(observation, run.secrets),
-    scorecard: rows.map(({ reason: _, ...row }, index) => (reasons[index] ? { ...row, reason: reasons[index] } : row)),
-  };
+  return { ...redactDeep(observation, run.secrets), scorecard: rows };
 }
 
 /** The first era's list, and whatever only a later era has. */
@@ -80,19 +75,17 @@ function union([first, ...later]: readonly Lists[], list: keyof Lists, key: stri
   return [...(first?.[list] ?? []), ...later.flatMap((era) => era[list].filter((item) => !known.has(item[key])))];
 }
 
-const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
-
 const toPrompt = (prompt: JsonObject & { name: string }): Prompt => ({
   name: prompt.name,
-  description: text(prompt.description),
-  arguments: named(argumentsOf(prompt).filter((argument) => argument !== null)).map(
-    ({ name, description, required }) => ({
-      name,
-      description: text(description),
-      required: required === true,
-    }),
-  ),
+  description: stringOf(prompt.description),
+  arguments: named(argumentsOf(prompt)).map(({ name, description, required }) => ({
+    name,
+    description: stringOf(description),
+    required: required === true,
+  })),
 });
 
 const toResource = ({ name, description, mimeType }: JsonObject, uri: unknown): Resource[] =>
-  typeof uri === 'string' ? [{ uri, name: text(name), description: text(description), mimeType: text(mimeType) }] : [];
+  typeof uri === 'string'
+    ? [{ uri, name: stringOf(name), description: stringOf(description), mimeType: stringOf(mimeType) }]
+    : [];

@@ -1,16 +1,15 @@
 import { type AuditSink, isSecretName, NO_AUDIT, PlugproofError, redact, truncate } from '@plugproof/core';
-import { asText } from './as-text.ts';
 import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
+import { asText } from './values.ts';
 
 /** Ends a session early: the server is gone, silent or will not let us in. */
 export class Interruption extends Error {
-  readonly kind: Failure['kind'];
-  readonly connection: number;
-
-  constructor(kind: Failure['kind'], message: string, connection = 0) {
+  constructor(
+    readonly kind: Failure['kind'],
+    message: string,
+    readonly connection = 0,
+  ) {
     super(message);
-    this.kind = kind;
-    this.connection = connection;
   }
 }
 
@@ -24,7 +23,6 @@ const aborted = () => new PlugproofError('aborted', 'The probe was interrupted')
 
 /** The settings and the state of one probe or client. */
 export class Run {
-  readonly options: ProbeOptions;
   readonly timeoutMs: number;
   /** How long an answer that a server may withhold is waited for, before asking whether the server is just busy. */
   readonly patienceMs: number;
@@ -40,10 +38,12 @@ export class Run {
   private readonly waits = new Set<() => void>();
   private readonly closers = new Set<() => Promise<void>>();
 
-  constructor(endpoint: Endpoint, options: ProbeOptions) {
+  constructor(
+    endpoint: Endpoint,
+    readonly options: ProbeOptions,
+  ) {
     if (options.signal?.aborted) throw aborted();
     options.signal?.addEventListener('abort', this.abortAll);
-    this.options = options;
     this.timeoutMs = Math.min(options.timeoutMs ?? 60_000, 2 ** 31 - 1);
     this.patienceMs = Math.min(this.timeoutMs, 2500);
     this.audit = options.audit ?? NO_AUDIT;
@@ -66,9 +66,8 @@ export class Run {
   }
 
   /** A server's text or value on one line, for a message. */
-  readonly quote = (value: unknown, length = 120): string => {
-    return this.keep(asText(value), length).replace(/\s+/g, ' ').trim();
-  };
+  readonly quote = (value: unknown, length = 120): string =>
+    this.keep(asText(value), length).replace(/\s+/g, ' ').trim();
 
   readonly show = (value: unknown): string => this.quote(JSON.stringify(value), 60);
 

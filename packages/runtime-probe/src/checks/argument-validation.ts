@@ -1,7 +1,7 @@
 import { isObject, type Tool } from '@plugproof/core';
-import { asText } from '../as-text.ts';
 import type { Trial } from '../session/era.ts';
 import { named } from '../session/paging.ts';
+import { asText, listOf, objectOf } from '../values.ts';
 import { BUDGETS, isReadOnly } from './call-plan.ts';
 import { auditedCall, type CallRecords, succeeded } from './calls.ts';
 import type { Lists } from './lists.ts';
@@ -17,13 +17,8 @@ export const missingArguments = (lists: Lists, records: CallRecords): Trial => (
     const tool = candidates.find(isReadOnly) ?? (run.options.calls === 'all' ? candidates[0] : undefined);
     if (!tool) return ledger.skip('argument-validation', 'no read-only tool with a required argument was called');
     const { name } = tool;
-    const params = { name, arguments: {} };
-    const reply = await auditedCall(
-      session,
-      { kind: 'tool', name, tool },
-      params,
-      run.allowing(BUDGETS['read-only'].each),
-    );
+    const timeoutMs = run.allowing(BUDGETS['read-only'].each);
+    const reply = await auditedCall(session, { kind: 'tool', name, tool }, { name, arguments: {} }, timeoutMs);
     if (reply.kind === 'silent') ledger.skip('argument-validation', 'the call took too long');
     else if (!succeeded(reply)) ledger.pass('argument-validation');
     else {
@@ -35,10 +30,9 @@ export const missingArguments = (lists: Lists, records: CallRecords): Trial => (
 
 /** Schema generators list a property with a default as required, although it may be left out. */
 function demands({ inputSchema }: Tool): boolean {
-  if (!isObject(inputSchema) || !Array.isArray(inputSchema.required)) return false;
-  const properties = isObject(inputSchema.properties) ? inputSchema.properties : {};
-  return inputSchema.required.some((name) => {
-    const property = properties[asText(name)];
+  const { required, properties } = objectOf(inputSchema);
+  return listOf(required).some((name) => {
+    const property = objectOf(properties)[asText(name)];
     return isObject(property) && property.type !== undefined && !('default' in property);
   });
 }

@@ -1,8 +1,8 @@
 import type { CallRecord, JsonObject, Tool } from '@plugproof/core';
-import { asText } from '../as-text.ts';
 import { makeArguments } from '../schema/arguments.ts';
 import { named } from '../session/paging.ts';
 import type { ProbeOptions } from '../types.ts';
+import { asText } from '../values.ts';
 import { argumentsOf } from './features.ts';
 import type { Lists } from './lists.ts';
 
@@ -37,9 +37,9 @@ export function planCalls(lists: Lists, choice: NonNullable<ProbeOptions['calls'
 function* planFeatures({ resources, prompts }: Lists): Iterable<Planned> {
   const uri = resources.map((resource) => resource.uri).find((value) => typeof value === 'string');
   if (uri !== undefined) yield { kind: 'resource', name: uri, params: () => ({ uri }) };
-  const required = (prompt: JsonObject) => argumentsOf(prompt).filter((argument) => argument?.required);
+  const required = (prompt: JsonObject) => argumentsOf(prompt).filter((argument) => argument.required);
   const [prompt] = named(prompts).sort((a, b) => required(a).length - required(b).length);
   if (!prompt) return;
-  const values = Object.fromEntries(required(prompt).map((argument) => [asText(argument?.name), 'example']));
+  const values = Object.fromEntries(required(prompt).map((argument) => [asText(argument.name), 'example']));
   yield { kind: 'prompt', name: prompt.name, params: () => ({ name: prompt.name, arguments: values }) };
 }

@@ -1,9 +1,10 @@
 import type { CallRecord, JsonObject, Tool } from '@plugproof/core';
-import { applies } from '../catalog.ts';
+import { applies, type CheckId } from '../catalog.ts';
 import { CODES } from '../revisions.ts';
 import { fits } from '../schema/instance.ts';
 import { wantedInput } from '../session/call.ts';
 import type { Session } from '../session/session.ts';
+import { listOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
 import { checkResultShape } from './results.ts';
@@ -29,16 +30,9 @@ export async function checkCallReply(
   tool?: Tool,
 ): Promise<CallOutcome> {
   const { ledger, run } = session;
-  const fail = (
-    check: 'output-mismatch' | 'invalid-result' | 'input-required' | 'capability-not-served',
-    message: string,
-    detail?: readonly string[],
-  ): CallOutcome => {
-    ledger.fail(check, 'error', message, {
-      subject: tool?.name,
-      cause: check === 'capability-not-served' ? method : label,
-      detail,
-    });
+  const fail = (check: CheckId, message: string, detail?: readonly string[]): CallOutcome => {
+    const cause = check === 'capability-not-served' ? method : label;
+    ledger.fail(check, 'error', message, { subject: tool?.name, cause, detail });
     ledger.method(method, 'fail', message);
     return { status: 'fail', reason: message };
   };
@@ -87,9 +81,12 @@ export async function checkCallReply(
     const detail = fit.problems.map((problem) => run.quote(problem, 200));
     return fail('output-mismatch', `The result of ${label} breaks its outputSchema`, detail);
   }
-  if (fit.kind === 'fits') ledger.pass('output-mismatch');
-  else ledger.skip('output-mismatch', run.quote(fit.reason));
-  return fit.kind === 'fits' ? { status: 'pass' } : notChecked(run.quote(fit.reason));
+  if (fit.kind === 'fits') {
+    ledger.pass('output-mismatch');
+    return { status: 'pass' };
+  }
+  ledger.skip('output-mismatch', run.quote(fit.reason));
+  return notChecked(run.quote(fit.reason));
 }
 
 function checkResultText(
@@ -107,7 +104,7 @@ function checkResultText(
   } else ledger.pass('oversized-result');
   if (structured === undefined || revision < '2025-06-18') return;
   // Any text will do: a summary serves an older client's model as well as the JSON would.
-  if (text !== '' || (Array.isArray(result.content) && result.content.length > 0)) ledger.pass('structured-text');
+  if (text !== '' || listOf(result.content).length > 0) ledger.pass('structured-text');
   else {
     const message = `The result of ${label} has structuredContent but no text, so some clients show the model nothing`;
     ledger.fail('structured-text', 'warning', message, { subject });

@@ -1,11 +1,10 @@
 import { isObject, type JsonObject } from '@plugproof/core';
-
-const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
+import { listOf, objectOf } from '../values.ts';
 
 /** The text blocks of a tool's result, a resource or a prompt. */
 export function textOf(result: JsonObject): string {
-  const messages = listOf(result.messages).map(({ content }) => content);
-  const blocks = [...listOf(result.content), ...listOf(result.contents), ...listOf(messages)];
+  const messages = listOf(result.messages).map((message) => objectOf(message).content);
+  const blocks = [...listOf(result.content), ...listOf(result.contents), ...messages].filter(isObject);
   return blocks
     .map((block) => (isObject(block.resource) ? block.resource.text : block.text))
     .filter((text) => typeof text === 'string')

@@ -1,10 +1,11 @@
 import type { JsonObject } from '@plugproof/core';
-import { asText } from '../as-text.ts';
+import type { CheckId } from '../catalog.ts';
 import { CODES } from '../revisions.ts';
 import type { Trial } from '../session/era.ts';
 import { named } from '../session/paging.ts';
 import type { Session } from '../session/session.ts';
 import { inconclusive } from '../session/trials.ts';
+import { asText, listOf, objectOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
 import type { Lists } from './lists.ts';
@@ -12,10 +13,13 @@ import { checkResultShape } from './results.ts';
 
 const NO_SUCH_NAME = 'plugproof_absent';
 
-type Check = Trial['check'];
-
 /** Asks a feature for something that it does not have. Undefined, with the check skipped, when nothing was learnt. */
-async function askFor(session: Session, check: Check, method: string, params: JsonObject): Promise<Reply | undefined> {
+async function askFor(
+  session: Session,
+  check: CheckId,
+  method: string,
+  params: JsonObject,
+): Promise<Reply | undefined> {
   const [feature] = method.split('/');
   if (!session.ledger.methods.has(`${feature}/list`) || !session.declares(feature ?? '')) {
     return void session.ledger.skip(check, `it has no ${feature}`);
@@ -76,20 +80,16 @@ export const unknownPrompt = (lists: Lists, mayCall: boolean): Trial => ({
       if (!reply) return;
       const message = `${what} got ${session.describe(reply)}, not error -32602`;
       if (reply.kind !== 'error') session.ledger.fail('unknown-prompt', 'warning', message);
-      else
-        session.ledger.pass(
-          'unknown-prompt',
-          reply.code === CODES.invalidParams ? undefined : `refused with ${reply.code}`,
-        );
+      else if (reply.code === CODES.invalidParams) session.ledger.pass('unknown-prompt');
+      else session.ledger.pass('unknown-prompt', `refused with ${reply.code}`);
     };
     await attempt(NO_SUCH_NAME, 'A prompt that does not exist');
-    const demanding = mayCall && named(lists.prompts).find((prompt) => argumentsOf(prompt).some((a) => a?.required));
+    const demanding = mayCall && named(lists.prompts).find((prompt) => argumentsOf(prompt).some((a) => a.required));
     if (demanding) await attempt(demanding.name, `The prompt "${demanding.name}" without its required arguments`);
   },
 });
 
-export const argumentsOf = (prompt: JsonObject): readonly (JsonObject | null)[] =>
-  Array.isArray(prompt.arguments) ? prompt.arguments : [];
+export const argumentsOf = (prompt: JsonObject): JsonObject[] => listOf(prompt.arguments).map(objectOf);
 
 export const completion = (lists: Lists, mayCall: boolean): Trial => ({
   check: 'completion',
@@ -115,8 +115,7 @@ export const completion = (lists: Lists, mayCall: boolean): Trial => ({
     if (reply.kind !== 'result' || (!declared && !reply.result.completion)) {
       return ledger.skip('completion', `got ${session.describe(reply)}`);
     }
-    const values = (reply.result.completion as JsonObject | null | undefined)?.values;
-    const count = Array.isArray(values) ? values.length : 0;
+    const count = listOf(objectOf(reply.result.completion).values).length;
     if (count > 100)
       return ledger.fail('completion', 'warning', `completion/complete gave ${count} values; the most is 100`);
     if (count > 0 && !declared && session.revision >= '2025-03-26') {

@@ -5,6 +5,7 @@ import type { Trial } from '../session/era.ts';
 import { LIST_METHODS, type ListName, type Paged, readPages } from '../session/paging.ts';
 import { FEATURES, type Session } from '../session/session.ts';
 import { inconclusive } from '../session/trials.ts';
+import { listOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import { checkResultShape } from './results.ts';
 
@@ -89,8 +90,7 @@ export const undeclaredLists = (lists: Lists): Trial => ({
     const { ledger } = session;
     const look = async (name: (typeof FEATURES)[number]) => {
       const reply = await session.ask(LIST_METHODS[name]);
-      const served = reply.kind === 'result' ? reply.result[name] : undefined;
-      if (!Array.isArray(served) || served.length === 0) return;
+      if (reply.kind !== 'result' || listOf(reply.result[name]).length === 0) return;
       const paged = await readPages(session, name, reply);
       lists[name] = paged.items;
       await checkPages(session, name, paged);

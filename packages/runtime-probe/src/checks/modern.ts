@@ -1,9 +1,9 @@
-import { isObject, type JsonObject } from '@plugproof/core';
 import { CODES, META, NO_SUCH_VERSION } from '../revisions.ts';
 import type { Trial } from '../session/era.ts';
 import { discover } from '../session/handshake.ts';
 import { FEATURES } from '../session/session.ts';
 import { inconclusive } from '../session/trials.ts';
+import { objectOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 
 export const unsupportedVersion: Trial = {
@@ -18,7 +18,7 @@ export const unsupportedVersion: Trial = {
       const message = `The version ${NO_SUCH_VERSION} got ${session.describe(reply)}, not error -32022`;
       return ledger.fail('unsupported-version', 'error', message);
     }
-    const { supported, requested } = isObject(reply.data) ? reply.data : ({} as JsonObject);
+    const { supported, requested } = objectOf(reply.data);
     if (Array.isArray(supported) && typeof requested === 'string') ledger.pass('unsupported-version');
     else ledger.fail('unsupported-version', 'error', 'Error -32022 lacks data.supported or data.requested');
   },
@@ -32,7 +32,7 @@ export const subscription: Trial = {
   provokes: { with: 'subscriptions/listen', severity: 'error' },
   async run(session) {
     const { ledger, peer, run } = session;
-    const feature = FEATURES.find((name) => (session.capability(name) as JsonObject | undefined)?.listChanged === true);
+    const feature = FEATURES.find((name) => objectOf(session.capability(name)).listChanged === true);
     if (!feature) return ledger.skip('subscription', 'it announces no list changes');
     const id = run.nextId();
     const fail = (message: string) => {
@@ -42,7 +42,7 @@ export const subscription: Trial = {
     let acknowledged = false;
     const first = new Promise<undefined | Reply | { kind: 'notified' }>((resolve) => {
       peer.listeners.add((method, { _meta }) => {
-        const tag = isObject(_meta) ? _meta[META.subscription] : undefined;
+        const tag = objectOf(_meta)[META.subscription];
         if (tag !== id && method !== ACKNOWLEDGED) return;
         if (tag !== id) fail(`The acknowledgement has the subscription id ${run.show(tag)}, not that of the request`);
         else if (method === ACKNOWLEDGED) acknowledged = true;

@@ -1,11 +1,11 @@
 import { fromPointer, type JsonObject, type Severity, valueAt } from '@plugproof/core';
-import { asText } from '../as-text.ts';
 import type { CheckId } from '../catalog.ts';
 import { bounded } from '../schema/bounded.ts';
 import { complaint, fieldName, loadValidators, pointerOf } from '../schema/errors.ts';
 import { hasScheme } from '../schema/formats.ts';
 import type { SchemaError } from '../schema/validators.generated.js';
 import type { Session } from '../session/session.ts';
+import { asText } from '../values.ts';
 
 /** The parts of a result that have a check of their own. `undefined` is for those that are judged elsewhere. */
 const OWNERS: readonly (readonly [RegExp, CheckId | undefined])[] = [

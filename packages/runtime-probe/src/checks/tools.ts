@@ -3,6 +3,7 @@ import { NEWEST_LEGACY } from '../revisions.ts';
 import { complaint, fieldName, loadValidators } from '../schema/errors.ts';
 import { headerAnnotations } from '../schema/header-annotations.ts';
 import type { Session } from '../session/session.ts';
+import { stringOf } from '../values.ts';
 
 const ABOUT_TOOLS = ['tool-name', 'input-schema', 'invalid-schema', 'output-shape', 'header-annotation'] as const;
 
@@ -37,7 +38,7 @@ export async function checkTools(session: Session, tools: readonly Tool[]): Prom
 async function checkToolSchema(session: Session, subject: string, label: string, schema: JsonObject): Promise<void> {
   const { ledger, run } = session;
   const { draft07, draft2020 } = await loadValidators();
-  const declared = typeof schema.$schema === 'string' ? schema.$schema : undefined;
+  const declared = stringOf(schema.$schema);
   const dialect = declared?.replace(/^https?:\/\/json-schema\.org\/|\/schema#?$/g, '') ?? 'draft/2020-12';
   if (dialect !== 'draft-07' && dialect !== 'draft/2020-12') {
     const message = `${label} declares the dialect ${run.quote(declared)}, which clients need not support`;

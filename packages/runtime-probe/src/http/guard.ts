@@ -58,11 +58,13 @@ export const shownUrl = (url: URL): string => `${url.origin}${url.pathname}`;
 /** Makes HTTP requests that stay where the user agreed to go, whatever a server or its DNS records say. */
 export class Guard {
   readonly home: URL;
-  private readonly options: GuardOptions;
   /** A name is looked up once, so it cannot pass as public and then turn private. */
   private readonly resolved = new Map<string, Promise<readonly string[]>>();
 
-  constructor(url: string, options: GuardOptions) {
+  constructor(
+    url: string,
+    private readonly options: GuardOptions,
+  ) {
     const home = parseUrl(url);
     if (!home) throw new PlugproofError('usage', 'The URL must be a valid http: or https: URL');
     for (const [name, value] of Object.entries(options.headers ?? {})) {
@@ -70,7 +72,6 @@ export class Guard {
       throw new PlugproofError('usage', `The header ${name} has a character that HTTP does not allow`);
     }
     this.home = home;
-    this.options = options;
   }
 
   /** Throws `refused` for a place that was not agreed to, and `unavailable` when it cannot be reached. */

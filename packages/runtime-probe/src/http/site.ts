@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { isObject, PlugproofError, reasonOf } from '@plugproof/core';
 import { Interruption, type Run, seconds } from '../run.ts';
 import type { HttpEndpoint } from '../types.ts';
+import { parseJson } from '../values.ts';
 import { toRefusal } from '../wire/peer.ts';
 import { describeExit } from '../wire/stdio.ts';
 import type { Refusal } from '../wire/transport.ts';
@@ -16,8 +17,6 @@ const ERROR_BYTES = 1024 * 1024;
 
 /** The HTTP server behind an endpoint, shared by all the sessions with it. */
 export class Site {
-  readonly endpoint: HttpEndpoint;
-  readonly run: Run;
   readonly url: URL;
   /** It runs on this machine or in a sandbox, so a web page could reach it. */
   readonly local: boolean;
@@ -28,10 +27,11 @@ export class Site {
   private exit: string | undefined;
   private listening = false;
 
-  constructor(endpoint: HttpEndpoint, run: Run) {
+  constructor(
+    readonly endpoint: HttpEndpoint,
+    readonly run: Run,
+  ) {
     const { dial, headers, allowHosts, typed } = endpoint;
-    this.endpoint = endpoint;
-    this.run = run;
     // Inside a sandbox there is only the server's own loopback, so no other host can be asked for.
     const reach = dial
       ? { resolve: async () => ['127.0.0.1'], dial: (_address: string, port: number) => dial(port) }
@@ -58,7 +58,10 @@ export class Site {
       } catch (error) {
         const unreachable = error instanceof PlugproofError && error.code === 'unavailable';
         if (!this.endpoint.dial || !unreachable || this.listening || this.exit) throw await this.explain(error);
-        if (performance.now() > deadline) throw this.neverListened();
+        if (performance.now() > deadline) {
+          const message = `nothing listened at ${shownUrl(this.url)} within ${seconds(this.run.timeoutMs)}`;
+          throw new Interruption('timeout', message);
+        }
         await this.run.sleep(RETRY_MS);
       }
     }
@@ -94,20 +97,5 @@ export class Site {
     this.run.transcribe('received', `HTTP ${response.status} ${text}`);
     const value = parseJson(mediaType(response) === EVENT_STREAM ? (/^data:(.*)/m.exec(text)?.[1] ?? '') : text);
     return toRefusal(isObject(value) && isObject(value.error) ? value.error : text, response.status);
-  }
-
-  private neverListened(): Interruption {
-    return new Interruption(
-      'timeout',
-      `nothing listened at ${shownUrl(this.url)} within ${seconds(this.run.timeoutMs)}`,
-    );
-  }
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

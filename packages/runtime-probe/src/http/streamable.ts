@@ -1,13 +1,13 @@
 import { isObject, LIMITS } from '@plugproof/core';
-import { asText } from '../as-text.ts';
 import type { Ledger } from '../ledger.ts';
 import { META, MODERN } from '../revisions.ts';
 import { Interruption } from '../run.ts';
 import { headerValue } from '../session/call.ts';
+import { asText, objectOf, parseJson } from '../values.ts';
 import { EventParser } from '../wire/sse.ts';
-import type { Headers, Id, Outgoing, Receiver, Refusal, Transport } from '../wire/transport.ts';
+import type { Exchange, Headers, Id, Outgoing, Receiver, Refusal, Transport } from '../wire/transport.ts';
 import { type HttpResponse, mediaType, readBody } from './guard.ts';
-import { ACCEPT_BOTH, EVENT_STREAM, parseJson, type Site } from './site.ts';
+import { ACCEPT_BOTH, EVENT_STREAM, type Site } from './site.ts';
 
 const RESUMPTIONS = 100;
 
@@ -19,14 +19,12 @@ export class StreamableTransport implements Transport {
   /** Reply streams that have not ended, by their request. */
   readonly streams = new Map<Id, { readonly response: HttpResponse; readonly ended: Promise<void> }>();
   private version: string | undefined;
-  private readonly site: Site;
-  private readonly receiver: Receiver;
-  private readonly ledger: Ledger;
 
-  constructor(site: Site, receiver: Receiver, ledger: Ledger) {
-    this.site = site;
-    this.receiver = receiver;
-    this.ledger = ledger;
+  constructor(
+    private readonly site: Site,
+    private readonly receiver: Receiver,
+    private readonly ledger: Ledger,
+  ) {
     this.close = site.run.own(async () => {
       for (const id of this.streams.keys()) this.abandon(id);
       await this.endSession().catch(() => {});
@@ -82,7 +80,7 @@ export class StreamableTransport implements Transport {
   }
 
   private headersFor({ method, params, headers }: Outgoing): Headers {
-    const version = isObject(params?._meta) ? params._meta[META.version] : undefined;
+    const version = objectOf(params?._meta)[META.version];
     const name = method === 'resources/read' ? params?.uri : params?.name;
     const stateless = {
       'mcp-protocol-version': asText(version),
@@ -125,7 +123,7 @@ export class StreamableTransport implements Transport {
   }
 
   /** A server may end a stream before its reply, and give the rest to a GET that names the last event. */
-  private async readEvents(first: HttpResponse, exchange: { id: Id | undefined; status: number }): Promise<void> {
+  private async readEvents(first: HttpResponse, exchange: Exchange): Promise<void> {
     const { id = this.site.run.nextId() } = exchange;
     const modern = this.ledger.revision === MODERN;
     // A proxy in front of a remote server takes the header for itself.

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, PLACEHOLDER_HOST, valueAt } from '@plugproof/core';
+import { listOf, objectOf } from '../values.ts';
 import { bounded } from './bounded.ts';
 
 const WORD = 'example';
@@ -35,8 +36,6 @@ export function makeArguments(schema: unknown): JsonObject {
 }
 
 const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
-const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 function make(given: unknown, walk: ArgumentWalk, depth: number): unknown {
   if (walk.left-- <= 0 || depth > 16) return null;

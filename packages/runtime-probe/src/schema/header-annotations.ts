@@ -1,5 +1,5 @@
 import { isObject } from '@plugproof/core';
-import { asText } from '../as-text.ts';
+import { asText } from '../values.ts';
 
 const KEYWORD = 'x-mcp-header';
 const DATA_KEYWORDS = new Set(['default', 'const', 'enum', 'examples']);

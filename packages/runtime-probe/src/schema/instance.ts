@@ -1,5 +1,5 @@
 import { isObject, reasonOf } from '@plugproof/core';
-import { asText } from '../as-text.ts';
+import { asText } from '../values.ts';
 import { bounded } from './bounded.ts';
 import { fieldName } from './errors.ts';
 

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, type Tool, toPointer, valueAt } from '@plugproof/core';
-import { asText } from '../as-text.ts';
 import { headerAnnotations } from '../schema/header-annotations.ts';
+import { asText, objectOf } from '../values.ts';
 import type { Headers, Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
 
@@ -29,7 +29,7 @@ export async function call(session: Session, method: string, params: JsonObject,
 
 /** The method by which a result asks the client for something. */
 export function wantedInput({ inputRequests }: JsonObject): string | undefined {
-  const [first] = isObject(inputRequests) ? Object.values(inputRequests) : [];
+  const [first] = Object.values(objectOf(inputRequests));
   return first === undefined ? undefined : asText(isObject(first) ? first.method : first);
 }
 

@@ -1,6 +1,7 @@
-import { isObject, type JsonObject } from '@plugproof/core';
+import type { JsonObject } from '@plugproof/core';
 import { CODES, initializeParams, MODERN, modernMeta, NEWEST_LEGACY, REVISIONS } from '../revisions.ts';
 import { Interruption } from '../run.ts';
+import { objectOf, stringOf } from '../values.ts';
 import type { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 import { describeReply, Session, silence } from './session.ts';
@@ -21,7 +22,7 @@ export function initialize(peer: Peer, version: string = NEWEST_LEGACY): Promise
 /** Whether the answer to `server/discover` comes from a stateless server. Some others answer `{}` to anything. */
 export function isModern(reply: Reply | undefined): boolean {
   if (reply?.kind === 'error') {
-    const supported = isObject(reply.data) ? reply.data.supported : undefined;
+    const supported = objectOf(reply.data).supported;
     if (Array.isArray(supported) && !supported.includes(MODERN)) return false;
     return reply.code !== undefined && reply.code <= CODES.headerMismatch && reply.code >= CODES.unsupportedVersion;
   }
@@ -37,7 +38,7 @@ export function isModern(reply: Reply | undefined): boolean {
 /** Whether `initialize` was refused with the stateless revision's own error, and no older version on offer. */
 export function demandsModern(reply: Reply): boolean {
   if (reply.kind !== 'error' || reply.code !== CODES.unsupportedVersion) return false;
-  const supported = isObject(reply.data) ? reply.data.supported : undefined;
+  const supported = objectOf(reply.data).supported;
   return !Array.isArray(supported) || supported.some((version) => typeof version === 'string' && version >= MODERN);
 }
 
@@ -46,7 +47,7 @@ export function modernSession(peer: Peer, reply: Reply): Session {
   if (reply.kind === 'silent') throw silence(peer, 'server/discover');
   ledger.revision = MODERN;
   if (reply.kind !== 'result') {
-    const data = reply.kind === 'error' && isObject(reply.data) ? reply.data : {};
+    const data = objectOf(reply.kind === 'error' && reply.data);
     const supported = Array.isArray(data.supported) && !data.supported.includes(MODERN) ? data.supported : undefined;
     const message = supported
       ? `The server speaks only ${run.quote(supported)}, which plugproof does not know`
@@ -66,7 +67,7 @@ export function modernSession(peer: Peer, reply: Reply): Session {
 export async function legacySession(peer: Peer, first: Reply): Promise<Session> {
   const { ledger, run } = peer;
   const result = await negotiate(peer, first);
-  const version = typeof result.protocolVersion === 'string' ? result.protocolVersion : undefined;
+  const version = stringOf(result.protocolVersion);
   const known = REVISIONS.find((revision) => revision === (version === FIRST_DRAFT ? REVISIONS[0] : version));
   const revision = known === MODERN ? undefined : known;
   if (!revision) {

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, LIMITS } from '@plugproof/core';
+import { listOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
 
@@ -29,7 +30,7 @@ export async function readPages(session: Session, name: ListName, first?: Reply)
   const seen = new Set<string>();
   const cursors = new Set<string>();
   const end = (more: Partial<Paged> = {}): Paged => {
-    const items = pages.flatMap((page) => (Array.isArray(page[name]) ? page[name].filter(isObject) : []));
+    const items = pages.flatMap((page) => listOf(page[name]).filter(isObject));
     return { pages, items, ...more };
   };
   let bytes = 0;

@@ -1,8 +1,9 @@
-import { isObject, type JsonObject } from '@plugproof/core';
+import type { JsonObject } from '@plugproof/core';
 import type { Ledger } from '../ledger.ts';
 import { META, MODERN, modernMeta } from '../revisions.ts';
 import { Interruption, type Run, seconds } from '../run.ts';
 import type { Observation } from '../types.ts';
+import { objectOf, stringOf } from '../values.ts';
 import type { Peer, RequestOptions } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 import { watchReply } from './stateless-reply.ts';
@@ -11,30 +12,27 @@ export const FEATURES = ['tools', 'prompts', 'resources'] as const;
 
 /** A connection after its handshake. */
 export class Session {
-  readonly peer: Peer;
   readonly ledger: Ledger;
   readonly run: Run;
-  /** As the server named it. */
-  readonly version: string;
-  /** The revision that it is judged by. */
-  readonly revision: string;
   readonly modern: boolean;
-  /** The result of `initialize` or `server/discover`. */
-  readonly greeting: JsonObject;
   /** A request that the server is known to answer. */
   fenceMethod: string;
   /** A call was given up on, and may still be running. */
   busy = false;
   private stuck = false;
 
-  constructor(peer: Peer, version: string, revision: string, greeting: JsonObject) {
-    this.peer = peer;
+  constructor(
+    readonly peer: Peer,
+    /** As the server named it. */
+    readonly version: string,
+    /** The revision that it is judged by. */
+    readonly revision: string,
+    /** The result of `initialize` or `server/discover`. */
+    readonly greeting: JsonObject,
+  ) {
     this.ledger = peer.ledger;
     this.run = peer.run;
-    this.version = version;
-    this.revision = revision;
     this.modern = revision === MODERN;
-    this.greeting = greeting;
     this.ledger.revision = revision;
     const feature = FEATURES.find((name) => this.declares(name));
     this.fenceMethod = this.modern ? 'server/discover' : feature ? `${feature}/list` : 'ping';
@@ -42,13 +40,12 @@ export class Session {
 
   get serverInfo(): NonNullable<Observation['serverInfo']> {
     const { _meta, serverInfo } = this.greeting;
-    const info = (isObject(_meta) && _meta[META.serverInfo]) || serverInfo;
-    const text = (key: string) => (isObject(info) && typeof info[key] === 'string' ? info[key] : undefined);
-    return { name: text('name'), version: text('version') };
+    const { name, version } = objectOf(objectOf(_meta)[META.serverInfo] || serverInfo);
+    return { name: stringOf(name), version: stringOf(version) };
   }
 
   capability(name: string): unknown {
-    return isObject(this.greeting.capabilities) ? this.greeting.capabilities[name] : undefined;
+    return objectOf(this.greeting.capabilities)[name];
   }
 
   declares(name: string): boolean {
@@ -56,8 +53,7 @@ export class Session {
   }
 
   async request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Reply> {
-    const own = isObject(params?._meta) ? params._meta : {};
-    const sent = this.modern ? { ...params, _meta: { ...modernMeta(), ...own } } : params;
+    const sent = this.modern ? { ...params, _meta: { ...modernMeta(), ...objectOf(params?._meta) } } : params;
     const reply = await this.peer.request(method, sent, options);
     if (this.modern) watchReply(this.peer, method, reply);
     return reply;

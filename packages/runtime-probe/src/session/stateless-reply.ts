@@ -1,5 +1,5 @@
-import { isObject } from '@plugproof/core';
 import { CODES, META } from '../revisions.ts';
+import { objectOf } from '../values.ts';
 import type { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 
@@ -25,7 +25,7 @@ export function watchReply({ ledger, run }: Peer, method: string, reply: Reply):
   } else if (resultType !== 'input_required' && resultType !== 'complete') {
     ledger.fail('result-type', 'error', `The ${method} result has the unknown resultType ${run.show(resultType)}`);
   }
-  if (!isObject(_meta) || _meta[META.serverInfo] === undefined) {
+  if (objectOf(_meta)[META.serverInfo] === undefined) {
     ledger.fail('server-identity', 'warning', `The ${method} result does not name the server`, { subject: method });
   }
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isObject, type JsonObject } from '@plugproof/core';
+import { parseJson } from '../values.ts';
 
 export interface Frame {
   readonly text: string;
@@ -15,12 +16,8 @@ const isMessage = (value: unknown): value is JsonObject =>
 function parse(text: string): readonly JsonObject[] | undefined {
   // Throwing is slow, and a server may print millions of lines.
   if (!/^\s*[[{]/.test(text)) return undefined;
-  try {
-    const items = [JSON.parse(text)].flat();
-    return items.length > 0 && items.every(isMessage) ? items : undefined;
-  } catch {
-    return undefined;
-  }
+  const items = [parseJson(text)].flat();
+  return items.length > 0 && items.every(isMessage) ? items : undefined;
 }
 
 /** Reads one line or event. A message behind stray text is still taken, so that the text is the only finding. */

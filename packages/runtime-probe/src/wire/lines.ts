@@ -4,15 +4,12 @@ const NEWLINE = 0x0a;
 export class LineSplitter {
   private parts: Buffer[] = [];
   private length = 0;
-  private readonly limit: number;
-  private readonly onLine: (line: Buffer) => void;
-  private readonly tooLong: () => void;
 
-  constructor(limit: number, onLine: (line: Buffer) => void, tooLong: () => void) {
-    this.limit = limit;
-    this.onLine = onLine;
-    this.tooLong = tooLong;
-  }
+  constructor(
+    private readonly limit: number,
+    private readonly onLine: (line: Buffer) => void,
+    private readonly tooLong: () => void,
+  ) {}
 
   push(chunk: Buffer): void {
     let start = 0;

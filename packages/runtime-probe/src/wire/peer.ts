@@ -2,8 +2,9 @@ import { isObject, type JsonObject, LIMITS, nestsDeeper } from '@plugproof/core'
 import type { Ledger } from '../ledger.ts';
 import { CODES } from '../revisions.ts';
 import { Interruption, type Run } from '../run.ts';
+import { objectOf, stringOf } from '../values.ts';
 import { envelopeFault, type Frame, Reassembler, readFrame } from './framing.ts';
-import type { Exchange, Headers, Id, Receiver, Refusal, Reply, Transport } from './transport.ts';
+import type { Exchange, Headers, Id, Outgoing, Receiver, Refusal, Reply, Transport } from './transport.ts';
 
 export interface RequestOptions {
   readonly id?: Id;
@@ -21,15 +22,13 @@ interface Pending {
 
 export function toRefusal(error: unknown, status?: number): Refusal {
   const { code, message, data } = isObject(error) ? error : ({ message: error } as JsonObject);
-  const text = typeof message === 'string' ? message : '';
+  const text = stringOf(message) ?? '';
   return { kind: 'error', code: typeof code === 'number' ? code : undefined, message: text, data, status };
 }
 
 /** JSON-RPC over one connection. It notes what is wrong with the wire, and goes on where a client would give up. */
 export class Peer implements Receiver {
   readonly transport: Transport;
-  readonly ledger: Ledger;
-  readonly run: Run;
   stage: Stage = 'opening';
   lost: Interruption | undefined;
   /** Whether any message came. */
@@ -45,9 +44,11 @@ export class Peer implements Receiver {
   private strays = 0;
   private served = 0;
 
-  constructor(open: (receiver: Receiver) => Transport, ledger: Ledger, run: Run) {
-    this.ledger = ledger;
-    this.run = run;
+  constructor(
+    open: (receiver: Receiver) => Transport,
+    readonly ledger: Ledger,
+    readonly run: Run,
+  ) {
     this.transport = open(this);
   }
 
@@ -80,7 +81,7 @@ export class Peer implements Receiver {
     else await this.notify('notifications/cancelled', { requestId: id });
   }
 
-  send(text: string, about: Omit<Parameters<Transport['send']>[0], 'text'> = {}): Promise<Refusal | undefined> {
+  send(text: string, about: Omit<Outgoing, 'text'> = {}): Promise<Refusal | undefined> {
     this.run.transcribe('sent', text);
     return this.transport.send({ text, ...about });
   }
@@ -180,7 +181,7 @@ export class Peer implements Receiver {
       else this.takeReply(known, reply, exchange);
       return;
     }
-    for (const listener of this.listeners) listener(method, isObject(params) ? params : {}, known !== undefined);
+    for (const listener of this.listeners) listener(method, objectOf(params), known !== undefined);
     // A server that floods us with requests gets no flood back.
     if (known === undefined || this.served++ > 10_000) return;
     const answer =

@@ -15,14 +15,12 @@ export class EventParser {
   private first = true;
   private afterReturn = false;
   private readonly lines: LineSplitter;
-  private readonly limit: number;
-  private readonly onEvent: (event: ServerEvent) => void;
-  private readonly tooLong: () => void;
 
-  constructor(limit: number, onEvent: (event: ServerEvent) => void, tooLong: () => void) {
-    this.limit = limit;
-    this.onEvent = onEvent;
-    this.tooLong = tooLong;
+  constructor(
+    private readonly limit: number,
+    private readonly onEvent: (event: ServerEvent) => void,
+    private readonly tooLong: () => void,
+  ) {
     this.lines = new LineSplitter(
       limit,
       (line) => this.read(line.toString('latin1')),

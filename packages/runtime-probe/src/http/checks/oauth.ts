@@ -1,10 +1,11 @@
-import { isObject, type JsonObject, type Severity } from '@plugproof/core';
+import type { JsonObject, Severity } from '@plugproof/core';
 import type { Ledger } from '../../ledger.ts';
 import { initializeParams, MODERN, NEWEST_LEGACY } from '../../revisions.ts';
 import { Interruption, interruption } from '../../run.ts';
 import type { Trial } from '../../session/era.ts';
+import { listOf, objectOf, parseJson } from '../../values.ts';
 import { parseUrl, readBody, shownUrl } from '../guard.ts';
-import { ACCEPT_BOTH, EVENT_STREAM, parseJson, type Site } from '../site.ts';
+import { ACCEPT_BOTH, EVENT_STREAM, type Site } from '../site.ts';
 import { statusWith } from './headers.ts';
 
 const INVALID_TOKEN = 'Bearer plugproof-invalid-token';
@@ -96,12 +97,11 @@ async function firstDocument(site: Site, urls: readonly URL[]): Promise<{ docume
       );
       const body = await readBody(response, METADATA_BYTES).catch(() => undefined);
       if (response.status === 429 || response.status >= 500) blocked = `${shownUrl(url)} gave HTTP ${response.status}`;
-      return { value: response.status === 200 ? parseJson(body?.toString() ?? '') : undefined };
+      return { document: objectOf(response.status === 200 && parseJson(body?.toString() ?? '')) };
     };
     const outcome = await site.run.within(read().catch(interruption), site.run.timeoutMs);
     if (!outcome || outcome instanceof Interruption) blocked = outcome?.message ?? `${shownUrl(url)} did not answer`;
-    else if (isObject(outcome.value) && METADATA_KEYS.some((key) => key in (outcome.value as JsonObject)))
-      return { document: outcome.value };
+    else if (METADATA_KEYS.some((key) => key in outcome.document)) return outcome;
   }
   return { blocked };
 }
@@ -128,7 +128,7 @@ async function findMetadata(site: Site, ledger: Ledger, challenge = ''): Promise
     return ledger.fail('resource-metadata', 'warning', message);
   }
 
-  const [issuer] = Array.isArray(document.authorization_servers) ? document.authorization_servers : [];
+  const [issuer] = listOf(document.authorization_servers);
   const issuerUrl = typeof issuer === 'string' ? parseUrl(issuer) : undefined;
   if (!issuerUrl) return fail('The resource metadata lists no URL in authorization_servers');
   const server = await firstDocument(site, issuerDocuments(issuerUrl));
