@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
+import { NEEDS, toolHits, toolsWhere } from './host-limits.ts';
 import { subschemas } from './schemas.ts';
 
 export const arrayWithoutItems = defineRule({
@@ -17,10 +17,6 @@ export const arrayWithoutItems = defineRule({
           ({ schema }) => [schema.type].flat().includes('array') && schema.items === undefined,
         )?.name,
     );
-    return hostLimitHits(facts, {
-      fact: 'arrayWithoutItems',
-      find: () => found,
-      message: toolsWith('an array without items'),
-    });
+    return toolHits(facts, 'arrayWithoutItems', 'an array without items', found);
   },
 });

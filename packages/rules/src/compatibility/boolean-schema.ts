@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
+import { NEEDS, toolHits, toolsWhere } from './host-limits.ts';
 import { propertiesOf } from './schemas.ts';
 
 export const booleanSchema = defineRule({
@@ -17,10 +17,6 @@ export const booleanSchema = defineRule({
       tools,
       ({ inputSchema }) => propertiesOf(inputSchema).find(([, schema]) => typeof schema === 'boolean')?.[0],
     );
-    return hostLimitHits(facts, {
-      fact: 'booleanSchema',
-      find: () => found,
-      message: toolsWith('a parameter whose schema is a bare boolean'),
-    });
+    return toolHits(facts, 'booleanSchema', 'a parameter whose schema is a bare boolean', found);
   },
 });

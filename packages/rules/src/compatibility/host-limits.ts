@@ -4,7 +4,7 @@ import type { Facts } from '../facts.ts';
 import type { Hit } from '../rule.ts';
 import { someOf } from './words.ts';
 
-export type LiveFacts = Pick<Facts, 'target' | 'server' | 'probe'>;
+type LiveFacts = Pick<Facts, 'target' | 'server' | 'probe'>;
 export const NEEDS = ['target', 'server', 'probe'] as const;
 
 interface HostLimitCheck<Key extends keyof ToolLimits> {
@@ -53,6 +53,10 @@ export function hostLimitHits<Key extends keyof ToolLimits>(
     },
   ];
 }
+
+/** The hit for tools that have something which is at fault in the same way for every host that minds it. */
+export const toolHits = (facts: LiveFacts, fact: keyof ToolLimits, what: string, found: readonly string[]): Hit[] =>
+  hostLimitHits(facts, { fact, find: () => found, message: toolsWith(what) });
 
 /** `2 tools have WHAT: a, b`. */
 export const toolsWith =

@@ -1,6 +1,6 @@
 import { valueAt } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
-import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
+import { NEEDS, toolHits } from './host-limits.ts';
 
 export const outputSchemaDialect = defineRule({
   id: 'compatibility/output-schema-dialect',
@@ -13,10 +13,6 @@ export const outputSchemaDialect = defineRule({
     const found = facts.probe.tools
       .filter(({ outputSchema }) => String(valueAt(outputSchema, '/$schema')).includes('draft-07'))
       .map(({ name }) => name);
-    return hostLimitHits(facts, {
-      fact: 'draft07Output',
-      find: () => found,
-      message: toolsWith('a draft-07 output schema'),
-    });
+    return toolHits(facts, 'draft07Output', 'a draft-07 output schema', found);
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { hostLimitHits, NEEDS, toolsWhere, toolsWith } from './host-limits.ts';
+import { NEEDS, toolHits, toolsWhere } from './host-limits.ts';
 import { propertiesOf } from './schemas.ts';
 
 export const propertyName = defineRule({
@@ -15,10 +15,6 @@ export const propertyName = defineRule({
         .map(([name]) => name)
         .find((name) => !/^[\w.-]{1,64}$/.test(name)),
     );
-    return hostLimitHits(facts, {
-      fact: 'propertyName',
-      find: () => found,
-      message: toolsWith('a parameter name that a host refuses'),
-    });
+    return toolHits(facts, 'propertyName', 'a parameter name that a host refuses', found);
   },
 });

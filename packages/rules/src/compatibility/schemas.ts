@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '@plugproof/core';
+import { objectOf } from '../values.ts';
 
 const MAPS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
 const SCHEMAS = [
@@ -30,8 +31,7 @@ export function subschemas(root: unknown): Subschema[] {
   const found: Subschema[] = isObject(root) ? [{ schema: root, name: 'the root' }] : [];
   for (const { schema, name } of found) {
     for (const keyword of MAPS) {
-      const map = schema[keyword];
-      for (const [key, inner] of isObject(map) ? Object.entries(map) : []) {
+      for (const [key, inner] of Object.entries(objectOf(schema[keyword]))) {
         if (isObject(inner)) found.push({ schema: inner, name: key });
       }
     }
@@ -42,4 +42,4 @@ export function subschemas(root: unknown): Subschema[] {
 }
 
 export const propertiesOf = (schema: unknown): [string, unknown][] =>
-  isObject(schema) && isObject(schema.properties) ? Object.entries(schema.properties) : [];
+  Object.entries(objectOf(objectOf(schema).properties));

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { hostLimitHits, NEEDS, toolsWith } from './host-limits.ts';
+import { NEEDS, toolHits } from './host-limits.ts';
 
 export const toolNameCharacters = defineRule({
   id: 'compatibility/tool-name-characters',
@@ -13,6 +13,6 @@ export const toolNameCharacters = defineRule({
     const found = facts.probe.tools
       .map(({ name }) => name)
       .filter((name) => /^[\w.-]+$/.test(name) && name.includes('.'));
-    return hostLimitHits(facts, { fact: 'dottedName', find: () => found, message: toolsWith('a dot in the name') });
+    return toolHits(facts, 'dottedName', 'a dot in the name', found);
   },
 });

@@ -1,6 +1,7 @@
 import { INSTALL_SCRIPTS, truncate } from '@plugproof/core';
-import { inManifest, objectOf, shippedManifest } from '../packaging/npm-package.ts';
+import { inManifest, shippedManifest } from '../packaging/npm-package.ts';
 import { defineRule } from '../rule.ts';
+import { objectOf } from '../values.ts';
 import { shipsPackageJson } from './requirements.ts';
 
 export const installScript = defineRule({
@@ -13,14 +14,11 @@ export const installScript = defineRule({
   *check({ target }) {
     if (!shipsPackageJson(target)) return;
     const { scripts, gypfile } = shippedManifest(target);
-    const declared = INSTALL_SCRIPTS.filter(
-      (name) => typeof objectOf(scripts)[name] === 'string' && objectOf(scripts)[name],
-    );
+    const commands = objectOf(scripts);
+    const declared = INSTALL_SCRIPTS.filter((name) => typeof commands[name] === 'string' && commands[name]);
     for (const name of declared) {
-      yield {
-        message: `"${name}" runs on install: ${truncate(String(objectOf(scripts)[name]), 80)}`,
-        at: inManifest('scripts', name),
-      };
+      const message = `"${name}" runs on install: ${truncate(String(commands[name]), 80)}`;
+      yield { message, at: inManifest('scripts', name) };
     }
     if (target.packed?.entry('binding.gyp') && gypfile !== false && declared.every((name) => name === 'postinstall')) {
       yield { message: 'binding.gyp makes npm run node-gyp on install', at: { file: 'binding.gyp' } };

@@ -1,7 +1,8 @@
 import { isObject, type Place, toPointer, valueAt } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { shipsFolder } from '@plugproof/manifest-schema/internal';
-import { fetchedDependencies, objectOf } from '../packaging/npm-package.ts';
+import { fetchedDependencies } from '../packaging/npm-package.ts';
+import { listOf, objectOf } from '../values.ts';
 
 /** A dependency that users install, from package.json or pyproject.toml. */
 export interface Requirement {
@@ -33,15 +34,8 @@ function ofNpm(target: Target): Requirement[] {
   return fetchedDependencies(target).map(({ name, specifier, field, at }) => {
     const written = npmReach(specifier);
     const reach = locked && written !== 'remote' ? 'bounded' : written;
-    return {
-      name,
-      specifier,
-      at,
-      ecosystem: 'npm',
-      reach,
-      isSdk: NPM_SDK.test(name),
-      isPeer: field === 'peerDependencies',
-    };
+    const isPeer = field === 'peerDependencies';
+    return { name, specifier, at, ecosystem: 'npm', reach, isSdk: NPM_SDK.test(name), isPeer };
   });
 }
 
@@ -58,8 +52,7 @@ function npmReach(specifier: string): Requirement['reach'] {
 function ofPython({ readings }: Target): Requirement[] {
   const project = readings.find(({ format }) => format === 'python')?.manifest?.value;
   if (!project) return [];
-  const listed = valueAt(project, '/project/dependencies');
-  const standard = (Array.isArray(listed) ? listed : []).flatMap((line, index) => {
+  const standard = listOf(valueAt(project, '/project/dependencies')).flatMap((line, index) => {
     const [, name, specifier = ''] =
       /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(typeof line === 'string' ? line : '') ?? [];
     return name
@@ -78,12 +71,6 @@ function ofPython({ readings }: Target): Requirement[] {
 function python(name: string, specifier: string, pointer: string): Requirement {
   const capped = /<|==|~|\^|^\d/.test(specifier) ? 'bounded' : /^\*?$/.test(specifier) ? 'any' : 'open';
   const reach = specifier.startsWith('@') ? 'remote' : capped;
-  return {
-    name,
-    specifier,
-    at: { file: 'pyproject.toml', pointer },
-    ecosystem: 'python',
-    reach,
-    isSdk: /^(?:fast)?mcp$/i.test(name),
-  };
+  const at = { file: 'pyproject.toml', pointer };
+  return { name, specifier, at, ecosystem: 'python', reach, isSdk: /^(?:fast)?mcp$/i.test(name) };
 }

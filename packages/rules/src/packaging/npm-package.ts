@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isObject, type JsonObject, type Place, type Snapshot, toPointer } from '@plugproof/core';
 import { readDocument, type Target } from '@plugproof/manifest-schema';
 import { onceEach } from '../once-each.ts';
+import { listOf, objectOf } from '../values.ts';
 
 export interface Bin {
   readonly name: string;
@@ -18,8 +19,6 @@ export interface Dependency {
   readonly at: Place;
 }
 
-export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
-
 export const jsonIn = (files: Snapshot, path: string): JsonObject | undefined => {
   const value = readDocument(files, path)?.value;
   return isObject(value) ? value : undefined;
@@ -35,21 +34,14 @@ export function binsOf(target: Target): Bin[] {
   const { bin, name: own } = target.packed ? shippedManifest(target) : ({} as JsonObject);
   const served = target.servers.find(({ format }) => format === 'npm')?.name;
   const listed = typeof bin === 'object' && bin !== null;
-  const all = (listed ? Object.entries(bin) : [[typeof own === 'string' ? own : '', bin] as const]).flatMap(
-    ([key, file]): Bin[] => {
-      if (typeof file !== 'string') return [];
-      const name = posix.basename(Array.isArray(bin) ? file : key);
-      const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
-      return [
-        {
-          name,
-          path,
-          severity: name === served || !listed ? 'error' : 'warning',
-          at: listed ? inManifest('bin', key) : inManifest('bin'),
-        },
-      ];
-    },
-  );
+  const entries = listed ? Object.entries(bin) : [[typeof own === 'string' ? own : '', bin] as const];
+  const all = entries.flatMap(([key, file]): Bin[] => {
+    if (typeof file !== 'string') return [];
+    const name = posix.basename(Array.isArray(bin) ? file : key);
+    const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
+    const severity = name === served || !listed ? 'error' : 'warning';
+    return [{ name, path, severity, at: listed ? inManifest('bin', key) : inManifest('bin') }];
+  });
   all.sort((a, b) => Number(b.name === served) - Number(a.name === served));
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
 }
@@ -64,8 +56,7 @@ export function fetchedDependencies(target: Target): Dependency[] {
   const manifest = shippedManifest(target);
   const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
   const isBundled = (name: string) =>
-    (bundled === true || (Array.isArray(bundled) && bundled.includes(name))) &&
-    target.packed?.list(`node_modules/${name}`);
+    (bundled === true || listOf(bundled).includes(name)) && target.packed?.list(`node_modules/${name}`);
   const isOptionalPeer = (name: string) => objectOf(objectOf(manifest.peerDependenciesMeta)[name]).optional === true;
   return ['dependencies', 'optionalDependencies', 'peerDependencies'].flatMap((field) =>
     Object.entries(objectOf(manifest[field])).flatMap(([name, specifier]) =>

@@ -15,12 +15,8 @@ export const symlink = defineRule({
     for (const { files, path, kind, linkTarget = '' } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path)) continue;
       // security/escaping-symlink reports a link that leads out of the package.
-      if (
-        /^(?:\/|\.\.(?:\/|$))/.test(
-          linkTarget.startsWith('/') ? linkTarget : posix.join(posix.dirname(path), linkTarget),
-        )
-      )
-        continue;
+      const destination = linkTarget.startsWith('/') ? linkTarget : posix.join(posix.dirname(path), linkTarget);
+      if (/^(?:\/|\.\.(?:\/|$))/.test(destination)) continue;
       if (files.resolve(path) === undefined) {
         if (target.problems.some(({ at, missing }) => at.file === path || missing === path)) continue;
         const message = `${path} links to ${linkTarget}, which is not shipped or leads in a circle`;

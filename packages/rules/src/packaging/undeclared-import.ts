@@ -1,7 +1,8 @@
 import type { Target } from '@plugproof/manifest-schema';
 import { defineRule } from '../rule.ts';
+import { objectOf } from '../values.ts';
 import { graphsOf } from './code/graph.ts';
-import { fetchedDependencies, jsonIn, objectOf, shippedManifest } from './npm-package.ts';
+import { fetchedDependencies, jsonIn, shippedManifest } from './npm-package.ts';
 
 /** What the official SDK brings along, and servers often lean on. */
 const WITH_SDK =

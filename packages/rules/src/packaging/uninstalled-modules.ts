@@ -2,9 +2,10 @@ import { HOST_NAMES, type HostId } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
+import { objectOf } from '../values.ts';
 import { graphsOf } from './code/graph.ts';
 import { startedFiles } from './code/started.ts';
-import { objectOf, some } from './npm-package.ts';
+import { some } from './npm-package.ts';
 
 const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'bun.lock', 'bun.lockb'];
 const INSTALLS = /\b(?:npm|pnpm|yarn|bun)\b.{0,80}\b(?:install|ci)\b/;

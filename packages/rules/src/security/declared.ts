@@ -1,7 +1,8 @@
-import { INSTALL_SCRIPTS, isObject, type Place, toPointer } from '@plugproof/core';
+import { INSTALL_SCRIPTS, type Place, toPointer } from '@plugproof/core';
 import type { Located, Server, Target } from '@plugproof/manifest-schema';
 import { declaringServers } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
+import { objectOf, uniqueBy } from '../values.ts';
 
 /** A string that a host acts on. `name` is its variable, header or flag. */
 export interface Value extends Located<string> {
@@ -13,13 +14,8 @@ export interface Value extends Located<string> {
 export const placeKey = ({ file, pointer, offset }: Place): string => `${file}\0${pointer ?? offset}`;
 
 /** Two formats that share a file give the same entry twice. */
-export const distinctServers = (target: Target): Server[] => [
-  ...new Map(
-    declaringServers(target)
-      .toReversed()
-      .map((server) => [placeKey(server.at), server]),
-  ).values(),
-];
+export const distinctServers = (target: Target): Server[] =>
+  uniqueBy(declaringServers(target).toReversed(), ({ at }) => placeKey(at));
 
 /** Whether a reader has reported this very value already, for more than how a host substitutes it. */
 export const isReported = ({ problems }: Target, at: Place): boolean =>
@@ -50,14 +46,12 @@ function valuesOf(target: Target): readonly Value[] {
     if (url) values.push({ ...url, role: 'url' });
   }
   values.push(...installScripts(target));
-  return [...new Map(values.map((value) => [`${placeKey(value.at)}\0${value.value}`, value])).values()];
+  return uniqueBy(values, ({ at, value }) => `${placeKey(at)}\0${value}`);
 }
 
 function installScripts({ packageJson }: Target): Value[] {
-  const scripts = packageJson?.scripts;
-  if (!isObject(scripts)) return [];
   return INSTALL_SCRIPTS.flatMap((name) => {
-    const value = scripts[name];
+    const value = objectOf(packageJson?.scripts)[name];
     const at = { file: 'package.json', pointer: toPointer('scripts', name) };
     return typeof value === 'string' ? [{ value, at, role: 'install-script' as const, name }] : [];
   });
@@ -113,7 +107,7 @@ export function stringsMatching(target: Target, pattern: RegExp): Located<string
     for (const [pointer, value] of stringsIn(manifest.value))
       if (pattern.test(value)) strings.push({ value, at: { file: manifest.file, pointer } });
   }
-  return [...new Map(strings.map((one) => [placeKey(one.at), one])).values()];
+  return uniqueBy(strings, ({ at }) => placeKey(at));
 }
 
 /** Each string in a JSON value, with its pointer. It keeps its own stack, since a server chooses the depth. */

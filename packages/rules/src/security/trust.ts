@@ -20,11 +20,6 @@ export function trustScore(findings: readonly Pick<Finding, 'rule' | 'severity'>
     const extra = repeats.reduce((sum, one) => sum + one / 4, 0);
     return { rule, count: points.length, points: worst + Math.min(worst, Math.round(extra)) };
   }).sort((a, b) => b.points - a.points || compareText(a.rule, b.rule));
-  return {
-    score: Math.max(
-      0,
-      deductions.reduce((score, { points }) => score - points, 100),
-    ),
-    deductions,
-  };
+  const lost = deductions.reduce((sum, { points }) => sum + points, 0);
+  return { score: Math.max(0, 100 - lost), deductions };
 }

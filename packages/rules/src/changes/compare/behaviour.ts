@@ -1,5 +1,6 @@
 import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
 import { combineBehaviour } from '@plugproof/core/internal';
+import { uniqueBy } from '../../values.ts';
 import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, mergeCompared } from './pairs.ts';
 
@@ -107,17 +108,15 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
     const fresh = comparable.filter((act) => !known.has(act.key));
     const sure = fresh.filter((act) => hadTheChance(old, next, act.phase));
     return {
-      items: [...new Map(sure.toReversed().map((act) => [act.key, act])).values()].map(
-        ({ name, detail, phase, harmless }) => ({
-          subject,
-          name,
-          kind: 'added',
-          needs: harmless ? 'none' : 'minor',
-          risky: harmless ? undefined : true,
-          action: detail,
-          detail: `${detail} during ${phase.replace(':', ' ')}`,
-        }),
-      ),
+      items: uniqueBy(sure.toReversed(), (act) => act.key).map(({ name, detail, phase, harmless }) => ({
+        subject,
+        name,
+        kind: 'added',
+        needs: harmless ? 'none' : 'minor',
+        risky: harmless ? undefined : true,
+        action: detail,
+        detail: `${detail} during ${phase.replace(':', ' ')}`,
+      })),
       gaps: fresh
         .filter((act) => !sure.includes(act))
         .map((act) =>

@@ -1,8 +1,9 @@
 import { type Change, isObject, type Prompt, type Resource } from '@plugproof/core';
+import { listOf } from '../../values.ts';
 import { addedAndRemoved, type Compared, pairUp } from './pairs.ts';
 import { compareSchemas } from './schema.ts';
 import { needsOf } from './tools.ts';
-import { listOf, reworded, shown } from './values.ts';
+import { reworded, shown } from './values.ts';
 
 function descriptionChange(subject: Change['subject'], name: string, old: unknown, next: unknown): Change[] {
   const text = reworded(old, next);

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, valueAt } from '@plugproof/core';
-import { canonical, listOf } from './values.ts';
+import { listOf } from '../../values.ts';
+import { canonical } from './values.ts';
 
 const MAX_HOPS = 16;
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from '@plugproof/core';
-import { canonical, listOf, shown } from './values.ts';
+import { listOf } from '../../values.ts';
+import { canonical, shown } from './values.ts';
 
 /** `narrower` admits fewer values than before and `wider` more. `other` is a difference of unknown direction. */
 export type Shift = readonly [direction: 'narrower' | 'wider' | 'other', detail: string];
@@ -33,10 +34,8 @@ export function* compareLimits(old: JsonObject, next: JsonObject): Iterable<Shif
   yield* compareValues(old.enum, next.enum);
   for (const key of [...FLOORS, ...CEILINGS]) {
     const sign = FLOORS.includes(key) ? 1 : -1;
-    const [before, after] = [old, next].map((schema) => sign * (boundOf(schema, key) ?? -sign * Infinity)) as [
-      number,
-      number,
-    ];
+    const strictness = (schema: JsonObject) => sign * (boundOf(schema, key) ?? -sign * Infinity);
+    const [before, after] = [strictness(old), strictness(next)];
     if (before !== after) yield [after > before ? 'narrower' : 'wider', moved(key)];
   }
   for (const key of FILTERS) {
@@ -50,14 +49,9 @@ export function* compareLimits(old: JsonObject, next: JsonObject): Iterable<Shif
 }
 
 function* compareValues(old: unknown, next: unknown): Iterable<Shift> {
-  const [before, after] = [old, next].map((values) => new Set(listOf(values).map(canonical))) as [
-    Set<string>,
-    Set<string>,
-  ];
-  const [lost, gained] = [
-    [...before].filter((value) => !after.has(value)),
-    [...after].filter((value) => !before.has(value)),
-  ];
+  const [before, after] = [new Set(listOf(old).map(canonical)), new Set(listOf(next).map(canonical))];
+  const lost = [...before].filter((value) => !after.has(value));
+  const gained = [...after].filter((value) => !before.has(value));
   const some = (values: string[]) =>
     values.slice(0, 8).join(', ') + (values.length > 8 ? ` and ${values.length - 8} more` : '');
   if (!Array.isArray(old)) {

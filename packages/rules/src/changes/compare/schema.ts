@@ -1,7 +1,8 @@
 import { type Change, isObject, type JsonObject, LIMITS } from '@plugproof/core';
+import { listOf, objectOf } from '../../values.ts';
 import { areTaggedApart, covers, flatten, formsOf } from './schema-forms.ts';
 import { compareLimits, type Shift } from './schema-limits.ts';
-import { canonical, listOf, reworded, shown } from './values.ts';
+import { canonical, reworded, shown } from './values.ts';
 
 export type SchemaChange = Pick<Change, 'kind' | 'detail' | 'hints' | 'before' | 'after'>;
 
@@ -123,9 +124,8 @@ function compareItems(old: JsonObject, next: JsonObject, path: string, walk: Sch
 }
 
 function compareProperties(old: JsonObject, next: JsonObject, path: string, walk: SchemaWalk): SchemaChange[] {
-  const [before, after] = [old, next].map(
-    ({ properties }) => new Map(Object.entries(isObject(properties) ? properties : {})),
-  ) as [Map<string, unknown>, Map<string, unknown>];
+  const propertiesOf = ({ properties }: JsonObject) => new Map(Object.entries(objectOf(properties)));
+  const [before, after] = [propertiesOf(old), propertiesOf(next)];
   const [wasRequired, isRequired] = [new Set(listOf(old.required)), new Set(listOf(next.required))];
   const names = new Set(
     [...before.keys(), ...after.keys(), ...wasRequired, ...isRequired].filter((name) => typeof name === 'string'),

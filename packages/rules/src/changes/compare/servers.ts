@@ -40,18 +40,14 @@ export function compareServers(
   const missingFrom = (list: readonly ServerReport[]) => (server: ServerReport) =>
     !list.some(({ name }) => name === server.name);
   const unpaired = { both, removed: removed.filter(missingFrom(after)), added: added.filter(missingFrom(before)) };
-  const renamed = both.filter(([old, next]) => sameFormat && old.name !== next.name);
+  const renamed = both.flatMap(([{ name }, next]): Change[] =>
+    sameFormat && name !== next.name
+      ? [{ subject: 'server', name, kind: 'breaking', needs: 'major', detail: `renamed to ${next.name}` }]
+      : [],
+  );
   return mergeCompared([
     { items: addedAndRemoved('server', unpaired, (server) => server.name) },
-    {
-      items: renamed.map(([old, next]) => ({
-        subject: 'server',
-        name: old.name,
-        kind: 'breaking',
-        needs: 'major',
-        detail: `renamed to ${next.name}`,
-      })),
-    },
+    { items: renamed },
     ...[...both, ...unpaired.added.map((next) => [undefined, next] as const)].map(([old, next]) => {
       const { items, gaps } = old ? compareServer(old, next, sameFormat) : compareNewServer(next);
       return {
@@ -87,16 +83,11 @@ function compareServer(old: ServerReport, next: ServerReport, sameFormat: boolea
     const side = unprobed.length > 1 ? 'either release' : unprobed[0] === old ? 'the old release' : 'the new release';
     const required = [old, next].some((server) => server.outcome !== 'not-started');
     const reason = `the server was not probed in ${side}${unprobed[0]?.reason ? ` (${unprobed[0].reason})` : ''}`;
-    return mergeCompared([
-      launch,
-      { gaps: [{ what: 'changes in tools and behaviour', reason, required: required || undefined }] },
-    ]);
+    return { ...launch, gaps: [{ what: 'changes in tools and behaviour', reason, required: required || undefined }] };
   }
   const lists = LISTS.map(([what, method, compare]) =>
     [old, next].some((server) => !listedAll(server, method))
-      ? {
-          gaps: [{ what: `changes in ${what}`, reason: `${method} did not give the whole list`, required: true }],
-        }
+      ? { gaps: [{ what: `changes in ${what}`, reason: `${method} did not give the whole list`, required: true }] }
       : compare(old, next),
   );
   const text = reworded(old.instructions, next.instructions);

@@ -1,4 +1,5 @@
 import { type Changes, compareText, type TargetReport } from '@plugproof/core';
+import { uniqueBy } from '../../values.ts';
 import { identityOf } from '../identity.ts';
 import { assessBump } from './bump.ts';
 import { compareFindings, type Release } from './findings.ts';
@@ -34,10 +35,7 @@ export function compareTargets(old: Release, next: Release): Changes {
     compareInventories(old.target.inventory, next.target.inventory),
   ]);
   // A server has one entry for each way in which hosts start it, so the same change can come several times.
-  const once = <T>(list: readonly T[], keyOf: (item: T) => unknown = canonical) => [
-    ...new Map(list.map((item) => [keyOf(item), item])).values(),
-  ];
-  const items = once(compared.items, (item) => `${item.server} ${identityOf(item)}`).sort(
+  const items = uniqueBy(compared.items, (item) => `${item.server} ${identityOf(item)}`).sort(
     (a, b) =>
       compareText(a.server ?? '', b.server ?? '') || compareText(b.subject, a.subject) || compareText(a.name, b.name),
   );
@@ -48,6 +46,6 @@ export function compareTargets(old: Release, next: Release): Changes {
     ...assessBump(items, from, to),
     items,
     ...compareFindings(old, next),
-    notCompared: once(compared.gaps),
+    notCompared: uniqueBy(compared.gaps, canonical),
   };
 }

@@ -1,4 +1,5 @@
 import { type Change, isObject, type Tool } from '@plugproof/core';
+import { objectOf } from '../../values.ts';
 import { addedAndRemoved, type Compared, mergeCompared, pairUp } from './pairs.ts';
 import { compareSchemas, type SchemaChange } from './schema.ts';
 import { canonical, reworded, shown } from './values.ts';
@@ -62,7 +63,7 @@ function compareOutputs({ outputSchema: old }: Tool, { outputSchema: next }: Too
 function compareHints(old: Tool, next: Tool): SchemaChange[] {
   const hintsOf = ({ annotations }: Tool): Record<string, unknown> => ({
     ...HINT_DEFAULTS,
-    ...(isObject(annotations) && annotations),
+    ...objectOf(annotations),
     title: undefined,
   });
   const [before, after] = [hintsOf(old), hintsOf(next)];

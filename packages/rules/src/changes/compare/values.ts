@@ -8,13 +8,9 @@ export const canonical = (value: unknown): string =>
 
 export const shown = (value: unknown): string => (value === undefined ? 'unset' : truncate(canonical(value), 80));
 
-export const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
-
 /** The two texts, if they differ in more than white space. */
 export function reworded(old: unknown, next: unknown): { before: string; after: string } | undefined {
-  const [before, after] = [old, next].map((value) => (typeof value === 'string' ? value : canonical(value)).trim()) as [
-    string,
-    string,
-  ];
+  const textOf = (value: unknown) => (typeof value === 'string' ? value : canonical(value)).trim();
+  const [before, after] = [textOf(old), textOf(next)];
   return before.replace(/[ \t\r\n]+/g, ' ') === after.replace(/[ \t\r\n]+/g, ' ') ? undefined : { before, after };
 }

@@ -52,11 +52,8 @@ function* hooks({ hooks, files }: Target): Iterable<StartedFile> {
   for (const { command, hosts } of hooks) {
     const line = command?.value ?? '';
     for (const words of shellCommands(line)) {
-      const script = scriptOf(
-        files,
-        words.map(({ text }) => text),
-        locate,
-      );
+      const texts = words.map(({ text }) => text);
+      const script = scriptOf(files, texts, locate);
       if (script) yield { ...script, by: 'hook', hosts, redirected: /NODE_PATH|NODE_OPTIONS/.test(line) };
     }
   }
@@ -93,13 +90,8 @@ export function firstLine(files: Snapshot, path: string): string | undefined {
 
 /** The interpreter and its flags, from the command or else from the `#!` line. */
 export function interpreterOf({ files, path, interpreter }: StartedFile): string[] {
-  const words =
-    interpreter ??
-    /^#!(.*)/
-      .exec(firstLine(files, path) ?? '')?.[1]
-      ?.trim()
-      .split(/\s+/) ??
-    [];
+  const shebang = () => /^#!(.*)/.exec(firstLine(files, path) ?? '')?.[1] ?? '';
+  const words = interpreter ?? shebang().trim().split(/\s+/);
   const [program = '', ...flags] = words.filter((word) => !/(?:^|\/)env$|^-S$/.test(word));
   return [posix.basename(program), ...flags];
 }
