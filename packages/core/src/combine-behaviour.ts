@@ -8,7 +8,7 @@ export type ProcessBehaviour = Behaviour & { readonly temporary?: readonly strin
 export function pathHints(all: readonly ProcessBehaviour[]): PathHints {
   const deletions = all.flatMap(({ writes }) => writes.filter(({ outcome }) => outcome === 'deleted'));
   return {
-    temporary: new Set(all.flatMap(({ temporary = [] }) => temporary)),
+    temporary: new Set(all.flatMap(({ temporary = [] }) => temporary.map((path) => path.replace(/^.*\//s, '')))),
     deleted: new Set(deletions.map(({ path }) => path)),
   };
 }

@@ -18,8 +18,14 @@ function mayBeRandom(word: string): boolean {
   return /^\d+$/.test(word) || (word.length >= 6 && !isSpelled);
 }
 
+/** Folds what `mkdtemp` adds to a prefix, unless that reads as a word: lasting folders get the same permissions. */
+const foldSuffix = (name: string) =>
+  name.replace(/(?<=.[-_.])[a-z\d]{6}$/i, (word) =>
+    /.[A-Z]|\d[a-z]/.test(word) || (/^[A-Z]/.test(word) && mayBeRandom(word)) ? '*' : word,
+  );
+
 export interface PathHints {
-  /** Paths that were created in the way of `mkdtemp` and `mkstemp`. */
+  /** The names of what was created in the way of `mkdtemp` and `mkstemp`. */
   readonly temporary: ReadonlySet<string>;
   readonly deleted: ReadonlySet<string>;
 }
@@ -32,8 +38,8 @@ export function stablePath(path: string, { temporary, deleted }: PathHints): str
     const upToHere = names.slice(0, index + 1).join('/');
     const shortLived = TEMP_FOLDER.test(upToHere) || deleted.has(upToHere);
     // Six random letters can spell a word, so only the way in which the file was made gives them away.
-    const known = shortLived && temporary.has(upToHere) ? name.replace(/\w{6,}(?=(?:\.\w{1,5})*$)/, '*') : name;
-    return known
+    const folded = () => (shortLived ? name.replace(/\w{6,}(?=(?:\.\w{1,5})*$)/, '*') : foldSuffix(name));
+    return (temporary.has(name) ? folded() : name)
       .replace(KNOWN_FORM, '*')
       .replace(/[a-z\d]+/gi, (word) => (isIdentifier(word) || (shortLived && mayBeRandom(word)) ? '*' : word));
   };
@@ -42,4 +48,6 @@ export function stablePath(path: string, { temporary, deleted }: PathHints): str
 
 /** The same for the temporary paths within a program's name or argument. */
 export const stableText = (text: string, hints: PathHints): string =>
-  text.replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints));
+  text
+    .replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints))
+    .replace(/[\w.-]+/g, (name) => (hints.temporary.has(name) ? foldSuffix(name) : name));

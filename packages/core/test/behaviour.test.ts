@@ -43,6 +43,19 @@ test('a name from mkdtemp is folded even when it spells a word, in arguments too
   assert.ok(!('temporary' in joined));
 });
 
+test('a name from mkdtemp is folded in any folder, but a lasting folder with the same permissions is not', () => {
+  const lasting = ['~/.OpenAI', '~/.tides-server', '~/mcp-oauth2', '~/tides-Server'];
+  const temporary = ['<project>/tides-KbvYhT', ...lasting, '~/tides-eop4ad', '~/tides-Dkwvat'];
+  const programs = [{ program: '/bin/ls', args: ['/home/sandbox/tides-eop4ad', 'tides-KbvYhT/a'], phase: 'start-up' }];
+  const writes = temporary.map((path) => wrote(`${path}/a`));
+  const joined = combineBehaviour([{ ...EMPTY, programs, writes, temporary }]);
+  assert.deepEqual(
+    joined.writes.map(({ path }) => path),
+    ['<project>/tides-*', '~/tides-*', ...lasting].map((path) => `${path}/a`).sort(),
+  );
+  assert.deepEqual(joined.programs[0].args, ['/home/sandbox/tides-*', 'tides-*/a']);
+});
+
 test('a crowded folder is folded, but not its odd file, its neighbours or a start-up file', () => {
   const letters = (index) => String(index).replace(/\d/g, (digit) => 'ghijklmnop'[digit]);
   const crowds = [
