@@ -65,6 +65,15 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       ]);
     });
 
+    test('a search of PATH is one start, also under another first argument', needsOnLinux('strace'), async () => {
+      const source = `for (const name of ['uname', 'chart-helper']) cp.spawnSync(name, { argv0: 'other' });`;
+      const { programs } = (await run({ ...base, env: { PATH: '/a:/b:/usr/bin:/bin' }, ...node(source) })).behaviour;
+      assert.deepEqual(
+        bare(programs).map((line) => line.replace(/^\S*\/uname/, 'uname')),
+        ['uname', 'chart-helper true'],
+      );
+    });
+
     test('names a scratch folder that was full only for a moment', needsOnLinux('strace'), async () => {
       const source = `tried(() => fs.writeFileSync('big', Buffer.alloc(${2 * MIB}))); fs.unlinkSync('big');`;
       assert.deepEqual((await run({ ...base, limits: { scratchBytes: MIB }, ...node(source) })).limitsHit, ['scratch']);

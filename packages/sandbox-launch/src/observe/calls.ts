@@ -149,9 +149,11 @@ export class CallReader {
     );
     if (words.length > MAX_ARGUMENTS) words.splice(MAX_ARGUMENTS, Infinity, '…');
     const event = { program, args: words, phase: recorder.phase };
-    // A search of PATH tries one folder after another, with the bare name as the first argument.
-    const sought = name === posix.basename(program) ? name : program;
-    if (this.#searches.get(pid)?.program === sought) this.#searches.delete(pid);
+    // A search of PATH tries one name in one folder after another. The name is usually the first argument too.
+    const bare = posix.basename(program);
+    const goesOn = posix.basename(this.#searches.get(pid)?.program ?? '') === bare;
+    const sought = goesOn || name === bare ? bare : program;
+    if (goesOn) this.#searches.delete(pid);
     this.#endSearch(pid);
     if (error) {
       this.#searches.set(pid, { ...event, program: sought, failed: true });
