@@ -17,8 +17,6 @@ export function didYouMean(word: string, known: Iterable<string>, prefix = ''): 
 
 /** Node's parser splits the arguments; it is lenient here so that `--arg --headless` works and the errors are ours. */
 function tokensOf(args: readonly string[], options: Options) {
-  // With no flag there is nothing to split, and the parser need not load.
-  if (!args.some((arg) => arg.startsWith('-'))) return args.map((value) => ({ kind: 'positional' as const, value }));
   const { tokens } = parseArgs({
     args: args.map((arg, index) =>
       arg.startsWith('--') && options[arg.slice(2)]?.optional && (args[index + 1] ?? '-').startsWith('-')

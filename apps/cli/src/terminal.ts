@@ -91,12 +91,10 @@ function write(fd: 1 | 2, data: string | Uint8Array): void {
       const { code } = cause as NodeJS.ErrnoException;
       if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
       else if (fd === 2) return;
-      else
-        throw new StdoutError(
-          'not-written',
-          `standard output: ${code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause)}`,
-          { cause },
-        );
+      else {
+        const reason = code === 'EPIPE' ? 'the reader closed the pipe' : reasonOf(cause);
+        throw new StdoutError('not-written', `standard output: ${reason}`, { cause });
+      }
     }
   }
 }

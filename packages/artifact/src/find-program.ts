@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { attempt } from './snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
 import type { ArtifactContext } from './types.ts';
 
 export const searchPath = (env: ArtifactContext['env']): string[] =>

@@ -1,9 +1,8 @@
 import { chmodSync, lstatSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { PlugproofError, reasonOf, sha256, systemCode } from '@plugproof/core';
-import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
-import { attempt } from './snapshot/disk.ts';
+import { PlugproofError, reasonOf, sha256 } from '@plugproof/core';
+import { attempt, isRunning, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import type { ArtifactContext } from './types.ts';
 
 export interface Scratch {
@@ -65,16 +64,7 @@ function sweep(parent: string, ownRealm: string): void {
     const [, realm, pid] = NAME.exec(name) ?? [];
     const stats = realm ? attempt(() => lstatSync(join(parent, name))) : undefined;
     if (!stats?.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) continue;
-    if (realm === ownRealm ? hasEnded(Number(pid)) : Date.now() - stats.mtimeMs > DAY_MS)
+    if (realm === ownRealm ? !isRunning(Number(pid)) : Date.now() - stats.mtimeMs > DAY_MS)
       removeFolder(join(parent, name));
-  }
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return systemCode(error) === 'ESRCH';
   }
 }

@@ -1,4 +1,4 @@
-import { PlugproofError } from './errors.ts';
+import { usage } from './usage.ts';
 
 /**
  * Whether a list of `HOST` and `HOST:PORT` entries names this endpoint. An entry without a port covers every port.
@@ -22,7 +22,8 @@ export const endpointOf = (url: URL): string => `${url.hostname}:${portOf(url)}`
 export function parseAllowedHost(entry: string, label: string): string {
   const [, host, port] = /^([\w.-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?$/i.exec(entry) ?? [];
   if (host && Number(port ?? 1) >= 1 && Number(port ?? 1) <= 65_535) return entry.toLowerCase();
-  throw new PlugproofError('usage', `${label} takes HOST or HOST:PORT, not "${entry}"`, {
-    hint: URL.canParse(entry) && new URL(entry).host ? `Did you mean ${new URL(entry).host}?` : undefined,
-  });
+  throw usage(
+    `${label} takes HOST or HOST:PORT, not "${entry}"`,
+    URL.canParse(entry) && new URL(entry).host ? `Did you mean ${new URL(entry).host}?` : undefined,
+  );
 }

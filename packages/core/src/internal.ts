@@ -1,10 +1,11 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
 export * from './allowed-hosts.ts';
+export * from './attempt.ts';
 export * from './combine-behaviour.ts';
 export * from './count-servers.ts';
-export * from './descriptors.ts';
 export * from './launcher.ts';
+export * from './open-file.ts';
 export * from './pieces.ts';
 export * from './temporary-files.ts';
 export * from './upgrade-report.ts';

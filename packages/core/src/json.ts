@@ -4,16 +4,13 @@ export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const toPointer = (...segments: readonly (string | number)[]): string =>
-  segments.length === 1 ? `/${escaped(String(segments[0]))}` : segments.map((segment) => toPointer(segment)).join('');
-
-const escaped = (key: string): string =>
-  key.includes('~') || key.includes('/') ? key.replaceAll('~', '~0').replaceAll('/', '~1') : key;
+  segments.map((segment) => `/${String(segment).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 
 export const fromPointer = (pointer: string): string[] =>
   pointer
     .split('/')
     .slice(1)
-    .map((segment) => (segment.includes('~') ? segment.replaceAll('~1', '/').replaceAll('~0', '~') : segment));
+    .map((segment) => segment.replaceAll('~1', '/').replaceAll('~0', '~'));
 
 /** Own properties only, so that `/constructor` names nothing. */
 export const valueAt = (root: unknown, pointer: string): unknown =>

@@ -1,4 +1,5 @@
 import { type AuditEventType, isObject, type JsonObject, sha256 } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 
 /** One line of an audit log. */
 export interface AuditEvent {
@@ -35,10 +36,8 @@ export type DecodedLine =
 
 export function decodeLine(bytes: Buffer): DecodedLine {
   const text = bytes.toString();
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
+  const json: unknown = attempt(() => JSON.parse(text));
+  if (json === undefined) {
     const begun = OPENING.startsWith(text.slice(0, OPENING.length));
     return { kind: begun && !/,"hash":"sha256:\w{64}"\}$/.test(text.slice(-100)) ? 'torn' : 'foreign' };
   }

@@ -39,14 +39,8 @@ export function openAuditLog(path: string, options: AuditLogOptions = {}): Audit
       const { session } = head;
       const seq = head.seq + 1;
       const data = redactDeep(payloads ? { ...rest, payload } : rest, secrets);
-      const { line, hash } = encodeEvent({
-        session,
-        seq,
-        time: now().toISOString(),
-        type,
-        prev: head.hash || null,
-        data,
-      });
+      const time = now().toISOString();
+      const { line, hash } = encodeEvent({ session, seq, time, type, prev: head.hash || null, data });
       try {
         writing(() => append(fd, line));
       } catch (error) {

@@ -7,24 +7,21 @@ export function createKeyFiles(cwd: string, files: readonly { name: string; text
   const created: string[] = [];
   for (const { name, text, mode } of files) {
     const path = resolve(cwd, name);
-    let fd: number | undefined;
     try {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      const fd = openSync(path, 'wx', mode);
+      created.push(path);
       try {
-        mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-        fd = openSync(path, 'wx', mode);
-        created.push(path);
         writeFileSync(fd, text);
         fsyncSync(fd);
       } finally {
-        if (fd !== undefined) closeSync(fd);
+        closeSync(fd);
       }
     } catch (cause) {
       for (const each of created) rmSync(each, { force: true });
       const hint = systemCode(cause) === 'EEXIST' ? 'A key is never overwritten. Choose another --out.' : undefined;
-      throw new PlugproofError(fd === undefined ? 'usage' : 'not-written', `${name}: ${reasonOf(cause)}`, {
-        cause,
-        hint,
-      });
+      const code = created.includes(path) ? 'not-written' : 'usage';
+      throw new PlugproofError(code, `${name}: ${reasonOf(cause)}`, { cause, hint });
     }
   }
 }

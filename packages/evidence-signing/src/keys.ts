@@ -7,7 +7,7 @@ import {
   sign,
   verify,
 } from 'node:crypto';
-import { PlugproofError } from '@plugproof/core';
+import { attempt, usage } from '@plugproof/core/internal';
 
 export const KEY_TYPES = ['ed25519', 'p256'] as const;
 export type KeyType = (typeof KEY_TYPES)[number];
@@ -61,11 +61,9 @@ export function verifierOf(pem: string, label = 'the key'): Verifier {
 }
 
 function parse(create: (pem: string) => KeyObject, pem: string, label: string, half: string): KeyObject {
-  try {
-    return create(pem);
-  } catch {
-    throw unusable(label, `not a ${half} key in PEM form`);
-  }
+  const key = attempt(() => create(pem));
+  if (!key) throw unusable(label, `not a ${half} key in PEM form`);
+  return key;
 }
 
 function hashFor(key: KeyObject, label: string): string | null {
@@ -81,4 +79,4 @@ const fingerprintOf = (key: KeyObject): string =>
     .digest('base64');
 
 const unusable = (label: string, reason: string) =>
-  new PlugproofError('usage', `${label}: ${reason}`, { hint: '`plugproof keygen --out PREFIX` makes a key pair' });
+  usage(`${label}: ${reason}`, '`plugproof keygen --out PREFIX` makes a key pair');

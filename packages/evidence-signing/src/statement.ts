@@ -1,4 +1,5 @@
 import { type AuditHead, isObject, LIMITS, nestsDeeper, PlugproofError, type Report, valueAt } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 import { type Envelope, envelopeOf, PAYLOAD_TYPE } from './bundle.ts';
 
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
@@ -93,12 +94,8 @@ function subjectsOf(artifact: Artifact): Subject[] {
 export function statementIn(envelope: Envelope, label: string): Statement {
   const malformed = (reason: string) => new PlugproofError('malformed', `${label}: ${reason}`);
   if (envelope.payloadType !== PAYLOAD_TYPE) throw malformed(`its payloadType is not ${PAYLOAD_TYPE}`);
-  let json: unknown;
-  try {
-    json = JSON.parse(envelope.payload.toString());
-  } catch {
-    throw malformed('its payload is not JSON');
-  }
+  const json: unknown = attempt(() => JSON.parse(envelope.payload.toString()));
+  if (json === undefined) throw malformed('its payload is not JSON');
   if (nestsDeeper(json, LIMITS.nesting * 4)) throw malformed('its payload nests too deeply');
   const at = (pointer: string) => valueAt(json, pointer);
   if (at('/_type') !== STATEMENT_TYPE) throw malformed('its payload is not an in-toto statement');

@@ -13,21 +13,18 @@ export const isFatal = (error: unknown): boolean =>
 
 /** The servers, their tools and what may be called. Each list is read once, so nothing later can widen it. */
 export class Catalog {
-  readonly #servers: Servers;
-  readonly #opened = new Map<string, Promise<OpenServer | Obstacle>>();
+  private readonly opened = new Map<string, Promise<OpenServer | Obstacle>>();
 
-  constructor(servers: Servers) {
-    this.#servers = servers;
-  }
+  constructor(private readonly servers: Servers) {}
 
   serverOf(step: Step): string {
-    const { names } = this.#servers;
+    const { names } = this.servers;
     return step.server ?? (names.length === 1 ? names[0] : undefined) ?? '';
   }
 
   /** What is wrong with the step's server name. */
   unknownServer(step: Step): string | undefined {
-    const { names } = this.#servers;
+    const { names } = this.servers;
     if (names.includes(this.serverOf(step))) return undefined;
     const known = names.length > 0 ? `the servers are ${names.join(', ')}` : 'no server is configured';
     return step.server === undefined
@@ -36,13 +33,13 @@ export class Catalog {
   }
 
   allows(server: string, name: string): boolean {
-    const allowed = this.#servers.allowedTools(server);
+    const allowed = this.servers.allowedTools(server);
     return allowed === 'all' || allowed.includes(name);
   }
 
   open(server: string): Promise<OpenServer | Obstacle> {
-    const opening = this.#opened.get(server) ?? this.#list(server);
-    this.#opened.set(server, opening);
+    const opening = this.opened.get(server) ?? this.list(server);
+    this.opened.set(server, opening);
     return opening;
   }
 
@@ -58,9 +55,9 @@ export class Catalog {
     return { kind: 'unavailable', reason: `${server} lists no tool "${step.tool}"${hint(step.tool, names)}` };
   }
 
-  async #list(server: string): Promise<OpenServer | Obstacle> {
+  private async list(server: string): Promise<OpenServer | Obstacle> {
     try {
-      const connection = await this.#servers.open(server);
+      const connection = await this.servers.open(server);
       return { ...connection, tools: await connection.client.listTools() };
     } catch (error) {
       if (isFatal(error)) throw error;

@@ -52,14 +52,8 @@ function* judgeValue(expect: Expect, answer: Answer, quote: Quote): Generator<Ju
   if (pattern !== undefined) {
     const wanted = `${name} matches /${pattern}/`;
     try {
-      yield [
-        'pattern',
-        wanted,
-        unless(
-          withinTimeLimit(() => regExpOf(pattern).test(words)),
-          words,
-        ),
-      ];
+      const matches = withinTimeLimit(() => regExpOf(pattern).test(words));
+      yield ['pattern', wanted, unless(matches, words)];
     } catch (error) {
       yield ['pattern', wanted, reasonOf(error)];
     }

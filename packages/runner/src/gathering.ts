@@ -4,7 +4,6 @@ import {
   type Expectation,
   type Gap,
   mapBounded,
-  NO_AUDIT,
   type RunReport,
   redactDeep,
   truncate,
@@ -27,27 +26,26 @@ type Outcome = ({ readonly claim: Claim; readonly answer: Answer } | { readonly 
 /** The steps of one report, in order, and what came of each. */
 export class Gathering {
   readonly catalog: Catalog;
-  readonly #servers: Servers;
-  readonly #options: RunnerOptions;
-  readonly #outcomes = new Map<string, Promise<Outcome>>();
+  private readonly outcomes = new Map<string, Promise<Outcome>>();
 
-  constructor(servers: Servers, options: RunnerOptions) {
+  constructor(
+    private readonly servers: Servers,
+    private readonly options: RunnerOptions,
+  ) {
     this.catalog = new Catalog(servers);
-    this.#servers = servers;
-    this.#options = options;
   }
 
   get ids(): string[] {
-    return [...this.#outcomes.keys()];
+    return [...this.outcomes.keys()];
   }
 
-  readonly hide = <T>(value: T): T => redactDeep(value, this.#servers.secrets);
+  readonly hide = <T>(value: T): T => redactDeep(value, this.servers.secrets);
 
   async run(steps: readonly Step[]): Promise<void> {
     for (const group of groupsOf(steps)) {
-      await mapBounded(group, this.#options.concurrency ?? 4, (step) => {
-        const outcome = this.#take(step);
-        this.#outcomes.set(step.id, outcome);
+      await mapBounded(group, this.options.concurrency ?? 4, (step) => {
+        const outcome = this.take(step);
+        this.outcomes.set(step.id, outcome);
         return outcome;
       });
     }
@@ -55,44 +53,44 @@ export class Gathering {
 
   /** Records a gap for a step that is never tried. */
   omit(step: Step, obstacle: Obstacle): void {
-    this.#outcomes.set(step.id, Promise.resolve(this.#gap(step, obstacle)));
+    this.outcomes.set(step.id, Promise.resolve(this.gap(step, obstacle)));
   }
 
   async results(): Promise<Pick<RunReport, 'verdict' | 'claims' | 'gaps' | 'expectations'>> {
-    const outcomes = await Promise.all(this.#outcomes.values());
+    const outcomes = await Promise.all(this.outcomes.values());
     const claims = outcomes.flatMap((outcome) => ('claim' in outcome ? outcome.claim : []));
     const gaps = outcomes.flatMap((outcome) => ('gap' in outcome ? outcome.gap : []));
     const expectations = outcomes.flatMap((outcome) => outcome.expectations ?? []);
     return { verdict: verdictOf(gaps, expectations), claims, gaps, expectations };
   }
 
-  async #take(step: Step): Promise<Outcome> {
-    const { signal, onStep, now = () => new Date() } = this.#options;
+  private async take(step: Step): Promise<Outcome> {
+    const { signal, onStep, now = () => new Date() } = this.options;
     signal?.throwIfAborted();
     const server = this.catalog.serverOf(step);
     onStep?.(`calling ${server}/${step.tool}`);
-    const resolved = await this.#argumentsOf(step, server);
-    if ('reason' in resolved) return this.#gap(step, resolved);
+    const resolved = await this.argumentsOf(step, server);
+    if ('reason' in resolved) return this.gap(step, resolved);
     const found = await this.catalog.find(step);
     signal?.throwIfAborted();
-    if ('reason' in found) return this.#gap(step, found);
+    if ('reason' in found) return this.gap(step, found);
     const { args } = resolved;
     const { client, tool, sandbox, portable = (text) => text } = found;
     const problem = argumentsProblem(tool.inputSchema, args);
-    if (problem) return this.#gap(step, { kind: 'invalid-arguments', reason: `not sent: ${problem}` });
+    if (problem) return this.gap(step, { kind: 'invalid-arguments', reason: `not sent: ${problem}` });
 
-    const answer = await send({ step: step.id, server, client, tool, args }, this.hide, this.#options);
-    if ('reason' in answer) return this.#gap(step, { ...answer, reason: portable(answer.reason) });
+    const answer = await send({ step: step.id, server, client, tool, args }, this.hide, this.options);
+    if ('reason' in answer) return this.gap(step, { ...answer, reason: portable(answer.reason) });
     const said = answer.isError ? portable(answer.text) : answer.text;
     const expectations = judge(step, answer, this.hide);
     if (answer.isError && !expectsError(step)) {
       return {
-        ...this.#gap(step, { kind: 'failed', reason: said || 'the tool gave an error and no message' }),
+        ...this.gap(step, { kind: 'failed', reason: said || 'the tool gave an error and no message' }),
         expectations,
       };
     }
     if (answer.text === '' && !answer.isError) {
-      return { ...this.#gap(step, { kind: 'empty', reason: 'the tool returned nothing' }), expectations };
+      return { ...this.gap(step, { kind: 'empty', reason: 'the tool returned nothing' }), expectations };
     }
     const text = this.hide(said);
     const claim: Claim = {
@@ -115,16 +113,16 @@ export class Gathering {
     return { claim, answer, expectations };
   }
 
-  async #argumentsOf(step: Step, server: string): Promise<{ readonly args: unknown } | Obstacle> {
+  private async argumentsOf(step: Step, server: string): Promise<{ readonly args: unknown } | Obstacle> {
     const values = new Map<string, unknown>();
     for (const { id, pointer = '' } of referencesIn(step.args)) {
-      const earlier = await this.#outcomes.get(id);
+      const earlier = await this.outcomes.get(id);
       if (!earlier || 'gap' in earlier)
         return { kind: 'skipped', reason: `it needs the result of "${id}", which gave none` };
       const value = pointer ? valueIn(earlier.answer, pointer) : earlier.answer.text;
       if (value === undefined) return { kind: 'skipped', reason: `the result of "${id}" has nothing at ${pointer}` };
       const holds = (secret: string) => secret.length >= 4 && asText(value).includes(secret);
-      if (earlier.claim.provenance.server !== server && this.#servers.secrets?.some(holds)) {
+      if (earlier.claim.provenance.server !== server && this.servers.secrets?.some(holds)) {
         return {
           kind: 'refused',
           reason: `the result of "${id}" holds a secret, which is not passed to another server`,
@@ -135,19 +133,13 @@ export class Gathering {
     return { args: substitute(step.args ?? {}, ({ id, pointer = '' }) => values.get(id + pointer)) };
   }
 
-  #gap(step: Step, { kind, reason }: Obstacle): { readonly gap: Gap } {
+  private gap(step: Step, { kind, reason }: Obstacle): { readonly gap: Gap } {
     const server = this.catalog.serverOf(step);
     const gap = { id: step.id, server, tool: step.tool, kind, reason: truncate(this.hide(reason), REASON_LENGTH) };
     if (kind === 'refused' || kind === 'invalid-arguments') {
       // A schema's complaint may quote the arguments.
       const why = kind === 'refused' ? gap.reason : "the arguments do not fit the tool's schema";
-      (this.#options.audit ?? NO_AUDIT).record('refusal', {
-        outcome: 'failed',
-        step: step.id,
-        server,
-        tool: step.tool,
-        reason: why,
-      });
+      this.options.audit?.record('refusal', { outcome: 'failed', step: step.id, server, tool: step.tool, reason: why });
     }
     return { gap };
   }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { decodeText, fromPointer, LIMITS, PlugproofError, reasonOf } from '@plugproof/core';
+import { decodeText, fromPointer, LIMITS, reasonOf } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 
 interface ParsedText {
@@ -19,11 +20,11 @@ export async function parseRequestText(source: string | Uint8Array, label: strin
   const lineAt = (offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
   // A tool would be called with a replacement character in place of each such letter.
   if (typeof source !== 'string' && encoding === 'utf-8' && !isUtf8(source))
-    throw new PlugproofError('usage', `${label}:${lineAt(text.indexOf('\ufffd'))}: not valid UTF-8; save it as UTF-8`);
-  if (text.trim() === '') throw new PlugproofError('usage', `${label}: it is empty`);
+    throw usage(`${label}:${lineAt(text.indexOf('\ufffd'))}: not valid UTF-8; save it as UTF-8`);
+  if (text.trim() === '') throw usage(`${label}: it is empty`);
   const json = parseJson(text);
   const parsed = 'value' in json || /\.jsonc?$/i.test(label) ? json : await parseYaml(text.replace(/\r(?!\n)/g, '\n'));
-  if ('reason' in parsed) throw new PlugproofError('usage', `${label}:${lineAt(parsed.offset)}: ${parsed.reason}`);
+  if ('reason' in parsed) throw usage(`${label}:${lineAt(parsed.offset)}: ${parsed.reason}`);
   const offsetOf = (path: (string | number)[]): number =>
     parsed.offsetOf(path) ?? (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
   const pathOf = (pointer: string) => fromPointer(pointer).map((key) => (/^\d+$/.test(key) ? Number(key) : key));

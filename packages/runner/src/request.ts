@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, LIMITS, nestsDeeper, PlugproofError, suggest, toPointer } from '@plugproof/core';
+import { isObject, type JsonObject, LIMITS, nestsDeeper, suggest, toPointer } from '@plugproof/core';
+import { attempt, usage } from '@plugproof/core/internal';
 import { referencesIn } from './references.ts';
 import { parseRequestText } from './request-text.ts';
 import { compileSchema, regExpOf } from './schema.ts';
@@ -18,15 +19,12 @@ export async function parseRequest(source: string | Uint8Array, label = 'the req
   const { value, lineOf } = await parseRequestText(source, label);
   const faults = faultsIn(value).slice(0, MAX_SHOWN);
   if (faults.length === 0) return value as Request;
-  throw new PlugproofError(
-    'usage',
-    faults.map((fault) => `${label}:${lineOf(fault.at)}: ${describe(fault)}`).join('\n'),
-  );
+  throw usage(faults.map((fault) => `${label}:${lineOf(fault.at)}: ${describe(fault)}`).join('\n'));
 }
 
 export function requestOf(value: unknown, label: string): Request {
   const problems = requestProblems(value);
-  if (problems.length > 0) throw new PlugproofError('usage', `${label}: ${problems.slice(0, MAX_SHOWN).join('; ')}`);
+  if (problems.length > 0) throw usage(`${label}: ${problems.slice(0, MAX_SHOWN).join('; ')}`);
   return value as Request;
 }
 
@@ -74,7 +72,7 @@ const STEP: Record<string, Field> = {
 };
 const EXPECT: Record<string, Field> = {
   text: TEXT,
-  pattern: ['a regular expression', (value) => isText(value) && isPattern(String(value))],
+  pattern: ['a regular expression', (value) => isText(value) && attempt(() => regExpOf(String(value))) !== undefined],
   pointer: ['a JSON pointer, such as /items/0', (value) => typeof value === 'string' && /^(\/|$)/.test(value)],
   equals: ['a value', () => true],
   schema: ['a valid JSON Schema', (value) => isObject(value) && 'validate' in compileSchema(value)],
@@ -129,13 +127,4 @@ function checkFields(value: unknown, at: string, fields: Record<string, Field>, 
 export function hint(word: string, known: readonly string[]): string {
   const meant = suggest(word, known);
   return meant ? ` (did you mean "${meant}"?)` : '';
-}
-
-function isPattern(pattern: string): boolean {
-  try {
-    regExpOf(pattern);
-    return true;
-  } catch {
-    return false;
-  }
 }

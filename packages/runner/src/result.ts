@@ -1,4 +1,5 @@
 import { isObject, LIMITS, nestsDeeper, valueAt } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 
 /** A server's answer, not yet redacted. */
 export interface Answer {
@@ -51,10 +52,6 @@ const isBlank = (value: unknown): boolean =>
   (isObject(value) && Object.values(value).every(isBlank));
 
 function jsonIn(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return nestsDeeper(value, LIMITS.nesting) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value: unknown = attempt(() => JSON.parse(text));
+  return nestsDeeper(value, LIMITS.nesting) ? undefined : value;
 }

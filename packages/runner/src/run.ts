@@ -1,4 +1,5 @@
-import { PlugproofError, plural, type RunReport } from '@plugproof/core';
+import { plural, type RunReport } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
 import { notAllowed } from './catalog.ts';
 import { Gathering } from './gathering.ts';
 import { requestOf } from './request.ts';
@@ -10,7 +11,7 @@ export async function runRequest(request: Request, servers: Servers, options: Ru
   const gathering = new Gathering(servers, options);
   const { catalog } = gathering;
   const unknown = gather.map((step) => catalog.unknownServer(step)).find((problem) => problem !== undefined);
-  if (unknown) throw new PlugproofError('usage', unknown);
+  if (unknown) throw usage(unknown);
 
   // Half of a request could leave things worse than none of it, so one refused step stops them all.
   const refused = gather.filter((step) => !catalog.allows(catalog.serverOf(step), step.tool));

@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import { isObject, LIMITS, nestsDeeper, reasonOf, systemCode } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 
@@ -16,13 +17,7 @@ export function withinTimeLimit<T>(work: () => T, limitMs = TIME_LIMIT_MS): T {
 }
 
 /** Schemas from Python and Go often hold escapes, such as `\_`, that Unicode mode refuses. */
-export function regExpOf(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'u');
-  } catch {
-    return new RegExp(pattern);
-  }
-}
+export const regExpOf = (pattern: string): RegExp => attempt(() => new RegExp(pattern, 'u')) ?? new RegExp(pattern);
 
 export function compileSchema(schema: unknown): { validate: ValidateFunction } | { unusable: string } {
   if (!isObject(schema)) return { unusable: 'it is not an object' };

@@ -53,14 +53,8 @@ export default defineCommand({
       return result.report;
     });
     if (result?.notWritten) throw result.notWritten;
-    if (flags.pack)
-      terminal.err(
-        printable(
-          result?.report.verdict === 'pass'
-            ? `tarball: ${flags.pack}`
-            : `tarball: not kept, because the gate did not pass`,
-        ),
-      );
+    const kept = result?.report.verdict === 'pass' ? flags.pack : 'not kept, because the gate did not pass';
+    if (flags.pack) terminal.err(printable(`tarball: ${kept}`));
     if (flags.evidence) terminal.err(printable(`evidence: ${flags.evidence}`));
     return code;
   },

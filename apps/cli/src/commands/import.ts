@@ -78,14 +78,14 @@ export default defineCommand({
 function resultText({ name, server, clients, tools, written }: ImportResult): string {
   if (tools && !server.allowedTools) {
     const width = Math.max(...tools.map((tool) => tool.name.length));
-    const line = ({ name: tool, description, annotations }: (typeof tools)[number]) =>
-      `${printable(tool).padEnd(width)}  ${annotations?.readOnlyHint === true ? '(read-only) ' : ''}${String(
-        description ?? '',
-      )
+    const rows = tools.map(({ name: tool, description, annotations }) => {
+      const [sentence = ''] = String(description ?? '')
         .trim()
-        .split(/\n|(?<=\.) /)[0]
-        ?.slice(0, 120)}`;
-    return tools.map((tool) => `${line(tool).trimEnd()}\n`).join('');
+        .split(/\n|(?<=\.) /);
+      const mark = annotations?.readOnlyHint === true ? '(read-only) ' : '';
+      return `${printable(tool).padEnd(width)}  ${mark}${sentence.slice(0, 120)}`.trimEnd();
+    });
+    return rows.join('\n');
   }
   return clients.length > 0 && written.length === 0
     ? clients.map(({ text }) => text).join('\n')

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS, PlugproofError, readBounded } from '@plugproof/core';
-import { attempt } from '../snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
 import { decodeName } from '../snapshot/names.ts';
 import { type Repository, usesSha256 } from './repository.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { attempt, readOptional } from '../snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
+import { readOptional } from '../snapshot/disk.ts';
 
 export interface Repository {
   /** The top of the working tree. */

@@ -1,15 +1,13 @@
-import { realpathSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
-import { decodeText, PlugproofError } from '@plugproof/core';
-import { wayTo } from '../paths.ts';
-import { attempt } from '../snapshot/disk.ts';
+import { decodeText } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
+import { realPath, wayTo } from '../paths.ts';
 import type { ArtifactContext, GitChanges, GitState } from '../types.ts';
 import { fields, type Git, openGit } from './client.ts';
 import { findRepository } from './repository.ts';
 import { gitTags } from './tags.ts';
 
-const locate = (dir: string, { cwd }: ArtifactContext) =>
-  attempt(() => realpathSync.native(resolve(cwd, dir))) ?? resolve(cwd, dir);
+const locate = (dir: string, { cwd }: ArtifactContext) => realPath(resolve(cwd, dir)) ?? resolve(cwd, dir);
 
 const commitOf = (git: Git, ref: string) =>
   git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
@@ -26,13 +24,14 @@ export async function gitState(dir: string, context: ArtifactContext): Promise<G
 /** What changed in a repository, committed or not, since it parted from `ref`. Throws `usage` for an unknown one. */
 export async function changesSince(dir: string, ref: string, context: ArtifactContext): Promise<GitChanges> {
   const repository = findRepository(locate(dir, context));
-  if (!repository) throw new PlugproofError('usage', `--since ${ref}: the target is not in a git repository`);
+  if (!repository) throw usage(`--since ${ref}: the target is not in a git repository`);
   const git = await openGit(repository, context);
   const named = await commitOf(git, ref);
   if (!named || !/^\w+$/.test(named)) {
-    throw new PlugproofError('usage', `--since ${ref}: git knows no such commit`, {
-      hint: 'A shallow clone lacks older commits and tags: run git fetch --unshallow --tags.',
-    });
+    throw usage(
+      `--since ${ref}: git knows no such commit`,
+      'A shallow clone lacks older commits and tags: run git fetch --unshallow --tags.',
+    );
   }
   // Compare with the point where the branches parted, so that later commits on `ref` do not count as changes.
   const base = (await git.ask(['merge-base', named, 'HEAD'])) ?? named;

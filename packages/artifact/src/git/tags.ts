@@ -1,15 +1,16 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
+import { attempt, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { findProgram, trustedPath } from '../find-program.ts';
-import { attempt, readOptional } from '../snapshot/disk.ts';
+import { realPath } from '../paths.ts';
+import { readOptional } from '../snapshot/disk.ts';
 import type { ArtifactContext } from '../types.ts';
 import { invocation } from './invocation.ts';
 import { findRepository, type Repository } from './repository.ts';
 
 /** The tags at HEAD. Undefined outside a repository, or when git cannot say. Git is started only if there are tags. */
 export function gitTags(dir: string, env: ArtifactContext['env'] = process.env): string[] | undefined {
-  const repository = findRepository(attempt(() => realpathSync.native(dir)) ?? dir);
+  const repository = findRepository(realPath(dir) ?? dir);
   return repository && (mayHaveTags(repository) ? askGit(repository, env)?.sort() : []);
 }
 

@@ -1,4 +1,5 @@
 import { PlugproofError, type Snapshot } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
 import { type Folder, insert, type Leaf, TreeSnapshot } from './tree.ts';
 
 export type MemoryFile =
@@ -33,7 +34,7 @@ export function memorySnapshot(files: Readonly<Record<string, MemoryFile>> = {})
   for (const [path, file] of Object.entries(files)) {
     const plain = path.split('/').every((name) => name !== '' && name !== '.' && name !== '..');
     if (!plain || !insert(root, path, memoryLeaf(file))) {
-      throw new PlugproofError('usage', `${path}: not a relative path that a file can have`);
+      throw usage(`${path}: not a relative path that a file can have`);
     }
   }
   return new TreeSnapshot(root);

@@ -29,14 +29,13 @@ export function insert(root: Folder, path: string, leaf: Leaf): boolean {
 
 /** Leaves `size` and `executable` to its leaf, where they may cost a system call. */
 class Entry implements FileEntry {
-  readonly path: string;
   readonly kind: FileEntry['kind'];
-  private readonly leaf: Leaf;
 
-  constructor(path: string, leaf: Leaf) {
-    this.path = path;
+  constructor(
+    readonly path: string,
+    private readonly leaf: Leaf,
+  ) {
     this.kind = leaf.kind;
-    this.leaf = leaf;
   }
   get size() {
     return this.leaf.size;
@@ -50,20 +49,12 @@ class Entry implements FileEntry {
 }
 
 export class TreeSnapshot implements Snapshot {
-  private readonly root: Folder;
-  private readonly onDisk: ((path: string) => boolean) | undefined;
   private entries: FileEntry[] | undefined;
-  /** A path is usually asked about several times in a row: resolved, looked at, read. */
-  private lastPath = '';
-  private lastNode: Folder | Leaf | undefined;
-  /** The last path is certainly absent: a folder lacked its next name, and no link was met on the way. */
-  private absent = false;
 
-  constructor(root: Folder, onDisk?: (path: string) => boolean) {
-    this.root = root;
-    this.onDisk = onDisk;
-    this.lastNode = root;
-  }
+  constructor(
+    private readonly root: Folder,
+    private readonly onDisk?: (path: string) => boolean,
+  ) {}
 
   get files(): readonly FileEntry[] {
     this.entries ??= collect(this.root, '', []).sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -84,7 +75,6 @@ export class TreeSnapshot implements Snapshot {
     if (path.startsWith('/')) return undefined;
     const direct = this.find(path);
     if (direct instanceof Map || direct?.kind === 'file') return path;
-    if (this.absent && !/(?:^|\/)\.{0,2}(?:\/|$)/.test(path)) return undefined;
     const pending = path.split('/').reverse();
     const names: string[] = [];
     const nodes: (Folder | Leaf)[] = [];
@@ -130,26 +120,12 @@ export class TreeSnapshot implements Snapshot {
   }
 
   private find(path: string): Folder | Leaf | undefined {
-    if (path === this.lastPath) return this.lastNode;
     let node: Folder | Leaf | undefined = this.root;
-    this.absent = false;
-    for (let start = 0; node && path !== ''; ) {
-      const end = path.indexOf('/', start);
-      if (node instanceof Map) {
-        node = node.get(path.slice(start, end < 0 ? undefined : end));
-        this.absent = node === undefined;
-      } else node = undefined;
-      if (end < 0) break;
-      start = end + 1;
-    }
-    this.lastPath = path;
-    this.lastNode = node;
+    for (const name of path === '' ? [] : path.split('/')) node = node instanceof Map ? node.get(name) : undefined;
     return node;
   }
 
   private follow(path: string): Folder | Leaf | undefined {
-    const direct = this.find(path);
-    if (direct instanceof Map || direct?.kind === 'file') return direct;
     const real = this.resolve(path);
     return real === undefined ? undefined : this.find(real);
   }

@@ -1,11 +1,11 @@
 import type { Hash } from 'node:crypto';
-import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, statSync } from 'node:fs';
+import { fstatSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { LIMITS, PlugproofError } from '@plugproof/core';
+import { attempt, withOpenFile } from '@plugproof/core/internal';
 import { wayTo } from '../paths.ts';
 import { throwIfAborted } from '../scratch.ts';
-import { attempt } from '../snapshot/disk.ts';
 import { type DiskEntry, type DiskPath, listFolder } from '../snapshot/names.ts';
 import type { ArtifactContext } from '../types.ts';
 
@@ -65,8 +65,7 @@ export async function digestFolders(
 /** Empty for a file that is left out. */
 function digestFile(file: DiskPath, buffer: Buffer, { skips, installedAt }: DigestOptions): string {
   const path = String(file);
-  const fd = openSync(file, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
-  try {
+  return withOpenFile(file, path, (fd) => {
     const next = () => buffer.subarray(0, readSync(fd, buffer));
     const start = next();
     if (skips?.(path, start)) return '';
@@ -76,7 +75,5 @@ function digestFile(file: DiskPath, buffer: Buffer, { skips, installedAt }: Dige
     else hash.update(start);
     for (let piece = next(); piece.length > 0; piece = next()) hash.update(piece);
     return `${fstatSync(fd).mode & 0o100 ? 'program' : 'file'} ${hash.digest('hex')}`;
-  } finally {
-    closeSync(fd);
-  }
+  });
 }

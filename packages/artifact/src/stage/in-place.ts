@@ -1,14 +1,13 @@
 import { statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { PlugproofError } from '@plugproof/core';
+import { attempt, usage } from '@plugproof/core/internal';
 import { findProgram, searchPath } from '../find-program.ts';
-import { isInside } from '../paths.ts';
-import { attempt } from '../snapshot/disk.ts';
+import { isInside, realPath } from '../paths.ts';
 import type { ArtifactContext, InPlace, Staging } from '../types.ts';
 import { isByProduct } from './by-product.ts';
 import { digestFolders } from './digest.ts';
-import { modulesOf, packageOf, projectOf, realPath } from './layout.ts';
+import { modulesOf, packageOf, projectOf } from './layout.ts';
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
 
@@ -24,11 +23,12 @@ export const stageInPlace = async (input: InPlace, context: ArtifactContext): Pr
 
 export function mountsInPlace(input: InPlace, context: ArtifactContext): InPlaceMounts {
   const root = realPath(resolve(context.cwd, input.cwd));
-  if (!root) throw new PlugproofError('usage', `${input.cwd}: no such folder`);
+  if (!root) throw usage(`${input.cwd}: no such folder`);
   if (isTooWide(root, context) && !input.optional) {
-    throw new PlugproofError('usage', `The working folder ${root} would show the server a whole home or disk`, {
-      hint: "Run plugproof from the server's own folder, or from an empty one.",
-    });
+    throw usage(
+      `The working folder ${root} would show the server a whole home or disk`,
+      "Run plugproof from the server's own folder, or from an empty one.",
+    );
   }
   const project = projectWithin(root, context);
   const wanted = [root, ...modulesOf(root, project)];

@@ -1,13 +1,9 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { installedDependencies, isPackageName, objectAt, stringEntries } from '../ecosystems/npm/manifest.ts';
 import { findWorkspace } from '../ecosystems/npm/workspace.ts';
 import { ancestors, findRepository } from '../git/repository.ts';
-import { isInside } from '../paths.ts';
-import { attempt } from '../snapshot/disk.ts';
-
-export const realPath = (path: string): string | undefined =>
-  existsSync(path) ? attempt(() => realpathSync.native(path)) : undefined;
+import { isInside, realPath } from '../paths.ts';
 
 const isInstalled = (path: string): boolean => /[/\\]node_modules(?:[/\\]|$)/.test(path);
 

@@ -11,6 +11,9 @@ export type Prepared = Omit<Staged, 'digest' | 'close'> & {
 
 export const isFailure = (result: object): result is StagingFailure => 'status' in result;
 
+export const broken = (code: StagingFailure['code'], reason: string, detail: readonly string[] = []) =>
+  ({ status: 'broken', code, reason, detail }) satisfies StagingFailure;
+
 /** Prepares code in a temporary folder. The folder is removed at once on failure, and otherwise by `close`. */
 export async function inScratch(
   context: ArtifactContext,

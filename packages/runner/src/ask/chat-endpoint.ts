@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS, PlugproofError, reasonOf, redact, truncate, valueAt } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 import type { Completion, Model } from './model.ts';
 
 export interface ChatEndpoint {
@@ -49,7 +50,7 @@ export function chatModel({ url, name, key, timeoutMs = 600_000 }: ChatEndpoint)
     async complete(messages, signal) {
       for (let tries = 1; ; tries++) {
         const { response, text } = await post(JSON.stringify({ model: name, messages, stream: false }), signal);
-        const json = parsed(text);
+        const json: unknown = attempt(() => JSON.parse(text));
         const completion = response.ok ? completionOf(json) : undefined;
         if (completion) return completion;
         const wait = retryDelay(response, tries);
@@ -70,14 +71,6 @@ async function boundedText(response: Response): Promise<string> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function completionOf(json: unknown): Completion | undefined {

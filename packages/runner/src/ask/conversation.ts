@@ -15,31 +15,29 @@ export interface Question<T> {
 /** Asks a model until its reply is usable, and counts and logs what that cost. */
 export class Conversation {
   use: ModelUse;
-  readonly #model: Model;
-  readonly #hide: <T>(value: T) => T;
-  readonly #options: RunnerOptions;
 
-  constructor(model: Model, hide: <T>(value: T) => T, options: RunnerOptions) {
+  constructor(
+    private readonly model: Model,
+    private readonly hide: <T>(value: T) => T,
+    private readonly options: RunnerOptions,
+  ) {
     this.use = { name: model.name, requests: 0, promptTokens: 0, completionTokens: 0 };
-    this.#model = model;
-    this.#hide = hide;
-    this.#options = options;
   }
 
   /** Throws only when the model cannot be reached or the log cannot be written. */
   async ask<T>({ purpose, instructions, input, attempts, read }: Question<T>): Promise<Reading<T>> {
     let messages: Message[] = [
       { role: 'system', content: instructions },
-      { role: 'user', content: JSON.stringify(this.#hide(input)) },
+      { role: 'user', content: JSON.stringify(this.hide(input)) },
     ];
     for (let attempt = 1; ; attempt++) {
-      this.#options.onStep?.(`asking ${this.#model.name} for a ${purpose}`);
-      const { text, cutOff } = await this.#complete(purpose, messages);
+      this.options.onStep?.(`asking ${this.model.name} for a ${purpose}`);
+      const { text, cutOff } = await this.complete(purpose, messages);
       // Reasoning models served locally put their thoughts before the reply.
       const reply = (/^\s*<think>/.test(text) ? text.split('</think>').slice(1).join('</think>') : text).trim();
       const reading = cutOff ? { problem: 'the reply was cut off before its end; make it shorter' } : await read(reply);
       if ('value' in reading) return reading;
-      const problem = this.#hide(reading.problem);
+      const problem = this.hide(reading.problem);
       if (attempt === attempts) return { problem };
       messages = [
         ...messages,
@@ -49,17 +47,17 @@ export class Conversation {
     }
   }
 
-  async #complete(purpose: string, messages: readonly Message[]) {
-    const { audit = NO_AUDIT, signal } = this.#options;
+  private async complete(purpose: string, messages: readonly Message[]) {
+    const { audit = NO_AUDIT, signal } = this.options;
     signal?.throwIfAborted();
-    const event = { purpose, model: this.#model.name, promptDigest: digestOf(messages) };
+    const event = { purpose, model: this.model.name, promptDigest: digestOf(messages) };
     this.use = { ...this.use, requests: this.use.requests + 1 };
-    const completion = await this.#model.complete(messages, signal).catch((error: unknown) => {
-      audit.record('model', { outcome: 'failed', ...event, reason: this.#hide(reasonOf(error)) });
+    const completion = await this.model.complete(messages, signal).catch((error: unknown) => {
+      audit.record('model', { outcome: 'failed', ...event, reason: this.hide(reasonOf(error)) });
       throw error;
     });
     const { text, promptTokens, completionTokens } = completion;
-    const payload = this.#hide({ messages, reply: text });
+    const payload = this.hide({ messages, reply: text });
     audit.record('model', {
       outcome: 'ok',
       ...event,

@@ -13,15 +13,11 @@ export const narrativeQuestion = (input: object, claims: readonly Claim[]): Ques
   instructions: INSTRUCTIONS,
   input,
   attempts: 2,
-  read: (reply) =>
-    readNarrative(
-      reply,
-      claims.map(({ id }) => id),
-    ),
+  read: (reply) => readNarrative(reply, claims),
 });
 
 /** Whatever stands in square brackets reads as a citation, so all of it must be one. */
-function readNarrative(reply: string, ids: readonly string[]): Reading<string> {
+function readNarrative(reply: string, claims: readonly Claim[]): Reading<string> {
   if (reply.length > MAX_LENGTH) return { problem: `it is longer than ${MAX_LENGTH} characters` };
   const cited: string[] = [];
   const value = reply.replace(/\[([^[\]]+)\]/g, (_, inside: string) => {
@@ -29,7 +25,7 @@ function readNarrative(reply: string, ids: readonly string[]): Reading<string> {
     cited.push(...names);
     return names.map((name) => `[${name}]`).join('');
   });
-  const unknown = cited.find((name) => !ids.includes(name));
+  const unknown = cited.find((name) => !claims.some(({ id }) => id === name));
   if (unknown !== undefined) return { problem: `it cites "${truncate(unknown, 80)}", which is not a result` };
   return cited.length > 0 ? { value } : { problem: 'it cites no result' };
 }

@@ -1,12 +1,10 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { isObject, type JsonObject, PlugproofError } from '@plugproof/core';
 import semver from 'semver';
-import { makeScratch, writing } from '../../scratch.ts';
+import { makeScratch } from '../../scratch.ts';
 import type { Advisory, ArtifactContext, PackageFiles } from '../../types.ts';
 import { productionReleases, type Release } from './inventory.ts';
 import { parseObject } from './manifest.ts';
-import { runNpm } from './run.ts';
+import { recordFetch, runNpm, writeProject } from './run.ts';
 
 const SEVERITIES = ['info', 'low', 'moderate', 'high', 'critical'] as const;
 
@@ -17,18 +15,13 @@ export async function lookUpAdvisories(input: PackageFiles, context: ArtifactCon
       semver.valid(version),
     );
     if (releases.length === 0) return [];
-    writeProject(scratch.path, releases);
+    lockReleases(scratch.path, releases);
     // Told to stay offline, npm would report no advisories without having asked.
     const args = ['audit', '--audit', '--package-lock', '--package-lock-only', '--no-offline', '--include=prod'];
     const { output, failure } = await runNpm(args, scratch.path, context);
     const { vulnerabilities } = parseObject(output) ?? {};
     const reason = isObject(vulnerabilities) ? undefined : (failure?.summary ?? 'npm gave no report');
-    context.audit?.record('fetch', {
-      what: 'advisories',
-      packages: releases.length,
-      outcome: reason ? 'failed' : 'ok',
-      reason,
-    });
+    recordFetch(context, { what: 'advisories', packages: releases.length }, reason);
     if (!isObject(vulnerabilities))
       throw new PlugproofError('unavailable', `The registry gave no advisories: ${reason}`);
     return Object.values(vulnerabilities)
@@ -41,16 +34,13 @@ export async function lookUpAdvisories(input: PackageFiles, context: ArtifactCon
 }
 
 /** Writes a project that locks these releases. `npm audit` is run on it, since npm knows the registry and its credentials. */
-function writeProject(project: string, releases: readonly Release[]): void {
+function lockReleases(project: string, releases: readonly Release[]): void {
   const dependencies = Object.fromEntries(
     releases.map(({ name, version }, index) => [`p${index}`, `npm:${name}@${version}`]),
   );
   const packages = Object.fromEntries(releases.map((release, index) => [`node_modules/p${index}`, release]));
   const lockfile = { lockfileVersion: 3, packages: { '': { dependencies }, ...packages } };
-  writing(project, () => {
-    writeFileSync(join(project, 'package.json'), JSON.stringify({ dependencies }));
-    writeFileSync(join(project, 'package-lock.json'), JSON.stringify(lockfile));
-  });
+  writeProject(project, JSON.stringify({ dependencies }), JSON.stringify(lockfile));
 }
 
 function affected({ name, range, source, title, url, severity }: JsonObject, releases: readonly Release[]): Advisory[] {

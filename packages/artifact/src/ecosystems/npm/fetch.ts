@@ -1,10 +1,11 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { PlugproofError } from '@plugproof/core';
-import { makeScratch, writing } from '../../scratch.ts';
+import { usage } from '@plugproof/core/internal';
+import { makeScratch } from '../../scratch.ts';
 import { openArchive } from '../../sources/archive/source.ts';
 import type { ArtifactContext, Source } from '../../types.ts';
-import { runNpm } from './run.ts';
+import { runNpm, writeProject } from './run.ts';
 import { parseRegistrySpec } from './spec.ts';
 
 export async function openFromRegistry(spec: string, context: ArtifactContext): Promise<Source> {
@@ -21,11 +22,12 @@ export async function openFromRegistry(spec: string, context: ArtifactContext): 
 /** Downloads a published tarball into an empty folder. npm checks it against the registry's digest. */
 async function fetchTarball(spec: string, folder: string, context: ArtifactContext): Promise<string> {
   if (!parseRegistrySpec(spec)) {
-    throw new PlugproofError('usage', `npm:${spec}: expected npm:NAME or npm:NAME@VERSION`, {
-      hint: 'For a git repository or a URL, download it and name the folder or the .tgz file.',
-    });
+    throw usage(
+      `npm:${spec}: expected npm:NAME or npm:NAME@VERSION`,
+      'For a git repository or a URL, download it and name the folder or the .tgz file.',
+    );
   }
-  writing(folder, () => writeFileSync(join(folder, 'package.json'), '{}'));
+  writeProject(folder, '{}');
   const { failure } = await runNpm(['pack', '--pack-destination=.', '--', spec], folder, context);
   const name = failure ? undefined : readdirSync(folder).find((file) => file.endsWith('.tgz'));
   context.audit?.record('fetch', { what: 'package', spec, outcome: name ? 'ok' : 'failed', reason: failure?.summary });

@@ -1,12 +1,12 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type JsonObject, PlugproofError } from '@plugproof/core';
-import { writing } from '../../scratch.ts';
+import { broken } from '../../stage/staging.ts';
 import type { ArtifactContext, StagingFailure } from '../../types.ts';
 import type { Platform } from '../ecosystem.ts';
 import { type Locked, lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
 import { objectAt } from './manifest.ts';
-import { type NpmFailure, runNpm } from './run.ts';
+import { type NpmFailure, recordFetch, runNpm, writeProject } from './run.ts';
 
 export type InstallContext = ArtifactContext & { readonly platform?: Platform };
 
@@ -35,15 +35,14 @@ const OWN_FAULTS: Readonly<Record<string, StagingFailure['code']>> = {
   EINVALIDPACKAGENAME: 'bad-manifest',
   EJSONPARSE: 'bad-manifest',
   EOVERRIDE: 'bad-manifest',
-  EUSAGE: 'bad-lockfile',
   ERESOLVE: 'peer-conflict',
 };
 
-/** These decide which optional native packages npm installs. */
-const platformFlags = ({ platform }: InstallContext): string[] =>
+/** The platform decides which optional native packages npm installs. */
+const layoutFlags = ({ platform }: InstallContext): string[] =>
   platform
-    ? [`--os=${platform.os}`, `--cpu=${platform.cpu}`, ...(platform.libc ? [`--libc=${platform.libc}`] : [])]
-    : [];
+    ? [...LAYOUT, `--os=${platform.os}`, `--cpu=${platform.cpu}`, ...(platform.libc ? [`--libc=${platform.libc}`] : [])]
+    : LAYOUT;
 
 /** Resolves the dependencies into a lockfile and installs nothing, so that the lockfile can be vetted first. */
 export async function resolveTree(
@@ -51,21 +50,9 @@ export async function resolveTree(
   what: string,
   context: InstallContext,
 ): Promise<JsonObject | StagingFailure> {
-  const args = [
-    'install',
-    '--package-lock-only',
-    '--lockfile-version=3',
-    '--save',
-    ...LAYOUT,
-    ...platformFlags(context),
-  ];
+  const args = ['install', '--package-lock-only', '--lockfile-version=3', '--save', ...layoutFlags(context)];
   const { failure } = await runNpm(args, project, context);
-  context.audit?.record('fetch', {
-    what: 'metadata',
-    spec: what,
-    outcome: failure ? 'failed' : 'ok',
-    reason: failure?.summary,
-  });
+  recordFetch(context, { what: 'metadata', spec: what }, failure?.summary);
   if (failure) return stagingFailure(failure);
   const { packages } = objectAt(join(project, 'package-lock.json')) ?? {};
   return packages ? { lockfileVersion: 3, packages } : { status: 'unsupported', reason: 'npm wrote no lockfile' };
@@ -81,20 +68,10 @@ export async function installTree(
   const refusal = vetLockfile(packages, project);
   if (refusal) return refusal;
   const manifest = objectAt(join(project, 'package.json')) ?? {};
-  writing(project, () => {
-    writeFileSync(join(project, 'package.json'), withoutAddresses(manifest));
-    writeFileSync(join(project, 'package-lock.json'), withoutAddresses(lockfile));
-  });
-  const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...LAYOUT, ...platformFlags(context)];
+  writeProject(project, withoutAddresses(manifest), withoutAddresses(lockfile));
+  const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...layoutFlags(context)];
   const { failure } = await runNpm(frozen ? args : [...args, '--prefer-offline'], project, context);
-  const outcome = failure ? 'failed' : 'ok';
-  context.audit?.record('fetch', {
-    what: 'dependencies',
-    spec: what,
-    packages: packages.length,
-    outcome,
-    reason: failure?.summary,
-  });
+  recordFetch(context, { what: 'dependencies', spec: what, packages: packages.length }, failure?.summary);
   if (failure) return stagingFailure(failure);
   const skipped = ({ location, entry }: Locked) => entry.hasInstallScript && existsSync(join(project, location));
   return { skippedScripts: [...new Set(packages.filter(skipped).map(({ name }) => name))].sort() };
@@ -107,25 +84,17 @@ function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
   if (code === 'EALLOWREMOTE') return notFetched('a dependency comes', 'url');
   if (code === 'EALLOWFILE') return outsidePath([]);
   if (code === 'E404') {
-    const name = /'([^']+)'/.exec(detail.join(' '))?.[1];
-    return {
-      status: 'broken',
-      code: 'no-such-release',
-      reason: `the registry does not have ${name ?? 'a dependency'}`,
-      detail: [],
-      specs: name ? [name] : [],
-    };
+    const specs = /'([^']+)'/.exec(detail.join(' '))?.slice(1);
+    return { ...broken('no-such-release', `the registry does not have ${specs?.[0] ?? 'a dependency'}`), specs };
+  }
+  if (code === 'EUSAGE') {
+    const mismatches = detail.filter((line) => /^(?:Missing|Invalid):/.test(line));
+    return broken('bad-lockfile', 'package.json and its lockfile disagree', mismatches);
   }
   // A version that npm's `before` setting hides is missing only on this machine, so that is not the package's fault.
   if (OWN_FAULTS[code] && !summary.includes('with a date before')) {
-    const reason = code === 'EUSAGE' ? 'package.json and its lockfile disagree' : summary.replace(/\.$/, '');
-    return {
-      status: 'broken',
-      code: OWN_FAULTS[code],
-      reason,
-      detail: code === 'EUSAGE' ? detail.filter((line) => /^(?:Missing|Invalid):/.test(line)) : detail,
-      ...(code === 'ETARGET' && { specs: /found for (.+?)\.?$/.exec(summary)?.slice(1) }),
-    };
+    const reason = summary.replace(/\.$/, '');
+    return { ...broken(OWN_FAULTS[code], reason, detail), specs: /found for (.+)/.exec(reason)?.slice(1) };
   }
   return { status: 'unsupported', reason: `npm could not install it here: ${summary}` };
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isObject, type JsonObject, LIMITS, redact } from '@plugproof/core';
 import { isInside } from '../../paths.ts';
+import { broken } from '../../stage/staging.ts';
 import type { StagingFailure } from '../../types.ts';
 import { bundledNames, installedDependencies } from './manifest.ts';
 import { kindOf } from './spec.ts';
@@ -51,12 +52,8 @@ export const notFetched = (subject: string, kind: 'git' | 'url'): StagingFailure
   ),
 });
 
-export const outsidePath = (detail: readonly string[]): StagingFailure => ({
-  status: 'broken',
-  code: 'local-dependency',
-  reason: 'a dependency is a path outside the package, which users do not have',
-  detail,
-});
+export const outsidePath = (detail: readonly string[]): StagingFailure =>
+  broken('local-dependency', 'a dependency is a path outside the package, which users do not have', detail);
 
 /** Why the tree that a lockfile describes may not be installed in `project`, if there is a reason. */
 export function vetLockfile(packages: readonly Locked[], project: string): StagingFailure | undefined {

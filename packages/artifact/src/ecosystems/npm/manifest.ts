@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { decodeText, isObject, type JsonObject, LIMITS, type Snapshot } from '@plugproof/core';
-import { attempt, readOptional } from '../../snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
+import { readOptional } from '../../snapshot/disk.ts';
 
 export const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json'] as const;
 

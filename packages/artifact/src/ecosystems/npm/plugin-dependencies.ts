@@ -1,6 +1,5 @@
 import { isObject, type JsonObject, type Snapshot } from '@plugproof/core';
-import { isFailure } from '../../stage/staging.ts';
-import type { StagingFailure } from '../../types.ts';
+import { broken, isFailure } from '../../stage/staging.ts';
 import { type InstallContext, installTree, resolveTree } from './install.ts';
 import { foreignDependency } from './lockfile.ts';
 import { installedDependencies, NPM_LOCKFILES, objectIn } from './manifest.ts';
@@ -18,12 +17,7 @@ export async function installPluginDependencies(files: Snapshot, root: string, c
   // `npm ci` would first delete the modules that the plugin ships.
   if (needed.every(([name]) => files.list(`node_modules/${name}`))) return undefined;
   const what = typeof manifest.name === 'string' ? manifest.name : 'the plugin';
-  const unreadable: StagingFailure = {
-    status: 'broken',
-    code: 'bad-lockfile',
-    reason: `${own} is not a JSON object`,
-    detail: [],
-  };
+  const unreadable = broken('bad-lockfile', `${own} is not a JSON object`);
   // npm cannot read Bun's lockfile, so there the ranges are resolved afresh.
   const lockfile =
     foreignDependency(what, wanted) ??

@@ -8,6 +8,7 @@ import { type InstallContext, resolveTree } from './install.ts';
 import { objectIn } from './manifest.ts';
 import { packTarball } from './pack.ts';
 import type { Siblings } from './publish.ts';
+import { writeProject } from './run.ts';
 
 /** Makes `project` an empty project that wants these dependencies, and resolves them afresh. */
 export function resolveProject(
@@ -15,7 +16,7 @@ export function resolveProject(
   dependencies: Readonly<Record<string, string>>,
   context: InstallContext,
 ): Promise<JsonObject | StagingFailure> {
-  writing(project, () => writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies })));
+  writeProject(project, JSON.stringify({ private: true, dependencies }));
   return resolveTree(project, Object.keys(dependencies)[0] ?? '', context);
 }
 
@@ -43,11 +44,8 @@ export async function resolveWithSiblings(
   const resolveWith = async (members: readonly Snapshot[]) => {
     const dependencies = { ...own };
     for (const [index, files] of members.entries()) {
-      dependencies[String(objectIn(files, 'package.json')?.name)] = addTarball(
-        project,
-        `sibling-${index}`,
-        await packTarball(files),
-      );
+      const name = String(objectIn(files, 'package.json')?.name);
+      dependencies[name] = addTarball(project, `sibling-${index}`, await packTarball(files));
     }
     return resolveProject(project, dependencies, context);
   };

@@ -1,6 +1,7 @@
 import { join, posix, resolve } from 'node:path';
 import { isObject, type JsonObject, LIMITS, type Snapshot } from '@plugproof/core';
-import { attempt, readOptional } from '../../snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
+import { readOptional } from '../../snapshot/disk.ts';
 import { gitFiles } from '../../sources/folder/git-files.ts';
 import { INSTALLED_FIELDS, objectAt, objectIn, stringEntries } from './manifest.ts';
 import { memberTest, type Workspace } from './workspace.ts';

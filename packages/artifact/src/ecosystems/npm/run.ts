@@ -37,6 +37,13 @@ const FLAGS = [
 /** The variables that a surrounding `npm run` or `npx` sets for its own project. They must not reach our npm. */
 const INHERITED = /^npm_(?:package_|lifecycle_|config_(?:local_prefix|workspace|location|include|omit|call|package$))/i;
 
+/** Makes a folder of ours a project for npm to run in. */
+export const writeProject = (folder: string, manifest: string, lockfile?: string): void =>
+  writing(folder, () => {
+    writeFileSync(join(folder, 'package.json'), manifest);
+    if (lockfile) writeFileSync(join(folder, 'package-lock.json'), lockfile);
+  });
+
 /** Runs npm in a folder of ours, which holds a package.json and no .npmrc. */
 export async function runNpm(
   [command = '', ...args]: readonly string[],
@@ -64,6 +71,10 @@ export async function runNpm(
     scratch.remove();
   }
 }
+
+/** Logs a request to the registry. `reason` says why it failed. */
+export const recordFetch = ({ audit }: ArtifactContext, subject: object, reason: string | undefined): void =>
+  audit?.record('fetch', { ...subject, outcome: reason === undefined ? 'ok' : 'failed', reason });
 
 function describe(output: string, stderr: string, clean: (text: string) => string): NpmFailure {
   const printed = parseObject(output);

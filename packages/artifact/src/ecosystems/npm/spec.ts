@@ -1,5 +1,5 @@
+import { attempt } from '@plugproof/core/internal';
 import npa from 'npm-package-arg';
-import { attempt } from '../../snapshot/disk.ts';
 import { isPackageName } from './manifest.ts';
 
 const KINDS = {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { JsonObject, Snapshot } from '@plugproof/core';
 import { openArchive } from '../../sources/archive/source.ts';
-import { inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
+import { broken, inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
 import type { PackageFiles, Staging, StagingFailure } from '../../types.ts';
 import type { InstallInput } from '../ecosystem.ts';
 import { READ_LIMIT } from './guard.ts';
@@ -41,7 +41,7 @@ async function installFiles(
   const name = manifest?.name;
   if (!manifest || typeof name !== 'string' || !isPackageName(name)) {
     const reason = manifest ? 'package.json has no name that npm accepts' : 'it has no package.json that npm can read';
-    return { status: 'broken', code: 'bad-manifest', reason, detail: [] };
+    return broken('bad-manifest', reason);
   }
   return (
     foreignDependency(name, manifest) ??

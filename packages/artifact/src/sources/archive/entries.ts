@@ -1,21 +1,16 @@
 import { LIMITS, PlugproofError } from '@plugproof/core';
 import { type Folder, insert, type Leaf } from '../../snapshot/tree.ts';
 
-const MiB = 2 ** 20;
-
 export const tooLarge = (what: string, limit: number): PlugproofError =>
-  new PlugproofError('limit', `${what} the limit of ${limit / MiB} MiB`);
+  new PlugproofError('limit', `${what} the limit of ${limit / 2 ** 20} MiB`);
 
 /** Collects an archive's entries. No name in an archive is used as a path on disk here. */
 export class Entries {
   readonly root: Folder = new Map();
-  private readonly label: string;
   private count = 0;
   private bytes = 0;
 
-  constructor(label: string) {
-    this.label = label;
-  }
+  constructor(private readonly label: string) {}
 
   /** Checks an entry against the limits before its content is read, and gives the parts of its path. */
   admit(name: string, size: number): string[] {

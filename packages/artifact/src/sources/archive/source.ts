@@ -19,18 +19,7 @@ export async function openArchive(archive: string, label: string, context: Artif
     spool.close();
     throw error;
   }
-  const { tree, flaw } = read;
-  const bundled = (dir: string) => tree.below(dir);
-  const packed = async (dir: string) => tree.below(dir);
-  return {
-    kind,
-    label,
-    root: dirname(archive),
-    tree,
-    flaw,
-    archive,
-    packed,
-    bundled,
-    close: async () => spool.close(),
-  };
+  const bundled = (dir: string) => read.tree.below(dir);
+  const packed = async (dir: string) => bundled(dir);
+  return { kind, label, root: dirname(archive), ...read, archive, packed, bundled, close: async () => spool.close() };
 }

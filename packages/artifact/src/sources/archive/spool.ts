@@ -10,14 +10,11 @@ const MEMORY_BYTES = 32 * 2 ** 20;
 
 /** Keeps the contents of an archive: in memory while they are small, then in numbered temporary files. */
 export class Spool {
-  private readonly context: ArtifactContext;
   private scratch: Scratch | undefined;
   private held = 0;
   private spilled = 0;
 
-  constructor(context: ArtifactContext) {
-    this.context = context;
-  }
+  constructor(private readonly context: ArtifactContext) {}
 
   /** Takes the content of one file of a known size, a piece at a time. */
   store(size: number, executable: boolean): { readonly leaf: Leaf; write(piece: Buffer): void } {

@@ -1,8 +1,7 @@
 import { crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
 import { LIMITS, PlugproofError, reasonOf } from '@plugproof/core';
-import { PIECE_BYTES } from '@plugproof/core/internal';
+import { attempt, PIECE_BYTES } from '@plugproof/core/internal';
 import yauzl, { type Entry } from 'yauzl';
-import { attempt } from '../../snapshot/disk.ts';
 import { linkLeaf } from '../../snapshot/memory.ts';
 import { type Leaf, TreeSnapshot } from '../../snapshot/tree.ts';
 import type { Source } from '../../types.ts';

@@ -9,7 +9,7 @@ export interface GitView {
   readonly prefix: string;
   readonly tracked: ReadonlyMap<string, number>;
   readonly trackedFolders: ReadonlySet<string>;
-  readonly rules: IgnoreRules | undefined;
+  readonly rules?: IgnoreRules;
   /** Whether this folder is itself ignored, so that only its tracked files ship. */
   excluded(): boolean;
 }
@@ -17,7 +17,7 @@ export interface GitView {
 /** The view from a folder that the user named, before its own ignore file is added. */
 export function viewFrom(dir: string, repository: Repository | undefined = findRepository(dir)): GitView {
   const alone = { prefix: '', tracked: new Map(), trackedFolders: new Set<string>(), excluded: () => false };
-  if (!repository) return { ...alone, rules: undefined };
+  if (!repository) return alone;
   const names = relative(repository.root, dir).split(sep).filter(Boolean);
   const tracked = trackedFiles(repository, names.map((name) => `${name}/`).join(''));
   let view: GitView = {
@@ -28,7 +28,7 @@ export function viewFrom(dir: string, repository: Repository | undefined = findR
   };
   for (const name of names) view = enter(withIgnoreFile(view, join(repository.root, view.prefix)), name);
   // The user named a folder that the repository ignores, such as a build or a download, so only its own rules apply.
-  return tracked.size === 0 && view.excluded() ? { ...alone, rules: undefined } : view;
+  return tracked.size === 0 && view.excluded() ? alone : view;
 }
 
 export const withIgnoreFile = (view: GitView, dir: string): GitView => ({
@@ -38,14 +38,7 @@ export const withIgnoreFile = (view: GitView, dir: string): GitView => ({
 
 export function enter(view: GitView, name: string): GitView {
   let excluded: boolean | undefined;
-  const { tracked, trackedFolders, rules } = view;
-  return {
-    prefix: `${view.prefix}${name}/`,
-    tracked,
-    trackedFolders,
-    rules,
-    excluded: () => (excluded ??= isIgnored(view, `${name}/`)),
-  };
+  return { ...view, prefix: `${view.prefix}${name}/`, excluded: () => (excluded ??= isIgnored(view, `${name}/`)) };
 }
 
 export const isIgnored = (view: GitView, name: string): boolean =>

@@ -5,17 +5,14 @@ const LONGEST_PATTERN = 4096;
 
 /** One ignore file and those above it. A file is read when a path first needs it, which no tracked path does. */
 export class IgnoreRules {
-  private readonly read: () => string | undefined;
-  private readonly base: string;
-  private readonly outer: IgnoreRules | undefined;
   private compiled: Ignore | undefined;
 
   /** `base` is the folder that the file governs, as the start of the paths that will be asked about. */
-  constructor(read: () => string | undefined, base: string, outer?: IgnoreRules) {
-    this.read = read;
-    this.base = base;
-    this.outer = outer;
-  }
+  constructor(
+    private readonly read: () => string | undefined,
+    private readonly base: string,
+    private readonly outer?: IgnoreRules,
+  ) {}
 
   /** For a name in a folder that is not ignored. Folders end in `/`. The nearest ignore file that matches decides. */
   ignores(folder: string, name: string): boolean {

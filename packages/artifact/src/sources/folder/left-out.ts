@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText, type Snapshot } from '@plugproof/core';
-import { attempt } from '../../snapshot/disk.ts';
+import { attempt } from '@plugproof/core/internal';
 import type { Source } from '../../types.ts';
 import { isLoadedByHosts } from './git-files.ts';
 import { IgnoreRules } from './ignore-rules.ts';
@@ -26,16 +26,12 @@ export function leftOutPaths({ root, label, tree }: Source): string[] {
 export function hiddenHostFiles({ root, label, tree, unscanned }: Source, path: string): string[] {
   if (!isLoadedByHosts(path)) return [];
   const stats = attempt(() => lstatSync(join(root, path)));
-  const entries = stats?.isDirectory()
-    ? wholeSnapshot(join(root, path), label).files.map((file) => ({
-        file: `${path}/${file.path}`,
-        link: file.kind === 'symlink',
-      }))
-    : [{ file: path, link: stats?.isSymbolicLink() }];
-  return entries
-    .filter(({ file, link }) => link || /\.(?:mdc?|json|toml)$/i.test(file))
-    .map(({ file }) => file)
-    .filter((file) => unscanned !== undefined || !isIgnoredWithin(tree, file));
+  const mayLoad = (file: string, isLink = false) =>
+    (isLink || /\.(?:mdc?|json|toml)$/i.test(file)) && (unscanned !== undefined || !isIgnoredWithin(tree, file));
+  if (!stats?.isDirectory()) return mayLoad(path, stats?.isSymbolicLink()) ? [path] : [];
+  return wholeSnapshot(join(root, path), label)
+    .files.filter((file) => mayLoad(`${path}/${file.path}`, file.kind === 'symlink'))
+    .map((file) => `${path}/${file.path}`);
 }
 
 function isIgnoredWithin(tree: Snapshot, file: string): boolean {

@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs';
 import { sep } from 'node:path';
 import { LIMITS, PlugproofError, reasonOf, type Snapshot } from '@plugproof/core';
-import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
+import { attempt, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { GIT_MODES } from '../../git/index-file.ts';
-import { attempt, DiskLeaf, existsBelow, readOptional } from '../../snapshot/disk.ts';
+import { DiskLeaf, existsBelow, readOptional } from '../../snapshot/disk.ts';
 import { inertLeaf, linkLeaf, specialLeaf } from '../../snapshot/memory.ts';
 import { type DiskEntry, type DiskPath, listFolder } from '../../snapshot/names.ts';
 import { type Folder, type Leaf, TreeSnapshot } from '../../snapshot/tree.ts';

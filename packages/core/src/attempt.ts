@@ -12,3 +12,13 @@ export function throwIfOutOfDescriptors(error: unknown): void {
     hint: 'Raise the limit, as with ulimit -n 1024.',
   });
 }
+
+/** The result of some work, or undefined when its input is absent, unreadable or malformed. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    throwIfOutOfDescriptors(error);
+    return undefined;
+  }
+}
