@@ -40,8 +40,13 @@ export class Field {
     return isObject(this.value) ? this.value : undefined;
   }
 
-  get(key: string): Field {
-    return this.child(key, isObject(this.value) && Object.hasOwn(this.value, key) ? this.value[key] : undefined);
+  /** A member, or with several keys a member of a member. */
+  get(key: string, ...deeper: readonly string[]): Field {
+    const member = this.child(
+      key,
+      isObject(this.value) && Object.hasOwn(this.value, key) ? this.value[key] : undefined,
+    );
+    return deeper.reduce((field, name) => field.get(name), member);
   }
 
   /** An object's members; none for anything else. */
@@ -52,6 +57,11 @@ export class Field {
   /** A list's items; none for anything else. */
   items(): Field[] {
     return Array.isArray(this.value) ? this.value.map((value, index) => this.child(String(index), value)) : [];
+  }
+
+  /** The strings among a list's items. */
+  texts(): string[] {
+    return this.items().flatMap(({ text }) => text ?? []);
   }
 
   /** For a key that takes one value or a list of them. */

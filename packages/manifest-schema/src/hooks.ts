@@ -1,4 +1,4 @@
-import { type Snapshot, suggest } from '@plugproof/core';
+import { type HostId, type Snapshot, suggest } from '@plugproof/core';
 import type { Field } from './field.ts';
 import { checkHookCommand } from './hook-command.ts';
 import type { Hook } from './model.ts';
@@ -51,24 +51,32 @@ export function readHookEvents(
         continue;
       for (const handler of group.get('hooks').items()) {
         if (!holds(isHandler(log, handler, dialect, effect))) continue;
-        const type = handler.get('type').text ?? '';
+
         if (!dialect.runs(log, handler)) continue;
-        const [command, url] = [handler.get('command').located, handler.get('url').located];
+        const hook = { ...toHook(log.hosts, event, handler), url: handler.get('url').located };
         const args = handler.get('args');
-        if (command)
-          checkHookCommand(
-            log,
-            files,
-            dialect.roots,
-            command,
-            args.present ? args.items().map(({ text }) => text ?? '') : undefined,
-          );
-        hooks.push({ event: event.name, type, command, url, hosts: log.hosts, at: handler.at });
+        const words = args.present ? args.items().map(({ text = '' }) => text) : undefined;
+        if (hook.command) checkHookCommand(log, files, dialect.roots, hook.command, words);
+        hooks.push(hook);
       }
     }
   }
   return sound || !dialect.allOrNothing ? hooks : [];
 }
+
+/** For a file that has an event at its top. */
+export function refuseUnwrapped(log: Problems, event: Field): void {
+  const message = 'the events are not inside a "hooks" key, so none is loaded';
+  log.add('skip', 'invalid-hook', event.keyAt, message, 'Wrap them: { "hooks": { … } }.');
+}
+
+export const toHook = (hosts: readonly HostId[], event: Field, handler: Field): Hook => ({
+  event: event.name,
+  type: handler.get('type').text ?? 'command',
+  command: handler.get('command').located,
+  hosts,
+  at: handler.at,
+});
 
 function isKnownEvent(log: Problems, event: Field, { events }: HookDialect): boolean {
   if (events.includes(event.name)) return true;
@@ -117,16 +125,16 @@ function isGroup(log: Problems, group: Field, effect: Effect): boolean {
 }
 
 function hasSoundMatcher(log: Problems, event: Field, group: Field, dialect: HookDialect): boolean {
-  const { value = '*', scalar, at } = group.get('matcher');
-  const unused =
-    typeof value === 'string' && (value === '*' || event.name === 'Stop' || event.name === 'UserPromptSubmit');
+  // `isGroup` lets only a string or null through.
+  const { value = '*', at } = group.get('matcher');
+  const unused = value !== null && (value === '*' || event.name === 'Stop' || event.name === 'UserPromptSubmit');
   if (unused || compiles(dialect.pattern(value))) return true;
   const fix = 'Use a name, names joined by |, or a plain regular expression such as "mcp__.*".';
   log.add(
     'skip',
     'invalid-hook',
     at,
-    `the matcher ${quote(scalar ?? JSON.stringify(value))} is not a regular expression that the host reads`,
+    `the matcher ${quote(String(value))} is not a regular expression that the host reads`,
     fix,
   );
   return false;

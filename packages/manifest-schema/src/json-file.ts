@@ -35,3 +35,6 @@ export function readJson(
   const root = new Field(document.value, file);
   return expectType(log, root, 'object', effect) ? root : undefined;
 }
+
+/** A JSON file's value, to look into without judging it. Absent when there is no such file or it is broken. */
+export const peekJson = (files: Readable, file: string): Field => new Field(readDocument(files, file)?.value, file);

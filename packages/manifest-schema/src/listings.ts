@@ -1,8 +1,9 @@
+import { posix } from 'node:path';
 import { isObject, type Snapshot } from '@plugproof/core';
-import { readDocument } from './document.ts';
 import { Field } from './field.ts';
+import { peekJson } from './json-file.ts';
 import type { Format, Listing } from './model.ts';
-import { inside, joinPath, parentOf } from './paths.ts';
+import { inside, joinPath } from './paths.ts';
 
 /** The field that holds an entry's folder, when the plugin is in the marketplace's own repository. */
 export function localSource(entry: Field): Field | undefined {
@@ -13,14 +14,14 @@ export function localSource(entry: Field): Field | undefined {
 
 /** The folder that a local source names, from the marketplace's root. */
 export function sourceFolder(marketplace: Field, source: string): string | undefined {
-  const base = source.startsWith('.') ? '' : (marketplace.get('metadata').get('pluginRoot').text ?? '');
+  const base = source.startsWith('.') ? '' : (marketplace.get('metadata', 'pluginRoot').text ?? '');
   return inside(source, base);
 }
 
 /** The local entries of the marketplace file `marker` in `dir`, each with its plugin's folder in the tree. */
 export function readListings(tree: Snapshot, dir: string, marker: string, format: Format): [string, Listing][] {
   const file = joinPath(dir, marker);
-  const marketplace = new Field(readDocument(tree, file)?.value, file);
+  const marketplace = peekJson(tree, file);
   const listings: [string, Listing][] = [];
   for (const entry of marketplace.get('plugins').items()) {
     const source = localSource(entry)?.text;
@@ -29,16 +30,10 @@ export function readListings(tree: Snapshot, dir: string, marker: string, format
     const path = joinPath(dir, folder);
     const real = path === '' ? '' : tree.resolve(path);
     if (real === undefined || !tree.list(real)) continue;
-    const at = { file: wayFrom(real, file), pointer: entry.pointer };
+    const at = { file: posix.relative(`/${real}`, `/${file}`), pointer: entry.pointer };
     listings.push([real, { format, entry: entry.value, at }]);
   }
   return listings;
-}
-
-/** `posix.relative`, which is slow, for two paths that are already in a snapshot's spelling. */
-function wayFrom(folder: string, file: string): string {
-  if (folder === '') return file;
-  return file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : `../${wayFrom(parentOf(folder), file)}`;
 }
 
 export const listingField = ({ entry, at }: Listing): Field => new Field(entry, at.file, at.pointer);

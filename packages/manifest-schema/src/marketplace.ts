@@ -5,6 +5,7 @@ import { sourceFolder } from './listings.ts';
 import type { Format, Reading } from './model.ts';
 import { expectPath } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
+import { readingOf } from './reader.ts';
 import { expectOneOf, quote, requireKey } from './shape.ts';
 
 /** Checks that a local entry names a folder of the repository. */
@@ -42,16 +43,8 @@ export function checkDistinctNames(log: Problems, entries: readonly Field[]): vo
 }
 
 /** A marketplace's own version is not any plugin's, so the reading has none. */
-export const marketplaceReading = (format: Format, log: Problems, file: string, root: Field | undefined): Reading => ({
-  format,
-  hosts: log.hosts,
-  manifest: { file, value: root?.object },
-  name: root?.get('name').located,
-  servers: [],
-  hooks: [],
-  components: [],
-  problems: log.list,
-});
+export const marketplaceReading = (format: Format, log: Problems, file: string, root: Field | undefined): Reading =>
+  readingOf(format, log, file, root, { version: undefined });
 
 /** Checks a source that is fetched. `kinds` gives the keys that each kind needs. */
 export function checkRemoteSource(
@@ -67,4 +60,9 @@ export function checkRemoteSource(
 export function refuseName(log: Problems, { text = '', at }: Field): void {
   const fix = 'Use letters, digits, hyphens and underscores.';
   log.add('reject', 'invalid-name', at, `a marketplace cannot be called ${quote(text)}`, fix);
+}
+
+export function refusePluginName(log: Problems, { text = '', at }: Field, effect: Effect): void {
+  const fix = 'Use lower-case letters, digits and hyphens.';
+  log.add(effect, 'invalid-name', at, `a plugin cannot be called ${quote(text)}`, fix);
 }

@@ -1,6 +1,5 @@
 import type { Snapshot } from '@plugproof/core';
-import { readDocument } from './document.ts';
-import { Field } from './field.ts';
+import { peekJson } from './json-file.ts';
 import { listingField } from './listings.ts';
 import type { Listing } from './model.ts';
 import { inside, joinPath, parentOf } from './paths.ts';
@@ -13,15 +12,9 @@ export function ownsSkill(tree: Snapshot, dir: string, listings: readonly Listin
   let declared: string[] | undefined;
   return (folder) => {
     if (folder === '' || USUAL_FOLDERS.some((usual) => `${folder.toLowerCase()}/`.startsWith(`${usual}/`))) return true;
-    declared ??= [
-      ...FOLDER_MANIFESTS.map((file) => new Field(readDocument(tree, joinPath(dir, file))?.value, file)),
-      ...listings.map(listingField),
-    ].flatMap((manifest) =>
-      manifest
-        .get('skills')
-        .oneOrMany()
-        .flatMap(({ text }) => (text && inside(text)) ?? []),
-    );
+    declared ??= [...FOLDER_MANIFESTS.map((file) => peekJson(tree, joinPath(dir, file))), ...listings.map(listingField)]
+      .flatMap((manifest) => manifest.get('skills').oneOrMany())
+      .flatMap(({ text }) => (text && inside(text)) ?? []);
     return declared.some((root) => (root === '' ? !folder.includes('/') : `${folder}/`.startsWith(`${root}/`)));
   };
 }

@@ -13,12 +13,7 @@ export const parentOf = (path: string): string => path.slice(0, Math.max(0, path
 /** A path in a snapshot's spelling (`''` is the root); undefined when it is absolute, climbs out or is too long to exist. */
 export function inside(path: string, from = ''): string | undefined {
   if (path.length > LONGEST_PATH || /^(?:[/\\]|[A-Za-z]:[/\\])/.test(path)) return undefined;
-  const joined = joinPath(from, path.startsWith('./') && path[2] !== '/' ? path.slice(2) : path);
-  // Nearly every path is already normal, and normalising is slow.
-  const normal = (/(?:^|\/)\.{0,2}\/|(?:^|\/)\.{1,2}$/.test(joined) ? posix.normalize(joined) : joined).replace(
-    /\/$/,
-    '',
-  );
+  const normal = posix.join(from, path).replace(/\/$/, '');
   if (normal === '..' || normal.startsWith('../')) return undefined;
   return normal === '.' ? '' : normal;
 }

@@ -53,12 +53,19 @@ export function mergeProblems(problems: readonly Problem[]): Problem[] {
       '\0',
     );
   const failures = new Set(problems.filter(dropsSomething).map(cause));
-  const merged = new Map<string, Problem>();
-  for (const problem of problems) {
-    if (!dropsSomething(problem) && failures.has(cause(problem))) continue;
-    const key = `${cause(problem)}\0${problem.effect}\0${problem.message}`;
-    const first = merged.get(key);
-    merged.set(key, first ? { ...first, hosts: [...new Set([...first.hosts, ...problem.hosts])] } : problem);
+  const kept = problems.filter((problem) => dropsSomething(problem) || !failures.has(cause(problem)));
+  return poolHosts(kept, (problem) => `${cause(problem)}\0${problem.effect}\0${problem.message}`);
+}
+
+/** Makes one item of those that have the same key, with the hosts of them all. */
+export function poolHosts<T extends { readonly hosts: readonly HostId[] }>(
+  items: T[],
+  keyOf: (item: T) => string,
+): T[] {
+  const pooled = new Map<string, T>();
+  for (const item of items) {
+    const first = pooled.get(keyOf(item));
+    pooled.set(keyOf(item), first ? { ...first, hosts: [...new Set([...first.hosts, ...item.hosts])] } : item);
   }
-  return [...merged.values()];
+  return [...pooled.values()];
 }

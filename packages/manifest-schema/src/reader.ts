@@ -1,5 +1,7 @@
 import type { HostId, Snapshot } from '@plugproof/core';
+import type { Field } from './field.ts';
 import type { Format, ReadInput, Reading } from './model.ts';
+import type { Problems } from './problems.ts';
 
 /** What a reader may ask about the other packages and formats around it. */
 export interface ReadContext {
@@ -40,3 +42,23 @@ export interface Reader {
 }
 
 type Readings = Reading | readonly Reading[];
+
+/** The reading of a manifest that has `name` and `version` at its top. `parts` adds to that, or overrides it. */
+export const readingOf = (
+  format: Format,
+  log: Problems,
+  file: string,
+  root: Field | undefined,
+  parts: Partial<Reading> = {},
+): Reading => ({
+  format,
+  hosts: log.hosts,
+  manifest: { file, value: root?.object },
+  name: root?.get('name').located,
+  version: root?.get('version').located,
+  servers: [],
+  hooks: [],
+  components: [],
+  problems: log.list,
+  ...parts,
+});

@@ -1,4 +1,4 @@
-import { suggest } from '@plugproof/core';
+import { suggest, type Variable } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { Field } from './field.ts';
 import type { DeclaredServer, Located, Server, Target } from './model.ts';
@@ -96,3 +96,14 @@ export function isUsable(log: Problems, { command, url }: DeclaredServer): boole
 export const declaringServers = ({ servers, duplicates = [] }: Target): Server[] => [...servers, ...duplicates];
 
 export const withoutLaunch = (server: Server): Server => ({ ...server, words: undefined });
+
+/** A host that refuses the package starts none of its servers. */
+export const unlessRejected = (log: Problems, servers: Server[]): Server[] =>
+  log.rejected ? servers.map(withoutLaunch) : servers;
+
+/** What kind of value a user option takes. Bundles and Claude Code plugins declare theirs alike. */
+export function optionFormat(option: Field): Variable['format'] {
+  const type = option.get('type').text;
+  if (type === 'directory') return 'folder';
+  return type === 'number' || type === 'boolean' || type === 'file' ? type : undefined;
+}

@@ -4,7 +4,7 @@ import { findCandidates } from './discover.ts';
 import { readDocument } from './document.ts';
 import { readJson } from './json-file.ts';
 import type { Component, Format, Hook, Problem, ReadInput, Reading, Server, Target } from './model.ts';
-import { mergeProblems, Problems } from './problems.ts';
+import { mergeProblems, Problems, poolHosts } from './problems.ts';
 import type { Reader } from './reader.ts';
 import { READERS } from './readers.ts';
 import { expectType } from './shape.ts';
@@ -81,15 +81,6 @@ function narrow<T extends { readonly hosts: readonly HostId[] }>(items: T[], onl
     const hosts = item.hosts.filter((host) => onlyHosts.includes(host));
     return item.hosts.length === 0 || hosts.length > 0 ? [{ ...item, hosts }] : [];
   });
-}
-
-function poolHosts<T extends { readonly hosts: readonly HostId[] }>(items: T[], keyOf: (item: T) => string): T[] {
-  const pooled = new Map<string, T>();
-  for (const item of items) {
-    const first = pooled.get(keyOf(item));
-    pooled.set(keyOf(item), first ? { ...first, hosts: [...new Set([...first.hosts, ...item.hosts])] } : item);
-  }
-  return [...pooled.values()];
 }
 
 /** A host that was named, and finds nothing of its own in the folder. */

@@ -8,10 +8,9 @@ export const DATA: Word = [{ folder: 'data' }];
 export const variable = (name: string): Word => [{ variable: name }];
 
 /** Joins text and words. No part of the result is empty and no two neighbours are text, so equal words look alike. */
-export function word(...pieces: readonly (string | Word)[]): Word {
-  return joined(pieces);
-}
+export const word = (...pieces: readonly (string | Word)[]): Word => joined(pieces);
 
+/** Takes a list, since a text can have more pieces than a call can have arguments. */
 function joined(pieces: readonly (string | Word)[]): Word {
   const parts: Part[] = [];
   for (const part of pieces.flat()) {

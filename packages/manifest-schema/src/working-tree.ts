@@ -1,8 +1,7 @@
 import type { StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
-import { readDocument } from './document.ts';
 import { canStart, type StartOptions } from './entry-file.ts';
-import { Field } from './field.ts';
+import { peekJson } from './json-file.ts';
 import type { DeclaredServer, ReadInput, Unstarted } from './model.ts';
 import { kindOf } from './paths.ts';
 import { Problems } from './problems.ts';
@@ -34,8 +33,6 @@ export function startsFromWorkingTree(
 function isBuilt({ files, tree }: ReadInput, path: string): boolean {
   const [top = '', ...rest] = path.split('/');
   if (kindOf(files, top) || files.leftOut(top)) return false;
-  const hasBuild = [files, tree].some(
-    (snapshot) => new Field(readDocument(snapshot, 'package.json')?.value, '').get('scripts').get('build').present,
-  );
+  const hasBuild = [files, tree].some((snapshot) => peekJson(snapshot, 'package.json').get('scripts', 'build').present);
   return /^(?:dist|build|out|bundle|target|node_modules|\.?venv)$/.test(top) || (hasBuild && rest.length > 0);
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { compareText, fromPointer, type Place, PlugproofError } from '@plugproof/core';
+import { compareText, fromPointer, PlugproofError } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { type Node, parseTree } from 'jsonc-parser';
+import { jsonSpans } from '@plugproof/manifest-schema/internal';
 import type { Edit } from '../edits.ts';
 import { textEdit } from '../text-edit.ts';
 import { agrees, readVersions } from './read.ts';
@@ -57,10 +57,11 @@ interface Move {
 }
 
 function move(file: string, text: string, moves: readonly Move[]): string {
-  const tree = file.endsWith('.json') ? parseTree(text, [], { allowTrailingComma: true }) : undefined;
+  const find = file.endsWith('.json') ? jsonSpans(text) : undefined;
   const byOffset = new Map<number, Move>();
   for (const one of moves) {
-    const span = spanOf(tree, one.site.at);
+    const { pointer = '', offset, length = 0 } = one.site.at;
+    const span = offset === undefined ? find?.(fromPointer(pointer), false) : { offset, length };
     const within = span ? text.slice(span.offset, span.offset + span.length).lastIndexOf(one.site.version) : -1;
     if (!span || within < 0) {
       throw new PlugproofError('malformed', `${file}: the version ${one.site.version} is not written plainly`);
@@ -74,16 +75,4 @@ function move(file: string, text: string, moves: readonly Move[]): string {
       const bare = site.kind === 'manifest' || site.kind === 'listing' ? to : to.replace(/^v/, '');
       return done.slice(0, at) + bare + done.slice(at + site.version.length);
     }, text);
-}
-
-/** Of two equal keys the last counts, as it does for whoever reads the file. */
-function spanOf(tree: Node | undefined, { pointer, offset, length }: Place) {
-  if (offset !== undefined && length !== undefined) return { offset, length };
-  return fromPointer(pointer ?? '').reduce<Node | undefined>(
-    (node, key) =>
-      node?.type === 'array'
-        ? node.children?.[Number(key)]
-        : node?.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1],
-    tree,
-  );
 }

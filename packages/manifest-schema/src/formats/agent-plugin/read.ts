@@ -6,6 +6,7 @@ import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
+import { readingOf } from '../../reader.ts';
 import { reportViolation } from '../../schema/report.ts';
 import { violations } from '../../schema/violations.ts';
 import { loadSkills } from '../skills/load.ts';
@@ -24,17 +25,11 @@ export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
   checkLeftovers(log, input);
   const skillsFor = (host: HostId, profile: SkillProfile) =>
     hosts.includes(host) ? loadSkills(new Problems([host], log.list), input, ['skills'], profile) : [];
-  return {
-    format: 'agent-plugin',
-    hosts,
-    manifest: { file: FILE, value: root?.object },
-    name: root?.get('name').located,
-    version: root?.get('version').located,
+  return readingOf('agent-plugin', log, FILE, root, {
     servers: readServers(log, input),
     hooks: root ? readCodexExtension(new Problems(['codex'], log.list), input, root) : [],
     components: [...(await skillsFor('codex', agentPluginSkills)), ...(await skillsFor('cursor', UNOBSERVED))],
-    problems: log.list,
-  };
+  });
 }
 
 function checkManifest(log: Problems, root: Field): void {

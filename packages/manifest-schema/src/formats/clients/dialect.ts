@@ -5,8 +5,8 @@ import type { ReadInput, Server } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
 import { HOME, PROJECT } from '../../words.ts';
 
-/** How a host spells a server entry. */
-export interface Dialect {
+/** Where a host keeps its servers, and how it spells an entry. */
+export interface Client {
   /** How a string refers to the environment: `${NAME}`, `${env:NAME}`, or not at all. */
   readonly reference: 'plain' | 'env' | 'none';
   /** The keys that take a remote server's URL, the preferred one first. */
@@ -15,9 +15,7 @@ export interface Dialect {
   readonly types: { readonly 'streamable-http'?: string; readonly sse?: string };
   /** The key that limits which tools the model gets. */
   readonly toolsKey?: string;
-}
 
-export interface Client extends Dialect {
   /** From a project's root. */
   readonly projectFile?: string;
   /** `~` is the home folder, `APP` the platform's folder of application settings, and `$NAME` the host's own folder. */

@@ -1,22 +1,23 @@
 import { HOST_NAMES, type Launch, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
 import { mapValues, spell, type Word } from '@plugproof/core/internal';
+import { canStart, type StartOptions } from '../../entry-file.ts';
 import type { Field } from '../../field.ts';
-import type { DeclaredServer, Format, Server } from '../../model.ts';
+import type { DeclaredServer, Format, ReadInput, Server } from '../../model.ts';
 import { baseName } from '../../paths.ts';
-import type { Effect, Problems } from '../../problems.ts';
+import type { Problems } from '../../problems.ts';
 import { declaredServer } from '../../servers.ts';
 import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../../shape.ts';
 import { mapText, splitAtSpaces, word } from '../../words.ts';
 import type { ClientProfile } from './dialect.ts';
 import { Expander, type Substitution } from './placeholders.ts';
 
-export interface EntryOptions extends Substitution {
+export interface EntryOptions extends Substitution, StartOptions {
+  readonly input: ReadInput;
   readonly format: Format;
   /** Absent when the file could be any host's: every host's spelling then passes. */
   readonly client?: ClientProfile;
   /** Where the host starts a server. */
   readonly cwd: Word;
-  readonly canStart: (log: Problems, launch: StdioLaunch<Word>, declared: DeclaredServer) => boolean;
 }
 
 const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
@@ -43,20 +44,16 @@ export function readEntry(parent: Problems, field: Field, options: EntryOptions)
       ? localLaunch(log, declared, expander, options)
       : remoteLaunch(log, entry, declared, expander, options.client);
   });
-  const { format } = options;
-  const { variables } = expander;
   return {
     name: field.name,
-    format,
+    format: options.format,
     hosts: log.hosts,
     at: field.keyAt,
     declared,
     words: sound ? launch : undefined,
-    variables,
+    variables: expander.variables,
   };
 }
-
-const ownEffect = (client?: ClientProfile): Effect => (client?.confirmed ? 'skip' : 'objection');
 
 function checkShape(log: Problems, entry: Field, urlKey: string, client?: ClientProfile): void {
   if (!expectType(log, entry, 'object', 'skip')) return;
@@ -97,7 +94,7 @@ function localLaunch(
     env: mapValues(declared.env, expand),
     cwd: isAbsolute(cwd) ? cwd : withoutDots(word(options.cwd, '/', cwd)),
   };
-  return options.canStart(log, launch, declared) ? launch : undefined;
+  return canStart(log, options.input, launch, declared, options) ? launch : undefined;
 }
 
 /** A folder that the host fills in is absolute, and a variable is taken to be. */
@@ -121,7 +118,7 @@ function remoteLaunch(
     if (!urlKeys.includes(key.name)) {
       const fix = urlKeys[0] ? `Rename it to "${urlKeys[0]}".` : 'Add the server as a connector in the application.';
       log.add(
-        ownEffect(client),
+        client.confirmed ? 'skip' : 'objection',
         'invalid-server',
         key.keyAt,
         `${HOST_NAMES[client.host]} does not read ${quote(key.name)} in this file`,

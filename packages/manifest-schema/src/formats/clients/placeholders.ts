@@ -5,11 +5,11 @@ import type { Problems } from '../../problems.ts';
 import { quote } from '../../shape.ts';
 import { HOME, PACKAGE, substitute, variable } from '../../words.ts';
 import { asVariableName } from '../server-json/inputs.ts';
-import type { Dialect } from './dialect.ts';
+import type { Client } from './dialect.ts';
 
 export interface Substitution {
   /** `any` when the host is not known. */
-  readonly reference: Dialect['reference'] | 'any';
+  readonly reference: Client['reference'] | 'any';
   /** The host's own names, and what they stand for. */
   readonly names: Readonly<Record<string, Word>>;
   /** Whether `$NAME` works without braces. */

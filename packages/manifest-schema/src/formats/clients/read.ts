@@ -1,12 +1,12 @@
 import { HOST_NAMES, type HostId, suggest } from '@plugproof/core';
 import { readDocument } from '../../document.ts';
-import { Field } from '../../field.ts';
+import type { Field } from '../../field.ts';
 import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
-import { readJson } from '../../json-file.ts';
+import { peekJson, readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
-import type { ReadContext } from '../../reader.ts';
-import { withoutLaunch } from '../../servers.ts';
+import { type ReadContext, readingOf } from '../../reader.ts';
+import { unlessRejected } from '../../servers.ts';
 import { expectType, quote } from '../../shape.ts';
 import { clientFilesIn, hostByPath } from './detect.ts';
 import type { ClientProfile } from './dialect.ts';
@@ -50,7 +50,7 @@ const hostless = (reading: Reading): Reading => ({
 function hostByShape({ files }: ReadInput, file: string): HostId | undefined {
   const first = (test: (client: ClientProfile) => boolean) => HOST_LIST.find(({ client }) => test(client))?.client.host;
   if (file.endsWith('.toml')) return first(({ syntax }) => syntax === 'toml');
-  const root = new Field(readDocument(files, file)?.value, file);
+  const root = peekJson(files, file);
   if (root.get('mcpServers').present || !(root.get('servers').present || root.get('mcp').present)) return undefined;
   return first(({ key }) => key === 'servers');
 }
@@ -61,15 +61,8 @@ async function readFile(input: ReadInput, file: string, host: HostId | undefined
   const root = await parse(log, input, file, client);
   const entries = root ? serverLists(log, root, client) : [];
   const servers = readServers(log, input, { file, client, root, lists: entries });
-  return {
-    format: 'client-config',
-    hosts: log.hosts,
-    manifest: { file },
-    servers: log.rejected ? servers.map(withoutLaunch) : servers,
-    hooks: [],
-    components: [],
-    problems: log.list,
-  };
+  // The file's own keys are settings, so they give the target no name or version.
+  return readingOf('client-config', log, file, undefined, { servers: unlessRejected(log, servers) });
 }
 
 async function parse(

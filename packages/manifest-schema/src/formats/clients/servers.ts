@@ -1,6 +1,5 @@
 import type { Launch } from '@plugproof/core';
 import { mapLaunch, type Word } from '@plugproof/core/internal';
-import { canStart } from '../../entry-file.ts';
 import type { Field } from '../../field.ts';
 import { CLIENTS } from '../../hosts/index.ts';
 import type { ReadInput, Server } from '../../model.ts';
@@ -45,7 +44,7 @@ export function readServers(log: Problems, input: ReadInput, config: ClientFile)
 
 function readEntries(log: Problems, input: ReadInput, { client, root, lists }: ClientFile): Server[] {
   if (client?.readEntries) return client.readEntries(log, input, lists);
-  const inputs = [root?.get('inputs'), root?.get('mcp').get('inputs')].flatMap((list) => list?.items() ?? []);
+  const inputs = [root?.get('inputs'), root?.get('mcp', 'inputs')].flatMap((list) => list?.items() ?? []);
   const options: EntryOptions = {
     format: 'client-config',
     client,
@@ -54,7 +53,7 @@ function readEntries(log: Problems, input: ReadInput, { client, root, lists }: C
     names: client ? (client.names ?? {}) : EDITOR_NAMES,
     inputs: client?.hasInputs ? inputs.flatMap((item) => item.get('id').text ?? []) : undefined,
     cwd: PROJECT,
-    canStart: (own, launch, declared) => canStart(own, input, launch, declared),
+    input,
   };
   return lists.flatMap((list) => list.members()).map((entry) => readEntry(log, entry, options));
 }

@@ -3,7 +3,7 @@ import { mapValues, type Word } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
 import type { DeclaredServer, Located } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
-import { declaredServer, stringsOf } from '../../servers.ts';
+import { declaredServer, optionFormat, stringsOf } from '../../servers.ts';
 import { quote } from '../../shape.ts';
 import { HOME, PACKAGE, PROJECT, substitute, variable, word } from '../../words.ts';
 
@@ -16,18 +16,13 @@ const FOLDERS = new Map<string, Word>([
   ['DOCUMENTS', word(HOME, '/Documents')],
   ['DOWNLOADS', word(HOME, '/Downloads')],
 ]);
-const FORMATS: Readonly<Record<string, Variable['format']>> = {
-  number: 'number',
-  boolean: 'boolean',
-  directory: 'folder',
-  file: 'file',
-};
+
 const PLACEHOLDER = /\$\{([^{}]+)\}/g;
 const OPTION = 'user_config.';
 
 /** A platform's override replaces `command`, `args` or `env` whole. */
 export function declaredFor(config: Field, platform: string): DeclaredServer {
-  const override = config.get('platform_overrides').get(platform);
+  const override = config.get('platform_overrides', platform);
   const from = (key: string) => declaredServer(override.get(key).present ? override : config);
   return { command: from('command').command, args: from('args').args, env: from('env').env, headers: {} };
 }
@@ -50,7 +45,7 @@ export function bundleLaunch(
     if (option.get('required').value !== true) return undefined;
     const name = Object.entries(declared.env).find(([, { value }]) => value === `\${${OPTION}${key}}`)?.[0] ?? key;
     const secret = option.get('sensitive').value === true;
-    variables.set(name, { name, required: true, secret, format: FORMATS[option.get('type').text ?? ''] });
+    variables.set(name, { name, required: true, secret, format: optionFormat(option) });
     return [variable(name)];
   };
   const expand = ({ value }: Located<string>) =>

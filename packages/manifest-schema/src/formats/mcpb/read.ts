@@ -2,7 +2,7 @@ import type { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import type { DeclaredServer, ReadInput, Reading, Server, Unstarted } from '../../model.ts';
 import { Problems } from '../../problems.ts';
-import type { ReadContext } from '../../reader.ts';
+import { type ReadContext, readingOf } from '../../reader.ts';
 import { NOT_BUILT } from '../../working-tree.ts';
 import { checkStamps } from '../server-json/stamps.ts';
 import { checkArchive, checkEntry, checkIcon } from './files.ts';
@@ -27,28 +27,15 @@ export function readBundle(input: ReadInput, { earlier }: ReadContext): Reading 
     checkIcon(log, input, root.get('icon'));
   }
   const bin = earlier.find(({ format }) => format === 'npm')?.servers[0];
-  return {
-    format: 'mcpb',
-    hosts: HOSTS,
-    manifest: { file, value: root?.object },
-    name: root?.get('name').located,
-    version: root?.get('version').located,
-    servers: root?.get('server').object ? [readServer(log, root, input, bin?.name)] : [],
-    hooks: [],
-    components: [],
-    problems: log.list,
-  };
+  const servers = root?.get('server').object ? [readServer(log, root, input, bin?.name)] : [];
+  return readingOf('mcpb', log, file, root, { servers });
 }
 
 /** `sameAs` is the bin of the npm package in the same folder. */
 function readServer(log: Problems, root: Field, input: ReadInput, sameAs?: string): Server {
   const name = root.get('name').text ?? input.folderName;
   const [server, options] = [root.get('server'), root.get('user_config')];
-  const listed = root
-    .get('compatibility')
-    .get('platforms')
-    .items()
-    .flatMap(({ text }) => text ?? []);
+  const listed = root.get('compatibility', 'platforms').texts();
   const startsOn = (listed.length > 0 ? listed : ['darwin', 'linux', 'win32']).filter((platform) => {
     const declared = declaredOn(root, platform);
     if (!declared.command || !log.survives(() => checkPlaceholders(log, declared, options))) return false;

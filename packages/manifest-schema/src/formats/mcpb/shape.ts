@@ -1,4 +1,3 @@
-import { valueAt } from '@plugproof/core';
 import type { Field } from '../../field.ts';
 import type { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
@@ -23,7 +22,7 @@ export function manifestViolations(root: Field): SchemaViolation[] {
     ...Object.entries(SINCE).flatMap(([key, first]) =>
       root.get(key).present ? needs('unknown-key', `/${key}`, `"${key}"`, first) : [],
     ),
-    ...(valueAt(root.value, '/server/type') === 'uv' ? needs('invalid', '/server/type', 'the type "uv"', '0.4') : []),
+    ...(isUv(root) ? needs('invalid', '/server/type', 'the type "uv"', '0.4') : []),
   ];
 }
 
@@ -48,4 +47,4 @@ export function checkShape(log: Problems, root: Field): void {
   }
 }
 
-export const isUv = (root: Field): boolean => root.get('server').get('type').text === 'uv';
+export const isUv = (root: Field): boolean => root.get('server', 'type').text === 'uv';

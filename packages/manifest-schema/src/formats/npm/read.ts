@@ -5,6 +5,7 @@ import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading, Server } from '../../model.ts';
 import { baseName } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
+import { readingOf } from '../../reader.ts';
 import { expectTypes, quote, requireKey } from '../../shape.ts';
 import { registryInputs } from '../server-json/own-package.ts';
 import { binNames } from './detect.ts';
@@ -17,17 +18,7 @@ export function readNpmPackage(input: ReadInput): Reading {
   const root = readJson(log, input.files, FILE, 'reject', ['bom']);
   if (root) checkIdentity(log, root);
   const server = root && binServer(log, root, input);
-  return {
-    format: 'npm',
-    hosts: [],
-    manifest: { file: FILE, value: root?.object },
-    name: root?.get('name').located,
-    version: root?.get('version').located,
-    servers: server ? [server] : [],
-    hooks: [],
-    components: [],
-    problems: log.list,
-  };
+  return readingOf('npm', log, FILE, root, { servers: server ? [server] : [] });
 }
 
 function checkIdentity(log: Problems, root: Field): void {

@@ -1,5 +1,6 @@
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
+import { readingOf } from '../../reader.ts';
 import { readToml } from '../../toml-file.ts';
 
 const FILE = 'pyproject.toml';
@@ -8,17 +9,6 @@ const FILE = 'pyproject.toml';
 export function readPythonProject({ files }: ReadInput): Reading {
   const log = new Problems([]);
   const root = readToml(log, files, FILE, 'reject');
-  const located = (key: string) =>
-    root?.get('project').get(key).located ?? root?.get('tool').get('poetry').get(key).located;
-  return {
-    format: 'python',
-    hosts: [],
-    manifest: { file: FILE, value: root?.object },
-    name: located('name'),
-    version: located('version'),
-    servers: [],
-    hooks: [],
-    components: [],
-    problems: log.list,
-  };
+  const located = (key: string) => root?.get('project', key).located ?? root?.get('tool', 'poetry', key).located;
+  return readingOf('python', log, FILE, root, { name: located('name'), version: located('version') });
 }

@@ -53,7 +53,7 @@ export const parseEntry = (root: Field): RegistryEntry => ({
   name: root.get('name').text,
   description: root.get('description').text,
   status: root.get('status').text,
-  version: inAnySpelling(root, 'version', root.get('version_detail').get('version')),
+  version: inAnySpelling(root, 'version', root.get('version_detail', 'version')),
   packages: objects(root.get('packages')).map(parsePackage),
   remotes: objects(root.get('remotes')).map(parseEndpoint),
 });

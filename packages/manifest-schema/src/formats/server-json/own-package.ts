@@ -1,7 +1,6 @@
 import type { BinLaunch, Snapshot, Variable } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
-import { readDocument } from '../../document.ts';
-import { Field } from '../../field.ts';
+import { peekJson } from '../../json-file.ts';
 import { parseEntry } from './entry.ts';
 import { packageObstacle, programInputs } from './launch.ts';
 import { leaveToUser } from './variables.ts';
@@ -11,7 +10,7 @@ export function registryInputs(
   { files }: { readonly files: Snapshot },
   packageName: string | undefined,
 ): (Pick<BinLaunch<Word>, 'args' | 'env' | 'serves'> & { readonly variables: readonly Variable[] }) | undefined {
-  const { packages } = parseEntry(new Field(readDocument(files, 'server.json')?.value, 'server.json'));
+  const { packages } = parseEntry(peekJson(files, 'server.json'));
   const own = packages.filter(
     (pkg) => pkg.registryType === 'npm' && pkg.identifier === packageName && !packageObstacle(pkg),
   );

@@ -2,10 +2,10 @@ import type { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { dropsSomething, Problems } from '../../problems.ts';
-import type { ReadContext } from '../../reader.ts';
+import { type ReadContext, readingOf } from '../../reader.ts';
 import { parseEntry, type RegistryEntry } from './entry.ts';
 import { checkOwnership } from './ownership.ts';
-import { refusals } from './publish.ts';
+import { checkPublishing } from './publish.ts';
 import { registryServers } from './servers.ts';
 import { checkShape } from './shape.ts';
 import { findSources } from './sources.ts';
@@ -17,17 +17,8 @@ export function readServerJson(input: ReadInput, { earlier }: ReadContext): Read
   const root = readJson(log, input.files, file, 'reject', ['bom']);
   const entry = root && parseEntry(root);
   if (root && entry) check(log, root, entry, input);
-  return {
-    format: 'server-json',
-    hosts: [],
-    manifest: { file, value: root?.object },
-    name: root?.get('name').located,
-    version: entry?.version.located,
-    servers: entry ? registryServers(entry, findSources(entry, input, earlier)) : [],
-    hooks: [],
-    components: [],
-    problems: log.list,
-  };
+  const servers = entry ? registryServers(entry, findSources(entry, input, earlier)) : [];
+  return readingOf('server-json', log, file, root, { version: entry?.version.located, servers });
 }
 
 function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files }: ReadInput): void {
@@ -39,13 +30,12 @@ function check(log: Problems, root: Field, entry: RegistryEntry, { origin, files
   const reported = new Set(
     [...log.list.filter(dropsSomething).map(({ at }) => at), ...broken].map(({ pointer }) => pointer),
   );
-  const refused = [...refusals(root, entry)].filter(({ field }) => !reported.has(field.pointer));
+  const found = new Problems([]);
+  checkPublishing(found, root, entry);
+  const refused = found.list.filter(({ at }) => !reported.has(at.pointer));
   // A key that is refused is not also one that publishing drops.
-  const pointers = new Set<string | undefined>(refused.map(({ field }) => field.pointer));
-  for (const problem of log.list.splice(0))
+  const pointers = new Set(refused.map(({ at }) => at.pointer));
+  for (const problem of [...log.list.splice(0), ...refused])
     if (problem.kind !== 'unknown-key' || !pointers.has(problem.at.pointer)) log.list.push(problem);
-  for (const { field, message, fix, unconfirmed } of refused) {
-    log.add(unconfirmed ? 'objection' : 'reject', 'registry-rule', field.at, message, fix);
-  }
   if (origin === 'folder') checkOwnership(log, files, entry);
 }

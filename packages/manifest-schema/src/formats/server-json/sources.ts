@@ -1,6 +1,5 @@
-import { readDocument } from '../../document.ts';
-import { Field } from '../../field.ts';
 import { isFixture } from '../../fixtures.ts';
+import { peekJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { baseName, parentOf } from '../../paths.ts';
 import { isNpmServer } from '../npm/detect.ts';
@@ -39,4 +38,4 @@ const npmServerNames = ({ tree, origin }: ReadInput): string[] =>
   tree.files
     .filter(({ path }) => baseName(path) === 'package.json')
     .filter(({ path }) => !isFixture(parentOf(path)) && isNpmServer(tree, parentOf(path), origin))
-    .flatMap(({ path }) => new Field(readDocument(tree, path)?.value, path).get('name').text ?? []);
+    .flatMap(({ path }) => peekJson(tree, path).get('name').text ?? []);

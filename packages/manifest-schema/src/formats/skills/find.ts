@@ -6,9 +6,7 @@ const DEPTH = 6;
 
 /** The skill file of a folder in any letter case, so that a wrong case can be named. */
 export function skillFileIn(files: Snapshot, folder: string, names = namesIn(files, folder)): string | undefined {
-  const name = names.includes('SKILL.md')
-    ? 'SKILL.md'
-    : names.find((other) => other.length === 8 && other.toLowerCase() === 'skill.md');
+  const name = names.includes('SKILL.md') ? 'SKILL.md' : names.find((other) => other.toLowerCase() === 'skill.md');
   return name && kindOf(files, joinPath(folder, name)) === 'file' ? joinPath(folder, name) : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../../field.ts';
-import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../../hooks.ts';
+import { COMMON_EVENTS, type HookDialect, readHookEvents, refuseUnwrapped } from '../../hooks.ts';
 import type { Hook } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
 import { requireKey } from '../../shape.ts';
@@ -77,14 +77,7 @@ function readHooks(log: Problems, files: Snapshot, root: Field, inline: boolean)
   if (inline) return readHookEvents(log, files, root, DIALECT, 'skip');
   if (!wrapper.present && root.get('modules').present) return [];
   const event = wrapper.present ? undefined : root.members().find(({ name }) => DIALECT.events.includes(name));
-  if (event)
-    log.add(
-      'skip',
-      'invalid-hook',
-      event.keyAt,
-      'the events are not inside a "hooks" key, so none is loaded',
-      'Wrap them: { "hooks": { … } }.',
-    );
+  if (event) refuseUnwrapped(log, event);
   return !event && requireKey(log, root, 'hooks', 'object', 'skip')
     ? readHookEvents(log, files, wrapper, DIALECT, 'skip')
     : [];

@@ -7,6 +7,7 @@ import {
   checkRemoteSource,
   marketplaceReading,
   refuseName,
+  refusePluginName,
 } from '../../marketplace.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
@@ -58,19 +59,13 @@ function checkName(log: Problems, name: Field, owner: Field): void {
 function checkEntry(log: Problems, files: Snapshot, root: Field, entry: Field): void {
   const name = entry.get('name');
   if (requireKey(log, entry, 'name', 'string', 'skip') && !/^[^ ]+$/.test(name.text ?? ''))
-    log.add(
-      'skip',
-      'invalid-name',
-      name.at,
-      `a plugin cannot be called ${quote(name.text ?? '')}`,
-      'Use lower-case letters, digits and hyphens.',
-    );
+    refusePluginName(log, name, 'skip');
   expectTypes(log, entry, ENTRY, 'skip');
   if (!requireKey(log, entry, 'source', ['string', 'object'], 'skip')) return;
   unknownKeys(log, entry, [...MANIFEST_KEYS, 'source', ...Object.keys(ENTRY)], undefined);
   const source = entry.get('source');
 
   if (source.text !== undefined)
-    checkLocalSource(log, files, root, source, 'skip', root.get('metadata').get('pluginRoot').present);
+    checkLocalSource(log, files, root, source, 'skip', root.get('metadata', 'pluginRoot').present);
   else checkRemoteSource(log, source, SOURCES);
 }

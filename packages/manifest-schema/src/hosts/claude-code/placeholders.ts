@@ -3,6 +3,7 @@ import { spell, type Word } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
 import type { Located } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
+import { optionFormat } from '../../servers.ts';
 import { DATA, HOME, PACKAGE, PROJECT, substitute, variable, word } from '../../words.ts';
 
 /** Claude Code replaces these in a server's entry, and also sets them in its environment. */
@@ -17,12 +18,7 @@ const AMBIENT: Readonly<Record<string, Word>> = {
   PWD: PROJECT,
   PATH: ['/usr/local/bin:/usr/bin:/bin'],
 };
-const FORMATS: Readonly<Record<string, Variable['format']>> = {
-  number: 'number',
-  boolean: 'boolean',
-  directory: 'folder',
-  file: 'file',
-};
+
 const OTHER_ROOT = /^(?:(?:CODEX_|CURSOR_)?PLUGIN_ROOT|CLAUDE_PLUGIN_DIR|extensionPath|__dirname)$/;
 
 /** `word`: the command or an argument. `code`: an inline script, whose own `${…}` are left for its interpreter. */
@@ -84,22 +80,20 @@ export class Substitution {
       );
       return word(value);
     }
-    const preset = option.get('default').value;
-    const required = preset === undefined && option.get('required').value === true;
+    const preset = option.get('default');
+    const required = !preset.present && option.get('required').value === true;
     return this.use({
       name: key,
       required,
       secret: option.get('sensitive').value === true,
       default: required
         ? undefined
-        : typeof preset === 'object'
-          ? option
-              .get('default')
-              .items()
-              .map(({ text }) => text)
-              .join(',')
-          : String(preset ?? ''),
-      format: FORMATS[option.get('type').text ?? ''],
+        : (preset.scalar ??
+          preset
+            .items()
+            .map(({ text }) => text)
+            .join(',')),
+      format: optionFormat(option),
     });
   }
 

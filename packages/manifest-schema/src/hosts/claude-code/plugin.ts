@@ -2,12 +2,12 @@ import type { Snapshot } from '@plugproof/core';
 import type { Readable } from '../../document.ts';
 import { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
-
 import { checkLoadsSomething, expectManifestName } from '../../misplaced.ts';
 import type { ReadInput, Reading, Server } from '../../model.ts';
 import { joinPath, kindOf, leadsOut } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
-import { serverEntries, withoutLaunch } from '../../servers.ts';
+import { readingOf } from '../../reader.ts';
+import { serverEntries, unlessRejected, withoutLaunch } from '../../servers.ts';
 import { expectType, requireKey } from '../../shape.ts';
 import { hasOtherParts, loadComponents } from './components.ts';
 import { Declarations } from './declarations.ts';
@@ -37,19 +37,14 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   checkLanguageServers(log, files, declared.all('lspServers'));
   if (components.length + hooks.length + servers.length === 0 && !hasOtherParts(files, declared))
     checkLoadsSomething(log, input, hasManifest ? FILE : undefined);
-  return {
-    format: 'claude-code',
-    hosts: log.hosts,
-    manifest: hasManifest ? { file: FILE, value: read?.object } : undefined,
-    name:
-      manifest.get('name').located ??
-      (declared.entries.length === 1 ? declared.entries[0]?.get('name').located : undefined),
-    version: manifest.get('version').located,
-    servers: log.rejected ? servers.map(withoutLaunch) : servers,
+  const listedName = declared.entries.length === 1 ? declared.entries[0]?.get('name').located : undefined;
+  return readingOf('claude-code', log, FILE, read, {
+    ...(!hasManifest && { manifest: undefined }),
+    name: manifest.get('name').located ?? listedName,
+    servers: unlessRejected(log, servers),
     hooks,
     components,
-    problems: log.list,
-  };
+  });
 }
 
 /** The package's files, read through links that lead anywhere in the repository. */

@@ -3,9 +3,9 @@ import { readJson } from '../../json-file.ts';
 import type { Hook, ReadInput } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
 import type { Problems } from '../../problems.ts';
-import { expectTypes, quote } from '../../shape.ts';
+import { expectTypes } from '../../shape.ts';
 import { loadHooks } from './hooks.ts';
-import { checkInterface } from './manifest.ts';
+import { checkInterface, refuseListedName } from './manifest.ts';
 
 const OVERLAY = '.codex-plugin/plugin.json';
 const HOOKS = 'hooks/hooks.json';
@@ -17,7 +17,7 @@ const HOOKS = 'hooks/hooks.json';
 export function readCodexExtension(log: Problems, input: ReadInput, root: Field): Hook[] {
   const { files } = input;
   checkListedName(log, input, root.get('name'));
-  const extension = root.get('extensions').get('com.openai');
+  const extension = root.get('extensions', 'com.openai');
   const own = extension.object ? extension : readJson(log, files, OVERLAY, 'reject');
   if (!own) return [];
   expectTypes(log, own, { interface: 'object' }, 'reject', { nullable: true });
@@ -35,11 +35,5 @@ export function readCodexExtension(log: Problems, input: ReadInput, root: Field)
 
 function checkListedName(log: Problems, { listings }: ReadInput, { text, at }: Field): void {
   const other = listings.find(({ format, entry }) => format === 'codex-marketplace' && entry.name !== text)?.entry.name;
-  if (text !== undefined && typeof other === 'string')
-    log.add(
-      'reject',
-      'name-mismatch',
-      at,
-      `the plugin is called ${quote(text)}, but its marketplace entry ${quote(other)}`,
-    );
+  if (text !== undefined && typeof other === 'string') refuseListedName(log, at, text, other);
 }

@@ -1,6 +1,6 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../../field.ts';
-import { COMMON_EVENTS, type HookDialect, readHookEvents } from '../../hooks.ts';
+import { COMMON_EVENTS, type HookDialect, readHookEvents, refuseUnwrapped } from '../../hooks.ts';
 import type { Hook } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
 import { expectTypes, quote } from '../../shape.ts';
@@ -39,13 +39,7 @@ export const loadHooks = (log: Problems, files: Snapshot, field: Field): Hook[] 
 function readHooks(log: Problems, files: Snapshot, root: Field): Hook[] {
   const extra = root.members().find(({ name }) => name !== 'hooks' && name !== 'description');
   if (extra && DIALECT.events.includes(extra.name)) {
-    log.add(
-      'skip',
-      'invalid-hook',
-      extra.keyAt,
-      'the events are not inside a "hooks" key, so none is loaded',
-      'Wrap them: { "hooks": { … } }.',
-    );
+    refuseUnwrapped(log, extra);
   } else if (extra) {
     log.add(
       'skip',

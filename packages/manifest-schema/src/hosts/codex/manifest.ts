@@ -1,6 +1,7 @@
-import type { Snapshot } from '@plugproof/core';
+import type { Place, Snapshot } from '@plugproof/core';
 import { componentPath } from '../../component-path.ts';
 import type { Field } from '../../field.ts';
+import { refusePluginName } from '../../marketplace.ts';
 import { expectPath } from '../../paths.ts';
 import type { Effect, Problems } from '../../problems.ts';
 import { expectType, expectTypes, quote, unknownKeys } from '../../shape.ts';
@@ -35,15 +36,13 @@ export function checkManifest(log: Problems, files: Snapshot, manifest: Field): 
   checkInterface(log, files, manifest.get('interface'));
 }
 
-export function checkPluginName(log: Problems, { text = '', at }: Field, effect: Effect): void {
-  if (!/^[\w-]+(?:\.[\w-]+)*$/.test(text))
-    log.add(
-      effect,
-      'invalid-name',
-      at,
-      `a plugin cannot be called ${quote(text)}`,
-      'Use lower-case letters, digits and hyphens.',
-    );
+export function checkPluginName(log: Problems, name: Field, effect: Effect): void {
+  if (!/^[\w-]+(?:\.[\w-]+)*$/.test(name.text ?? '')) refusePluginName(log, name, effect);
+}
+
+export function refuseListedName(log: Problems, at: Place, name: string, listed: string): void {
+  const message = `the plugin is called ${quote(name)}, but its marketplace entry ${quote(listed)}`;
+  log.add('reject', 'name-mismatch', at, message);
 }
 
 export function checkInterface(log: Problems, files: Snapshot, face: Field): void {

@@ -65,8 +65,7 @@ function checkName(log: Problems, name: Field): void {
 function checkEntry(log: Problems, files: Snapshot, root: Field, entry: Field): void {
   if (requireKey(log, entry, 'name', 'string', 'reject')) checkPluginName(log, entry.get('name'), 'skip');
   expectTypes(log, entry, { category: 'string', policy: 'object' }, 'reject', { nullable: true });
-  for (const [key, choices] of Object.entries(POLICIES))
-    expectOneOf(log, entry.get('policy').get(key), choices, 'reject');
+  for (const [key, choices] of Object.entries(POLICIES)) expectOneOf(log, entry.get('policy', key), choices, 'reject');
   const source = entry.get('source');
   if (!requireKey(log, entry, 'source', ['string', 'object'], source.present ? 'skip' : 'reject')) return;
   const local = localSource(entry);

@@ -6,13 +6,13 @@ import { checkLoadsSomething, expectManifestName } from '../../misplaced.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
-import { withoutLaunch } from '../../servers.ts';
-import { quote } from '../../shape.ts';
+import { readingOf } from '../../reader.ts';
+import { unlessRejected, withoutLaunch } from '../../servers.ts';
 import { readApps } from './apps.ts';
 import { convertedCommands } from './commands.ts';
 import { loadHooks } from './hooks.ts';
 import { checkSkillLinks } from './links.ts';
-import { checkManifest, checkPluginName } from './manifest.ts';
+import { checkManifest, checkPluginName, refuseListedName } from './manifest.ts';
 import { readManifestFile } from './manifest-file.ts';
 import { partObjects, partPaths } from './parts.ts';
 import { readServers } from './servers.ts';
@@ -55,17 +55,12 @@ export async function readCodexPlugin(input: ReadInput): Promise<Reading | Readi
   );
   if (components.length + hooks.length + servers.length === 0)
     checkLoadsSomething(log, input, file === MANIFESTS[0] ? file : undefined);
-  return {
-    format: 'codex',
-    hosts: log.hosts,
-    manifest: file && { file, value: read?.object },
-    name: manifest.get('name').located,
-    version: file && manifest.get('version').located,
-    servers: log.rejected ? servers.map(withoutLaunch) : servers,
+  return readingOf('codex', log, manifest.file, read, {
+    ...(!file && { manifest: undefined, version: undefined }),
+    servers: unlessRejected(log, servers),
     hooks,
     components,
-    problems: log.list,
-  };
+  });
 }
 
 /** Codex reads its own marketplace if there is one, and otherwise another host's. */
@@ -95,12 +90,7 @@ function checkName(log: Problems, manifest: Field, folderName: string, entries: 
     .map((entry) => entry.get('name').text)
     .find((listed) => listed !== undefined && listed !== name);
   if (other !== undefined) {
-    log.add(
-      'reject',
-      'name-mismatch',
-      field.at,
-      `the plugin is called ${quote(name)}, but its marketplace entry ${quote(other)}`,
-    );
+    refuseListedName(log, field.at, name, other);
   } else if (!field.text?.trim()) {
     log.add(
       'objection',

@@ -1,6 +1,7 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../../field.ts';
 import { checkHookCommand } from '../../hook-command.ts';
+import { toHook } from '../../hooks.ts';
 import type { Hook } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
 
@@ -22,13 +23,7 @@ export function readHooks(log: Problems, files: Snapshot, document: Field): Hook
           checkHookCommand(log, files, ROOTS, { ...command, value });
           log.list.push(...log.list.splice(before).filter(({ kind }) => kind !== 'relative-path'));
         }
-        return {
-          event: event.name,
-          type: handler.get('type').text ?? 'command',
-          command,
-          hosts: log.hosts,
-          at: handler.at,
-        };
+        return toHook(log.hosts, event, handler);
       }),
   );
 }

@@ -1,4 +1,3 @@
-import { canStart } from '../../entry-file.ts';
 import { Field } from '../../field.ts';
 import { readEntry } from '../../formats/clients/entry.ts';
 import { loadSkills } from '../../formats/skills/load.ts';
@@ -8,6 +7,7 @@ import { listingField } from '../../listings.ts';
 import type { ReadInput, Reading, Server } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
+import { readingOf } from '../../reader.ts';
 import { reportViolation } from '../../schema/report.ts';
 import { violations } from '../../schema/violations.ts';
 import { textComponents } from '../../text-components.ts';
@@ -46,12 +46,8 @@ export async function readCursorPlugin(input: ReadInput): Promise<Reading> {
       .filter((inline) => inline.object),
   ];
   const hookFiles = documents('hooks', 'hooks/hooks.json');
-  return {
-    format: 'cursor',
-    hosts: HOSTS,
-    manifest: own && { file: FILE, value: own.object },
-    name: root.get('name').located,
-    version: own?.get('version').located,
+  return readingOf('cursor', log, FILE, own, {
+    ...(!own && { manifest: undefined, name: root.get('name').located }),
     servers: documents('mcpServers', 'mcp.json').flatMap((document) =>
       readServers(log, input, document, root.get('variables')),
     ),
@@ -67,32 +63,18 @@ export async function readCursorPlugin(input: ReadInput): Promise<Reading> {
         textComponents(files, HOSTS, kind, paths(`${kind}s`, `${kind}s`), /\.(?:mdc?|markdown|txt)$/),
       ),
     ],
-    problems: log.list,
-  };
+  });
 }
 
 function readServers(log: Problems, input: ReadInput, document: Field, variables: Field): Server[] {
   const wrapped = document.get('mcpServers');
   const entries = wrapped.present ? wrapped.members() : document.members().filter((entry) => entry.object);
-  const defaults = new Map(
-    variables
-      .get('properties')
-      .members()
-      .flatMap((variable) => {
-        const preset = variable.get('default');
-        return preset.present
-          ? [
-              [
-                variable.name,
-                preset
-                  .oneOrMany()
-                  .map(({ scalar }) => scalar)
-                  .join(','),
-              ] as const,
-            ]
-          : [];
-      }),
-  );
+  const defaults = new Map<string, string>();
+  for (const variable of variables.get('properties').members()) {
+    const preset = variable.get('default');
+    const values = preset.oneOrMany().map(({ scalar }) => scalar);
+    if (preset.present) defaults.set(variable.name, values.join(','));
+  }
   return entries.map((entry) =>
     readEntry(log, entry, {
       format: 'cursor',
@@ -109,7 +91,7 @@ function readServers(log: Problems, input: ReadInput, document: Field, variables
       defaults,
       // Where Cursor starts a plugin's server is not known, so a relative path gets the benefit of the doubt.
       cwd: PACKAGE,
-      canStart: (own, launch, declared) => canStart(own, input, launch, declared),
+      input,
     }),
   );
 }

@@ -1,12 +1,13 @@
-import { canStart } from '../../entry-file.ts';
 import type { Field } from '../../field.ts';
 import { readEntry } from '../../formats/clients/entry.ts';
 import { loadSkills } from '../../formats/skills/load.ts';
+import { toHook } from '../../hooks.ts';
 import { readJson } from '../../json-file.ts';
 import type { Component, Hook, ReadInput, Reading, Server } from '../../model.ts';
 import { expectPath, inside, kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
-import { withoutLaunch } from '../../servers.ts';
+import { readingOf } from '../../reader.ts';
+import { unlessRejected } from '../../servers.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../../shape.ts';
 import { textComponents } from '../../text-components.ts';
 import { textOf } from '../../text-file.ts';
@@ -34,22 +35,15 @@ export async function readGeminiExtension(input: ReadInput): Promise<Reading> {
   const root = readJson(log, files, FILE, 'reject');
   if (root) checkManifest(log, root);
   const servers = (root?.get('mcpServers').members() ?? []).map((entry) => readServer(log, input, entry));
-  const started = log.rejected ? servers.map(withoutLaunch) : servers;
-  return {
-    format: 'gemini',
-    hosts: HOSTS,
-    manifest: { file: FILE, value: root?.object },
-    name: root?.get('name').located,
-    version: root?.get('version').located,
-    servers: started,
+  return readingOf('gemini', log, FILE, root, {
+    servers: unlessRejected(log, servers),
     hooks: readHooks(input),
     components: [
       ...(root ? contextFiles(log, input, root.get('contextFileName')) : []),
       ...textComponents(files, HOSTS, 'command', ['commands'], /\.toml$/),
       ...(await loadSkills(log, input, ['skills'], skills)),
     ],
-    problems: log.list,
-  };
+  });
 }
 
 function checkManifest(log: Problems, root: Field): void {
@@ -84,8 +78,8 @@ function readServer(log: Problems, input: ReadInput, entry: Field): Server {
     bare: true,
     names: { extensionPath: PACKAGE, workspacePath: PROJECT, '/': ['/'], pathSeparator: ['/'] },
     cwd: PROJECT,
-    canStart: (own, launch, declared) =>
-      canStart(own, input, launch, declared, { relativeFix: (path) => `Write \${extensionPath}/${path}.` }),
+    input,
+    relativeFix: (path) => `Write \${extensionPath}/${path}.`,
   });
   const last = log.list.slice(before).at(-1);
   if (last && (last.kind === 'missing-file' || last.kind === 'not-shipped') && isReleasedAsArchive(input)) {
@@ -129,12 +123,6 @@ function readHooks({ files }: ReadInput): Hook[] {
     event
       .items()
       .flatMap((group) => group.get('hooks').items())
-      .map((handler) => ({
-        event: event.name,
-        type: handler.get('type').text ?? 'command',
-        command: handler.get('command').located,
-        hosts: HOSTS,
-        at: handler.at,
-      })),
+      .map((handler) => toHook(HOSTS, event, handler)),
   );
 }
