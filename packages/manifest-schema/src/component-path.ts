@@ -40,3 +40,9 @@ export function expectFolder(log: Problems, files: Snapshot, path: string, field
   );
   return false;
 }
+
+/** For hosts that take any relative path. `within` is what the host calls the package. */
+export function refuseOutside(log: Problems, { text = '', at }: Field, within: string, effect: Effect): void {
+  const message = `${quote(text)} is not a path inside the ${within}`;
+  log.add(effect, 'invalid-path', at, message, 'Give a relative path without "..".');
+}

@@ -50,9 +50,7 @@ export function readHookEvents(
       )
         continue;
       for (const handler of group.get('hooks').items()) {
-        if (!holds(isHandler(log, handler, dialect, effect))) continue;
-
-        if (!dialect.runs(log, handler)) continue;
+        if (!holds(isHandler(log, handler, dialect, effect)) || !dialect.runs(log, handler)) continue;
         const hook = { ...toHook(log.hosts, event, handler), url: handler.get('url').located };
         const args = handler.get('args');
         const words = args.present ? args.items().map(({ text = '' }) => text) : undefined;

@@ -31,11 +31,8 @@ export function scriptIndex(command: string, args: readonly string[]): number | 
 export function movedScript(command: string, args: readonly string[]): { index: number; path: string } | undefined {
   const flag = args.findIndex((arg) => arg === '--directory' || arg === '--cwd');
   if (flag === -1) return undefined;
-  const index =
-    scriptIndex(
-      command,
-      args.map((arg, at) => (at === flag || at === flag + 1 ? '-' : arg)),
-    ) ?? -1;
+  const unmoved = args.map((arg, at) => (at === flag || at === flag + 1 ? '-' : arg));
+  const index = scriptIndex(command, unmoved) ?? -1;
   const script = args[index] ?? '';
   return /^[\w.][\w./-]*$/.test(script) && SCRIPT_ENDING.test(script)
     ? { index, path: `${args[flag + 1]}/${script}` }

@@ -16,17 +16,13 @@ export function hasDefault(log: Problems, files: Snapshot, path: string, manifes
   const real = realSpelling(files, path);
   const [near, ...readers] = NEAR_MISSES[path] ?? [];
   const fix = `Move it to "${path}" in the plugin's own folder.`;
+  const firstFile = (start: string) => ({
+    file: files.files.find((entry) => entry.path.startsWith(start))?.path ?? start,
+  });
   if (kindOf(files, hidden)) {
-    const file = files.files.find((entry) => entry.path.startsWith(hidden))?.path ?? hidden;
-    log.add('skip', 'misplaced-file', { file }, `"${hidden}" is not loaded from there`, fix);
+    log.add('skip', 'misplaced-file', firstFile(hidden), `"${hidden}" is not loaded from there`, fix);
   } else if (real !== undefined && real !== path) {
-    expectPath(
-      log,
-      files,
-      path,
-      { file: files.files.find((entry) => entry.path.startsWith(real))?.path ?? real },
-      'skip',
-    );
+    expectPath(log, files, path, firstFile(real), 'skip');
   } else if (
     near &&
     files.entry(near) &&

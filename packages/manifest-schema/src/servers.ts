@@ -41,16 +41,15 @@ export function serverEntries(log: Problems, root: Field, effect: Effect): Field
     const isWrapper =
       (member.name === 'servers' || suggest(member.name, ['mcpServers'])) &&
       member.members().every((inner) => inner.object);
-    if (isWrapper)
-      log.add(
-        effect,
-        'unknown-key',
-        member.keyAt,
-        `no server is loaded from ${quote(member.name)}; did you mean "mcpServers"?`,
-        'Rename it to "mcpServers".',
-      );
+    if (isWrapper) refuseWrapper(log, member, 'mcpServers', effect);
     return !isWrapper;
   });
+}
+
+/** For servers that stand under another key than the host's. */
+export function refuseWrapper(log: Problems, { name, keyAt }: Field, key: string, effect: Effect): void {
+  const message = `no server is loaded from ${quote(name)}; did you mean "${key}"?`;
+  log.add(effect, 'unknown-key', keyAt, message, `Rename it to "${key}".`);
 }
 
 /** False, with a problem, when an entry says neither what to start nor where to connect. */
@@ -64,32 +63,16 @@ export function hasEndpoint(log: Problems, entry: Field, effect: Effect): boolea
 
 /** False, with a problem, when the command is blank or the address is none. One with a placeholder cannot be judged. */
 export function isUsable(log: Problems, { command, url }: DeclaredServer): boolean {
-  const endpoint = command ?? url;
-  if (
-    !endpoint ||
-    (command
-      ? command.value.trim() !== ''
-      : endpoint.value.includes('${') || (URL.canParse(endpoint.value) && endpoint.value.includes('://')))
-  )
-    return true;
+  const refuse = (effect: Effect, { at }: Located<string>, message: string, fix: string) => {
+    log.add(effect, 'invalid-server', at, message, fix);
+    return false;
+  };
+  if (command) return command.value.trim() !== '' || refuse('skip', command, '"command" is blank', 'Name the program.');
+  if (!url || url.value.includes('${') || (URL.canParse(url.value) && url.value.includes('://'))) return true;
+  if (url.value !== '') return refuse('skip', url, '"url" is not a URL', 'Give the whole address, with https://.');
   // A blank address is how a plugin marks a connector that its user must set up.
-  if (!command && endpoint.value === '')
-    log.add(
-      'advice',
-      'invalid-server',
-      endpoint.at,
-      '"url" is blank, so the server is listed as not set up',
-      'Give the address, if there is one.',
-    );
-  else
-    log.add(
-      'skip',
-      'invalid-server',
-      endpoint.at,
-      command ? '"command" is blank' : '"url" is not a URL',
-      command ? 'Name the program.' : 'Give the whole address, with https://.',
-    );
-  return false;
+  const message = '"url" is blank, so the server is listed as not set up';
+  return refuse('advice', url, message, 'Give the address, if there is one.');
 }
 
 /** Every entry of a target's files, for the rules that judge what is declared and not what is started. */

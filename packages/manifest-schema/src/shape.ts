@@ -28,7 +28,7 @@ export function typeName(value: unknown): string {
 export const quote = (text: string): string => `"${truncate(text, 80)}"`;
 
 /** How a message names a field: `"args"`, or `item 2 of "args"`. */
-export function labelOf(field: Field): string {
+function labelOf(field: Field): string {
   if (field.pointer === '') return 'the top level';
   if (!/^\d+$/.test(field.name)) return quote(field.name);
   return `item ${Number(field.name) + 1} of ${quote(field.pointer.split('/').at(-2) ?? '')}`;

@@ -43,13 +43,8 @@ export const isConditional = (commands: readonly ShellWord[][]): boolean =>
 /** The words of a simple command that name a file to run. `interpreter` is absent for one that is started directly. */
 export function filesRun([program, ...words]: readonly ShellWord[]): { word: ShellWord; interpreter?: string }[] {
   if (!program) return [];
-  const script =
-    words[
-      scriptIndex(
-        program.text,
-        words.map((word) => word.text),
-      ) ?? -1
-    ];
+  const texts = words.map((word) => word.text);
+  const script = words[scriptIndex(program.text, texts) ?? -1];
   return [
     ...(program.text.includes('/') ? [{ word: program }] : []),
     ...(script ? [{ word: script, interpreter: program.text }] : []),

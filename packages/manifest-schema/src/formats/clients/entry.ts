@@ -23,11 +23,13 @@ export interface EntryOptions extends Substitution, StartOptions {
 const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
 const KEYS = ['type', 'command', 'args', 'env', 'cwd', 'headers', ...URL_KEYS];
 
+const urlKeyOf = (entry: Field): string => URL_KEYS.find((key) => entry.get(key).present) ?? 'url';
+
 /** One entry of an `mcpServers` map, in the JSON dialects that the hosts share. */
 export function readEntry(parent: Problems, field: Field, options: EntryOptions): Server {
   const log = parent.forServer(field.name);
   const entry = field.get('transport').object ? field.get('transport') : field;
-  const urlKey = URL_KEYS.find((key) => entry.get(key).present) ?? 'url';
+  const urlKey = urlKeyOf(entry);
   const declared = declaredServer(entry, { url: urlKey });
   const isShell = /^(?:(?:ba|z|da)?sh|pwsh|powershell)$/.test(baseName(declared.command?.value ?? ''));
   const expander = new Expander(
@@ -112,7 +114,7 @@ function remoteLaunch(
 ): RemoteLaunch<Word> | undefined {
   if (!declared.url) return undefined;
   const type = entry.get('type');
-  const key = entry.get(URL_KEYS.find((name) => entry.get(name).present) ?? 'url');
+  const key = entry.get(urlKeyOf(entry));
   if (client) {
     const { urlKeys, types } = client;
     if (!urlKeys.includes(key.name)) {

@@ -1,13 +1,13 @@
 import { HOST_NAMES, type HostId, suggest } from '@plugproof/core';
-import { readDocument } from '../../document.ts';
+import { type Quirk, readDocument } from '../../document.ts';
 import type { Field } from '../../field.ts';
 import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
 import { peekJson, readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
 import { type ReadContext, readingOf } from '../../reader.ts';
-import { unlessRejected } from '../../servers.ts';
-import { expectType, quote } from '../../shape.ts';
+import { refuseWrapper, unlessRejected } from '../../servers.ts';
+import { expectType } from '../../shape.ts';
 import { clientFilesIn, hostByPath } from './detect.ts';
 import type { ClientProfile } from './dialect.ts';
 import { readServers } from './servers.ts';
@@ -88,11 +88,9 @@ async function parse(
   // Hosts make these files empty, and read them as having no servers.
   if (document?.error && document.text.trim() === '' && files.entry(file)?.size === document.text.length)
     return undefined;
-  const accepted =
-    syntax === 'jsonc'
-      ? (['comment', ...(client?.refusesTrailingCommas ? [] : ['trailing-comma' as const])] as const)
-      : [];
-  return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', ['bom', ...accepted]);
+  const accepted: Quirk['kind'][] = syntax === 'jsonc' ? ['bom', 'comment'] : ['bom'];
+  if (syntax === 'jsonc' && !client?.refusesTrailingCommas) accepted.push('trailing-comma');
+  return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', accepted);
 }
 
 /** The maps of servers that the host reads: its key, and in a settings file the places where it also looks. */
@@ -105,8 +103,7 @@ function serverLists(log: Problems, root: Field, client: ClientProfile | undefin
 
   const other = root.members().find(({ name, object }) => object && (KEYS.includes(name) || suggest(name, [key])));
   if (other) {
-    const message = `no server is loaded from ${quote(other.name)}; did you mean "${key}"?`;
-    log.add('skip', 'unknown-key', other.keyAt, message, `Rename it to "${key}".`);
+    refuseWrapper(log, other, key, 'skip');
     return [other];
   }
   const bare = root.members().some((entry) => entry.get('command').present || entry.get('url').present);

@@ -9,7 +9,7 @@ import { NOT_BUILT, startsFromWorkingTree } from '../../working-tree.ts';
 import { type ClientProfile, EDITOR_NAMES } from './dialect.ts';
 import { type EntryOptions, readEntry } from './entry.ts';
 
-export interface ClientFile {
+interface ClientFile {
   readonly file: string;
   readonly client?: ClientProfile;
   readonly root?: Field;

@@ -10,7 +10,7 @@ export interface Argument {
 }
 
 /** What the user calls an argument when giving its value. */
-export const argumentName = (input: Input, index: number): string => input.name ?? input.valueHint ?? `arg${index + 1}`;
+const argumentName = (input: Input, index: number): string => input.name ?? input.valueHint ?? `arg${index + 1}`;
 
 export const fillArguments = (inputs: readonly Input[], answer: WordAnswer): Argument[] =>
   inputs.flatMap((input, index): Argument[] => {

@@ -3,7 +3,7 @@ import { mapText, word } from '../../words.ts';
 import { type Argument, tokensOf } from './arguments.ts';
 import { splitImage } from './versions.ts';
 
-export interface Invocation {
+interface Invocation {
   readonly identifier: string;
   readonly version?: string;
   readonly baseUrl?: string;

@@ -91,11 +91,8 @@ const writtenPairs = (inputs: readonly Input[]): Record<string, Located<string>>
 const declaredPackage = (pkg: RegistryPackage): DeclaredServer => ({
   args: [...pkg.runtimeArguments, ...pkg.packageArguments].flatMap((input) => {
     const value = written(input);
-    return value
-      ? [input.name === undefined ? undefined : input.field.get('name').located, value].filter(
-          (item) => item !== undefined,
-        )
-      : [];
+    const flag = input.name === undefined ? undefined : input.field.get('name').located;
+    return value ? [...(flag ? [flag] : []), value] : [];
   }),
   env: writtenPairs(pkg.environmentVariables),
   headers: writtenPairs(pkg.transport.headers),

@@ -143,7 +143,6 @@ export function* skillFaults(skill: Markdown, folderName: string | undefined): G
 }
 
 function* nameFaults(skill: Markdown, name: string, folderName: string | undefined): Generator<SkillFault> {
-  if (name === folderName && name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) return;
   const at = keyPlace(skill, 'name');
   const { length } = [...name];
   if (length > 64) {

@@ -18,11 +18,8 @@ export async function readStandaloneSkill(input: ReadInput): Promise<Reading> {
     const skill = await loadSkill(log, input, file, HOSTS[host].skills?.profile ?? UNOBSERVED);
     if (skill) components.push(skill);
     // The skill is the whole package.
-    problems.push(
-      ...log.list.map(
-        (problem): Problem => (!skill && problem.effect === 'skip' ? { ...problem, effect: 'reject' } : problem),
-      ),
-    );
+    for (const problem of log.list)
+      problems.push(!skill && problem.effect === 'skip' ? { ...problem, effect: 'reject' } : problem);
   }
   const markdown = await readMarkdown(input.files, file);
   const name = markdown.data?.name;

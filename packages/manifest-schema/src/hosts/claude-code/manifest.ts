@@ -1,4 +1,5 @@
 import type { Field } from '../../field.ts';
+import { refusePluginName } from '../../marketplace.ts';
 import { adviseOnMetadata } from '../../metadata-advice.ts';
 import type { Problems } from '../../problems.ts';
 import { expectOneOf, expectType, expectTypes, quote, requireKey, unknownKeys } from '../../shape.ts';
@@ -77,10 +78,10 @@ export function checkManifest(log: Problems, manifest: Field): void {
 export const isAnthropic = (person: Field): boolean =>
   person.members().some(({ text = '' }) => /^Anthropic\b|@anthropic\.com$/.test(text));
 
-function checkName(log: Problems, { text = '', at }: Field, author: Field): void {
+function checkName(log: Problems, name: Field, author: Field): void {
+  const { text = '', at } = name;
   const fix = 'Use lower-case letters, digits and hyphens.';
-  if (text === '' || text.includes(' '))
-    log.add('reject', 'invalid-name', at, `a plugin cannot be called ${quote(text)}`, fix);
+  if (text === '' || text.includes(' ')) refusePluginName(log, name, 'reject');
   else if (
     /^(?:claude|anthropics?)(?:-|$)|^cc-plugin-|official-(?:claude|anthropic)|(?:claude|anthropic)-official/i.test(
       text,

@@ -65,22 +65,15 @@ function checkRootManifest(log: Problems, { files, formats, onlyHosts }: ReadInp
 function loadServers(log: Problems, input: ReadInput, declared: Declarations): Server[] {
   const isBundle = ({ text = '' }: Field) => /\.(?:mcpb|dxt)$/.test(text);
   const fields = declared.all('mcpServers');
-  declaredPaths(
-    log,
-    input.files,
-    fields.filter((field) => isBundle(field) && !field.text?.includes('://')),
-  );
+  const bundles = fields.filter((field) => isBundle(field) && !field.text?.includes('://'));
+  declaredPaths(log, input.files, bundles);
   const options = [
     ...declared.all('userConfig'),
     ...declared.all('channels').map((channel) => channel.get('userConfig')),
   ].flatMap((field) => field.members());
   const servers = new Map<string, Server>();
-  for (const { root, inline, loads } of jsonParts(
-    log,
-    input.files,
-    fields.filter((field) => !isBundle(field)),
-    '.mcp.json',
-  )) {
+  const inJson = fields.filter((field) => !isBundle(field));
+  for (const { root, inline, loads } of jsonParts(log, input.files, inJson, '.mcp.json')) {
     for (const entry of inline ? root.members() : serverEntries(log, root, 'skip')) {
       const server = readServer(log, input, entry, inline ? 'reject' : 'skip', options);
       // Of two with one name, the later wins.

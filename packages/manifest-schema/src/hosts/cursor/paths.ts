@@ -1,8 +1,8 @@
 import type { Snapshot } from '@plugproof/core';
+import { refuseOutside } from '../../component-path.ts';
 import type { Field } from '../../field.ts';
 import { expectPath, inside, kindOf } from '../../paths.ts';
 import type { Effect, Problems } from '../../problems.ts';
-import { quote } from '../../shape.ts';
 
 /** The existing paths that a manifest key names, or its usual place when the key is absent. */
 export function declaredPaths(
@@ -13,18 +13,13 @@ export function declaredPaths(
   effect: Effect = 'skip',
 ): string[] {
   if (!field.present) return usual !== undefined && kindOf(files, usual) ? [usual] : [];
-  return field.oneOrMany().flatMap(({ text, at }) => {
+  return field.oneOrMany().flatMap((item) => {
+    const { text, at } = item;
     if (text === undefined) return [];
     // A pattern stands for the folder that it starts in.
     const path = inside(text.replace(/(?:^|\/)[^/]*[*{].*$/, ''));
     if (path !== undefined) return expectPath(log, files, path, at, effect) ? [path] : [];
-    log.add(
-      effect,
-      'invalid-path',
-      at,
-      `${quote(text)} is not a path inside the plugin`,
-      'Give a relative path without "..".',
-    );
+    refuseOutside(log, item, 'plugin', effect);
     return [];
   });
 }

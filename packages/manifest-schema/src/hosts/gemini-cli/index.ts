@@ -1,8 +1,8 @@
 import type { Host } from '../host.ts';
+import { REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
 import { readGeminiExtension } from './read.ts';
 import { skills } from './skills.ts';
-import { tools } from './tools.ts';
 
 export const host: Host = {
   client,
@@ -16,5 +16,14 @@ export const host: Host = {
   },
   skills: { folders: ['.gemini'], profile: skills },
   installs: { folders: ['~/.gemini/extensions'] },
-  tools,
+  tools: {
+    length: {
+      seen: 'source at 5411f11',
+      confirmed: true,
+      limit: 63,
+      does: 'cuts the middle out of a name over 63 characters with its prefix',
+      full: (server, tool) => `mcp_${server}_${tool}`,
+    },
+    count: { ...REPORTED, drops: true, limit: 512, does: 'takes 512 tools' },
+  },
 };

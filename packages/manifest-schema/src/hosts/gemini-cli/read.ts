@@ -1,3 +1,4 @@
+import { refuseOutside } from '../../component-path.ts';
 import type { Field } from '../../field.ts';
 import { readEntry } from '../../formats/clients/entry.ts';
 import { loadSkills } from '../../formats/skills/load.ts';
@@ -98,17 +99,12 @@ const isReleasedAsArchive = ({ tree, origin }: ReadInput): boolean =>
   });
 
 function contextFiles(log: Problems, { files }: ReadInput, names: Field): Component[] {
-  const paths = names.oneOrMany().flatMap(({ text, at }) => {
+  const paths = names.oneOrMany().flatMap((item) => {
+    const { text, at } = item;
     if (!text) return [];
     const path = inside(text.replace(/^\$\{extensionPath\}(?:\/|\$\{\/\})/, '').replaceAll('${/}', '/'));
     if (path !== undefined) return expectPath(log, files, path, at, 'skip') ? [path] : [];
-    log.add(
-      'reject',
-      'invalid-path',
-      at,
-      `${quote(text)} is not a path inside the extension`,
-      'Give a relative path without "..".',
-    );
+    refuseOutside(log, item, 'extension', 'reject');
     return [];
   });
   return (names.present ? paths : ['GEMINI.md'])
