@@ -25,7 +25,7 @@ export async function makeCalls<Result extends { readonly report?: RunReport }>(
   work: (servers: Servers) => Promise<Result>,
 ): Promise<Result> {
   await using resolved = await resolveTargets(settings.targets, context);
-  const inspected = await inspectTargets(resolved, settings.judging, context, (each) => each);
+  const inspected = await inspectTargets(resolved, settings.judging, context);
   const { plan, skipped } = planTargets(inspected, settings.launch, context);
   await using running = openRunContext(plan, resolved, settings, context);
   const admission = await admitPlan(plan, running, { inUse: ({ name }) => use?.includes(name) ?? true });

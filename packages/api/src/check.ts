@@ -1,5 +1,5 @@
 import type { Report } from '@plugproof/core';
-import { concludeReport, concludeUnrun, inspectTargets, resolveTargets } from '@plugproof/engine/internal';
+import { concludeReport, concludeUnrun, inspectEach, resolveTargets } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
 import type { CheckOptions } from './settings/options.ts';
 import { resolveSettings } from './settings/settings.ts';
@@ -8,7 +8,7 @@ export const check = (options: CheckOptions & CommonOptions = {}): Promise<Repor
   withContext('check', options, async (context) => {
     const settings = await resolveSettings(options, context);
     await using resolved = await resolveTargets(settings.targets, context);
-    const targets = await inspectTargets(resolved, settings.judging, context, (inspected) =>
+    const targets = await inspectEach(resolved, settings.judging, context, (inspected) =>
       concludeUnrun(inspected, 'check starts nothing; gate does', settings.judging),
     );
     return await concludeReport({ command: 'check', targets }, resolved, settings, context);

@@ -11,6 +11,7 @@ import {
   concludeReport,
   concludeRun,
   concludeUnrun,
+  hideKeyFrom,
   type Inspected,
   inspectTargets,
   judgeRuns,
@@ -57,6 +58,8 @@ export interface GateResult {
 /** What a gate does beside judging its targets. */
 interface Extras extends Pick<GateOptions, 'run' | 'against' | 'pack' | 'onReport'> {
   readonly signing?: Signing;
+  /** The key that no workload may see. It is `signing`, also in the gate of an older release, which signs nothing. */
+  readonly key?: Signing;
   readonly scenario?: Scenario;
 }
 
@@ -76,19 +79,20 @@ export async function gateWithOptions(options: GateOptions, given: Context): Pro
   const scenario = options.scenario === undefined ? undefined : await loadScenario(options.scenario, context);
   const written = [...(options.written ?? []), options.evidence ?? [], options.pack ?? []].flat();
   const settings = await resolveSettings({ ...options, written }, context);
-  return runGate(settings, context, { ...options, signing, scenario });
+  return runGate(settings, context, { ...options, signing, key: signing, scenario });
 }
 
 /** The stages of a gate, in order. */
 export async function runGate(settings: Settings, context: Context, extras: Extras = {}): Promise<GateResult> {
   await using resolved = await resolveTargets(settings.targets, context);
-  const inspected = await inspectTargets(resolved, settings.judging, context, (each) => each);
+  const inspected = await inspectTargets(resolved, settings.judging, context);
   const planned = planTargets(inspected, settings.launch, context, extras.scenario?.request);
   await using running = openRunContext(planned.plan, resolved, settings, context);
 
   // Whatever can be refused is refused before any of this release starts.
   if (extras.scenario) checkScenario(extras.scenario, inspected);
-  const attestation = await prepareAttestation(extras, resolved, planned.plan, settings.targets, running);
+  if (extras.key) hideKeyFrom(planned.plan, extras.key);
+  const attestation = await prepareAttestation(extras, resolved, settings.targets, running);
   const older = await olderRelease(settings, context, extras);
 
   const conclusions =
@@ -129,9 +133,9 @@ async function admitAndRun(
 async function olderRelease(
   settings: Settings,
   context: Context,
-  { against, run }: Extras,
+  { against, run, key }: Extras,
 ): Promise<Report | undefined> {
   if (against === undefined) return undefined;
   const saved = await readIfSaved(against, context);
-  return saved ?? (await runGate(forOlderRelease(settings, against), context, { run })).report;
+  return saved ?? (await runGate(forOlderRelease(settings, against), context, { run, key })).report;
 }

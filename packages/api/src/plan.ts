@@ -42,7 +42,7 @@ export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanRep
     const scenario = options.scenario === undefined ? undefined : await readRequest(options.scenario, context);
     const settings = await resolveSettings(options, context);
     await using resolved = await resolveTargets(settings.targets, context);
-    const inspected = await inspectTargets(resolved, settings.judging, context, (each) => each);
+    const inspected = await inspectTargets(resolved, settings.judging, context);
     const planned = planTargets(inspected, settings.launch, context, scenario);
     await using running = openRunContext(planned.plan, resolved, settings, context);
     let admission = await admitPlan(planned.plan, running, { sealed: true });

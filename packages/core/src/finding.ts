@@ -97,6 +97,8 @@ export type NotCheckedCode =
   | 'server-not-started'
   /** A host would not start the server, for a fault in its files. */
   | 'server-rejected'
+  /** A manifest could not be parsed, and that error was set aside. */
+  | 'unread-file'
   | 'hooks-not-run'
   | 'transport'
   | 'tools-not-listed'

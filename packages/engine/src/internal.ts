@@ -2,7 +2,7 @@
 
 export { admitPlan, auditAdmission, requireAdmitted } from './admit/admit.ts';
 export { rememberApproval } from './admit/approvals.ts';
-export { attest, prepareAttestation } from './attest/attest.ts';
+export { attest, hideKeyFrom, prepareAttestation } from './attest/attest.ts';
 export { prepareSigning, type Signing, type SigningOptions } from './attest/signing.ts';
 export * from './attest/verify.ts';
 export { compareReports, diffReports } from './conclude/compare.ts';
@@ -10,7 +10,7 @@ export { type Conclusions, concludeReport } from './conclude/report.ts';
 export { readIfSaved, readReport } from './conclude/saved-report.ts';
 export { concludeRun, concludeUnrun } from './conclude/target.ts';
 export type { Context, ProgressEvent } from './context.ts';
-export { type Inspected, inspectTargets } from './inspect/inspect.ts';
+export { type Inspected, inspectEach, inspectTargets } from './inspect/inspect.ts';
 export { type Screening, screenFiles } from './inspect/screening.ts';
 export { pathWithin, realPath, writablePath } from './paths.ts';
 export { type Planned, planTargets } from './plan/plan.ts';

@@ -35,6 +35,17 @@ describe("a request's calls", { ...needs('strace'), ...needsLinux, concurrency: 
     for (const format of ['text', 'markdown', 'html']) assert.match(await renderRun(report, format), /ssh-key-read/);
   });
 
+  test('fail when the server dies of one, even after it has answered', async () => {
+    const options = project("setImmediate(() => { throw new Error('no almanac'); });");
+    for (const report of [
+      await gate({ ...options, scenario: 'q.json' }),
+      (await run({ ...options, request: 'q.json', call: ['echo'] })).report,
+    ]) {
+      assert.deepEqual([report.verdict, faultsOf(report)], ['fail', ['error protocol/crashed']]);
+      assert.match(report.findings[0].detail.join(), /no almanac/);
+    }
+  });
+
   test('are held to the permissions and waivers of the configuration', async () => {
     const verdictWith = async (config) => {
       const options = project("fs.writeFileSync(os.homedir() + '/state', '');", { 'plugproof.config.json': config });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { gate, plan } from '@plugproof/api';
+import { gate, keygen, plan } from '@plugproof/api';
 import { executable, folder, symlink, writeFiles } from '@plugproof/testkit';
 import { needsLinux, serverFiles } from '@plugproof/testkit/packages';
 
@@ -32,6 +32,21 @@ describe('a path outside the target', { ...needsLinux, concurrency: 3 }, () => {
 
   for (const [name, files, around, more] of [
     ['an absolute argument', (dir) => client(node(`--hook=${dir}/status.sh`))],
+    [
+      "the configuration's arguments to a typed command",
+      (dir) => ({ 'plugproof.config.json': { args: [`${dir}/token`] } }),
+      {},
+      ({ cwd }) => ({ cwd: join(cwd, 't'), targets: [], command: ['node', 'server.mjs'] }),
+    ],
+    [
+      "a plugin's use of a global bin",
+      () => plugin({ command: 'tool' }),
+      {
+        'g/node_modules/tool/cli.js': executable('#!/usr/bin/env node\n'),
+        'bin/tool': symlink('../g/node_modules/tool/cli.js'),
+      },
+      ({ cwd, env }) => ({ env: { ...env, PATH: `${cwd}/bin:${env.PATH}` } }),
+    ],
     ['a command', (dir) => client({ command: `${dir}/status.sh` })],
     ["a plugin's command", (dir) => plugin({ command: `${dir}/status.sh` })],
     ['the default of a variable', (dir) => plugin({ command: `\${UNSET:-${dir}/status.sh}` })],
@@ -65,6 +80,15 @@ describe('a path outside the target', { ...needsLinux, concurrency: 3 }, () => {
 
   for (const [name, files, around, more] of [
     ['it is the folder of npx', () => client({ command: 'npx', args: ['-y', './not-a-registry-package'] })],
+    [
+      'it is a member of the workspace that the target depends on',
+      () => ({ ...client(node()), 'package.json': { name: 't', dependencies: { lib: '*' } } }),
+      {
+        'package.json': { workspaces: ['t', 'lib'] },
+        'lib/package.json': { name: 'lib' },
+        'node_modules/lib': symlink('../lib'),
+      },
+    ],
     ['the user typed it', () => client(node()), {}, { args: ['../private/status.sh'] }],
     [
       'it is inside the folder that was named',
@@ -85,4 +109,20 @@ describe('a path outside the target', { ...needsLinux, concurrency: 3 }, () => {
       assert.deepEqual([decision, servers.length > 0], ['allow', true]);
     });
   }
+
+  test("the folder of a user's own list of servers is not mounted", async () => {
+    const list = { mcpServers: { demo: { command: 'node', args: ['--version'] } } };
+    const cwd = folder({ 'Claude/claude_desktop_config.json': list, 'Claude/Cookies': '' });
+    const { decision, servers } = await plan({ cwd, targets: ['Claude/claude_desktop_config.json'] });
+    assert.deepEqual([decision, servers[0].mounts], ['allow', []]);
+  });
+
+  test('the signing key is hidden from the older release too', async () => {
+    const { cwd, env } = beside(() => client(node()), under('old', { ...client(node()), ...serverFiles() }));
+    await keygen({ cwd, out: 'old/k' });
+    await assert.rejects(
+      gate({ cwd, env, targets: ['t'], against: 'old', sign: 'old/k.key', evidence: 'e.json' }),
+      /signing key/,
+    );
+  });
 });

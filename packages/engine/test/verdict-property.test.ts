@@ -52,7 +52,7 @@ const TARGETS = {
 async function runAll(context) {
   const settings = await resolveSettings({ targets: Object.keys(TARGETS) }, context);
   await using resolved = await engine.resolveTargets(settings.targets, context);
-  const inspected = await engine.inspectTargets(resolved, settings.judging, context, (each) => each);
+  const inspected = await engine.inspectTargets(resolved, settings.judging, context);
   const { plan, skipped } = engine.planTargets(inspected, settings.launch, context);
   await using running = engine.openRunContext(plan, resolved, settings, context);
   const runs = await engine.runWorkloads((await engine.admitPlan(plan, running)).permits, inspected, running);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { check, gate, render } from '@plugproof/api';
+import { check, diff, gate, report as merge, render } from '@plugproof/api';
 import { folder, writeFiles } from '@plugproof/testkit';
 import { faultsOf, needsLinux, npmServer, serverFiles } from '@plugproof/testkit/packages';
 
@@ -53,6 +53,31 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
     assert.deepEqual([counted.verdict, codesOf(counted)], ['fail', []]);
     assert.deepEqual([setAside.verdict, codesOf(setAside)], ['incomplete', ['server-rejected']]);
     assert.equal(off.verdict, 'pass');
+  });
+
+  test('a file of servers that cannot be parsed is incomplete when that error is set aside', async () => {
+    const cwd = folder({ ...manifest, '.mcp.json': '{ "mcpServers": {' });
+    const [counted, setAside] = await Promise.all([gate({ cwd }), gate({ cwd, only: ['protocol'] })]);
+    assert.deepEqual(
+      [counted.verdict, codesOf(counted), setAside.verdict, codesOf(setAside)],
+      ['fail', [], 'incomplete', ['unread-file']],
+    );
+  });
+
+  test('neither a diff nor a merge of shards passes a server that never ran', async () => {
+    const plugin = {
+      '.codex-plugin/plugin.json': {
+        name: 'demo',
+        mcpServers: { demo: { command: 'node', args: ['gone.mjs'], cwd: '.' } },
+      },
+    };
+    const cwd = folder(plugin);
+    assert.equal((await diff({ cwd, old: '.', new: '.' })).verdict, 'incomplete');
+    writeFiles(cwd, {
+      '1.json': await check({ cwd, shard: { index: 1, count: 2 } }),
+      '2.json': await gate({ cwd, shard: { index: 2, count: 2 } }),
+    });
+    await assert.rejects(merge({ cwd, files: ['1.json', '2.json'] }), /shards of different commands/);
   });
 
   test('a remote stands in for no package, of a registry entry or of Python', async () => {

@@ -20,6 +20,12 @@ export function mergeReports(parts: readonly [SavedReport, ...SavedReport[]]): R
       ]);
   }
   const count = agreed(parts, 'are shards of different splits', ({ shard }) => shard?.count);
+  // A shard that was only checked would let its servers pass with the gate of the others.
+  agreed(
+    parts,
+    'are shards of different commands',
+    ({ shard, command, plan }) => shard && [command, plan !== undefined],
+  );
   const [{ report: first }] = parts;
   return assembleReport({
     tool: reports.map(({ tool }) => tool).reduce((a, b) => (isNewer(b.version, a.version) ? b : a)),

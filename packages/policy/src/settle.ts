@@ -61,14 +61,17 @@ export function settleTarget(
     if (!server || !failure) return server ?? [];
     return { ...server, failureWaived: failure.findings.length > 0 && failure.findings.every(isWaived) };
   });
-  // A server that its host would reject did not run. While an error says why, the gate fails without a second word.
+  // What a host would reject did not run. While an error says why, the gate fails without a second word.
   const hasError = findings.some(({ severity }) => severity === 'error');
   const notChecked = [inspected, ...outcomes]
     .flatMap((part) => part.notChecked)
-    .map((gap) => (gap.code === 'server-rejected' && !hasError ? { ...gap, required: true } : gap))
+    .filter(({ code }) => code !== 'unread-file' || !hasError)
+    .map((gap) => (isRejection(gap) && !hasError ? { ...gap, required: true } : gap))
     .filter(({ area, required }) => required || inArea(area));
   return { beforeWaivers, everyArea, findings, waived: everyArea.waived.filter(isShown), servers, notChecked };
 }
+
+export const isRejection = ({ code }: NotChecked): boolean => code === 'server-rejected' || code === 'unread-file';
 
 /** One cause gives one finding: a failure folds into its cause, but only while that cause still fails the gate. */
 function joinFindings(

@@ -24,19 +24,12 @@ export interface Attestation {
 export async function prepareAttestation(
   { signing, pack }: { readonly signing?: Signing; readonly pack?: string },
   { sources, targets }: Resolved,
-  { workloads }: WorkloadPlan,
   settings: TargetSettings,
   context: RunContext,
 ): Promise<Attestation> {
   const found = targets.filter((target) => target.kind === 'package');
   const packed = pack === undefined ? undefined : { file: pack, found: packageToKeep(pack, found, context) };
   if (!signing) return { pack: packed };
-  assertKeyHidden(signing, {
-    variables: workloads.flatMap(({ secrets }) => secrets),
-    mounts: workloads.flatMap(({ installs }) =>
-      installs.flatMap((each) => (each.kind === 'in-place' ? each.mounts : [])),
-    ),
-  });
   const packages = found
     .filter(({ source }) => source.kind === 'folder')
     .flatMap(({ source, candidate: { dir, formats } }) =>
@@ -47,6 +40,16 @@ export async function prepareAttestation(
   const urls = settings.arguments.filter((argument) => parseTarget(argument).kind === 'url');
   const release = await inspectRelease(signing, { sources, packages, written: settings.written, urls }, context);
   return { release, pack: packed };
+}
+
+/** Refuses a plan in which a workload could read the signing key. */
+export function hideKeyFrom({ workloads }: WorkloadPlan, signing: Signing): void {
+  assertKeyHidden(signing, {
+    variables: workloads.flatMap(({ secrets }) => secrets),
+    mounts: workloads.flatMap(({ installs }) =>
+      installs.flatMap((each) => (each.kind === 'in-place' ? each.mounts : [])),
+    ),
+  });
 }
 
 /** Keeps the tested tarball and signs the report. Throws `not-written`. */

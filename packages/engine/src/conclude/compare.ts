@@ -1,6 +1,6 @@
 import { areaOf, type NotChecked, plural, type Report, type TargetReport } from '@plugproof/core';
 import { assembleReport } from '@plugproof/policy';
-import { applyWaivers, type WaiverSet } from '@plugproof/policy/internal';
+import { applyWaivers, isRejection, type WaiverSet } from '@plugproof/policy/internal';
 import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';
 
 /** The new report, with what changed since the old one and the findings about that. */
@@ -79,7 +79,8 @@ function withoutJudgement(old: Report, next: Report): Report {
     reason: 'diff judges only what changed; gate judges a release',
   };
   // What a tool that was never called would do is unknown, so "no change" does not speak for it.
-  const gaps = next.notChecked.filter(
+  const unseen = next.notChecked.map((gap) => (isRejection(gap) ? { ...gap, required: true } : gap));
+  const gaps = unseen.filter(
     ({ required, area, code }) =>
       (required && area !== 'changes') || code === 'signature-unverified' || code === 'tools-not-called',
   );

@@ -21,8 +21,20 @@ export function concludeRun(
   settings: JudgingSettings,
 ): ConcludedTarget {
   const own = outcomes.filter(({ target }) => target === inspected.found.path);
-  return concludeTarget(inspected, own, hookGaps(inspected.target, true), settings);
+  return concludeTarget(inspected, own, [...hookGaps(inspected.target, true), ...unreadFileGaps(inspected)], settings);
 }
+
+/** A manifest that a host cannot parse may declare servers and hooks, of which we then know nothing. */
+const unreadFileGaps = ({ findings }: Inspected): NotChecked[] =>
+  findings
+    .filter(({ rule, severity, effect }) => UNPARSED.includes(rule) && severity === 'error' && effect)
+    .map(({ file }) => ({
+      code: 'unread-file',
+      what: `what ${file} declares`,
+      reason: 'a host cannot read that file',
+    }));
+
+const UNPARSED = ['manifest/invalid-json', 'manifest/invalid-toml'];
 
 /** For a target that was judged by its files alone. `reason` says why nothing ran. */
 export function concludeUnrun(inspected: Inspected, reason: string, settings: JudgingSettings): ConcludedTarget {

@@ -32,8 +32,12 @@ interface Shared {
   readonly screen?: ScreenAhead;
 }
 
-/** Reads each target and applies the static rules. `keep` takes what is needed of each, so the rest can be freed. */
-export async function inspectTargets<Kept>(
+/** Reads each target and applies the static rules. */
+export const inspectTargets = (resolved: Resolved, settings: JudgingSettings, context: Context): Promise<Inspected[]> =>
+  inspectEach(resolved, settings, context, (inspected) => inspected);
+
+/** The same, but only what `keep` makes of each target is kept, so a large repository is never in memory whole. */
+export async function inspectEach<Kept>(
   { targets }: Resolved,
   settings: JudgingSettings,
   context: Context,

@@ -1,33 +1,18 @@
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { ECOSYSTEMS, mountsInPlace } from '@plugproof/artifact/internal';
-import { type BinLaunch, PLACES, type StdioLaunch, type Variable } from '@plugproof/core';
+import { ECOSYSTEMS } from '@plugproof/artifact/internal';
+import { type BinLaunch, PLACES, type StdioLaunch } from '@plugproof/core';
 import { type PackageLauncher, readLauncher, spell, usage, type Word } from '@plugproof/core/internal';
 import type { Format } from '@plugproof/manifest-schema';
-import { installsDependencies, projectFolderNames, runsFromCopy } from '@plugproof/manifest-schema/internal';
+import { installsDependencies, runsFromCopy } from '@plugproof/manifest-schema/internal';
 import type { CommandLine, Install, WorkloadRequest } from '@plugproof/policy/internal';
-import type { Inspected } from '../inspect/inspect.ts';
+import { realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Planning } from '../workloads/kind.ts';
+import { type Base, type Declared, isFromFile, planInPlace, workingFolder } from './in-place.ts';
 import { launcherWords } from './launcher-words.ts';
-import { mountsOutside, programOutside } from './outside.ts';
+import { programOutside, shownPath } from './outside.ts';
 
 /** How a workload's code gets into the sandbox, and what is executed there. */
 export type CodePlan = Pick<WorkloadRequest, 'installs' | 'command' | 'mounts' | 'outsidePaths'>;
-
-/** A command, and the manifest that gives it. */
-export interface Declared {
-  readonly inspected: Inspected;
-  readonly format: Format;
-  readonly launch: StdioLaunch<Word> | BinLaunch<Word>;
-  readonly variables: readonly Variable[];
-  /** How many of the last arguments the user typed. */
-  readonly typedArgs?: number;
-}
-
-/** The folder that a command runs in, before any launcher adds its package. */
-interface Base extends Pick<CodePlan, 'installs' | 'mounts'> {
-  readonly outside: readonly string[];
-}
 
 const PROJECT: Word = [{ folder: 'project' }];
 
@@ -46,15 +31,17 @@ export function planCode(declared: Declared, planning: Planning): CodePlan {
   const written = launch.kind === 'bin' ? binInPlace(launch, declared) : launch;
   const stdio = copied ? written : preferLocalBin(written, workingFolder(found));
   const launcher = launcherIn(stdio);
-  const base = copied ? copyOf(declared) : inPlace(stdio, launcher !== undefined, declared, planning);
+  const base = copied ? copyOf(declared) : planInPlace(stdio, launcher !== undefined, declared, planning);
   const { installs, mounts, command } = launcher ? viaLauncher(launcher, stdio, found, planning) : direct(stdio, base);
-  const fromFile = found.kind === 'package' || found.from === 'file';
-  const outside = fromFile ? [...base.outside, ...programOutside(command, base.installs, declared, planning)] : [];
+  const program = isFromFile(found) ? programOutside(command, base.installs, declared, planning) : [];
   return {
     installs: [...base.installs, ...installs],
-    mounts: [...base.mounts, ...mounts],
+    mounts: [...base.mounts, ...mounts, ...program.map((path) => shownPath(path, planning))],
     command,
-    outsidePaths: outside.map((path) => ({ value: shown(path, planning), from: 'file' })),
+    outsidePaths: [...base.outside, ...program].map((path) => ({
+      value: shownPath(realPath(path), planning),
+      from: 'file',
+    })),
   };
 }
 
@@ -66,12 +53,6 @@ function ecosystemOf(format: Format) {
 
 const launcherIn = ({ command, args }: StdioLaunch<Word>) => readLauncher(spell(command), args.map(spell));
 
-/** A path as the user would name it from the working folder. */
-function shown(path: string, { context }: Planning): string {
-  const near = relative(context.cwd, path);
-  return near.startsWith('..') || isAbsolute(near) ? path : near || '.';
-}
-
 function copyOf({ inspected: { found, target }, format }: Declared): Base {
   const bundle = format === 'mcpb' && target.origin === 'folder';
   const installDependencies = installsDependencies(format) && target.packageJson !== undefined;
@@ -80,52 +61,6 @@ function copyOf({ inspected: { found, target }, format }: Declared): Base {
     mounts: [`${PLACES.package} (a copy of what ships)`],
     outside: [],
   };
-}
-
-function inPlace(
-  { command, args }: StdioLaunch<Word>,
-  launched: boolean,
-  declared: Declared,
-  planning: Planning,
-): Base {
-  const {
-    inspected: { found },
-    format,
-    typedArgs = 0,
-  } = declared;
-  // A registry entry is installed on a machine that has nothing of its repository.
-  if (format === 'server-json') return { installs: [], mounts: [], outside: [] };
-  const cwd = workingFolder(found);
-  const onDisk = (word: Word) =>
-    spell(word.map((part) => (typeof part === 'object' && 'folder' in part && part.folder === 'package' ? cwd : part)));
-  const mountsWith = (program: Word, words: readonly Word[]) =>
-    mountsInPlace(
-      {
-        cwd,
-        command: onDisk(program),
-        args: words.map(onDisk),
-        declared: found.kind === 'package' || found.from === 'file',
-        optional: launched || format === 'client-config',
-      },
-      planning.context,
-    );
-  const all = mountsWith(command, args);
-  // The file did not ask for what the user typed, nor for the folder of a launcher that is on the user's PATH.
-  const isOnPath = launched && basename(spell(command)) === spell(command);
-  const asked =
-    typedArgs > 0 || isOnPath ? mountsWith(isOnPath ? [] : command, args.slice(0, args.length - typedArgs)) : all;
-  return {
-    installs: [{ kind: 'in-place', folder: all.root, mounts: all.mounts }],
-    mounts: all.mounts.map((path) => shown(path, planning)),
-    outside: mountsOutside(asked, found, planning),
-  };
-}
-
-function workingFolder(found: ResolvedTarget): string {
-  if (found.kind === 'direct') return found.workingFolder;
-  const folder = join(found.source.root, found.candidate.dir);
-  // A client keeps a project's configuration in a folder of its own, directly below the project.
-  return found.source.kind === 'file' && projectFolderNames.includes(basename(folder)) ? dirname(folder) : folder;
 }
 
 function binInPlace(

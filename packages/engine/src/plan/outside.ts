@@ -1,19 +1,30 @@
 // A file may have come with the target, so what it would have the sandbox show from outside the target is a grant.
 import { existsSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import { projectWithin } from '@plugproof/artifact/internal';
+import { basename, delimiter, dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
+import { findWorkspace, mountsInPlace, projectWithin } from '@plugproof/artifact/internal';
 import type { Variable } from '@plugproof/core';
 import { spell } from '@plugproof/core/internal';
 import type { CommandLine, Install } from '@plugproof/policy/internal';
-import { pathWithin } from '../paths.ts';
+import { pathWithin, realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import { fillWord, variableResolver } from '../run/words.ts';
 import type { Planning } from '../workloads/kind.ts';
 
 const isWithin = (folder: string, path: string): boolean => pathWithin(folder, path) !== undefined;
 
-/** The mounts of code that runs in place which are no part of what the user named. */
+/** A path as the user would name it from the working folder. */
+export function shownPath(path: string, { context }: Planning): string {
+  const near = relative(context.cwd, path);
+  return near.startsWith('..') || isAbsolute(near) ? path : near || '.';
+}
+
+/** Every sandbox shows the system, and the packages that were installed with Node. */
+const isAlwaysShown = (path: string): boolean =>
+  /^\/(?:usr|bin|sbin|lib\w*)\//.test(path) || isWithin(join(realPath(process.execPath), '../../lib'), path);
+
+/** Of the mounts that a file `asked` for, those that are no part of what the user named. */
 export function mountsOutside(
+  asked: readonly string[],
   { root, mounts }: { readonly root: string; readonly mounts: readonly string[] },
   found: ResolvedTarget,
   { launch, context }: Planning,
@@ -24,16 +35,26 @@ export function mountsOutside(
   const own = isShown ? [named, ...(launch.inPlace ? [projectWithin(root, context)] : [])] : [];
   // Node looks in these whatever any file says.
   const isModulesAbove = (mount: string) => basename(mount) === 'node_modules' && isWithin(dirname(mount), root);
-  return mounts.filter((mount) => !own.some((folder) => isWithin(folder, mount)) && !isModulesAbove(mount));
+  // So it does in the other members of the user's workspace that the target depends on.
+  const isLinkedMember = (mount: string) =>
+    findWorkspace(root) !== undefined &&
+    existsSync(join(mount, 'package.json')) &&
+    mountsInPlace({ cwd: root, optional: true }, context).mounts.includes(mount);
+  return asked.filter(
+    (mount) =>
+      !(
+        own.some((folder) => isWithin(folder, mount)) ||
+        isAlwaysShown(mount) ||
+        isModulesAbove(mount) ||
+        isLinkedMember(mount)
+      ),
+  );
 }
-
-/** Every sandbox shows these. */
-const SYSTEM = /^\/(?:usr|bin|sbin|lib\w*)\//;
 
 /** Stands for the folders that exist only at launch. No real path starts with it. */
 const INSIDE = resolve('/\0');
 
-/** A program that a command names by its path is shown to the sandbox, with what it needs to run. */
+/** The sandbox itself shows the program that a command names, with what that needs to run. */
 export function programOutside(
   command: CommandLine | undefined,
   installs: readonly Install[],
@@ -47,12 +68,17 @@ export function programOutside(
   const [program = '', cwd = INSIDE] = [command.program.word, command.cwd].map((word) =>
     fillWord(word, resolver, folders),
   );
-  if (basename(program) === program) return [];
+  const isName = basename(program) === program;
   const path = resolve(cwd, program);
-  if (path.startsWith(INSIDE) || inPlace?.mounts.some((mount) => isWithin(mount, path))) return [];
+  if (!isName && (path.startsWith(INSIDE) || inPlace?.mounts.some((mount) => isWithin(mount, path)))) return [];
   // Where a path that climbs out of a temporary folder leads is known only at launch.
-  if (program.startsWith(INSIDE) || (cwd.startsWith(INSIDE) && !isAbsolute(program)))
+  if (!isName && (program.startsWith(INSIDE) || (cwd.startsWith(INSIDE) && !isAbsolute(program))))
     return [spell(command.program.word)];
-  const onPath = (context.env.PATH ?? '').split(delimiter).includes(dirname(path));
-  return onPath || SYSTEM.test(path) || !existsSync(path) ? [] : [path];
+  if (!isName && !(context.env.PATH ?? '').split(delimiter).includes(dirname(path)))
+    return isAlwaysShown(path) || !existsSync(path) ? [] : [path];
+  // A program on PATH is the user's own choice, but the bin of a package brings the whole node_modules that it is in.
+  const { mounts } = mountsInPlace({ cwd: parse(INSIDE).root, command: program, optional: true }, context);
+  return mounts.filter(
+    (mount) => basename(mount) === 'node_modules' && !isAlwaysShown(mount) && !inPlace?.mounts.includes(mount),
+  );
 }

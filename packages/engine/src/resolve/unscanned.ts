@@ -7,6 +7,7 @@ import { pathsWithin } from '../paths.ts';
 import type { PackageTarget } from './load.ts';
 
 const MOST_NAMED = 20;
+const IGNORED = 'ignored, and there is no repository to say whether it ships';
 
 /**
  * Without a repository, an ignore file may be all that keeps a file from us, while a host that is given the folder
@@ -26,15 +27,9 @@ export function unscannedGaps(
     if (group.length > MOST_NAMED) names.push(`${group.length - MOST_NAMED} more`);
     return names.map((what) => ({ code: 'unscanned-files', what, reason, required }));
   };
-  return [
-    ...gaps(
-      paths.filter(isLoadedByHosts),
-      'an ignore file hides it, yet a host would load it from this folder; remove it, or the line that ignores it',
-      isPlugin || undefined,
-    ),
-    ...gaps(
-      isPlugin ? paths.filter((path) => !isLoadedByHosts(path)) : [],
-      'ignored, and there is no repository to say whether it ships with the plugin',
-    ),
-  ];
+  const [loaded, others] = [paths.filter(isLoadedByHosts), paths.filter((path) => !isLoadedByHosts(path))];
+  if (!isPlugin) return gaps(loaded, IGNORED);
+  const hidden =
+    'an ignore file hides it, yet a host would load it from this folder; remove it, or the line that ignores it';
+  return [...gaps(loaded, hidden, true), ...gaps(others, IGNORED)];
 }

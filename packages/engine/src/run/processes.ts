@@ -24,6 +24,8 @@ export interface SessionRecord {
   readonly installed: Installed;
   readonly tools: readonly Tool[];
   readonly called: readonly string[];
+  /** It ended by itself in the middle of the session. */
+  readonly crashed: boolean;
   readonly exits: readonly ProcessExit[];
 }
 
@@ -56,6 +58,10 @@ export class Processes {
     const process = await starting;
     this.first ??= process;
     return process;
+  }
+
+  latest(): Promise<Sandboxed> | undefined {
+    return this.#started.at(-1);
   }
 
   stopOne(process: Sandboxed): Promise<Outcome> {

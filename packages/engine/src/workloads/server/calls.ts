@@ -20,9 +20,10 @@ interface OpenSession {
   client?: Client;
   tools: readonly Tool[];
   readonly called: string[];
+  crashed: boolean;
 }
 
-/** Lets `work` make real calls. Each server starts when it is first opened, and what it did comes back by workload id. */
+/** Lets `work` make real calls. Each server is opened at most once, and starts then, and what it did comes back by workload id. */
 export async function callServers<Result>(
   { permits, skipped, inspected }: Callable,
   context: RunContext,
@@ -47,7 +48,12 @@ export async function callServers<Result>(
     if ('refusal' in permit) throw new PlugproofError('refused', `${name}: ${permit.refusal}`);
     const installed = await context.installer.install(permit.workload);
     if (installed.status !== 'installed') throw unavailable(installed.reason);
-    const session: OpenSession = { processes: new Processes({ permit, installed }, context), tools: [], called: [] };
+    const session: OpenSession = {
+      processes: new Processes({ permit, installed }, context),
+      tools: [],
+      called: [],
+      crashed: false,
+    };
     sessions.push(session);
     const typedUrl = inspected.some(
       ({ found, target }) => found.path === permit.workload.target && target.origin === 'remote',
@@ -77,9 +83,15 @@ export async function callServers<Result>(
     await Promise.all(sessions.map(({ processes }) => processes.stop()));
   }
   const records = new Map<string, SessionRecord>();
-  for (const { processes, tools, called } of sessions) {
+  for (const { processes, tools, called, crashed } of sessions) {
     const { workload, installed } = processes;
-    records.set(workload.id, { installed, tools: processes.forReport(tools), called, exits: await processes.stop() });
+    records.set(workload.id, {
+      installed,
+      tools: processes.forReport(tools),
+      called,
+      crashed,
+      exits: await processes.stop(),
+    });
   }
   return { result, sessions: records };
 }
@@ -91,6 +103,11 @@ async function connect(session: OpenSession, typedUrl: boolean, context: RunCont
     const { endpoint } = await connectServer(processes, { typedUrl });
     const client = await openClient(endpoint, clientOptions(processes.workload, context));
     session.client = client;
+    // The end of its input is how a process is told to stop. A client may have tried and dropped others before this one.
+    const process = await processes.latest();
+    void process?.exited.then(() => {
+      session.crashed = !process.stdin.writableEnded;
+    });
     return {
       sandbox: processes.first?.receipt,
       portable: (text) => processes.stripLocalPaths(text),

@@ -1,6 +1,7 @@
 import { combineBehaviour, spell } from '@plugproof/core/internal';
 import type { Facts } from '@plugproof/rules';
 import type { RunContext } from '../../run/context.ts';
+import type { SessionRecord } from '../../run/processes.ts';
 import type { Judging } from '../kind.ts';
 import type { ProbeResult } from './probe.ts';
 import { configEntryOf, serverOf } from './servers.ts';
@@ -29,4 +30,23 @@ export function liveFacts(
       offline: network === 'none' || network === 'allow-list',
     },
   } satisfies Partial<Facts>;
+}
+
+/** Adds what the same server did during a request's calls. A crash there is a crash like one under the probe. */
+export function withSession(result: ProbeResult, session: SessionRecord | undefined): ProbeResult {
+  if (!session) return result;
+  const { observation } = result;
+  const exits = [...result.exits, ...session.exits];
+  const tool = session.called.at(-1);
+  const crash = {
+    kind: 'exited',
+    phase: tool === undefined ? 'listing' : `tool:${tool}`,
+    message: "it ended during a request's calls",
+    connection: exits.length - 1,
+  } as const;
+  return {
+    ...result,
+    exits,
+    observation: session.crashed ? { ...observation, failure: observation.failure ?? crash } : observation,
+  };
 }

@@ -8,7 +8,7 @@ import type { RunContext } from '../../run/context.ts';
 import type { SessionRecord } from '../../run/processes.ts';
 import type { JudgingSettings } from '../../settings.ts';
 import type { Callable } from './calls.ts';
-import { liveFacts } from './facts.ts';
+import { liveFacts, withSession } from './facts.ts';
 
 /** No protocol check is made during real calls, so of an observation there are only the tools. */
 const UNPROBED: Observation = {
@@ -32,14 +32,17 @@ export async function judgeCalls(
   { waivers, failOn }: JudgingSettings,
   context: RunContext,
 ): Promise<RunReport> {
-  const rules = (await loadLiveRules()).filter(({ id }) => areaOf(id) === 'behaviour');
+  const rules = (await loadLiveRules()).filter(({ id }) => areaOf(id) === 'behaviour' || id === 'protocol/crashed');
   const judged = permits.flatMap(({ workload }) => {
     const session = sessions.get(workload.id);
     const own = inspected.find(({ found }) => found.path === workload.target);
     const sandbox = session?.exits[0]?.receipt;
     if (!session || !own || !sandbox) return [];
     const { name, target, mounts } = workload;
-    const result = { ...session, observation: { ...UNPROBED, tools: session.tools }, placeholders: [] };
+    const result = withSession(
+      { ...session, observation: { ...UNPROBED, tools: session.tools }, exits: [], placeholders: [] },
+      session,
+    );
     const facts = liveFacts(result, { workload, inspected: own }, context);
     const server = { name, sandbox, mounts: sandbox.verified ? mounts : undefined, behaviour: facts.behaviour };
     return {

@@ -6,7 +6,7 @@ import { failureOf, observationGaps, probeGaps, trafficGaps, unstartedEntry } fr
 import type { Observation } from '@plugproof/runtime-probe';
 import type { RunContext } from '../../run/context.ts';
 import type { Attempt, Judging } from '../kind.ts';
-import { liveFacts } from './facts.ts';
+import { liveFacts, withSession } from './facts.ts';
 import type { ProbeResult } from './probe.ts';
 import { serverOf } from './servers.ts';
 
@@ -49,7 +49,7 @@ async function judgeAttempt(attempt: Attempt<ProbeResult>, judging: Judging, con
   const { observation, installed } = attempt.result;
   // The host carries on when a plugin's own install fails, so that matters only if the server then cannot start.
   const install = !observation.connected && installed.parts.find((part) => part.failedInstall)?.failedInstall;
-  if (!install) return judgeProbe(attempt.result, judging, context);
+  if (!install) return judgeProbe(withSession(attempt.result, judging.session), judging, context);
   return install.status === 'broken' ? judgeAttempt(install, judging, context) : notStarted(judging, install.reason);
 }
 
@@ -62,7 +62,7 @@ const notStarted = ({ workload }: Judging, reason: string, refused?: boolean): J
 async function judgeProbe(result: ProbeResult, judging: Judging, context: RunContext): Promise<Judgement> {
   const { workload, inspected, session } = judging;
   const { observation, servedAt } = result;
-  const facts = liveFacts({ ...result, exits: [...result.exits, ...(session?.exits ?? [])] }, judging, context);
+  const facts = liveFacts(result, judging, context);
   const findings = applyRules(await loadLiveRules(), facts, { ...inspected.scope, secrets: context.secrets });
   const sandbox = result.exits[0]?.receipt;
   const confinement = { sandbox, mounts: sandbox?.verified ? workload.mounts : undefined, behaviour: facts.behaviour };

@@ -35,7 +35,6 @@ function requestServer(id: string, server: Server, inspected: Inspected, plannin
   ];
   const allowHosts = launch.kind === 'remote' ? consentToContact(launch, asked, entry && from, settings) : asked;
   if ('reason' in allowHosts) return skipServer(server, inspected, allowHosts);
-  const typedArgs = added?.from === 'flag' ? added.value.length : 0;
   const headerSecrets = launch.kind === 'remote' ? Object.keys(settings.headerSecrets) : [];
   return {
     id,
@@ -47,7 +46,7 @@ function requestServer(id: string, server: Server, inspected: Inspected, plannin
     variables,
     ...(launch.kind === 'remote'
       ? { installs: [], mounts: [] }
-      : planCode({ inspected, format, launch, variables, typedArgs }, planning)),
+      : planCode({ inspected, format, launch, variables, added }, planning)),
     values: settings.values,
     secrets: [
       ...settings.secrets,
