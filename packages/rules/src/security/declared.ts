@@ -11,7 +11,7 @@ export interface Value extends Located<string> {
   readonly server?: string;
 }
 
-export const placeKey = ({ file, pointer, offset }: Place): string => `${file}\0${pointer ?? offset}`;
+const placeKey = ({ file, pointer, offset }: Place): string => `${file}\0${pointer ?? offset}`;
 
 /** Two formats that share a file give the same entry twice. */
 export const distinctServers = (target: Target): Server[] =>
