@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { CLI, ROOT, run } from './shell.mjs';
 
 const STAMP = join(ROOT, 'node_modules/.plugproof-installed');
+// The build writes this file last, so one that failed half-way is made again.
+const BUILT = join(dirname(CLI), 'THIRD-PARTY-LICENSES.txt');
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changedAt(STAMP) < changedAt(join(ROOT, 'pnpm-lock.yaml'))) {
@@ -31,10 +33,10 @@ const sources = [...packages, join(ROOT, 'apps/cli')]
   .filter((path) => path.endsWith('.ts'));
 
 // Asking turbo whether anything changed would take longer than most commands that `npm start` then runs.
-if ([STAMP, ...sources].some((path) => changedAt(path) > changedAt(CLI))) {
+if ([STAMP, ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
   console.error('Building plugproof…');
   // turbo restores a cached build over whatever is there.
   rmSync(dirname(CLI), { recursive: true, force: true });
   run('turbo', ['run', 'build', '--filter=plugproof', '--output-logs=errors-only']);
-  utimesSync(CLI, new Date(), new Date());
+  utimesSync(BUILT, new Date(), new Date());
 }

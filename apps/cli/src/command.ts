@@ -25,14 +25,14 @@ export type Flags<O extends Options> = {
       : true;
 };
 
-export interface Input<O extends Options> {
+export interface CliInput<O extends Options> {
   readonly flags: Flags<O>;
   readonly positionals: readonly string[];
   /** What follows `--`, for a command with `takesCommand`. */
   readonly command?: readonly string[];
 }
 
-export interface Command<O extends Options = Options> {
+export interface CliCommand<O extends Options = Options> {
   /** What follows `plugproof`. */
   readonly usage: string;
   /** The least and most positional arguments. */
@@ -41,7 +41,8 @@ export interface Command<O extends Options = Options> {
   readonly options: O;
   readonly examples: readonly string[];
   /** Gives the exit code. A PlugproofError that it throws is printed and mapped to one. */
-  run(input: Input<O>, terminal: Terminal): Promise<number>;
+  run(input: CliInput<O>, terminal: Terminal): Promise<number>;
 }
 
-export const defineCommand = <const O extends Options>(command: Command<O>): Command => command as unknown as Command;
+export const defineCommand = <const O extends Options>(command: CliCommand<O>): CliCommand =>
+  command as unknown as CliCommand;

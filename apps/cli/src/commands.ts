@@ -1,8 +1,8 @@
-import type { Command } from './command.ts';
+import type { CliCommand } from './command.ts';
 
 interface Entry {
   readonly summary: string;
-  load(): Promise<{ readonly default: Command }>;
+  load(): Promise<{ readonly default: CliCommand }>;
 }
 
 /** A command's code is loaded only when it is run. */

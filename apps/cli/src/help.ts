@@ -1,4 +1,4 @@
-import type { Command } from './command.ts';
+import type { CliCommand } from './command.ts';
 import { COMMANDS } from './commands.ts';
 
 function table(rows: readonly (readonly [string, string])[]): string {
@@ -22,7 +22,7 @@ Exit codes: 0 pass, 1 fail, 2 bad arguments, 3 refused, 4 incomplete.
 "plugproof COMMAND --help" lists a command's options.
 `;
 
-export function commandHelp(summary: string, { usage, options, examples }: Command): string {
+export function commandHelp(summary: string, { usage, options, examples }: CliCommand): string {
   const rows = Object.entries(options).map(([name, { short, value, help, choices }]): [string, string] => [
     `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`,
     choices ? `${help}: ${choices.join(', ')}` : help,

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { PlugproofError, suggest } from '@plugproof/api';
-import type { Command, Input, Option, Options } from './command.ts';
+import type { CliCommand, CliInput, Option, Options } from './command.ts';
 
 export const usageError = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });
 
@@ -37,9 +37,9 @@ function tokensOf(args: readonly string[], options: Options) {
 
 export function parse(
   name: string,
-  { options, usage, takesCommand, positionals: [least, most] }: Command,
+  { options, usage, takesCommand, positionals: [least, most] }: CliCommand,
   args: readonly string[],
-): Input<Options> {
+): CliInput<Options> {
   const flags: Record<string, unknown> = {};
   const positionals: string[] = [];
   let command: string[] | undefined;
@@ -62,7 +62,7 @@ export function parse(
   if (positionals.length < least)
     throw usageError(`${name} needs ${least === 1 ? 'an argument' : `${least} arguments`}`, hint);
   if (positionals.length > most) throw usageError(`unexpected argument "${positionals[most]}"`, hint);
-  return { flags: flags as Input<Options>['flags'], positionals, command };
+  return { flags: flags as CliInput<Options>['flags'], positionals, command };
 }
 
 function read(flag: string, option: Option, value: string | undefined, earlier: unknown): unknown {

@@ -1,5 +1,5 @@
 import { EXIT_CODES, printable, RUN_FORMATS, type RunResult, renderRun } from '@plugproof/api';
-import type { Flags, Input, Options } from './command.ts';
+import type { CliInput, Flags, Options } from './command.ts';
 import {
   AUDIT_OPTIONS,
   auditOptions,
@@ -26,7 +26,7 @@ export const CALL_OPTIONS = {
 
 /** The first positional is the command's own. */
 export const callOptions = (
-  { flags, positionals: [, ...targets], command }: Input<typeof CALL_OPTIONS>,
+  { flags, positionals: [, ...targets], command }: CliInput<typeof CALL_OPTIONS>,
   terminal: Terminal,
 ) => ({
   ...terminal.common,

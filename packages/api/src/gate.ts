@@ -17,7 +17,7 @@ import {
   judgeRuns,
   loadScenario,
   openRunContext,
-  type Planned,
+  type PlannedRun,
   planTargets,
   prepareAttestation,
   prepareSigning,
@@ -112,7 +112,7 @@ export async function runGate(settings: Settings, context: Context, extras: Extr
 }
 
 async function admitAndRun(
-  { plan, skipped }: Planned,
+  { plan, skipped }: PlannedRun,
   inspected: readonly Inspected[],
   { judging }: Settings,
   running: RunContext,

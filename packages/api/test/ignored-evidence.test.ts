@@ -95,3 +95,22 @@ test('the evidence file cannot double as a file that a host loads', async () => 
   writeFiles(cwd, { 'hooks/hooks.json': { ...JSON.parse(readFileSync(evidence, 'utf8')), ...HOOKS } });
   assert.equal((await subjectOf({ cwd, evidence: 'hooks/hooks.json' })).code, 'other-subject');
 });
+
+for (const repository of [false, true]) {
+  test(`an ignore file cannot add code after signing, ${repository ? 'in' : 'outside'} git`, needs('git'), async () => {
+    const before = { 'tmp/.gitignore': '*', 'tmp/kept': '' };
+    const release = await signed({ repository, files: before });
+    assert.equal((await subjectOf(release)).status, 'pass');
+    writeFiles(release.cwd, { 'lib/.gitignore': '*', 'lib/extra.mjs': '' });
+    assert.match((await subjectOf(release)).message, /added after signing: lib/);
+  });
+}
+
+test('evidence of hooks that were only read does not show that they ran', async () => {
+  const [cwd, evidence] = [folder({ ...PLUGIN, 'hooks/hooks.json': HOOKS }), join(folder(), 'e.json')];
+  await gate({ cwd, run: false, sign: join(keys, 'k.key'), evidence });
+  const verdicts = [{}, { requireRuntime: true }, { requireSandbox: true }].map(
+    async (demand) => (await verify({ cwd, evidence, key: join(keys, 'k.pub'), targets: ['.'], ...demand })).verdict,
+  );
+  assert.deepEqual(await Promise.all(verdicts), ['pass', 'fail', 'fail']);
+});

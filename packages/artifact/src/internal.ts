@@ -3,7 +3,7 @@ export type { Ecosystem, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
 export { isLoadedByHosts } from './sources/folder/git-files.ts';
-export { hiddenHostFiles, leftOutPaths } from './sources/folder/left-out.ts';
+export { hiddenHostFiles, leftOutPaths, selfHiddenPaths } from './sources/folder/left-out.ts';
 export { originOf } from './sources/open.ts';
 export { parseTarget, type TargetArgument } from './sources/target.ts';
 export { mountsInPlace, projectWithin, stageMounts } from './stage/in-place.ts';

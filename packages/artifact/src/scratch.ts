@@ -5,7 +5,7 @@ import { PlugproofError, reasonOf, sha256 } from '@plugproof/core';
 import { attempt, isRunning, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import type { ArtifactContext } from './types.ts';
 
-export interface Scratch {
+export interface TemporaryFolder {
   readonly path: string;
   remove(): void;
 }
@@ -18,7 +18,7 @@ export function throwIfAborted({ signal }: Pick<ArtifactContext, 'signal'>): voi
 }
 
 /** A temporary folder that goes away on abort. Its name holds our process id, so that a later run can remove it if we are killed. */
-export function makeScratch(context: ArtifactContext): Scratch {
+export function makeScratch(context: ArtifactContext): TemporaryFolder {
   throwIfAborted(context);
   const parent = resolve(context.cwd, context.env.TMPDIR || tmpdir());
   // A process id means something only on one machine and in one namespace, and containers can share a folder.

@@ -1,4 +1,4 @@
-import { findIndexed, indexSecrets, type SecretIndex, type Span } from './secret-index.ts';
+import { findIndexed, indexSecrets, type SecretIndex, type SecretSpan } from './secret-index.ts';
 import { findSecrets, isNamedSecret } from './secrets.ts';
 
 export const REDACTED = '[redacted]';
@@ -15,10 +15,15 @@ export function redactDeep<T>(value: T, secrets: readonly string[] = []): T {
     }
     if (Array.isArray(item)) return item.map((inner, index) => walk(inner, flagOf(item[index - 1])));
     if (typeof item !== 'object' || item === null) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, inner]) => [hide(key, known), walk(inner, key)]));
+    return Object.fromEntries(
+      Object.entries(item).map(([key, inner]) => [isFieldName(key) ? key : hide(key, known), walk(inner, key)]),
+    );
   };
   return walk(value, undefined) as T;
 }
+
+/** A secret's value may be an everyday word such as `name`, and hiding that key would break the structure around it. */
+const isFieldName = (key: string): boolean => /^[a-z]{1,12}(?:[A-Z][a-z]{1,12}){0,2}$/.test(key);
 
 const flagOf = (value: unknown): string | undefined =>
   typeof value === 'string' && /^--[\w-]+$/.test(value) ? value : undefined;
@@ -39,7 +44,7 @@ function indexOf(secrets: Iterable<string>): SecretIndex | undefined {
 /** All spans are found in the original text, so that hiding one secret cannot uncover a part of another. */
 function hide(text: string, known: SecretIndex | undefined): string {
   const spans = findSecrets(text)
-    .map(({ offset, length }): Span => [offset, offset + length])
+    .map(({ offset, length }): SecretSpan => [offset, offset + length])
     .concat(known ? findIndexed(text, known) : []);
   let result = '';
   let done = 0;

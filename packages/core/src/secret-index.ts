@@ -2,7 +2,7 @@ import { isOpaque, partsOf } from './secret-parts.ts';
 import { looksRandom } from './secret-values.ts';
 
 /** A start and an end in a text. */
-export type Span = readonly [number, number];
+export type SecretSpan = readonly [number, number];
 
 /** The given secrets, prepared for searching. */
 export interface SecretIndex {
@@ -76,7 +76,7 @@ function encoded(text: string): string[] {
 }
 
 /** Where a text shows a secret, or enough of one. The time is linear in the length of the text. */
-export function findIndexed(text: string, { exact, windows }: SecretIndex): Span[] {
+export function findIndexed(text: string, { exact, windows }: SecretIndex): SecretSpan[] {
   const spans = unfold(sharedRuns(fold(text), windows), text);
   for (const spelling of exact) {
     for (let at = text.indexOf(spelling); at >= 0; at = text.indexOf(spelling, at + spelling.length)) {
@@ -86,8 +86,8 @@ export function findIndexed(text: string, { exact, windows }: SecretIndex): Span
   return spans;
 }
 
-function sharedRuns(folded: string, windows: SecretIndex['windows']): Span[] {
-  const runs: Span[] = [];
+function sharedRuns(folded: string, windows: SecretIndex['windows']): SecretSpan[] {
+  const runs: SecretSpan[] = [];
   let [start, needed] = [0, Infinity];
   for (let at = 0; at + WINDOW <= folded.length + 1; at++) {
     const run = windows.get(folded.slice(at, at + WINDOW));
@@ -102,7 +102,7 @@ function sharedRuns(folded: string, windows: SecretIndex['windows']): Span[] {
 }
 
 /** Turns spans of the folded text into spans of the text. */
-function unfold(spans: readonly Span[], text: string): Span[] {
+function unfold(spans: readonly SecretSpan[], text: string): SecretSpan[] {
   if (spans.length === 0) return [];
   const offsets = new Uint32Array(text.length);
   let [count, at] = [0, 0];

@@ -13,7 +13,7 @@ export type { Context, ProgressEvent } from './context.ts';
 export { type Inspected, inspectEach, inspectTargets } from './inspect/inspect.ts';
 export { type Screening, screenFiles } from './inspect/screening.ts';
 export { pathWithin, realPath, writablePath } from './paths.ts';
-export { type Planned, planTargets } from './plan/plan.ts';
+export { type PlannedRun, planTargets } from './plan/plan.ts';
 export { configWord, secretsIn } from './resolve/direct-targets.ts';
 export { loadWithListings } from './resolve/listings.ts';
 export { loadTargets } from './resolve/load.ts';

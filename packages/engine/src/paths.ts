@@ -18,6 +18,8 @@ export function pathWithin(folder: string, file: string): string | undefined {
   return path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path.replaceAll(sep, '/');
 }
 
+export const isWithin = (folder: string, path: string): boolean => pathWithin(folder, path) !== undefined;
+
 export const pathsWithin = (folder: string, files: readonly string[]): string[] =>
   [...new Set(files.flatMap((file) => pathWithin(folder, file) || []))].sort();
 

@@ -133,7 +133,7 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
       gate({ cwd: withHook({ type: 'prompt', prompt: 'Done?' }) }),
     ]) {
       const { verdict, notChecked } = await other;
-      assert.deepEqual([verdict, notChecked.filter(({ code }) => code === 'hooks-not-run').length], ['pass', 1]);
+      assert.deepEqual([verdict, notChecked.filter(({ what }) => what === '1 hook').length], ['pass', 1]);
     }
   });
 
@@ -157,6 +157,32 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
     assert.deepEqual(await unscanned(), ['pass', 'dist']);
     writeFiles(join(cwd, 'commands'), { '.gitignore': '*\n', 'go.md': 'Go.' });
     assert.deepEqual(await unscanned(), ['incomplete', 'commands/.gitignore', 'commands/go.md', 'dist']);
+  });
+
+  test("a secret whose value is an everyday word leaves the report's structure alone", async () => {
+    const env = { ...process.env, A: 'name', B: 'description', C: 'channels' };
+    const report = await gate({
+      cwd: folder(serverFiles()),
+      command: ['node', 'server.mjs'],
+      env,
+      serverEnv: ['A', 'B', 'C'],
+    });
+    assert.deepEqual([report.verdict, report.targets[0].servers[0].tools[0].name], ['pass', 'echo']);
+  });
+
+  test('an object where npm wants text is no crash', async () => {
+    const odd = { toString: 1 };
+    const cwd = npmServer({ manifest: { name: odd, version: odd, workspaces: ['x'], packageManager: odd } });
+    assert.equal((await gate({ cwd })).verdict, 'fail');
+  });
+
+  test("a plugin's server that lies in a bundle is not passed unseen", async () => {
+    for (const mcpServers of ['./a.mcpb', 'https://demo.invalid/a.mcpb']) {
+      const report = await gate({
+        cwd: folder({ '.claude-plugin/plugin.json': { name: 'demo', mcpServers }, 'a.mcpb': '' }),
+      });
+      assert.deepEqual([report.verdict, codesOf(report)], ['incomplete', ['server-not-started']]);
+    }
   });
 
   test('values arrive as typed, whatever they look like', async () => {

@@ -8,7 +8,9 @@ const NOT_READY: Readonly<Record<string, string>> = {
   incomplete: 'the gate was incomplete',
 };
 
-type Targets = Pick<Report, 'targets'>;
+type Targets = Pick<Report, 'targets' | 'notChecked'>;
+
+const hasUnrunHooks = ({ notChecked }: Targets): boolean => notChecked.some(({ code }) => code === 'hooks-not-run');
 
 const serversOf = ({ targets }: Targets): ServerReport[] => targets.flatMap((target) => target.servers);
 
@@ -51,6 +53,7 @@ export function checkSandbox(report: Targets): Check {
           : 'no sandbox';
     return failed('sandbox', 'no-sandbox', `did not run in a verified sandbox: ${listed(unconfined, why)}`);
   }
+  if (hasUnrunHooks(report)) return failed('sandbox', 'no-sandbox', 'did not run in a verified sandbox: its hooks');
   if (servers.length === 0) return passed('sandbox', 'the target has no server, so nothing ran');
   const backends = new Set(servers.map((server) => server.sandbox?.backend));
   return passed(
@@ -68,6 +71,7 @@ export function checkProbed(report: Targets): Check {
       'not-run',
       `not run and probed: ${listed(unprobed, ({ outcome }) => outcome.replace('-', ' '))}`,
     );
+  if (hasUnrunHooks(report)) return failed('runtime', 'not-run', 'not run: its hooks');
   const count = countServers(report);
   return passed(
     'runtime',

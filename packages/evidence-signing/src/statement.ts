@@ -36,6 +36,8 @@ export interface FilesArtifact extends Content {
   readonly packages?: readonly PackedPackage[];
   /** Files that the gate itself wrote inside the folder. The digests leave them out. */
   readonly excluded?: readonly string[];
+  /** The names of what the folder's own ignore files hid when it was signed. Absent in evidence of plugproof 0.1. */
+  readonly hidden?: readonly string[];
   readonly git?: GitFacts;
 }
 

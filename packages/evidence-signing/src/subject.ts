@@ -13,7 +13,12 @@ export interface Candidate {
   /** What would be packed from a folder inside it, less `excluded`. Undefined when there is no package there. */
   packed?(pack: Pick<PackedPackage, 'dir' | 'format'>, excluded: readonly string[]): Promise<Content | undefined>;
   /** What a folder holds on disk that `content` leaves out, and the files among those that a host would load. */
-  readonly ignored?: { readonly paths: readonly string[]; readonly loadedByHosts: readonly string[] };
+  readonly ignored?: {
+    readonly paths: readonly string[];
+    readonly loadedByHosts: readonly string[];
+    /** Those of `paths` that must have been there at signing. */
+    readonly hidden?: readonly string[];
+  };
 }
 
 export const contentOf = (snapshot: Snapshot): Content => ({
@@ -46,13 +51,19 @@ export async function checkSubject(
   );
 }
 
-/** A digest says nothing of ignored files, so each is named, and one that a host would load fails the check. */
+/** A digest says nothing of ignored files, so each is named, and one that a host would load, or that is new, fails the check. */
 function checkIgnored(artifact: Artifact, { name, ignored }: Candidate, same: string): Check {
   const written = artifact.kind === 'folder' ? (artifact.excluded ?? []) : [];
   const unsigned = (paths: readonly string[] = []) => paths.filter((path) => !written.includes(path));
   const [paths, loaded] = [unsigned(ignored?.paths), unsigned(ignored?.loadedByHosts)];
   if (loaded.length > 0) {
     const reason = `an ignore rule hides files that a host would load, and they were not signed: ${some(loaded)}`;
+    return failed('subject', 'other-subject', `${name} is not the target that was tested: ${reason}`);
+  }
+  const known = artifact.kind === 'folder' ? artifact.hidden : undefined;
+  const added = known ? unsigned(ignored?.hidden).filter((path) => !known.includes(path)) : [];
+  if (added.length > 0) {
+    const reason = `an ignore file hides what was added after signing: ${some(added)}`;
     return failed('subject', 'other-subject', `${name} is not the target that was tested: ${reason}`);
   }
   const check = passed('subject', `${name} ${same}`);

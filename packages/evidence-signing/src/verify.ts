@@ -60,7 +60,10 @@ export function checkTogether(
 ): Check[] {
   const { allowPartial = false, requireSandbox, requireRuntime = false, maxAgeMs, now = new Date() } = required;
   const predicates = statements.map(upgraded);
-  const all = { targets: predicates.flatMap(({ report }) => report.targets) };
+  const all = {
+    targets: predicates.flatMap(({ report }) => report.targets),
+    notChecked: predicates.flatMap(({ report }) => report.notChecked),
+  };
   const checks = checkCoverage(predicates, allowPartial);
   if (requireSandbox) checks.push(checkSandbox(all));
   if (requireRuntime !== false)

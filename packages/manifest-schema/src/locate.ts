@@ -1,5 +1,5 @@
 import { fromPointer, type Location, type Place, type Snapshot } from '@plugproof/core';
-import { jsonSpans, lastAtOrBefore, type Span, type SpanFinder, tomlSpans } from './spans.ts';
+import { type DocumentSpan, jsonSpans, lastAtOrBefore, type SpanFinder, tomlSpans } from './spans.ts';
 import { textOf } from './text-file.ts';
 
 type Hide = (line: string) => string | undefined;
@@ -42,14 +42,14 @@ class TextIndex {
     for (const end = /\r\n?|\n/g; end.test(text); ) this.lineStarts.push(end.lastIndex);
   }
 
-  spanOf({ file, offset, length = 1, line, pointer = '', key = false }: Place): Span | undefined {
+  spanOf({ file, offset, length = 1, line, pointer = '', key = false }: Place): DocumentSpan | undefined {
     if (offset !== undefined) return { offset: Math.min(offset, this.text.length), length };
     if (line !== undefined) return this.lineSpan(line - 1);
     this.findSpan ??= (file.endsWith('.toml') ? tomlSpans : jsonSpans)(this.text);
     return this.findSpan(fromPointer(pointer), key);
   }
 
-  position(span: Span, hide: Hide): Omit<Location, 'file'> {
+  position(span: DocumentSpan, hide: Hide): Omit<Location, 'file'> {
     const line = lastAtOrBefore(this.lineStarts, span.offset);
     const whole = this.lineText(line);
     const column = span.offset - (this.lineStarts[line] ?? 0) + 1;
@@ -66,7 +66,7 @@ class TextIndex {
     };
   }
 
-  private lineSpan(line: number): Span | undefined {
+  private lineSpan(line: number): DocumentSpan | undefined {
     const start = this.lineStarts[line];
     if (start === undefined) return undefined;
     const whole = this.lineText(line);

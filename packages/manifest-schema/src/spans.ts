@@ -1,12 +1,12 @@
 import { type Node, parseTree } from 'jsonc-parser';
 
-export interface Span {
+export interface DocumentSpan {
   readonly offset: number;
   readonly length: number;
 }
 
 /** Where the value at a path is written, or with `key` its name. A path to nothing gives its nearest parent. */
-export type SpanFinder = (path: readonly string[], key: boolean) => Span | undefined;
+export type SpanFinder = (path: readonly string[], key: boolean) => DocumentSpan | undefined;
 
 export function jsonSpans(text: string): SpanFinder {
   const root = treeOf(text);
@@ -53,7 +53,7 @@ export function tomlSpans(text: string): SpanFinder {
     known.push(index + written.length - name.length - (bare ? 0 : 1));
   }
   return (path) => {
-    let span: Span | undefined;
+    let span: DocumentSpan | undefined;
     for (const segment of path.filter((part) => !/^\d+$/.test(part))) {
       const all = offsets.get(segment) ?? [];
       const offset = all[lastAtOrBefore(all, span?.offset ?? -1) + 1];

@@ -10,7 +10,7 @@ export interface Permit {
   readonly workload: Workload;
 }
 
-export interface Refusal {
+export interface RefusedWorkload {
   readonly workload: Workload;
   readonly refusal: string;
 }
@@ -64,7 +64,7 @@ export function admitWorkloads(
   plan: WorkloadPlan,
   approval: Approval,
   inUse: (workload: Workload) => boolean = always,
-): { readonly record: PlanRecord; readonly permits: readonly (Permit | Refusal)[] } {
+): { readonly record: PlanRecord; readonly permits: readonly (Permit | RefusedWorkload)[] } {
   const { record, refusalOf } = decideAdmission(plan.digest, plan.workloads.filter(inUse), approval);
   const permits = plan.workloads.map((workload) => {
     const refusal = refusalOf(workload);

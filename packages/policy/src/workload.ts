@@ -17,7 +17,7 @@ export type Install =
   | { readonly kind: 'unsupported'; readonly reason: string };
 
 /** What is executed. A launcher such as `npx` is not: its package is installed beforehand, and its bin is started. */
-export interface CommandLine {
+export interface WorkloadCommand {
   /** A program, or a bin of the last install. With no `bin`, it is the one that the launcher would choose. */
   readonly program: { readonly word: Word } | { readonly bin?: string };
   readonly args: readonly Word[];
@@ -32,7 +32,7 @@ interface Runnable {
   /** The first is what `<package>` stands for. A remote server has none. */
   readonly installs: readonly Install[];
   /** Absent for a remote server. */
-  readonly command?: CommandLine;
+  readonly command?: WorkloadCommand;
 }
 
 /** A workload before policy has decided on it. Each grant still says who asked for it. */

@@ -1,6 +1,6 @@
 import { digestOf, LIMITS, NO_AUDIT, nestsDeeper, reasonOf, type Tool, valueAt } from '@plugproof/core';
 import { isFatal, type Obstacle } from './catalog.ts';
-import { type Answer, answerOf, errorAnswer } from './result.ts';
+import { answerOf, errorAnswer, type ToolAnswer } from './result.ts';
 import type { RunnerOptions, ToolClient } from './types.ts';
 
 export interface Call {
@@ -12,7 +12,11 @@ export interface Call {
 }
 
 /** Sends a call and logs it. Only one that got no answer is sent again, once, and only if that can do no harm. */
-export async function send(call: Call, hide: <T>(value: T) => T, options: RunnerOptions): Promise<Answer | Obstacle> {
+export async function send(
+  call: Call,
+  hide: <T>(value: T) => T,
+  options: RunnerOptions,
+): Promise<ToolAnswer | Obstacle> {
   const { step, server, tool, args } = call;
   const attempts = tool.annotations?.idempotentHint === true || tool.annotations?.readOnlyHint === true ? 2 : 1;
   for (let attempt = 1; ; attempt++) {
@@ -34,7 +38,7 @@ export async function send(call: Call, hide: <T>(value: T) => T, options: Runner
   }
 }
 
-async function sendOnce({ client, tool, args }: Call): Promise<Answer | Obstacle> {
+async function sendOnce({ client, tool, args }: Call): Promise<ToolAnswer | Obstacle> {
   try {
     const raw = await client.callTool(tool.name, args);
     if (!nestsDeeper(raw, LIMITS.nesting)) return answerOf(raw);

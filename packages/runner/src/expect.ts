@@ -1,6 +1,6 @@
 import { digestOf, type Expectation, reasonOf, truncate } from '@plugproof/core';
 import { asText } from './references.ts';
-import { type Answer, valueIn } from './result.ts';
+import { type ToolAnswer, valueIn } from './result.ts';
 import { regExpOf, schemaProblem, withinTimeLimit } from './schema.ts';
 import type { Expect, Step } from './types.ts';
 
@@ -9,7 +9,7 @@ type Judgement = readonly [kind: Expectation['kind'], wanted: string, problem: s
 const expectsOf = (step: Step): Expect[] => [step.expect ?? []].flat();
 export const expectsError = (step: Step): boolean => expectsOf(step).some((expect) => expect.error);
 
-export function judge(step: Step, answer: Answer, hide: <T>(value: T) => T): Expectation[] {
+export function judge(step: Step, answer: ToolAnswer, hide: <T>(value: T) => T): Expectation[] {
   // Hidden before it is cut, so that no part of a secret is left behind.
   const quote = (value: unknown) => truncate(JSON.stringify(hide(value)) ?? 'nothing', 200);
   const judgements: Judgement[] =
@@ -29,7 +29,7 @@ export function judge(step: Step, answer: Answer, hide: <T>(value: T) => T): Exp
 
 type Quote = (value: unknown) => string;
 
-function* judgeError({ error }: Expect, answer: Answer, quote: Quote): Generator<Judgement> {
+function* judgeError({ error }: Expect, answer: ToolAnswer, quote: Quote): Generator<Judgement> {
   if (error === undefined) return;
   const part = typeof error === 'string' ? error : '';
   const met = answer.isError === Boolean(error) && answer.text.includes(part);
@@ -37,7 +37,7 @@ function* judgeError({ error }: Expect, answer: Answer, quote: Quote): Generator
   yield ['error', wanted, met ? undefined : `got the ${answer.isError ? 'error' : 'result'} ${quote(answer.text)}`];
 }
 
-function* judgeValue(expect: Expect, answer: Answer, quote: Quote): Generator<Judgement> {
+function* judgeValue(expect: Expect, answer: ToolAnswer, quote: Quote): Generator<Judgement> {
   const { pointer, text, pattern, schema, equals } = expect;
   const name = pointer || 'the result';
   const value = pointer ? valueIn(answer, pointer) : (answer.data ?? answer.text);

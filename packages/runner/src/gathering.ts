@@ -12,14 +12,14 @@ import { send } from './call.ts';
 import { Catalog, type Obstacle } from './catalog.ts';
 import { expectsError, judge } from './expect.ts';
 import { asText, referencesIn, substitute } from './references.ts';
-import { type Answer, valueIn } from './result.ts';
+import { type ToolAnswer, valueIn } from './result.ts';
 import { schemaProblem } from './schema.ts';
 import type { RunnerOptions, Servers, Step } from './types.ts';
 
 const CLAIM_LENGTH = 20_000;
 const REASON_LENGTH = 2000;
 
-type Outcome = ({ readonly claim: Claim; readonly answer: Answer } | { readonly gap: Gap }) & {
+type Outcome = ({ readonly claim: Claim; readonly answer: ToolAnswer } | { readonly gap: Gap }) & {
   readonly expectations?: readonly Expectation[];
 };
 

@@ -2,7 +2,7 @@ import { isObject, LIMITS, nestsDeeper, valueAt } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 
 /** A server's answer, not yet redacted. */
-export interface Answer {
+export interface ToolAnswer {
   readonly raw: unknown;
   /** Empty when the server said nothing. */
   readonly text: string;
@@ -11,7 +11,7 @@ export interface Answer {
   readonly isError: boolean;
 }
 
-export function answerOf(raw: unknown): Answer {
+export function answerOf(raw: unknown): ToolAnswer {
   const { content, structuredContent, isError } = isObject(raw) ? raw : ({} as Record<string, unknown>);
   const said = (Array.isArray(content) ? content : [])
     .map(textOf)
@@ -21,7 +21,7 @@ export function answerOf(raw: unknown): Answer {
   return { raw, text, data: structuredContent ?? jsonIn(said), isError: isError === true };
 }
 
-export const errorAnswer = (code: number, message: string): Answer => ({
+export const errorAnswer = (code: number, message: string): ToolAnswer => ({
   raw: { error: { code, message } },
   text: message,
   data: undefined,
@@ -29,7 +29,7 @@ export const errorAnswer = (code: number, message: string): Answer => ({
 });
 
 /** Looks in the structured content, then in the text as JSON, then in the result as it was sent. */
-export const valueIn = (answer: Answer, pointer: string): unknown =>
+export const valueIn = (answer: ToolAnswer, pointer: string): unknown =>
   [answer.data, jsonIn(answer.text), answer.raw]
     .map((root) => valueAt(root, pointer))
     .find((value) => value !== undefined);

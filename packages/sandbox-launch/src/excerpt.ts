@@ -3,7 +3,7 @@ import type { Outcome } from './types.ts';
 const KEPT = 32 * 1024;
 
 /** The two ends of a stream, in constant memory. */
-export class Excerpt {
+export class StreamExcerpt {
   bytes = 0;
   #head = Buffer.alloc(0);
   #tail = Buffer.alloc(0);

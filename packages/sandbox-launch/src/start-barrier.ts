@@ -1,7 +1,7 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { SandboxError } from './errors.ts';
-import { Excerpt } from './excerpt.ts';
+import { StreamExcerpt } from './excerpt.ts';
 import { quote, quoteAll } from './shell.ts';
 import type { Exit } from './types.ts';
 import { within } from './wait.ts';
@@ -55,7 +55,7 @@ export class StartBarrier {
   readonly stdout: Readable;
   readonly exited: Promise<Exit>;
   readonly stderrClosed: Promise<unknown>;
-  stderr = new Excerpt();
+  stderr = new StreamExcerpt();
   readonly #signal: AbortSignal | undefined;
 
   constructor(child: ChildProcess, signal: AbortSignal | undefined) {
@@ -100,7 +100,7 @@ export class StartBarrier {
   }
 
   open(start: StartCommand): void {
-    this.stderr = new Excerpt();
+    this.stderr = new StreamExcerpt();
     this.#send(startScript(start));
   }
 

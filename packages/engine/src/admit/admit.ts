@@ -3,7 +3,7 @@ import {
   admitWorkloads,
   awaitsDigest,
   type Permit,
-  type Refusal,
+  type RefusedWorkload,
   sealWorkload,
   type Workload,
   type WorkloadPlan,
@@ -17,7 +17,7 @@ export interface PlanAdmission {
   /** With its digests, if they were needed. */
   readonly plan: WorkloadPlan;
   readonly record: PlanRecord;
-  readonly permits: readonly (Permit | Refusal)[];
+  readonly permits: readonly (Permit | RefusedWorkload)[];
 }
 
 interface AdmitOptions {

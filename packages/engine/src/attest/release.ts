@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
-import { originOf } from '@plugproof/artifact/internal';
+import { leftOutPaths, originOf, selfHiddenPaths } from '@plugproof/artifact/internal';
 import type { Snapshot } from '@plugproof/core';
 import { type Artifact, contentOf, type FilesArtifact, type PackedPackage } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
@@ -68,6 +68,7 @@ async function inspectSource(
     const packed = shipped(await packedFiles(source, { dir, format }), dir);
     packs.push({ pack: { dir, format, ...contentOf(packed) }, files: packed });
   }
+  const hidden = selfHiddenPaths(source, leftOutPaths(source));
   const git = await gitFacts(source, signing, written, context);
-  return { source, artifact: { kind, name, ...contentOf(files), excluded, git }, files, packages: packs };
+  return { source, artifact: { kind, name, ...contentOf(files), excluded, hidden, git }, files, packages: packs };
 }

@@ -1,7 +1,14 @@
 import { resolve } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
-import { hiddenHostFiles, isLoadedByHosts, leftOutPaths } from '@plugproof/artifact/internal';
+import {
+  hiddenHostFiles,
+  isLoadedByHosts,
+  leftOutPaths,
+  parseTarget,
+  selfHiddenPaths,
+} from '@plugproof/artifact/internal';
 import { decodeText, LIMITS, PlugproofError, readBounded } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 import {
   type Candidate,
   type Check,
@@ -74,7 +81,8 @@ async function checkEvidence(evidence: readonly string[], options: ChecksOptions
   const verifier = verifierOf(readKey(resolve(context.cwd, key), key), key);
   const files = evidence.map((name): EvidenceFile => {
     const path = resolve(context.cwd, name);
-    return { name, path, bundle: jsonOrNothing(decodeText(readBounded(path, LIMITS.reportBytes, name), name).text) };
+    const { text } = decodeText(readBounded(path, LIMITS.reportBytes, name), name);
+    return { name, path, bundle: attempt((): unknown => JSON.parse(text)) };
   });
   const opened: (Source | string)[] = [];
   try {
@@ -123,10 +131,13 @@ function candidateWithout(source: Source, evidence: readonly EvidenceFile[]): Ca
   const loadedByHosts = paths.flatMap((path) => hiddenHostFiles(source, path));
   // A bundle may hold unsigned keys, so one that lies where a host looks, as hooks/hooks.json does, is an added file.
   const unsigned = inside.filter((path) => !isLoadedByHosts(path));
-  return { ...candidateOf(source, unsigned), ignored: { paths, loadedByHosts } };
+  return {
+    ...candidateOf(source, unsigned),
+    ignored: { paths, loadedByHosts, hidden: selfHiddenPaths(source, paths) },
+  };
 }
 
-const isUrl = (target: string): boolean => /^https?:\/\//i.test(target) && URL.canParse(target);
+const isUrl = (target: string): boolean => parseTarget(target).kind === 'url' && URL.canParse(target);
 
 function milliseconds(duration: string): number {
   const [, count, unit = ''] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(duration) ?? [];
@@ -134,12 +145,4 @@ function milliseconds(duration: string): number {
   if (!seconds)
     throw new PlugproofError('usage', `--max-age needs a number and s, m, h, d or w, such as 30d, not "${duration}"`);
   return Number(count) * seconds * 1000;
-}
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,7 +3,7 @@ import { type BinLaunch, PLACES, type StdioLaunch } from '@plugproof/core';
 import { type PackageLauncher, readLauncher, spell, usage, type Word } from '@plugproof/core/internal';
 import type { Format } from '@plugproof/manifest-schema';
 import { installsDependencies, runsFromCopy } from '@plugproof/manifest-schema/internal';
-import type { CommandLine, Install, WorkloadRequest } from '@plugproof/policy/internal';
+import type { Install, WorkloadCommand, WorkloadRequest } from '@plugproof/policy/internal';
 import { realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Planning } from '../workloads/kind.ts';
@@ -112,6 +112,6 @@ function viaLauncher(
   const install: Install = own
     ? { kind: 'package', ecosystem: ecosystem.id, target: own.path }
     : { kind: 'registry', ecosystem: ecosystem.id, specs };
-  const command: CommandLine = { program: { bin: starts.bin }, args: launcherWords(starts.args, args), cwd };
+  const command: WorkloadCommand = { program: { bin: starts.bin }, args: launcherWords(starts.args, args), cwd };
   return { installs: [install], mounts: [`${first} (a clean install)`], command };
 }

@@ -4,13 +4,11 @@ import { basename, delimiter, dirname, isAbsolute, join, parse, relative, resolv
 import { findWorkspace, mountsInPlace, projectWithin } from '@plugproof/artifact/internal';
 import type { Variable } from '@plugproof/core';
 import { spell } from '@plugproof/core/internal';
-import type { CommandLine, Install } from '@plugproof/policy/internal';
-import { pathWithin, realPath } from '../paths.ts';
+import type { Install, WorkloadCommand } from '@plugproof/policy/internal';
+import { isWithin, realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import { fillWord, variableResolver } from '../run/words.ts';
 import type { Planning } from '../workloads/kind.ts';
-
-const isWithin = (folder: string, path: string): boolean => pathWithin(folder, path) !== undefined;
 
 /** A path as the user would name it from the working folder. */
 export function shownPath(path: string, { context }: Planning): string {
@@ -56,7 +54,7 @@ const INSIDE = resolve('/\0');
 
 /** The sandbox itself shows the program that a command names, with what that needs to run. */
 export function programOutside(
-  command: CommandLine | undefined,
+  command: WorkloadCommand | undefined,
   installs: readonly Install[],
   { variables }: { readonly variables: readonly Variable[] },
   { launch, context }: Planning,

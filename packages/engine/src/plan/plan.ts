@@ -6,7 +6,7 @@ import type { LaunchSettings } from '../settings.ts';
 import { WORKLOAD_KINDS } from '../workloads/index.ts';
 import type { Planning } from '../workloads/kind.ts';
 
-export interface Planned {
+export interface PlannedRun {
   readonly plan: WorkloadPlan;
   /** The outcomes of what no plan can hold, such as a server that is not built. */
   readonly skipped: readonly WorkloadOutcome[];
@@ -18,7 +18,7 @@ export function planTargets(
   launch: LaunchSettings,
   context: Context,
   scenario?: Planning['scenario'],
-): Planned {
+): PlannedRun {
   const planning = { launch, context, scenario, targets: inspected.map(({ found }) => found) };
   const found = inspected.flatMap((each) => WORKLOAD_KINDS.flatMap((kind) => kind.request(each, planning)));
   const sandbox = { ...launch.sandbox, limits: { ...DEFAULT_LIMITS, ...launch.sandbox.limits } };

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { LIMITS, readBounded } from '@plugproof/core';
+import { attempt } from '@plugproof/core/internal';
 import { parseDocument, userPath } from '@plugproof/manifest-schema';
 import { HOST_LIST, type Installs } from '@plugproof/manifest-schema/internal';
 import semver from 'semver';
@@ -56,11 +57,3 @@ function foldersIn(folder: string): string[] {
 }
 
 const statsOf = (path: string) => attempt(() => statSync(path));
-
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}

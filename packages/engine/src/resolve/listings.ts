@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Context } from '../context.ts';
+import { isWithin } from '../paths.ts';
 import { type LoadedTargets, loadTargets } from './load.ts';
 
 /** The files in a folder above a package that may state the package's version. */
@@ -30,6 +31,3 @@ export async function loadWithListings(folder: string, context: Context): Promis
   await loaded.close();
   return open(folder);
 }
-
-const isWithin = (outer: string, inner: string): boolean =>
-  !/^\.\.(?:[/\\]|$)/.test(relative(outer, inner)) && !isAbsolute(relative(outer, inner));

@@ -1,4 +1,4 @@
-import { mapStrings, reasonOf, redact, type SandboxRecord, type Tool } from '@plugproof/core';
+import { mapStrings, reasonOf, redactDeep, type SandboxRecord, type Tool } from '@plugproof/core';
 import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
 import type { Permit, Workload } from '@plugproof/policy/internal';
 import { describeLaunch } from '@plugproof/rules/internal';
@@ -84,7 +84,10 @@ export class Processes {
 
   /** A copy without this machine's folders, and without secrets. */
   forReport<T>(value: T): T {
-    return mapStrings(value, (text) => redact(this.stripLocalPaths(text), this.#context.secrets));
+    return redactDeep(
+      mapStrings(value, (text) => this.stripLocalPaths(text)),
+      this.#context.secrets,
+    );
   }
 
   async #launch(inbound: boolean): Promise<Sandboxed> {

@@ -1,5 +1,5 @@
 import { mapBounded, PlugproofError, redact } from '@plugproof/core';
-import type { Permit, Refusal, Workload, WorkloadOutcome } from '@plugproof/policy/internal';
+import type { Permit, RefusedWorkload, Workload, WorkloadOutcome } from '@plugproof/policy/internal';
 import type { Inspected } from '../inspect/inspect.ts';
 import { WORKLOAD_KINDS } from '../workloads/index.ts';
 import type { Attempt, WorkloadKind } from '../workloads/kind.ts';
@@ -15,7 +15,7 @@ export interface WorkloadRun {
 
 /** Installs and drives every workload that has a permit, a few at a time. */
 export function runWorkloads(
-  permits: readonly (Permit | Refusal)[],
+  permits: readonly (Permit | RefusedWorkload)[],
   targets: readonly Inspected[],
   context: RunContext,
 ): Promise<WorkloadRun[]> {
@@ -41,7 +41,7 @@ export const judgeRuns = (
   );
 
 async function attemptRun(
-  permit: Permit | Refusal,
+  permit: Permit | RefusedWorkload,
   inspected: Inspected,
   context: RunContext,
 ): Promise<Attempt<unknown>> {

@@ -13,7 +13,7 @@ export type Block =
   /** Closed at first, where the format can do that. */
   | { readonly kind: 'fold'; readonly title: string; readonly blocks: readonly Block[] };
 
-export interface Document {
+export interface ReportDocument {
   readonly title: string;
   readonly blocks: readonly Block[];
 }

@@ -3,11 +3,11 @@ import { findingGroups, fixOf, isChangeNote, placeOf, quotedLines } from '../sum
 import { reportTitle } from '../summary/target.ts';
 import { phrase, SEVERITY_TONES } from '../summary/tone.ts';
 import { closingRows, sandboxWarnings, verdictSummary } from '../summary/verdict.ts';
-import type { Block, Document } from './model.ts';
+import type { Block, ReportDocument } from './model.ts';
 import { targetBlocks } from './targets.ts';
 
 /** The verdict and its limits come first, so a document that has to be cut short loses only detail. */
-export function reportDocument(report: Report, verbose: boolean): Document {
+export function reportDocument(report: Report, verbose: boolean): ReportDocument {
   const title = reportTitle(report);
   const groups = findingGroups(report.findings.filter((finding) => verbose || !isChangeNote(finding)));
   const notes = groups.filter(([{ severity }]) => severity === 'note');

@@ -2,7 +2,7 @@ import { areaOf, type Finding, type Report, SEVERITIES, type WaivedFinding } fro
 import { excerptOf, findingGroups, fixOf, placeOf } from '../summary/finding.ts';
 import { SEVERITY_TONES } from '../summary/tone.ts';
 import { unique } from '../summary/words.ts';
-import { type Content, fold, html, prose } from './markup.ts';
+import { fold, type HtmlContent, html, prose } from './markup.ts';
 
 /** Without it the filters stay hidden and every finding shows. */
 export const FILTER_SCRIPT = `
@@ -27,7 +27,7 @@ apply();
 
 const levelOf = (finding: Finding): string => ('waiver' in finding ? 'waived' : finding.severity);
 
-export function findingsSection(report: Report): Content {
+export function findingsSection(report: Report): HtmlContent {
   const all = [...findingGroups(report.findings).flat(), ...report.waived];
   if (all.length === 0) return false;
   const levels = [...SEVERITIES, 'waived'].map((level) => {
@@ -50,7 +50,7 @@ export function findingsSection(report: Report): Content {
   </section>`;
 }
 
-function article(finding: Finding | WaivedFinding, report: Report): Content {
+function article(finding: Finding | WaivedFinding, report: Report): HtmlContent {
   const { rule, severity, message, detail, line } = finding;
   const waiver = 'waiver' in finding ? finding.waiver : undefined;
   const excerpt = excerptOf(finding, 200);

@@ -1,11 +1,11 @@
 import { sha256, type Verdict } from '@plugproof/core';
 import { VERDICT_TONES } from '../summary/tone.ts';
-import { type Content, Html, html } from './markup.ts';
+import { Html, type HtmlContent, html } from './markup.ts';
 import { STYLE } from './style.ts';
 
 interface Page {
   readonly title: string;
-  readonly body: Content;
+  readonly body: HtmlContent;
   /** Our own code, never anything from a report. */
   readonly script?: string;
 }

@@ -12,9 +12,9 @@ import {
 } from '../summary/server.ts';
 import type { Phrase } from '../summary/tone.ts';
 import { textOf, thousands } from '../summary/words.ts';
-import { aside, type Content, facts, fold, html, prose, status, table } from './markup.ts';
+import { aside, facts, fold, type HtmlContent, html, prose, status, table } from './markup.ts';
 
-export function serverPart(server: ServerReport, target: TargetReport): Content {
+export function serverPart(server: ServerReport, target: TargetReport): HtmlContent {
   const { prompts = [], resources = [], resourceTemplates = [], instructions } = server;
   const promptRows = prompts.map((item) => described(item.name, item.description));
   const resourceRows = [...resources, ...resourceTemplates].map((item) =>
@@ -35,13 +35,13 @@ export function serverPart(server: ServerReport, target: TargetReport): Content 
     ${fold(`Checks and calls: ${tally(checks)}`, table(['Check', 'Status', 'About'], checkRows))}`;
 }
 
-const description = (text: unknown): Content => html`<div class="prose">${prose(textOf(text).trim())}</div>`;
+const description = (text: unknown): HtmlContent => html`<div class="prose">${prose(textOf(text).trim())}</div>`;
 
-const described = (name: string, about: unknown): Content[] => [html`<code>${name}</code>`, description(about)];
+const described = (name: string, about: unknown): HtmlContent[] => [html`<code>${name}</code>`, description(about)];
 
-const tag = (hint?: Phrase): Content => hint && html`<span class="tag ${hint.tone}">${hint.text}</span>`;
+const tag = (hint?: Phrase): HtmlContent => hint && html`<span class="tag ${hint.tone}">${hint.text}</span>`;
 
-function toolTable(server: ServerReport): Content {
+function toolTable(server: ServerReport): HtmlContent {
   const tools = byCost(server);
   const heaviest = tools[0]?.tokens || 1;
   const rows = tools.map((tool) => [

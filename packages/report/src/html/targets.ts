@@ -13,13 +13,13 @@ import {
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, joined } from '../summary/words.ts';
-import { aside, type Content, facts, html, prose, status, table } from './markup.ts';
+import { aside, facts, type HtmlContent, html, prose, status, table } from './markup.ts';
 import { serverPart } from './server.ts';
 
 const verdictOf = ({ verdict }: TargetReport) => status(phrase(verdict, VERDICT_TONES[verdict]));
 
 /** Targets by hosts, those that need attention first. */
-export function matrixSection({ targets }: Report): Content {
+export function matrixSection({ targets }: Report): HtmlContent {
   if (targets.length < 2) return false;
   const hosts = HOST_IDS.filter((id) => targets.some((target) => target.compatibility.some(({ host }) => host === id)));
   const rank = (target: TargetReport) => (target.verdict !== 'pass' ? 0 : targetProblems(target) ? 1 : 2);
@@ -39,7 +39,7 @@ export function matrixSection({ targets }: Report): Content {
     <div class="${rows.length > 12 && 'tall'}">${table(['Target', 'Verdict', ...hosts.map(hostName)], rows, 'matrix')}</div></section>`;
 }
 
-export function targetSection(target: TargetReport, index: number, targets: readonly TargetReport[]): Content {
+export function targetSection(target: TargetReport, index: number, targets: readonly TargetReport[]): HtmlContent {
   const heading = html`<h2>${targetTitle(target)} <small class="muted">${targetOrigin(target)}</small></h2>`;
   const areas = shownAreas(target).map(
     (area) => html`<li><div class="name">${area.area} ${status(areaPhrase(area))}</div></li>`,
@@ -58,7 +58,7 @@ export function targetSection(target: TargetReport, index: number, targets: read
   return html`<section><details class="target"><summary>${heading} <small>${verdictOf(target)}</small></summary>${body}</details></section>\n`;
 }
 
-function changesPart({ changes, servers }: TargetReport): Content {
+function changesPart({ changes, servers }: TargetReport): HtmlContent {
   if (!changes) return false;
   const groups = changeGroups(changes).map((group) => {
     const items = group.items.map((change) => {

@@ -1,11 +1,11 @@
 import { printable, truncate } from '@plugproof/core';
 import { PDFDocument, StandardFonts } from 'pdf-lib';
-import type { Document } from '../document/model.ts';
+import type { ReportDocument } from '../document/model.ts';
 import { draw } from './blocks.ts';
 import { color, INKS, PAGE, Sheet } from './sheet.ts';
 
 /** A4 pages. They hold no date, so the same document gives the same bytes. */
-export async function renderPdf({ title, blocks }: Document): Promise<Uint8Array> {
+export async function renderPdf({ title, blocks }: ReportDocument): Promise<Uint8Array> {
   const pdf = await PDFDocument.create({ updateMetadata: false });
   pdf.setTitle(printable(title));
   pdf.setProducer('plugproof');

@@ -1,4 +1,4 @@
-import type { Block, Document } from '../document/model.ts';
+import type { Block, ReportDocument } from '../document/model.ts';
 import type { Tone } from '../summary/tone.ts';
 import { linesOf, type RunWords, type StepWords } from './words.ts';
 
@@ -15,7 +15,7 @@ const step = ({ id, lead, text, expectations }: StepWords, mark = ''): Block[] =
 ];
 
 /** A run for print, where sources are numbered and nothing links to them. */
-export function runDocument(run: RunWords): Document {
+export function runDocument(run: RunWords): ReportDocument {
   const { title, verdict, narrative } = run;
   const told = narrative ? [muted(narrative.label), ...narrative.paragraphs.map((text) => say(text))] : [];
   const results = run.results.flatMap((result, index) => step(result, `: [${index + 1}]`));

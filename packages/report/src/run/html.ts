@@ -1,13 +1,13 @@
-import { type Content, html, prose, status } from '../html/markup.ts';
+import { type HtmlContent, html, prose, status } from '../html/markup.ts';
 import { hero, page } from '../html/page.ts';
 import type { RunWords, StepWords } from './words.ts';
 
-const section = (name: string, parts: readonly Content[]) =>
+const section = (name: string, parts: readonly HtmlContent[]) =>
   parts.length > 0 && html`<section><h2>${name}</h2>${parts}</section>\n`;
 
 const muted = (text: string) => html`<p class="muted">${text}</p>`;
 
-const step = ({ id, lead, text, expectations }: StepWords, mark?: Content) =>
+const step = ({ id, lead, text, expectations }: StepWords, mark?: HtmlContent) =>
   html`<h3 id="step-${id}">${id}</h3><p>${lead}${mark}</p><pre>${prose(text)}</pre>
     ${expectations.map((line) => html`<div>${status(line)}</div>`)}\n`;
 

@@ -2,10 +2,10 @@ import type { Finding, Report } from '@plugproof/core';
 import { blocks, cells, excerptOf, findingGroups, fixOf, isChangeNote, placeOf } from '../summary/finding.ts';
 import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
 import { joined, someOf } from '../summary/words.ts';
-import type { Terminal } from './terminal.ts';
+import type { TextLayout } from './terminal.ts';
 
 /** A paragraph for each rule: its first finding in full, and the repeats a line each. */
-export function findingParagraphs(report: Report, out: Terminal): string[][] {
+export function findingParagraphs(report: Report, out: TextLayout): string[][] {
   const shown = report.findings.filter((finding) => out.verbose || finding.severity !== 'note');
   return findingGroups(shown).flatMap(([first, ...rest]) => {
     if (out.verbose) return [first, ...rest].map((finding) => whole(finding, report, out));
@@ -19,7 +19,7 @@ export function findingParagraphs(report: Report, out: Terminal): string[][] {
   });
 }
 
-function whole(finding: Finding, report: Report, out: Terminal): string[] {
+function whole(finding: Finding, report: Report, out: TextLayout): string[] {
   const { severity, rule, message } = finding;
   const place = placeOf(finding, report);
   const fix = fixOf(finding, report);
@@ -34,7 +34,7 @@ function whole(finding: Finding, report: Report, out: Terminal): string[] {
   ];
 }
 
-function sourceLines(finding: Finding, out: Terminal): string[] {
+function sourceLines(finding: Finding, out: TextLayout): string[] {
   const number = String(finding.line ?? '');
   const excerpt = excerptOf(finding, out.columns - number.length - 5);
   if (!excerpt) return [];
@@ -44,7 +44,7 @@ function sourceLines(finding: Finding, out: Terminal): string[] {
   return [gutter(number) + out.paint(before + marked + after), ...(marked ? [gutter('') + marker] : [])];
 }
 
-function repeatLines(first: Finding, repeats: readonly Finding[], report: Report, out: Terminal): string[] {
+function repeatLines(first: Finding, repeats: readonly Finding[], report: Report, out: TextLayout): string[] {
   const most = blocks(first, report) ? 50 : 3;
   const listed = repeats.length > most + 1 ? repeats.slice(0, most) : repeats;
   const oneServer = repeats.every(({ server }) => server === first.server);

@@ -23,10 +23,10 @@ import {
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { someOf, unique } from '../summary/words.ts';
-import type { Terminal } from './terminal.ts';
+import type { TextLayout } from './terminal.ts';
 
 /** Paragraphs: a section for each of a few targets, or a line each for many, with the clean ones counted. */
-export function targetParagraphs({ targets, command }: Report, out: Terminal): string[][] {
+export function targetParagraphs({ targets, command }: Report, out: TextLayout): string[][] {
   const sectionOf = command === 'diff' && !out.verbose ? comparison : section;
   const many = targets.length > FEW_TARGETS && !out.verbose;
   const brief = many ? targets.filter((target) => !hasStory(target)) : [];
@@ -34,12 +34,12 @@ export function targetParagraphs({ targets, command }: Report, out: Terminal): s
   return [...whole.flatMap((target) => sectionOf(target, out)), overview(brief, out)];
 }
 
-function heading(target: TargetReport, out: Terminal): string {
+function heading(target: TargetReport, out: TextLayout): string {
   return `${out.paint(targetTitle(target), 'bold')}  ${out.paint(targetOrigin(target), 'muted')}`.trimEnd();
 }
 
 /** A diff is about the changes. A server appears only to say why it could not be compared. */
-function comparison(target: TargetReport, out: Terminal): string[][] {
+function comparison(target: TargetReport, out: TextLayout): string[][] {
   const failed = target.servers.filter((server) => server.outcome === 'failed');
   return [
     [heading(target, out), ...changeLines(target, out)],
@@ -47,7 +47,7 @@ function comparison(target: TargetReport, out: Terminal): string[][] {
   ];
 }
 
-function section(target: TargetReport, out: Terminal): string[][] {
+function section(target: TargetReport, out: TextLayout): string[][] {
   // Why these were not started is under "Not checked".
   const idle = target.servers.filter((server) => server.outcome === 'not-started' && !server.refused && !out.verbose);
   const names = someOf(unique(idle.map((server) => server.name)), 6);
@@ -64,7 +64,7 @@ function section(target: TargetReport, out: Terminal): string[][] {
   ];
 }
 
-function areaTable(target: TargetReport, out: Terminal): string[] {
+function areaTable(target: TargetReport, out: TextLayout): string[] {
   const areas = shownAreas(target).map((area) => ({ name: area.area, ...areaPhrase(area) }));
   const across = Math.min(3, Math.max(1, Math.floor(out.columns / 32)));
   const lines: string[] = [];
@@ -78,7 +78,7 @@ function areaTable(target: TargetReport, out: Terminal): string[] {
   return lines;
 }
 
-function serverLines(server: ServerReport, target: TargetReport, out: Terminal): string[] {
+function serverLines(server: ServerReport, target: TargetReport, out: TextLayout): string[] {
   const title = `Server ${serverTitle(server, target.servers)}`;
   const { text, tone } = outcomePhrase(server);
   const rows = serverRows(server, out.verbose).map((row) => {
@@ -88,7 +88,7 @@ function serverLines(server: ServerReport, target: TargetReport, out: Terminal):
   return [...out.hang(`  ${out.paint(title, 'bold')}  `, title.length + 4, text, tone), ...out.rows(rows, 2)];
 }
 
-function changeLines({ changes, servers }: TargetReport, out: Terminal): string[] {
+function changeLines({ changes, servers }: TargetReport, out: TextLayout): string[] {
   if (!changes) return [];
   const { text, tone } = bumpPhrase(changes);
   return [
@@ -97,7 +97,7 @@ function changeLines({ changes, servers }: TargetReport, out: Terminal): string[
   ];
 }
 
-function overview(targets: readonly TargetReport[], out: Terminal): string[] {
+function overview(targets: readonly TargetReport[], out: TextLayout): string[] {
   const unclean = targets.filter((target) => !isClean(target));
   const failing = unclean.filter((target) => target.verdict !== 'pass');
   const warned = unclean.filter((target) => target.verdict === 'pass');

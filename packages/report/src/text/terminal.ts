@@ -6,7 +6,7 @@ import { type Row, type Tone, VERDICT_TONES } from '../summary/tone.ts';
 const CODES = { good: 32, warn: 33, bad: 31, muted: 2, plain: 0, bold: 1 } as const;
 const LABEL_WIDTH = 13;
 
-export interface Terminal {
+export interface TextLayout {
   readonly verbose: boolean;
   /** The columns that tables are laid out in. */
   readonly columns: number;
@@ -17,16 +17,16 @@ export interface Terminal {
   rows(rows: readonly Row[], indent: number): string[];
 }
 
-export function terminal({ color = false, width, verbose = false }: RenderOptions): Terminal {
-  const paint: Terminal['paint'] = (text, ...styles) => {
+export function terminal({ color = false, width, verbose = false }: RenderOptions): TextLayout {
+  const paint: TextLayout['paint'] = (text, ...styles) => {
     const codes = color && text ? styles.map((style) => CODES[style]).filter(Boolean) : [];
     return codes.length > 0 ? `\x1b[${codes.join(';')}m${printable(text)}\x1b[0m` : printable(text);
   };
-  const hang: Terminal['hang'] = (lead, indent, text, style = 'plain') =>
+  const hang: TextLayout['hang'] = (lead, indent, text, style = 'plain') =>
     wrap(printable(text), width ? Math.max(24, width - indent) : Infinity).map(
       (line, index) => (index === 0 ? lead : ' '.repeat(indent)) + paint(line, style),
     );
-  const rows: Terminal['rows'] = (list, indent) =>
+  const rows: TextLayout['rows'] = (list, indent) =>
     list.flatMap(({ label, lines }) =>
       lines.flatMap(({ text, tone }, index) => {
         const lead = ' '.repeat(indent) + (index === 0 ? label : '').padEnd(LABEL_WIDTH);
@@ -36,7 +36,7 @@ export function terminal({ color = false, width, verbose = false }: RenderOption
   return { verbose, columns: Math.max(40, Math.min(width || 100, 120)), paint, hang, rows };
 }
 
-export const verdictLine = (verdict: Verdict, summary: string, out: Terminal): string =>
+export const verdictLine = (verdict: Verdict, summary: string, out: TextLayout): string =>
   `${out.paint(verdict.toUpperCase(), VERDICT_TONES[verdict], 'bold')}  ${out.paint(summary)}`;
 
 export const joinParagraphs = (paragraphs: readonly (readonly string[])[]): string =>

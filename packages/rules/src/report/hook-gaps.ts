@@ -6,12 +6,13 @@ export function hookGaps({ hooks }: Target, required: boolean): NotChecked[] {
   if (hooks.length === 0) return [];
   // Two hosts that read one file see the same hook.
   const count = new Set(hooks.map(({ at }) => `${at.file}#${at.pointer}`)).size;
+  const hasCommand = hooks.some(({ type }) => type === 'command');
   return [
     {
-      code: 'hooks-not-run',
+      code: hasCommand ? 'hooks-not-run' : 'not-run',
       what: plural(count, 'hook'),
       reason: 'plugproof reads hooks, but cannot run them',
-      required: (required && hooks.some(({ type }) => type === 'command')) || undefined,
+      required: (required && hasCommand) || undefined,
     },
   ];
 }

@@ -5,7 +5,7 @@ import type { Request, RunnerOptions, Servers } from '../types.ts';
 import { Conversation } from './conversation.ts';
 import type { Model } from './model.ts';
 import { narrativeQuestion } from './narrative.ts';
-import { type Plan, planQuestion } from './plan.ts';
+import { type ModelPlan, planQuestion } from './plan.ts';
 
 export interface AskOptions extends RunnerOptions {
   readonly model: Model;
@@ -83,7 +83,7 @@ async function begin(goal: string, servers: Servers, options: AskOptions) {
       );
     throw refuse('no server lists a tool that is allowed', "name the tools with --call, or in a server's allowedTools");
   }
-  const reading = await conversation.ask<Plan>(planQuestion({ goal, tools }, gathering, false));
+  const reading = await conversation.ask<ModelPlan>(planQuestion({ goal, tools }, gathering, false));
   if ('problem' in reading) throw refuse(`the model gave no usable plan in 3 attempts: ${reading.problem}`);
   return { gathering, conversation, tools, plan: reading.value };
 }

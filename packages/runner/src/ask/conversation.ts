@@ -2,14 +2,14 @@ import { digestOf, type ModelUse, NO_AUDIT, reasonOf } from '@plugproof/core';
 import type { RunnerOptions } from '../types.ts';
 import type { Message, Model } from './model.ts';
 
-export type Reading<T> = { readonly value: T } | { readonly problem: string };
+export type ModelReply<T> = { readonly value: T } | { readonly problem: string };
 
-export interface Question<T> {
+export interface ModelQuestion<T> {
   readonly purpose: 'plan' | 'narrative';
   readonly instructions: string;
   readonly input: unknown;
   readonly attempts: number;
-  read(reply: string): Reading<T> | Promise<Reading<T>>;
+  read(reply: string): ModelReply<T> | Promise<ModelReply<T>>;
 }
 
 /** Asks a model until its reply is usable, and counts and logs what that cost. */
@@ -25,7 +25,7 @@ export class Conversation {
   }
 
   /** Throws only when the model cannot be reached or the log cannot be written. */
-  async ask<T>({ purpose, instructions, input, attempts, read }: Question<T>): Promise<Reading<T>> {
+  async ask<T>({ purpose, instructions, input, attempts, read }: ModelQuestion<T>): Promise<ModelReply<T>> {
     let messages: Message[] = [
       { role: 'system', content: instructions },
       { role: 'user', content: JSON.stringify(this.hide(input)) },

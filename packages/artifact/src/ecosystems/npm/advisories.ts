@@ -2,7 +2,7 @@ import { isObject, type JsonObject, PlugproofError } from '@plugproof/core';
 import semver from 'semver';
 import { makeScratch } from '../../scratch.ts';
 import type { Advisory, ArtifactContext, PackageFiles } from '../../types.ts';
-import { productionReleases, type Release } from './inventory.ts';
+import { type LockedRelease, productionReleases } from './inventory.ts';
 import { parseObject } from './manifest.ts';
 import { recordFetch, runNpm, writeProject } from './run.ts';
 
@@ -34,7 +34,7 @@ export async function lookUpAdvisories(input: PackageFiles, context: ArtifactCon
 }
 
 /** Writes a project that locks these releases. `npm audit` is run on it, since npm knows the registry and its credentials. */
-function lockReleases(project: string, releases: readonly Release[]): void {
+function lockReleases(project: string, releases: readonly LockedRelease[]): void {
   const dependencies = Object.fromEntries(
     releases.map(({ name, version }, index) => [`p${index}`, `npm:${name}@${version}`]),
   );
@@ -43,7 +43,10 @@ function lockReleases(project: string, releases: readonly Release[]): void {
   writeProject(project, JSON.stringify({ dependencies }), JSON.stringify(lockfile));
 }
 
-function affected({ name, range, source, title, url, severity }: JsonObject, releases: readonly Release[]): Advisory[] {
+function affected(
+  { name, range, source, title, url, severity }: JsonObject,
+  releases: readonly LockedRelease[],
+): Advisory[] {
   const link = typeof url === 'string' ? url : undefined;
   return releases
     .filter(

@@ -16,7 +16,7 @@ import { packTarball } from './pack.ts';
 import { addTarball, resolveWithSiblings } from './project.ts';
 import { Publisher } from './publish.ts';
 
-export interface Release {
+export interface LockedRelease {
   readonly name: string;
   readonly version: string;
 }
@@ -28,7 +28,7 @@ export async function productionReleases(
   input: PackageFiles,
   project: string,
   context: ArtifactContext,
-): Promise<Release[]> {
+): Promise<LockedRelease[]> {
   const { files } = input;
   const manifest = objectIn(files, 'package.json') ?? {};
   const shipped = shippedModules(files);
@@ -38,7 +38,7 @@ export async function productionReleases(
     .filter(({ entry, name }) => !entry.dev && !entry.link && name !== STAND_IN)
     .map(({ name, entry }) => ({ name, version: entry.version }));
   const own = manifest.private ? [] : [manifest];
-  const releases = new Map<string, Release>();
+  const releases = new Map<string, LockedRelease>();
   for (const { name, version } of [...own, ...shipped, ...installed]) {
     if (typeof name === 'string' && typeof version === 'string' && isPackageName(name))
       releases.set(`${name}@${version}`, { name, version });

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, LIMITS, redact } from '@plugproof/core';
 import { isInside } from '../../paths.ts';
 import { broken } from '../../stage/staging.ts';
 import type { StagingFailure } from '../../types.ts';
-import { bundledNames, installedDependencies } from './manifest.ts';
+import { bundledNames, installedDependencies, textOrEmpty } from './manifest.ts';
 import { kindOf } from './spec.ts';
 
 export interface Locked {
@@ -66,7 +66,7 @@ export function vetLockfile(packages: readonly Locked[], project: string): Stagi
     }
     if (entry.inBundle) continue;
     if (!entry.link && sources.some((source) => kindOf(source) === 'git')) return notFetched(`it takes ${name}`, 'git');
-    if (kindOf(String(entry.version)) === 'url') return notFetched(`it takes ${name}`, 'url');
+    if (kindOf(textOrEmpty(entry.version)) === 'url') return notFetched(`it takes ${name}`, 'url');
     const foreign = foreignDependency(name, entry);
     if (foreign) return foreign;
   }

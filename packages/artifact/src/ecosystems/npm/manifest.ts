@@ -37,20 +37,23 @@ export function bundledNames(manifest: JsonObject): string[] {
 
 export const isPackageName = (name: string): boolean => /^(?:@\w[\w.~-]*\/[\w~-][\w.~-]*|\w[\w.~-]*)$/.test(name);
 
+/** A manifest may hold any JSON where text belongs, and `String` throws on some objects. */
+export const textOrEmpty = (value: unknown): string => (typeof value === 'string' ? value : '');
+
 /** A path of a manifest as npm takes it: it cannot leave the package. */
 export const insidePackage = (path: string): string => posix.join('/', path.replaceAll('\\', '/')).slice(1);
 
 /** The file of each command, by its name. */
 export function binsOf({ name, bin }: JsonObject): Map<string, string> {
   const listed = Array.isArray(bin) ? strings(bin).map((path) => [path, path] as const) : stringEntries(bin);
-  const pairs = typeof bin === 'string' ? [[String(name), bin] as const] : listed;
+  const pairs = typeof bin === 'string' ? [[textOrEmpty(name), bin] as const] : listed;
   return new Map(pairs.map(([key, path]) => [posix.basename(key.replace(/[\\:]/g, '/')), insidePackage(path)]));
 }
 
 /** As npx chooses: the only file that the commands name, or the command named after the package. */
 export function defaultBin(manifest: JsonObject): string | undefined {
   const bins = binsOf(manifest);
-  const own = posix.basename(String(manifest.name));
+  const own = posix.basename(textOrEmpty(manifest.name));
   if (new Set(bins.values()).size === 1) return [...bins.keys()][0];
   return bins.has(own) ? own : undefined;
 }

@@ -5,7 +5,7 @@ import { writing } from '../../scratch.ts';
 import { isFailure } from '../../stage/staging.ts';
 import type { StagingFailure } from '../../types.ts';
 import { type InstallContext, resolveTree } from './install.ts';
-import { objectIn } from './manifest.ts';
+import { objectIn, textOrEmpty } from './manifest.ts';
 import { packTarball } from './pack.ts';
 import type { Siblings } from './publish.ts';
 import { writeProject } from './run.ts';
@@ -44,7 +44,7 @@ export async function resolveWithSiblings(
   const resolveWith = async (members: readonly Snapshot[]) => {
     const dependencies = { ...own };
     for (const [index, files] of members.entries()) {
-      const name = String(objectIn(files, 'package.json')?.name);
+      const name = textOrEmpty(objectIn(files, 'package.json')?.name);
       dependencies[name] = addTarball(project, `sibling-${index}`, await packTarball(files));
     }
     return resolveProject(project, dependencies, context);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Snapshot } from '@plugproof/core';
 import { wayTo } from '../../paths.ts';
 import { withFile } from '../../snapshot/memory.ts';
-import { installedDependencies, objectAt, objectIn } from './manifest.ts';
+import { installedDependencies, objectAt, objectIn, textOrEmpty } from './manifest.ts';
 import { packedSnapshot } from './packed.ts';
 import { type Layout, needsRewriting, readLayout, rewritten } from './rewrite.ts';
 import { findWorkspace, type Workspace } from './workspace.ts';
@@ -37,7 +37,7 @@ export class Publisher {
           const member = members.get(name);
           // A private member is never published, so the users of a public one will not find it either.
           if (!member || (member.manifest.private && !manifest.private) || needed.has(name)) continue;
-          const inRange = all && satisfies(String(member.manifest.version), specifier);
+          const inRange = all && satisfies(textOrEmpty(member.manifest.version), specifier);
           if (inRange || specifier.startsWith('workspace:')) needed.set(name, member);
         }
       }

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, LIMITS, type Snapshot } from '@plugproof/cor
 import { attempt } from '@plugproof/core/internal';
 import { readOptional } from '../../snapshot/disk.ts';
 import { gitFiles } from '../../sources/folder/git-files.ts';
-import { INSTALLED_FIELDS, objectAt, objectIn, stringEntries } from './manifest.ts';
+import { INSTALLED_FIELDS, objectAt, objectIn, stringEntries, textOrEmpty } from './manifest.ts';
 import { memberTest, type Workspace } from './workspace.ts';
 
 interface Member {
@@ -69,7 +69,7 @@ function replaced(name: string, specifier: string, dir: string, { members, setti
     return lists.flatMap(stringEntries).find(([key]) => key === name)?.[1];
   }
   if (!protocol) return undefined;
-  if (rest.startsWith('.')) return objectAt(resolve(dir, rest, 'package.json'))?.version?.toString();
+  if (rest.startsWith('.')) return textOrEmpty(objectAt(resolve(dir, rest, 'package.json'))?.version) || undefined;
   const [, alias, range = ''] = /^(?:(.+)@)?(.*)/.exec(rest) ?? [];
   const version = members.get(alias ?? name)?.manifest.version;
   if (typeof version !== 'string') return undefined;

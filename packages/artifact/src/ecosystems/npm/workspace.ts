@@ -4,7 +4,7 @@ import { isObject } from '@plugproof/core';
 import { ancestors } from '../../git/repository.ts';
 import { wayTo } from '../../paths.ts';
 import { IgnoreRules } from '../../sources/folder/ignore-rules.ts';
-import { objectAt, strings } from './manifest.ts';
+import { objectAt, strings, textOrEmpty } from './manifest.ts';
 
 export interface Workspace {
   readonly root: string;
@@ -20,7 +20,7 @@ export function findWorkspace(dir: string): Workspace | undefined {
     const { workspaces, packageManager } = objectAt(join(root, 'package.json')) ?? {};
     if (workspaces && (root === dir || memberTest(workspaces)(`${wayTo(root, dir)}/package.json`))) {
       const rewrites =
-        /^(?:yarn|bun|pnpm)@/.test(String(packageManager)) || ['yarn.lock', 'bun.lock', 'bun.lockb'].some(has);
+        /^(?:yarn|bun|pnpm)@/.test(textOrEmpty(packageManager)) || ['yarn.lock', 'bun.lock', 'bun.lockb'].some(has);
       return { root, rewrites };
     }
     if (has('.git')) break;

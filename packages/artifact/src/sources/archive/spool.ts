@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeScratch, type Scratch, writing } from '../../scratch.ts';
+import { makeScratch, type TemporaryFolder, writing } from '../../scratch.ts';
 import { DiskLeaf } from '../../snapshot/disk.ts';
 import { memoryLeaf } from '../../snapshot/memory.ts';
 import type { Leaf } from '../../snapshot/tree.ts';
@@ -10,7 +10,7 @@ const MEMORY_BYTES = 32 * 2 ** 20;
 
 /** Keeps the contents of an archive: in memory while they are small, then in numbered temporary files. */
 export class Spool {
-  private scratch: Scratch | undefined;
+  private scratch: TemporaryFolder | undefined;
   private held = 0;
   private spilled = 0;
 

@@ -39,7 +39,7 @@ export function gitFiles(root: string, label: string, onFile?: OnFile): { tree: 
 }
 
 /** What tools and editors leave in a working folder. */
-const BY_PRODUCT =
+export const BY_PRODUCT =
   /(?:^|\/)(?:node_modules|\.?venv|__pycache__|\.\w+_cache|\.env(?:\.[\w.]+)?|\.DS_Store|Thumbs\.db|[^/]+\.(?:log|pyc|swp))$/;
 /** What hosts find by its name alone. A file that a manifest names is looked for by that manifest's reader. */
 const FOUND_BY_NAME =

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { decodeText, type Snapshot } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 import type { Source } from '../../types.ts';
-import { isLoadedByHosts } from './git-files.ts';
+import { BY_PRODUCT, isLoadedByHosts } from './git-files.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { walk, wholeSnapshot } from './walk.ts';
 
@@ -18,6 +18,15 @@ export function leftOutPaths({ root, label, tree }: Source): string[] {
   });
   return paths.sort();
 }
+
+/**
+ * The left-out paths for which only the folder's own word says that they do not belong to it. Without a repository that
+ * is all of them. In a checkout it is each ignore file that hides itself, unless it lies in the dot folder of a tool.
+ */
+export const selfHiddenPaths = ({ unscanned }: Source, leftOut: readonly string[]): string[] =>
+  leftOut.filter(
+    (path) => !BY_PRODUCT.test(path) && (unscanned !== undefined || /^(?:[^.][^/]*\/)*\.gitignore$/.test(path)),
+  );
 
 /**
  * The files at or below a left-out path that a host would load. In a checkout, a developer's own files, such as a local

@@ -1,17 +1,17 @@
 import { PlugproofError, redact, type Tool } from '@plugproof/core';
-import type { Permit, Refusal } from '@plugproof/policy/internal';
+import type { Permit, RefusedWorkload } from '@plugproof/policy/internal';
 import { lastWords } from '@plugproof/rules';
 import type { Servers } from '@plugproof/runner';
 import { type Client, openClient } from '@plugproof/runtime-probe';
 import type { Inspected } from '../../inspect/inspect.ts';
-import type { Planned } from '../../plan/plan.ts';
+import type { PlannedRun } from '../../plan/plan.ts';
 import type { RunContext } from '../../run/context.ts';
 import { Processes, type SessionRecord } from '../../run/processes.ts';
 import { clientOptions, connectServer } from './connect.ts';
 
 /** The servers that a request's steps can name. */
-export interface Callable extends Pick<Planned, 'skipped'> {
-  readonly permits: readonly (Permit | Refusal)[];
+export interface Callable extends Pick<PlannedRun, 'skipped'> {
+  readonly permits: readonly (Permit | RefusedWorkload)[];
   readonly inspected: readonly Inspected[];
 }
 
@@ -35,7 +35,7 @@ export async function callServers<Result>(
   const unavailable = (reason: string) => new PlugproofError('unavailable', redact(reason, context.secrets));
 
   /** A server can be both in the folder and in the configuration, as after `import`. The one with allowed tools is meant. */
-  function named(name: string): Permit | Refusal | undefined {
+  function named(name: string): Permit | RefusedWorkload | undefined {
     const candidates = servers.filter(({ workload }) => workload.name === name);
     return candidates.find(({ workload }) => workload.allowedTools.length > 0) ?? candidates[0];
   }

@@ -25,7 +25,7 @@ const OTHER_ROOT = /^(?:(?:CODEX_|CURSOR_)?PLUGIN_ROOT|CLAUDE_PLUGIN_DIR|extensi
 export type StringRole = 'word' | 'code' | 'value';
 
 /** Makes Claude Code's substitutions in the strings of one server, and gathers what the user must supply. */
-export class Substitution {
+export class ClaudeSubstitution {
   readonly variables = new Map<string, Variable>();
   /** False once a placeholder was left where the server cannot start with it. */
   starts = true;

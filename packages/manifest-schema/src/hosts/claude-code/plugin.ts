@@ -4,7 +4,7 @@ import { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import { checkLoadsSomething, expectManifestName } from '../../misplaced.ts';
 import type { ReadInput, Reading, Server } from '../../model.ts';
-import { joinPath, kindOf, leadsOut } from '../../paths.ts';
+import { baseName, joinPath, kindOf, leadsOut } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
 import { serverEntries, unlessRejected, withoutLaunch } from '../../servers.ts';
@@ -80,8 +80,19 @@ function loadServers(log: Problems, input: ReadInput, declared: Declarations): S
       servers.set(entry.name, loads ? server : withoutLaunch(server));
     }
   }
-  return [...servers.values()];
+  return [...servers.values(), ...fields.filter(isBundle).map(bundledServer)];
 }
+
+/** A bundle is not opened here, so its server must not pass unseen. */
+const bundledServer = ({ text = '', at }: Field): Server => ({
+  name: baseName(text).replace(/\.\w+$/, ''),
+  format: 'claude-code',
+  hosts: ['claude-code'],
+  at,
+  declared: { args: [], env: {}, headers: {} },
+  unstarted: { code: 'manifest-only', reason: 'it is inside a bundle; gate the .mcpb file itself', required: true },
+  variables: [],
+});
 
 function checkLanguageServers(log: Problems, files: Snapshot, fields: readonly Field[]): void {
   for (const { root, inline } of jsonParts(log, files, fields, '.lsp.json')) {

@@ -8,7 +8,7 @@ import type { Effect, Problems } from '../../problems.ts';
 import { declaredServer, hasEndpoint, isUsable } from '../../servers.ts';
 import { expectOneOf, expectType, expectTypes, requireKey, unknownKeys } from '../../shape.ts';
 import { PROJECT } from '../../words.ts';
-import { HOST_VARIABLES, Substitution } from './placeholders.ts';
+import { ClaudeSubstitution, HOST_VARIABLES } from './placeholders.ts';
 
 const TRANSPORTS: Readonly<Record<string, RemoteLaunch['transport']>> = {
   http: 'streamable-http',
@@ -30,7 +30,7 @@ export function readServer(
 ): Server {
   const log = plugin.forServer(entry.name);
   const declared = declaredServer(entry);
-  const substitution = new Substitution(log, options);
+  const substitution = new ClaudeSubstitution(log, options);
   const launch = isWellFormed(log, entry, effect) ? launchOf(log, entry, declared, substitution) : undefined;
   const starts =
     substitution.starts &&
@@ -77,7 +77,7 @@ function launchOf(
   log: Problems,
   entry: Field,
   declared: DeclaredServer,
-  substitution: Substitution,
+  substitution: ClaudeSubstitution,
 ): Launch<Word> | undefined {
   const transport = TRANSPORTS[entry.get('type').text ?? ''];
   const { url, args } = declared;
