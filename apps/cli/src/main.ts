@@ -1,4 +1,5 @@
-import { type ErrorCode, PlugproofError, printable, reasonOf, VERSION } from '@plugproof/api';
+import { type ErrorCode, PlugproofError, printable, VERSION } from '@plugproof/api';
+import { reasonOf } from '@plugproof/api/internal';
 import { COMMANDS } from './commands.ts';
 import { didYouMean, parse, usageError } from './parse.ts';
 import { asSystemError, requireDescriptors } from './system.ts';

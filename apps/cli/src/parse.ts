@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
-import { PlugproofError, suggest } from '@plugproof/api';
+import { PlugproofError } from '@plugproof/api';
+import { suggest } from '@plugproof/api/internal';
 import type { CliCommand, CliInput, Option, Options } from './command.ts';
 
 export const usageError = (message: string, hint?: string) => new PlugproofError('usage', message, { hint });

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
-import { PlugproofError, reasonOf } from '@plugproof/api';
+import { PlugproofError } from '@plugproof/api';
+import { reasonOf } from '@plugproof/api/internal';
 
 /** How many file descriptors must be free to read files, and to run a few confined servers at once. */
 const NEEDED = { files: 12, servers: 96 };

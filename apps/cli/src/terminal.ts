@@ -1,12 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
-import {
-  type CommonOptions,
-  defuseCommands,
-  PlugproofError,
-  type ProgressEvent,
-  printable,
-  reasonOf,
-} from '@plugproof/api';
+import { type CommonOptions, defuseCommands, PlugproofError, type ProgressEvent, printable } from '@plugproof/api';
+import { reasonOf } from '@plugproof/api/internal';
 
 /** The results could not be written to stdout. */
 export class StdoutError extends PlugproofError {}

@@ -4,11 +4,8 @@ export {
   type ErrorCode,
   HOST_IDS,
   PlugproofError,
-  plural,
   printable,
   type Report,
-  reasonOf,
-  suggest,
 } from '@plugproof/core';
 export type { ProgressEvent } from '@plugproof/engine/internal';
 export { type Screening, screenFiles } from '@plugproof/engine/internal';
@@ -27,6 +24,7 @@ export type { AskOptions, AskResult } from './ask.ts';
 export * from './commands.ts';
 export type { CommonOptions } from './context.ts';
 export { deliver } from './deliver.ts';
+export { plural, reasonOf, suggest } from './deprecated.ts';
 export type { DiffOptions } from './diff.ts';
 export type { DoctorOptions, DoctorReport } from './doctor.ts';
 export type { GateOptions } from './gate.ts';

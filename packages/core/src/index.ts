@@ -1,6 +1,7 @@
 export * from './audit.ts';
 export * from './behaviour.ts';
 export * from './changes.ts';
+export { literalPattern, plural, readInto, tooLarge } from './deprecated.ts';
 export * from './digest.ts';
 export * from './errors.ts';
 export * from './files.ts';

@@ -1,4 +1,5 @@
-import { type AuditHead, plural } from '@plugproof/core';
+import type { AuditHead } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { type AuditEvent, decodeLine, NEWLINE } from './audit-event.ts';
 import { type Check, failed, passed } from './check.ts';
 

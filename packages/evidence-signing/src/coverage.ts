@@ -1,4 +1,5 @@
-import { AREAS, plural } from '@plugproof/core';
+import { AREAS } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { type Check, failed, passed } from './check.ts';
 import type { Predicate } from './statement.ts';
 

@@ -1,5 +1,5 @@
-import { plural, type Report, type ServerReport } from '@plugproof/core';
-import { countServers, hasUnwaivedFailure, isProbed } from '@plugproof/core/internal';
+import type { Report, ServerReport } from '@plugproof/core';
+import { countServers, hasUnwaivedFailure, isProbed, plural } from '@plugproof/core/internal';
 import { type Check, failed, passed } from './check.ts';
 
 const NOT_READY: Readonly<Record<string, string>> = {

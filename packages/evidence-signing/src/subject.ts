@@ -1,4 +1,5 @@
-import { contentDigest, dirHash, plural, type Report, type Snapshot } from '@plugproof/core';
+import { contentDigest, dirHash, type Report, type Snapshot } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { type Check, failed, passed } from './check.ts';
 import type { Artifact, Content, FilesArtifact, PackedPackage } from './statement.ts';
 

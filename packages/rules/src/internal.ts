@@ -1,8 +1,13 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
+
+export { blockedStart } from './process/diagnose.ts';
+export { lastWords } from './process/last-words.ts';
 export { hookGaps } from './report/hook-gaps.ts';
 export { hostMatrix, hostSupport } from './report/host-matrix.ts';
 export { inventoryOf } from './report/inventory.ts';
 export { missingFactGaps } from './report/missing-facts.ts';
 export { commandOf, describeLaunch, distinctServers, unstartedEntry } from './report/server-entry.ts';
 export { observationGaps, probeGaps, trafficGaps } from './report/server-gaps.ts';
+export { scanOf as scanFiles } from './security/scan.ts';
+export { screenFile } from './security/screen.ts';
 export { failureOf } from './stops-server.ts';

@@ -1,5 +1,5 @@
-import { plural, type RunReport } from '@plugproof/core';
-import { usage } from '@plugproof/core/internal';
+import type { RunReport } from '@plugproof/core';
+import { plural, usage } from '@plugproof/core/internal';
 import { notAllowed } from './catalog.ts';
 import { Gathering } from './gathering.ts';
 import { requestOf } from './request.ts';

@@ -1,4 +1,5 @@
-import { plural, printable, type SyncResult, sync } from '@plugproof/api';
+import { printable, type SyncResult, sync } from '@plugproof/api';
+import { plural } from '@plugproof/api/internal';
 import { defineCommand } from '../command.ts';
 import { AUDIT_OPTIONS, auditOptions } from '../options.ts';
 

@@ -1,4 +1,5 @@
-import { type FileEntry, LIMITS, PlugproofError, type ReadOptions, type Snapshot, tooLarge } from '@plugproof/core';
+import { type FileEntry, LIMITS, PlugproofError, type ReadOptions, type Snapshot } from '@plugproof/core';
+import { tooLarge } from '@plugproof/core/internal';
 
 /** Anything but a folder. `read` is given the name to use in its errors. */
 export interface Leaf extends Omit<FileEntry, 'path'> {

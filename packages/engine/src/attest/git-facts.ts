@@ -1,5 +1,6 @@
 import { gitState, type Source } from '@plugproof/artifact';
-import { PlugproofError, plural } from '@plugproof/core';
+import { PlugproofError } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import type { GitFacts } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
 import { pathsWithin, pathWithin } from '../paths.ts';

@@ -1,4 +1,5 @@
-import { areaOf, type NotChecked, plural, type Report, type TargetReport } from '@plugproof/core';
+import { areaOf, type NotChecked, type Report, type TargetReport } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { assembleReport } from '@plugproof/policy';
 import { applyWaivers, isRejection, type WaiverSet } from '@plugproof/policy/internal';
 import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';

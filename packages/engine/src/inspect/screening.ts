@@ -1,5 +1,5 @@
-import { readInto } from '@plugproof/core';
-import { screenFile } from '@plugproof/rules';
+import { readInto } from '@plugproof/core/internal';
+import { screenFile } from '@plugproof/rules/internal';
 
 /** Files to scan ahead of a check, on another thread. It can be sent as a worker's data. */
 export interface Screening {

@@ -1,6 +1,7 @@
 import { basename, sep } from 'node:path';
 import type { Staged } from '@plugproof/artifact';
-import { literalPattern, PLACES } from '@plugproof/core';
+import { PLACES } from '@plugproof/core';
+import { literalPattern } from '@plugproof/core/internal';
 import type { Scratch } from '@plugproof/sandbox-launch';
 
 /** A working folder that is a whole home is not mounted. */

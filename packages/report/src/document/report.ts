@@ -1,4 +1,5 @@
-import { type Finding, plural, type Report } from '@plugproof/core';
+import type { Finding, Report } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { findingGroups, fixOf, isChangeNote, placeOf, quotedLines } from '../summary/finding.ts';
 import { reportTitle } from '../summary/target.ts';
 import { phrase, SEVERITY_TONES } from '../summary/tone.ts';

@@ -1,4 +1,5 @@
-import { plural, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
+import { type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import {
   byCost,

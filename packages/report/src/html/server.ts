@@ -1,4 +1,5 @@
-import { plural, type ServerReport, type TargetReport } from '@plugproof/core';
+import type { ServerReport, TargetReport } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import {
   byCost,
   checkName,

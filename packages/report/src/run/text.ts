@@ -1,4 +1,5 @@
-import { plural, truncate } from '@plugproof/core';
+import { truncate } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import type { RenderOptions } from '../options.ts';
 import { MARKS, type Tone } from '../summary/tone.ts';
 import { joinParagraphs, terminal, verdictLine } from '../text/terminal.ts';

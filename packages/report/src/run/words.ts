@@ -1,4 +1,5 @@
-import { type Claim, type Finding, type Provenance, plural, type RunReport, truncate } from '@plugproof/core';
+import { type Claim, type Finding, type Provenance, type RunReport, truncate } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { behaviourLines } from '../summary/behaviour.ts';
 import { type Phrase, phrase } from '../summary/tone.ts';
 import { countFindings } from '../summary/verdict.ts';

@@ -1,4 +1,5 @@
-import { type CallRecord, plural, type ScorecardRow, type ServerReport, type Tool } from '@plugproof/core';
+import type { CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { behaviourLines } from './behaviour.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, someOf, thousands } from './words.ts';

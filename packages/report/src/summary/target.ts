@@ -1,4 +1,5 @@
-import { type AreaStatus, type HostSupport, plural, type Report, type TargetReport } from '@plugproof/core';
+import type { AreaStatus, HostSupport, Report, TargetReport } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, someOf } from './words.ts';
 

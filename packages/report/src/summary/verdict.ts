@@ -1,5 +1,5 @@
-import { type Finding, plural, type Report, SEVERITIES } from '@plugproof/core';
-import { countServers, hasUnwaivedFailure, isProbed } from '@plugproof/core/internal';
+import { type Finding, type Report, SEVERITIES } from '@plugproof/core';
+import { countServers, hasUnwaivedFailure, isProbed, plural } from '@plugproof/core/internal';
 import { isConfined } from './server.ts';
 import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';

@@ -1,4 +1,5 @@
-import { plural, type Report, type ServerReport, type TargetReport } from '@plugproof/core';
+import type { Report, ServerReport, TargetReport } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import {
   checkPhrase,

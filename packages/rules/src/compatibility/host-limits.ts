@@ -1,4 +1,5 @@
-import { HOST_IDS, HOST_NAMES, type HostId, plural, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
+import { HOST_IDS, HOST_NAMES, type HostId, SEVERITIES, type Severity, type Tool } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { HOSTS, type ToolHandling, type ToolLimits } from '@plugproof/manifest-schema/internal';
 import type { Facts } from '../facts.ts';
 import type { Hit } from '../rule.ts';

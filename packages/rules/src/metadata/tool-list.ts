@@ -1,4 +1,5 @@
-import { plural, valueAt } from '@plugproof/core';
+import { valueAt } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { someOf } from '../compatibility/words.ts';
 import { defineRule } from '../rule.ts';
 

@@ -1,4 +1,4 @@
-import { plural } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { versionBefore } from '@plugproof/metadata-sync';
 import { defineRule } from '../rule.ts';
 import { versionsOf } from './versions.ts';

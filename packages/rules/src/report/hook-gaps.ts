@@ -1,4 +1,5 @@
-import { type NotChecked, plural } from '@plugproof/core';
+import type { NotChecked } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
 
 /** `required` is for a gate that runs code. Only a command hook is code; the others ask a model or a URL. */

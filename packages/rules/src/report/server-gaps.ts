@@ -1,5 +1,5 @@
-import { type NotChecked, plural, type ServerReport, truncate } from '@plugproof/core';
-import { allowsEndpoint } from '@plugproof/core/internal';
+import { type NotChecked, type ServerReport, truncate } from '@plugproof/core';
+import { allowsEndpoint, plural } from '@plugproof/core/internal';
 
 /** What the plan allowed a server. */
 export interface Allowed {

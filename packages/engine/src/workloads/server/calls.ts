@@ -1,6 +1,6 @@
 import { PlugproofError, redact, type Tool } from '@plugproof/core';
 import type { Permit, RefusedWorkload } from '@plugproof/policy/internal';
-import { lastWords } from '@plugproof/rules';
+import { lastWords } from '@plugproof/rules/internal';
 import type { Servers } from '@plugproof/runner';
 import { type Client, openClient } from '@plugproof/runtime-probe';
 import type { Inspected } from '../../inspect/inspect.ts';

@@ -1,8 +1,15 @@
 import type { Finding, NotChecked, ServerReport } from '@plugproof/core';
 import { mapLaunch, spell } from '@plugproof/core/internal';
 import type { WorkloadOutcome } from '@plugproof/policy/internal';
-import { applyRules, blockedStart, estimateTokens, loadLiveRules, staticRules } from '@plugproof/rules';
-import { failureOf, observationGaps, probeGaps, trafficGaps, unstartedEntry } from '@plugproof/rules/internal';
+import { applyRules, estimateTokens, loadLiveRules, staticRules } from '@plugproof/rules';
+import {
+  blockedStart,
+  failureOf,
+  observationGaps,
+  probeGaps,
+  trafficGaps,
+  unstartedEntry,
+} from '@plugproof/rules/internal';
 import type { Observation } from '@plugproof/runtime-probe';
 import type { RunContext } from '../../run/context.ts';
 import type { Attempt, Judging } from '../kind.ts';

@@ -1,4 +1,4 @@
-import { plural } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
 import type { Problems } from '../../problems.ts';
 import type { SchemaViolation } from '../../schema/violations.ts';

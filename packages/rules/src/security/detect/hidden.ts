@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { plural, printable, truncate } from '@plugproof/core';
+import { printable, truncate } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { lineAround, type Span } from './span.ts';
 
 export interface Hidden extends Span {
