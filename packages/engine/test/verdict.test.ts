@@ -172,7 +172,16 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
 
   test('an object where npm wants text is no crash', async () => {
     const odd = { toString: 1 };
-    const cwd = npmServer({ manifest: { name: odd, version: odd, workspaces: ['x'], packageManager: odd } });
+    const cwd = npmServer({
+      manifest: {
+        mcpName: 'a/b',
+        bin: { demo: 'main.mjs' },
+        name: odd,
+        version: odd,
+        workspaces: ['x'],
+        packageManager: odd,
+      },
+    });
     assert.equal((await gate({ cwd })).verdict, 'fail');
   });
 

@@ -23,10 +23,15 @@ export function leftOutPaths({ root, label, tree }: Source): string[] {
  * The left-out paths for which only the folder's own word says that they do not belong to it. Without a repository that
  * is all of them. In a checkout it is each ignore file that hides itself, unless it lies in the dot folder of a tool.
  */
-export const selfHiddenPaths = ({ unscanned }: Source, leftOut: readonly string[]): string[] =>
-  leftOut.filter(
-    (path) => !BY_PRODUCT.test(path) && (unscanned !== undefined || /^(?:[^.][^/]*\/)*\.gitignore$/.test(path)),
-  );
+export const selfHiddenPaths = (source: Source, leftOut: readonly string[]): string[] =>
+  leftOut.filter((path) => !BY_PRODUCT.test(path) && (source.unscanned !== undefined || hidesItself(source, path)));
+
+function hidesItself({ root, label, tree }: Source, path: string): boolean {
+  const isIgnoreFile = (file: string) => /^(?:[^.][^/]*\/)*\.gitignore$/.test(file);
+  if (!attempt(() => lstatSync(join(root, path)))?.isDirectory()) return isIgnoreFile(path);
+  if (isIgnoredWithin(tree, `${path}/`)) return false;
+  return wholeSnapshot(join(root, path), label).files.some((file) => isIgnoreFile(`${path}/${file.path}`));
+}
 
 /**
  * The files at or below a left-out path that a host would load. In a checkout, a developer's own files, such as a local
