@@ -44,6 +44,12 @@ export const LAUNCH_OPTIONS = {
     help: 'Give the server a value; a bare NAME passes a secret from your environment',
   },
   arg: { value: 'VALUE', multiple: true, help: "Add an argument to the server's command" },
+  mount: {
+    value: 'PATH[:rw]',
+    multiple: true,
+    help: 'Show the server this file or folder, at the same path; with :rw it may write there',
+  },
+  'no-guess': { help: 'Start a server only as declared, with no made-up variable or argument' },
   serves: { value: 'URL', help: 'The server speaks HTTP at this loopback URL, inside its sandbox' },
   bin: { value: 'NAME', help: 'The bin to start, when a package has several' },
   'allow-host': {
@@ -95,6 +101,8 @@ export const launchOptions = (flags: Flags<typeof LAUNCH_OPTIONS>): LaunchOption
   image: flags.image,
   serverEnv: flags.env,
   args: flags.arg,
+  mounts: flags.mount,
+  guess: !flags['no-guess'],
   serves: flags.serves,
   bin: flags.bin,
   allowHosts: flags['allow-host'],

@@ -93,6 +93,7 @@ function describeWorkload(workload: Workload): PlannedServer {
     variables,
     values,
     callsWithheld,
+    scriptsOffDigest,
     ...shown
   } = workload;
   const launch = mapLaunch(words, spell);

@@ -1,4 +1,4 @@
-import type { AuditSink, Snapshot, StdioLaunch } from '@plugproof/core';
+import type { AuditSink, JsonObject, Snapshot, StdioLaunch } from '@plugproof/core';
 
 export interface ArtifactContext {
   readonly cwd: string;
@@ -35,6 +35,16 @@ export interface Source {
   close(): Promise<void>;
 }
 
+/** One package of an installed tree. */
+export interface InstalledPackage {
+  readonly name: string;
+  readonly version?: string;
+  /** Its absolute path. */
+  readonly folder: string;
+  /** Its entry in the lockfile, which says whether it is optional, deprecated or has an install script. */
+  readonly locked: JsonObject;
+}
+
 /** Code that is ready to be mounted. */
 export interface Staged {
   /** What `<package>` stands for. */
@@ -45,6 +55,8 @@ export interface Staged {
   binLink(name?: string): string | undefined;
   /** The tarball that was installed. */
   readonly tarball?: string;
+  /** What was installed. If any of it has an install script, no file of the tree is shared with another. */
+  readonly packages?: readonly InstalledPackage[];
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
   /** A host's install of a plugin's dependencies failed. The host carries on, so it matters only if the server needs them. */

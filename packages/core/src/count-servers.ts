@@ -1,4 +1,5 @@
-import type { Report } from './report.ts';
+import type { Report, TargetReport } from './report.ts';
+import type { ScriptReport } from './script-report.ts';
 import type { ServerReport } from './server-report.ts';
 
 /** A server has an entry for each way in which it is started. It counts once, and only if every entry `counts`. */
@@ -15,6 +16,17 @@ export function countServers(
 
 export const isProbed = ({ outcome }: ServerReport): boolean => outcome === 'probed';
 
-/** Such a server keeps a gate from passing, and its evidence from being ready, whatever the findings say. */
-export const hasUnwaivedFailure = ({ outcome, failureWaived }: ServerReport): boolean =>
+/** Such a server, hook or install script keeps a gate from passing, and its evidence from being ready, whatever the findings say. */
+export const hasUnwaivedFailure = ({ outcome, failureWaived }: ServerReport | ScriptReport): boolean =>
   outcome === 'failed' && !failureWaived;
+
+/** All of a target that executes. */
+export const executablesOf = ({
+  servers,
+  hooks = [],
+  installScripts = [],
+}: Pick<TargetReport, 'servers' | 'hooks' | 'installScripts'>): (ServerReport | ScriptReport)[] => [
+  ...servers,
+  ...hooks,
+  ...installScripts,
+];

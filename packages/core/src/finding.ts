@@ -6,6 +6,7 @@ export const AREAS = [
   'dependencies',
   'compatibility',
   'protocol',
+  'hooks',
   'behaviour',
   'changes',
 ] as const;
@@ -58,6 +59,18 @@ export interface Location {
   readonly snippetColumn?: number;
 }
 
+/** One certain change to a file. Lines and columns as in `Location`. */
+export type FileEdit =
+  | {
+      readonly kind: 'replace';
+      readonly line: number;
+      readonly column: number;
+      readonly endLine: number;
+      readonly endColumn: number;
+      readonly text: string;
+    }
+  | { readonly kind: 'remove-bom' | 'unix-line-ends' | 'make-executable' };
+
 export interface Finding extends Partial<Location> {
   readonly rule: RuleId;
   readonly severity: Severity;
@@ -65,6 +78,8 @@ export interface Finding extends Partial<Location> {
   readonly originalSeverity?: Severity;
   readonly message: string;
   readonly fix?: string;
+  /** What `check --fix` does about it. Each `file` is spelt like the finding's. */
+  readonly edits?: readonly (FileEdit & { readonly file: string })[];
   /** Quoted lines that support the message, such as the server's last words. Redacted. */
   readonly detail?: readonly string[];
   /** The `path` of the target that it belongs to. */
@@ -99,7 +114,20 @@ export type NotCheckedCode =
   | 'server-rejected'
   /** A manifest could not be parsed, and that error was set aside. */
   | 'unread-file'
+  /** It wants a key, a login, a file or an argument that cannot be made up. */
+  | 'needs-configuration'
+  /** It wants the network, or a service such as a database. */
+  | 'needs-network'
+  /** It wants a program, or a newer runtime, that the sandbox lacks. */
+  | 'needs-program'
+  | 'not-built'
+  /** Copies that no manifest lists, so that no user gets them. */
+  | 'unlisted'
+  /** A host loads files that plugproof does not judge. */
+  | 'unjudged-files'
   | 'hooks-not-run'
+  | 'install-script-not-run'
+  | 'checks-not-made'
   | 'transport'
   | 'tools-not-listed'
   | 'tools-not-called'

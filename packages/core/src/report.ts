@@ -1,6 +1,8 @@
 import type { Changes } from './changes.ts';
 import type { Area, Finding, HostId, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
+import type { HookReport } from './hook-report.ts';
 import type { RunReport } from './run-report.ts';
+import type { InstallScriptReport } from './script-report.ts';
 import type { ServerReport } from './server-report.ts';
 
 export type Verdict = 'pass' | 'fail' | 'refused' | 'incomplete';
@@ -16,7 +18,7 @@ export interface AreaStatus {
 
 export interface HostSupport {
   readonly host: HostId;
-  readonly status: 'loads' | 'partial' | 'does-not-load';
+  readonly status: 'loads' | 'partial' | 'does-not-load' | 'not-checked';
   /** The package is meant for this host, so its faults there count towards the verdict. */
   readonly targeted: boolean;
   readonly reasons: readonly string[];
@@ -48,6 +50,8 @@ export interface TargetReport {
   readonly trust?: Trust;
   readonly inventory?: Inventory;
   readonly servers: readonly ServerReport[];
+  readonly hooks?: readonly HookReport[];
+  readonly installScripts?: readonly InstallScriptReport[];
   readonly changes?: Changes;
 }
 

@@ -1,3 +1,4 @@
+import type { Assumed } from './assumed.ts';
 import type { Behaviour, SandboxRecord } from './behaviour.ts';
 import type { HostId } from './finding.ts';
 
@@ -67,7 +68,9 @@ export interface ServerReport {
   /** The command or URL, with places as `<package>` and secrets by name. */
   readonly command?: readonly string[];
   readonly url?: string;
-  /** What the sandbox showed it, read-only, beside the system and its interpreter. */
+  /** Present when it did not start as declared, and was started with a guess. */
+  readonly assumed?: Assumed;
+  /** What the sandbox showed it, beside the system and its interpreter. */
   readonly mounts?: readonly string[];
   /** The Receipt; absent if nothing started. */
   readonly sandbox?: SandboxRecord;

@@ -1,7 +1,7 @@
 import type { Area, HostId, StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { ConfigPermissions, ConfigServer } from '@plugproof/manifest-schema';
-import type { Calls, Grant, Origin, Policy, SandboxRequest } from '@plugproof/policy';
+import type { Calls, Grant, Origin, Policy, SandboxRequest, SharedPath } from '@plugproof/policy';
 import type { WaiverSet } from '@plugproof/policy/internal';
 import type { Screening } from './inspect/screening.ts';
 
@@ -60,6 +60,9 @@ export interface LaunchSettings {
   readonly headers: Readonly<Record<string, Word>>;
   readonly serves?: StdioLaunch['serves'];
   readonly inPlace?: boolean;
+  /** Whether a server that does not start as declared is tried with made-up values. */
+  readonly guess: boolean;
+  readonly sharedPaths: readonly SharedPath[];
   /** The names of the caller's variables that every server gets. */
   readonly secrets: readonly Grant<string>[];
   /** The values behind the variables in `headers`. They stay out of the plan. */

@@ -51,7 +51,8 @@ export function readHookEvents(
         continue;
       for (const handler of group.get('hooks').items()) {
         if (!holds(isHandler(log, handler, dialect, effect)) || !dialect.runs(log, handler)) continue;
-        const hook = { ...toHook(log.hosts, event, handler), url: handler.get('url').located };
+        const [url, matcher] = [handler.get('url').located, group.get('matcher').located];
+        const hook = { ...toHook(log.hosts, event, handler), url, matcher };
         const args = handler.get('args');
         const words = args.present ? args.items().map(({ text = '' }) => text) : undefined;
         if (hook.command) checkHookCommand(log, files, dialect.roots, hook.command, words);
@@ -72,6 +73,8 @@ export const toHook = (hosts: readonly HostId[], event: Field, handler: Field): 
   event: event.name,
   type: handler.get('type').text ?? 'command',
   command: handler.get('command').located,
+  matcher: handler.get('matcher').located,
+  handler: handler.object,
   hosts,
   at: handler.at,
 });

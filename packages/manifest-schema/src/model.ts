@@ -132,6 +132,12 @@ export interface Hook {
   readonly type: string;
   readonly command?: Located<string>;
   readonly url?: Located<string>;
+  /** Of its group, or in a host without groups, its own. */
+  readonly matcher?: Located<string>;
+  /** The handler as its file spells it, for the keys that only some hosts know. */
+  readonly handler?: JsonObject;
+  /** It is a project's own hook, and so runs from the project and not from a plugin's folder. */
+  readonly ofProject?: boolean;
   readonly hosts: readonly HostId[];
   readonly at: Place;
 }

@@ -4,15 +4,21 @@ import type { Workload, WorkloadPlan } from './workload.ts';
 
 declare const admitted: unique symbol;
 
-/** The permission to start one workload. Only `admitWorkloads` makes one, and nothing is started without it. */
+/** The permission to start one workload. Only this package makes one, and nothing is started without it. */
 export interface Permit {
   readonly [admitted]: true;
   readonly workload: Workload;
+  /** An approval names this very launch, so nothing may be added to it. */
+  readonly exact?: boolean;
+  /** The approval is one that does not cover install scripts. */
+  readonly scriptsOff?: boolean;
 }
 
 export interface RefusedWorkload {
   readonly workload: Workload;
   readonly refusal: string;
+  /** Nobody objects to it: an older approval, which holds for the rest of the plan, does not cover it. */
+  readonly uncovered?: boolean;
 }
 
 /** The permission to start one server. Only `admit` makes one. */
@@ -65,12 +71,42 @@ export function admitWorkloads(
   approval: Approval,
   inUse: (workload: Workload) => boolean = always,
 ): { readonly record: PlanRecord; readonly permits: readonly (Permit | RefusedWorkload)[] } {
-  const { record, refusalOf } = decideAdmission(plan.digest, plan.workloads.filter(inUse), approval);
-  const permits = plan.workloads.map((workload) => {
+  const used = plan.workloads.filter(inUse);
+  const current = permitsFor(plan.digest, plan.workloads, used, approval);
+  if (current.record.approval !== 'stale' && current.record.approval !== 'missing') return current;
+  return admitServersAlone(plan, used, approval) ?? current;
+}
+
+function permitsFor(
+  digest: string | undefined,
+  all: readonly Workload[],
+  used: readonly Workload[],
+  approval: Approval,
+) {
+  const { record, refusalOf } = decideAdmission(digest, used, approval);
+  const permits = all.map((workload) => {
     const refusal = refusalOf(workload);
-    return refusal === undefined ? ({ workload } as Permit) : { workload, refusal };
+    const exact = approval.digest !== undefined || needsApproval(workload, approval);
+    return refusal === undefined ? ({ workload, exact } as Permit) : { workload, refusal };
   });
   return { record, permits };
+}
+
+const UNCOVERED = 'the approval is older than the running of hooks and install scripts; renew it with plugproof plan';
+
+/** An approval from plugproof 0.1 still admits the servers, run as they were then, and nothing else. */
+function admitServersAlone(plan: WorkloadPlan, used: readonly Workload[], approval: Approval) {
+  const asThen = (workload: Workload) => ({ ...workload, digest: workload.scriptsOffDigest ?? workload.digest });
+  const servers = used.filter(({ kind }) => kind === 'server').map(asThen);
+  const { record, permits } = permitsFor(plan.serversDigest, servers, servers, approval);
+  if (record.approval !== 'digest' && record.approval !== 'remembered') return undefined;
+  const byId = new Map(permits.map((permit) => [permit.workload.id, { ...permit, scriptsOff: true }]));
+  return {
+    record,
+    permits: plan.workloads.map(
+      (workload) => byId.get(workload.id) ?? { workload, refusal: UNCOVERED, uncovered: true },
+    ),
+  };
 }
 
 function decideAdmission(digest: string | undefined, used: readonly Decided[], approval: Approval) {

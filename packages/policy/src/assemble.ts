@@ -11,7 +11,7 @@ import {
   SEVERITIES,
   type TargetReport,
 } from '@plugproof/core';
-import { hasUnwaivedFailure } from '@plugproof/core/internal';
+import { executablesOf, hasUnwaivedFailure } from '@plugproof/core/internal';
 import { decide } from './verdict.ts';
 
 /** A report before it is ordered and judged. A Report is one too, so parts of saved reports can be assembled again. */
@@ -72,10 +72,11 @@ function judgeTarget(
   notChecked: readonly NotChecked[],
   { failOn, command }: Draft,
 ): TargetReport {
-  const { name, version, path, formats, compatibility, trust, inventory, servers, changes } = target;
-  const refused = servers.some((server) => server.refused);
+  const { name, version, path, formats, compatibility, trust, inventory, servers, hooks, installScripts, changes } =
+    target;
+  const refused = executablesOf(target).some((each) => each.refused);
   // A diff judges only what changed. For it, a server that failed is one that could not be compared.
-  const failed = command !== 'diff' && servers.some(hasUnwaivedFailure);
+  const failed = command !== 'diff' && executablesOf(target).some(hasUnwaivedFailure);
   const verdict = decide({ findings, notChecked, failOn, failed, refused });
   const areas = AREAS.flatMap((area): AreaStatus[] => {
     const given = target.areas.find((status) => status.area === area);
@@ -87,10 +88,11 @@ function judgeTarget(
     const hindered =
       area === 'compatibility' &&
       status.status === 'pass' &&
-      compatibility.some((host) => host.targeted && host.status !== 'loads');
+      compatibility.some((host) => host.targeted && (host.status === 'partial' || host.status === 'does-not-load'));
     return [hindered ? { ...status, status: verdict === 'fail' ? 'fail' : 'warn' } : status];
   });
-  return { name, version, path, formats, verdict, areas, compatibility, trust, inventory, servers, changes };
+  const executed = { servers, hooks, installScripts };
+  return { name, version, path, formats, verdict, areas, compatibility, trust, inventory, ...executed, changes };
 }
 
 function statusOf(area: Area, findings: readonly Finding[], unfinished: boolean, checked: boolean): AreaStatus {

@@ -33,11 +33,12 @@ export function planServer<Text>(
   sandbox: SandboxRequest,
   policy: Policy,
 ): ServerPlan<Text> {
-  const { target, name, hosts, launch, variables, mounts, values } = request;
+  const { target, name, hosts, launch, variables, mounts, sharedPaths, values } = request;
   const [secrets, network] = [valuesOf(request.secrets), valuesOf(request.allowHosts)];
   const unconfined = launch.kind !== 'remote' && ['none', 'custom'].includes(sandbox.backend.value);
-  const exposed = unconfined || secrets.length > 0 || network.length > 0;
-  const seesOutside = Boolean(request.outsidePaths?.length);
+  const writesOutside = sharedPaths?.some(({ writable }) => writable) ?? false;
+  const exposed = unconfined || secrets.length > 0 || network.length > 0 || writesOutside;
+  const seesOutside = Boolean(request.outsidePaths?.length || sharedPaths);
   const asked = request.calls?.value;
   // Where a call can reach the real world, neither a server's own hint nor a blanket "all" picks the tool.
   const calls = exposed ? (typeof asked === 'object' ? asked : 'none') : (asked ?? 'read-only');
@@ -50,6 +51,7 @@ export function planServer<Text>(
     launch,
     variables,
     mounts,
+    sharedPaths,
     values,
     secrets,
     network,
@@ -91,6 +93,10 @@ function decideGrants(
     ...describe(request.allowHosts, 'network access to'),
     ...describe(request.secrets, 'the secret'),
     ...describe(request.outsidePaths ?? [], 'a path outside the target:'),
+    ...(request.sharedPaths ?? []).map(({ path, writable }) => ({
+      value: `${writable ? 'write' : 'read'} access to ${path}`,
+      from: 'flag' as const,
+    })),
     ...describe(tools, 'calls to'),
   ];
   if (grants.length === 0) return { decision: 'allow', reasons: ['confined, with no network and no secrets'] };

@@ -9,6 +9,7 @@ export type {
   SandboxRequest,
   ServerPlan,
   ServerRequest,
+  SharedPath,
 } from './plan.ts';
 export { type Code, sealPlan } from './seal.ts';
 export { createSieve, type Leniency, type Sieve, type Sifted } from './sieve.ts';

@@ -1,5 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 export { admitWorkloads, awaitsDigest, type Permit, type RefusedWorkload } from './admit.ts';
+export * from './derive.ts';
 export { mergeReports } from './merge-reports.ts';
 export { sealWorkload, withSealedWorkloads } from './seal.ts';
 export * from './settle.ts';

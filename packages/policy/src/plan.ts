@@ -11,6 +11,12 @@ export interface Grant<T> {
 
 export type Calls = 'none' | 'read-only' | 'all' | readonly string[];
 
+/** A file or folder of this machine that the user chose to show, at its own absolute path. */
+export interface SharedPath {
+  readonly path: string;
+  readonly writable: boolean;
+}
+
 export interface SandboxRequest {
   readonly backend: Grant<BackendName | 'auto'>;
   readonly image?: Grant<string>;
@@ -27,6 +33,8 @@ export interface ServerRequest<Text = string> {
   readonly launch: Launch<Text>;
   readonly variables: readonly Variable[];
   readonly mounts: readonly string[];
+  /** From `--mount`. Absent when there is none. */
+  readonly sharedPaths?: readonly SharedPath[];
   /** Literal values. */
   readonly values: Readonly<Record<string, Text>>;
   /** Names to take from the caller's environment. */

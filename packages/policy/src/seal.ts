@@ -22,9 +22,12 @@ export function sealPlan(plan: Plan, code: readonly Code[]): Plan {
   return { formatVersion, digest: planDigest(sandbox, servers), decision, sandbox, servers };
 }
 
-export function sealWorkload(workload: Workload, code: Code): Workload {
+export function sealWorkload(workload: Workload, code: Code & { readonly hasInstallScripts?: boolean }): Workload {
   const spelt = { ...workload, launch: mapLaunch(workload.launch, spell), values: mapValues(workload.values, spell) };
-  return { ...workload, ...digestsOf(spelt, workload.sandbox, code) };
+  const sealed = { ...workload, ...digestsOf(spelt, workload.sandbox, code) };
+  // Whoever approved this code while its install scripts were never run has not approved running them.
+  if (!code.hasInstallScripts) return sealed;
+  return { ...sealed, scriptsOffDigest: sealed.digest, digest: digestOf([sealed.digest, 'install scripts']) };
 }
 
 /** `workloads` are the plan's own, each sealed. */
@@ -32,12 +35,16 @@ export const withSealedWorkloads = (plan: WorkloadPlan, workloads: readonly Work
   ...plan,
   workloads,
   digest: planDigest(plan.sandbox, workloads),
+  serversDigest: planDigest(
+    plan.sandbox,
+    workloads.filter(({ kind }) => kind === 'server').map((each) => ({ digest: each.scriptsOffDigest ?? each.digest })),
+  ),
 });
 
 function digestsOf(server: ServerPlan, sandbox: Plan['sandbox'], { digest, portable = (text) => text }: Code) {
-  const { name, launch, variables, values, secrets, network, calls, allowedTools } = server;
+  const { name, launch, variables, values, secrets, network, calls, allowedTools, sharedPaths } = server;
   const covered = JSON.stringify(
-    { name, launch, variables, values, secrets, network, calls, allowedTools },
+    { name, launch, variables, values, secrets, network, calls, allowedTools, sharedPaths },
     (_, value) => (typeof value === 'string' ? portable(value) : value),
   );
   return { code: digest, digest: digestOf([FORMAT_VERSION, sandbox, JSON.parse(covered), digest]) };

@@ -1,4 +1,12 @@
-import { type Area, areaOf, type Finding, type NotChecked, type ServerReport } from '@plugproof/core';
+import {
+  type Area,
+  areaOf,
+  type Finding,
+  type HookReport,
+  type InstallScriptReport,
+  type NotChecked,
+  type ServerReport,
+} from '@plugproof/core';
 import { applyWaivers, type WaiverResult, type WaiverSet, waiverSet } from './waivers.ts';
 
 /** What came of one workload, or of one thing that could not be run. Its findings are before any waiver. */
@@ -6,6 +14,8 @@ export interface WorkloadOutcome {
   /** The `path` of its target. */
   readonly target: string;
   readonly server?: ServerReport;
+  readonly hook?: HookReport;
+  readonly installScript?: InstallScriptReport;
   readonly findings: readonly Finding[];
   readonly notChecked: readonly NotChecked[];
   /** Present when it was run and failed. */
@@ -23,6 +33,8 @@ export interface Settled extends WaiverResult {
   /** As `findings` and `waived`, but with the areas that `--only` leaves out. */
   readonly everyArea: WaiverResult;
   readonly servers: readonly ServerReport[];
+  readonly hooks: readonly HookReport[];
+  readonly installScripts: readonly InstallScriptReport[];
   readonly notChecked: readonly NotChecked[];
 }
 
@@ -57,10 +69,12 @@ export function settleTarget(
   const findings = everyArea.findings.filter(isShown);
 
   const isWaived = ({ fingerprint }: Finding) => ofFailures.waived.some((each) => each.fingerprint === fingerprint);
-  const servers = outcomes.flatMap(({ server, failure }) => {
-    if (!server || !failure) return server ?? [];
-    return { ...server, failureWaived: failure.findings.length > 0 && failure.findings.every(isWaived) };
-  });
+  const entries = <Entry extends object>(entryOf: (outcome: WorkloadOutcome) => Entry | undefined): Entry[] =>
+    outcomes.flatMap((outcome) => {
+      const [entry, { failure }] = [entryOf(outcome), outcome];
+      if (!entry || !failure) return entry ? [entry] : [];
+      return [{ ...entry, failureWaived: failure.findings.length > 0 && failure.findings.every(isWaived) }];
+    });
   // What a host would reject did not run. While an error says why, the gate fails without a second word.
   const hasError = findings.some(({ severity }) => severity === 'error');
   const notChecked = [inspected, ...outcomes]
@@ -68,7 +82,16 @@ export function settleTarget(
     .filter(({ code }) => code !== 'unread-file' || !hasError)
     .map((gap) => (isRejection(gap) && !hasError ? { ...gap, required: true } : gap))
     .filter(({ area, required }) => required || inArea(area));
-  return { beforeWaivers, everyArea, findings, waived: everyArea.waived.filter(isShown), servers, notChecked };
+  return {
+    beforeWaivers,
+    everyArea,
+    findings,
+    waived: everyArea.waived.filter(isShown),
+    servers: entries(({ server }) => server),
+    hooks: entries(({ hook }) => hook),
+    installScripts: entries(({ installScript }) => installScript),
+    notChecked,
+  };
 }
 
 export const isRejection = ({ code }: NotChecked): boolean => code === 'server-rejected' || code === 'unread-file';
@@ -81,7 +104,8 @@ function joinFindings(
 ) {
   const joined = new Map(fromFiles.map((finding) => [finding.fingerprint, finding]));
   const failures = new Set<string>();
-  for (const { server, findings, failure } of outcomes) {
+  for (const { server, hook, findings, failure } of outcomes) {
+    const ranIn = server?.hosts ?? (hook ? [hook.host] : []);
     const cause = failure?.causes.find(countsAsError);
     for (const finding of findings) {
       const isFailure = failure?.findings.includes(finding);
@@ -89,9 +113,9 @@ function joinFindings(
         joined.set(cause.fingerprint, { ...cause, detail: finding.detail ?? cause.detail });
         continue;
       }
-      // Hosts that start one server differently give the same finding again.
+      // Hosts that run one server or hook differently give the same finding again.
       const earlier = joined.get(finding.fingerprint);
-      const hosts = [...new Set([...(earlier?.hosts ?? []), ...(finding.hosts ?? server?.hosts ?? [])])];
+      const hosts = [...new Set([...(earlier?.hosts ?? []), ...(finding.hosts ?? ranIn)])];
       const kept = !earlier || (isFailure && !failures.has(finding.fingerprint)) ? finding : earlier;
       joined.set(finding.fingerprint, { ...kept, hosts: hosts.length > 0 ? hosts : undefined });
       if (isFailure) failures.add(finding.fingerprint);

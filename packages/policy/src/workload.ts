@@ -41,11 +41,15 @@ export interface WorkloadRequest extends ServerRequest<Word>, Runnable {}
 /** One thing to run, as plain data. This very value is shown by `plan`, digested for approval, and launched. */
 export interface Workload extends ServerPlan<Word>, Runnable {
   readonly sandbox: Plan['sandbox'];
+  /** For a server whose code has install scripts: the digest that approves it with those scripts off. */
+  readonly scriptsOffDigest?: string;
 }
 
 export interface WorkloadPlan {
   /** Present once the plan is sealed. */
   readonly digest?: string;
+  /** What plugproof 0.1 gave as `digest`. It covers the servers alone, without hooks or install scripts. */
+  readonly serversDigest?: string;
   readonly decision: Decision;
   readonly sandbox: Plan['sandbox'];
   readonly workloads: readonly Workload[];

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { type Finding, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { createLocator, type Target } from '@plugproof/manifest-schema';
 import type { Facts } from './facts.ts';
+import { forReviewer } from './for-reviewer.ts';
 import type { Hit, Rule } from './rule.ts';
 
 export interface Scope {
@@ -11,6 +12,8 @@ export interface Scope {
   readonly identity?: string;
   /** What a finding's file is relative to. Default `path`. */
   readonly folder?: string;
+  /** The target is someone else's release, so the reader is a reviewer and not its author. */
+  readonly reviewing?: boolean;
   /** Values that must not reach a finding. */
   readonly secrets?: readonly string[];
   /** Where places point when there is no target. */
@@ -22,7 +25,9 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
   const known = (need: keyof Facts) => facts[need] !== undefined;
   const hits: { rule: Rule; hit: Hit }[] = [];
   for (const rule of rules) {
-    if (rule.needs.every(known)) for (const hit of rule.check(facts as Facts)) hits.push({ rule, hit });
+    if (!rule.needs.every(known)) continue;
+    for (const hit of rule.check(facts as Facts))
+      hits.push({ rule, hit: scope.reviewing ? forReviewer(rule, hit) : hit });
   }
   if (hits.length === 0) return [];
 

@@ -5,6 +5,7 @@ import type { Config } from '@plugproof/manifest-schema';
 import type { Calls, Grant } from '@plugproof/policy';
 import type { LoadedConfig } from './config.ts';
 import { parseHeaders } from './headers.ts';
+import { parseMounts } from './mounts.ts';
 import type { AnyOptions } from './options.ts';
 
 const MiB = 2 ** 20;
@@ -21,7 +22,7 @@ const either = <T>(flag: T | undefined, file: T | undefined): Grant<T> | undefin
 export function launchSettings(
   options: AnyOptions,
   { value: config, source }: LoadedConfig,
-  { env }: Context,
+  { env, cwd }: Context,
 ): LaunchSettings {
   const { serves, call } = options;
   const [only, ...more] = call ?? [];
@@ -36,6 +37,8 @@ export function launchSettings(
         ? undefined
         : { url: serves, transport: serves.endsWith('/sse') ? 'sse' : 'streamable-http' },
     inPlace: options.inPlace,
+    guess: options.guess ?? true,
+    sharedPaths: parseMounts(options.mounts ?? [], cwd),
     allowHosts: [
       ...(options.allowHosts ?? []).map((host) => fromFlag(parseAllowedHost(host, '--allow-host'))),
       ...(config.allowHosts ?? []).map((host) => fromFile(parseAllowedHost(host, `${source?.file}: allowHosts`))),

@@ -58,6 +58,10 @@ export interface LaunchOptions extends TargetOptions {
   readonly approve?: string;
   readonly requireApproval?: boolean;
   readonly inPlace?: boolean;
+  /** False: start a server only as declared, with no made-up variable or argument. */
+  readonly guess?: boolean;
+  /** `PATH` or `PATH:rw`: a file or folder that the server sees, at the same path. */
+  readonly mounts?: readonly string[];
   readonly observe?: boolean;
   /** Send every protocol message, redacted, to `onProgress`. */
   readonly transcript?: boolean;

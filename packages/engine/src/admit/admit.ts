@@ -39,7 +39,7 @@ export async function admitPlan(
   const needsDigest = awaitsDigest(unsealed.workloads.filter(inUse), { digest: approve[0], required });
   const plan = sealed || needsDigest || context.audit.head ? await sealPlan(unsealed, context) : unsealed;
   // Of several digests, one must be this plan's. If none is, any of them shows that the approval is stale.
-  const digest = approve.find((each) => each === plan.digest) ?? approve[0];
+  const digest = [plan.digest, plan.serversDigest].find((each) => each && approve.includes(each)) ?? approve[0];
   return { plan, ...admitWorkloads(plan, { digest, required, remembered: rememberedDigests(plan, context) }, inUse) };
 }
 
@@ -49,7 +49,11 @@ async function sealPlan(plan: WorkloadPlan, { installer }: RunContext): Promise<
     const installed = workload.decision === 'deny' ? undefined : await installer.install(workload);
     if (installed?.status !== 'installed' || installed.parts.length === 0) return sealWorkload(workload, {});
     const digests = await Promise.all(installed.parts.map((part) => part.digest()));
-    return sealWorkload(workload, { digest: digestOf(digests), portable: localPathStripper(installed.parts) });
+    return sealWorkload(workload, {
+      digest: digestOf(digests),
+      portable: localPathStripper(installed.parts),
+      hasInstallScripts: installed.parts.some(({ skippedScripts }) => skippedScripts.length > 0),
+    });
   });
   return withSealedWorkloads(plan, workloads);
 }

@@ -20,7 +20,11 @@ const approvalFile = (digest: string, context: Context) =>
   join(approvalsFolder(context), `${digest.replace('sha256:', '')}.json`);
 
 export const rememberedDigests = ({ workloads }: WorkloadPlan, context: Context): Set<string> =>
-  new Set(workloads.flatMap(({ digest }) => (digest && existsSync(approvalFile(digest, context)) ? [digest] : [])));
+  new Set(
+    workloads
+      .flatMap(({ digest, scriptsOffDigest }) => [digest ?? [], scriptsOffDigest ?? []].flat())
+      .filter((digest) => existsSync(approvalFile(digest, context))),
+  );
 
 export function rememberApproval(plan: WorkloadPlan, context: Context): void {
   try {

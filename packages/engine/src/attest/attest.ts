@@ -46,9 +46,10 @@ export async function prepareAttestation(
 export function hideKeyFrom({ workloads }: WorkloadPlan, signing: Signing): void {
   assertKeyHidden(signing, {
     variables: workloads.flatMap(({ secrets }) => secrets),
-    mounts: workloads.flatMap(({ installs }) =>
-      installs.flatMap((each) => (each.kind === 'in-place' ? each.mounts : [])),
-    ),
+    mounts: workloads.flatMap(({ installs, sharedPaths = [] }) => [
+      ...installs.flatMap((each) => (each.kind === 'in-place' ? each.mounts : [])),
+      ...sharedPaths.map(({ path }) => path),
+    ]),
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Area, Finding, NotChecked, ServerReport } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
 import type { DraftTarget } from '@plugproof/policy';
-import { settleTarget, type WaiverResult, type WorkloadOutcome } from '@plugproof/policy/internal';
+import { type Settled, settleTarget, type WaiverResult, type WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, staticRules, trustScore } from '@plugproof/rules';
 import { distinctServers, hookGaps, hostMatrix, inventoryOf, unstartedEntry } from '@plugproof/rules/internal';
 import type { Inspected } from '../inspect/inspect.ts';
@@ -73,6 +74,7 @@ function concludeTarget(
   const areas: Area[] = [
     ...inspected.areas,
     ...live,
+    ...scriptAreas(target, settled),
     ...(isPackage && compatibility.length > 0 ? ['compatibility' as const] : []),
   ];
   return {
@@ -86,6 +88,8 @@ function concludeTarget(
       trust: areas.includes('security') && showsTrust ? trust : undefined,
       inventory: isPackage ? inventoryOf(target) : undefined,
       servers: settled.servers,
+      hooks: settled.hooks.length > 0 ? settled.hooks : undefined,
+      installScripts: settled.installScripts.length > 0 ? settled.installScripts : undefined,
     },
     findings: [...settled.findings, ...distrust],
     waived: settled.waived,
@@ -98,8 +102,13 @@ function concludeTarget(
 function liveAreas(servers: readonly ServerReport[]): Area[] {
   const probed = servers.filter(({ outcome }) => outcome === 'probed');
   if (probed.length === 0) return [];
-  const observed = probed.some(({ behaviour }) =>
-    Object.values(behaviour?.channels ?? {}).some((coverage) => coverage !== 'not-observed'),
-  );
-  return ['security', 'compatibility', 'protocol', ...(observed ? ['behaviour' as const] : [])];
+  return ['security', 'compatibility', 'protocol', ...(probed.some(wasObserved) ? ['behaviour' as const] : [])];
 }
+
+function scriptAreas(target: Target, { hooks }: Settled): Area[] {
+  const hasHooks = target.hooks.length > 0 || hooks.length > 0;
+  return [...(hasHooks ? ['hooks' as const] : []), ...(hooks.some(wasObserved) ? ['behaviour' as const] : [])];
+}
+
+const wasObserved = ({ behaviour }: Pick<ServerReport, 'behaviour'>): boolean =>
+  Object.values(behaviour?.channels ?? {}).some((coverage) => coverage !== 'not-observed');

@@ -80,7 +80,7 @@ async function inspectPackage(
   const target = await found.read();
   // An archive's name changes with each release, and a baseline must still know its findings.
   const identity = target.origin === 'archive' ? target.name : undefined;
-  const scope = { path: found.path, folder: found.folder, identity };
+  const scope = { path: found.path, folder: found.folder, identity, reviewing: found.source.ecosystem !== undefined };
   const { facts, notChecked } = await gatherFacts(found, target, history, settings, context);
   // The security rules share one scan of the files. Made here, it can skip those that the second thread has cleared.
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
@@ -96,7 +96,7 @@ async function inspectPackage(
 /** What the user typed is not judged. What the configuration says is, but only for its security. */
 async function inspectDirect(found: DirectTarget): Promise<Inspected> {
   const target = await found.read();
-  const scope = { path: found.path, folder: found.folder };
+  const scope = { path: found.path, folder: found.folder, reviewing: target.origin === 'remote' };
   const areas: Area[] = found.from === 'file' ? ['security'] : [];
   const rules = staticRules.filter(({ id }) => areas.includes(areaOf(id)));
   return { found, target, scope, findings: applyRules(rules, { target }, scope), notChecked: [], areas, foreign: [] };

@@ -92,14 +92,14 @@ export class Processes {
 
   async #launch(inbound: boolean): Promise<Sandboxed> {
     const { audit, env, signal, secrets } = this.#context;
-    const { target, name, digest, sandbox, network } = this.workload;
+    const { target, name, digest, sandbox, network, sharedPaths = [] } = this.workload;
     const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
     const event = { target, server: name, digest, command };
     const process = await launch({
       ...sandbox,
       command: spell(this.installed.program ?? []),
       withScratch: (scratch) => this.#commandIn(scratch),
-      mounts: this.installed.parts.flatMap((part) => part.mounts),
+      mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...sharedPaths.map(({ path }) => path)],
       allowHosts: network,
       inbound,
       hostEnv: env,

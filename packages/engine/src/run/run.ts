@@ -45,7 +45,7 @@ async function attemptRun(
   inspected: Inspected,
   context: RunContext,
 ): Promise<Attempt<unknown>> {
-  if ('refusal' in permit) return { status: 'not-started', reason: permit.refusal, refused: true };
+  if ('refusal' in permit) return { status: 'not-started', reason: permit.refusal, refused: !permit.uncovered };
   const { workload } = permit;
   try {
     const installed = await context.installer.install(workload);

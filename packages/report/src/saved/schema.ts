@@ -26,18 +26,18 @@ const coverage = oneOf('observed', 'partial', 'not-observed');
 const bump = oneOf('none', 'patch', 'minor', 'major');
 const area = oneOf(...AREAS);
 
+const span = { line: position, column: position, endLine: position, endColumn: position };
+const edit = object({ kind: text, file: text }, { ...span, text });
 const summary = { rule: text, severity, message: text };
 const finding = { ...summary, target: text, fingerprint: text };
 const findingDetails = {
   file: text,
-  line: position,
-  column: position,
-  endLine: position,
-  endColumn: position,
+  ...span,
   snippet: text,
   snippetColumn: position,
   originalSeverity: severity,
   fix: text,
+  edits: list(edit),
   detail: texts,
   server: text,
   hosts: texts,
@@ -87,6 +87,7 @@ const server = object(
     sameAs: text,
     refused: flag,
     failureWaived: flag,
+    assumed: object({ env: texts, args: texts, from: text, flags: texts }),
     mounts: texts,
     hosts: texts,
     transport: text,
@@ -102,6 +103,17 @@ const server = object(
     calls: list(object({ kind: text, name: text, status: checked }, { reason: text })),
   },
 );
+
+const script = (required: Properties, optional: Properties): Schema =>
+  object(
+    { command: text, outcome: oneOf('ran', 'failed', 'not-started'), ...required },
+    { reason: text, refused: flag, failureWaived: flag, sandbox, behaviour, ...optional },
+  );
+const hook = script(
+  { event: text, host: text, file: text },
+  { matcher: text, effects: texts, tokens: number, milliseconds: number },
+);
+const installScript = script({ package: text, script: text }, { version: text });
 
 const compared = list(object(summary, { server: text }));
 const change = object(
@@ -122,11 +134,18 @@ const target = object(
     servers: list(server),
     areas: list(object({ area, status: oneOf('pass', 'warn', 'fail', 'incomplete', 'not-checked') })),
     compatibility: list(
-      object({ host: text, status: oneOf('loads', 'partial', 'does-not-load'), targeted: flag, reasons: texts }),
+      object({
+        host: text,
+        status: oneOf('loads', 'partial', 'does-not-load', 'not-checked'),
+        targeted: flag,
+        reasons: texts,
+      }),
     ),
   },
   {
     version: text,
+    hooks: list(hook),
+    installScripts: list(installScript),
     changes,
     trust: object({ score: number, deductions: list(object({ rule: text, count: number, points: number })) }),
     inventory: object({ skills: texts, hooks: texts, installScripts: map(text), dependencies: map(text) }),

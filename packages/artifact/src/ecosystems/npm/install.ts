@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type JsonObject, PlugproofError } from '@plugproof/core';
 import { broken } from '../../stage/staging.ts';
-import type { ArtifactContext, StagingFailure } from '../../types.ts';
+import type { ArtifactContext, Staged, StagingFailure } from '../../types.ts';
 import type { Platform } from '../ecosystem.ts';
-import { type Locked, lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
-import { objectAt } from './manifest.ts';
+import { lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
+import { objectAt, textOrEmpty } from './manifest.ts';
 import { type NpmFailure, recordFetch, runNpm, writeProject } from './run.ts';
 
 export type InstallContext = ArtifactContext & { readonly platform?: Platform };
@@ -63,7 +63,7 @@ export async function installTree(
   project: string,
   { lockfile, frozen, what }: { readonly lockfile: JsonObject; readonly frozen: boolean; readonly what: string },
   context: InstallContext,
-): Promise<{ readonly skippedScripts: string[] } | StagingFailure> {
+): Promise<Pick<Staged, 'packages' | 'skippedScripts'> | StagingFailure> {
   const packages = lockedPackages(lockfile);
   const refusal = vetLockfile(packages, project);
   if (refusal) return refusal;
@@ -73,8 +73,16 @@ export async function installTree(
   const { failure } = await runNpm(frozen ? args : [...args, '--prefer-offline'], project, context);
   recordFetch(context, { what: 'dependencies', spec: what, packages: packages.length }, failure?.summary);
   if (failure) return stagingFailure(failure);
-  const skipped = ({ location, entry }: Locked) => entry.hasInstallScript && existsSync(join(project, location));
-  return { skippedScripts: [...new Set(packages.filter(skipped).map(({ name }) => name))].sort() };
+  const installed = packages
+    .map(({ name, location, entry }) => ({
+      name,
+      version: textOrEmpty(entry.version) || undefined,
+      folder: join(project, location),
+      locked: entry,
+    }))
+    .filter(({ folder }) => existsSync(folder));
+  const withScripts = installed.filter(({ locked }) => locked.hasInstallScript);
+  return { packages: installed, skippedScripts: [...new Set(withScripts.map(({ name }) => name))].sort() };
 }
 
 function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {

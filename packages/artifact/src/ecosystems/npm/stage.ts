@@ -94,5 +94,5 @@ async function installLocked(
     const link = bin && !/[/\\]|^\.+$/.test(bin) && join(code, '.bin', bin);
     return link && existsSync(link) ? link : undefined;
   };
-  return { root, code, mounts: [code], binLink, skippedScripts: installed.skippedScripts };
+  return { root, code, mounts: [code], binLink, ...installed };
 }
