@@ -50,7 +50,8 @@ export function breakingChanges(checker, released, current) {
     const fits = (a, b) => compare(a, b, supplied).length === 0;
     const mayGo = (type) => !supplied && type.flags & TypeFlags.Undefined;
     // A list of codes or names may grow.
-    const mayCome = (type) => supplied || (type.isStringLiteral() && olds.some((a) => a.isStringLiteral()));
+    const isCode = (type) => type.flags & (TypeFlags.StringLiteral | TypeFlags.TemplateLiteral);
+    const mayCome = (type) => supplied || (isCode(type) && olds.some(isCode));
     const lost = olds.filter((a) => !mayGo(a) && !nows.some((b) => fits(a, b)));
     const added = nows.filter((b) => !mayCome(b) && !olds.some((a) => fits(a, b)));
     const [structures, candidates] = [lost, nows].map((types) => types.filter(isStructure));
