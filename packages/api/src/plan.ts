@@ -30,10 +30,14 @@ export interface PlannedServer extends Omit<ServerPlan, 'launch' | 'variables' |
   readonly cwd?: string;
   readonly env: readonly string[];
   readonly headers: readonly string[];
+  /** The packages whose install scripts are run first, with the same network and no secrets. */
+  readonly installScripts?: readonly string[];
 }
 
 export interface PlanReport extends Omit<Plan, 'servers'>, Pick<PlanRecord, 'approval' | 'admitted'> {
   readonly servers: readonly PlannedServer[];
+  /** Each hook, once for each host that runs it. Absent when there is none. */
+  readonly hooks?: readonly PlannedServer[];
   readonly notChecked: readonly NotChecked[];
 }
 
@@ -56,9 +60,21 @@ export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanRep
       ...planned.skipped.flatMap((each) => each.notChecked),
       ...(await uninstallable(workloads, running)),
     ];
-    const servers = workloads.map(describeWorkload);
+    const described = (wanted: string) =>
+      Promise.all(workloads.filter(({ kind }) => kind === wanted).map((each) => describeInstalled(each, running)));
+    const [servers, hooks] = [await described('server'), await described('hook')];
     return redactDeep(
-      { formatVersion: 1, digest, decision, sandbox, approval, admitted, servers, notChecked },
+      {
+        formatVersion: 1,
+        digest,
+        decision,
+        sandbox,
+        approval,
+        admitted,
+        servers,
+        ...(hooks.length > 0 && { hooks }),
+        notChecked,
+      },
       running.secrets,
     );
   });
@@ -67,18 +83,24 @@ export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanRep
 async function uninstallable(workloads: readonly Workload[], { installer }: RunContext): Promise<NotChecked[]> {
   const gaps: NotChecked[] = [];
   for (const workload of workloads.filter(({ decision }) => decision !== 'deny')) {
-    const { name, target } = workload;
+    const { name, target, kind } = workload;
     const installed = await installer.install(workload);
     if (installed.status === 'installed') continue;
     gaps.push({
-      code: 'server-not-started',
+      code: kind === 'hook' ? 'hooks-not-run' : 'server-not-started',
       what: `the code of ${name}`,
       reason: installed.reason,
       target,
-      server: name,
+      server: kind === 'server' ? name : undefined,
     });
   }
   return gaps;
+}
+
+async function describeInstalled(workload: Workload, { installer }: RunContext): Promise<PlannedServer> {
+  const installed = workload.decision === 'deny' ? undefined : await installer.install(workload);
+  const names = installed?.status === 'installed' ? installed.parts.flatMap((part) => part.skippedScripts) : [];
+  return { ...describeWorkload(workload), ...(names.length > 0 && { installScripts: names }) };
 }
 
 function describeWorkload(workload: Workload): PlannedServer {

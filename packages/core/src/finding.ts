@@ -1,3 +1,5 @@
+import type { HostId } from './hosts.ts';
+
 export const AREAS = [
   'manifest',
   'metadata',
@@ -14,19 +16,6 @@ export type Area = (typeof AREAS)[number];
 
 export const SEVERITIES = ['error', 'warning', 'note'] as const;
 export type Severity = (typeof SEVERITIES)[number];
-
-export const HOST_NAMES = {
-  codex: 'Codex',
-  'claude-code': 'Claude Code',
-  'claude-desktop': 'Claude Desktop',
-  cursor: 'Cursor',
-  vscode: 'VS Code',
-  cline: 'Cline',
-  windsurf: 'Windsurf',
-  'gemini-cli': 'Gemini CLI',
-} as const;
-export type HostId = keyof typeof HOST_NAMES;
-export const HOST_IDS = Object.keys(HOST_NAMES) as readonly HostId[];
 
 export type RuleId = `${Area}/${string}`;
 

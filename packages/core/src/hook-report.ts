@@ -1,4 +1,4 @@
-import type { HostId } from './finding.ts';
+import type { HostId } from './hosts.ts';
 import type { ScriptReport } from './script-report.ts';
 
 /** One hook, or one piece of inline shell in a skill or command, as one host runs it. */

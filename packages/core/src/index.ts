@@ -9,6 +9,7 @@ export * from './files.ts';
 export * from './finding.ts';
 export * from './glob.ts';
 export * from './hook-report.ts';
+export * from './hosts.ts';
 export * from './json.ts';
 export * from './launch.ts';
 export * from './limits.ts';

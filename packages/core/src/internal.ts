@@ -8,6 +8,7 @@ export { readInto, tooLarge } from './files.ts';
 export * from './launcher.ts';
 export * from './open-file.ts';
 export * from './pieces.ts';
+export * from './scripts.ts';
 export * from './temporary-files.ts';
 export { literalPattern, plural } from './text.ts';
 export * from './upgrade-report.ts';

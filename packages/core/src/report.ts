@@ -1,6 +1,7 @@
 import type { Changes } from './changes.ts';
-import type { Area, Finding, HostId, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
+import type { Area, Finding, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
 import type { HookReport } from './hook-report.ts';
+import type { HostId } from './hosts.ts';
 import type { RunReport } from './run-report.ts';
 import type { InstallScriptReport } from './script-report.ts';
 import type { ServerReport } from './server-report.ts';

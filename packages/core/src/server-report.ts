@@ -1,6 +1,6 @@
 import type { Assumed } from './assumed.ts';
 import type { Behaviour, SandboxRecord } from './behaviour.ts';
-import type { HostId } from './finding.ts';
+import type { HostId } from './hosts.ts';
 
 /** As the server listed it. Only `name` is known to have the stated type when the server is faulty. */
 export interface Tool {

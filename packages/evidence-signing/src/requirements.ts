@@ -1,5 +1,14 @@
 import type { Report, ServerReport } from '@plugproof/core';
-import { countServers, hasUnwaivedFailure, isProbed, plural } from '@plugproof/core/internal';
+import {
+  countServers,
+  hasRun,
+  hasUnwaivedFailure,
+  hooksOf,
+  installScriptsOf,
+  isProbed,
+  plural,
+  scriptName,
+} from '@plugproof/core/internal';
 import { type Check, failed, passed } from './check.ts';
 
 const NOT_READY: Readonly<Record<string, string>> = {
@@ -12,17 +21,30 @@ type Targets = Pick<Report, 'targets' | 'notChecked'>;
 
 const hasUnrunHooks = ({ notChecked }: Targets): boolean => notChecked.some(({ code }) => code === 'hooks-not-run');
 
+const scriptsOf = (report: Targets) => [...hooksOf(report), ...installScriptsOf(report)];
+
+const named = (scripts: ReturnType<typeof scriptsOf>): string => [...new Set(scripts.map(scriptName))].join(', ');
+
+/** Such as `1 server and 2 hooks`. */
+const whatRan = (report: Targets): string =>
+  [[countServers(report), 'server'] as const, [hooksOf(report).length, 'hook'] as const]
+    .flatMap(([count, noun]) => (count > 0 ? plural(count, noun) : []))
+    .join(' and ');
+
 const serversOf = ({ targets }: Targets): ServerReport[] => targets.flatMap((target) => target.servers);
 
-const listed = (servers: readonly ServerReport[], why: (server: ServerReport) => string): string =>
-  [...new Set(servers.map((server) => `${server.name} (${why(server)})`))].join(', ');
+const listed = <Entry extends { readonly name: string }>(
+  servers: readonly Entry[],
+  why: (server: Entry) => string,
+): string => [...new Set(servers.map((server) => `${server.name} (${why(server)})`))].join(', ');
 
 export function checkVerdict(report: Report): Check {
   const reason = whyNotReady(report);
   if (reason) return failed('verdict', 'not-ready', `not ready: ${reason}`);
-  const count = countServers(report);
+  const [count, hooks] = [countServers(report), hooksOf(report)];
   const facts = [
     count > 0 && `${countServers(report, isProbed)} of ${plural(count, 'server')} probed`,
+    hooks.length > 0 && `${hooks.filter(hasRun).length} of ${plural(hooks.length, 'hook')} ran`,
     report.waived.length > 0 && `${plural(report.waived.length, 'finding')} waived`,
     report.shard && `shard ${report.shard.index} of ${report.shard.count}`,
   ].filter(Boolean);
@@ -37,6 +59,8 @@ function whyNotReady(report: Report): string | undefined {
   if (report.targets.length === 0 && !report.shard) return 'the gate tested no target';
   const failures = serversOf(report).filter(hasUnwaivedFailure);
   if (failures.length > 0) return `a server failed: ${listed(failures, ({ reason }) => reason ?? 'no reason given')}`;
+  const failedScripts = scriptsOf(report).filter(hasUnwaivedFailure);
+  if (failedScripts.length > 0) return `${named(failedScripts)} failed`;
   const gap = report.notChecked.find(({ required }) => required);
   return gap && `a required check was not made: ${gap.what} (${gap.reason})`;
 }
@@ -53,13 +77,13 @@ export function checkSandbox(report: Targets): Check {
           : 'no sandbox';
     return failed('sandbox', 'no-sandbox', `did not run in a verified sandbox: ${listed(unconfined, why)}`);
   }
-  if (hasUnrunHooks(report)) return failed('sandbox', 'no-sandbox', 'did not run in a verified sandbox: its hooks');
-  if (servers.length === 0) return passed('sandbox', 'the target has no server, so nothing ran');
-  const backends = new Set(servers.map((server) => server.sandbox?.backend));
-  return passed(
-    'sandbox',
-    `${plural(countServers(report), 'server')} ran in a verified sandbox (${[...backends].join(', ')})`,
-  );
+  const hooks = hooksOf(report);
+  const loose = hooks.filter(({ sandbox }) => sandbox?.verified !== true);
+  if (loose.length > 0 || (hooks.length === 0 && hasUnrunHooks(report)))
+    return failed('sandbox', 'no-sandbox', `did not run in a verified sandbox: ${named(loose) || 'its hooks'}`);
+  const backends = new Set([...servers, ...hooks].map(({ sandbox }) => sandbox?.backend));
+  if (backends.size === 0) return passed('sandbox', 'the target has no server or hook, so nothing ran');
+  return passed('sandbox', `${whatRan(report)} ran in a verified sandbox (${[...backends].join(', ')})`);
 }
 
 /** A gate can pass on the files alone, with `--no-run`. */
@@ -71,22 +95,26 @@ export function checkProbed(report: Targets): Check {
       'not-run',
       `not run and probed: ${listed(unprobed, ({ outcome }) => outcome.replace('-', ' '))}`,
     );
-  if (hasUnrunHooks(report)) return failed('runtime', 'not-run', 'not run: its hooks');
+  const hooks = hooksOf(report);
+  const unrun = hooks.filter((hook) => !hasRun(hook));
+  if (unrun.length > 0 || hasUnrunHooks(report))
+    return failed('runtime', 'not-run', `not run to the end: ${named(unrun) || 'its hooks'}`);
   const count = countServers(report);
-  return passed(
-    'runtime',
-    count > 0 ? `${plural(count, 'server')} ran and answered the probe` : 'the target has no server, so nothing ran',
-  );
+  const facts = [
+    count > 0 && `${plural(count, 'server')} ran and answered the probe`,
+    hooks.length > 0 && `${plural(hooks.length, 'hook')} ran`,
+  ].filter(Boolean);
+  return passed('runtime', facts.join('; ') || 'the target has no server or hook, so nothing ran');
 }
 
 /** A declared runtime is only the operator's word, so it never counts. */
 export function checkRuntime(report: Targets, runtime: string): Check {
-  const seen = ({ sandbox }: ServerReport) =>
+  const seen = ({ sandbox }: Pick<ServerReport, 'sandbox'>) =>
     [sandbox?.runtime?.detected, sandbox?.verified ? sandbox.backend : undefined].filter((name) => name !== undefined);
-  const servers = serversOf(report);
-  if (servers.length === 0) return failed('runtime', 'other-runtime', `no server ran, so none ran in ${runtime}`);
-  const others = servers.filter((server) => !seen(server).some((name) => name.toLowerCase() === runtime.toLowerCase()));
-  if (others.length === 0) return passed('runtime', `${plural(countServers(report), 'server')} ran in ${runtime}`);
+  const all = [...serversOf(report), ...hooksOf(report).map((hook) => ({ ...hook, name: scriptName(hook) }))];
+  if (all.length === 0) return failed('runtime', 'other-runtime', `no server ran, so none ran in ${runtime}`);
+  const others = all.filter((each) => !seen(each).some((name) => name.toLowerCase() === runtime.toLowerCase()));
+  if (others.length === 0) return passed('runtime', `${whatRan(report)} ran in ${runtime}`);
   const names = listed(others, (server) => seen(server).join(', ') || 'none detected');
   return failed('runtime', 'other-runtime', `did not run in ${runtime}: ${names}`);
 }

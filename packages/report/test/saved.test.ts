@@ -21,7 +21,7 @@ test('real reports and the stored one fit the published schema, and read back wh
 });
 
 test('keys that a later plugproof adds are kept', () => {
-  const later = report({ added: 1, targets: [target({ hooks: [], servers: [server({ assumed: {} })] })] });
+  const later = report({ added: 1, targets: [target({ hooks: [], servers: [server({ later: {} })] })] });
   assert.deepEqual(parseReport(JSON.stringify(later), 'r.json'), later);
 });
 

@@ -62,29 +62,61 @@ function describe(result: PlanReport): string[] {
   return [
     ...result.servers.flatMap((server) => [...describeServer(server, result.sandbox), '']),
     ...(result.servers.length === 0 ? ['No server would be started.', ''] : []),
+    ...describeHooks(result),
     ...result.notChecked.flatMap(({ what, reason }) => [`not covered: ${what}: ${reason}`, '']),
     `digest    ${result.digest}`,
     `decision  ${result.decision}: ${nextStep(result)}`,
   ];
 }
 
-function describeServer(server: PlannedServer, { backend, image, limits }: PlanReport['sandbox']): string[] {
+/** The hooks of one target share their grants, so those are shown once, under the commands. */
+function describeHooks({ hooks = [], sandbox }: PlanReport): string[] {
+  const alike = new Map<string, PlannedServer[]>();
+  for (const hook of hooks) {
+    const key = JSON.stringify([hook.target, hook.secrets, hook.network, hook.reasons]);
+    alike.set(key, [...(alike.get(key) ?? []), hook]);
+  }
+  return [...alike.values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const { command, folder, variables, calls, ...shared } = rowsOf(first, sandbox);
+    const commands = [first, ...rest].flatMap(({ name, hosts, command = [] }) => [
+      `  ${name} (${hosts.join(', ')})`,
+      `    ${command.map(quote).join(' ')}`,
+    ]);
+    return [`hooks (${first.target})`, ...commands, ...lines({ secrets: listed(first.secrets), ...shared }), ''];
+  });
+}
+
+function describeServer(server: PlannedServer, sandbox: PlanReport['sandbox']): string[] {
+  const about = [server.target === server.name ? '' : server.target, server.hosts.join(', ')]
+    .filter(Boolean)
+    .join('; ');
+  return [`${server.name}${about ? ` (${about})` : ''}`, ...lines(rowsOf(server, sandbox))];
+}
+
+type Rows = Readonly<Record<string, string | undefined>>;
+
+const lines = (rows: Rows): string[] => Object.entries(rows).map(([label, text]) => `  ${label.padEnd(10)} ${text}`);
+
+function rowsOf(server: PlannedServer, { backend, image, limits }: PlanReport['sandbox']): Rows {
   const unconfined = backend === 'none' || backend === 'custom';
   const MiB = (bytes: number) => `${bytes / 2 ** 20} MiB`;
   const variables = [...new Set([...server.env, ...server.secrets])].map((name) =>
     server.secrets.includes(name) ? `${name} (secret)` : name,
   );
   const bounds = `${MiB(limits.memoryBytes)} memory, ${limits.processes} processes, ${MiB(limits.scratchBytes)} scratch, ${limits.cpus} CPUs`;
-  const rows = {
+  const access = server.sharedPaths?.some(({ writable }) => writable) ? 'the rest read-only' : 'read-only';
+  return {
     ...(server.command
       ? {
           command: server.command.map(quote).join(' '),
           folder: server.cwd,
           sandbox: [backend, image].filter(Boolean).join(', '),
-          mounts: unconfined ? 'all that you can reach' : `${listed(server.mounts)}; read-only`,
+          mounts: unconfined ? 'all that you can reach' : `${listed(server.mounts)}; ${access}`,
           limits: unconfined ? 'none' : bounds,
         }
       : { url: server.url, headers: listed(server.headers) }),
+    ...(server.installScripts && { scripts: `first, the install scripts of ${listed(server.installScripts)}` }),
     variables: listed(variables),
     network: server.command && unconfined ? 'not restricted by plugproof' : listed(server.network),
     calls: listed(server.calls),
@@ -92,13 +124,6 @@ function describeServer(server: PlannedServer, { backend, image, limits }: PlanR
     risk: server.risk,
     decision: `${server.decision}: ${server.reasons.join('; ')}`,
   };
-  const about = [server.target === server.name ? '' : server.target, server.hosts.join(', ')]
-    .filter(Boolean)
-    .join('; ');
-  return [
-    `${server.name}${about ? ` (${about})` : ''}`,
-    ...Object.entries(rows).map(([label, text]) => `  ${label.padEnd(10)} ${text}`),
-  ];
 }
 
 function nextStep({ decision, approval }: PlanReport): string {

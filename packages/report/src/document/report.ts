@@ -1,6 +1,6 @@
 import type { Finding, Report } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
-import { findingGroups, fixOf, isChangeNote, placeOf, quotedLines } from '../summary/finding.ts';
+import { causeGroups, fixOf, isChangeNote, placeOf, quotedLines } from '../summary/finding.ts';
 import { reportTitle } from '../summary/target.ts';
 import { phrase, SEVERITY_TONES } from '../summary/tone.ts';
 import { closingRows, sandboxWarnings, verdictSummary } from '../summary/verdict.ts';
@@ -10,7 +10,7 @@ import { targetBlocks } from './targets.ts';
 /** The verdict and its limits come first, so a document that has to be cut short loses only detail. */
 export function reportDocument(report: Report, verbose: boolean): ReportDocument {
   const title = reportTitle(report);
-  const groups = findingGroups(report.findings.filter((finding) => verbose || !isChangeNote(finding)));
+  const groups = causeGroups(report.findings.filter((finding) => verbose || !isChangeNote(finding)));
   const notes = groups.filter(([{ severity }]) => severity === 'note');
   const grave = groups.filter(([{ severity }]) => severity !== 'note');
   const blocksOf = (list: typeof groups) => list.flatMap((group) => groupBlocks(group, report, verbose));

@@ -1,6 +1,8 @@
 import { type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
+import { likeTargets } from '../summary/overview.ts';
+import { scriptSections } from '../summary/scripts.ts';
 import {
   byCost,
   checkName,
@@ -20,27 +22,24 @@ import {
   hasStory,
   isClean,
   shownAreas,
+  supportOf,
   supportPhrase,
   targetOrigin,
-  targetProblems,
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
 import { phrase, VERDICT_TONES } from '../summary/tone.ts';
-import { hostName, joined, textOf, thousands } from '../summary/words.ts';
+import { hostName, someOf, textOf, thousands } from '../summary/words.ts';
 import type { Block } from './model.ts';
 
 export function targetBlocks({ targets }: Report, verbose: boolean): Block[] {
   if (targets.length <= FEW_TARGETS || verbose) return targets.flatMap((target) => section(target, verbose));
-  const unclean = targets.filter((target) => !isClean(target));
-  const rows = unclean
-    .toSorted((a, b) => Number(a.verdict === 'pass') - Number(b.verdict === 'pass'))
-    .map((target) => [
-      phrase(target.path),
-      phrase(target.verdict, VERDICT_TONES[target.verdict]),
-      phrase(targetProblems(target)),
-    ]);
-  const clean = targets.length - unclean.length;
+  const rows = likeTargets(targets).map(({ paths, verdict, text }) => [
+    phrase(someOf(paths, 6)),
+    phrase(verdict, VERDICT_TONES[verdict]),
+    phrase(text),
+  ]);
+  const clean = targets.filter(isClean).length;
   return [
     { kind: 'heading', level: 2, text: 'Targets' },
     { kind: 'text', text: clean > 0 ? `${plural(clean, 'target')} passed with no error or warning.` : '' },
@@ -52,13 +51,10 @@ export function targetBlocks({ targets }: Report, verbose: boolean): Block[] {
 function section(target: TargetReport, verbose: boolean): Block[] {
   const areas = shownAreas(target).map((area) => [phrase(area.area), areaPhrase(area)]);
   const half = Math.ceil(areas.length / 2);
-  const hosts = target.compatibility.map((host) => [
+  const hosts = supportOf(target).map((host) => [
     phrase(hostName(host.host)),
     supportPhrase(host),
-    phrase(
-      joined([!host.targeted && host.status !== 'loads' && 'not targeted', ...host.reasons], '; '),
-      host.targeted ? 'plain' : 'muted',
-    ),
+    phrase(host.reasons.join('; '), host.targeted ? 'plain' : 'muted'),
   ]);
   return [
     { kind: 'heading', level: 2, text: targetTitle(target) },
@@ -72,6 +68,10 @@ function section(target: TargetReport, verbose: boolean): Block[] {
     { kind: 'rows', rows: trustRows(target) },
     ...changeBlocks(target),
     ...foldServers(target.servers).flatMap((server) => serverBlocks(server, target, verbose)),
+    ...scriptSections(target, verbose).flatMap(({ title, summary, rows }): Block[] => [
+      { kind: 'heading', level: 3, text: title },
+      { kind: 'rows', rows: [{ label: 'Outcome', lines: [summary] }, ...rows] },
+    ]),
   ];
 }
 

@@ -1,9 +1,18 @@
-import { areaOf, type Finding, type Report, type TargetReport } from '@plugproof/core';
+import {
+  areaOf,
+  type Finding,
+  type HookReport,
+  type InstallScriptReport,
+  type Report,
+  type TargetReport,
+  truncate,
+} from '@plugproof/core';
+import { scriptName } from '@plugproof/core/internal';
 import { escapeMarkup as xml } from '../escape.ts';
 import { blocks, fixOf, placeOf, quotedLines } from '../summary/finding.ts';
 import { shownAreas } from '../summary/target.ts';
 import { closingRows, sandboxWarnings, verdictSummary } from '../summary/verdict.ts';
-import { joined } from '../summary/words.ts';
+import { hostName, joined } from '../summary/words.ts';
 
 interface Case {
   readonly name: string;
@@ -45,8 +54,18 @@ function targetSuite(target: TargetReport, report: Report): Suite {
     const unchecked = status === 'not-checked' || status === 'incomplete';
     return [{ name: area, lines, ...(unchecked && { outcome: 'skipped', message: status.replace('-', ' ') }) }];
   });
-  return { name: target.path, cases };
+  const scripts = [...(target.installScripts ?? []), ...(target.hooks ?? [])].map(scriptCase);
+  return { name: target.path, cases: [...cases, ...scripts] };
 }
+
+/** A failure is a case already, through its finding, so here it is only not a pass. */
+const scriptCase = (script: HookReport | InstallScriptReport): Case => ({
+  name: joined(
+    [scriptName(script), 'host' in script && `(${hostName(script.host)})`, truncate(script.command, 80)],
+    ' ',
+  ),
+  ...(script.outcome !== 'ran' && { outcome: 'skipped', message: joined([script.outcome, script.reason], ': ') }),
+});
 
 /** What belongs to no one target, and the verdict itself whenever no other case would show that it is not `pass`. */
 function runSuite(report: Report): Suite {

@@ -1,6 +1,8 @@
 import {
   areaOf,
+  type FileEdit,
   type Finding,
+  type Location,
   printable,
   type Report,
   type RuleInfo,
@@ -11,7 +13,7 @@ import { toJson } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
 import { fixOf } from '../summary/finding.ts';
 import { closingRows, sandboxWarnings } from '../summary/verdict.ts';
-import { joined } from '../summary/words.ts';
+import { groupBy, joined } from '../summary/words.ts';
 import { repositoryPath } from './repository-path.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
@@ -72,14 +74,14 @@ function result(finding: Finding | WaivedFinding, report: Report, options: Rende
   const fix = fixOf(finding, report);
   const ruleIndex = report.rules.findIndex(({ id }) => id === rule);
   // GitHub shows no result without a location, so one that has no file is put on its target.
-  const path = repositoryPath(finding, options) ?? target;
-  const uri = Buffer.from(path).toString().split('/').filter(Boolean).map(encodeURIComponent).join('/') || '.';
+  const uri = uriOf(repositoryPath(finding, options) ?? target);
   return {
     ruleId: rule,
     ruleIndex: ruleIndex < 0 ? undefined : ruleIndex,
     level: severity,
     message: message(finding.message || rule, ...detail, ...(fix ? [`Fix: ${fix}`] : [])),
     locations: [{ physicalLocation: { artifactLocation: { uri }, region: region(finding) } }],
+    fixes: fixes(finding, options),
     partialFingerprints: { primaryLocationLineHash: `${fingerprint.replace('sha256:', '').slice(0, 32)}:1` },
     fingerprints: { 'plugproof/v1': fingerprint },
     suppressions:
@@ -88,6 +90,25 @@ function result(finding: Finding | WaivedFinding, report: Report, options: Rende
   };
 }
 
-function region({ line = 1, column = 1, endLine = line, endColumn = column + 1 }: Finding) {
+const uriOf = (path: string): string =>
+  Buffer.from(path).toString().split('/').filter(Boolean).map(encodeURIComponent).join('/') || '.';
+
+/** SARIF can state a change of bytes or text, but not one of a file's mode or of all its line ends. */
+function fixes(finding: Finding, options: RenderOptions) {
+  const { edits = [], fix = finding.rule } = finding;
+  const artifactChanges = groupBy(edits, ({ file }) => file).map((ofFile) => ({
+    artifactLocation: { uri: uriOf(repositoryPath({ ...finding, file: ofFile[0].file }, options) ?? '') },
+    replacements: ofFile.map(replacement),
+  }));
+  const isStated = edits.length > 0 && edits.every(replacement);
+  return isStated ? [{ description: message(fix), artifactChanges }] : undefined;
+}
+
+function replacement(edit: FileEdit) {
+  if (edit.kind === 'replace') return { deletedRegion: region(edit), insertedContent: { text: edit.text } };
+  return edit.kind === 'remove-bom' ? { deletedRegion: { byteOffset: 0, byteLength: 3 } } : undefined;
+}
+
+function region({ line = 1, column = 1, endLine = line, endColumn = column + 1 }: Partial<Location>) {
   return { startLine: line, startColumn: column, endLine, endColumn };
 }

@@ -1,10 +1,12 @@
 import { HOST_IDS, type Report, type TargetReport } from '@plugproof/core';
 import { bumpPhrase, changeGroups, changeWords, comparedFindingRows, rewording } from '../summary/changes.ts';
+import { scriptSections } from '../summary/scripts.ts';
 import { foldServers, hasManyServers } from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
   shownAreas,
+  supportOf,
   supportPhrase,
   targetOrigin,
   targetProblems,
@@ -29,13 +31,13 @@ export function matrixSection({ targets }: Report): HtmlContent {
       html`<a href="#target-${index}">${target.path}</a><div class="muted">${targetProblems(target)}</div>`,
       verdictOf(target),
       ...hosts.map((id) => {
-        const support = target.compatibility.find(({ host }) => host === id);
+        const support = supportOf(target).find(({ host }) => host === id);
         if (!support) return false;
         const { text, tone } = supportPhrase(support);
         return html`<b class="${tone}" role="img" aria-label="${text}" title="${joined([text, ...support.reasons], '; ')}">${MARKS[tone]}</b>`;
       }),
     ]);
-  return html`<section id="targets"><h2>Targets <small class="muted">✓ loads · ! loads in part · ✗ does not load · – not targeted</small></h2>
+  return html`<section id="targets"><h2>Targets <small class="muted">✓ loads · ! loads in part · ✗ does not load · – not checked, or not for that host</small></h2>
     <div class="${rows.length > 12 && 'tall'}">${table(['Target', 'Verdict', ...hosts.map(hostName)], rows, 'matrix')}</div></section>`;
 }
 
@@ -44,7 +46,7 @@ export function targetSection(target: TargetReport, index: number, targets: read
   const areas = shownAreas(target).map(
     (area) => html`<li><div class="name">${area.area} ${status(areaPhrase(area))}</div></li>`,
   );
-  const hosts = target.compatibility.map(
+  const hosts = supportOf(target).map(
     (
       host,
     ) => html`<li class="${!host.targeted && host.status !== 'loads' && 'idle'}"><div class="name">${hostName(host.host)} ${status(supportPhrase(host))}</div>
@@ -53,7 +55,11 @@ export function targetSection(target: TargetReport, index: number, targets: read
   const overview = html`<div id="target-${index}"><h4>Areas</h4><ul class="tiles">${areas}</ul></div>
     ${hosts.length > 0 && html`<h4>Hosts</h4><ul class="tiles">${hosts}</ul>`}
     ${facts(trustRows(target))}`;
-  const body = [overview, changesPart(target), foldServers(target.servers).map((server) => serverPart(server, target))];
+  const servers = foldServers(target.servers).map((server) => serverPart(server, target));
+  const scripts = scriptSections(target, true).map(
+    ({ title, summary, rows }) => html`<h3>${title} ${aside(summary)}</h3>${facts(rows)}`,
+  );
+  const body = [overview, changesPart(target), servers, scripts];
   if (targets.length <= FEW_TARGETS) return html`<section>${heading}${body}</section>\n`;
   return html`<section><details class="target"><summary>${heading} <small>${verdictOf(target)}</small></summary>${body}</details></section>\n`;
 }

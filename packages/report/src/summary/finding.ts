@@ -13,8 +13,10 @@ export const placeOf = (finding: Finding, report: Report): string =>
     finding.originalSeverity && `${finding.originalSeverity} by default, ${finding.severity} by configuration`,
   ]);
 
-export const fixOf = (finding: Finding, report: Report): string | undefined =>
-  finding.fix ?? report.rules.find((rule) => rule.id === finding.rule)?.fix;
+export function fixOf({ fix, rule, edits }: Finding, report: Report): string | undefined {
+  const advice = fix ?? report.rules.find(({ id }) => id === rule)?.fix;
+  return edits?.length ? joined([advice, '(check --fix does this)'], ' ') : advice;
+}
 
 /** The repeats of one rule at one severity, gravest first. */
 export const findingGroups = (findings: readonly Finding[]): [Finding, ...Finding[]][] =>
@@ -24,6 +26,20 @@ export const findingGroups = (findings: readonly Finding[]): [Finding, ...Findin
       (finding) => finding.rule,
     ),
   );
+
+/** A rule's findings that read alike but for the names, paths and numbers in them have one cause, and one heading. */
+export function causeGroups(findings: readonly Finding[]): [Finding, ...Finding[]][] {
+  const causeOf = ({ message, effect }: Finding) =>
+    `${effect} ${message.replace(/"[^"]*"|`[^`]*`|\S*[\d/._:@-]\S+/g, '*').replace(/\d+/g, '*')}`;
+  const rejects = ([{ severity, effect }]: [Finding, ...Finding[]]) => severity === 'error' && effect === 'reject';
+  const groups = findingGroups(findings).flatMap((ofRule) => {
+    const causes = groupBy(ofRule, causeOf).sort((a, b) => b.length - a.length);
+    // Some messages quote plain words, and would each get a heading. So the rarest causes share the last one.
+    const [first, ...rest] = causes.splice(ofRule[0].severity === 'error' ? 5 : 2).flat();
+    return first ? [...causes, [first, ...rest] satisfies [Finding, ...Finding[]]] : causes;
+  });
+  return [...groups.filter(rejects), ...groups.filter((group) => !rejects(group))];
+}
 
 /** A note that only repeats a line of the section on changes. */
 export const isChangeNote = ({ severity, rule }: Finding): boolean => severity === 'note' && areaOf(rule) === 'changes';

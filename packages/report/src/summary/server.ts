@@ -1,8 +1,9 @@
 import type { CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { behaviourLines } from './behaviour.ts';
+import { sandboxLines } from './sandbox.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
-import { groupBy, hostName, joined, someOf, thousands } from './words.ts';
+import { groupBy, hostName, joined, shellWord, someOf, thousands } from './words.ts';
 
 /** True also for a server that never started here, and for a remote one. */
 export const isConfined = ({ sandbox }: ServerReport): boolean => !sandbox || sandbox.verified;
@@ -37,39 +38,21 @@ export function outcomePhrase(server: ServerReport): Phrase {
   return phrase(`probed · ${joined(offers, ', ')}`);
 }
 
-function sandboxLines({ sandbox, mounts, url, outcome }: ServerReport, verbose: boolean): Phrase[] {
-  if (!sandbox) return url && outcome !== 'not-started' ? [phrase(`not used: remote server at ${url}`, 'muted')] : [];
-  if (sandbox.backend === 'none') return [phrase('NONE: it ran unconfined', 'bad')];
-  const network = {
-    none: 'no network',
-    'allow-list': `network only to ${sandbox.allowedHosts?.join(', ')}`,
-    unrestricted: 'unrestricted network',
-    unknown: 'network unknown',
-  }[sandbox.network];
-  const limits = Object.entries(sandbox.limits);
-  const ignored = limits.filter(([, limit]) => limit.enforcement === 'not-enforced').map(([name]) => name);
-  const { declared, detected } = sandbox.runtime ?? {};
-  const state = joined([
-    `${sandbox.backend}, ${sandbox.verified ? 'verified' : 'NOT VERIFIED'}`,
-    network,
-    sandbox.verified && ignored.length > 0 && `not enforced: ${ignored.join(', ')}`,
-    declared && `declared ${declared}`,
-    (verbose || !sandbox.verified) && detected && `inside ${detected}`,
-  ]);
-  const more = [
-    sandbox.image && `image ${sandbox.image}`,
-    sandbox.checks.length > 0 && `checked: ${sandbox.checks.join(', ')}`,
-    limits
-      .map(
-        ([name, { value, enforcement }]) =>
-          `${name.endsWith('Bytes') ? `${name.slice(0, -5)} ${thousands(Math.round(value / 2 ** 20))} MiB` : `${name} ${value}`} (${enforcement})`,
-      )
-      .join(', '),
+function confinementLines({ sandbox, mounts, url, outcome }: ServerReport, verbose: boolean): Phrase[] {
+  if (sandbox) return sandboxLines(sandbox, mounts, verbose);
+  return url && outcome !== 'not-started' ? [phrase(`not used: remote server at ${url}`, 'muted')] : [];
+}
+
+function assumedLines({ assumed }: ServerReport): Phrase[] {
+  if (!assumed) return [];
+  const { env, args, from, flags } = assumed;
+  const what = [
+    args.length > 0 && `the ${args.length > 1 ? 'arguments' : 'argument'} ${args.map(shellWord).join(' ')}`,
+    env.length > 0 && `made-up ${env.join(', ')}`,
   ];
   return [
-    phrase(state, sandbox.verified ? 'plain' : 'warn'),
-    ...(mounts?.length ? [phrase(`sees ${mounts.join(', ')}`, 'muted')] : []),
-    ...more.flatMap((text) => (verbose && text ? [phrase(text, 'muted')] : [])),
+    phrase(joined([joined(what, ' and '), `from ${from}`], ', ')),
+    ...(flags.length > 0 ? [phrase(`to repeat: ${flags.map(shellWord).join(' ')}`, 'muted')] : []),
   ];
 }
 
@@ -132,7 +115,8 @@ export function serverRows(server: ServerReport, full: boolean): Row[] {
   const unobserved = server.outcome === 'not-started' ? [] : [phrase('not observed', 'muted')];
   return [
     { label: 'Command', lines: full && server.command ? [phrase(server.command.join(' '))] : [] },
-    { label: 'Sandbox', lines: sandboxLines(server, full) },
+    { label: 'Assumed', lines: assumedLines(server) },
+    { label: 'Sandbox', lines: confinementLines(server, full) },
     { label: 'Protocol', lines: protocol ? [phrase(protocol)] : [] },
     { label: 'Calls', lines: calls.length > 0 ? [phrase(tally(calls))] : [] },
     { label: 'Context', lines: contextLines(server) },

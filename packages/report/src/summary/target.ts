@@ -1,5 +1,5 @@
 import type { AreaStatus, HostSupport, Report, TargetReport } from '@plugproof/core';
-import { plural } from '@plugproof/core/internal';
+import { executablesOf, plural } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, someOf } from './words.ts';
 
@@ -23,19 +23,33 @@ export function areaPhrase({ status, errors, warnings }: AreaStatus): Phrase {
   return status === 'pass' ? phrase('pass', 'good') : phrase('not checked', 'muted');
 }
 
+/** The host matrix. A bare server names no host and is meant for all of them. */
+export const supportOf = ({ compatibility }: TargetReport): readonly HostSupport[] =>
+  compatibility.some(({ targeted }) => targeted)
+    ? compatibility
+    : compatibility.map((host) => ({ ...host, targeted: true }));
+
+const isForeign = ({ targeted, status }: HostSupport): boolean => !targeted && status === 'does-not-load';
+
+export const isHindered = ({ targeted, status }: HostSupport): boolean =>
+  targeted && (status === 'does-not-load' || status === 'partial');
+
 /** A host that the package is not meant for is never an alarm. */
 export function supportPhrase({ status, targeted }: HostSupport): Phrase {
   if (status === 'loads') return phrase('loads', 'good');
+  if (status === 'not-checked') return phrase('not checked', 'muted');
   if (status === 'partial') return phrase('loads in part', targeted ? 'warn' : 'muted');
-  return phrase('does not load', targeted ? 'bad' : 'muted');
+  return targeted ? phrase('does not load', 'bad') : phrase('not for this host', 'muted');
 }
 
-/** The host matrix, folded: hosts that fare alike share a line, and one that the package is simply not for gives no reason. */
-function hostLines(hosts: readonly HostSupport[], verbose: boolean): Phrase[] {
-  const rank = (host: HostSupport) => (host.status === 'loads' ? 0 : host.targeted ? 1 : 2);
-  const reasonsOf = ({ reasons, targeted, status }: HostSupport) => {
+/** The host matrix, folded: hosts that fare alike share a line, and what does not load comes first. */
+function hostLines(target: TargetReport, verbose: boolean): Phrase[] {
+  const hosts = supportOf(target);
+  const rank = (host: HostSupport) => (isHindered(host) ? 0 : host.status === 'loads' ? 1 : isForeign(host) ? 3 : 2);
+  const reasonsOf = (host: HostSupport) => {
+    const { reasons, status } = host;
     if (verbose) return reasons.join('; ');
-    if (status === 'loads' || (!targeted && status === 'does-not-load')) return '';
+    if (status === 'loads' || isForeign(host)) return '';
     return joined([reasons[0], reasons.length > 1 && `(and ${reasons.length - 1} more)`], ' ');
   };
   const sorted = hosts.toSorted((a, b) => rank(a) - rank(b));
@@ -43,8 +57,11 @@ function hostLines(hosts: readonly HostSupport[], verbose: boolean): Phrase[] {
     const [first] = group;
     const { text, tone } = supportPhrase(first);
     const all = group.map(({ host }) => hostName(host));
-    const names = someOf(all, rank(first) === 2 && !verbose ? 3 : Infinity);
-    const line = `${text}: ${names}${rank(first) === 2 ? ' (not targeted)' : ''}`;
+    const names =
+      group.length === hosts.length && rank(first) === 2
+        ? 'any host'
+        : someOf(all, rank(first) > 1 && !verbose ? 3 : Infinity);
+    const line = `${isForeign(first) ? 'not made for' : text}: ${names}`;
     return phrase(joined([line, reasonsOf(first)], ' — '), tone === 'good' ? 'plain' : tone);
   });
 }
@@ -58,15 +75,17 @@ export function trustRows({ trust }: TargetReport): Row[] {
 }
 
 export const hostRows = (target: TargetReport, verbose: boolean): Row[] =>
-  target.compatibility.length > 0 ? [{ label: 'Hosts', lines: hostLines(target.compatibility, verbose) }] : [];
+  target.compatibility.length > 0 ? [{ label: 'Hosts', lines: hostLines(target, verbose) }] : [];
 
 /** What stands out in a target, for its one line among many. Empty for a clean one. */
 export function targetProblems(target: TargetReport): string {
   const areas = target.areas.filter(({ status }) => status !== 'pass' && status !== 'not-checked');
-  const hosts = target.compatibility.filter(({ targeted, status }) => targeted && status !== 'loads');
+  const hosts = groupBy(target.compatibility.filter(isHindered), ({ status }) => status);
   return joined([
-    ...areas.map((area) => `${area.area} ${areaPhrase(area).text}`),
-    ...hosts.map((host) => `${supportPhrase(host).text} in ${hostName(host.host)}`),
+    ...hosts.map((group) => `${supportPhrase(group[0]).text} in ${group.map(({ host }) => hostName(host)).join(', ')}`),
+    ...areas
+      .filter(({ area }) => area !== 'compatibility' || hosts.length === 0)
+      .map((area) => `${area.area} ${areaPhrase(area).text}`),
     target.trust && target.trust.score < 100 && `trust ${target.trust.score}`,
   ]);
 }
@@ -76,9 +95,9 @@ export const isClean = (target: TargetReport): boolean => target.verdict === 'pa
 /** More targets than this are listed a line each. */
 export const FEW_TARGETS = 4;
 
-/** Among many targets, one whose server was tried or that was compared still gets its whole section. */
+/** Among many targets, one that was run or compared still gets its whole section. */
 export const hasStory = (target: TargetReport): boolean =>
-  Boolean(target.changes?.items.length) || target.servers.some((server) => server.outcome !== 'not-started');
+  Boolean(target.changes?.items.length) || executablesOf(target).some(({ outcome }) => outcome !== 'not-started');
 
 export const reportTitle = ({ targets }: Report): string =>
   targets.length === 0 || targets.length > 2 ? plural(targets.length, 'target') : targets.map(targetTitle).join(', ');

@@ -1,5 +1,7 @@
 import { type Finding, type Report, SEVERITIES } from '@plugproof/core';
-import { countServers, hasUnwaivedFailure, isProbed, plural } from '@plugproof/core/internal';
+import { countServers, hooksOf, installScriptsOf, isProbed, plural } from '@plugproof/core/internal';
+import { adviceRows } from './advice.ts';
+import { howManyRan } from './scripts.ts';
 import { isConfined } from './server.ts';
 import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
@@ -43,10 +45,16 @@ export function verdictSummary(report: Report): string {
 /** A pass is worth only as much as what ran, so a gate always says that. */
 function whatRan(report: Report): string {
   const all = countServers(report);
-  const failed = all - countServers(report, (server) => !hasUnwaivedFailure(server));
-  const servers = all > 0 ? `${countServers(report, isProbed)} of ${plural(all, 'server')} probed` : 'no server to run';
-  const hooks = report.notChecked.some(({ code }) => code === 'hooks-not-run');
-  return joined([servers, failed > 0 && `${failed} failed`, hooks && 'hooks not run'], ', ');
+  const failed = all - countServers(report, ({ outcome }) => outcome !== 'failed');
+  const probed = `${countServers(report, isProbed)} of ${plural(all, 'server')} probed`;
+  const [hooks, scripts] = [hooksOf(report), installScriptsOf(report)];
+  const hasUnlistedHooks = hooks.length === 0 && report.notChecked.some(({ code }) => code === 'hooks-not-run');
+  return joined([
+    all > 0 ? joined([probed, failed > 0 && `${failed} failed`], ', ') : hooks.length === 0 && 'no server to run',
+    hooks.length > 0 && howManyRan(hooks, 'hook'),
+    hasUnlistedHooks && 'hooks not run',
+    scripts.length > 0 && howManyRan(scripts, 'install script'),
+  ]);
 }
 
 /** Every format shows these beside the verdict, whatever it leaves out. */
@@ -150,4 +158,5 @@ export const closingRows = (report: Report, most: number): Row[] =>
     { label: 'Not checked', lines: notCheckedLines(report, most) },
     ...scenarioRows(report),
     ...planRows(report),
+    ...adviceRows(report),
   ].filter((row) => row.lines.length > 0);

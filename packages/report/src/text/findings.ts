@@ -1,13 +1,22 @@
 import type { Finding, Report } from '@plugproof/core';
-import { blocks, cells, excerptOf, findingGroups, fixOf, isChangeNote, placeOf } from '../summary/finding.ts';
+import {
+  blocks,
+  causeGroups,
+  cells,
+  excerptOf,
+  findingGroups,
+  fixOf,
+  isChangeNote,
+  placeOf,
+} from '../summary/finding.ts';
 import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
 import { joined, someOf } from '../summary/words.ts';
 import type { TextLayout } from './terminal.ts';
 
-/** A paragraph for each rule: its first finding in full, and the repeats a line each. */
+/** A paragraph for each cause: its first finding in full, and the repeats a line each. */
 export function findingParagraphs(report: Report, out: TextLayout): string[][] {
   const shown = report.findings.filter((finding) => out.verbose || finding.severity !== 'note');
-  return findingGroups(shown).flatMap(([first, ...rest]) => {
+  return causeGroups(shown).flatMap(([first, ...rest]) => {
     if (out.verbose) return [first, ...rest].map((finding) => whole(finding, report, out));
     // What a server said is the cause itself, so it is never folded away.
     const apart = rest.filter((finding) => blocks(finding, report) && finding.detail?.length);
@@ -45,7 +54,7 @@ function sourceLines(finding: Finding, out: TextLayout): string[] {
 }
 
 function repeatLines(first: Finding, repeats: readonly Finding[], report: Report, out: TextLayout): string[] {
-  const most = blocks(first, report) ? 50 : 3;
+  const most = blocks(first, report) ? 20 : 3;
   const listed = repeats.length > most + 1 ? repeats.slice(0, most) : repeats;
   const oneServer = repeats.every(({ server }) => server === first.server);
   const lines = listed.flatMap((finding) => {

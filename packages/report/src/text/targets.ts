@@ -1,6 +1,8 @@
 import type { Report, ServerReport, TargetReport } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
+import { likeTargets } from '../summary/overview.ts';
+import { scriptSections } from '../summary/scripts.ts';
 import {
   checkPhrase,
   foldServers,
@@ -18,11 +20,10 @@ import {
   isClean,
   shownAreas,
   targetOrigin,
-  targetProblems,
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
-import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { MARKS, phrase } from '../summary/tone.ts';
 import { someOf, unique } from '../summary/words.ts';
 import type { TextLayout } from './terminal.ts';
 
@@ -61,6 +62,10 @@ function section(target: TargetReport, out: TextLayout): string[][] {
   return [
     [heading(target, out), ...areaTable(target, out), ...out.rows(rows, 2)],
     ...(out.verbose ? tried : foldServers(tried)).map((server) => serverLines(server, target, out)),
+    ...scriptSections(target, out.verbose).map(({ title, summary, rows }) => [
+      ...out.hang(`  ${out.paint(title, 'bold')}  `, title.length + 4, summary.text, summary.tone),
+      ...out.rows(rows, 2),
+    ]),
     changeLines(target, out),
   ];
 }
@@ -99,21 +104,21 @@ function changeLines({ changes, servers }: TargetReport, out: TextLayout): strin
 }
 
 function overview(targets: readonly TargetReport[], out: TextLayout): string[] {
-  const unclean = targets.filter((target) => !isClean(target));
-  const failing = unclean.filter((target) => target.verdict !== 'pass');
-  const warned = unclean.filter((target) => target.verdict === 'pass');
-  const listed = [...failing, ...(warned.length > 12 ? [] : warned)];
-  const width = Math.min(40, Math.max(0, ...listed.map((target) => target.path.length)));
-  const lines = listed.flatMap((target) => {
-    const tone = target.verdict === 'pass' ? 'warn' : VERDICT_TONES[target.verdict];
-    const lead = `${out.paint(MARKS[tone], tone)} ${out.paint(target.path.padEnd(width), 'bold')}  `;
-    return out.hang(lead, width + 4, targetProblems(target) || target.verdict);
+  const groups = likeTargets(targets);
+  const single = groups.filter(({ paths }) => paths.length === 1).flatMap(({ paths }) => paths);
+  const width = Math.min(40, Math.max(0, ...single.map(({ length }) => length)));
+  const lines = groups.flatMap(({ paths, tone, text, verdict }) => {
+    const mark = out.paint(MARKS[tone], tone);
+    const [only, ...others] = paths;
+    if (only !== undefined && others.length === 0)
+      return out.hang(`${mark} ${out.paint(only.padEnd(width), 'bold')}  `, width + 4, text);
+    const count = plural(paths.length, 'target');
+    return [
+      ...out.hang(`${mark} ${out.paint(count, 'bold')}  `, count.length + 4, text),
+      ...out.hang('    ', 4, someOf(paths, verdict === 'pass' ? 3 : 6), 'muted'),
+    ];
   });
-  const counted = (count: number, tone: 'warn' | 'good', words: string) =>
-    count > 0 ? [`${out.paint(MARKS[tone], tone)} ${plural(count, 'target')} ${words}`] : [];
-  return [
-    ...lines,
-    ...counted(unclean.length - listed.length, 'warn', 'passed with warnings'),
-    ...counted(targets.length - unclean.length, 'good', 'passed with no error or warning'),
-  ];
+  const clean = targets.filter(isClean).length;
+  const cleanLine = `${out.paint(MARKS.good, 'good')} ${plural(clean, 'target')} passed with no error or warning`;
+  return clean > 0 ? [...lines, cleanLine] : lines;
 }

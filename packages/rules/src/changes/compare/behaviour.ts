@@ -4,6 +4,9 @@ import { uniqueBy } from '../../values.ts';
 import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, mergeCompared } from './pairs.ts';
 
+/** A server, or all the scripts of one kind, which offer no tools. */
+type Actor = Pick<ServerReport, 'behaviour'> & Partial<Pick<ServerReport, 'calls' | 'tools' | 'prompts' | 'resources'>>;
+
 interface Act {
   /** The same for the same act on another day or machine. */
   readonly key: string;
@@ -76,7 +79,7 @@ const CHANNELS: readonly (readonly [
 ];
 
 /** Whether the old release had the chance to act in this phase. What it did not offer at all is new in any case. */
-function hadTheChance(old: ServerReport, next: ServerReport, phase: string): boolean {
+function hadTheChance(old: Actor, next: Actor, phase: string): boolean {
   const [, kind, name] = /^(tool|prompt|resource):(.*)$/s.exec(phase) ?? [];
   if (!kind) return true;
   const [was, is] = [old, next].map(
@@ -92,7 +95,7 @@ function hadTheChance(old: ServerReport, next: ServerReport, phase: string): boo
 }
 
 /** What the new release did and the old one did not. An act that stopped is not listed, as one run proves little. */
-export function compareBehaviour(old: ServerReport, next: ServerReport): Compared {
+export function compareBehaviour(old: Actor, next: Actor): Compared {
   const parts = CHANNELS.map(([channel, subject, actsOf]): Partial<Compared> => {
     const [was, is] = [old, next].map(({ behaviour }) => behaviour?.channels[channel] ?? 'not-observed');
     const unknown = (reason: string, what: string = channel): Gap => ({ what: `changes in ${what}`, reason });
@@ -126,3 +129,15 @@ export function compareBehaviour(old: ServerReport, next: ServerReport): Compare
   });
   return mergeCompared(parts);
 }
+
+/** The record of something that was watched as well as this, and did nothing. */
+export const idleLike = ({ channels, watched }: Behaviour): Behaviour => ({
+  channels,
+  watched,
+  network: [],
+  writes: [],
+  programs: [],
+  credentials: [],
+  leaks: [],
+  truncated: false,
+});

@@ -1,5 +1,5 @@
 import type { Change, ScorecardRow, ServerReport } from '@plugproof/core';
-import { compareBehaviour } from './behaviour.ts';
+import { compareBehaviour, idleLike } from './behaviour.ts';
 import { comparePrompts, compareResources } from './listings.ts';
 import { addedAndRemoved, type Compared, mergeCompared, type Paired, pairUp } from './pairs.ts';
 import { compareTools } from './tools.ts';
@@ -62,17 +62,7 @@ export function compareServers(
 
 /** A new server is compared with one that did nothing, so all its behaviour counts as new. */
 function compareNewServer(next: ServerReport): Compared {
-  const idle = next.behaviour && {
-    ...next.behaviour,
-    network: [],
-    sockets: [],
-    writes: [],
-    programs: [],
-    credentials: [],
-    leaks: [],
-    truncated: false,
-  };
-  const acts = idle ? compareBehaviour({ ...next, behaviour: idle }, next) : {};
+  const acts = next.behaviour ? compareBehaviour({ ...next, behaviour: idleLike(next.behaviour) }, next) : {};
   return mergeCompared([{ items: newEndpoint(undefined, next) }, acts]);
 }
 

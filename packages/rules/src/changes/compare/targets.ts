@@ -5,6 +5,7 @@ import { assessBump } from './bump.ts';
 import { compareFindings, type Release } from './findings.ts';
 import { compareInventories } from './inventory.ts';
 import { mergeCompared, type Paired, pairUp } from './pairs.ts';
+import { compareScripts } from './scripts.ts';
 import { compareServers } from './servers.ts';
 import { canonical } from './values.ts';
 
@@ -32,6 +33,7 @@ export function compareTargets(old: Release, next: Release): Changes {
   const sameFormat = old.target.formats.some((format) => next.target.formats.includes(format));
   const compared = mergeCompared([
     compareServers(old.target.servers, next.target.servers, sameFormat),
+    compareScripts(old.target, next.target),
     compareInventories(old.target.inventory, next.target.inventory),
   ]);
   // A server has one entry for each way in which hosts start it, so the same change can come several times.

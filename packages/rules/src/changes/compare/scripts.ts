@@ -1,0 +1,56 @@
+import type { Change, HookReport, InstallScriptReport, TargetReport } from '@plugproof/core';
+import { behaviourOfScripts, hasRun, scriptName } from '@plugproof/core/internal';
+import { compareBehaviour, idleLike } from './behaviour.ts';
+import { type Compared, mergeCompared, pairUp } from './pairs.ts';
+
+/** What the hooks and install scripts of two releases did when they were run. Their commands are compared apart. */
+export function compareScripts(old: TargetReport, next: TargetReport): Compared {
+  const hadHooks = Boolean(old.inventory?.hooks.length);
+  // Only a run shows that no dependency has a script, and only one whose record has `watched`, which plugproof 0.1 lacks.
+  const hadScripts = old.installScripts !== undefined || !old.servers.some(({ behaviour }) => behaviour?.watched);
+  return mergeCompared([
+    compareActs('hooks', old.hooks, next.hooks, hadHooks),
+    compareActs('install scripts', old.installScripts, next.installScripts, hadScripts),
+    { items: compareEffects(old.hooks ?? [], next.hooks ?? []) },
+  ]);
+}
+
+type Scripts = readonly (HookReport | InstallScriptReport)[] | undefined;
+
+/** `mayHaveHad`: the old release may have had some that were never run. */
+function compareActs(kind: string, old: Scripts, next: Scripts, mayHaveHad: boolean): Partial<Compared> {
+  const behaviour = behaviourOfScripts(next ?? []);
+  if (!behaviour) return {};
+  const before = behaviourOfScripts(old ?? []);
+  if (!before && mayHaveHad)
+    return { gaps: [{ what: `changes in what its ${kind} do`, reason: 'none was run in the old release' }] };
+  return compareBehaviour({ behaviour: before ?? idleLike(behaviour) }, { behaviour });
+}
+
+const EFFECTS = {
+  blocked: 'now blocks',
+  approved: 'now approves tool calls',
+  'added-context': "now adds to the model's context",
+  'rewrote-input': 'now rewrites tool calls',
+} as const;
+
+function compareEffects(old: readonly HookReport[], next: readonly HookReport[]): Change[] {
+  const place = ({ host, event, file, matcher }: HookReport) => JSON.stringify([host, event, file, matcher]);
+  const { both } = pairUp(old.filter(hasRun), next.filter(hasRun), (hook) => place(hook) + hook.command, place);
+  return both.flatMap(([was, is]) =>
+    (is.effects ?? [])
+      .filter((effect) => !was.effects?.includes(effect))
+      .map((effect): Change => {
+        const risky = effect === 'approved' || effect === 'rewrote-input' || undefined;
+        const name = is.event === 'inline-shell' ? scriptName(is) : is.event;
+        return {
+          subject: 'hook',
+          name,
+          kind: 'changed',
+          needs: risky ? 'minor' : 'patch',
+          risky,
+          detail: EFFECTS[effect],
+        };
+      }),
+  );
+}
