@@ -6,6 +6,7 @@ export type SandboxErrorCode =
   | 'runtime-mismatch'
   | 'runtime-undetectable'
   | 'invalid-option'
+  | 'set-up-failed'
   | 'aborted';
 
 /** When `launch` throws this, nothing of the command has run. */

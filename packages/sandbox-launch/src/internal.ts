@@ -1,2 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
+
+export { handOver } from './machine/hand-over.ts';
+export { checkMount } from './machine/mount-checks.ts';
 export { type CommandPlatform, commandPlatform } from './platform.ts';
+export { quote as shellQuote } from './shell.ts';

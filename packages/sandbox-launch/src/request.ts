@@ -24,6 +24,7 @@ const isText = (value: unknown): value is string => typeof value === 'string' &&
 function checkCommand<T extends Command>(command: T): T {
   if (!isText(command.command) || !command.command) invalid('command', 'a name or a path', command.command);
   if (command.cwd !== undefined && !isText(command.cwd)) invalid('cwd', 'a path', command.cwd);
+  if (command.setUp !== undefined && !isText(command.setUp)) invalid('setUp', 'shell text', command.setUp);
   const args = command.args ?? [];
   if (!Array.isArray(args) || !args.every(isText)) invalid('args', 'a list of strings without NUL', args);
   for (const [name, value] of Object.entries(command.env ?? {})) {
@@ -48,14 +49,15 @@ function checkLimits(given: Partial<Limits> = {}): Limits {
 
 export function toRequest(options: LaunchOptions): LaunchRequest {
   checkCommand(options);
-  const { timeoutMs, image, runtime, backend, mounts = [] } = options;
+  const { timeoutMs, image, runtime, backend, mounts = [], writableMounts = [] } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
   if (image !== undefined && !/^\w\S*$/.test(image)) invalid('image', 'an image reference', image);
   if (runtime !== undefined && backend !== 'custom') invalid('backend', '"custom" when runtime is set', backend);
-  if (!Array.isArray(mounts) || !mounts.every(isText)) invalid('mounts', 'a list of paths', mounts);
+  for (const [name, paths] of Object.entries({ mounts, writableMounts }))
+    if (!Array.isArray(paths) || !paths.every(isText)) invalid(name, 'a list of paths', paths);
   return {
     options,
-    machine: new Machine(options.hostEnv ?? process.env, mounts),
+    machine: new Machine(options.hostEnv ?? process.env, mounts, writableMounts),
     limits: checkLimits(options.limits),
     allowed: (options.allowHosts ?? []).map(parseAllowedHost),
     observe: options.observe ?? true,
@@ -64,6 +66,6 @@ export function toRequest(options: LaunchOptions): LaunchRequest {
 }
 
 export function commandFor({ options }: LaunchRequest, scratch: Scratch): Required<Command> {
-  const { command, args, env, cwd } = checkCommand({ ...options, ...options.withScratch?.(scratch) });
-  return { command, args: args ?? [], env: env ?? {}, cwd: cwd ?? scratch.work };
+  const { command, args, env, cwd, setUp } = checkCommand({ ...options, ...options.withScratch?.(scratch) });
+  return { command, args: args ?? [], env: env ?? {}, cwd: cwd ?? scratch.work, setUp: setUp ?? '' };
 }

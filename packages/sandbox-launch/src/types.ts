@@ -17,6 +17,11 @@ export interface Command {
   /** The whole environment, beside PATH, HOME, TMPDIR and LANG. */
   readonly env?: Readonly<Record<string, string>>;
   readonly cwd?: string;
+  /**
+   * Shell text that lays out the scratch folders. It runs inside the checked boundary, in `scratch.work`, without
+   * `env`, and stops at its first failure. Nothing that it does is observed, so it must be the caller's own.
+   */
+  readonly setUp?: string;
 }
 
 export interface Limits {
@@ -31,6 +36,8 @@ export interface LaunchOptions extends Command {
   readonly backend?: BackendName | 'auto';
   /** Files and folders to show read-only, each at its own path. The command's interpreter is added. */
   readonly mounts?: readonly string[];
+  /** Like `mounts`, but what the command writes there stays. Where the two nest, the innermost decides. */
+  readonly writableMounts?: readonly string[];
   /** Called once the backend is known, for a command that names scratch folders. Replaces the fields it returns. */
   readonly withScratch?: (scratch: Scratch) => Partial<Command>;
   readonly limits?: Partial<Limits>;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, closeSync, existsSync, openSync, readdirSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -137,6 +137,53 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       const names = await serveSockets(t, mounted);
       const result = await run({ ...base, mounts: [mounted], cwd: mounted, ...reachable(names) });
       assert.deepEqual(result.json(), ['own']);
+    });
+
+    test('writes only to the writable mounts, the innermost deciding, and reaches no socket there', async (t) => {
+      const root = folder({ 'out/kept/a': '', 'out/old': '', file: '' });
+      const [out, kept, file] = ['out', 'out/kept', 'file'].map((name) => join(root, name));
+      for (const path of [root, out, kept, file]) chmodSync(path, 0o777);
+      const options = { ...base, mounts: [root, kept], writableMounts: [out, file], cwd: root };
+      const result = await run({
+        ...options,
+        ...node(`const written = ['new', 'file', 'out/new', 'out/kept/new'].filter((name) => tried(() => fs.writeFileSync(name, 'x')) === 'done');
+          fs.rmSync('out/old'); say(written);`),
+      });
+      assert.deepEqual(result.json(), ['file', 'out/new']);
+      assert.deepEqual([readdirSync(out), readFileSync(file, 'utf8')], [['kept', 'new'], 'x']);
+      assert.ok(result.receipt.verified);
+      const names = await serveSockets(t, out);
+      assert.deepEqual((await run({ ...options, cwd: out, ...reachable(names) })).json(), ['own']);
+
+      const closed = folder();
+      chmodSync(closed, 0o555);
+      for (const [path, message] of [
+        [closed, /cannot write to/],
+        [tmp, /never mounted writable/],
+      ]) {
+        await assert.rejects(launch({ ...base, writableMounts: [path], ...sh(':') }), {
+          code: 'invalid-option',
+          message,
+        });
+      }
+      assert.equal(statSync(closed).uid, process.getuid());
+    });
+
+    test('runs a set-up first, and reports nothing of it', async () => {
+      const setUp = (home) =>
+        `read -r line <${home}/.npmrc\necho "it's made" >"$HOME/made"; /bin/sh -c 'echo noise >note'`;
+      const result = await run({
+        ...base,
+        withScratch: ({ home }) => ({ setUp: setUp(home) }),
+        ...node(`say([home + '/made', 'note'].map((file) => fs.readFileSync(file, 'utf8')))`),
+      });
+      assert.deepEqual(result.json(), ["it's made\n", 'noise\n']);
+      const { writes, programs, credentials } = result.behaviour;
+      assert.deepEqual([writes, programs, credentials].flat(), []);
+      await assert.rejects(launch({ ...base, setUp: 'echo why; false; echo not', ...sh(':') }), {
+        code: 'set-up-failed',
+        message: /: why$/,
+      });
     });
 
     test('tells a missing command from one that fails', async () => {

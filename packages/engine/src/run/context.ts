@@ -4,6 +4,7 @@ import type { Context } from '../context.ts';
 import { Installer } from '../install/installer.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { LaunchSettings, Settings } from '../settings.ts';
+import { checkSharedPaths } from './shared-paths.ts';
 
 /** What the stages after planning share. Disposing of it removes all that was installed. */
 export interface RunContext extends Context, AsyncDisposable {
@@ -23,6 +24,7 @@ export function openRunContext(
   context: Context,
 ): RunContext {
   const { launch } = settings;
+  checkSharedPaths(launch, context);
   const granted = secretValues(
     plan.workloads.flatMap(({ secrets }) => secrets),
     { ...context, launch },

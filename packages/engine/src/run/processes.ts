@@ -2,9 +2,17 @@ import { mapStrings, reasonOf, redactDeep, type SandboxRecord, type Tool } from 
 import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
 import type { Permit, Workload } from '@plugproof/policy/internal';
 import { describeLaunch } from '@plugproof/rules/internal';
-import { type Command, launch, type Outcome, type Sandboxed, type Scratch } from '@plugproof/sandbox-launch';
+import {
+  type Command,
+  type LaunchOptions,
+  launch,
+  type Outcome,
+  type Sandboxed,
+  type Scratch,
+} from '@plugproof/sandbox-launch';
 import type { Installed } from '../install/installer.ts';
 import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
+import { writableFolders } from '../install/writable.ts';
 import { type RunContext, secretValues } from './context.ts';
 import { fromSandboxError } from './sandbox-error.ts';
 import { fillWord, type VariableResolver, variableResolver } from './words.ts';
@@ -27,6 +35,15 @@ export interface SessionRecord {
   /** It ended by itself in the middle of the session. */
   readonly crashed: boolean;
   readonly exits: readonly ProcessExit[];
+}
+
+export interface SpawnOptions extends Pick<LaunchOptions, 'inbound' | 'limits' | 'timeoutMs'> {
+  /** Replaces the fields of the command that it returns, such as `cwd`, or adds a `setUp` of the scratch folders. */
+  readonly withScratch?: (scratch: Scratch, command: Required<Command>) => Partial<Command>;
+  /** Lets it change what we installed or copied, for all that use that later. Code that runs in place stays read-only. */
+  readonly writableInstall?: boolean;
+  /** More of this machine to show, read-only. Never a path that the target chose. */
+  readonly tools?: readonly string[];
 }
 
 /** Having to be killed is a finding, so the wait after SIGTERM is long enough for a busy machine. */
@@ -52,8 +69,8 @@ export class Processes {
   }
 
   /** Starts one more. `inbound` lets us connect to its ports. Throws `unavailable` when this machine cannot. */
-  async spawn({ inbound = false } = {}): Promise<Sandboxed> {
-    const starting = this.#launch(inbound);
+  async spawn(options: SpawnOptions = {}): Promise<Sandboxed> {
+    const starting = this.#launch(options);
     this.#started.push(starting);
     const process = await starting;
     this.first ??= process;
@@ -90,18 +107,25 @@ export class Processes {
     );
   }
 
-  async #launch(inbound: boolean): Promise<Sandboxed> {
+  async #launch({ withScratch, writableInstall, tools = [], ...options }: SpawnOptions): Promise<Sandboxed> {
     const { audit, env, signal, secrets } = this.#context;
     const { target, name, digest, sandbox, network, sharedPaths = [] } = this.workload;
     const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
     const event = { target, server: name, digest, command };
+    const shared = (writable: boolean) =>
+      sharedPaths.filter((each) => each.writable === writable).map(({ path }) => path);
+    const ownFolders = writableInstall ? await writableFolders(this.workload, this.installed) : [];
     const process = await launch({
+      ...options,
       ...sandbox,
       command: spell(this.installed.program ?? []),
-      withScratch: (scratch) => this.#commandIn(scratch),
-      mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...sharedPaths.map(({ path }) => path)],
+      withScratch: (scratch) => {
+        const planned = this.#commandIn(scratch);
+        return { ...planned, ...withScratch?.(scratch, planned) };
+      },
+      mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...tools, ...shared(false)],
+      writableMounts: [...ownFolders, ...shared(true)],
       allowHosts: network,
-      inbound,
       hostEnv: env,
       signal,
     }).catch((cause: unknown) => {
@@ -134,6 +158,7 @@ export class Processes {
       args: command?.args.flatMap((word) => fill(word) ?? []) ?? [],
       env: Object.fromEntries(env),
       cwd: fill(command?.cwd) ?? work,
+      setUp: '',
     };
   }
 

@@ -11,8 +11,8 @@ import { inNamespaces } from './namespaces.ts';
 
 const ISOLATION = ['user', 'ipc', 'pid', 'net', 'cgroup-try'].map((name) => `--unshare-${name}`);
 
-function bindArguments({ source, target, overlay }: Bind, temp: TempFolder): string[] {
-  if (!overlay) return ['--ro-bind', source, target];
+function bindArguments({ source, target, overlay, writable }: Bind, temp: TempFolder): string[] {
+  if (!overlay) return [writable ? '--bind' : '--ro-bind', source, target];
   // A read-only overlay needs two layers.
   const layers = ['--overlay-src', temp.folder('empty'), '--overlay-src', source];
   return [...layers, '--ro-overlay', target, '--remount-ro', target];

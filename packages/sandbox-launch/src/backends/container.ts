@@ -8,29 +8,31 @@ import { type ContainerSpec, PROXY_VARIABLES } from '../containers/run-arguments
 import { startContainer } from '../containers/start.ts';
 import { containerLimits, localPid, readInside, verifyContainer } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser } from '../machine/binds.ts';
+import { type Bind, bindsFor } from '../machine/binds.ts';
 import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { socketCovers } from '../machine/sockets.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
+import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { type Backend, type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
 
 /** Each mount at its real path, and again at the path that was given if that is a link from elsewhere. */
-function readOnlyBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
-  const real = outermost(machine.realMounts);
-  const own = real.flatMap((path, index) =>
-    asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
-  );
+function mountBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
+  const real = machine.mountPoints.map(({ path }) => path);
+  const own = bindsFor(real, machine, temp, asOtherUser);
   const binds = [...own, ...socketCovers(own, machine, temp)];
   const aliases = outermost(machine.mounts.filter((path) => !isInsideAny(path, real))).flatMap((alias) => {
     const path = machine.realMounts[machine.mounts.indexOf(alias)] ?? alias;
     const below = binds.filter(({ target }) => isInside(target, path));
-    const whole = below[0]?.target === path ? below : [{ source: path, target: path }, ...below];
-    return whole.map(({ source, target }) => ({ source, target: alias + target.slice(path.length) }));
+    const whole =
+      below[0]?.target === path
+        ? below
+        : [{ source: path, target: path, writable: machine.isWritable(path) }, ...below];
+    return whole.map((bind) => ({ ...bind, target: alias + bind.target.slice(path.length) }));
   });
-  return [...binds, ...aliases].map(({ source, target }) => ({ source, target: containerPath(target) }));
+  return [...binds, ...aliases].map((bind) => ({ ...bind, target: containerPath(bind.target) }));
 }
 
 /** Creates the mount points within scratch. The engine would create them as root, and we could not remove them. */
@@ -62,21 +64,23 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   const writable = folders.map(({ inside, outside }) => ({ source: outside, target: inside }));
   // Without an account, a program that asks for its own user name fails.
   const passwd = temp.file('passwd', `root:x:0:0::/root:/bin/sh\n${HOSTNAME}:x:${user}::${scratch.home}:/bin/sh\n`);
-  const readOnly = [...readOnlyBinds(attempt, temp, owner !== undefined), { source: passwd, target: '/etc/passwd' }];
+  const binds = [...mountBinds(attempt, temp, owner !== undefined), { source: passwd, target: '/etc/passwd' }];
   // A rootless Docker maps our user id to another, so these are open to all. Only we can enter their parent.
   for (const { outside } of folders) chmodSync(outside, 0o777);
-  makeMountPoints(readOnly, folders);
+  makeMountPoints(binds, folders);
   const image = options.image ?? DEFAULT_IMAGE;
   const name = basename(temp.path);
-  const spec: ContainerSpec = { engine: engineName, name, image, user, limits, writable, readOnly };
+  const spec: ContainerSpec = { engine: engineName, name, image, user, limits, writable, binds };
 
   const barrier = await startContainer(engine, spec, temp, attempt);
   const [[inspection], inside] = await Promise.all([engine.inspect(name), readInside(barrier)]);
   const checks = verifyContainer(spec, inspection, inside);
   const applied = containerLimits(spec, inside);
+  await requireWritableMounts(barrier, attempt);
   const start = await findInImage(command, barrier, machine, image);
   await barrier.ask(`unset ${PROXY_VARIABLES.join(' ')}`);
-  if (attempt.observe) recorder.watchScratch(folders, readOnly, owner);
+  if (attempt.observe) recorder.watchScratch(folders, binds, owner);
+  await runSetUp(command.setUp, { barrier, scratch }, attempt);
   const pid = inspection && localPid(inspection);
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
   const sample = () => {

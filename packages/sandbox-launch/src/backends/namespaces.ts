@@ -19,6 +19,7 @@ import { scratchFolders } from '../machine/scratch.ts';
 import { TEMP_PREFIX, TempFolder } from '../machine/temp-folder.ts';
 import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
 import { commandFor } from '../request.ts';
+import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { needsEnvProgram } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until } from '../wait.ts';
@@ -88,9 +89,11 @@ export async function inNamespaces(
   const [init, main] = [track(pids.init), track(pids.main)];
   const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
   const limits = appliedLimits(pids.main, attempt.limits);
+  await requireWritableMounts(barrier, attempt);
 
   const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
   if (observe) recorder.watchScratch(scratchFolders(scratch, held), layout.binds);
+  await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
   trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
   const maker = await openNetwork(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity, book, attempt);

@@ -1,3 +1,4 @@
+import type { MountPoint } from '../machine/machine.ts';
 import { ancestors } from '../machine/paths.ts';
 
 const SYSTEM = [
@@ -29,13 +30,15 @@ const SYSCTLS = [
 export interface SeatbeltAccess {
   readonly readable: readonly string[];
   readonly writable: readonly string[];
+  /** Unlike in `writable`, no socket in these can be reached. */
+  readonly mounts?: readonly MountPoint[];
   /** Links that lead to what is readable. */
   readonly links: readonly string[];
   readonly listens: boolean;
 }
 
 /** Arguments of `sandbox-exec`. Paths go in as parameters, so none can change the profile's text. */
-export function seatbeltArguments({ readable, writable, links, listens }: SeatbeltAccess): string[] {
+export function seatbeltArguments({ readable, writable, mounts = [], links, listens }: SeatbeltAccess): string[] {
   const parameters: string[] = [];
   const given = (filter: string, paths: readonly string[]) =>
     paths.map((path) => `(${filter} (param "P${parameters.push(path)}"))`).join(' ');
@@ -56,6 +59,10 @@ export function seatbeltArguments({ readable, writable, links, listens }: Seatbe
     '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
     `(allow file-read-metadata ${fixed('literal', ['/etc', '/tmp', '/var', '/dev'])} ${given('literal', [...above, ...links])})`,
     `(allow file-read* ${fixed('subpath', SYSTEM)} ${fixed('literal', SYSTEM_FILES)} ${given('subpath', readable)})`,
+    // The last rule that matches decides, and parents come first.
+    ...(mounts.some((mount) => mount.writable) ? mounts : []).map(
+      (mount) => `(${mount.writable ? 'allow' : 'deny'} file-write* ${given('subpath', [mount.path])})`,
+    ),
     `(allow file-read* file-write* ${given('subpath', writable)})`,
     `(allow file-read* file-write-data file-ioctl ${fixed('literal', DEVICES)} (subpath "/dev/fd"))`,
     '(allow system-socket (socket-domain AF_UNIX))',

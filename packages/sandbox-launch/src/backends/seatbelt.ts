@@ -5,6 +5,7 @@ import { findProgram } from '../machine/program.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
+import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import { type Backend, baseEnv, limitsWith } from './backend.ts';
 import { startInGroup } from './process-group.ts';
@@ -34,6 +35,7 @@ export const seatbelt: Backend = async (attempt) => {
   const args = seatbeltArguments({
     readable: outermost(wanted.flatMap((path) => realPathOf(path) ?? []).filter((path) => !machine.isTooWide(path))),
     writable: Object.values(scratch),
+    mounts: machine.mountPoints,
     links: wanted.flatMap(linksOnTheWay).map(([link]) => link),
     listens: options.inbound === true,
   });
@@ -41,9 +43,11 @@ export const seatbelt: Backend = async (attempt) => {
   const control = startInGroup(argv, { env: { PATH: SYSTEM_PATH }, cwd: scratch.work }, scratch, temp, attempt);
   const { barrier } = control;
   const checks = await selfTest(barrier, temp, scratch, program.interpreter);
+  await requireWritableMounts(barrier, attempt);
 
   const folders = scratchFolders(scratch, scratch);
   if (attempt.observe) recorder.watchScratch(folders);
+  await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   const limits = limitsWith(attempt.limits, { scratchBytes: 'best-effort' });
   return {
     ...control,

@@ -1,9 +1,11 @@
 import { delimiter, dirname } from 'node:path';
 import { SYSTEM_PATH } from '../defaults.ts';
+import { SandboxError } from '../errors.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
 import { commandFor } from '../request.ts';
+import { runSetUp } from '../set-up.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
 import { detectSurroundings, matchRuntime } from '../surroundings.ts';
 import type { Receipt } from '../types.ts';
@@ -25,6 +27,7 @@ async function unconfined(
 
   if (process.platform === 'win32') {
     // There is no shell to wait in, and nothing to check before the start.
+    if (command.setUp) throw new SandboxError('set-up-failed', 'The scratch folders cannot be set up without a shell');
     const PATH = [dirname(program.file), ...machine.path].join(delimiter);
     const folders = { USERPROFILE: scratch.home, APPDATA: scratch.home, TEMP: scratch.tmp, TMP: scratch.tmp };
     const env = { PATH, ...baseEnv(scratch), ...folders, ...command.env };
@@ -37,6 +40,7 @@ async function unconfined(
   const { barrier } = control;
   await barrier.ask(':');
   const PATH = [...new Set([...program.path.split(':'), ...machine.path])].join(':');
+  await runSetUp(command.setUp, { barrier, scratch, PATH }, attempt);
   const env = { PATH, ...baseEnv(scratch), ...command.env };
   return { ...control, receipt, open: () => barrier.open({ ...command, ...program, env }) };
 }

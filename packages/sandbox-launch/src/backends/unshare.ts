@@ -45,8 +45,8 @@ mount -n -o remount,bind,ro /
 exec ${DROP} /bin/sh -c "$1" "$2"`;
 
 /** In a user namespace a remount must repeat the restrictions of the original. */
-const readOnlyOptions = (mount: MountEntry | undefined) =>
-  `ro,nosuid,nodev${mount?.options.includes('noexec') ? ',noexec' : ''}`;
+const bindOptions = (mount: MountEntry | undefined, writable = false) =>
+  `${writable && !mount?.options.includes('ro') ? 'rw' : 'ro'},nosuid,nodev${mount?.options.includes('noexec') ? ',noexec' : ''}`;
 
 /** Everything but the mounts is made out here, and copied into the new root in one go. */
 function writeSkeleton({ layout, temp }: BuildInput, binds: readonly Bind[]): void {
@@ -80,7 +80,7 @@ const builder: NamespaceBuilder = {
     const lines = [fstabLine('proc', `${root}/proc`, 'proc', 'nosuid,nodev,noexec')];
     lines.push(...DEVICES.map((device) => fstabLine(device, root + device, 'none', 'bind')));
     const remounts: string[] = [];
-    for (const [index, { source, target, overlay, stagedFrom: origin = source }] of layout.binds.entries()) {
+    for (const [index, { source, target, overlay, writable, stagedFrom: origin = source }] of layout.binds.entries()) {
       if (overlay) {
         // Naming the layer through a link keeps the commas and colons of its path out of the options.
         symlinkSync(source, join(temp.path, `layer${index}`));
@@ -91,10 +91,12 @@ const builder: NamespaceBuilder = {
       const holder = mounts
         .filter((mount) => isInside(origin, mount.target))
         .sort((a, b) => a.target.length - b.target.length);
-      lines.push(fstabLine(source, root + target, 'none', `rbind,${readOnlyOptions(holder.at(-1))}`));
+      lines.push(fstabLine(source, root + target, 'none', `rbind,${bindOptions(holder.at(-1), writable)}`));
       // `ro` does not reach the mounts below a recursive bind.
       for (const below of mounts.filter((mount) => mount.target !== origin && isInside(mount.target, origin))) {
-        remounts.push(quoteAll(['mount', '-n', '-o', `remount,bind,${readOnlyOptions(below)}`, root + below.target]));
+        remounts.push(
+          quoteAll(['mount', '-n', '-o', `remount,bind,${bindOptions(below, writable)}`, root + below.target]),
+        );
       }
     }
     temp.file('binds.fstab', lines.join(''));

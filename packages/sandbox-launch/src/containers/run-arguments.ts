@@ -23,8 +23,9 @@ export interface ContainerSpec {
   readonly image: string;
   readonly user: string;
   readonly limits: Limits;
+  /** The scratch folders. */
   readonly writable: readonly Bind[];
-  readonly readOnly: readonly Bind[];
+  readonly binds: readonly Bind[];
 }
 
 /** Options that work around an engine's error. Each is used only after that error. */
@@ -63,7 +64,7 @@ export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarou
     ...['--log-driver=none', '--no-healthcheck', '--workdir=/'],
     ...(spec.engine === 'podman' ? podman : PROXY_VARIABLES.map((name) => `--env=${name}=`)),
     ...spec.writable.flatMap((bind) => mount(bind)),
-    ...spec.readOnly.flatMap((bind) => mount(bind, 'readonly')),
+    ...spec.binds.flatMap((bind) => (bind.writable ? mount(bind) : mount(bind, 'readonly'))),
     ...['--entrypoint=/bin/sh', spec.image, '-c', INIT, BARRIER_SCRIPT],
   ];
 }

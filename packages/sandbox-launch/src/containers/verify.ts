@@ -1,6 +1,7 @@
 import { limitsWith } from '../backends/backend.ts';
 import { kernelChecks, noneOf, requireAll } from '../linux/checks.ts';
 import { field, readProc } from '../linux/proc.ts';
+import { isInside } from '../machine/paths.ts';
 import type { StartBarrier } from '../start-barrier.ts';
 import type { Receipt } from '../types.ts';
 import type { ContainerInspection } from './engine.ts';
@@ -44,6 +45,8 @@ export function verifyContainer(
     pid ? readProc(`/proc/${pid}/${name}`) : inside.get(name),
   );
   const scratch = spec.writable.map(({ target }) => target);
+  const isGranted = (path: string) => spec.binds.findLast(({ target }) => isInside(path, target))?.writable === true;
+  const mayBeWritable = (target: string) => scratch.includes(target) || ENGINE_FILES.test(target) || isGranted(target);
   const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');
   const users = field(status, 'Uid').split('\t');
   return requireAll([
@@ -51,7 +54,11 @@ export function verifyContainer(
     ['engine reports a read-only root', config.ReadonlyRootfs === true && config.Privileged === false],
     ['own namespaces', noneOf(shared.map((mode) => `${mode} host`))],
     ['not root', users.every((uid) => Number(uid) > 0)],
-    ...kernelChecks({ status, netDev, mountinfo }, (target) => scratch.includes(target) || ENGINE_FILES.test(target)),
+    ...kernelChecks(
+      { status, netDev, mountinfo },
+      mayBeWritable,
+      spec.binds.some(({ writable }) => writable),
+    ),
   ]);
 }
 

@@ -32,7 +32,11 @@ export interface ProcFiles {
 }
 
 /** The checks that every Linux boundary must pass, from the kernel's own files about the waiting process. */
-export function kernelChecks(facts: ProcFiles, mayBeWritable: (target: string) => boolean): BoundaryCheck[] {
+export function kernelChecks(
+  facts: ProcFiles,
+  mayBeWritable: (target: string) => boolean,
+  hasWritableMounts = false,
+): BoundaryCheck[] {
   const devices = facts.netDev?.match(/[^\s:]+(?=:)/g) ?? [];
   const mounts = new Map(parseMounts(facts.mountinfo ?? '').map((mount) => [mount.target, mount]));
   const writable = [...mounts.values()].filter(({ options }) => !options.includes('ro')).map(({ target }) => target);
@@ -40,6 +44,9 @@ export function kernelChecks(facts: ProcFiles, mayBeWritable: (target: string) =
     ['no capabilities', hasNoCapabilities(facts.status)],
     ['no new privileges', field(facts.status, 'NoNewPrivs') === '1'],
     ['loopback only', devices.length > 0 && noneOf(devices.filter((name) => !INERT_DEVICE.test(name)))],
-    ['read-only but for scratch', mounts.has('/') && noneOf(writable.filter((target) => !mayBeWritable(target)))],
+    [
+      `read-only but for scratch${hasWritableMounts ? ' and the writable mounts' : ''}`,
+      mounts.has('/') && noneOf(writable.filter((target) => !mayBeWritable(target))),
+    ],
   ];
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
-import { type Bind, openToSandboxUser } from '../machine/binds.ts';
+import { type Bind, bindsFor } from '../machine/binds.ts';
 import type { Machine } from '../machine/machine.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
 import { socketCovers, withOverlays } from '../machine/sockets.ts';
@@ -10,7 +10,7 @@ import type { Scratch } from '../types.ts';
 /** The whole file tree of a namespace sandbox. Both backends build exactly this. */
 export interface SandboxLayout {
   readonly writable: readonly string[];
-  /** Read-only, parents first. */
+  /** Parents first. */
   readonly binds: readonly Bind[];
   readonly links: ReadonlyMap<string, string>;
   readonly files: ReadonlyMap<string, string>;
@@ -61,10 +61,8 @@ export function planLayout(
     .flatMap(({ path, real }) => (path === real ? [] : linksOnTheWay(path)))
     .filter(([link]) => !isInsideAny(link, shown));
   // A mount within a system folder, such as /usr/src/app, gets a bind of its own, so that its sockets are dealt with.
-  const nested = outermost(machine.realMounts).filter((mount) => !shown.includes(mount));
-  const plain = [...shown, ...nested].flatMap((path, index) =>
-    asOtherUser ? openToSandboxUser(path, temp, `open/${index}`) : { source: path, target: path },
-  );
+  const nested = machine.mountPoints.map(({ path }) => path).filter((mount) => !shown.includes(mount));
+  const plain = bindsFor([...shown, ...nested], machine, temp, asOtherUser);
   const binds = overlays ? withOverlays(plain, machine) : plain;
   const streams = ['stdin', 'stdout', 'stderr'].map((name, fd) => [`/dev/${name}`, `/proc/self/fd/${fd}`] as const);
   return {

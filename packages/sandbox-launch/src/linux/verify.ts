@@ -1,4 +1,4 @@
-import { isInsideAny, linkOf } from '../machine/paths.ts';
+import { isInside, isInsideAny, linkOf } from '../machine/paths.ts';
 import { type BoundaryCheck, kernelChecks, noneOf, requireAll } from './checks.ts';
 import type { UserIdentity } from './identity.ts';
 import { DEVICES, type SandboxLayout } from './layout.ts';
@@ -48,6 +48,7 @@ export function verifyNamespaces(
   );
   const isOverlay = (path: string) => mounts.findLast(({ target }) => target === path)?.type === 'overlay';
   const uncovered = layout.binds.filter(({ target, overlay }) => overlay && !isOverlay(target));
+  const isGranted = (path: string) => layout.binds.findLast(({ target }) => isInside(path, target))?.writable === true;
   const users = [facts.status, statusOf(init)].flatMap((status) => field(status, 'Uid').split('\t'));
   const variables = [init, main].flatMap((pid) => readProc(`/proc/${pid}/environ`)?.split('\0') ?? ['unreadable']);
   const names = variables.filter(Boolean).map((variable) => variable.split('=', 1).join());
@@ -56,7 +57,11 @@ export function verifyNamespaces(
   const checks: BoundaryCheck[] = [
     ['own namespaces', noneOf(shared.map((name) => `shared ${name}`))],
     ['not root', users.every((uid) => uid !== '' && (uid !== '0' || identity.rootIsMapped))],
-    ...kernelChecks(facts, (target) => special.includes(target)),
+    ...kernelChecks(
+      facts,
+      (target) => special.includes(target) || isGranted(target),
+      layout.binds.some(({ writable }) => writable),
+    ),
     ['only planned mounts', noneOf([...unplanned, ...uncovered].map(({ target }) => target))],
     ['clean environment', noneOf(names.filter((name) => !OUR_VARIABLES.test(name)))],
     ['no inherited files', noneOf(open.filter((fd) => linkOf(`/proc/${main}/fd/${fd}`) !== '/dev/null'))],

@@ -2,6 +2,7 @@ import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { SANDBOX_ID } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
+import type { Machine } from './machine.ts';
 import { ancestors, statOf } from './paths.ts';
 import type { TempFolder } from './temp-folder.ts';
 
@@ -12,6 +13,7 @@ export interface Bind {
   readonly stagedFrom?: string;
   /** Shown through a read-only overlay, not a bind mount. See `sockets.ts`. */
   readonly overlay?: boolean;
+  readonly writable?: boolean;
 }
 
 const MAX_ENTRIES = 1000;
@@ -25,11 +27,21 @@ export function permits(path: string, bits: number): boolean {
 /** Whether the sandbox's user can get to this path. */
 export const isReachable = (path: string): boolean => ancestors(path).every((folder) => permits(folder, 1));
 
+/** The binds that show these real paths, which are given parents first. */
+export function bindsFor(paths: readonly string[], machine: Machine, temp: TempFolder, asOtherUser: boolean): Bind[] {
+  return paths.flatMap((path, index) => {
+    if (machine.isWritable(path)) return { source: path, target: path, writable: true };
+    if (!asOtherUser) return { source: path, target: path };
+    const binds = openToSandboxUser(path, temp, `open/${index}`);
+    return binds.filter(({ target }) => target === path || !paths.includes(target));
+  });
+}
+
 /**
  * Root's `mkdtemp` folders are closed to the sandbox's user. The caller chose to show this one, so an open stand-in
  * takes its place and its entries are bound into that. They keep their own permissions.
  */
-export function openToSandboxUser(path: string, temp: TempFolder, name: string): Bind[] {
+function openToSandboxUser(path: string, temp: TempFolder, name: string): Bind[] {
   if (!statOf(path)?.isDirectory() || permits(path, 5)) return [{ source: path, target: path }];
   const entries = readdirSync(path, { withFileTypes: true });
   if (entries.length > MAX_ENTRIES) {

@@ -14,7 +14,8 @@ import type { TempFolder } from './temp-folder.ts';
  */
 export function withOverlays(binds: readonly Bind[], machine: Machine): Bind[] {
   const points = parseMounts(readProc('/proc/self/mountinfo') ?? '').map(({ target }) => target);
-  const suits = ({ source, target }: Bind) =>
+  const suits = ({ source, target, writable }: Bind) =>
+    !writable &&
     source === target &&
     isInsideAny(source, machine.realMounts) &&
     statOf(source)?.isDirectory() &&

@@ -54,6 +54,12 @@ export class Recorder {
     if (decoys.readsShow) this.channels.credentials = 'observed';
   }
 
+  /** Takes the scratch folders as they are now for the state that the command found them in. */
+  forgetSetUp(): void {
+    this.#scratch?.decoys.readSinceLast();
+    this.#scratch?.diff.changes();
+  }
+
   /** A tracer sees all of every channel except credentials, because it may skip an open that only reads. */
   traceWith(read: () => void): void {
     this.#readTrace = read;

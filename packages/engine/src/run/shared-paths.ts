@@ -1,0 +1,18 @@
+import { PlugproofError } from '@plugproof/core';
+import { SandboxError } from '@plugproof/sandbox-launch';
+import { checkMount } from '@plugproof/sandbox-launch/internal';
+import type { Context } from '../context.ts';
+import type { LaunchSettings } from '../settings.ts';
+
+/** Refuses a `--mount` that cannot work, before anything is installed. Without a sandbox of ours nothing is mounted. */
+export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, { env }: Context): void {
+  if (sandbox.backend.value === 'none' || sandbox.backend.value === 'custom') return;
+  for (const { path, writable } of sharedPaths) {
+    try {
+      checkMount(path, writable, env);
+    } catch (cause) {
+      if (!(cause instanceof SandboxError)) throw cause;
+      throw new PlugproofError('usage', `--mount: ${cause.message}`, { cause, hint: cause.remedy });
+    }
+  }
+}
