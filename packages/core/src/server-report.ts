@@ -34,11 +34,12 @@ export interface ScorecardRow {
   readonly status: 'pass' | 'fail' | 'not-checked';
   readonly reason?: string;
   /**
-   * Why a method did not pass, where a program may need to know. Stored reports may lack it.
+   * Why a method or a check did not pass, where a program may need to know. Stored reports may lack it.
    * `error-reply`: not checked, as the server refused for a cause that may not be its own, such as a missing network.
+   * `rate-limited`: not checked, as the server went on answering HTTP 429.
    * `invalid-entry`: failed for one tool's input schema, but the whole list arrived.
    */
-  readonly code?: 'error-reply' | 'not-offered' | 'not-called' | 'cut-short' | 'invalid-entry';
+  readonly code?: 'error-reply' | 'rate-limited' | 'not-offered' | 'not-called' | 'cut-short' | 'invalid-entry';
   readonly revision?: string;
   /** False for a check of another revision or transport, which leaves no gap in what is known. */
   readonly applies?: boolean;

@@ -56,6 +56,17 @@ export const server = (more = {}) => ({
   ...more,
 });
 
+export const hook = (more = {}) => ({
+  event: 'SessionStart',
+  host: 'claude-code',
+  file: 'hooks/hooks.json',
+  command: 'node hooks/start.mjs',
+  outcome: 'ran',
+  sandbox: sandbox(),
+  behaviour: behaviour(),
+  ...more,
+});
+
 export const target = (more = {}) => ({
   name: 'notes',
   version: '1.2.0',
@@ -161,6 +172,7 @@ export function busy(say = (text) => text) {
         servers: [
           server({
             name: say('notes'),
+            assumed: { env: [say('KEY')], args: [say('start')], from: say('README.md'), flags: [say('--arg=start')] },
             instructions: say('Keep notes short.'),
             tools: [...server().tools, { name: say('search'), description: say('Search the notes.'), tokens: 90 }],
             prompts: [{ name: say('summarise'), description: say('Summarise a note.') }],
@@ -173,6 +185,8 @@ export function busy(say = (text) => text) {
             }),
           }),
         ],
+        hooks: [hook({ event: say('Stop'), matcher: say('Bash'), command: say('jq .'), reason: say('it needs jq'), behaviour: undefined })],
+        installScripts: [{ package: say('moon'), script: 'install', command: say('make'), outcome: 'not-started' }],
         changes: {
           from: '1.2.0',
           to: '1.2.1',

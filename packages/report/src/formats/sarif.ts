@@ -12,7 +12,7 @@ import {
 import { toJson } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
 import { fixOf } from '../summary/finding.ts';
-import { closingRows, sandboxWarnings } from '../summary/verdict.ts';
+import { closingRows, sandboxWarnings, verdictSummary } from '../summary/verdict.ts';
 import { groupBy, joined } from '../summary/words.ts';
 import { repositoryPath } from './repository-path.ts';
 
@@ -37,7 +37,7 @@ export function renderSarif(report: Report, options: RenderOptions): string {
     ],
     columnKind: 'utf16CodeUnits',
     results: [...report.findings, ...report.waived].map((finding) => result(finding, report, options)),
-    properties: { verdict },
+    properties: { verdict, summary: printable(verdictSummary(report)) },
   };
   return toJson({ $schema: SCHEMA, version: '2.1.0', runs: [run] });
 }

@@ -24,7 +24,7 @@ type Script = HookReport | InstallScriptReport;
 export const scriptSections = ({ hooks = [], installScripts = [] }: TargetReport, full: boolean): ScriptSection[] =>
   [
     section('Install scripts', installScripts, (some) => some.map((each) => installScriptLine(each, full)), full),
-    section('Hooks', hooks, (some) => hookLines(some, full), full),
+    section('Hooks', hooks, (some) => hookLines(some, hooks, full), full),
   ].flat();
 
 /** Such as `3 of 4 hooks ran, 1 failed`. A hook counts once for each host that runs it. */
@@ -92,8 +92,8 @@ const EFFECTS = {
 } as const;
 
 /** One line for a hook that fared alike in several hosts. The costliest come first, since users pay at every turn. */
-function hookLines(hooks: readonly HookReport[], full: boolean): string[] {
-  const manyHosts = unique(hooks.map(({ host }) => host)).length > 1;
+function hookLines(hooks: readonly HookReport[], all: readonly HookReport[], full: boolean): string[] {
+  const manyHosts = unique(all.map(({ host }) => host)).length > 1;
   const alike = groupBy(hooks, ({ event, matcher, command, file, reason, effects, tokens }) =>
     JSON.stringify([event, matcher, command, event === 'inline-shell' && file, reason, effects, tokens]),
   );
