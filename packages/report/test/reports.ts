@@ -185,7 +185,15 @@ export function busy(say = (text) => text) {
             }),
           }),
         ],
-        hooks: [hook({ event: say('Stop'), matcher: say('Bash'), command: say('jq .'), reason: say('it needs jq'), behaviour: undefined })],
+        hooks: [
+          hook({
+            event: say('Stop'),
+            matcher: say('Bash'),
+            command: say('jq .'),
+            reason: say('it needs jq'),
+            behaviour: undefined,
+          }),
+        ],
         installScripts: [{ package: say('moon'), script: 'install', command: say('make'), outcome: 'not-started' }],
         changes: {
           from: '1.2.0',
