@@ -31,6 +31,12 @@ export interface Facts {
   readonly behaviour: Behaviour;
   readonly permissions: Permissions;
   readonly circumstances: Circumstances;
+  /** What `behaviour` and `processes` are of, when that is not a server. */
+  readonly actor: Actor;
+  /** An install script that failed by itself. Its `actor` names it. */
+  readonly failedScript: { readonly ending: string; readonly words: readonly string[]; readonly optional: boolean };
+  /** What a clean install of the target's package put in place. */
+  readonly installed: readonly InstalledRelease[];
   readonly waivers: readonly LapsedWaiver[];
   /** With `--min-trust`. */
   readonly trust: { readonly score: number; readonly minimum: number };
@@ -50,6 +56,27 @@ export interface Circumstances {
   /** The ports on which it listened while it was silent on stdio. */
   readonly listening: readonly number[];
   readonly offline: boolean;
+}
+
+export interface Actor {
+  readonly kind: 'hook' | 'install-script';
+  /** The subject of a sentence, such as `the Stop hook`. */
+  readonly name: string;
+  readonly at?: Place;
+  /** Tells it from others of its target in a fingerprint. */
+  readonly key: string;
+}
+
+export interface InstalledRelease {
+  readonly name: string;
+  readonly version?: string;
+  /** It is the target's own package. */
+  readonly own: boolean;
+  readonly optional: boolean;
+  /** The registry's notice. */
+  readonly deprecated?: string;
+  /** Its `engines.node`. */
+  readonly node?: string;
 }
 
 export interface LapsedWaiver {
