@@ -2,6 +2,7 @@ import type { Behaviour, Changes, HostId, Place } from '@plugproof/core';
 import type { Server, Target } from '@plugproof/manifest-schema';
 import type { Observation } from '@plugproof/runtime-probe';
 import type { Outcome } from '@plugproof/sandbox-launch';
+import type { Mishaps, StartCircumstances } from './process/start-facts.ts';
 
 /** All that a rule can ask for. A rule runs once for a target, or once for each server if it needs `server`. */
 export interface Facts {
@@ -31,6 +32,8 @@ export interface Facts {
   readonly behaviour: Behaviour;
   readonly permissions: Permissions;
   readonly circumstances: Circumstances;
+  /** Of a server that was probed. */
+  readonly mishaps?: Mishaps;
   /** What `behaviour` and `processes` are of, when that is not a server. */
   readonly actor: Actor;
   /** An install script that failed by itself. Its `actor` names it. */
@@ -43,7 +46,7 @@ export interface Facts {
 }
 
 /** How a confined start differs from a user's. */
-export interface Circumstances {
+export interface Circumstances extends StartCircumstances {
   readonly viaBin: boolean;
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];

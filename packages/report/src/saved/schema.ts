@@ -87,7 +87,7 @@ const server = object(
     sameAs: text,
     refused: flag,
     failureWaived: flag,
-    assumed: object({ env: texts, args: texts, from: text, flags: texts }),
+    assumed: object({ env: texts, args: texts, from: text, flags: texts }, { node: text }),
     mounts: texts,
     hosts: texts,
     transport: text,
