@@ -26,6 +26,9 @@ export async function readMarkdown(files: Snapshot, file: string): Promise<Markd
   return markdown;
 }
 
+/** A file that a reader has read already, as it has every component of a target. */
+export const parsedMarkdown = (files: Snapshot, file: string): Markdown | undefined => parsed.get(files)?.get(file);
+
 async function parseMarkdown(files: Snapshot, file: string): Promise<Markdown> {
   const read = readText(files, file, { refuseUnmarked: true });
   const { text } = read;
