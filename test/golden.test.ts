@@ -10,7 +10,7 @@ import { runnerFor, storedPath } from './golden/outputs.ts';
 
 const isObject = (value) => typeof value === 'object' && value !== null;
 
-/** `current`, without what a release may add: keys, hosts, areas, and entries of `notChecked` that are not required. */
+/** `current`, without what a release may add: keys, hosts, areas, checks, and entries of `notChecked` that are not required. */
 function withoutAdditions(current, stored, key) {
   if (!isObject(current) || !isObject(stored) || Array.isArray(current) !== Array.isArray(stored)) return current;
   if (!Array.isArray(current))
@@ -21,6 +21,7 @@ function withoutAdditions(current, stored, key) {
   return current
     .filter((entry) => key !== 'notChecked' || entry.required || wasStored(entry))
     .filter((entry) => !(key === 'compatibility' && entry.host === 'copilot-cli'))
+    .filter((entry) => key !== 'scorecard' || stored.some(({ id }) => id === entry.id))
     .filter((entry) => !(key === 'areas' && entry.area === 'hooks'))
     .map((entry, index) => withoutAdditions(entry, stored[index]));
 }
