@@ -1,4 +1,14 @@
-export type { Finding, NotChecked, RuleInfo, RunReport, ServerReport, TargetReport, Verdict } from '@plugproof/core';
+export type {
+  Finding,
+  FixedFile,
+  Fixes,
+  NotChecked,
+  RuleInfo,
+  RunReport,
+  ServerReport,
+  TargetReport,
+  Verdict,
+} from '@plugproof/core';
 export {
   AREAS,
   type ErrorCode,

@@ -58,7 +58,9 @@ export type FileEdit =
       readonly endColumn: number;
       readonly text: string;
     }
-  | { readonly kind: 'remove-bom' | 'unix-line-ends' | 'make-executable' };
+  | { readonly kind: 'remove-bom' | 'unix-line-ends' | 'make-executable' }
+  /** `name` is the new one, in the same folder. */
+  | { readonly kind: 'rename'; readonly name: string };
 
 export interface Finding extends Partial<Location> {
   readonly rule: RuleId;

@@ -7,6 +7,7 @@ export * from './digest.ts';
 export * from './errors.ts';
 export * from './files.ts';
 export * from './finding.ts';
+export * from './fixes.ts';
 export * from './glob.ts';
 export * from './hook-report.ts';
 export * from './hosts.ts';

@@ -1,5 +1,6 @@
 import type { Changes } from './changes.ts';
 import type { Area, Finding, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
+import type { Fixes } from './fixes.ts';
 import type { HookReport } from './hook-report.ts';
 import type { HostId } from './hosts.ts';
 import type { RunReport } from './run-report.ts';
@@ -79,6 +80,8 @@ export interface Report {
   readonly rules: readonly RuleInfo[];
   readonly plan?: PlanRecord;
   readonly scenario?: RunReport;
+  /** With `check --fix`. */
+  readonly fixes?: Fixes;
   /** The areas that `--only` chose. */
   readonly only?: readonly Area[];
   readonly shard?: { readonly index: number; readonly count: number };

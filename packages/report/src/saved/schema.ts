@@ -27,7 +27,7 @@ const bump = oneOf('none', 'patch', 'minor', 'major');
 const area = oneOf(...AREAS);
 
 const span = { line: position, column: position, endLine: position, endColumn: position };
-const edit = object({ kind: text, file: text }, { ...span, text });
+const edit = object({ kind: text, file: text }, { ...span, text, name: text });
 const summary = { rule: text, severity, message: text };
 const finding = { ...summary, target: text, fingerprint: text };
 const findingDetails = {
@@ -170,6 +170,12 @@ const scenario = object({
   expectations: list(object({ id: text, status: checked, message: text })),
 });
 
+const fixedFile = object(
+  { file: text, rules: texts, lines: list(object({ line: position, before: text, after: text })), changes: texts },
+  { renamedTo: text },
+);
+const fixes = object({ written: flag, files: list(fixedFile) });
+
 const report = object(
   {
     formatVersion: oneOf(1),
@@ -183,7 +189,7 @@ const report = object(
     targets: list(target),
     rules: list(object({ id: text, severity, summary: text, why: text, fix: text })),
   },
-  { plan, scenario, only: list(area), shard: object({ index: position, count: position }) },
+  { plan, scenario, fixes, only: list(area), shard: object({ index: position, count: position }) },
 );
 
 /** The JSON Schema of a report. It describes all that rendering, merging, comparing and verifying rely on. */

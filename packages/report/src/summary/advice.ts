@@ -8,7 +8,9 @@ export const adviceRows = (report: Report): Row[] => [
   { label: 'Next', lines: [fixable(report), ignorable(report)].flatMap((text) => (text ? phrase(text) : [])) },
 ];
 
-function fixable({ findings }: Report): string | undefined {
+function fixable({ findings, fixes }: Report): string | undefined {
+  if (fixes)
+    return fixes.written || fixes.files.length === 0 ? undefined : 'to make these changes, leave out --dry-run';
   const count = findings.filter(({ edits }) => edits?.length).length;
   return count > 0 ? `plugproof check --fix mends ${plural(count, 'finding')}; add --dry-run to see how` : undefined;
 }

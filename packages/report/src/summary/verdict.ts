@@ -32,6 +32,7 @@ export function verdictSummary(report: Report): string {
       (servers.every(({ outcome }) => outcome === 'not-started') ? 'nothing was started' : 'the plan was refused'),
     report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
     `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
+    report.fixes?.written && `${plural(report.fixes.files.length, 'file')} mended`,
     report.scenario && `scenario: ${report.scenario.verdict}`,
     waived.length > 0 && `${waived.length} waived`,
     missed > 0 && `${plural(missed, 'check')} could not be made`,
