@@ -70,7 +70,7 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
       if (path !== marker && !path.endsWith(`/${marker}`)) continue;
       const dir = path.slice(0, Math.max(0, path.length - marker.length - 1));
       // What lies in a host's dot folder belongs to the package above it.
-      if (/(?:^|\/)\.\w+-plugin$/.test(dir)) continue;
+      if (/(?:^|\/)\.(?:\w+-plugin|plugin|github\/plugin)$/.test(dir)) continue;
       // A linked skill is a second name for a file that is judged where it lies.
       const isAlias = reader.format === 'skill' && kind === 'symlink' && isElsewhere(tree.resolve(path), dir);
       if (!isAlias && !isFixture(dir) && !isTemplate(tree, dir, path)) yield { dir, marker, reader };

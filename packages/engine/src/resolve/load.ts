@@ -15,6 +15,8 @@ export interface LoadOptions {
   readonly installed?: readonly string[];
   /** Told how many files of a folder have been listed so far. */
   readonly onFile?: (count: number) => void;
+  /** Shows a source as it would be after changes that have not been written. */
+  readonly preview?: (source: Source) => Source;
 }
 
 /** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
@@ -49,10 +51,8 @@ export async function loadTargets(
   try {
     const targets = new Map<string, PackageTarget>();
     const add = async (argument: string, installed: boolean) => {
-      const source = withoutWritten(
-        await openSource(argument, context, { installed, onFile: options.onFile }),
-        options.written ?? [],
-      );
+      const opened = await openSource(argument, context, { installed, onFile: options.onFile });
+      const source = withoutWritten(options.preview?.(opened) ?? opened, options.written ?? []);
       sources.push(source);
       const found = findIn(source, options);
       // A host's settings file need not hold a server.

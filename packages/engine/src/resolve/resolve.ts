@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { WORTHWHILE_FILES } from '../inspect/screening.ts';
 import type { TargetSettings } from '../settings.ts';
 import { type DirectTarget, directTargets } from './direct-targets.ts';
-import { type LoadedTargets, loadTargets, type PackageTarget } from './load.ts';
+import { type LoadedTargets, type LoadOptions, loadTargets, type PackageTarget } from './load.ts';
 import { unscannedGaps } from './unscanned.ts';
 
 export type ResolvedTarget = PackageTarget | DirectTarget;
@@ -19,7 +19,10 @@ export interface Resolved extends AsyncDisposable {
 }
 
 /** Opens each argument, and finds the packages and servers that it names. */
-export async function resolveTargets(settings: TargetSettings, context: Context): Promise<Resolved> {
+export async function resolveTargets(
+  settings: TargetSettings & Pick<LoadOptions, 'preview'>,
+  context: Context,
+): Promise<Resolved> {
   const { prepareScreening } = settings;
   const direct = directTargets(settings, context);
   const loaded = await loadTargets(
