@@ -26,6 +26,14 @@ export interface Behaviour {
     readonly allowed: boolean;
     readonly phase: string;
   }[];
+  /** Ports that were open at the end of a phase, each listed once. There is no `port` when the system chose it. */
+  readonly listening?: readonly {
+    /** `0.0.0.0` and `::` stand for every interface. */
+    readonly address: string;
+    readonly port?: number;
+    readonly protocol: 'tcp' | 'udp';
+    readonly phase: string;
+  }[];
   /** Unix sockets, whether or not the call succeeded. An abstract name starts with `@`. */
   readonly sockets?: readonly { readonly path: string; readonly action: 'bind' | 'connect'; readonly phase: string }[];
   readonly writes: readonly {

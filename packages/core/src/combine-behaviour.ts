@@ -34,6 +34,7 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
   const sockets = all
     .flatMap((each) => each.sockets ?? [])
     .map((use) => ({ ...use, path: stablePath(use.path, hints) }));
+  const listening = all.flatMap((each) => each.listening ?? []);
   const writes = foldWrites(
     all.flatMap((each) => each.writes),
     hints,
@@ -54,6 +55,7 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
       credentials: channel('credentials'),
     },
     network: inStableOrder(all.flatMap(({ network }) => network)),
+    ...(listening.length > 0 && { listening: inStableOrder(listening) }),
     ...(sockets.length > 0 && { sockets: inStableOrder(sockets) }),
     writes: inStableOrder(writes),
     programs: inStableOrder(programs),

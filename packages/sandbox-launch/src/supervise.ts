@@ -103,6 +103,7 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     stderrBytes: () => barrier.stderr.bytes,
     async phase(name) {
       if (running) await boundary.idle?.();
+      if (running) recorder.lookAtPorts();
       await recorder.enter(name);
     },
     async connect(port) {
@@ -117,6 +118,7 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
       const watched = attempt.observe && { watched: { until: 'exit', graceMs } as const };
       stopped ??= outcome.then((ended) => ({ ...ended, behaviour: { ...ended.behaviour, ...watched } }));
       sample();
+      if (running) recorder.lookAtPorts();
       barrier.stdin.end();
       if (!(await within(graceMs, gone))) await end('term');
       if (!(await within(termGraceMs, gone))) end('kill');

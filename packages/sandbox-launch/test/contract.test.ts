@@ -245,6 +245,28 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       }
     });
 
+    test(
+      'lists the ports that stay open, but not one that was only tried',
+      backend === 'seatbelt' ? { skip: 'Seatbelt has no network of its own' } : {},
+      async () => {
+        const sandboxed = await launch({
+          ...base,
+          ...node(`const listen = (...where) => new Promise((done) => net.createServer().listen(...where, function () { done(this); }));
+          const udp = (port) => new Promise((done) => require('node:dgram').createSocket('udp4').bind(port, done));
+          process.stdin.on('end', process.exit).resume();
+          listen(9008).then((tried) => Promise.all([tried.close(), listen(9009, '0.0.0.0'), listen(0, '127.0.0.1'), udp(5353), udp(0)])).then(() => say(1));`),
+        });
+        await linesOf(sandboxed.stdout)();
+        await sandboxed.phase('later');
+        const { listening } = (await sandboxed.stop()).behaviour;
+        assert.deepEqual(listening.map((each) => Object.values(each).join(' ')).sort(), [
+          '0.0.0.0 5353 udp start-up',
+          '0.0.0.0 9009 tcp start-up',
+          '127.0.0.1 tcp start-up',
+        ]);
+      },
+    );
+
     test('sends SIGTERM to the command, and kills one that ignores it along with its children', async () => {
       const word = uniqueNumber();
       const polite = await launch({

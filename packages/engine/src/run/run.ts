@@ -13,18 +13,31 @@ export interface WorkloadRun {
   readonly attempt: Attempt<unknown>;
 }
 
-/** Installs and drives every workload that has a permit, a few at a time. */
-export function runWorkloads(
+/** Installs and drives every workload that has a permit, a few at a time. The runs are in the plan's order. */
+export async function runWorkloads(
   permits: readonly (Permit | RefusedWorkload)[],
   targets: readonly Inspected[],
   context: RunContext,
 ): Promise<WorkloadRun[]> {
   const byPath = new Map(targets.map((each) => [each.found.path, each]));
-  return mapBounded(permits, CONCURRENCY, async (permit) => {
+  const targetOf = ({ target }: Workload) => {
+    const inspected = byPath.get(target);
+    if (!inspected) throw new Error(`the plan names an unknown target: ${target}`);
+    return inspected;
+  };
+  const attempts = new Map<Permit, Attempt<unknown> | undefined>();
+  await mapBounded(groupsOf(permits), CONCURRENCY, async (group) => {
+    const results = await attemptGroup(group, targetOf(group[0].workload), context);
+    for (const [index, permit] of group.entries()) attempts.set(permit, results[index]);
+  });
+  return permits.map((permit) => {
     const { workload } = permit;
-    const inspected = byPath.get(workload.target);
-    if (!inspected) throw new Error(`the plan names an unknown target: ${workload.target}`);
-    return { workload, inspected, attempt: await attemptRun(permit, inspected, context) };
+    const attempt: Attempt<unknown> | undefined =
+      'refusal' in permit
+        ? { status: 'not-started', reason: permit.refusal, refused: !permit.uncovered }
+        : attempts.get(permit);
+    if (!attempt) throw new Error(`no result came back for ${workload.name}`);
+    return { workload, inspected: targetOf(workload), attempt };
   });
 }
 
@@ -40,24 +53,44 @@ export const judgeRuns = (
     ),
   );
 
-async function attemptRun(
-  permit: Permit | RefusedWorkload,
-  inspected: Inspected,
-  context: RunContext,
-): Promise<Attempt<unknown>> {
-  if ('refusal' in permit) return { status: 'not-started', reason: permit.refusal, refused: !permit.uncovered };
-  const { workload } = permit;
+type Group = [Permit, ...Permit[]];
+
+function groupsOf(permits: readonly (Permit | RefusedWorkload)[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const permit of permits) {
+    if ('refusal' in permit) continue;
+    const { workload } = permit;
+    const kind = kindOf(workload);
+    const key = JSON.stringify([kind.name, workload.target, 'groupOf' in kind ? kind.groupOf(workload) : workload.id]);
+    groups.get(key)?.push(permit) ?? groups.set(key, [permit]);
+  }
+  return [...groups.values()];
+}
+
+async function attemptGroup(group: Group, inspected: Inspected, context: RunContext): Promise<Attempt<unknown>[]> {
+  const [first] = group;
+  const kind = kindOf(first.workload);
+  const forAll = (attempt: Attempt<unknown>) => group.map(() => attempt);
   try {
-    const installed = await context.installer.install(workload);
-    if (installed.status === 'unsupported') return { status: 'not-started', reason: installed.reason };
-    if (installed.status === 'broken') return installed;
-    return { status: 'driven', result: await kindOf(workload).drive({ permit, installed }, inspected, context) };
+    const installed = await context.installer.install(first.workload);
+    if (installed.status === 'unsupported') return forAll({ status: 'not-started', reason: installed.reason });
+    if (installed.status === 'broken') return forAll(installed);
+    const results =
+      'drive' in kind
+        ? [await kind.drive({ permit: first, installed }, inspected, context)]
+        : await kind.driveGroup(
+            group.map((permit) => ({ permit, installed })),
+            inspected,
+            context,
+          );
+    return results.map((result) => ({ status: 'driven', result }));
   } catch (error) {
     if (!(error instanceof PlugproofError) || (error.code !== 'unavailable' && error.code !== 'refused')) throw error;
     const reason = redact([error.message, error.hint].filter(Boolean).join('. '), context.secrets);
-    if (error.code === 'unavailable') return { status: 'not-started', reason };
-    context.audit.record('refusal', { outcome: 'failed', target: workload.target, server: workload.name, reason });
-    return { status: 'not-started', reason, refused: true };
+    if (error.code === 'unavailable') return forAll({ status: 'not-started', reason });
+    for (const { workload } of group)
+      context.audit.record('refusal', { outcome: 'failed', target: workload.target, server: workload.name, reason });
+    return forAll({ status: 'not-started', reason, refused: true });
   }
 }
 

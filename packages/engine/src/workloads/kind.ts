@@ -32,12 +32,24 @@ export interface Judging {
 }
 
 /** One kind of thing that executes. Planning, approval, installing, the sandbox and the verdict are common to all. */
-export interface WorkloadKind<Result = unknown> {
+export type WorkloadKind<Result = unknown> = KindBase<Result> & (DrivenAlone<Result> | DrivenInGroups<Result>);
+
+interface KindBase<Result> {
   readonly name: string;
   /** A request for each thing of this kind that can be run, and an outcome for each that cannot. */
   request(inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[];
-  /** Starts it with `Processes`, uses it and stops it. Throws `unavailable` when this machine cannot. */
-  drive(runnable: Runnable, inspected: Inspected, context: RunContext): Promise<Result>;
   /** Turns what was seen into findings and gaps. */
   judge(attempt: Attempt<Result>, judging: Judging, context: RunContext): Promise<WorkloadOutcome>;
+}
+
+interface DrivenAlone<Result> {
+  /** Starts it with `Processes`, uses it and stops it. Throws `unavailable` when this machine cannot. */
+  drive(runnable: Runnable, inspected: Inspected, context: RunContext): Promise<Result>;
+}
+
+interface DrivenInGroups<Result> {
+  /** A target's workloads for which this gives one key are driven together. They must have the same installs and grants. */
+  groupOf(workload: Workload): string;
+  /** As `drive`, with one result for each runnable. They come in the plan's order. */
+  driveGroup(runnables: readonly Runnable[], inspected: Inspected, context: RunContext): Promise<Result[]>;
 }

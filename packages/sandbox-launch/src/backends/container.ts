@@ -13,6 +13,7 @@ import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { socketCovers } from '../machine/sockets.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
+import { listenersOf } from '../observe/listeners.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
 import { requireWritableMounts, runSetUp } from '../set-up.ts';
@@ -82,6 +83,7 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   if (attempt.observe) recorder.watchScratch(folders, binds, owner);
   await runSetUp(command.setUp, { barrier, scratch }, attempt);
   const pid = inspection && localPid(inspection);
+  if (pid && attempt.observe) recorder.watchPorts(() => listenersOf(pid));
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
   const sample = () => {
     sampleCgroup();

@@ -17,6 +17,7 @@ import { isInsideAny } from '../machine/paths.ts';
 import { findProgram } from '../machine/program.ts';
 import { scratchFolders } from '../machine/scratch.ts';
 import { TEMP_PREFIX, TempFolder } from '../machine/temp-folder.ts';
+import { listenersOf } from '../observe/listeners.ts';
 import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
 import { commandFor } from '../request.ts';
 import { requireWritableMounts, runSetUp } from '../set-up.ts';
@@ -93,6 +94,8 @@ export async function inNamespaces(
 
   const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
   if (observe) recorder.watchScratch(scratchFolders(scratch, held), layout.binds);
+  if (observe)
+    recorder.watchPorts(() => listenersOf(pids.init).filter(({ address, port }) => !book.isEndpoint(address, port)));
   await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
   trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });

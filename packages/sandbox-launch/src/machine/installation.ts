@@ -4,7 +4,7 @@ import type { Machine } from './machine.ts';
 import { isInside, isInsideAny, namesIn, realPathOf } from './paths.ts';
 
 /** Not `etc`, where npm and pip keep the tokens of a whole installation. */
-const PARTS = ['bin', 'lib', 'lib64', 'libexec', 'pyvenv.cfg', 'Python', 'Resources'];
+const PARTS = ['bin', 'include', 'lib', 'lib64', 'libexec', 'pyvenv.cfg', 'Python', 'Resources'];
 /** Folders that may be anybody's, each with the sign that it is conda's or Java's. */
 const MARKED_PARTS = { ssl: 'conda-meta', conf: 'lib/jvm.cfg' };
 const BREW_PARTS = ['Cellar', 'opt', 'lib', 'etc/openssl@3', 'etc/ca-certificates'];

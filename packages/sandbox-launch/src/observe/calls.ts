@@ -190,7 +190,7 @@ export class CallReader {
     for (const [, digits, hex = ''] of args.matchAll(/_port=htons\((\d+)\)[^}"]*"([\\\w]*)"/g)) {
       const [address, port] = [textOf(hex).replace(/^::ffff:(?=\d+\.)/, ''), Number(digits)];
       if (port === 0 || book.isEndpoint(address, port)) continue;
-      if (name === 'bind' || name === 'getsockname') recorder.network.listensOn(port);
+      if (name === 'bind' || name === 'getsockname') recorder.network.boundPort(port, name === 'getsockname');
       else if (address !== '127.0.0.1' || port !== 53) recorder.network.blocked(book.nameAt(address) ?? address, port);
       else if (this.#dns === 'unused') this.#dns = 'unread';
     }

@@ -1,8 +1,13 @@
 import type { Behaviour } from '../types.ts';
 import { EventList } from './list.ts';
+import type { Listener } from './listeners.ts';
 
 type Entry = Behaviour['network'][number] & { allowed: boolean };
 type SocketEvent = NonNullable<Behaviour['sockets']>[number];
+type ListenEvent = NonNullable<Behaviour['listening']>[number];
+
+/** The range from which a new network namespace takes a port when none is asked for. */
+const isEphemeral = (port: number) => port >= 32768 && port <= 60999;
 
 /** Where the C library looks for names, users and the system log, whatever the program. */
 const LIBC_SOCKET =
@@ -11,7 +16,10 @@ const LIBC_SOCKET =
 export class NetworkLog {
   readonly #events = new EventList<Entry>();
   readonly #sockets = new EventList<SocketEvent>();
-  readonly #ownPorts = new Set<number>();
+  readonly #listening = new EventList<ListenEvent>();
+  readonly #seenListening = new Set<string>();
+  /** Each port that the process bound, and whether the system chose it. */
+  readonly #ownPorts = new Map<number, boolean>();
   readonly #phase: () => string;
 
   constructor(phase: () => string) {
@@ -19,7 +27,7 @@ export class NetworkLog {
   }
 
   get truncated(): boolean {
-    return this.#events.truncated || this.#sockets.truncated;
+    return this.#events.truncated || this.#sockets.truncated || this.#listening.truncated;
   }
 
   lookedUp(host: string, allowed: boolean): void {
@@ -38,8 +46,24 @@ export class NetworkLog {
     };
   }
 
-  listensOn(port: number): void {
-    this.#ownPorts.add(port);
+  /** The first word on a port holds: a program may ask the system for a free one, and then bind that by number. */
+  boundPort(port: number, chosenBySystem: boolean): void {
+    if (!this.#ownPorts.has(port)) this.#ownPorts.set(port, chosenBySystem);
+  }
+
+  listens({ address, port, protocol }: Listener): void {
+    const chosenBySystem = this.#ownPorts.get(port) ?? isEphemeral(port);
+    // Every UDP client has such a port for its answers.
+    if (chosenBySystem && protocol === 'udp') return;
+    const listener = { address, ...(!chosenBySystem && { port }), protocol };
+    const key = JSON.stringify(listener);
+    if (this.#seenListening.has(key) || this.#listening.truncated) return;
+    this.#seenListening.add(key);
+    this.#listening.add({ ...listener, phase: this.#phase() });
+  }
+
+  listening(): ListenEvent[] {
+    return this.#listening.all();
   }
 
   usedSocket(path: string, action: SocketEvent['action']): void {

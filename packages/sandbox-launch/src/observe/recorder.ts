@@ -6,6 +6,7 @@ import { pipesRead } from '../wait.ts';
 import { Decoys } from './decoys.ts';
 import { type LeakFinder, leakFinder } from './leaks.ts';
 import { EventList } from './list.ts';
+import type { Listener } from './listeners.ts';
 import { NetworkLog } from './network-log.ts';
 import { ProgramLog } from './program-log.ts';
 import { ScratchDiff } from './scratch-diff.ts';
@@ -31,6 +32,7 @@ export class Recorder {
   phase = 'start-up';
   #finished = false;
   #readTrace: (() => void) | undefined;
+  #listeners: (() => Listener[]) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
   /** Room for about 100,000 paths, which is more than the scratch folders may hold at once. */
   readonly #writes = new EventList<Entry<'writes'>>(12);
@@ -65,6 +67,18 @@ export class Recorder {
     this.#readTrace = read;
     this.channels.network = this.channels.writes = this.channels.programs = 'observed';
     if (this.channels.credentials !== 'observed') this.channels.credentials = 'partial';
+  }
+
+  /** Open ports are looked at, not traced, since many programs open one for a moment only to see that it is free. */
+  watchPorts(listeners: () => Listener[]): void {
+    this.#listeners = listeners;
+  }
+
+  /** Call it while the process is running. */
+  lookAtPorts(): void {
+    const open = this.#finished ? [] : (this.#listeners?.() ?? []);
+    if (open.length > 0) this.#readTrace?.();
+    for (const listener of open) this.network.listens(listener);
   }
 
   traceLost(): void {
@@ -126,10 +140,12 @@ export class Recorder {
     // A program that finds a folder missing, makes it and tries again was not refused.
     const written = new Set(writes.filter(({ outcome }) => outcome === 'written').map(({ path }) => path));
     const [sockets, temporary] = [this.network.sockets(), this.#temporary.all()];
+    const listening = this.network.listening();
     const lists = [this.network, this.#writes, this.#programs, this.#credentials, this.#leaks, this.#scratch?.diff];
     return {
       channels: { ...this.channels },
       network: this.network.list(),
+      ...(listening.length > 0 && { listening }),
       ...(sockets.length > 0 && { sockets }),
       writes: writes.filter(({ path, outcome, action }) => outcome !== 'refused' || action || !written.has(path)),
       ...(temporary.length > 0 && { temporary }),
