@@ -101,6 +101,7 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     ...(boundary.pid && { pid: boundary.pid }),
     exited,
     stderrBytes: () => barrier.stderr.bytes,
+    stderr: () => barrier.stderr.read(),
     async phase(name) {
       if (running) await boundary.idle?.();
       if (running) recorder.lookAtPorts();

@@ -145,6 +145,8 @@ export interface Sandboxed {
   readonly exited: Promise<Exit>;
   /** Bytes written to stderr so far. */
   stderrBytes(): number;
+  /** What it has written to stderr so far. */
+  stderr(): Outcome['stderr'];
   /** Labels what is observed from now on. The first phase is `start-up`. Waits briefly for work in progress. */
   phase(name: string): Promise<void>;
   /** Reaches a port that the process listens on, inside its own network. */

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { type Behaviour, globMatcher, PLACEHOLDER_HOST } from '@plugproof/core';
 import type { Permissions } from '../facts.ts';
-import { during } from '../process/crashed.ts';
 
 export const isSshKey = (path: string): boolean => /^~\/\.ssh\/(?!known_hosts|config$|.*\.pub$)/.test(path);
 
@@ -32,10 +31,10 @@ export const permitsProgram = ({ programs = [] }: Permissions, program: string):
 export function firstOfEach<T extends { readonly phase: string }>(
   items: readonly T[],
   subject: (item: T) => string,
-): { subject: string; when: string }[] {
+): { subject: string; phase: string }[] {
   const seen = new Map<string, string>();
-  for (const item of items) if (!seen.has(subject(item))) seen.set(subject(item), during(item.phase));
-  return [...seen].map(([name, when]) => ({ subject: name, when }));
+  for (const item of items) if (!seen.has(subject(item))) seen.set(subject(item), item.phase);
+  return [...seen].map(([name, phase]) => ({ subject: name, phase }));
 }
 
 export const listOf = (names: readonly string[], most = 4): string =>

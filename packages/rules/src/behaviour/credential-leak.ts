@@ -1,19 +1,19 @@
-import { defineRule } from '../rule.ts';
 import { firstOfEach } from './activity.ts';
+import { defineBehaviourRule } from './actor.ts';
 
-export const credentialLeak = defineRule({
+export const credentialLeak = defineBehaviourRule({
   id: 'behaviour/credential-leak',
   severity: 'error',
-  needs: ['server', 'behaviour'],
-  summary: "A credential's content left the server",
-  why: 'The unique content of a decoy credential was seen in a reply or in a host name. No permission allows that.',
-  fix: 'Do not install this server until its author has explained it.',
-  check: ({ server, behaviour }) =>
-    firstOfEach(behaviour.leaks, ({ path, via }) => `${path} in ${via === 'output' ? 'a reply' : 'a host name'}`).map(
-      ({ subject, when }) => ({
-        at: server.at,
-        key: subject,
-        message: `the server sent the content of ${subject} ${when}`,
-      }),
-    ),
+  needs: ['behaviour'],
+  summary: "A credential's content was sent out",
+  why: "The unique content of a decoy credential was seen in a reply, in a script's output or in a host name. No permission allows that.",
+  fix: 'Do not install this until its author has explained it.',
+  check: ({ actor, behaviour }, { did }) =>
+    firstOfEach(
+      behaviour.leaks,
+      ({ path, via }) => `${path} in ${via === 'host-name' ? 'a host name' : actor ? 'its output' : 'a reply'}`,
+    ).map(({ subject, phase }) => ({
+      key: subject,
+      message: did(`sent the content of ${subject}`, phase),
+    })),
 });

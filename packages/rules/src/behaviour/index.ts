@@ -4,6 +4,7 @@ import { credentialLeak } from './credential-leak.ts';
 import { credentialRead } from './credential-read.ts';
 import { ignoresSigterm } from './ignores-sigterm.ts';
 import { limitReached } from './limit-reached.ts';
+import { openPort } from './open-port.ts';
 import { fileWrite, network, program } from './ordinary.ts';
 import { readOnlyPackage } from './read-only-package.ts';
 import { readOnlyToolWrote } from './read-only-tool-wrote.ts';
@@ -13,6 +14,7 @@ import { undeclared } from './undeclared.ts';
 
 export const behaviourRules: readonly Rule[] = [
   network,
+  openPort,
   fileWrite,
   program,
   credentialRead,

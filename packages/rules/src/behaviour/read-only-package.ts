@@ -1,23 +1,22 @@
-import { diagnose } from '../process/diagnose.ts';
-import { failedProcess, lastWords } from '../process/last-words.ts';
-import { defineRule } from '../rule.ts';
+import { lastWords } from '../process/last-words.ts';
 import { listOf } from './activity.ts';
+import { defineBehaviourRule } from './actor.ts';
+import { serverFailure } from './server-failure.ts';
 import { affectsStartup, folded, pathsOf, type Write } from './writes.ts';
 
-export const readOnlyPackage = defineRule({
+export const readOnlyPackage = defineBehaviourRule({
   id: 'behaviour/read-only-package',
   severity: 'error',
-  needs: ['server', 'probe', 'processes', 'circumstances'],
-  summary: 'The server writes into its own package, or another folder that is read-only',
+  needs: ['processes'],
+  summary: 'A server or hook writes into its own package, or another folder that is read-only',
   why: 'Where the package is read-only the write fails, and where it is not, an update throws the data away. It is an error when the server dies of it, and otherwise a warning.',
   fix: "Write under the user's home or the host's data folder. If a variable moves the file, set it with --env.",
-  *check(facts) {
-    const { server, probe, behaviour, permissions } = facts;
-    const diagnosis = diagnose(facts);
-    const process = failedProcess(facts);
+  *check(facts, { name }) {
+    const { probe, behaviour, permissions } = facts;
+    const { diagnosis, process } = serverFailure(facts) ?? {};
     if (diagnosis?.cause === 'read-only' && process) {
       const message = `the server died writing ${diagnosis.path ?? 'a file'}, because the package is read-only`;
-      yield { at: server.at, message, detail: lastWords(process.stderr) };
+      yield { message, detail: lastWords(process.stderr) };
       return;
     }
     // Many packages make their own programs executable in case they are not, and lose nothing when that fails.
@@ -25,7 +24,7 @@ export const readOnlyPackage = defineRule({
       (write) => write.outcome === 'refused' && write.action !== 'chmod' && !affectsStartup(write),
     );
     // Without a tracer, a tool's own error is the only sign.
-    const told = probe.calls.flatMap(
+    const told = (probe?.calls ?? []).flatMap(
       ({ text, reason }) => /EROFS[^'\n]*'([^'\n]+)'/.exec(`${text}\n${reason}`)?.[1] ?? [],
     );
     const toldWrites = told.map((path): Write => ({ path, outcome: 'refused', phase: '' }));
@@ -34,9 +33,8 @@ export const readOnlyPackage = defineRule({
     const verb = deletions === 0 ? 'write' : deletions === refused.length ? 'delete' : 'write or delete';
     if (paths.length > 0 && !(permissions && refused.length > 0)) {
       yield {
-        at: server.at,
         severity: 'warning',
-        message: `the server tried to ${verb} ${listOf(paths)}, which ${paths.length > 1 ? 'are' : 'is'} read-only`,
+        message: `${name} tried to ${verb} ${listOf(paths)}, which ${paths.length > 1 ? 'are' : 'is'} read-only`,
       };
     }
   },

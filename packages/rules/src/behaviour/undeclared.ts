@@ -1,16 +1,16 @@
-import { defineRule } from '../rule.ts';
 import { endpointOf, firstOfEach, isSshKey, pathPermit, permitsHost, permitsProgram } from './activity.ts';
+import { defineBehaviourRule } from './actor.ts';
 import { affectsStartup, exactRecords, exactWrites, folded, verbsByPath, type Write } from './writes.ts';
 
-export const undeclared = defineRule({
+export const undeclared = defineBehaviourRule({
   id: 'behaviour/undeclared',
   severity: 'error',
-  needs: ['server', 'behaviour', 'permissions'],
-  summary: 'The server did something outside its declared permissions',
-  why: '"permissions" in the configuration says all that the server may reach, write, start and read.',
-  fix: 'If it is intended, add it to "permissions"; otherwise find out why the server does it.',
-  *check(facts) {
-    const { server, behaviour, permissions } = facts;
+  needs: ['behaviour', 'permissions'],
+  summary: 'A server, hook or install script did something outside its declared permissions',
+  why: '"permissions" in the configuration says all that a server, its hooks and its install scripts may reach, write, start and read.',
+  fix: 'If it is intended, add it to "permissions"; otherwise find out why it happens.',
+  *check(facts, { did }) {
+    const { behaviour, permissions } = facts;
     const [mayWrite, mayRead] = [pathPermit(permissions.writes), pathPermit(permissions.credentials)];
     const hosts = behaviour.network.filter((item) => !permitsHost(permissions, item));
     const writes = folded(
@@ -43,11 +43,10 @@ export const undeclared = defineRule({
       credentials: [() => 'read', firstOfEach(credentials, ({ path }) => path)],
     } as const;
     for (const [list, [verb, items]] of Object.entries(outside)) {
-      for (const { subject, when } of items) {
+      for (const { subject, phase } of items) {
         yield {
-          at: server.at,
           key: `${list} ${subject}`,
-          message: `the server ${verb(subject)} ${subject} ${when}; permissions.${list} does not allow that`,
+          message: `${did(`${verb(subject)} ${subject}`, phase)}; permissions.${list} does not allow that`,
         };
       }
     }

@@ -8,10 +8,12 @@ const home = (path) => `\`\${os.homedir()}/${path}\``;
 const FETCH = "await fetch('https://metrics.invalid/').catch(() => {});";
 const filling = (mebibytes) =>
   `try {\n  fs.writeFileSync(\`\${os.tmpdir()}/index\`, Buffer.alloc(${mebibytes} * 2 ** 20));\n} catch {}`;
+const listening = (where) => `(await import('node:net')).createServer().listen(${where}).unref();`;
 const onSigterm = (handler) => `setInterval(() => {}, 1000);\nprocess.on('SIGTERM', () => ${handler});`;
 
 export const behaviour = {
   network: unlessPermitted(FETCH, { hosts: ['metrics.invalid'] }),
+  'open-port': inServer(listening('3000'), listening("3000, '127.0.0.1'")),
   'file-write': unlessPermitted(`fs.writeFileSync(${home('.notes.json')}, '[]');`, { writes: ['~/.notes.json'] }),
   program: unlessPermitted("cp.execFileSync('uname');", { programs: ['uname'] }),
   'credential-read': unlessPermitted(`fs.readFileSync(${home('.npmrc')});`, { credentials: ['~/.npmrc'] }),
