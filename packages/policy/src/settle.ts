@@ -18,6 +18,8 @@ export interface WorkloadOutcome {
   readonly installScript?: InstallScriptReport;
   readonly findings: readonly Finding[];
   readonly notChecked: readonly NotChecked[];
+  /** Findings about its files that these make redundant. */
+  readonly replaces?: readonly Finding[];
   /** Present when it was run and failed. */
   readonly failure?: {
     /** Those of `findings` that say how it failed. */
@@ -104,7 +106,8 @@ function joinFindings(
 ) {
   const joined = new Map(fromFiles.map((finding) => [finding.fingerprint, finding]));
   const failures = new Set<string>();
-  for (const { server, hook, findings, failure } of outcomes) {
+  for (const { server, hook, findings, failure, replaces = [] } of outcomes) {
+    for (const { fingerprint } of replaces) joined.delete(fingerprint);
     const ranIn = server?.hosts ?? (hook ? [hook.host] : []);
     const cause = failure?.causes.find(countsAsError);
     for (const finding of findings) {

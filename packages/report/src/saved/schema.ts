@@ -58,6 +58,7 @@ const behaviour = object(
   },
   {
     sockets: list(object({ path: text, action: text, phase: text })),
+    listening: list(object({ address: text, protocol: text, phase: text }, { port: number })),
     watched: object({ until: text, graceMs: number }),
   },
 );

@@ -15,7 +15,7 @@ const during = (phase: string): string => phase.replace(/^(tool|resource|prompt)
 
 /** What a server did, gravest first, then what was watched and stayed quiet, then what was not watched. */
 export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
-  const { leaks, credentials, network, writes, programs, channels, sockets = [], watched } = behaviour;
+  const { leaks, credentials, network, writes, programs, channels, sockets = [], listening = [], watched } = behaviour;
   const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) => {
     const phases = (group: readonly T[]) => someOf(unique(group.map(({ phase }) => during(phase))), 2);
     const said = groupBy(events, say).map((group) => phrase(`${say(group[0])}, during ${phases(group)}`, tone));
@@ -28,7 +28,7 @@ export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
       .filter(keep)
       .map((channel) => CHANNELS[channel])
       .join(', ');
-  const events = { ...behaviour, network: [...network, ...sockets] };
+  const events = { ...behaviour, network: [...network, ...sockets, ...listening] };
   const quiet = names((channel) => channels[channel] === 'observed' && events[channel].length === 0);
   const partial = names((channel) => channels[channel] === 'partial');
   const blind = names((channel) => channels[channel] === 'not-observed');
@@ -45,6 +45,10 @@ export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
     ...lines(network, 'plain', ({ host, port, allowed }) => {
       const address = port ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
       return allowed ? `contacted ${address}` : `tried to reach ${address} (blocked)`;
+    }),
+    ...lines(listening, 'plain', ({ address, port, protocol }) => {
+      const where = address === '0.0.0.0' || address === '::' ? 'every interface' : address;
+      return `listened on ${port ? `${protocol.toUpperCase()} port ${port}` : `a ${protocol.toUpperCase()} port`} of ${where}`;
     }),
     ...lines(
       sockets,

@@ -26,7 +26,14 @@ const CHANNELS: readonly (readonly [
   [
     'network',
     'host',
-    ({ network, sockets = [] }) => [
+    ({ network, sockets = [], listening = [] }) => [
+      ...listening.map(({ address, port, phase }) => ({
+        key: `listening ${address}`,
+        name: port ? `${address}:${port}` : address,
+        detail: 'listened on',
+        phase,
+        needsWatched: true,
+      })),
       ...network.map(({ host, port, allowed, phase }) => ({
         key: host.toLowerCase(),
         name: port ? `${host}:${port}` : host,
