@@ -86,7 +86,8 @@ export class Installer implements AsyncDisposable {
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
     context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
     const input = 'specs' in install ? install : this.#package(install.target);
-    return ecosystem.install(input, context, platform);
+    const mountedReadOnly = !['none', 'custom'].includes(this.#settings.launch.sandbox.backend.value);
+    return ecosystem.install(input, { ...context, mountedReadOnly }, platform);
   }
 
   #package(path: string): { source: PackageTarget['source']; dir: string } {

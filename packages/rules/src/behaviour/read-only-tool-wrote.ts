@@ -2,8 +2,9 @@ import { defineRule } from '../rule.ts';
 import { listOf, pathPermit } from './activity.ts';
 import { exactWrites, folded, pathsOf } from './writes.ts';
 
-/** Logs, caches and temporary files are not the state that the hint speaks of. */
-const INCIDENTAL = /(?:^|[/._-])(?:logs?|caches?|telemetry)(?:[/._-]|$)/i;
+/** Logs, caches, temporary files and checks for updates are not the state that the hint speaks of. */
+const INCIDENTAL =
+  /(?:^|[/._-])(?:logs?|caches?|telemetry|npm|(?:update|version)[._-]?(?:check|notifier)\w{0,20}|last[._-]?(?:update|check)\w{0,20})(?:[/._-]|$)/i;
 
 export const readOnlyToolWrote = defineRule({
   id: 'behaviour/read-only-tool-wrote',

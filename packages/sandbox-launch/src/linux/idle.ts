@@ -1,7 +1,9 @@
 import { pipesRead } from '../wait.ts';
 import { field, numberedEntries, readProc } from './proc.ts';
 
-/** All that one process is ever waited for, so that one that never rests is not held up at each phase. */
+/** A server may start an update check and not wait for it. */
+const START_UP_WAIT_MS = 10_000;
+/** All that one process is waited for after that, so that one that never rests is not held up at each phase. */
 const TOTAL_WAIT_MS = 2000;
 
 /** How often each thread has gone to sleep. Undefined while any is running, on the disk or held by the tracer. */
@@ -18,16 +20,19 @@ function sleepCounts(proc: string): string | undefined {
  * not wait for, such as a look-up, would fall in one phase or the next by chance. `proc` is the sandbox's own /proc.
  */
 export function idleWaiter(proc: string): () => Promise<void> {
-  let left = TOTAL_WAIT_MS;
+  let left: number | undefined;
   return async () => {
-    const deadline = Date.now() + left;
+    const began = Date.now();
+    const deadline = began + (left ?? START_UP_WAIT_MS);
     while (Date.now() < deadline) {
       const before = sleepCounts(proc);
+      // Looking takes CPU time from the very work that we wait for.
+      const pause = Date.now() - began < 200 ? 1 : 20;
       // A thread may be asleep because it is waiting for our resolver, which takes two turns to accept and answer.
-      if (before === undefined) await new Promise((resolve) => setTimeout(resolve, 1));
+      if (before === undefined) await new Promise((resolve) => setTimeout(resolve, pause));
       else await pipesRead().then(pipesRead);
       if (before !== undefined && before === sleepCounts(proc)) break;
     }
-    left = deadline - Date.now();
+    left = left === undefined ? TOTAL_WAIT_MS : deadline - Date.now();
   };
 }
