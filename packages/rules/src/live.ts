@@ -1,5 +1,6 @@
 import { behaviourRules } from './behaviour/index.ts';
 import { compatibilityRules } from './compatibility/index.ts';
+import { installRules } from './dependencies/live.ts';
 import { liveMetadataRules } from './metadata/live.ts';
 import { processRules } from './process/index.ts';
 import { protocolRules } from './protocol/index.ts';
@@ -13,4 +14,5 @@ export const liveRules: readonly Rule[] = [
   ...liveSecurityRules,
   ...compatibilityRules,
   ...behaviourRules,
+  ...installRules,
 ];
