@@ -6,12 +6,35 @@ import { folder, REPOSITORY } from './folders.ts';
 import { findProgram, needs } from './programs.ts';
 
 export const needsHosts = needs('bwrap', 'codex', 'claude');
+export const needsHost = (program) => needs('bwrap', program);
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', '/etc/passwd'];
 
+const BY_LINE = {
+  frame: (text) => `${text}\n`,
+  split: (input, onMessage) => createInterface({ input }).on('line', onMessage),
+};
+
+const BY_LENGTH = {
+  frame: (text) => `Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`,
+  split(input, onMessage) {
+    let pending = Buffer.alloc(0);
+    input.on('data', (bytes) => {
+      pending = Buffer.concat([pending, bytes]);
+      for (;;) {
+        const header = /^Content-Length: (\d+)\r\n\r\n/.exec(pending.toString('latin1', 0, 64));
+        const end = header ? header[0].length + Number(header[1]) : Infinity;
+        if (pending.length < end) return;
+        onMessage(pending.toString('utf8', header[0].length, end));
+        pending = pending.subarray(end);
+      }
+    });
+  },
+};
+
 /**
- * The real Codex and Claude Code, confined: no network, a clean environment, a scratch home and project, and of this
- * machine only the system, the programs themselves and `folders`, all read-only.
+ * The real hosts, confined: no network, a clean environment, a scratch home and project, and of this machine only the
+ * system, the programs themselves and `folders`, all read-only.
  */
 export function realHosts(...folders) {
   const scratch = folder();
@@ -25,7 +48,8 @@ export function realHosts(...folders) {
       ...SYSTEM,
       node,
       join(node, '../lib'),
-      join(REPOSITORY, '.tools/npm'),
+      // A program that npm installed needs the packages beside it.
+      program.replace(/(?<=\/node_modules)\/.*/, ''),
       dirname(program),
       ...folders,
     ];
@@ -51,42 +75,58 @@ export function realHosts(...folders) {
       child.on('error', reject).on('close', (code) => resolve({ code, ...output }));
     });
 
-  /** One session of Codex's app server. `work` gets `request(method, params)`, which gives `{ result }` or `{ error }`. */
-  async function codexSession(work) {
-    const child = start('codex', ['app-server']);
+  /** A host's JSON-RPC server, for as long as `work` takes. Its `request(method, params)` gives `{ result }` or `{ error }`. */
+  async function session(name, args, { frame, split }, work, env) {
+    const child = start(name, args, env);
     const waiting = new Map();
     const closed = new Promise((resolve) => child.on('close', resolve));
     let stderr = '';
     child.stderr.on('data', (text) => (stderr += text));
-    createInterface({ input: child.stdout }).on('line', (line) => {
-      const message = JSON.parse(line);
+    split(child.stdout, (text) => {
+      const message = JSON.parse(text);
       if (!message.method) waiting.get(message.id)?.(message);
     });
+    const send = (message) => child.stdin.write(frame(JSON.stringify({ jsonrpc: '2.0', ...message })));
     const request = (method, params) =>
       new Promise((resolve, reject) => {
         const id = waiting.size;
         waiting.set(id, resolve);
-        closed.then(() => reject(new Error(`codex ended during ${method}: ${stderr.slice(-2000)}`)));
-        child.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
+        closed.then(() => reject(new Error(`${name} ended during ${method}: ${stderr.slice(-2000)}`)));
+        send({ id, method, params });
       });
     try {
-      await request('initialize', {
-        clientInfo: { name: 'test', version: '0' },
-        capabilities: { experimentalApi: true },
-      });
-      child.stdin.write('{"method":"initialized"}\n');
-      return await work(request);
+      return await work(request, send);
     } finally {
       child.kill('SIGKILL');
       await closed;
     }
   }
 
+  const codexSession = (work) =>
+    session('codex', ['app-server'], BY_LINE, async (request, send) => {
+      await request('initialize', {
+        clientInfo: { name: 'test', version: '0' },
+        capabilities: { experimentalApi: true },
+      });
+      send({ method: 'initialized' });
+      return work(request);
+    });
+
+  const copilotSession = (work) =>
+    session('copilot', ['--headless', '--stdio', '--no-auto-update'], BY_LENGTH, work, {
+      COPILOT_OFFLINE: 'true',
+      // It starts a session only when it has a model. Nothing listens here, and no answer is needed.
+      COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:8999/v1',
+      COPILOT_MODEL: 'none',
+    });
+
   return {
     home,
     project,
     start,
+    run,
     codexSession,
+    copilotSession,
     codex: (args, env) => run('codex', args, env),
     claude: (args, env) => run('claude', args, env),
   };
