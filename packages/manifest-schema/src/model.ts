@@ -162,6 +162,10 @@ export interface Reading {
   readonly hooks: readonly Hook[];
   readonly components: readonly Component[];
   readonly problems: readonly Problem[];
+  /** Files that the security rules search, although the folder around them does not ship. */
+  readonly scanned?: readonly string[];
+  /** Files and folders that a host loads, and that no reader judges. */
+  readonly unjudged?: readonly { readonly path: string; readonly hosts: readonly HostId[] }[];
 }
 
 /** A marketplace's entry for a plugin in the same repository. */
@@ -180,6 +184,8 @@ export interface Candidate {
   readonly listings: readonly Listing[];
   /** Set when the target is this one file in `dir`: a `server.json` or a client's configuration. */
   readonly file?: string;
+  /** Folders below this one that hold a package which no manifest lists, so that it is no target. `''` is a marketplace file in this plugin. */
+  readonly unlisted?: readonly string[];
 }
 
 /** What a reader is given. */

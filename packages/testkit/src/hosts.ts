@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { folder, REPOSITORY } from './folders.ts';
+import { folder } from './folders.ts';
 import { findProgram, needs } from './programs.ts';
 
 export const needsHosts = needs('bwrap', 'codex', 'claude');

@@ -115,7 +115,9 @@ const agents = {
   'agent-bom': withAgent(BOM + prose()),
   'agent-colon': withAgent(prose('description: Use when: asked.')),
   'agent-broken': withAgent(prose('description: "a\nb: [')),
-  'agent-claude-keys': withAgent(prose('name: A B\ndescription: Helps.\ntools: Read, Grep\ncolor: blue\nmodel: inherit')),
+  'agent-claude-keys': withAgent(
+    prose('name: A B\ndescription: Helps.\ntools: Read, Grep\ncolor: blue\nmodel: inherit'),
+  ),
   'agent-tools-map': withAgent(prose('description: Helps.\ntools: { read: true }')),
   'agents-file': plugin({ 'x/a.md': prose(), 'x/b.md': prose(), 'agents/c.md': prose() }, { agents: ['./x/a.md'] }),
   'agents-folder': plugin({ 'x/a.md': prose(), 'x/b.md': prose(), 'agents/c.md': prose() }, { agents: 'x' }),
@@ -125,7 +127,10 @@ const agents = {
   'command-broken': plugin({ 'commands/NAME.md': prose('description: "a\nb: [') }),
   'command-colon': plugin({ 'commands/NAME.md': prose('description: Use when: asked.') }),
   'command-nested': plugin({ 'commands/group/NAME.md': prose() }),
-  'commands-path': plugin({ 'x/NAME.md': prose(), 'x/NAME-c.md': prose(), 'commands/NAME-b.md': prose() }, { commands: 'x' }),
+  'commands-path': plugin(
+    { 'x/NAME.md': prose(), 'x/NAME-c.md': prose(), 'commands/NAME-b.md': prose() },
+    { commands: 'x' },
+  ),
 };
 
 const servers = {
@@ -187,8 +192,14 @@ const hookFiles = {
   'hook-grouped-bad': plugin({ 'hooks.json': { hooks: events({ type: 'command' }, handler('ok')) } }),
   'hook-root': withHandler({ type: 'command', bash: '"${PLUGIN_ROOT}/run.sh"' }, run('hook.a')),
   'hook-relative': withHandler({ type: 'command', bash: './run.sh' }, run('hook.a')),
-  'hook-grouped-relative': plugin({ 'hooks.json': { hooks: events({ type: 'command', command: './run.sh' }) }, ...run('hook.a') }),
-  'hook-no-execute-bit': withHandler({ type: 'command', bash: '"${PLUGIN_ROOT}/run.sh"' }, { 'run.sh': script('hook.a') }),
+  'hook-grouped-relative': plugin({
+    'hooks.json': { hooks: events({ type: 'command', command: './run.sh' }) },
+    ...run('hook.a'),
+  }),
+  'hook-no-execute-bit': withHandler(
+    { type: 'command', bash: '"${PLUGIN_ROOT}/run.sh"' },
+    { 'run.sh': script('hook.a') },
+  ),
 };
 
 const portables = {
