@@ -17,3 +17,13 @@ export function isTemplate(tree: Snapshot, dir: string, file: string): boolean {
   if (dir === '' || !/template|scaffold|skeleton|boilerplate/i.test(dir)) return false;
   return tree.entry(file)?.kind === 'file' && BLANK_NAME.test(readText(tree, file).text);
 }
+
+/** Whole names, and words that mark a copy within a longer name, as in `notes.bak` or `backup-2025`. */
+const COPIES =
+  /(?:^|\/)[._]?(?:examples?|samples?|demos?|templates?|scaffolds?|old|legacy|drafts?|te?mp|docs?|i18n|l10n|locales?|translations?|(?:zh|ja|ko|pt|es|fr|de|ru|tr)-[a-z]{2,4})(?:\/|$)|(?:^|\/)[._]?(?:backups?|archived?|archives|deprecated)(?:[-_.]\d[^/]*)?(?:\/|$)|\.(?:bak|backup|old|orig)(?:\/|$)/i;
+
+/** Whether a path leads through a folder of backups, samples or translations. */
+export const isCopyFolder = (path: string): boolean => COPIES.test(path);
+
+/** Whether a skill lies where a host looks in the project that it is working on, such as `.claude/skills`. */
+export const isProjectSkill = (path: string): boolean => /(?:^|\/)\.[\w-]+\/skills\//.test(path);

@@ -10,6 +10,14 @@ export const joinPath = (folder: string, name: string): string =>
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
+/** The folders that hold a path, nearest first. The last is the root. */
+export const foldersAbove = (path: string): string[] =>
+  path === '' ? [] : [parentOf(path), ...foldersAbove(parentOf(path))];
+
+/** A path as seen from one of the folders that hold it. */
+export const pathFrom = (folder: string, path: string): string =>
+  folder === '' ? path : path.slice(folder.length + 1);
+
 /** A path in a snapshot's spelling (`''` is the root); undefined when it is absolute, climbs out or is too long to exist. */
 export function inside(path: string, from = ''): string | undefined {
   if (path.length > LONGEST_PATH || /^(?:[/\\]|[A-Za-z]:[/\\])/.test(path)) return undefined;
