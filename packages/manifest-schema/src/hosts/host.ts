@@ -1,6 +1,7 @@
 import type { ClientProfile } from '../formats/clients/dialect.ts';
 import type { SkillProfile } from '../formats/skills/profile.ts';
 import type { Reader } from '../reader.ts';
+import type { HookContract } from './hook-contract.ts';
 import type { ToolLimits } from './tool-limits.ts';
 
 /** All that is known of one host. */
@@ -25,6 +26,8 @@ export interface Host {
     readonly byDefault?: boolean;
   };
   readonly installs?: Installs;
+  /** Absent when it is not known how the host runs a hook. */
+  readonly hooks?: HookContract;
   readonly tools: ToolLimits;
 }
 

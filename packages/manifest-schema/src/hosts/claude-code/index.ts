@@ -3,6 +3,7 @@ import { Field } from '../../field.ts';
 import { manifestSpellings } from '../../paths.ts';
 import type { Host } from '../host.ts';
 import { client } from './client.ts';
+import { hookContract } from './hook-contract.ts';
 import { readClaudeMarketplace } from './marketplace.ts';
 import { readClaudePlugin } from './plugin.ts';
 import { skills } from './skills.ts';
@@ -34,6 +35,7 @@ export const host: Host = {
     cache: '$CLAUDE_CONFIG_DIR/plugins/cache',
     folders: ['$CLAUDE_CONFIG_DIR/skills'],
   },
+  hooks: hookContract,
   tools,
 };
 

@@ -1,6 +1,7 @@
 import { manifestSpellings } from '../../paths.ts';
 import type { Host } from '../host.ts';
 import { client } from './client.ts';
+import { hookContract } from './hook-contract.ts';
 import { readCodexMarketplace } from './marketplace.ts';
 import { readCodexPlugin } from './plugin.ts';
 import { skills } from './skills.ts';
@@ -27,5 +28,6 @@ export const host: Host = {
   },
   skills: { folders: ['.agents', '.codex'], profile: skills, byDefault: true },
   installs: { cache: '$CODEX_HOME/plugins/cache', folders: ['$CODEX_HOME/skills', '~/.agents/skills'] },
+  hooks: hookContract,
   tools,
 };

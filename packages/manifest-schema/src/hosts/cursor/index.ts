@@ -1,6 +1,7 @@
 import type { Host } from '../host.ts';
 import { REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
+import { hookContract } from './hook-contract.ts';
 
 export const host: Host = {
   client,
@@ -21,6 +22,7 @@ export const host: Host = {
   },
   skills: { folders: ['.cursor'] },
   installs: { cache: '~/.cursor/plugins/cache', folders: ['~/.cursor/plugins/local'] },
+  hooks: hookContract,
   tools: {
     length: {
       ...REPORTED,

@@ -1,6 +1,7 @@
 import type { Host } from '../host.ts';
 import { REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
+import { hookContract } from './hook-contract.ts';
 import { readGeminiExtension } from './read.ts';
 import { skills } from './skills.ts';
 
@@ -16,6 +17,7 @@ export const host: Host = {
   },
   skills: { folders: ['.gemini'], profile: skills },
   installs: { folders: ['~/.gemini/extensions'] },
+  hooks: hookContract,
   tools: {
     length: {
       seen: 'source at 5411f11',
