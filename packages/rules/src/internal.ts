@@ -1,5 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
+export { unbuiltFiles } from './packaging/unbuilt.ts';
 export { blockedStart } from './process/diagnose.ts';
 export { lastWords } from './process/last-words.ts';
 export { hookGaps } from './report/hook-gaps.ts';
