@@ -2,15 +2,25 @@ import { areaOf, compareText, type Finding, type RuleId, type Trust } from '@plu
 
 const FIRST = { error: 30, warning: 8, note: 0 } as const;
 
+/** Of what a server was seen to do, the warnings that are about trust and not about tidiness. */
+const SUSPECT: readonly RuleId[] = ['behaviour/credential-read', 'behaviour/read-only-tool-wrote'];
+
+function bearsOnTrust({ rule, severity }: Pick<Finding, 'rule' | 'severity'>): boolean {
+  // A failed clean-up is the sandbox's fault.
+  if (severity === 'note' || rule === 'behaviour/cleanup-failed') return false;
+  const area = areaOf(rule);
+  if (area === 'behaviour') return severity === 'error' || SUSPECT.includes(rule);
+  return area === 'security' || area === 'dependencies';
+}
+
 /**
- * 100, less points for each rule of the security and dependencies areas that fired: 30 for an error, 8 for a warning.
+ * 100, less points for each rule that fired and bears on trust: 30 for an error, 8 for a warning.
  * Each repeat of a rule adds a quarter of its own points, up to twice the rule's first, so that one habit cannot drown
  * out everything else. Notes cost nothing.
  */
 export function trustScore(findings: readonly Pick<Finding, 'rule' | 'severity'>[]): Trust {
   const byRule = new Map<RuleId, number[]>();
-  for (const { rule, severity } of findings) {
-    if (severity === 'note' || !['security', 'dependencies'].includes(areaOf(rule))) continue;
+  for (const { rule, severity } of findings.filter(bearsOnTrust)) {
     const points = byRule.get(rule) ?? [];
     points.push(FIRST[severity]);
     byRule.set(rule, points);
