@@ -1,3 +1,4 @@
+import { checkApps } from './checks/apps.ts';
 import { missingArguments } from './checks/argument-validation.ts';
 import { ping, unknownMethod, unknownNotification, unusualIds } from './checks/basics.ts';
 import { type CallRecords, makeCalls } from './checks/calls.ts';
@@ -36,6 +37,8 @@ export async function examine(era: Era, lists: Lists, calls: CallRecords): Promi
   await era.session.enter('listing');
   const listing = readDeclared(era.session, lists);
   await Promise.all([listing, checkResultShape(era.session, modern ? 'server/discover' : 'initialize', greeting)]);
+  const untilListed = await stderrSoFar(era.session);
+  countStderr(era.session, untilListed);
 
   await runTrials(era, 'notified', [ping]);
   await runTrials(era, 'notified', [unknownNotification]);
@@ -57,17 +60,31 @@ export async function examine(era: Era, lists: Lists, calls: CallRecords): Promi
   await checkTools(era.session, named(lists.tools));
 
   era.session.peer.stage = 'requests';
+  const untilCalls = await stderrSoFar(era.session);
+  await checkApps(era.session, lists, mayCall);
   await makeCalls(era.session, lists, calls).catch((error) => {
     // A handler that crashes on a real name as well as on a made-up one gets one finding, the crash.
     if (era.diedOf === `unknown-${run.phase.split(':')[0]}` && era.diedOf) ledger.withdraw(era.diedOf);
     throw error;
   });
+  countStderr(era.session, untilListed + (await stderrSoFar(era.session)) - untilCalls);
   for (const check of WATCHED) ledger.pass(check);
   const free = await era.session.isFree();
   if (free) await sendInvalidInput(era, lists, calls);
+  if (free) await era.secondClient?.(era);
   await era.finish?.(era.session);
   if (free) await checkNegotiation(era);
   await shutDown(era.session);
+}
+
+/** stderr is a pipe of its own, which is given a turn to be read first. */
+async function stderrSoFar({ peer, run }: Session): Promise<number> {
+  if (peer.transport.stderrBytes() !== undefined) await run.sleep(0);
+  return peer.transport.stderrBytes() ?? 0;
+}
+
+function countStderr({ peer, run }: Session, bytes: number): void {
+  if (peer.transport.stderrBytes() !== undefined) run.stderrBytes = Math.max(run.stderrBytes ?? 0, bytes);
 }
 
 async function sendInvalidInput(era: Era, lists: Lists, calls: CallRecords): Promise<void> {

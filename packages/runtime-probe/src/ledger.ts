@@ -1,5 +1,6 @@
 import type { ScorecardRow, Severity } from '@plugproof/core';
 import type { CheckId } from './catalog.ts';
+import type { Interruption } from './run.ts';
 import type { Violation } from './types.ts';
 
 export interface FailedCheck extends Violation {
@@ -32,8 +33,13 @@ export class Ledger {
     keepWorst(this.checks, check, { status: 'pass', reason });
   }
 
-  skip(check: CheckId, reason: string): void {
-    keepWorst(this.checks, check, { status: 'not-checked', reason });
+  skip(check: CheckId, why: string | Interruption): void {
+    const reason = typeof why === 'string' ? why : why.message;
+    const limited = typeof why !== 'string' && why.kind === 'rate-limited';
+    const mark: Mark = { status: 'not-checked', reason, ...(limited && { code: 'rate-limited' }) };
+    // A check whose other parts passed was still not made in full.
+    if (limited && !this.failed(check)) this.checks.set(check, mark);
+    else keepWorst(this.checks, check, mark);
   }
 
   fail(
@@ -53,6 +59,10 @@ export class Ledger {
     return this.checks.get(check)?.status === 'fail';
   }
 
+  hasError(check: CheckId): boolean {
+    return [...(this.found.get(check)?.values() ?? [])].some(({ severity }) => severity === 'error');
+  }
+
   /** Leaves the row failed but reports nothing, because another finding has the same cause. */
   withdraw(check: CheckId): void {
     this.found.delete(check);
@@ -65,5 +75,6 @@ export class Ledger {
 
 function keepWorst<Key>(marks: Map<Key, Mark>, key: Key, mark: Mark): void {
   const known = marks.get(key);
+  if (known?.code === 'rate-limited' && mark.status === 'pass') return;
   if (!known || RANK[mark.status] > RANK[known.status]) marks.set(key, mark);
 }

@@ -53,6 +53,7 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
     serverInfo: sessions[0]?.serverInfo,
     instructions,
     startupMs: run.startupMs,
+    stderrBytes: run.stderrBytes,
     tools: named(union(lists, 'tools', 'name')),
     prompts: named(union(lists, 'prompts', 'name')).map(toPrompt),
     resources: union(lists, 'resources', 'uri').flatMap((item) => toResource(item, item.uri)),

@@ -7,6 +7,9 @@ export const REVISIONS = ['2024-11-05', '2025-03-26', '2025-06-18', NEWEST_LEGAC
 /** A version that no server can speak. */
 export const NO_SUCH_VERSION = '1999-01-01';
 
+/** The same for a stateless request. The Go SDK takes any earlier date for a revision with a handshake. */
+export const FUTURE_VERSION = '2999-01-01';
+
 export const META = {
   version: 'io.modelcontextprotocol/protocolVersion',
   capabilities: 'io.modelcontextprotocol/clientCapabilities',

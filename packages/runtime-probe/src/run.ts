@@ -19,6 +19,14 @@ export function interruption(error: unknown): Interruption {
   throw error;
 }
 
+/** For `catch`: keeps a rate limit as a value, since the session can go on after it. */
+export function rateLimit(error: unknown): Interruption {
+  if (error instanceof Interruption && error.kind === 'rate-limited') return error;
+  throw error;
+}
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
 const aborted = () => new PlugproofError('aborted', 'The probe was interrupted');
 
 /** The settings and the state of one probe or client. */
@@ -31,10 +39,13 @@ export class Run {
   transport: Observation['transport'];
   phase = 'start-up';
   startupMs: number | undefined;
+  stderrBytes: number | undefined;
   /** Called after the first request is sent, when the probe has to wait for the server anyway. */
   onFirstRequest: (() => void) | undefined;
   private ids = 0;
   private closed = false;
+  private pausedMs = 0;
+  private resumesAt = 0;
   private readonly waits = new Set<() => void>();
   private readonly closers = new Set<() => Promise<void>>();
 
@@ -44,7 +55,7 @@ export class Run {
   ) {
     if (options.signal?.aborted) throw aborted();
     options.signal?.addEventListener('abort', this.abortAll);
-    this.timeoutMs = Math.min(options.timeoutMs ?? 60_000, 2 ** 31 - 1);
+    this.timeoutMs = Math.min(options.timeoutMs ?? 60_000, MAX_TIMER_MS);
     this.patienceMs = Math.min(this.timeoutMs, 2500);
     this.audit = options.audit ?? NO_AUDIT;
     this.transport = 'url' in endpoint ? (endpoint.transport ?? 'streamable-http') : 'stdio';
@@ -75,11 +86,32 @@ export class Run {
     this.options.onTranscript?.(direction, redact(line, this.secrets));
   }
 
+  /** The time that waits are measured in. It stands still during a pause. */
+  now(): number {
+    return Math.max(performance.now(), this.resumesAt) - this.pausedMs;
+  }
+
+  get paused(): boolean {
+    return performance.now() < this.resumesAt;
+  }
+
+  /** While we hold requests back, a missing reply is not the server's silence, so every wait is put off as long. */
+  pause(ms: number): void {
+    this.resumesAt = Math.max(performance.now(), this.resumesAt) + ms;
+    this.pausedMs += ms;
+  }
+
   /** The promise's value, or undefined after `ms`. Rejects when the caller aborts. */
   within<T>(promise: Promise<T>, ms: number): Promise<T | undefined> {
     return new Promise<T | undefined>((resolve, reject) => {
-      // Input that arrived while this process was stalled is read before the time counts as up.
-      const timer = setTimeout(() => setImmediate(() => settle(() => resolve(undefined))), ms);
+      const deadline = this.now() + ms;
+      const left = () => Math.min(Math.max(deadline + this.pausedMs - performance.now(), 0), MAX_TIMER_MS);
+      const expire = () => {
+        if (left() > 0) timer = setTimeout(expire, left());
+        // Input that arrived while this process was stalled is read before the time counts as up.
+        else setImmediate(() => settle(() => resolve(undefined)));
+      };
+      let timer = setTimeout(expire, left());
       const abort = () => settle(() => reject(aborted()));
       const settle = (finish: () => void) => {
         clearTimeout(timer);

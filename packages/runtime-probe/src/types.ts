@@ -9,6 +9,8 @@ export interface Connection {
   readonly exited?: Promise<{ readonly code: number | null; readonly signal: string | null }>;
   /** Told, and awaited, before each of `listing`, `tool:NAME`, `resource:URI`, `prompt:NAME` and `shutdown`. */
   phase?(name: string): Promise<void> | void;
+  /** How much it has written to stderr so far. */
+  stderrBytes?(): number;
   /** Ends the process for good. Called once. */
   close?(): Promise<unknown> | undefined;
 }
@@ -40,6 +42,8 @@ export interface HttpEndpoint {
   readonly exited?: Connection['exited'];
   /** With `dial`: a process in the server's network namespace, through which its bound addresses are read. */
   readonly pid?: number;
+  /** With `dial`: how much the server has written to stderr so far. */
+  stderrBytes?(): number;
   phase?(name: string): Promise<void> | void;
 }
 
@@ -48,6 +52,8 @@ export interface ProbeOptions {
   readonly timeoutMs?: number;
   /** Tools to call. `read-only` and `all` also read a resource and get a prompt. Default `none`. */
   readonly calls?: 'none' | 'read-only' | 'all' | readonly string[];
+  /** The server was started with made-up keys or addresses, so a list that fails may be no fault of its own. */
+  readonly madeUpValues?: boolean;
   readonly secrets?: readonly string[];
   /** Gets each message, redacted. */
   readonly onTranscript?: (direction: 'sent' | 'received', line: string) => void;
@@ -68,7 +74,7 @@ export interface Violation {
 
 /** Why the probe ended early. The caller explains it, since only the caller has the server's stderr. */
 export interface Failure {
-  readonly kind: 'exited' | 'timeout' | 'unreachable' | 'unauthorized' | 'protocol';
+  readonly kind: 'exited' | 'timeout' | 'unreachable' | 'unauthorized' | 'rate-limited' | 'protocol';
   /** `start-up` until the first handshake is done. */
   readonly phase: string;
   readonly message: string;
@@ -88,6 +94,8 @@ export interface Observation {
   readonly instructions?: string;
   /** From connecting to the first reply. */
   readonly startupMs?: number;
+  /** What it wrote to stderr while starting, listing and being called: not what odd requests provoked. */
+  readonly stderrBytes?: number;
   readonly tools: readonly Tool[];
   readonly prompts: readonly Prompt[];
   readonly resources: readonly Resource[];

@@ -76,7 +76,9 @@ describe('a correct server without an SDK passes', { concurrency: 3 }, () => {
     });
   }
   test('in both eras, with an empty cursor that advances', async () => {
-    const observation = await probe(stdio('faulty.mjs', ['--era=dual', '--empty-cursor']), { calls: 'read-only' });
+    const observation = await probe(stdio('faulty.mjs', ['--era=dual', '--empty-cursor', '--app', '--image']), {
+      calls: 'read-only',
+    });
     assertClean(observation, [LEGACY, MODERN], tools);
     const open = observation.scorecard.filter(({ status, applies }) => status !== 'pass' && applies !== false);
     assert.deepEqual(open, []);

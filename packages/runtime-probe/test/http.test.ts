@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { request } from 'node:http';
 import { connect } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
+import { constants, createGzip } from 'node:zlib';
+import { whyUnreachable } from '../src/http/unreachable.ts';
 import { guardedFetch, openClient, probe } from '../src/index.ts';
 import { listen, row, serve, tripped } from './servers.ts';
 
@@ -167,10 +170,11 @@ describe('probing a URL', { concurrency: 4 }, () => {
 
   test('a reply is fetched again when its stream ends early, and annotated arguments go in headers', async (t) => {
     const open = async (modern) => {
-      let owed = 0;
+      let [owed, resumptions] = [0, 0];
       const url = await listen(t, async (request, response) => {
         const stream = (text) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(text);
         const event = (id, result) => `data: ${JSON.stringify({ jsonrpc: '2.0', id, result })}\n\n`;
+        if (request.method === 'GET' && resumptions++ === 0) return stream(': nothing yet\n\n');
         if (request.method === 'GET') return stream(event(owed, { resumed: request.headers['last-event-id'] }));
         const { id, method } = await json(request);
         const inputSchema = { type: 'object', properties: { city: { type: 'string', 'x-mcp-header': 'City' } } };
@@ -194,4 +198,97 @@ describe('probing a URL', { concurrency: 4 }, () => {
     const headers = await open(true);
     assert.deepEqual([headers['mcp-name'], headers['mcp-param-city']], ['a', '=?base64?WsO8cmljaA==?=']);
   });
+});
+
+describe('what stands between a client and a remote server', { concurrency: 4 }, () => {
+  /** The sound server behind a gateway. `intercept` returns true when it has answered the request itself. */
+  async function gateway(t, intercept, args = []) {
+    const target = await serve(t, 'faulty-http.mjs', args);
+    const origin = await listen(t, async (incoming, response) => {
+      const body = await text(incoming);
+      const pass = (rewrite = (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))) =>
+        request(target, { method: incoming.method, headers: incoming.headers }, rewrite).end(body);
+      if (!intercept({ body, headers: incoming.headers, response, pass })) pass();
+    });
+    return `${origin}/mcp`;
+  }
+  const tooMany = (response, wait) => response.writeHead(429, wait && { 'retry-after': wait }).end();
+  const limited = ({ scorecard }) => scorecard.filter(({ code }) => code === 'rate-limited').map(({ id }) => id);
+  const statuses = ({ scorecard }) => scorecard.map(({ id, status }) => `${id} ${status}`);
+
+  test('a rate limit is waited out, and costs no check', async (t) => {
+    let [count, refusals] = [0, 0];
+    const url = await gateway(t, ({ response }) => {
+      if (++count % 9 !== 0) return false;
+      // The first wait is longer than the probe's patience with a silent server.
+      return tooMany(response, refusals++ === 1 ? '6' : '0');
+    });
+    const [slowed, free] = await Promise.all([probe({ url }), probe({ url: await gateway(t, () => false) })]);
+    assert.deepEqual([slowed.failure, slowed.violations, refusals > 2], [undefined, [], true]);
+    assert.deepEqual(statuses(slowed), statuses(free));
+  });
+
+  test('what a lasting limit keeps from being checked is marked, and is no fault', async (t) => {
+    const limiting = async (pattern) =>
+      probe(
+        { url: await gateway(t, ({ body, response }) => pattern.test(body) && tooMany(response, '3600')) },
+        { calls: 'read-only' },
+      );
+    const [page, trials, late, all] = await Promise.all(
+      [/"cursor":"second"/, /plugproof\/unknown"|"id":0,/, /"ping"|"echo"/, /^/].map(limiting),
+    );
+    for (const { failure, violations } of [page, trials, late])
+      assert.deepEqual([failure, violations], [undefined, []]);
+    assert.deepEqual(limited(page), ['tools/list', 'endless-paging']);
+    assert.deepEqual(limited(trials), ['reply-id', 'unknown-method']);
+    assert.deepEqual(limited(late), ['invalid-result', 'ping']);
+    assert.deepEqual([all.failure.kind, all.violations], ['rate-limited', []]);
+    assert.match(all.failure.message, /429.*3600 s/);
+  });
+
+  test('no compression is asked for, and a reply that has it all the same is read', async (t) => {
+    const asked = new Set();
+    const compress = ({ headers, response, pass }) => {
+      asked.add(headers['accept-encoding']);
+      return pass((reply) => {
+        response.writeHead(reply.statusCode, { ...reply.headers, 'content-encoding': 'gzip' });
+        reply.pipe(createGzip({ flush: constants.Z_SYNC_FLUSH })).pipe(response);
+      });
+    };
+    for (const args of [[], ['--stream']]) {
+      const { failure, violations, tools } = await probe({ url: await gateway(t, compress, args) });
+      assert.deepEqual([failure, violations, tools.length], [undefined, [], 2]);
+    }
+    assert.deepEqual([...asked], ['identity']);
+  });
+
+  test('an error names a proxy that was not used, and the way to trust a private authority', (t) => {
+    const before = { ...process.env };
+    t.after(() => {
+      process.env = before;
+    });
+    process.env = { HTTPS_PROXY: 'http://user:secret@proxy.invalid' };
+    const why = (url, code) => whyUnreachable(new URL(url), Object.assign(new Error(code), { code }));
+    assert.equal(
+      why('https://a.invalid', 'ENOTFOUND'),
+      'no such host; HTTPS_PROXY is set, but plugproof connects directly and uses no proxy',
+    );
+    for (const url of ['https://localhost', 'http://a.invalid'])
+      assert.equal(why(url, 'ECONNREFUSED'), 'the connection was refused');
+    for (const code of ['SELF_SIGNED_CERT_IN_CHAIN', 'UNABLE_TO_VERIFY_LEAF_SIGNATURE'])
+      assert.match(why('https://a.invalid', code), /NODE_EXTRA_CA_CERTS/);
+  });
+});
+
+describe('a server on the official SDK that keeps one transport takes no second client', { concurrency: 2 }, () => {
+  for (const [mode, message] of [
+    ['http', /initialize of a second got HTTP 400/],
+    ['sse', /Once a second client had connected/],
+  ]) {
+    test(mode, async (t) => {
+      const observation = await probe({ url: await serve(t, 'sdk-v1.mjs', [mode, 'single']) });
+      assert.deepEqual([observation.failure, tripped(observation)], [undefined, ['error second-client']]);
+      assert.match(observation.violations[0].message, message);
+    });
+  }
 });

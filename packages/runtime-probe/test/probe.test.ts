@@ -167,6 +167,19 @@ describe('what is recorded', { concurrency: 4 }, () => {
     assert.ok(lines.some((line) => line.includes('[redacted]')));
   });
 
+  test('stderr is counted, without what odd requests provoked', async () => {
+    const [own, provoked] = await Promise.all(['stderr-flood', '--log-refusals'].map((flag) => probe(faulty(flag))));
+    assert.deepEqual([own.stderrBytes, provoked.stderrBytes], [380_000, 0]);
+  });
+
+  test('with made-up values, a list that fails is not checked', async () => {
+    const [own, excused] = await Promise.all(
+      [false, true].map((madeUpValues) => probe(faulty('refused:listing'), { madeUpValues })),
+    );
+    assert.deepEqual([tripped(own), tripped(excused)], [['error capability-not-served'], []]);
+    assert.equal(row(excused, 'tools/list').code, 'error-reply');
+  });
+
   test('a slow start gives the same observation as a quick one', async () => {
     const [quick, slow] = await Promise.all([faulty(), faulty('--delay=3000')].map((endpoint) => probe(endpoint)));
     assert.deepEqual({ ...slow, startupMs: 0 }, { ...quick, startupMs: 0 });

@@ -4,10 +4,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { REPOSITORY } from '@plugproof/testkit';
 
-const start = (file, args, env) =>
+const start = (file, args, env, stderr = 'ignore') =>
   spawn(process.execPath, file ? [join(REPOSITORY, 'packages/testkit/servers', file), ...args] : args, {
     env: { ...process.env, ...env },
-    stdio: ['pipe', 'pipe', 'ignore'],
+    stdio: ['pipe', 'pipe', stderr],
   });
 
 /** An endpoint that starts a fixture server afresh for each connection, and keeps a record of them. */
@@ -17,13 +17,15 @@ export function stdio(file, args = [], env = {}) {
     closed: 0,
     phases: [],
     connect() {
-      const child = start(file, args, env);
+      const child = start(file, args, env, 'pipe');
+      child.stderr.resume();
       const exited = once(child, 'exit').then(([code, signal]) => ({ code, signal }));
       endpoint.started++;
       return {
         stdin: child.stdin,
         stdout: child.stdout,
         exited,
+        stderrBytes: () => child.stderr.bytesRead,
         phase: (name) => void endpoint.phases.push(name),
         async close() {
           endpoint.closed++;

@@ -35,10 +35,15 @@ const refuse = (response, status, code, message) =>
 function authorize(request, response) {
   if (request.url.startsWith('/.well-known/oauth-protected-resource')) {
     const servers = fault('resource-metadata') ? [] : [option('issuer') ?? origin];
-    return json(response, 200, { resource: `${origin}/mcp`, authorization_servers: servers });
+    const path = fault('resource-metadata:resource') ? '/other' : '/mcp';
+    const resource = fault('resource-metadata:no-resource') ? undefined : origin + path;
+    return json(response, 200, { resource, authorization_servers: servers });
   }
   if (request.url === '/.well-known/oauth-authorization-server') {
-    return json(response, 200, { issuer: fault('resource-metadata:issuer') ? `${origin}/other` : origin });
+    return json(response, 200, {
+      issuer: fault('resource-metadata:issuer') ? `${origin}/other` : origin,
+      code_challenge_methods_supported: [fault('resource-metadata:pkce') ? 'plain' : 'S256'],
+    });
   }
   const token = request.headers.authorization;
   if (token === 'Bearer good-token' || (token && fault('token-check'))) return false;
@@ -58,7 +63,10 @@ function checkModern({ method, headers }, response, message) {
 }
 
 function checkLegacy({ method, headers }, response, message) {
-  if (message?.method === 'initialize') return false;
+  if (message?.method === 'initialize') {
+    if (fault('second-client:evicts')) sessions.clear();
+    return fault('second-client') && sessions.size > 0 && refuse(response, 400, -32600, 'Already initialized');
+  }
   const [session, version] = [headers['mcp-session-id'], headers['mcp-protocol-version']];
   if (!session) return refuse(response, 400, -32000, 'No session');
   if (!sessions.has(session)) return refuse(response, fault('session-lifecycle') ? 400 : 404, -32000, 'No session');

@@ -6,6 +6,7 @@
 // A fault is named after the check that it trips, with `:variant` where there are several ways to trip it.
 // MCP_TOOLS (a JSON list), MCP_RESULT (the JSON result of every call), MCP_INSTRUCTIONS and MCP_VERSION replace the
 // defaults. It is one file so that a test can copy it into a package.
+import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const args = process.argv.slice(2);
@@ -21,6 +22,7 @@ const serverInfo = { name: 'faulty', version: env.MCP_VERSION ?? '1.0.0' };
 const instructions = env.MCP_INSTRUCTIONS;
 const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, completions: {}, logging: {} };
 if (fault('undeclared-capability')) delete capabilities.prompts;
+if (fault('undeclared-capability:tools')) delete capabilities.tools;
 if (fault('logging')) delete capabilities.logging;
 
 const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
@@ -35,11 +37,13 @@ const reset = { name: 'reset', description: 'Forgets everything.', inputSchema: 
 const tools = env.MCP_TOOLS ? JSON.parse(env.MCP_TOOLS) : [echo, reset];
 if (fault('tool-name')) reset.name = 'bad name!';
 if (fault('tool-name:duplicate')) tools.push({ ...reset, description: 'Forgets nothing.' });
+if (fault('tool-name:twin')) tools.push(reset);
 if (fault('input-schema')) reset.inputSchema = {};
 if (fault('invalid-schema')) reset.inputSchema = object({ all: { type: 'bool' } });
 if (fault('invalid-schema:dialect')) reset.inputSchema.$schema = 'https://example.invalid/dialect';
 if (fault('output-shape')) reset.outputSchema = { type: 'array' };
 if (fault('invalid-result')) reset.description = null;
+if (fault('--app')) echo._meta = { ui: { resourceUri: 'ui://echo' } };
 if (fault('--mirror-header')) echo.inputSchema.properties.text['x-mcp-header'] = 'Text';
 if (fault('header-annotation')) reset.inputSchema = object({ ratio: { type: 'number', 'x-mcp-header': 'Ratio' } });
 
@@ -48,6 +52,7 @@ const send = (message) => write(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const refuse = (code, message, data) => ({ error: { code, message, data } });
 const text = (value) => ({ type: 'text', text: value });
 const log = () => send({ method: 'notifications/message', params: { level: 'info', data: 'working' } });
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==';
 const SILENCE = Symbol('silence');
 let listings = 0;
 
@@ -57,6 +62,7 @@ function listTools({ cursor }) {
   if (fault('crash:after-listing') && cursor) setImmediate(() => process.exit(1));
   if (fault('hang:listing')) return SILENCE;
   if (fault('offline:listing')) return refuse(-32603, 'fetch failed');
+  if (fault('refused:listing')) return refuse(-32603, 'No such account');
   if (fault('message-limit')) return { tools: [{ ...reset, description: 'x'.repeat(17 * 2 ** 20) }] };
   if (fault('endless-paging')) return { tools, nextCursor: 'again' };
   if (fault('endless-paging:empty')) return { tools, nextCursor: '' };
@@ -72,6 +78,7 @@ function listTools({ cursor }) {
 
 function callTool({ name, arguments: given = {}, _meta }) {
   if (fault('crash:any-call')) process.exit(1);
+  if (fault('--log-refusals')) writeSync(2, 'A line of a traceback.\n'.repeat(2000));
   if (typeof name !== 'string') return refuse(fault('invalid-params') ? -32000 : -32602, 'name must be a string');
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool && fault('unknown-tool:crash')) process.exit(1);
@@ -90,6 +97,10 @@ function callTool({ name, arguments: given = {}, _meta }) {
   if (env.MCP_RESULT) return JSON.parse(env.MCP_RESULT);
   if (fault('invalid-result:call')) return { content: 'Done' };
   if (fault('oversized-result')) return { content: [text('word '.repeat(40_000))], structuredContent: { text: '' } };
+  if (fault('--image')) {
+    const image = { type: 'image', data: PNG, mimeType: fault('image-type') ? 'image/jpeg' : 'image/png' };
+    return { content: [image], structuredContent: { text: given.text } };
+  }
   if (tool !== echo) return { content: [text(JSON.stringify(given))] };
   const structuredContent = { text: fault('output-mismatch') ? 7 : String(given.text) };
   const content = fault('structured-text') ? [] : [text(JSON.stringify(structuredContent))];
@@ -98,6 +109,7 @@ function callTool({ name, arguments: given = {}, _meta }) {
 
 function readResource({ uri }, modern) {
   if (uri === 'note://first') return { contents: [fault('resource-shape') ? { uri } : { uri, text: 'A note.' }] };
+  if (uri === 'ui://echo' && !fault('app-resource')) return { contents: [{ uri, text: '<p>Echo</p>' }] };
   return fault('unknown-resource') ? { contents: [] } : refuse(modern ? -32602 : -32002, 'No such resource');
 }
 
@@ -135,6 +147,9 @@ const SHARED = {
 if (fault('capability-not-served')) {
   for (const method of Object.keys(SHARED)) if (method.startsWith('resources/')) delete SHARED[method];
 }
+if (fault('capability-not-served:prompts')) for (const method of ['prompts/list', 'prompts/get']) delete SHARED[method];
+if (fault('capability-not-served:tools')) delete SHARED['tools/list'];
+if (fault('capability-not-served:silent')) SHARED['prompts/list'] = () => SILENCE;
 const LEGACY_METHODS = {
   ...SHARED,
   initialize,
@@ -204,6 +219,7 @@ function onLine(line) {
     message = JSON.parse(line);
   } catch {
     if (fault('malformed-input:crash')) process.exit(1);
+    deaf ||= fault('malformed-input:deaf');
     return send({ id: null, ...refuse(fault('malformed-input') ? -32603 : -32700, 'Parse error') });
   }
   if (Array.isArray(message) && !fault('batch')) {

@@ -2,9 +2,9 @@ import type { RuleTable } from '../rule-table.ts';
 
 export const featureTexts = {
   'capability-not-served': [
-    'error',
+    'warning',
     'A declared capability is not served',
-    'Clients ask for all that is declared. Some fail the whole connection when a list fails.',
+    'Clients ask for all that is declared. Claude Code and Codex go on without the list, but some others drop the connection.',
     'Add the handler, or remove the capability.',
   ],
   'undeclared-capability': [

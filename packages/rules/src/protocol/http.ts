@@ -20,7 +20,7 @@ export const httpTexts = {
     'Listen on 127.0.0.1 unless told otherwise.',
   ],
   'version-header': [
-    'error',
+    'warning',
     'An unsupported MCP-Protocol-Version is not refused',
     'A client relies on the 400 to learn that it is not understood.',
     'Answer 400 for a version that you do not support.',
@@ -32,7 +32,7 @@ export const httpTexts = {
     'Answer GET with 405 if you send nothing unasked.',
   ],
   'session-id': [
-    'error',
+    'warning',
     'A session id is invalid or easy to guess',
     'Clients cannot send it back, or others can take over the session.',
     'Use a random UUID.',
@@ -43,14 +43,20 @@ export const httpTexts = {
     'Clients start a new session only on 404. With any other status, they stay broken after a restart.',
     'Answer 400 when the session id is missing, and 404 when it is unknown.',
   ],
-  'header-mismatch': [
+  'second-client': [
     'error',
+    'A second client is refused, or takes the session of the first',
+    'Each window, each host and each reconnection is a new client. Only one of them works until the server is restarted.',
+    'Make a new transport and a new server object for each initialize, and keep them by session id.',
+  ],
+  'header-mismatch': [
+    'warning',
     'Headers that differ from the body are not refused',
     'A gateway that decides by the headers can be led to allow another request.',
     'Compare Mcp-Method and Mcp-Name with the body, and answer 400 with error -32020.',
   ],
   'http-unknown-method': [
-    'error',
+    'warning',
     'An unknown method does not get HTTP 404 in 2026-07-28',
     'Clients and gateways of that revision go by the status.',
     'Send error -32601 with status 404.',
@@ -77,7 +83,7 @@ export const httpTexts = {
     'error',
     'The OAuth metadata is missing or inconsistent',
     'Clients find out from it where to sign in.',
-    "Serve protected-resource metadata with authorization_servers, each equal to that server's issuer.",
+    "Serve protected-resource metadata with the server's URL as resource, and authorization_servers that each match their issuer and offer PKCE with S256.",
   ],
   'auth-scope': [
     'note',

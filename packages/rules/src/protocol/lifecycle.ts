@@ -14,9 +14,9 @@ export const lifecycleTexts = {
     'Answer unknown requests with error -32601, also before initialize. Updating the SDK usually does it.',
   ],
   ping: [
-    'error',
+    'warning',
     'ping is not answered with an empty result',
-    'Clients that check on a server drop it when a ping fails.',
+    'Claude Code, Codex and Gemini CLI go on, but some clients that check on a server drop it when a ping fails.',
     'Answer ping with the result {}.',
   ],
   discover: [
@@ -32,7 +32,7 @@ export const lifecycleTexts = {
     'Put io.modelcontextprotocol/serverInfo in the _meta of each result.',
   ],
   'unsupported-version': [
-    'error',
+    'warning',
     'An unknown protocol version is not refused with -32022',
     'A client picks a common version from that error.',
     'Answer -32022, with supported and requested in its data.',
@@ -68,7 +68,7 @@ export const lifecycleTexts = {
     'Return input_required from a call, and error -32021 when the client lacks the capability.',
   ],
   subscription: [
-    'error',
+    'warning',
     'subscriptions/listen is not acknowledged, tagged or filtered',
     'Clients route change notifications by the subscription id.',
     "Acknowledge first, tag each notification with the request's id, and send only the kinds asked for.",

@@ -40,7 +40,7 @@ export const messageTexts = {
   'unknown-method': [
     'error',
     'An unknown method is not refused with -32601',
-    'Clients try optional methods. They hang on silence and are misled by a success.',
+    'Clients try optional methods. Codex loads no tools when one is ignored, and a success misleads.',
     'Answer every request that has no handler with error -32601.',
   ],
   'malformed-input': [
@@ -62,7 +62,7 @@ export const messageTexts = {
     'Accept batches, or offer a newer revision.',
   ],
   'reserved-error-code': [
-    'error',
+    'warning',
     'An error code is reserved or retired in 2026-07-28',
     'Clients give the codes from -32020 to -32099 the meanings that the specification assigns.',
     'Use a standard code, or one of your own outside -32768 to -32000.',

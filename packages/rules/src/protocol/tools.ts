@@ -43,8 +43,20 @@ export const toolTexts = {
     'Clients cut or refuse a result above about 25,000 tokens.',
     'Limit or page the result by default.',
   ],
-  'unknown-tool': [
+  'image-type': [
     'error',
+    "An image's type does not match its bytes",
+    "Anthropic's API refuses such an image. A host that passes it on keeps it in the conversation, so every later turn fails too.",
+    'Set mimeType from the format that the image really has.',
+  ],
+  'app-resource': [
+    'error',
+    'A tool names a ui:// resource that the server does not serve',
+    "A host with MCP Apps reads that page to show the tool's result, and shows an error in its place.",
+    'Register the resource under exactly that URI, and ship the file that it is read from.',
+  ],
+  'unknown-tool': [
+    'warning',
     'A call of a tool that does not exist is not refused',
     'A model that gets a name wrong is told that it worked.',
     'Answer error -32602, or a result with isError.',

@@ -49,6 +49,7 @@ const CHECK_EXAMPLES = {
     ask('initialize', undefined, 2),
     say({ id: '2', result: { protocolVersion: '2025-11-25' } }),
     say({ id: 2, result: { protocolVersion: '2025-11-25' } }),
+    'A number in quotes, as here, is a warning.',
   ),
   'notification-reply': onWire('notification-reply', NOTIFICATION, say({ id: null, error: { code: -32601 } }), []),
   'invalid-result': onWire('invalid-result:call', ECHO, result({ content: 'Done' }), result({ content: [text('…')] })),
@@ -57,7 +58,7 @@ const CHECK_EXAMPLES = {
     ask('plugproof/unknown'),
     result({}),
     error(-32601),
-    'Another error code is a warning.',
+    'Silence is an error. A result, as here, or another error code is a warning.',
   ),
   'malformed-input': onWire(
     'malformed-input',
@@ -82,7 +83,7 @@ const CHECK_EXAMPLES = {
     error(-32601),
     'Silence, as here, is a warning. It is an error if the server dies.',
   ),
-  ping: onWire('ping', PING, error(-32601), result({})),
+  ping: onWire('ping', PING, error(-32601), result({}), 'Silence is an error.'),
   discover: onWire(
     'discover',
     DISCOVER,
@@ -103,7 +104,7 @@ const CHECK_EXAMPLES = {
   ),
   'unsupported-version': onWire(
     'unsupported-version',
-    ask('server/discover', { _meta: { [`${KEY}protocolVersion`]: '1999-01-01' } }),
+    ask('server/discover', { _meta: { [`${KEY}protocolVersion`]: '2999-01-01' } }),
     result({ resultType: 'complete' }),
     error(-32022, { data: { supported: ['2026-07-28'] } }),
   ),
@@ -123,6 +124,7 @@ const CHECK_EXAMPLES = {
     [...offering({ resources: {} }), ask('resources/list')],
     error(-32601),
     result({ resources: [{ uri: 'note://first' }] }),
+    'It is an error for tools, for prompts that never come, and when the server has nothing else.',
   ),
   'undeclared-capability': onWire(
     'undeclared-capability',
@@ -154,7 +156,7 @@ const CHECK_EXAMPLES = {
     LIST,
     tool({ name: 'bad name!' }),
     tool(),
-    'A name that is listed twice is an error.',
+    'Two different tools of one name are an error.',
   ),
   'input-schema': onWire('input-schema', LIST, tool({ inputSchema: {} }), tool({ inputSchema: { type: 'object' } })),
   'invalid-schema': onWire(
@@ -189,12 +191,28 @@ const CHECK_EXAMPLES = {
     result({ content: [text('{"text":"example"}')] }),
     'The failing text has 40,000 words.',
   ),
+  'image-type': onWire(
+    'image-type',
+    ECHO,
+    result({ content: [{ type: 'image', data: 'iVBORw0KGgo…', mimeType: 'image/jpeg' }] }),
+    result({ content: [{ type: 'image', data: 'iVBORw0KGgo…', mimeType: 'image/png' }] }),
+    'The bytes are those of a PNG.',
+  ),
+  'app-resource': onWire(
+    'app-resource',
+    [
+      LIST,
+      tool({ name: 'echo', _meta: { ui: { resourceUri: 'ui://echo' } } }),
+      ask('resources/read', { uri: 'ui://echo' }),
+    ],
+    error(-32002),
+    result({ contents: [{ uri: 'ui://echo', text: '<p>Echo</p>' }] }),
+  ),
   'unknown-tool': onWire(
     'unknown-tool',
     ask('tools/call', { name: 'plugproof_absent' }),
     result({ content: [text('Done')] }),
     error(-32602),
-    'A refusal in words alone is a warning.',
   ),
   'argument-validation': onWire(
     'argument-validation',
@@ -224,7 +242,6 @@ const CHECK_EXAMPLES = {
     ask('resources/read', { uri: 'plugproof://absent/resource' }),
     result({ contents: [] }),
     error(-32602),
-    'In 2026-07-28 it is an error.',
   ),
   'unknown-prompt': onWire(
     'unknown-prompt',
@@ -304,7 +321,7 @@ const CHECK_EXAMPLES = {
     post(undefined, { method: 'initialize' }),
     response(200, { 'mcp-session-id': 'a session …' }),
     response(200, { 'mcp-session-id': '…-…-4…-…-…' }),
-    'The passing id is a random UUID. An id that is easy to guess is a warning.',
+    'The passing id is a random UUID. An id that is not ASCII is an error.',
   ),
   'session-lifecycle': onWire(
     'session-lifecycle',
@@ -315,6 +332,12 @@ const CHECK_EXAMPLES = {
     ],
     response(400),
     response(404),
+  ),
+  'second-client': onWire(
+    'second-client',
+    [post(undefined, { method: 'initialize' }), response(200), post(undefined, { method: 'initialize' })],
+    response(400, undefined, error(-32600, { message: 'Already initialized' }).body),
+    response(200),
   ),
   'header-mismatch': onWire(
     'header-mismatch',

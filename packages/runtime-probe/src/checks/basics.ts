@@ -12,8 +12,8 @@ export const ping: Trial = {
     if (reply.kind !== 'silent') session.fenceMethod = 'ping';
     const extra = reply.kind === 'result' && Object.keys(reply.result).some((key) => key !== '_meta');
     const message = `ping got ${session.describe(reply)}, not the empty result {}`;
-    if (reply.kind !== 'result') ledger.fail('ping', 'error', message);
-    else if (extra) ledger.fail('ping', 'warning', message);
+    if (reply.kind === 'silent') ledger.fail('ping', 'error', message);
+    else if (reply.kind !== 'result' || extra) ledger.fail('ping', 'warning', message);
     else ledger.pass('ping');
     ledger.method('ping', ledger.failed('ping') ? 'fail' : 'pass', ledger.failed('ping') ? message : undefined);
   },
@@ -40,7 +40,7 @@ export const unusualIds: Trial = {
   async run(session) {
     const attempt = async (id: string | number) => {
       const reply = await session.ask(session.fenceMethod, undefined, { id });
-      if (reply.kind !== 'silent' || session.ledger.failed('reply-id')) return;
+      if (reply.kind !== 'silent' || session.ledger.hasError('reply-id')) return;
       session.ledger.fail('reply-id', 'error', `A request with the id ${JSON.stringify(id)} got no reply`);
     };
     await Promise.all([0, 'plugproof-id'].map(attempt));
@@ -62,11 +62,11 @@ export const unknownMethod: Trial = {
       if (python) return ledger.pass('unknown-method', 'refused with -32602, as by the official Python SDK 1.x');
       if (reply.kind === 'silent') ledger.withdraw('early-discover');
       ledger.skip('http-unknown-method', 'an unknown method is not refused as such');
-      return ledger.fail('unknown-method', reply.kind === 'error' ? 'warning' : 'error', message);
+      return ledger.fail('unknown-method', reply.kind === 'silent' ? 'error' : 'warning', message);
     }
     ledger.pass('unknown-method');
     if (!session.modern || reply.status === undefined) return;
     if (reply.status === 404) ledger.pass('http-unknown-method');
-    else ledger.fail('http-unknown-method', 'error', `An unknown method got HTTP ${reply.status}, not 404`);
+    else ledger.fail('http-unknown-method', 'warning', `An unknown method got HTTP ${reply.status}, not 404`);
   },
 };

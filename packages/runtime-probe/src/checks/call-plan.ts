@@ -2,7 +2,7 @@ import type { CallRecord, JsonObject, Tool } from '@plugproof/core';
 import { makeArguments } from '../schema/arguments.ts';
 import { named } from '../session/paging.ts';
 import type { ProbeOptions } from '../types.ts';
-import { asText } from '../values.ts';
+import { asText, stringOf } from '../values.ts';
 import { argumentsOf } from './features.ts';
 import type { Lists } from './lists.ts';
 
@@ -17,6 +17,9 @@ export interface Planned extends Pick<CallRecord, 'kind' | 'name'> {
 
 export const isReadOnly = ({ annotations }: Tool) =>
   annotations?.readOnlyHint === true && annotations.destructiveHint !== true;
+
+/** A page that a host shows to the user. The model never reads it. */
+export const isAppUri = (uri: unknown): uri is string => typeof uri === 'string' && uri.startsWith('ui://');
 
 /** Tools that may write come last, so that one which outlives its call is not taken for a read-only tool at work. */
 export function planCalls(lists: Lists, choice: NonNullable<ProbeOptions['calls']>): Planned[] {
@@ -35,7 +38,7 @@ export function planCalls(lists: Lists, choice: NonNullable<ProbeOptions['calls'
 }
 
 function* planFeatures({ resources, prompts }: Lists): Iterable<Planned> {
-  const uri = resources.map((resource) => resource.uri).find((value) => typeof value === 'string');
+  const uri = resources.map((resource) => stringOf(resource.uri)).find((value) => value && !isAppUri(value));
   if (uri !== undefined) yield { kind: 'resource', name: uri, params: () => ({ uri }) };
   const required = (prompt: JsonObject) => argumentsOf(prompt).filter((argument) => argument.required);
   const [prompt] = named(prompts).sort((a, b) => required(a).length - required(b).length);

@@ -7,6 +7,7 @@ import type { Session } from '../session/session.ts';
 import { listOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import { textOf } from './content.ts';
+import { checkImages } from './images.ts';
 import { checkResultShape } from './results.ts';
 
 export type CallOutcome = Pick<CallRecord, 'status' | 'reason'>;
@@ -66,6 +67,7 @@ export async function checkCallReply(
   }
   if (!(await checkResultShape(session, method, result, label)))
     return { status: 'fail', reason: 'its result is malformed' };
+  checkImages(session, label, result, tool?.name);
   if (!tool) return { status: 'pass' };
   checkResultText(session, tool, label, result);
   if (tool.outputSchema === undefined || !applies('output-mismatch', run.transport, session.revision))

@@ -24,14 +24,18 @@ export async function makeCalls(session: Session, lists: Lists, records: CallRec
   const choice = run.options.calls ?? 'none';
   const budget = typeof choice === 'string' && choice !== 'none' ? BUDGETS[choice] : undefined;
   const timeoutMs = run.allowing(budget?.each ?? Infinity);
-  const deadline = performance.now() + (budget ? Math.max(budget.total, run.allowing(budget.total)) : Infinity);
+  const deadline = run.now() + (budget ? Math.max(budget.total, run.allowing(budget.total)) : Infinity);
   let end: Interruption | undefined;
   const attempt = async (planned: Planned): Promise<CallOutcome> => {
     if (planned.skip) return notChecked(planned.skip);
     if (end) return notChecked('the server had stopped');
-    if (performance.now() > deadline) return notChecked('the time for calls ran out');
+    if (run.now() > deadline) return notChecked('the time for calls ran out');
     const made = await makeCall(session, planned, timeoutMs).catch(interruption);
     if (!(made instanceof Interruption)) return made;
+    if (made.kind === 'rate-limited') {
+      ledger.skip('invalid-result', made);
+      return notChecked(made.message);
+    }
     // One lost HTTP exchange is no crash if the server is still there.
     if (made.kind === 'unreachable' && !(await session.fence().catch(interruption))) return notChecked(made.message);
     end = made;

@@ -34,7 +34,7 @@ async function askFor(
 
 export const unknownTool: Trial = {
   check: 'unknown-tool',
-  provokes: { with: 'a call of a tool that it does not have', severity: 'error' },
+  provokes: { with: 'a call of a tool that it does not have', severity: 'warning' },
   async run(session) {
     const reply = await askFor(session, 'unknown-tool', 'tools/call', { name: NO_SUCH_NAME, arguments: {} });
     if (!reply) return;
@@ -47,7 +47,7 @@ export const unknownTool: Trial = {
     if (/error|unknown|not found|no such|unsupported|invalid|fail|not (?:exist|available|implemented)/i.test(text)) {
       const message = `An unknown tool is refused in words only, without isError: ${session.run.quote(text, 80)}`;
       session.ledger.fail('unknown-tool', 'warning', message);
-    } else session.ledger.fail('unknown-tool', 'error', `A tool that does not exist gave ${session.describe(reply)}`);
+    } else session.ledger.fail('unknown-tool', 'warning', `A tool that does not exist gave ${session.describe(reply)}`);
   },
 };
 
@@ -63,9 +63,9 @@ export const unknownResource = (lists: Lists): Trial => ({
     if (!reply) return;
     const expected = modern ? CODES.invalidParams : CODES.resourceNotFound;
     const message = `A resource that does not exist got ${session.describe(reply)}, not error ${expected}`;
-    if (reply.kind !== 'error') ledger.fail('unknown-resource', modern ? 'error' : 'warning', message);
+    if (reply.kind !== 'error') ledger.fail('unknown-resource', 'warning', message);
     else if (reply.code === expected || reply.code === CODES.invalidParams) ledger.pass('unknown-resource');
-    else if (modern) ledger.fail('unknown-resource', 'error', message);
+    else if (modern) ledger.fail('unknown-resource', 'warning', message);
     // The 1.x SDKs give whatever a handler throws a code of their own.
     else ledger.pass('unknown-resource', `refused, although with ${reply.code ?? 'no code'}`);
   },

@@ -13,7 +13,8 @@ export type Lists = Record<ListName, readonly JsonObject[]>;
 
 const featureOf = (name: ListName) => (name === 'resourceTemplates' ? 'resources' : name);
 const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
-const NO_BACK_END =
+const LIST_WAIT_MS = 10_000;
+export const NO_BACK_END =
   /\bENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|fetch failed|failed to fetch|connect|network|name resolution|unauthori[sz]ed|credential|api.?key/i;
 
 /** Fills `lists` with whatever the server declares, so that what came before an interruption is kept. */
@@ -24,21 +25,29 @@ export async function readDeclared(session: Session, lists: Lists): Promise<void
   const read = new Map<ListName, Paged>();
   for (const [index, name] of declared.entries()) {
     const paged = outcomes[index];
+    if (paged instanceof Interruption && paged.kind === 'rate-limited') {
+      ledger.method(LIST_METHODS[name], 'not-checked', paged.message, 'rate-limited');
+      ledger.skip('endless-paging', paged);
+    }
     if (!paged || paged instanceof Interruption) continue;
     read.set(name, paged);
     lists[name] = paged.items;
     await checkPages(session, name, paged);
   }
-  const end = outcomes.find((outcome) => outcome instanceof Interruption);
+  const end = outcomes.find((outcome) => outcome instanceof Interruption && outcome.kind !== 'rate-limited');
   if (end) throw end;
   for (const [name, { refused }] of read) if (refused) checkListRefusal(session, name, refused, read);
   ledger.skip('capability-not-served', 'it declares no tools, prompts or resources');
   ledger.skip('endless-paging', 'it lists nothing');
 }
 
-/** Templates are optional, so a server that ignores what it does not know may never answer for them. */
-const readOne = async (session: Session, name: ListName): Promise<Paged> =>
-  readPages(session, name, name === 'resourceTemplates' ? await session.ask(LIST_METHODS[name]) : undefined);
+/** Only the tools are waited for until the time-out. Templates are optional, and often never answered for. */
+async function readOne(session: Session, name: ListName): Promise<Paged> {
+  if (name === 'tools') return readPages(session, name);
+  const pending = session.request(LIST_METHODS[name], undefined, { timeoutMs: session.longestWaitMs });
+  const waitMs = name === 'resourceTemplates' ? undefined : session.run.allowing(LIST_WAIT_MS);
+  return readPages(session, name, await session.patiently(pending, waitMs));
+}
 
 async function checkPages(session: Session, name: ListName, { pages, unfinished }: Paged): Promise<void> {
   const { ledger } = session;
@@ -67,7 +76,8 @@ function checkListRefusal(session: Session, name: ListName, reply: Reply, read: 
   }
   const absent = reply.kind === 'error' && reply.code === CODES.methodNotFound;
   // A list that is built from a database or an API fails without network or credentials, through no fault of its own.
-  const cutOff = reply.kind === 'error' && !absent && NO_BACK_END.test(reply.message);
+  const cutOff =
+    !absent && (session.run.options.madeUpValues || (reply.kind === 'error' && NO_BACK_END.test(reply.message)));
   const blocked = inconclusive(session, 'capability-not-served', reply);
   if (blocked && name === 'tools' && reply.kind === 'error') throw new Interruption('unreachable', `${method} ${got}`);
   if (blocked || name === 'resourceTemplates' || cutOff) {
@@ -76,8 +86,9 @@ function checkListRefusal(session: Session, name: ListName, reply: Reply, read: 
     return;
   }
   ledger.method(method, 'fail', got);
-  const templatesOnly = name === 'resources' && read.get('resourceTemplates')?.items.length;
-  const mild = templatesOnly || (name !== 'tools' && !absent);
+  // Hosts go on after a refusal, if there is anything else to use. Claude Code offers no tool until it has the prompts.
+  const servesMore = [...read.values()].some(({ items }) => items.length > 0);
+  const mild = name !== 'tools' && (reply.kind === 'silent' ? name === 'resources' : servesMore || !absent);
   const message = `The server declares ${name}, but ${method} ${got}`;
   ledger.fail('capability-not-served', mild ? 'warning' : 'error', message, { subject: method, cause: name });
 }

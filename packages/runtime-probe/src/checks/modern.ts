@@ -1,4 +1,4 @@
-import { CODES, META, NO_SUCH_VERSION } from '../revisions.ts';
+import { CODES, FUTURE_VERSION, META } from '../revisions.ts';
 import type { Trial } from '../session/era.ts';
 import { discover } from '../session/handshake.ts';
 import { FEATURES } from '../session/session.ts';
@@ -11,16 +11,16 @@ export const unsupportedVersion: Trial = {
   async run(session, { toUnknownVersion }) {
     const { ledger, peer, run } = session;
     const reply =
-      run.transport === 'stdio' ? toUnknownVersion : await session.patiently(discover(peer, NO_SUCH_VERSION));
+      run.transport === 'stdio' ? toUnknownVersion : await session.patiently(discover(peer, FUTURE_VERSION));
     if (!reply) return ledger.skip('unsupported-version', 'it needs a fresh process');
     if (inconclusive(session, 'unsupported-version', reply)) return;
     if (reply.kind !== 'error' || reply.code !== CODES.unsupportedVersion) {
-      const message = `The version ${NO_SUCH_VERSION} got ${session.describe(reply)}, not error -32022`;
-      return ledger.fail('unsupported-version', 'error', message);
+      const message = `The version ${FUTURE_VERSION} got ${session.describe(reply)}, not error -32022`;
+      return ledger.fail('unsupported-version', 'warning', message);
     }
     const { supported, requested } = objectOf(reply.data);
     if (Array.isArray(supported) && typeof requested === 'string') ledger.pass('unsupported-version');
-    else ledger.fail('unsupported-version', 'error', 'Error -32022 lacks data.supported or data.requested');
+    else ledger.fail('unsupported-version', 'warning', 'Error -32022 lacks data.supported or data.requested');
   },
 };
 
@@ -36,7 +36,7 @@ export const subscription: Trial = {
     if (!feature) return ledger.skip('subscription', 'it announces no list changes');
     const id = run.nextId();
     const fail = (message: string) => {
-      ledger.fail('subscription', 'error', message);
+      ledger.fail('subscription', 'warning', message);
       ledger.method('subscriptions/listen', 'fail', message);
     };
     let acknowledged = false;

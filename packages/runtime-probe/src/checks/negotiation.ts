@@ -1,5 +1,5 @@
 import { Ledger } from '../ledger.ts';
-import { CODES, initializeParams, NO_SUCH_VERSION } from '../revisions.ts';
+import { initializeParams, NO_SUCH_VERSION } from '../revisions.ts';
 import { Interruption, interruption } from '../run.ts';
 import type { Era } from '../session/era.ts';
 import { initialize } from '../session/handshake.ts';
@@ -10,12 +10,11 @@ export async function checkNegotiation(era: Era): Promise<void> {
   const { session } = era;
   const { ledger } = session;
   if (session.modern || ledger.failed('version-negotiation')) return;
+  if (ledger.failed('second-client')) return ledger.skip('version-negotiation', 'it takes no second client');
   const reply = (await askAgain(era)) ?? (await askAfresh(era).catch(interruption));
   if (!reply) return ledger.skip('version-negotiation', 'it needs a fresh process');
-  if (reply instanceof Interruption) return ledger.skip('version-negotiation', reply.message);
-  // Some HTTP servers hold a single session in their life.
-  const once = reply.kind === 'error' && reply.status && (reply.status >= 500 || reply.code === CODES.invalidRequest);
-  if (reply.kind === 'silent' || once) return ledger.skip('version-negotiation', `got ${session.describe(reply)}`);
+  if (reply instanceof Interruption) return ledger.skip('version-negotiation', reply);
+  if (reply.kind === 'silent') return ledger.skip('version-negotiation', `got ${session.describe(reply)}`);
   if (inconclusive(session, 'version-negotiation', reply)) return;
   if (reply.kind === 'error' && reply.data === undefined) {
     const message = `An unknown version got ${session.describe(reply)}, and no offer of one that the server speaks`;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject, type Tool } from '@plugproof/core';
 import { NEWEST_LEGACY } from '../revisions.ts';
 import { complaint, fieldName, loadValidators } from '../schema/errors.ts';
@@ -10,16 +11,18 @@ const ABOUT_TOOLS = ['tool-name', 'input-schema', 'invalid-schema', 'output-shap
 /** Checks the definitions of the tools, beyond the shape of the list that they came in. */
 export async function checkTools(session: Session, tools: readonly Tool[]): Promise<void> {
   const { ledger, run } = session;
-  const seen = new Set<string>();
+  const seen = new Map<string, Tool>();
   for (const tool of tools) {
     const label = `Tool "${run.quote(tool.name)}"`;
     const subject = tool.name;
     if (seen.has(subject)) {
-      ledger.fail('tool-name', 'error', `${label} is listed more than once`, { subject, cause: 'duplicate' });
+      // Hosts keep one of the two, which loses nothing if they are the same.
+      const severity = isDeepStrictEqual(seen.get(subject), tool) ? 'warning' : 'error';
+      ledger.fail('tool-name', severity, `${label} is listed more than once`, { subject, cause: 'duplicate' });
     } else if (session.revision >= NEWEST_LEGACY && !/^[\w.-]{1,128}$/.test(subject)) {
       ledger.fail('tool-name', 'warning', `${label}: a name should be 1 to 128 of A-Z a-z 0-9 _ . -`, { subject });
     }
-    seen.add(subject);
+    seen.set(subject, tool);
     for (const key of ['inputSchema', 'outputSchema'] as const) {
       const schema = tool[key];
       if (isObject(schema)) await checkToolSchema(session, subject, `${label}: ${key}`, schema);

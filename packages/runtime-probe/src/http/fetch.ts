@@ -27,6 +27,7 @@ export async function guardedFetch(url: string, options: FetchOptions = {}): Pro
   const { maxBytes = LIMITS.documentBytes, timeoutMs = 60_000 } = options;
   // This function is in the package's entry, and a stdio probe must not load Node's HTTP stack through it.
   const { Guard, readBody, shownUrl } = await import('./guard.ts');
+  const { proxyHint } = await import('./unreachable.ts');
   const guard = new Guard(url, options);
   const name = shownUrl(guard.home);
   const controller = new AbortController();
@@ -34,7 +35,9 @@ export async function guardedFetch(url: string, options: FetchOptions = {}): Pro
   const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
   const abort = () => controller.abort(new PlugproofError('aborted', `${name}: interrupted`));
   const late = () =>
-    controller.abort(new PlugproofError('unavailable', `${name}: no answer within ${seconds(timeoutMs)}`));
+    controller.abort(
+      new PlugproofError('unavailable', `${name}: no answer within ${seconds(timeoutMs)}${proxyHint(guard.home)}`),
+    );
   const timer = setTimeout(late, timeoutMs);
   options.signal?.addEventListener('abort', abort);
   if (options.signal?.aborted) abort();

@@ -1,11 +1,12 @@
 import { lookup } from 'node:dns/promises';
 import { type IncomingMessage, request } from 'node:http';
 import { connect, type Socket } from 'node:net';
-import type { Duplex } from 'node:stream';
-import { type AuditSink, PlugproofError, reasonOf, systemCode } from '@plugproof/core';
+import { type Duplex, pipeline, type Readable } from 'node:stream';
+import { type AuditSink, PlugproofError } from '@plugproof/core';
 import { allowsEndpoint } from '@plugproof/core/internal';
 import type { Headers } from '../wire/transport.ts';
 import { hostOf, isAddress, isLoopback, isPublic, portOf } from './addresses.ts';
+import { whyUnreachable } from './unreachable.ts';
 
 export interface GuardOptions {
   /** Sent to the first URL's origin and no other. */
@@ -34,18 +35,12 @@ export interface HttpResponse {
   readonly url: URL;
   readonly status: number;
   readonly stream: IncomingMessage;
+  /** The stream's bytes, decompressed. Destroying either destroys both. */
+  readonly body: Readable;
 }
 
 const REDIRECTS = 5;
-const NETWORK_REASONS: Readonly<Record<string, string>> = {
-  ECONNREFUSED: 'the connection was refused',
-  ECONNRESET: 'the connection was closed',
-  ENOTFOUND: 'no such host',
-  EAI_AGAIN: 'the name could not be looked up',
-  ENETUNREACH: 'the network is unreachable',
-  EPROTO: 'the TLS handshake failed; does it speak plain HTTP?',
-  ERR_SSL_WRONG_VERSION_NUMBER: 'the TLS handshake failed; does it speak plain HTTP?',
-};
+const USUAL_HEADERS = { 'user-agent': 'plugproof', 'accept-encoding': 'identity' };
 
 export function parseUrl(text: string, base?: URL): URL | undefined {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
@@ -80,7 +75,8 @@ export class Guard {
     for (let hops = 0; hops <= REDIRECTS; hops++) {
       const stream = await this.send(url, current);
       const { statusCode: status = 0, headers } = stream;
-      if (![301, 302, 303, 307, 308].includes(status) || !headers.location) return { url, status, stream };
+      if (![301, 302, 303, 307, 308].includes(status) || !headers.location)
+        return { url, status, stream, body: decompressed(stream) };
       stream.destroy();
       const next = parseUrl(headers.location, url);
       if (!next) throw new PlugproofError('refused', `${shownUrl(url)} redirects to something that is not an HTTP URL`);
@@ -102,8 +98,8 @@ export class Guard {
     } catch (cause) {
       const refused = cause instanceof PlugproofError;
       if (!sent.signal.aborted) audit?.record(refused ? 'egress-blocked' : 'fetch', { ...event, outcome: 'failed' });
-      const reason = NETWORK_REASONS[systemCode(cause) ?? ''] ?? reasonOf(cause);
-      throw refused ? cause : new PlugproofError('unavailable', `${shownUrl(url)}: ${reason}`, { cause });
+      if (refused) throw cause;
+      throw new PlugproofError('unavailable', `${shownUrl(url)}: ${whyUnreachable(url, cause)}`, { cause });
     }
     audit?.record('fetch', { ...event, status: response.statusCode, outcome: 'ok' });
     return response;
@@ -150,7 +146,7 @@ export class Guard {
     const isHome = url.origin === this.home.origin;
     const own = isHome && !anonymous ? this.credentials() : [];
     const session = isHome ? {} : { 'mcp-session-id': undefined };
-    const merged = { 'user-agent': 'plugproof', host: url.host, ...Object.fromEntries(own), ...headers, ...session };
+    const merged = { ...USUAL_HEADERS, host: url.host, ...Object.fromEntries(own), ...headers, ...session };
     return new Promise<IncomingMessage>((resolve, reject) => {
       socket.on('error', reject);
       try {
@@ -185,12 +181,25 @@ export class Guard {
 
 const systemResolve = async (host: string) => (await lookup(host, { all: true })).map(({ address }) => address);
 
+/** Some servers compress even when asked not to, which the hosts' HTTP clients take. */
+function decompressed(stream: IncomingMessage): Readable {
+  const encoding = stream.headers['content-encoding']?.toLowerCase() ?? '';
+  if (!/^(?:gzip|deflate|br)$/.test(encoding)) return stream;
+  const { constants, createBrotliDecompress, createUnzip } = process.getBuiltinModule('node:zlib');
+  // With these, an empty body is no error.
+  const decoder =
+    encoding === 'br'
+      ? createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
+      : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+  return pipeline(stream, decoder, () => {});
+}
+
 /** The whole body, or undefined when it is longer than `limit`. */
-export async function readBody({ stream, url }: HttpResponse, limit: number): Promise<Buffer | undefined> {
+export async function readBody({ body, url }: HttpResponse, limit: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
+    for await (const chunk of body as AsyncIterable<Buffer>) {
       size += chunk.length;
       if (size > limit) return undefined;
       chunks.push(chunk);

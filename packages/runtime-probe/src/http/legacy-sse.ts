@@ -22,25 +22,28 @@ export function sseTransport(site: Site, events: HttpResponse, receiver: Receive
       },
       () => receiver.tooLong(),
     );
-    events.stream.on('data', (chunk) => parser.push(chunk));
-    events.stream.once('close', () => void lose(new Error('the server ended its event stream')));
+    events.body.on('data', (chunk) => parser.push(chunk));
+    events.body.once('close', () => void lose(new Error('the server ended its event stream')));
   });
 
   return {
     connection: 0,
     phase: (name) => site.endpoint.phase?.(name),
+    stderrBytes: () => site.endpoint.stderrBytes?.(),
     close: run.own(() => events.stream.destroy()),
     async send({ text, id, headers }) {
       try {
         const url = await target;
         const request = { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body: text };
         const response = url && (await site.open(request, url));
-        if (!response || response.status < 300) return void response?.stream.resume();
+        if (!response || response.status < 300) return void response?.body.resume();
         const refusal = await site.refusal(response);
         if (id !== undefined) receiver.settle(id, refusal);
         return refusal;
       } catch (error) {
-        await lose(error);
+        const reason = await site.explain(error);
+        if (reason.kind !== 'rate-limited') receiver.lose(reason);
+        else if (id !== undefined) receiver.settle(id, reason);
         return undefined;
       }
     },

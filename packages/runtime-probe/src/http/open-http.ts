@@ -1,6 +1,6 @@
 import { Ledger } from '../ledger.ts';
 import { MODERN } from '../revisions.ts';
-import { Interruption, interruption, type Run, seconds } from '../run.ts';
+import { Interruption, interruption, type Run, rateLimit, seconds } from '../run.ts';
 import type { Era, Eras } from '../session/era.ts';
 import { demandsModern, discover, initialize, isModern, legacySession, modernSession } from '../session/handshake.ts';
 import { describeReply } from '../session/session.ts';
@@ -10,11 +10,13 @@ import type { Reply } from '../wire/transport.ts';
 import { bindAddress } from './checks/bind-address.ts';
 import { headerMismatch, origin, versionHeader } from './checks/headers.ts';
 import { authorization, inspectChallenge } from './checks/oauth.ts';
+import { secondClient } from './checks/second-client.ts';
 import { finishSession, getStream, modernOnly } from './checks/sessions.ts';
 import { mediaType, shownUrl } from './guard.ts';
 import { sseTransport } from './legacy-sse.ts';
 import { EVENT_STREAM, Site } from './site.ts';
 import { StreamableTransport } from './streamable.ts';
+import { proxyHint } from './unreachable.ts';
 
 export async function* httpEras(endpoint: HttpEndpoint, run: Run, ledgers: Ledger[]): Eras {
   const site = new Site(endpoint, run);
@@ -24,7 +26,9 @@ export async function* httpEras(endpoint: HttpEndpoint, run: Run, ledgers: Ledge
     if (endpoint.transport === 'sse') yield await sseEra(site, legacy);
     else yield* streamableEras(site, legacy, ledgers);
   } catch (error) {
-    if (error instanceof Interruption && error.kind === 'unauthorized') await inspectChallenge(site, legacy);
+    if (!(error instanceof Interruption)) throw error;
+    if (error.kind === 'unauthorized') await inspectChallenge(site, legacy).catch(rateLimit);
+    if (error.kind === 'timeout' && !site.listening) error.message += proxyHint(site.url);
     throw error;
   }
 }
@@ -40,6 +44,8 @@ async function* streamableEras(site: Site, legacy: Ledger, ledgers: Ledger[]): E
   discovery.catch(() => {});
   const initialized = await initialize(legacyPeer);
   const settled = await run.within(discovery, initialized.kind === 'result' ? run.patienceMs * 2 : run.timeoutMs);
+  // Without that answer, a whole era could go unseen.
+  if (settled instanceof Interruption && settled.kind === 'rate-limited') throw settled;
   const discovered = settled instanceof Interruption ? undefined : settled;
   const stateless = isModern(discovered) || demandsModern(initialized) ? discovered : undefined;
   const trials = [...sharedTrials(site), versionHeader, headerMismatch, getStream(site)];
@@ -64,6 +70,7 @@ async function* streamableEras(site: Site, legacy: Ledger, ledgers: Ledger[]): E
       session: await legacySession(legacyPeer, initialized),
       connect: async (ledger) => open(ledger),
       trials,
+      secondClient,
       finish,
     };
   }
@@ -89,7 +96,7 @@ async function sseEra(site: Site, ledger: Ledger, posted?: Reply): Promise<Era> 
   const peer = await connect(ledger);
   const initialized = await initialize(peer);
   if (initialized.kind === 'error' && initialized.status) throw turnedAway(site, initialized);
-  return { session: await legacySession(peer, initialized), connect, trials: sharedTrials(site) };
+  return { session: await legacySession(peer, initialized), connect, trials: sharedTrials(site), secondClient };
 }
 
 function turnedAway({ url, run }: Site, reply: Reply): Interruption {

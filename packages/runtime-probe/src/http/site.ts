@@ -8,6 +8,7 @@ import { describeExit } from '../wire/stdio.ts';
 import type { Refusal } from '../wire/transport.ts';
 import { hostOf, isLoopback } from './addresses.ts';
 import { Guard, type HttpRequest, type HttpResponse, mediaType, readBody, shownUrl } from './guard.ts';
+import { Throttle } from './throttle.ts';
 
 export const ACCEPT_BOTH = 'application/json, text/event-stream';
 export const EVENT_STREAM = 'text/event-stream';
@@ -22,10 +23,12 @@ export class Site {
   readonly local: boolean;
   /** The `WWW-Authenticate` header of the latest 401. */
   challenge: string | undefined;
+  /** It has given a response. */
+  listening = false;
   private readonly guard: Guard;
   private readonly closing = new AbortController();
+  private readonly throttle: Throttle;
   private exit: string | undefined;
-  private listening = false;
 
   constructor(
     readonly endpoint: HttpEndpoint,
@@ -37,6 +40,7 @@ export class Site {
       ? { resolve: async () => ['127.0.0.1'], dial: (_address: string, port: number) => dial(port) }
       : { allowHosts, typed, audit: run.audit };
     this.guard = new Guard(endpoint.url, { headers, ...reach });
+    this.throttle = new Throttle(run);
     this.url = this.guard.home;
     this.local = dial !== undefined || isLoopback(hostOf(this.url));
     setMaxListeners(0, this.closing.signal);
@@ -51,10 +55,11 @@ export class Site {
     const deadline = performance.now() + this.run.timeoutMs - 2 * RETRY_MS;
     for (;;) {
       try {
+        await this.throttle.ready();
         const response = await this.guard.open(url, { ...request, signal: this.closing.signal });
         this.listening = true;
         if (response.status === 401) this.challenge = response.stream.headers['www-authenticate'];
-        return response;
+        if (!this.throttle.wantsRetry(response)) return response;
       } catch (error) {
         const unreachable = error instanceof PlugproofError && error.code === 'unavailable';
         if (!this.endpoint.dial || !unreachable || this.listening || this.exit) throw await this.explain(error);

@@ -35,6 +35,10 @@ export class StreamableTransport implements Transport {
     return this.site.endpoint.phase?.(name);
   }
 
+  stderrBytes() {
+    return this.site.endpoint.stderrBytes?.();
+  }
+
   agree(version: string): void {
     this.version = version;
   }
@@ -135,26 +139,31 @@ export class StreamableTransport implements Transport {
       );
     }
     let response = first;
+    let lastId: string | undefined;
+    let retryMs = 100;
     for (let round = 0; round < RESUMPTIONS; round++) {
       const parser = new EventParser(
         LIMITS.lineBytes,
         ({ type, data }) => type === 'message' && this.receiver.receive(data, exchange),
         () => this.receiver.tooLong(id),
       );
-      const { stream } = response;
+      const { stream, body } = response;
       const ended = new Promise<void>((resolve) =>
-        stream.on('data', (chunk) => parser.push(chunk)).once('close', resolve),
+        body.on('data', (chunk) => parser.push(chunk)).once('close', resolve),
       );
       this.streams.set(id, { response, ended });
       await ended;
       if (!this.streams.delete(id)) throw new Interruption('unreachable', 'the request was abandoned');
       if (!this.receiver.awaits(id)) return this.ledger.pass('sse-stream');
-      if (modern || !parser.lastId) {
+      // A resumed stream may end with nothing new, and is then resumed from the same event.
+      lastId = parser.lastId ?? lastId;
+      retryMs = parser.retryMs ?? retryMs;
+      if (modern || !lastId) {
         if (!stream.complete) throw new Error('the reply was cut off');
         return;
       }
-      await this.site.run.sleep(Math.min(parser.retryMs ?? 100, this.site.run.timeoutMs));
-      const headers = { accept: EVENT_STREAM, ...this.sessionHeaders, 'last-event-id': parser.lastId };
+      await this.site.run.sleep(Math.min(retryMs, this.site.run.timeoutMs));
+      const headers = { accept: EVENT_STREAM, ...this.sessionHeaders, 'last-event-id': lastId };
       response = await this.site.open({ method: 'GET', headers });
       if (mediaType(response) !== EVENT_STREAM) return void response.stream.destroy();
     }

@@ -11,11 +11,11 @@ const ROUNDS = 5;
 export async function call(session: Session, method: string, params: JsonObject, timeoutMs: number, tool?: Tool) {
   const { peer, run } = session;
   const headers = session.modern && tool ? argumentHeaders(tool, params.arguments) : undefined;
-  const deadline = performance.now() + timeoutMs;
+  const deadline = run.now() + timeoutMs;
   let reply: Reply = { kind: 'silent' };
   for (let round = 0, state = {}; round < ROUNDS; round++) {
     const id = run.nextId();
-    const left = Math.max(deadline - performance.now(), 0);
+    const left = Math.max(deadline - run.now(), 0);
     reply = await session.request(method, { ...params, ...state }, { id, headers, timeoutMs: left });
     if (reply.kind === 'silent') {
       session.busy = true;

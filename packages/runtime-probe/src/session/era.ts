@@ -29,6 +29,7 @@ export interface Era {
   readonly toolsElsewhere?: Reply;
   /** The transport's own trials, and its checks that end the session. */
   readonly trials?: readonly Trial[];
+  secondClient?(era: Era): Promise<void>;
   finish?(session: Session): Promise<void>;
 }
 

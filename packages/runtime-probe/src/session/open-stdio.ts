@@ -1,5 +1,5 @@
 import { Ledger } from '../ledger.ts';
-import { MODERN, modernMeta, NO_SUCH_VERSION } from '../revisions.ts';
+import { FUTURE_VERSION, MODERN, modernMeta } from '../revisions.ts';
 import { Interruption, interruption, type Run } from '../run.ts';
 import type { Endpoint, HttpEndpoint } from '../types.ts';
 import { Peer } from '../wire/peer.ts';
@@ -55,7 +55,7 @@ export async function* stdioEras(endpoint: Exclude<Endpoint, HttpEndpoint>, run:
 
   peer = await connect(modern);
   // Once a process has served one version, the official SDK no longer looks at the version.
-  const toUnknownVersion = discover(peer, NO_SUCH_VERSION);
+  const toUnknownVersion = discover(peer, FUTURE_VERSION);
   toUnknownVersion.catch(() => {});
   const session = modernSession(peer, await discover(peer));
   yield { session, connect, toolsElsewhere, toUnknownVersion: await session.patiently(toUnknownVersion) };

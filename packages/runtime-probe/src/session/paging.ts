@@ -2,6 +2,7 @@ import { isObject, type JsonObject, LIMITS } from '@plugproof/core';
 import { listOf } from '../values.ts';
 import type { Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
+import { isFromGateway } from './trials.ts';
 
 export const LIST_METHODS = {
   tools: 'tools/list',
@@ -17,7 +18,7 @@ const LIST_BYTES = 4 * LIMITS.lineBytes;
 export interface Paged {
   readonly pages: readonly JsonObject[];
   readonly items: readonly JsonObject[];
-  /** What came in place of the first page. */
+  /** What came in place of the first page, or from a gateway in place of a later one. */
   readonly refused?: Reply;
   /** Why the last page was not reached, to follow the method's name. */
   readonly unfinished?: string;
@@ -38,7 +39,7 @@ export async function readPages(session: Session, name: ListName, first?: Reply)
   for (let reply = first ?? (await session.demand(method)); ; reply = await session.demand(method, { cursor })) {
     const shown = session.run.show(cursor);
     if (reply.kind !== 'result') {
-      if (cursor === undefined) return end({ refused: reply });
+      if (cursor === undefined || isFromGateway(reply)) return end({ refused: reply });
       return end(
         reply.kind === 'error' ? { unfinished: `gave the cursor ${shown}, which got ${session.describe(reply)}` } : {},
       );

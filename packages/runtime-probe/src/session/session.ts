@@ -1,7 +1,7 @@
 import type { JsonObject } from '@plugproof/core';
 import type { Ledger } from '../ledger.ts';
 import { META, MODERN, modernMeta } from '../revisions.ts';
-import { Interruption, type Run, seconds } from '../run.ts';
+import { Interruption, type Run, rateLimit, seconds } from '../run.ts';
 import type { Observation } from '../types.ts';
 import { objectOf, stringOf } from '../values.ts';
 import type { Peer, RequestOptions } from '../wire/peer.ts';
@@ -9,6 +9,8 @@ import type { Reply } from '../wire/transport.ts';
 import { watchReply } from './stateless-reply.ts';
 
 export const FEATURES = ['tools', 'prompts', 'resources'] as const;
+
+const DEAF_MS = 5000;
 
 /** A connection after its handshake. */
 export class Session {
@@ -20,6 +22,7 @@ export class Session {
   /** A call was given up on, and may still be running. */
   busy = false;
   private stuck = false;
+  private slowestFenceMs = 0;
 
   constructor(
     readonly peer: Peer,
@@ -60,21 +63,28 @@ export class Session {
   }
 
   /** A request without whose answer the session cannot go on. */
-  async demand(method: string, params?: JsonObject): Promise<Exclude<Reply, { kind: 'silent' }>> {
-    const reply = await this.request(method, params);
+  async demand(method: string, params?: JsonObject, timeoutMs?: number): Promise<Exclude<Reply, { kind: 'silent' }>> {
+    const reply = await this.request(method, params, { timeoutMs });
     if (reply.kind !== 'silent') return reply;
-    throw silence(this.peer, method);
+    throw silence(this.peer, method, timeoutMs);
   }
 
   /** Returns once the server has read all that was sent before. */
   async fence(): Promise<void> {
-    await this.demand(this.fenceMethod);
+    // A server that stops reading at invalid input has answered promptly until then, and the fault fails no gate.
+    const brief = this.peer.stage === 'invalid' && !this.busy;
+    const started = this.run.now();
+    const waitMs = Math.max(this.run.allowing(DEAF_MS), Math.min(this.slowestFenceMs * 10, this.run.timeoutMs));
+    await this.demand(this.fenceMethod, undefined, brief ? waitMs : undefined);
+    this.slowestFenceMs = Math.max(this.slowestFenceMs, this.run.now() - started);
   }
 
   /** A call that was given up on may hold the server's only thread. Once that is seen, the probe stops waiting for it. */
   async isFree(): Promise<boolean> {
     if (!this.busy || this.stuck) return !this.stuck;
-    const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(5000) });
+    const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(DEAF_MS) }).catch(
+      rateLimit,
+    );
     this.stuck = reply.kind === 'silent';
     return !this.stuck;
   }
@@ -85,15 +95,15 @@ export class Session {
   }
 
   /** Silence counts only if it outlasts the answer to a later request, so a busy machine cannot cause it. */
-  async patiently<T>(pending: Promise<T>): Promise<T | { readonly kind: 'silent' }> {
-    const early = await this.run.within(pending, this.run.patienceMs);
+  async patiently<T>(pending: Promise<T>, firstMs = this.run.patienceMs): Promise<T | { readonly kind: 'silent' }> {
+    const early = await this.run.within(pending, firstMs);
     if (early !== undefined) return early;
     await this.fence();
     return (await this.run.within(pending, this.run.patienceMs)) ?? { kind: 'silent' };
   }
 
   get longestWaitMs(): number {
-    return Math.min(this.run.timeoutMs * 4, 2 ** 31 - 1);
+    return this.run.timeoutMs * 4;
   }
 
   async enter(phase: string): Promise<void> {
@@ -116,8 +126,8 @@ export function describeReply(reply: Reply, run: Run): string {
   return reply.message ? `${name} (${run.quote(reply.message)})` : name;
 }
 
-export function silence({ transport, run, ledger }: Peer, method: string): Interruption {
+export function silence({ transport, run, ledger }: Peer, method: string, waitedMs = run.timeoutMs): Interruption {
   // A reply that came under the wrong id has been reported already.
-  const kind = ledger.failed('reply-id') ? 'protocol' : 'timeout';
-  return new Interruption(kind, `no reply to ${method} within ${seconds(run.timeoutMs)}`, transport.connection);
+  const kind = ledger.hasError('reply-id') ? 'protocol' : 'timeout';
+  return new Interruption(kind, `no reply to ${method} within ${seconds(waitedMs)}`, transport.connection);
 }

@@ -13,7 +13,7 @@ export function watchReply({ ledger, run }: Peer, method: string, reply: Reply):
     const retired = code === CODES.resourceNotFound && method !== 'resources/read';
     if (retired || (code < CODES.unsupportedVersion && code >= -32099)) {
       const message = `The server used the error code ${code}, which ${ledger.revision} reserves or has retired`;
-      ledger.fail('reserved-error-code', 'error', message, { subject: method });
+      ledger.fail('reserved-error-code', 'warning', message, { subject: method });
     }
   }
   if (reply.kind !== 'result') return;

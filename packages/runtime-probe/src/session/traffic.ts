@@ -22,7 +22,7 @@ export function watchTraffic(session: Session): void {
     if (peer.stage === 'invalid' || peer.stage === 'closing') return;
     if (isRequest && modern) {
       const message = `The server sent the request ${run.quote(method)}; in ${session.revision} only clients send requests`;
-      ledger.fail('input-required', 'error', message);
+      ledger.fail('input-required', 'warning', message);
     } else if (isRequest && CLIENT_FEATURES.test(method)) {
       ledger.fail('client-capability', 'warning', `The server sent ${method}, which the client did not offer`);
     } else if (method === 'notifications/message' && modern) {

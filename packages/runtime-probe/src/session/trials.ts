@@ -9,13 +9,15 @@ import type { Session } from './session.ts';
 const SAME_CAUSE = 'the server does not survive messages that it does not expect';
 
 /** Statuses by which a gateway or a guard, and not the server, speaks. */
-const NOT_THE_SERVER = [401, 403, 408, 429, 502, 503, 504];
+const NOT_THE_SERVER = [401, 403, 408, 502, 503, 504];
+
+export const isFromGateway = (reply: Reply): boolean =>
+  reply.kind === 'error' && NOT_THE_SERVER.includes(reply.status ?? 0);
 
 /** Marks the check "not checked" and returns true when the reply says nothing about it. */
 export function inconclusive(session: Session, check: CheckId, reply: Reply): boolean {
-  const blocked = reply.kind === 'error' && NOT_THE_SERVER.includes(reply.status ?? 0);
-  const misdirected = reply.kind === 'silent' && session.ledger.failed('reply-id');
-  if (!blocked && !misdirected && reply.kind !== 'unusable') return false;
+  const misdirected = reply.kind === 'silent' && session.ledger.hasError('reply-id');
+  if (!isFromGateway(reply) && !misdirected && reply.kind !== 'unusable') return false;
   session.ledger.skip(check, `got ${session.describe(reply)}`);
   return true;
 }
@@ -36,9 +38,9 @@ export async function runTrials(era: Era, stage: Stage, all: readonly Trial[]): 
   const end = stalled || (await era.session.fence().catch(interruption));
   for (const [index, { check }] of trials.entries()) {
     const outcome = outcomes[index];
-    if (outcome) ledger.skip(check, outcome.message);
+    if (outcome) ledger.skip(check, outcome);
   }
-  if (!end) return;
+  if (!end || end.kind === 'rate-limited') return;
 
   if (end.kind === 'exited' && run.transport === 'stdio' && era.connect) return findCulprit(era, stage, trials, end);
   if (stage !== 'invalid' || end.kind === 'protocol') throw end;

@@ -196,8 +196,10 @@ export class Peer implements Receiver {
     }
     const repeated = this.answered.get(id);
     const meant = [...this.pending.keys()].find((sent) => String(sent) === String(id));
-    if (meant !== undefined) this.faultOfId(`The server turns a request's ${typeof meant} id into a ${typeof id}`);
-    else if (this.stage === 'invalid' || this.ledger.failed('message-limit')) return;
+    if (meant !== undefined) {
+      // Hosts count with numbers, and read a number in quotes as that number.
+      this.ledger.fail('reply-id', 'warning', `The server turns a request's ${typeof meant} id into a ${typeof id}`);
+    } else if (this.stage === 'invalid' || this.ledger.failed('message-limit')) return;
     else if (repeated) this.faultOfId(`The server replied twice to one ${repeated} request`);
     else if (this.stage === 'notified') this.repliedToNotification({ id });
     else this.faultOfId(`A reply has an id that no request had: ${this.run.show(id)}`);
@@ -212,7 +214,7 @@ export class Peer implements Receiver {
       this.settle(exchange.id, reply);
     } else if (this.stage === 'invalid') {
       if (reply.kind === 'error') this.rejections.push(reply);
-    } else if (this.stage === 'notified' && !this.ledger.failed('reply-id')) this.repliedToNotification(message);
+    } else if (this.stage === 'notified' && !this.ledger.hasError('reply-id')) this.repliedToNotification(message);
     else if (this.stage !== 'closing') {
       // A server that cannot parse server/discover has no id to repeat.
       if (this.stage !== 'opening' || reply.kind !== 'error') {
@@ -236,6 +238,6 @@ export class Peer implements Receiver {
   }
 
   private faultOfId(message: string): void {
-    if (!this.ledger.failed('reply-id')) this.ledger.fail('reply-id', 'error', message);
+    if (!this.ledger.hasError('reply-id')) this.ledger.fail('reply-id', 'error', message);
   }
 }

@@ -73,6 +73,7 @@ export function stdioTransport(process: Connection, connection: number, receiver
       return undefined;
     },
     phase: (name) => process.phase?.(name),
+    stderrBytes: () => process.stderrBytes?.(),
     async hangUp(graceMs) {
       stdin.end();
       if (!exited) return undefined;

@@ -56,6 +56,7 @@ export interface Transport {
   /** Resolves once the message is delivered, with the refusal if HTTP refused it. Never rejects. */
   send(message: Outgoing): Promise<Refusal | undefined>;
   phase(name: string): Promise<void> | void;
+  stderrBytes(): number | undefined;
   /** Told the version that `initialize` agreed on. */
   agree?(version: string): void;
   /** Closes the HTTP exchange of a request. */

@@ -24,7 +24,7 @@ export const origin = (site: Site): Trial => ({
   async run(session) {
     const { ledger } = session;
     const status = await statusWith(session, { origin: `http://${FOREIGN}` });
-    if (status === undefined || status === 429) return ledger.skip('origin', 'the request was not answered');
+    if (status === undefined) return ledger.skip('origin', 'the request was not answered');
     if (status < 300) {
       // A web page has no credentials, and can reach a public server in any case. DNS rebinding also shows in Host.
       const open = site.local && Object.keys(site.endpoint.headers ?? {}).length === 0;
@@ -44,7 +44,7 @@ export const versionHeader: Trial = {
     if (statusOf(reply) === 400) return session.ledger.pass('version-header');
     const got = reply.kind === 'result' ? 'was served' : `got ${session.describe(reply)}`;
     const message = `A request with MCP-Protocol-Version: ${NO_SUCH_VERSION} ${got}, instead of HTTP 400`;
-    session.ledger.fail('version-header', reply.kind === 'result' ? 'error' : 'warning', message);
+    session.ledger.fail('version-header', 'warning', message);
   },
 };
 
@@ -60,7 +60,7 @@ export const headerMismatch: Trial = {
       if (reply.kind === 'error' && reply.status === 400 && reply.code === CODES.headerMismatch) continue;
       const got = reply.kind === 'result' ? 'was served' : `got ${session.describe(reply)}`;
       const message = `A request whose Mcp-Method ${what} ${got}, instead of HTTP 400 with error -32020`;
-      return session.ledger.fail('header-mismatch', reply.kind === 'result' ? 'error' : 'warning', message);
+      return session.ledger.fail('header-mismatch', 'warning', message);
     }
     session.ledger.pass('header-mismatch');
   },

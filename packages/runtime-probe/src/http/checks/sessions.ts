@@ -1,4 +1,5 @@
 import { MODERN } from '../../revisions.ts';
+import { Interruption, interruption } from '../../run.ts';
 import type { Trial } from '../../session/era.ts';
 import type { Session } from '../../session/session.ts';
 import { inconclusive } from '../../session/trials.ts';
@@ -62,7 +63,9 @@ export const finishSession = (site: Site) => async (session: Session) => {
     return;
   }
   if (/[^\x21-\x7e]/.test(id) || id === '') {
-    ledger.fail('session-id', 'error', 'The session id has a character that is not visible ASCII');
+    // Hosts send a space back as it came.
+    const severity = /^[\x20-\x7e]+$/.test(id) ? 'warning' : 'error';
+    ledger.fail('session-id', severity, 'The session id has a character that is not visible ASCII');
   } else if (id.length < 16 || /^\D{0,12}\d{1,14}$/.test(id)) {
     ledger.fail('session-id', 'warning', 'The session id is short, a counter or a time, so others can guess it');
   } else ledger.pass('session-id');
@@ -73,15 +76,15 @@ async function checkLifecycle({ run }: Site, session: Session, transport: Stream
   const expect = async (what: string, sent: string | undefined, status: number) => {
     // Without a session no later request can prove that the server read this one, so silence is "not checked".
     const options = { headers: { 'mcp-session-id': sent }, timeoutMs: run.patienceMs * 2 };
-    const reply = await session
-      .request(session.fenceMethod, undefined, options)
-      .catch((): Reply => ({ kind: 'silent' }));
+    const reply = await session.request(session.fenceMethod, undefined, options).catch(interruption);
+    if (reply instanceof Interruption) return session.ledger.skip('session-lifecycle', reply);
     if (reply.kind === 'silent') return session.ledger.skip('session-lifecycle', `${what} got no reply`);
     if (inconclusive(session, 'session-lifecycle', reply)) return;
     if (statusOf(reply) === status) session.ledger.pass('session-lifecycle');
     else session.ledger.fail('session-lifecycle', 'warning', `${what} got HTTP ${statusOf(reply)}, not ${status}`);
   };
   await expect('A request without the session id', undefined, 400);
-  const deleted = await transport.endSession().catch(() => undefined);
-  if (deleted !== undefined && deleted < 300) await expect('A request in an ended session', id, 404);
+  const deleted = await transport.endSession().catch(interruption);
+  if (deleted instanceof Interruption) session.ledger.skip('session-lifecycle', deleted);
+  else if (deleted !== undefined && deleted < 300) await expect('A request in an ended session', id, 404);
 }
