@@ -1,7 +1,9 @@
 import { type HostId, type Snapshot, suggest } from '@plugproof/core';
 import type { Field } from './field.ts';
 import { checkHookCommand } from './hook-command.ts';
-import type { Hook } from './model.ts';
+import { foreignEvent } from './hosts/hook-vocabulary.ts';
+import type { Hook, Located } from './model.ts';
+import { kindOf } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
 import { expectOneOf, expectType, expectTypes, quote, requireKey, type Types, unknownKeys } from './shape.ts';
 
@@ -24,6 +26,8 @@ export interface HookDialect {
   readonly allOrNothing: boolean;
   /** The host's own checks of a well-formed handler. False when it is not run. */
   runs(log: Problems, handler: Field): boolean;
+  /** In place of the checks of a plugin's command, for hooks that start elsewhere. */
+  checkCommand?(log: Problems, files: Snapshot, command: Located<string>, args?: readonly string[]): void;
 }
 
 /** Reads a map from event to matcher groups. `effect` is what a malformed part does. */
@@ -41,7 +45,7 @@ export function readHookEvents(
     return condition;
   };
   for (const event of events.members()) {
-    if (!isKnownEvent(log, event, dialect) || !holds(expectType(log, event, 'list', effect))) continue;
+    if (!isKnownEvent(log, files, event, dialect) || !holds(expectType(log, event, 'list', effect))) continue;
     for (const group of event.items()) {
       if (
         !hasHandlers(log, group) ||
@@ -55,7 +59,8 @@ export function readHookEvents(
         const hook = { ...toHook(log.hosts, event, handler), url, matcher };
         const args = handler.get('args');
         const words = args.present ? args.items().map(({ text = '' }) => text) : undefined;
-        if (hook.command) checkHookCommand(log, files, dialect.roots, hook.command, words);
+        if (hook.command && dialect.checkCommand) dialect.checkCommand(log, files, hook.command, words);
+        else if (hook.command) checkHookCommand(log, files, dialect.roots, hook.command, words);
         hooks.push(hook);
       }
     }
@@ -79,10 +84,19 @@ export const toHook = (hosts: readonly HostId[], event: Field, handler: Field): 
   at: handler.at,
 });
 
-function isKnownEvent(log: Problems, event: Field, { events }: HookDialect): boolean {
+function isKnownEvent(log: Problems, files: Snapshot, event: Field, { events }: HookDialect): boolean {
   if (events.includes(event.name)) return true;
+  const foreign = foreignEvent(event.name, events);
+  if (foreign) {
+    // Several hosts read hooks/hooks.json, so it may be written for another of them.
+    const shared = foreign.markers.some((path) => kindOf(files, path));
+    const message = `${quote(event.name)} is an event of ${foreign.of}, so its hooks never run in this host`;
+    const fix = shared ? `To run them here too, add them under "${foreign.own}".` : `Rename it to "${foreign.own}".`;
+    log.add(shared ? 'objection' : 'skip', 'invalid-hook', event.keyAt, message, fix);
+    return false;
+  }
   const near = suggest(event.name, events);
-  // An event that resembles none may belong to another host, or to a newer release.
+  // An event that resembles none may belong to a newer release.
   if (near)
     log.add(
       'skip',

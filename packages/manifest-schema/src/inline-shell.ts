@@ -1,5 +1,8 @@
-import type { Place } from '@plugproof/core';
+import type { Place, Snapshot } from '@plugproof/core';
+import { parsedMarkdown } from './formats/skills/markdown.ts';
+import { type Code, codeIn } from './markdown-code.ts';
 import type { Component, Target } from './model.ts';
+import { lastAtOrBefore } from './spans.ts';
 import { textOf } from './text-file.ts';
 
 /** A command that Claude Code runs when a skill or command is invoked, before the model sees its text. */
@@ -7,6 +10,8 @@ export interface InlineShell {
   /** As written. The host first replaces `${CLAUDE_PLUGIN_ROOT}`, `${CLAUDE_SKILL_DIR}` and `$ARGUMENTS` as text. */
   readonly command: string;
   readonly at: Place & { readonly offset: number; readonly length: number };
+  /** It plainly only shows the syntax. The host runs it all the same. */
+  readonly example: boolean;
 }
 
 const BLOCK = /```!(.*?)```/gs;
@@ -27,14 +32,30 @@ export function findInlineShell(file: string, text: string): InlineShell[] {
   const withoutSpans = body.replace(CODE_SPAN, (span, index: number) =>
     /[!`]/.test(body[index - 1] ?? '') ? span : `\`${' '.repeat(span.length - 2)}\``,
   );
-  return [...body.matchAll(BLOCK), ...withoutSpans.matchAll(INLINE)]
-    .sort((one, other) => one.index - other.index)
+  const matches = [...body.matchAll(BLOCK), ...withoutSpans.matchAll(INLINE)].sort((a, b) => a.index - b.index);
+  const samples = matches.length > 0 ? codeIn(body).filter((code) => isSample(body, code)) : [];
+  const starts = samples.map((code) => code.start);
+  return matches
     .map(({ 0: written, 1: command = '', index }) => ({
       command: command.trim(),
       at: { file, offset: start + index, length: written.length },
+      example: index < (samples[lastAtOrBefore(starts, index)]?.end ?? 0),
     }))
     .filter(({ command }) => command !== '');
 }
+
+/**
+ * Authors put a fence around a command on purpose, to get its output as a block, and fill in templates that way. So a
+ * block is a sample only when it shows a whole file, with frontmatter, or a fence of its own.
+ */
+function isSample(body: string, { kind, language, start, end }: Code): boolean {
+  if (kind === 'span') return body[start - 2] === '`';
+  return !language.startsWith('!') && /^[ \t]*(?:---[ \t]*\r?\n[ \t]*[\w-]+:|```!)/m.test(body.slice(start, end));
+}
+
+/** A component's text, which a reader has usually read already. */
+export const componentText = (files: Snapshot, file: string): string =>
+  parsedMarkdown(files, file)?.text ?? textOf(files, file) ?? '';
 
 /** Whether a host runs the inline shell of this component. */
 export const runsInlineShell = ({ kind, hosts }: Component): boolean =>
@@ -45,5 +66,5 @@ export const inlineShellOf = ({ components, files }: Target): (InlineShell & { r
   components
     .filter(runsInlineShell)
     .flatMap((component) =>
-      findInlineShell(component.file, textOf(files, component.file) ?? '').map((found) => ({ ...found, component })),
+      findInlineShell(component.file, componentText(files, component.file)).map((found) => ({ ...found, component })),
     );

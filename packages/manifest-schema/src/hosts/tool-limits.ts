@@ -28,6 +28,11 @@ export interface ToolLimits {
   readonly arrayWithoutItems?: ToolHandling;
   readonly booleanSchema?: ToolHandling;
   readonly draft07Output?: ToolHandling;
+  readonly lookAround?: ToolHandling;
+  readonly unicodeClass?: ToolHandling;
+  readonly emptyEnum?: ToolHandling;
+  readonly numericEnum?: ToolHandling;
+  readonly untypedParameter?: ToolHandling;
 }
 
 export const REPORTED = { seen: 'reported by users, not confirmed' } as const;
@@ -37,4 +42,20 @@ export const CLAUDE_API: ToolLimits = {
   length: { ...REPORTED, drops: true, limit: 64, does: 'refuses a name over 64 characters', full: (_, tool) => tool },
   dottedName: { ...REPORTED, drops: true, does: 'takes only letters, digits, _ and -' },
   rootCombinator: { ...REPORTED, drops: true, does: "passes it to Claude's API, which refuses it" },
+};
+
+const refusedBy = (api: string): ToolHandling => ({ ...REPORTED, drops: true, does: `passes it to ${api}, which refuses it` });
+
+/** Hosts that can hand tools to OpenAI's models as they are. */
+export const OPENAI_API: ToolLimits = {
+  lookAround: refusedBy("OpenAI's API"),
+  unicodeClass: refusedBy("OpenAI's API"),
+};
+
+/** Hosts that can hand tools to Gemini's models as they are. */
+export const GEMINI_API: ToolLimits = {
+  unicodeClass: refusedBy("Gemini's API"),
+  emptyEnum: refusedBy("Gemini's API"),
+  numericEnum: refusedBy("Gemini's API"),
+  untypedParameter: refusedBy("Gemini's API"),
 };

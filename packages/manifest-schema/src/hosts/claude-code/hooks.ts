@@ -7,7 +7,7 @@ import { requireKey } from '../../shape.ts';
 import { filesRun, shellCommands } from '../../shell-words.ts';
 import { jsonParts } from './parts.ts';
 
-const DIALECT: HookDialect = {
+export const DIALECT: HookDialect = {
   events: [
     ...COMMON_EVENTS,
     ...['Setup', 'InstructionsLoaded', 'UserPromptExpansion', 'MessageDisplay', 'PostToolUseFailure', 'PostToolBatch'],

@@ -6,7 +6,7 @@ import type { Problems } from '../../problems.ts';
 import { expectTypes, quote } from '../../shape.ts';
 import { partObjects } from './parts.ts';
 
-const DIALECT: HookDialect = {
+export const DIALECT: HookDialect = {
   events: [...COMMON_EVENTS, 'Interrupt', 'PreModelRequest', 'PostModelRequest'],
   handlers: { command: ['command'], mcp_tool: ['server', 'tool'], prompt: [], agent: [] },
 
@@ -36,7 +36,7 @@ export const loadHooks = (log: Problems, files: Snapshot, field: Field): Hook[] 
   });
 
 /** A hooks file, or the same object inside the manifest. */
-function readHooks(log: Problems, files: Snapshot, root: Field): Hook[] {
+export function readHooks(log: Problems, files: Snapshot, root: Field, dialect = DIALECT): Hook[] {
   const extra = root.members().find(({ name }) => name !== 'hooks' && name !== 'description');
   if (extra && DIALECT.events.includes(extra.name)) {
     refuseUnwrapped(log, extra);
@@ -49,7 +49,10 @@ function readHooks(log: Problems, files: Snapshot, root: Field): Hook[] {
       'Keep only "hooks" and "description" at the top.',
     );
   }
-  const sound = expectTypes(log, root, { hooks: 'object', description: 'string' }, 'skip', { nullable: true });
-  const hooks = readHookEvents(log, files, root.get('hooks'), DIALECT, 'skip');
+  // An empty list is refused too, but then no hook is lost.
+  const { value } = root.get('hooks');
+  const effect = Array.isArray(value) && value.length === 0 ? 'objection' : 'skip';
+  const sound = expectTypes(log, root, { hooks: 'object', description: 'string' }, effect, { nullable: true });
+  const hooks = readHookEvents(log, files, root.get('hooks'), dialect, 'skip');
   return sound && !extra ? hooks : [];
 }
