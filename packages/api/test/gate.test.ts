@@ -233,7 +233,7 @@ describe('a command', { ...needsLinux, concurrency: 3 }, () => {
     'stdin-close': 'warning protocol/stdin-close',
     'notification-reply': 'error protocol/notification-reply',
     'early-discover': 'error protocol/early-discover',
-    'capability-not-served': 'error protocol/capability-not-served',
+    'capability-not-served': 'warning protocol/capability-not-served',
     'endless-paging': 'error protocol/endless-paging',
     'stderr-flood': 'warning protocol/stderr-flood',
     'crash:listing': 'error protocol/crashed',
