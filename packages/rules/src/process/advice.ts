@@ -1,10 +1,11 @@
 import type { Circumstances, ProcessFacts } from '../facts.ts';
+import { wantedVariables } from './wanted-variables.ts';
 
 /** The fix for a server that ended before it answered, from what it said. */
 export function adviceFor(
   { exit }: ProcessFacts,
   said: readonly string[],
-  { viaBin, given }: Circumstances,
+  { viaBin, given, fixedArguments }: Circumstances,
 ): string | undefined {
   const words = said.join('\n');
   const [, module, pythonModule] =
@@ -21,30 +22,20 @@ export function adviceFor(
     return 'It opens a file by a relative path, and its working folder is not its own. Find the file from the module.';
   if (exit.code === 126 || exit.code === 127)
     return 'Its command cannot be run. Give the file a #! line and an execute bit, and use no tool that is for development only.';
-  const variables = wantedVariables(said).filter((name) => !given.includes(name));
+  const variables = wantedVariables(said, given);
   if (variables.length > 0) {
     const flags = variables.map((name) => `--env ${name}=VALUE`).join(' ');
     const [names, them] = [variables.join(', '), variables.length > 1 ? 'them' : 'it'];
     return `It seems to need ${names}. Pass ${flags}, or declare ${them} as required in server.json.`;
   }
   if (/\busage\b|\bargument|\boption\b|\bflag\b|(?:^|\s)--[a-z]/i.test(words))
-    return 'It seems to need an argument. Pass each with --arg VALUE, or declare it in server.json.';
+    return fixedArguments
+      ? 'Give it the arguments that it asks for, in the manifest that starts it.'
+      : 'It seems to need an argument. Pass each with --arg VALUE, or declare it in server.json.';
   if (viaBin && exit.code === 0 && words === '') {
     return 'It was started through its bin link. If it runs only when import.meta.url matches process.argv[1], resolve argv[1] with realpathSync first.';
   }
   return undefined;
-}
-
-/** The variables of the first line that asks for any: later lines tend to list the optional ones. */
-function wantedVariables(said: readonly string[]): string[] {
-  const asking = said.filter((line) =>
-    /env|variable|required|missing|\bset\b|unset|must|provide|pass|need|KeyError|undefined/i.test(line),
-  );
-  const namesIn = (line: string) =>
-    (line.match(/(?<![=<\w])(?:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Z]*(?:TOKEN|SECRET|PASSWORD|APIKEY))\b/g) ?? []).filter(
-      (name) => !/^(?:ERR|MODULE|YOUR)_/.test(name),
-    );
-  return [...new Set(asking.map(namesIn).find((names) => names.length > 0))].slice(0, 5);
 }
 
 /** The fix for a server that never gave a first answer. */

@@ -1,5 +1,6 @@
 import type { Rule } from '../rule.ts';
 import { crashed } from './crashed.ts';
+import { crashOnExit, readOnlyFolder, secondCopy } from './mishaps.ts';
 import { missingAtRun } from './missing-at-run.ts';
 import { slowStart } from './slow-start.ts';
 import { startFailed } from './start-failed.ts';
@@ -7,4 +8,14 @@ import { stderrFlood } from './stderr-flood.ts';
 import { timeout } from './timeout.ts';
 
 /** Rules about how a server's process started and ended. */
-export const processRules: readonly Rule[] = [startFailed, crashed, timeout, slowStart, stderrFlood, missingAtRun];
+export const processRules: readonly Rule[] = [
+  startFailed,
+  crashed,
+  timeout,
+  slowStart,
+  stderrFlood,
+  missingAtRun,
+  secondCopy,
+  readOnlyFolder,
+  crashOnExit,
+];

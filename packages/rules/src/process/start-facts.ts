@@ -4,6 +4,8 @@ import type { Outcome } from '@plugproof/sandbox-launch';
 export interface StartCircumstances {
   /** Its package asks for a Node that this machine lacks. */
   readonly unmetNode?: { readonly wanted: string; readonly running: string };
+  /** An argument has a made-up value. */
+  readonly madeUpArguments?: boolean;
   /** A host takes its arguments from a manifest, so its users cannot add one. */
   readonly fixedArguments?: boolean;
   /** The flags that its documentation suggests, when no guess was allowed. */

@@ -4,7 +4,7 @@ import { adviceFor } from './advice.ts';
 import { diagnose } from './diagnose.ts';
 import { failedProcess, partingWords } from './last-words.ts';
 
-export const endOf = ({ exit }: ProcessFacts): string =>
+export const endOf = ({ exit }: Pick<ProcessFacts, 'exit'>): string =>
   exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
 
 export const startFailed = defineRule({

@@ -1,5 +1,6 @@
-import { type Finding, HOST_IDS, type HostId, type HostSupport, redact } from '@plugproof/core';
+import { type Finding, HOST_IDS, type HostId, type HostSupport, redact, type ServerReport } from '@plugproof/core';
 import type { Problem, Target } from '@plugproof/manifest-schema';
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { stopsServer } from '../stops-server.ts';
 
 type LoadObstacle = Pick<Finding, 'hosts' | 'message'> & { readonly effect?: Problem['effect'] };
@@ -23,37 +24,50 @@ export function hostSupport(host: HostId, obstacles: readonly LoadObstacle[], ta
   };
 }
 
-/** What each host would do, from the findings before any waiver: a waiver does not make a host load something. */
+/**
+ * What each host would do, from the findings before any waiver: a waiver does not make a host load something.
+ * `entries` say what came of running the target's servers.
+ */
 export function hostMatrix(
   target: Target,
   findings: readonly Finding[],
   foreign: readonly HostSupport[],
+  entries: readonly ServerReport[] = [],
 ): HostSupport[] {
-  // A bare server has no host of its own; any of them can be told to start it.
   const anyHost = target.hosts.length === 0;
   if (anyHost && target.servers.length === 0) return [];
+  // A bare server has no host of its own; any of them can be told to start it.
+  const bare = target.servers.filter(({ hosts, format }) => anyHost || (hosts.length === 0 && format === 'npm'));
+  const ofHosts = findings.filter((finding) => finding.hosts);
+  const stops = (fallback: readonly HostId[], effect: LoadObstacle['effect']) =>
+    findings.filter(stopsServer).map(({ hosts, message }) => ({ hosts: hosts ?? fallback, message, effect }));
   // When a package is one server and nothing else, a host has nothing left to load without it.
-  const effect = anyHost && target.servers.filter(({ unstarted }) => !unstarted).length <= 1 ? 'reject' : 'skip';
-  const obstacles: LoadObstacle[] = [
-    ...findings.filter((finding) => finding.hosts),
-    ...findings.filter(stopsServer).map(
-      ({ hosts, message }): LoadObstacle => ({
-        hosts: hosts ?? (anyHost ? HOST_IDS : target.hosts),
-        message,
-        effect,
-      }),
-    ),
-  ];
+  const isOnlyServer = bare.filter(({ unstarted }) => !unstarted).length <= 1;
+  const asPlugin = [...ofHosts, ...stops(target.hosts, 'skip')];
+  const asBare = [...ofHosts, ...stops(HOST_IDS, isOnlyServer ? 'reject' : 'skip')];
+  const bareEntries = entries.filter(({ hosts }) => !hosts);
   return (target.onlyHosts ?? HOST_IDS).map((host) => {
     const targeted = target.hosts.includes(host);
-    if (targeted || anyHost) return hostSupport(host, obstacles, targeted);
-    return (
-      foreign.find((row) => row.host === host) ?? {
-        host,
-        status: 'does-not-load',
-        targeted,
-        reasons: ['it has no manifest for this host'],
-      }
-    );
+    const isPlugins = target.readings.some(({ hosts }) => hosts.includes(host));
+    if (targeted && (isPlugins || bareEntries.length === 0)) return hostSupport(host, asPlugin, targeted);
+    const asForeign = foreign.find((row) => row.host === host);
+    if (targeted || (bare.length > 0 && asForeign?.status !== 'loads'))
+      return asSeen(hostSupport(host, asBare, targeted), bareEntries);
+    return asForeign ?? { host, status: 'does-not-load', targeted, reasons: ['it has no manifest for this host'] };
   });
+}
+
+/** No file says that a bare server works, so a host loads it only if it was seen to, over a transport of that host's. */
+function asSeen(support: HostSupport, entries: readonly ServerReport[]): HostSupport {
+  const probed = entries.filter(({ outcome }) => outcome === 'probed');
+  const { types } = HOSTS[support.host].client;
+  // A host speaks stdio to a command that it starts, and HTTP only to a URL.
+  const isUsable = ({ transport = 'stdio', url }: ServerReport) =>
+    transport === 'stdio' || (url !== undefined && types[transport] !== undefined);
+  if (support.status === 'does-not-load' || probed.some(isUsable)) return support;
+  const [seen] = probed;
+  const reason = seen
+    ? `it was seen to work only over ${seen.transport === 'sse' ? 'SSE' : 'HTTP'}, and not over stdio`
+    : 'the server was not seen to work';
+  return { ...support, status: 'not-checked', reasons: [reason] };
 }

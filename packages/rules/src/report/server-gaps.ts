@@ -8,6 +8,8 @@ export interface Allowed {
   /** `all` was asked for where only named tools may be called. */
   readonly callsWithheld: boolean;
   readonly risk: string;
+  /** Why no tool was called all the same. */
+  readonly uncalled?: string;
 }
 
 type Probed = Pick<ServerReport, 'scorecard' | 'tools' | 'calls'>;
@@ -27,7 +29,7 @@ function* listGaps({ scorecard = [], tools }: Probed): Generator<NotChecked> {
 }
 
 function* callGaps(
-  { calls: chosen, callsWithheld, risk }: Allowed,
+  { calls: chosen, callsWithheld, risk, uncalled: excuse }: Allowed,
   { tools, calls = [] }: Probed,
   alsoCalled: readonly string[],
 ): Generator<NotChecked> {
@@ -65,7 +67,7 @@ function* callGaps(
         ? 'not chosen by --call'
         : 'with network, secrets or no sandbox, only tools named by --call are called';
   const what = `calls to ${plural(uncalled, 'tool')}`;
-  yield { code: 'tools-not-called', area, what, reason, required: callsWithheld || undefined };
+  yield { code: 'tools-not-called', area, what, reason: excuse ?? reason, required: callsWithheld || undefined };
 }
 
 /** A name that was allowed and is blocked all the same would otherwise look like a flag that did nothing. */

@@ -1,0 +1,6 @@
+// The engine reads a failed start as the rules do, to decide what to try next.
+export { hasStackTrace, isBug, isLoadError, isPrompt, isUsage, quotesMadeUpValue, wantsSetup } from './complaints.ts';
+export { type Diagnosis, diagnose } from './diagnose.ts';
+export { plainLines, stderrText } from './last-words.ts';
+export type { Mishaps } from './start-facts.ts';
+export { isSetting, wantedVariables } from './wanted-variables.ts';
