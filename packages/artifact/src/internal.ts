@@ -1,5 +1,5 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
-export type { Ecosystem, Platform } from './ecosystems/ecosystem.ts';
+export type { BinLink, Ecosystem, InstallScript, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
 export { isLoadedByHosts } from './sources/folder/git-files.ts';

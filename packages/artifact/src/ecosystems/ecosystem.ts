@@ -1,6 +1,6 @@
 import type { Snapshot } from '@plugproof/core';
 import type { PackageLauncher } from '@plugproof/core/internal';
-import type { Advisory, ArtifactContext, PackageFiles, Source, Staging } from '../types.ts';
+import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging } from '../types.ts';
 
 /** The system that installed code will run on, in the words of `process.platform` and `process.arch`. */
 export interface Platform {
@@ -13,6 +13,52 @@ export interface Platform {
 /** A package in a folder of a source, or packages of the registry. The first spec is the one that is started. */
 export type InstallInput = { readonly source: Source; readonly dir: string } | { readonly specs: readonly string[] };
 
+/** A command of a package's that its package manager runs after unpacking. */
+export interface InstallScript {
+  readonly package: string;
+  readonly version?: string;
+  readonly folder: string;
+  /** It belongs to the package that was asked for, not to a dependency. */
+  readonly own: boolean;
+  /** Such as `postinstall`. */
+  readonly event: string;
+  readonly command: string;
+  readonly mayCompile: boolean;
+  /** For an optional package: the folders that go if its script fails. The install then carries on. */
+  readonly removedOnFailure?: readonly string[];
+  /** The runtime that its package asks for, if this one is not that. */
+  readonly unmetRuntime?: string;
+  /** Whether a program comes from this registry, so that its absence is the package's fault and not the machine's. */
+  shouldBring(program: string): boolean;
+  /** How to start it in a sandbox with these folders. `setUp` is shell text of ours, to be run there first. */
+  commandIn(scratch: Readonly<Record<'home' | 'tmp' | 'work', string>>): {
+    readonly command: string;
+    readonly args: readonly string[];
+    readonly env: Readonly<Record<string, string>>;
+    readonly cwd: string;
+    readonly setUp: string;
+  };
+}
+
+/** A link to make if the file that its `text` names exists by then. */
+export interface BinLink {
+  readonly link: string;
+  readonly text: string;
+}
+
+export type InstallStep = InstallScript | { readonly links: readonly BinLink[] };
+
+export interface InstalledRelease {
+  readonly name: string;
+  readonly version?: string;
+  readonly own: boolean;
+  /** An install elsewhere may leave it out, or take another major version of it. */
+  readonly optional: boolean;
+  readonly deprecated?: string;
+  /** The versions of Node that it says it runs on. */
+  readonly node?: string;
+}
+
 /** All that plugproof knows of one package registry and its tools. None of it runs a package's code. */
 export interface Ecosystem {
   /** The prefix of its targets, and its name in `PackageLauncher.ecosystem`. */
@@ -23,6 +69,9 @@ export interface Ecosystem {
   open(spec: string, io: ArtifactContext): Promise<Source>;
   /** Installs as a user would, for this machine unless `platform` is given. */
   install(input: InstallInput, io: ArtifactContext, platform?: Platform): Promise<Staging>;
+  /** What `install` left undone, in order. Ask before anything has changed the tree. */
+  installSteps?(staged: Staged): Promise<InstallStep[]>;
+  releases?(staged: Staged): Promise<InstalledRelease[]>;
   /** The launcher specs that mean the package in these files, which is being gated and is in no registry yet. */
   specsOf?(files: Snapshot): readonly string[];
   /** The program that the launcher would start from this project folder without fetching anything. */

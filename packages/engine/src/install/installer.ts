@@ -1,7 +1,7 @@
 import { type Staged, type Staging, type StagingFailure, stageCopy } from '@plugproof/artifact';
 import { ECOSYSTEMS, type Platform, stageMounts } from '@plugproof/artifact/internal';
 import type { Word } from '@plugproof/core/internal';
-import type { Install, Workload } from '@plugproof/policy/internal';
+import type { Install, Workload, WorkloadCommand } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
@@ -13,8 +13,18 @@ export interface Installed {
   readonly status: 'installed';
   /** One for each of its `installs`. */
   readonly parts: readonly Staged[];
-  /** What to execute. Absent for a remote server. */
+  /** Those of `parts` that we made, and that are not a user's own folder. */
+  readonly own?: readonly Staged[];
+  /** What to execute. Absent for a remote server, and for a bin that an install script has yet to make. */
   readonly program?: Word;
+}
+
+export function locateProgram({ program }: WorkloadCommand, parts: readonly Staged[]): Word | StagingFailure {
+  if ('word' in program) return program.word;
+  const link = parts.at(-1)?.binLink(program.bin);
+  if (link) return [link];
+  const reason = `the installed package has no bin${program.bin ? ` "${program.bin}"` : ' that npx would choose'}`;
+  return { status: 'broken', reason, detail: [] };
 }
 
 /** Carries out each install at most once, so that what is launched is the very code that was digested. */
@@ -38,13 +48,14 @@ export class Installer implements AsyncDisposable {
       if (staging.status !== 'staged') return staging;
       parts.push(staging.staged);
     }
-    if (!command) return { status: 'installed', parts };
-    if ('word' in command.program) return { status: 'installed', parts, program: command.program.word };
-    const { bin } = command.program;
-    const link = parts.at(-1)?.binLink(bin);
-    if (link) return { status: 'installed', parts, program: [link] };
-    const reason = `the installed package has no bin${bin ? ` "${bin}"` : ' that npx would choose'}`;
-    return { status: 'broken', reason, detail: [] };
+    const installed = {
+      status: 'installed',
+      parts,
+      own: parts.filter((_, index) => installs[index]?.kind !== 'in-place'),
+    } as const;
+    const program = command && locateProgram(command, parts);
+    if (!program || !('status' in program)) return { ...installed, program };
+    return parts.at(-1)?.skippedScripts.length ? installed : program;
   }
 
   /** The archive of a target's own package that was installed, if one was. */
@@ -76,11 +87,10 @@ export class Installer implements AsyncDisposable {
     if (install.kind === 'copy') {
       context.progress({ type: 'step', message: `copying ${install.target}` });
       const { source, dir } = this.#package(install.target);
-      return stageCopy(
-        install.bundle ? source.bundled(dir) : source.tree.below(dir),
-        { ...install, platform },
-        context,
-      );
+      const files = install.bundle ? source.bundled(dir) : source.tree.below(dir);
+      const copy = await stageCopy(files, { ...install, platform }, context);
+      // Claude Code installs a plugin's dependencies with their scripts off, so none is left to run.
+      return copy.status === 'staged' ? { ...copy, staged: { ...copy.staged, skippedScripts: [] } } : copy;
     }
     const ecosystem = ECOSYSTEMS.find(({ id }) => id === install.ecosystem);
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);

@@ -1,13 +1,11 @@
 import type { Staged } from '@plugproof/artifact';
-import type { Workload } from '@plugproof/policy/internal';
 import { handOver } from '@plugproof/sandbox-launch/internal';
 import type { Installed } from './installer.ts';
 
 const handedOver = new WeakMap<Staged, Promise<void>>();
 
 /** The mounts that we made ourselves, made ready to be written to. A user's own folder is never among them. */
-export async function writableFolders({ installs }: Workload, { parts }: Installed): Promise<string[]> {
-  const own = parts.filter((_, index) => installs[index]?.kind !== 'in-place');
+export async function writableFolders({ own = [] }: Installed): Promise<string[]> {
   for (const part of own) {
     // Only once: after that a process may have changed the tree, or be changing it.
     if (!handedOver.has(part)) handedOver.set(part, prepare(part));

@@ -4,12 +4,15 @@ import type { Context } from '../context.ts';
 import { Installer } from '../install/installer.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { LaunchSettings, Settings } from '../settings.ts';
+import type { Build } from '../workloads/install-script/types.ts';
 import { checkSharedPaths } from './shared-paths.ts';
 
 /** What the stages after planning share. Disposing of it removes all that was installed. */
 export interface RunContext extends Context, AsyncDisposable {
   readonly launch: LaunchSettings;
   readonly installer: Installer;
+  /** The install scripts that were run, by install. */
+  readonly builds: Map<string, Promise<Build>>;
   /** All that must not reach a report or a log. */
   readonly secrets: readonly string[];
 }
@@ -32,7 +35,14 @@ export function openRunContext(
   const secrets = [...Object.values(granted), ...launch.literalSecrets];
   context.audit.conceal?.(secrets);
   const installer = new Installer(targets, settings, context);
-  return { ...context, launch, installer, secrets, [Symbol.asyncDispose]: () => installer[Symbol.asyncDispose]() };
+  return {
+    ...context,
+    launch,
+    installer,
+    builds: new Map(),
+    secrets,
+    [Symbol.asyncDispose]: () => installer[Symbol.asyncDispose](),
+  };
 }
 
 /** The values of the secrets with these names. */

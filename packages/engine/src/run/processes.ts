@@ -114,7 +114,7 @@ export class Processes {
     const event = { target, server: name, digest, command };
     const shared = (writable: boolean) =>
       sharedPaths.filter((each) => each.writable === writable).map(({ path }) => path);
-    const ownFolders = writableInstall ? await writableFolders(this.workload, this.installed) : [];
+    const ownFolders = writableInstall ? await writableFolders(this.installed) : [];
     const process = await launch({
       ...options,
       ...sandbox,

@@ -2,6 +2,8 @@ import { mapBounded, PlugproofError, redact } from '@plugproof/core';
 import type { Permit, RefusedWorkload, Workload, WorkloadOutcome } from '@plugproof/policy/internal';
 import type { Inspected } from '../inspect/inspect.ts';
 import { WORKLOAD_KINDS } from '../workloads/index.ts';
+import { installAndBuild } from '../workloads/install-script/build.ts';
+import { judgeInstalls } from '../workloads/install-script/judge.ts';
 import type { Attempt, WorkloadKind } from '../workloads/kind.ts';
 import { CONCURRENCY, type RunContext } from './context.ts';
 import type { SessionRecord } from './processes.ts';
@@ -42,16 +44,18 @@ export async function runWorkloads(
 }
 
 /** `sessions` is what the same workloads did during a scenario, by id. */
-export const judgeRuns = (
+export async function judgeRuns(
   runs: readonly WorkloadRun[],
   sessions: ReadonlyMap<string, SessionRecord> | undefined,
   context: RunContext,
-): Promise<WorkloadOutcome[]> =>
-  Promise.all(
+): Promise<WorkloadOutcome[]> {
+  const outcomes = await Promise.all(
     runs.map(({ workload, inspected, attempt }) =>
       kindOf(workload).judge(attempt, { workload, inspected, session: sessions?.get(workload.id) }, context),
     ),
   );
+  return [...(await judgeInstalls(runs, context)), ...outcomes];
+}
 
 type Group = [Permit, ...Permit[]];
 
@@ -72,7 +76,7 @@ async function attemptGroup(group: Group, inspected: Inspected, context: RunCont
   const kind = kindOf(first.workload);
   const forAll = (attempt: Attempt<unknown>) => group.map(() => attempt);
   try {
-    const installed = await context.installer.install(first.workload);
+    const installed = await installAndBuild(first, context);
     if (installed.status === 'unsupported') return forAll({ status: 'not-started', reason: installed.reason });
     if (installed.status === 'broken') return forAll(installed);
     const results =

@@ -1,0 +1,72 @@
+import { dirname } from 'node:path';
+import type { Staged, StagingFailure } from '@plugproof/artifact';
+import { type BinLink, ECOSYSTEMS, type Ecosystem, type InstallScript } from '@plugproof/artifact/internal';
+import { PlugproofError } from '@plugproof/core';
+import type { Install, Permit } from '@plugproof/policy/internal';
+import { shellQuote as quote } from '@plugproof/sandbox-launch/internal';
+import { type Installed, locateProgram } from '../../install/installer.ts';
+import type { RunContext } from '../../run/context.ts';
+import { changeTree, runScript } from './drive.ts';
+import type { Build, ScriptRun } from './types.ts';
+
+export const ecosystemOf = (install: Install): Ecosystem | undefined =>
+  'ecosystem' in install ? ECOSYSTEMS.find(({ id }) => id === install.ecosystem) : undefined;
+
+/**
+ * Installs a workload's code and runs its install scripts, once for all the workloads that share an install. In what
+ * comes back, `skippedScripts` names only the packages whose scripts may have left their work undone.
+ */
+export async function installAndBuild(permit: Permit, context: RunContext): Promise<Installed | StagingFailure> {
+  const { workload } = permit;
+  const installed = await context.installer.install(workload);
+  if (installed.status !== 'installed') return installed;
+  const parts: Staged[] = [];
+  for (const [index, staged] of installed.parts.entries()) {
+    const install = workload.installs[index];
+    const key = JSON.stringify(install);
+    const ecosystem = install && ecosystemOf(install);
+    if (ecosystem && !context.builds.has(key)) context.builds.set(key, build(staged, ecosystem, permit, context));
+    const runs = (await context.builds.get(key))?.runs ?? [];
+    const undone = runs.filter(({ ending }) => ending.kind !== 'ran' || ending.offline);
+    parts.push({ ...staged, skippedScripts: [...new Set(undone.map(({ script }) => script.package))] });
+  }
+  if (installed.program || !workload.command) return { ...installed, parts };
+  const program = locateProgram(workload.command, parts);
+  if (!('status' in program)) return { ...installed, parts, program };
+  const [undone] = parts.flatMap(({ skippedScripts }) => skippedScripts);
+  return undone
+    ? { status: 'unsupported', reason: `${program.reason}, and the install script of ${undone} did not finish` }
+    : program;
+}
+
+async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, context: RunContext): Promise<Build> {
+  const steps = staged.skippedScripts.length > 0 ? ((await ecosystem.installSteps?.(staged)) ?? []) : [];
+  const tree = { staged, permit, context };
+  const runs: ScriptRun[] = [];
+  const removed = new Set<string>();
+  for (const step of steps) {
+    if ('links' in step) {
+      if (runs.some(({ exit }) => exit)) await changeTree(step.links.map(linking).join('\n'), tree);
+      continue;
+    }
+    const run = removed.has(step.folder) ? dropped(step) : await runScript(step, runs, tree).catch(notStarted(step));
+    runs.push(run);
+    if (!run.exit || run.ending.kind === 'ran' || !step.removedOnFailure) continue;
+    for (const folder of step.removedOnFailure) removed.add(folder);
+    const folders = step.removedOnFailure.map(quote).join(' ');
+    await changeTree(`chmod -R u+rwx ${folders} || :; rm -rf ${folders} || :`, tree);
+  }
+  return { staged, runs };
+}
+
+const linking = ({ link, text }: BinLink): string =>
+  `(mkdir -p ${quote(dirname(link))} && cd ${quote(dirname(link))} && chmod +x ${quote(text)} && ln -s ${quote(text)} ${quote(link)}) || :`;
+
+const dropped = (script: InstallScript): ScriptRun => ({ script, ending: { kind: 'dropped' } });
+
+const notStarted =
+  (script: InstallScript) =>
+  (error: unknown): ScriptRun => {
+    if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+    return { script, ending: { kind: 'unfinished', reason: error.message } };
+  };

@@ -1,0 +1,64 @@
+import type { InstallScript } from '@plugproof/artifact/internal';
+import { lastWords } from '@plugproof/rules/internal';
+import type { Outcome } from '@plugproof/sandbox-launch';
+import type { Ending, ScriptRun } from './types.ts';
+
+const NO_NETWORK =
+  /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|Could not resolve host|name resolution|Network is unreachable/;
+
+/** How shells, Node, `env`, make and node-gyp say that a program is missing. A path is a file of the package's. */
+const NO_PROGRAM =
+  /(?:: (?:line )?\d+|sh|^make(?:\[\d+\])?|\benv): (?:exec: )?['‘]?([\w.+-]{1,40})['’]?: (?:(?:[Cc]ommand )?not found|No such file)|\bspawn(?:Sync)? ([\w.+-]{1,40}) ENOENT|\bnot found: ([\w.+-]{1,40})|Could not find any (Python)/gm;
+
+/** A header that is included with angle brackets, a library for the linker, and what Python or pkg-config lack. */
+const NO_LIBRARY =
+  /fatal error: '?([\w./+-]{1,80})'?:? (?:No such file|file not found).{0,40}\n.{0,20}#\s{0,9}include <|cannot find (-l[\w.+-]{1,40})|Package '?([\w.+-]{1,40})'?,? (?:was not found|required by)|No module named '(distutils)'/;
+
+const LIMITS = { memory: 'memory', processes: 'processes', scratch: 'scratch space' };
+
+/** Tells a script that failed by itself from one that lacked what a user's machine has. */
+export function endingOf(
+  script: InstallScript,
+  { exit: outcome, stdout }: { readonly exit: Outcome; readonly stdout: string },
+  earlier: readonly ScriptRun[],
+): Ending {
+  const { exit, stderr, limitsHit, behaviour } = outcome;
+  const [limit] = limitsHit;
+  if (limit) {
+    const reason = `it reached the sandbox's limit on ${LIMITS[limit]}; raise that under sandbox.limits`;
+    return { kind: 'unfinished', reason, cutShort: true };
+  }
+  const denied = behaviour.network.find(({ allowed }) => !allowed);
+  // Having compiled, it has no need of the binary that it could not download.
+  const compiled = behaviour.writes.some(({ path, outcome }) => outcome === 'written' && path.endsWith('.node'));
+  if (exit.code === 0) return { kind: 'ran', offline: denied !== undefined && !compiled };
+
+  const output = `${stderr.head}${stderr.tail}\n${stdout}`;
+  const wantedNetwork = denied
+    ? `it needs the network; --allow-host ${[denied.host, denied.port].filter(Boolean).join(':')} lets it through`
+    : NO_NETWORK.test(output) && 'it needs the network; --allow-host lets it through';
+  const reason = lackOfMachine(script, output) || wantedNetwork || lackOfSandbox(script, output, earlier);
+  if (reason) return { kind: 'unfinished', reason };
+  const said = stderr.bytes > 0 ? stderr : { head: stdout, tail: '', bytes: 0 };
+  const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
+  return { kind: 'failed', how, words: lastWords(said) };
+}
+
+function lackOfMachine({ shouldBring }: InstallScript, output: string): string | undefined {
+  const program = Array.from(output.matchAll(NO_PROGRAM), (match) => match.slice(1).find(Boolean)).at(-1);
+  if (program && !shouldBring(program))
+    return `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
+  const library = NO_LIBRARY.exec(output)?.slice(1).find(Boolean);
+  return library && `it needs ${library} to compile, which this machine does not have`;
+}
+
+function lackOfSandbox(script: InstallScript, output: string, earlier: readonly ScriptRun[]): string | undefined {
+  if (/\bEROFS\b|Read-only file system/.test(output))
+    return 'it writes outside its install, where the sandbox is read-only';
+  if (script.unmetRuntime) return `it failed, and its package asks for ${script.unmetRuntime}`;
+  const needed = earlier.find(
+    ({ script: { folder, package: name }, ending }) =>
+      (ending.kind !== 'ran' || ending.offline) && (folder === script.folder || output.includes(`/${name}/`)),
+  )?.script;
+  return needed && `it failed after the ${needed.event} script of ${needed.package} did not finish`;
+}
