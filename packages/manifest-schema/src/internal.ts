@@ -4,6 +4,7 @@ export { BACKEND_NAMES } from './config/backends.ts';
 export { isCopyFolder, isFixture, isProjectSkill } from './fixtures.ts';
 export { isBundleManifest } from './formats/mcpb/detect.ts';
 export { parsePlainYaml } from './formats/skills/plain-yaml.ts';
+export * from './hook-checks.ts';
 export type { Installs } from './hosts/host.ts';
 export { HOST_LIST, HOSTS } from './hosts/index.ts';
 export type { ToolHandling, ToolLimits } from './hosts/tool-limits.ts';
