@@ -23,6 +23,7 @@ export { openRunContext, type RunContext } from './run/context.ts';
 export { judgeRuns, runWorkloads } from './run/run.ts';
 export { fromSandboxError } from './run/sandbox-error.ts';
 export type * from './settings.ts';
+export { withInstallScripts } from './workloads/install-script/judge-calls.ts';
 export { type Callable, callServers } from './workloads/server/calls.ts';
 export { judgeCalls } from './workloads/server/judge-calls.ts';
 export { readRequest, runnerOptions } from './workloads/server/request-file.ts';

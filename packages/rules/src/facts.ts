@@ -37,7 +37,7 @@ export interface Facts {
   /** What `behaviour` and `processes` are of, when that is not a server. */
   readonly actor: Actor;
   /** An install script that failed by itself. Its `actor` names it. */
-  readonly failedScript: { readonly ending: string; readonly words: readonly string[]; readonly optional: boolean };
+  readonly failedScript: { readonly ending: string; readonly words: readonly string[]; readonly optional?: boolean };
   /** What a clean install of the target's package put in place. */
   readonly installed: readonly InstalledRelease[];
   readonly waivers: readonly LapsedWaiver[];
@@ -75,6 +75,7 @@ export interface InstalledRelease {
   readonly version?: string;
   /** It is the target's own package. */
   readonly own: boolean;
+  /** An install elsewhere may leave it out, or take another major version of it. */
   readonly optional: boolean;
   /** The registry's notice. */
   readonly deprecated?: string;

@@ -2,6 +2,7 @@
 
 export { unbuiltFiles } from './packaging/unbuilt.ts';
 export { blockedStart } from './process/diagnose.ts';
+export * from './process/for-engine.ts';
 export { lastWords } from './process/last-words.ts';
 export { hookGaps } from './report/hook-gaps.ts';
 export { hostMatrix, hostSupport } from './report/host-matrix.ts';

@@ -69,7 +69,7 @@ function concludeTarget(
   const showsTrust = minimum !== undefined || isShown('security') || isShown('dependencies');
 
   const isPackage = found.kind === 'package';
-  const compatibility = hostMatrix(target, settled.beforeWaivers, foreign);
+  const compatibility = hostMatrix(target, settled.beforeWaivers, foreign, settled.servers);
   const live = liveAreas(settled.servers);
   const areas: Area[] = [
     ...inspected.areas,

@@ -45,10 +45,11 @@ function confinementLines({ sandbox, mounts, url, outcome }: ServerReport, verbo
 
 function assumedLines({ assumed }: ServerReport): Phrase[] {
   if (!assumed) return [];
-  const { env, args, from, flags } = assumed;
+  const { env, args, from, flags, node } = assumed;
   const what = [
     args.length > 0 && `the ${args.length > 1 ? 'arguments' : 'argument'} ${args.map(shellWord).join(' ')}`,
     env.length > 0 && `made-up ${env.join(', ')}`,
+    node && `Node ${node}`,
   ];
   return [
     phrase(joined([joined(what, ' and '), `from ${from}`], ', ')),

@@ -9,6 +9,7 @@ import { metadata } from './metadata.ts';
 import { packaging } from './packaging.ts';
 import { protocol } from './protocol.ts';
 import { security } from './security.ts';
+import { starting } from './starting.ts';
 
 const AREAS = {
   manifest: manifests,
@@ -22,11 +23,14 @@ const AREAS = {
   changes,
 };
 
-export const EXAMPLES = Object.fromEntries(
-  Object.entries(AREAS).flatMap(([area, examples]) =>
-    Object.entries(examples).map(([name, example]) => [`${area}/${name}`, example]),
+export const EXAMPLES = {
+  ...Object.fromEntries(
+    Object.entries(AREAS).flatMap(([area, examples]) =>
+      Object.entries(examples).map(([name, example]) => [`${area}/${name}`, example]),
+    ),
   ),
-);
+  ...starting,
+};
 
 /** What a reader sees of each example, by the id of its rule. */
 export const SHOWN_EXAMPLES = Object.fromEntries(
