@@ -1,5 +1,7 @@
 // The `test` script of each package: runs the tests of the working folder.
-import { relative } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
 import { ROOT, run } from './shell.mjs';
 import { FILES_AT_ONCE, resultFile, testFiles } from './test-files.mjs';
 
@@ -11,6 +13,9 @@ if (files.length === 0) {
   process.exit(2);
 }
 
+const cache = mkdtempSync(join(tmpdir(), 'plugproof-cache-'));
+process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
+
 const reporter = (name, destination) => [`--test-reporter=${name}`, `--test-reporter-destination=${destination}`];
 const reporters = [...reporter('spec', 'stdout'), ...(results ? reporter('tap', resultFile(results, folder)) : [])];
 run(process.execPath, ['--import', 'tsx', '--test', `--test-concurrency=${FILES_AT_ONCE}`, ...reporters, ...files], {
@@ -20,5 +25,7 @@ run(process.execPath, ['--import', 'tsx', '--test', `--test-concurrency=${FILES_
     NODE_EXTRA_CA_CERTS: undefined,
     // pnpm sets this for its tools, and it would let a fixture find the workspace's modules.
     NODE_PATH: undefined,
+    // The packages that tests install stay out of the user's store.
+    XDG_CACHE_HOME: cache,
   },
 });

@@ -51,7 +51,7 @@ export function writing<T>(label: string, write: () => T): T {
   }
 }
 
-function removeFolder(path: string): void {
+export function removeFolder(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   } catch {

@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { crc32, deflateRawSync, gzipSync } from 'node:zlib';
+import { sha256 } from '@plugproof/core';
 import { folder } from '@plugproof/testkit';
 import { Header } from 'tar/header';
 
@@ -69,4 +72,15 @@ export function rawZip(entries, comment = Buffer.alloc(0)) {
     numbers([4, listing.length], [4, files.length], [2, comment.length]),
     comment,
   ]);
+}
+
+/** Every folder, file and link of an installed tree, with its mode and content. npm's own record of it is left out. */
+export function listTree(root) {
+  const paths = readdirSync(root, { recursive: true }).filter((path) => path !== '.package-lock.json');
+  const describe = (path) => {
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink()) return `-> ${readlinkSync(path)}`;
+    return `${(stats.mode & 0o7777).toString(8)} ${stats.isDirectory() ? 'folder' : sha256(readFileSync(path))}`;
+  };
+  return paths.sort().map((path) => `${path} ${describe(join(root, path))}`);
 }

@@ -7,6 +7,8 @@ import { gunzipSync } from 'node:zlib';
 import { memorySnapshot, packTarball } from '../../artifact/src/index.ts';
 import { folder } from './folders.ts';
 
+const PUBLISHED_AT = '2020-01-01T00:00:00.000Z';
+
 /** The tarball of a map from path to text or a JSON value. */
 export const tarballOf = (files) =>
   packTarball(
@@ -38,8 +40,9 @@ export function npmEnv(url) {
  * A loopback npm registry. Each of `packages` is a map of files with a `package.json`; the last of a name is `latest`.
  * `advisories` maps a name to `[{ id, title, severity, vulnerable_versions, url }]`, or is the status that refuses them.
  * Give `env` to whatever runs npm. `requests` lists `METHOD /path`, and `asked` holds each look-up of advisories.
+ * `publish` can be given a `tarball` of its own, and `metadata` that the registry says in place of the package.json.
  */
-export async function startRegistry({ packages = [], advisories = {} } = {}) {
+export async function startRegistry({ packages = [], advisories = {}, etags = false } = {}) {
   const documents = new Map();
   const requests = [];
   const asked = [];
@@ -48,8 +51,12 @@ export async function startRegistry({ packages = [], advisories = {} } = {}) {
     requests.push(`${request.method} ${path}`);
     const [status, body] = request.method === 'POST' ? audit(path, await buffer(request)) : lookUp(path);
     const binary = body instanceof Uint8Array;
-    response.writeHead(status, { 'content-type': binary ? 'application/octet-stream' : 'application/json' });
-    response.end(binary ? body : JSON.stringify(body));
+    const bytes = binary ? body : JSON.stringify(body);
+    const etag = etags && status === 200 && `"${createHash('sha1').update(bytes).digest('hex')}"`;
+    const type = binary ? 'application/octet-stream' : 'application/json';
+    const unchanged = etag && request.headers['if-none-match'] === etag;
+    response.writeHead(unchanged ? 304 : status, { 'content-type': type, ...(etag && { etag }) });
+    response.end(bytes);
   });
   const lookUp = (path) => (documents.has(path) ? [200, documents.get(path)] : [404, { error: 'Not found' }]);
   const audit = (path, body) => {
@@ -62,15 +69,16 @@ export async function startRegistry({ packages = [], advisories = {} } = {}) {
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/`;
 
-  const publish = async (files) => {
+  const publish = async (files, { tarball, metadata } = {}) => {
     const manifest = files['package.json'];
     const { name, version } = manifest;
-    const tarball = await tarballOf(files);
+    tarball ??= await tarballOf(files);
     const path = `${name}/-/${name.split('/').at(-1)}-${version}.tgz`;
     const dist = { tarball: url + path, integrity: `sha512-${createHash('sha512').update(tarball).digest('base64')}` };
-    const entry = { ...manifest, dist, _hasShrinkwrap: 'npm-shrinkwrap.json' in files };
+    const entry = { ...manifest, dist, _hasShrinkwrap: 'npm-shrinkwrap.json' in files, ...metadata };
     const versions = { ...documents.get(`/${name}`)?.versions, [version]: entry };
-    documents.set(`/${path}`, tarball).set(`/${name}`, { name, 'dist-tags': { latest: version }, versions });
+    const time = Object.fromEntries(Object.keys(versions).map((each) => [each, PUBLISHED_AT]));
+    documents.set(`/${path}`, tarball).set(`/${name}`, { name, 'dist-tags': { latest: version }, versions, time });
     return dist;
   };
   for (const files of packages) await publish(files);

@@ -1,12 +1,19 @@
-import { existsSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type JsonObject, PlugproofError } from '@plugproof/core';
-import { broken } from '../../stage/staging.ts';
-import type { ArtifactContext, Staged, StagingFailure } from '../../types.ts';
+import { writing } from '../../scratch.ts';
+import { broken, isFailure } from '../../stage/staging.ts';
+import { unshare } from '../../store/files.ts';
+import { openStore, type Store } from '../../store/store.ts';
+import type { ArtifactContext, StagingFailure } from '../../types.ts';
 import type { Platform } from '../ecosystem.ts';
+import type { Answers } from './extension.ts';
+import { describeTree, type InstalledTree } from './installed.ts';
 import { lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
-import { objectAt, textOrEmpty } from './manifest.ts';
-import { type NpmFailure, recordFetch, runNpm, writeProject } from './run.ts';
+import { objectAt } from './manifest.ts';
+import { keepResolution, lastResolution, type Resolution } from './resolutions.ts';
+import { type NpmFailure, recordFetch, runNpm, tooNew, writeProject } from './run.ts';
+import { supplyFrom } from './supply.ts';
 
 export type InstallContext = ArtifactContext & { readonly platform?: Platform };
 
@@ -44,50 +51,121 @@ const layoutFlags = ({ platform }: InstallContext): string[] =>
     ? [...LAYOUT, `--os=${platform.os}`, `--cpu=${platform.cpu}`, ...(platform.libc ? [`--libc=${platform.libc}`] : [])]
     : LAYOUT;
 
-/** Resolves the dependencies into a lockfile and installs nothing, so that the lockfile can be vetted first. */
+const RESOLVE = ['install', '--package-lock-only', '--lockfile-version=3', '--save'];
+
+/** Resolves the dependencies into a lockfile and installs nothing. */
 export async function resolveTree(
   project: string,
   what: string,
   context: InstallContext,
 ): Promise<JsonObject | StagingFailure> {
-  const args = ['install', '--package-lock-only', '--lockfile-version=3', '--save', ...layoutFlags(context)];
-  const { failure } = await runNpm(args, project, context);
+  const { failure } = await runNpm([...RESOLVE, ...layoutFlags(context)], project, context);
+  return resolvedLockfile(project, what, failure, context);
+}
+
+function resolvedLockfile(
+  project: string,
+  what: string,
+  failure: NpmFailure | undefined,
+  context: InstallContext,
+): JsonObject | StagingFailure {
   recordFetch(context, { what: 'metadata', spec: what }, failure?.summary);
   if (failure) return stagingFailure(failure);
   const { packages } = objectAt(join(project, 'package-lock.json')) ?? {};
   return packages ? { lockfileVersion: 3, packages } : { status: 'unsupported', reason: 'npm wrote no lockfile' };
 }
 
-/** Installs what a lockfile says, scripts off, and gives the names of the packages that wanted to run one. */
+/**
+ * Resolves afresh and installs, scripts off, in one run of npm, which waits while the lockfile is vetted. `request`
+ * stands for all that is in the project, and is what an earlier resolution is found by.
+ */
+export async function resolveAndInstall(
+  project: string,
+  { request, what }: { readonly request: string; readonly what: string },
+  context: InstallContext,
+): Promise<InstalledTree | StagingFailure> {
+  const store = openStore(context);
+  let earlier: Resolution | undefined;
+  let install: Install | StagingFailure | undefined;
+  let count = 0;
+  const answers: Answers = {
+    chosen: () => context.progress?.({ type: 'step', message: `resolving ${what}: ${++count} packages` }),
+    recall({ settings }) {
+      earlier = store && lastResolution(store, request, settings);
+      return earlier?.documents;
+    },
+    async resolved({ holds, settings, documents }) {
+      if (holds)
+        writing(project, () => writeFileSync(join(project, 'package-lock.json'), JSON.stringify(earlier?.lockfile)));
+      const lockfile = resolvedLockfile(project, what, undefined, context);
+      if (store && documents && !holds && !isFailure(lockfile))
+        await keepResolution(store, request, { settings, documents, lockfile });
+      install = isFailure(lockfile) ? lockfile : prepareInstall(project, { lockfile, what, store }, context);
+      if (!isFailure(install)) Object.assign(answers, install.answers);
+      return !isFailure(install);
+    },
+  };
+  const { failure } = await runNpm([...RESOLVE, ...layoutFlags(context)], project, context, answers);
+  if (install) return isFailure(install) ? install : install.finish(failure);
+  // npm ended without asking: it failed, or the extension does not fit it.
+  const lockfile = resolvedLockfile(project, what, failure, context);
+  return isFailure(lockfile) ? lockfile : installTree(project, { lockfile, frozen: false, what }, context);
+}
+
+/** Installs what a lockfile says, scripts off. */
 export async function installTree(
   project: string,
   { lockfile, frozen, what }: { readonly lockfile: JsonObject; readonly frozen: boolean; readonly what: string },
   context: InstallContext,
-): Promise<Pick<Staged, 'packages' | 'skippedScripts'> | StagingFailure> {
+): Promise<InstalledTree | StagingFailure> {
+  // npm fills in what a plugin's own lockfile leaves out, so there it may change the mode of any file.
+  const copying = { ...context, mountedReadOnly: false };
+  const install = prepareInstall(project, { lockfile, what, store: openStore(context) }, copying);
+  if (isFailure(install)) return install;
+  const args = [
+    ...(frozen ? ['ci'] : ['install', '--prefer-offline']),
+    '--no-package-lock-only',
+    ...layoutFlags(context),
+  ];
+  return install.finish((await runNpm(args, project, context, install.answers)).failure);
+}
+
+/** A vetted lockfile that npm may now install. */
+interface Install {
+  readonly answers: Answers;
+  finish(failure: NpmFailure | undefined): InstalledTree | StagingFailure;
+}
+
+function prepareInstall(
+  project: string,
+  { lockfile, what, store }: { readonly lockfile: JsonObject; readonly what: string; readonly store?: Store },
+  context: InstallContext,
+): Install | StagingFailure {
   const packages = lockedPackages(lockfile);
   const refusal = vetLockfile(packages, project);
   if (refusal) return refusal;
   const manifest = objectAt(join(project, 'package.json')) ?? {};
   writeProject(project, withoutAddresses(manifest), withoutAddresses(lockfile));
-  const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...layoutFlags(context)];
-  const { failure } = await runNpm(frozen ? args : [...args, '--prefer-offline'], project, context);
-  recordFetch(context, { what: 'dependencies', spec: what, packages: packages.length }, failure?.summary);
-  if (failure) return stagingFailure(failure);
-  const installed = packages
-    .map(({ name, location, entry }) => ({
-      name,
-      version: textOrEmpty(entry.version) || undefined,
-      folder: join(project, location),
-      locked: entry,
-    }))
-    .filter(({ folder }) => existsSync(folder));
-  const withScripts = installed.filter(({ locked }) => locked.hasInstallScript);
-  return { packages: installed, skippedScripts: [...new Set(withScripts.map(({ name }) => name))].sort() };
+  const mayShare = context.mountedReadOnly === true && !packages.some(({ entry }) => entry.hasInstallScript);
+  return {
+    answers: store ? supplyFrom(store, { project, what, packages, mayShare }, context) : {},
+    finish(failure) {
+      store?.trim();
+      recordFetch(context, { what: 'dependencies', spec: what, packages: packages.length }, failure?.summary);
+      if (failure) return stagingFailure(failure);
+      const tree = describeTree(project, packages);
+      // The registry did not tell of this script, and it will be run with the tree writable.
+      if (mayShare && tree.skippedScripts.length > 0)
+        writing(project, () => unshare(join(project, 'node_modules'), join(project, 'spare')));
+      return tree;
+    },
+  };
 }
 
 function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
   if (code === 'ENOSPC' || code === 'EDQUOT')
     throw new PlugproofError('not-written', 'npm could not install: the disk is full');
+  if (code === 'ETOONEW') return { status: 'unsupported', reason: tooNew(summary) };
   if (code === 'EALLOWGIT') return notFetched('a dependency comes', 'git');
   if (code === 'EALLOWREMOTE') return notFetched('a dependency comes', 'url');
   if (code === 'EALLOWFILE') return outsidePath([]);
@@ -99,8 +177,7 @@ function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
     const mismatches = detail.filter((line) => /^(?:Missing|Invalid):/.test(line));
     return broken('bad-lockfile', 'package.json and its lockfile disagree', mismatches);
   }
-  // A version that npm's `before` setting hides is missing only on this machine, so that is not the package's fault.
-  if (OWN_FAULTS[code] && !summary.includes('with a date before')) {
+  if (OWN_FAULTS[code]) {
     const reason = summary.replace(/\.$/, '');
     return { ...broken(OWN_FAULTS[code], reason, detail), specs: /found for (.+)/.exec(reason)?.slice(1) };
   }

@@ -4,6 +4,7 @@ import { isObject, redact, truncate } from '@plugproof/core';
 import { runProgram } from '../../program.ts';
 import { makeScratch, writing } from '../../scratch.ts';
 import type { ArtifactContext } from '../../types.ts';
+import { type Answers, EXTENSION } from './extension.ts';
 import { GUARD } from './guard.ts';
 import { parseObject } from './manifest.ts';
 
@@ -49,20 +50,27 @@ export async function runNpm(
   [command = '', ...args]: readonly string[],
   cwd: string,
   context: ArtifactContext,
+  answers: Answers = {},
 ): Promise<{ readonly output: string; readonly failure?: NpmFailure }> {
   const scratch = makeScratch(context);
   try {
-    const guard = join(scratch.path, 'guard.cjs');
-    writing(guard, () => writeFileSync(guard, GUARD, { mode: 0o600 }));
+    const preloads = Object.entries({ 'guard.cjs': GUARD, 'extension.cjs': EXTENSION }).map(([name, code]) => {
+      const path = join(scratch.path, name);
+      writing(path, () => writeFileSync(path, code, { mode: 0o600 }));
+      return `--require ${JSON.stringify(path)}`;
+    });
     const env = {
       ...Object.fromEntries(Object.entries(context.env).filter(([name]) => !INHERITED.test(name))),
-      NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(guard)}`,
+      NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} ${preloads.join(' ')}`,
       NODE_DISABLE_COMPILE_CACHE: '1',
       TMPDIR: scratch.path,
       // As a variable, because an npm that does not know it would take it for a mistake on its command line.
       npm_config_allow_git: 'none',
     };
-    const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env });
+    const answer = (name: string, question: never) => answers[name as keyof Answers]?.(question);
+    // Windows starts npm through a batch file, and gives its packages no modes.
+    const talk = process.platform === 'win32' ? {} : { answer };
+    const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env }, talk);
     const output = result.stdout.toString();
     if (result.ok) return { output };
     const clean = (text: string) => redact(text.replaceAll(cwd, '.').replace(/\/\/[^/\s@]+@/g, '//'));
@@ -71,6 +79,10 @@ export async function runNpm(
     scratch.remove();
   }
 }
+
+/** For the code `ETOONEW`, whose summary is the release. */
+export const tooNew = (release: string): string =>
+  `${release} exists, but is newer than min-release-age or before in your npm configuration allows`;
 
 /** Logs a request to the registry. `reason` says why it failed. */
 export const recordFetch = ({ audit }: ArtifactContext, subject: object, reason: string | undefined): void =>
