@@ -1,6 +1,7 @@
-import { PLACEHOLDER_HOST, PLACES, type Variable } from '@plugproof/core';
+import { PLACES, type Variable } from '@plugproof/core';
 import { spell, type Word } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
+import { madeUpValue } from '../workloads/server/guess/values.ts';
 
 export interface VariableResolver {
   /** Undefined for an optional variable that has no value. */
@@ -51,6 +52,5 @@ function placeholderFor({ name, format }: Variable): Word {
     return [{ folder: 'project' }];
   if (format === 'file' || /(?:(?<!PRO)FILE|(?<!(?:^|_)X)PATH)$/i.test(name))
     return [{ folder: 'project' }, '/placeholder'];
-  if (format === 'url' || /(?:URL|URI|ENDPOINT)$/i.test(name)) return [`https://${PLACEHOLDER_HOST}`];
-  return [/EMAIL$/i.test(name) ? 'placeholder@example.com' : 'plugproof-placeholder'];
+  return [madeUpValue(format === 'url' ? `${name}_URL` : name)];
 }

@@ -1,4 +1,4 @@
-import { truncate } from '@plugproof/core';
+import { type NotChecked, truncate } from '@plugproof/core';
 import type { ProcessFacts } from '../facts.ts';
 import * as complaints from './complaints.ts';
 import type { RunFacts } from './diagnose.ts';
@@ -7,7 +7,7 @@ import { wantedVariables } from './wanted-variables.ts';
 
 /** Something that a server's users have, and the sandbox has not. The reason ends with what to type. */
 export interface Lack {
-  readonly code: 'needs-configuration' | 'needs-network' | 'needs-program' | 'server-not-started';
+  readonly code: NonNullable<NotChecked['code']>;
   readonly reason: string;
 }
 

@@ -16,8 +16,19 @@ type Probed = Pick<ServerReport, 'scorecard' | 'tools' | 'calls'>;
 
 /** What the probe of a server left unchecked. `alsoCalled` is the tools that a scenario called. */
 export function* probeGaps(allowed: Allowed, entry: Probed, alsoCalled: readonly string[]): Generator<NotChecked> {
+  yield* rateLimitGaps(entry);
   yield* listGaps(entry);
   yield* callGaps(allowed, entry, alsoCalled);
+}
+
+/** A check that was not made might have failed, so a run that a rate limit cut down is no pass. */
+function* rateLimitGaps({ scorecard = [] }: Probed): Generator<NotChecked> {
+  const rows = scorecard.filter(({ code }) => code === 'rate-limited');
+  const ids = [...new Set(rows.map(({ id }) => id))];
+  if (!rows[0]) return;
+  const what = `${plural(ids.length, 'check')} (${truncate(ids.join(', '), 90)})`;
+  const reason = `${rows[0].reason}; try again later, or raise --timeout`;
+  yield { code: 'checks-not-made', area: 'protocol', what, reason, required: true };
 }
 
 /** Without its tools, most of a server has not been seen. */

@@ -2,6 +2,7 @@ import { PlugproofError, type RemoteLaunch, type StdioLaunch } from '@plugproof/
 import { spell, type Word } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Endpoint, ProbeOptions } from '@plugproof/runtime-probe';
+import type { Sandboxed } from '@plugproof/sandbox-launch';
 import type { RunContext } from '../../run/context.ts';
 import type { Processes } from '../../run/processes.ts';
 import { fillWord } from '../../run/words.ts';
@@ -12,9 +13,11 @@ export interface ServerConnection {
   readonly placeholders: readonly string[];
 }
 
-interface ConnectOptions {
+export interface ConnectOptions {
   /** Reach it over HTTP here, whatever its launch says. */
   readonly serves?: StdioLaunch<Word>['serves'];
+  /** Called with each process that is started for stdio, before anything is read from it. */
+  readonly onStart?: (process: Sandboxed) => void;
   /** Called when a handshake over stdio has succeeded. */
   readonly onAnswer?: () => void;
   /** The user typed its URL, so that may lead to a private address. */
@@ -43,19 +46,21 @@ export async function connectServer(processes: Processes, options: ConnectOption
     pid: process.pid,
     dial: (port) => process.connect(port),
     phase: (name) => process.phase(name),
+    stderrBytes: () => process.stderrBytes(),
   };
   return { endpoint, placeholders };
 }
 
-const overStdio = (processes: Processes, { onAnswer }: ConnectOptions): Endpoint => ({
+const overStdio = (processes: Processes, { onStart, onAnswer }: ConnectOptions): Endpoint => ({
   async connect() {
     const process = await processes.spawn();
+    onStart?.(process);
     const phase = (name: string) => {
       if (name === 'listing') onAnswer?.();
       return process.phase(name);
     };
     const { stdin, stdout, exited } = process;
-    return { stdin, stdout, exited, phase, close: () => processes.stopOne(process) };
+    return { stdin, stdout, exited, phase, stderrBytes: () => process.stderrBytes(), close: () => processes.stopOne(process) };
   },
 });
 

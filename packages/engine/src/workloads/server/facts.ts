@@ -1,5 +1,7 @@
 import { combineBehaviour, spell } from '@plugproof/core/internal';
+import type { Workload } from '@plugproof/policy/internal';
 import type { Facts } from '@plugproof/rules';
+import { quotesMadeUpValue } from '@plugproof/rules/internal';
 import type { RunContext } from '../../run/context.ts';
 import type { SessionRecord } from '../../run/processes.ts';
 import type { Judging } from '../kind.ts';
@@ -7,15 +9,15 @@ import type { ProbeResult } from './probe.ts';
 import { configEntryOf, serverOf } from './servers.ts';
 
 /** What the rules about a running server are given. */
-export function liveFacts(
-  { installed, observation, exits, placeholders, listening = [] }: ProbeResult,
-  { workload, inspected }: Judging,
-  { launch }: RunContext,
-) {
+export function liveFacts(result: ProbeResult, { workload, inspected }: Judging, { launch }: RunContext) {
+  const { installed, observation, exits, listening = [], printed, unmetNode, untried, mishaps } = result;
+  const server = serverOf(workload, inspected);
+  const madeUp = [...new Set([...result.placeholders, ...typedPlaceholders(workload)])];
   const network = exits[0]?.receipt.network;
   return {
     target: inspected.target,
-    server: serverOf(workload, inspected),
+    server,
+    mishaps,
     probe: observation,
     processes: exits.map(({ receipt, ...exit }) => ({ ...exit, limits: receipt.limits })),
     behaviour: exits.length > 0 ? combineBehaviour(exits.map(({ behaviour }) => behaviour)) : undefined,
@@ -23,14 +25,26 @@ export function liveFacts(
     circumstances: {
       viaBin: spell(installed.program ?? []).includes('/.bin/'),
       skippedScripts: installed.parts.flatMap((part) => part.skippedScripts),
-      madeUp: placeholders,
-      given: Object.keys(workload.values),
+      madeUp,
+      madeUpArguments: hasMadeUpArguments(result.launch ?? workload.launch),
+      given: Object.keys(workload.values).filter((name) => !madeUp.includes(name)),
       credentialsSent: workload.launch.kind === 'remote' && workload.secrets.length > 0,
       listening,
+      printed,
+      unmetNode,
+      untried,
+      fixedArguments: server.format !== 'npm' && inspected.found.kind === 'package',
       offline: network === 'none' || network === 'allow-list',
     },
   } satisfies Partial<Facts>;
 }
+
+/** A made-up value is still one when the user types it, as in the flags that repeat a run. */
+export const typedPlaceholders = ({ values }: Workload): string[] =>
+  Object.keys(values).filter((name) => quotesMadeUpValue(spell(values[name] ?? [])));
+
+export const hasMadeUpArguments = (launch: Workload['launch']): boolean =>
+  launch.kind !== 'remote' && launch.args.some((word) => quotesMadeUpValue(spell(word)));
 
 /** Adds what the same server did during a request's calls. A crash there is a crash like one under the probe. */
 export function withSession(result: ProbeResult, session: SessionRecord | undefined): ProbeResult {

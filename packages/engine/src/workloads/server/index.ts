@@ -1,12 +1,13 @@
 import type { WorkloadKind } from '../kind.ts';
 import { judgeServer } from './judge.ts';
-import { type ProbeResult, probeServer } from './probe.ts';
+import type { ProbeResult } from './probe.ts';
 import { requestServers } from './request.ts';
+import { startServer } from './start.ts';
 
 /** An MCP server, local or remote. */
 export const serverKind: WorkloadKind<ProbeResult> = {
   name: 'server',
   request: requestServers,
-  drive: probeServer,
+  drive: startServer,
   judge: judgeServer,
 };

@@ -3,26 +3,12 @@ import { decide } from '@plugproof/policy';
 import { applyWaivers } from '@plugproof/policy/internal';
 import { applyRules, loadLiveRules } from '@plugproof/rules';
 import { observationGaps, trafficGaps } from '@plugproof/rules/internal';
-import type { Observation } from '@plugproof/runtime-probe';
 import type { RunContext } from '../../run/context.ts';
 import type { SessionRecord } from '../../run/processes.ts';
 import type { JudgingSettings } from '../../settings.ts';
 import type { Callable } from './calls.ts';
 import { liveFacts, withSession } from './facts.ts';
-
-/** No protocol check is made during real calls, so of an observation there are only the tools. */
-const UNPROBED: Observation = {
-  connected: true,
-  transport: 'stdio',
-  protocolVersions: [],
-  tools: [],
-  prompts: [],
-  resources: [],
-  resourceTemplates: [],
-  calls: [],
-  violations: [],
-  scorecard: [],
-};
+import { NO_OBSERVATION } from './probe.ts';
 
 /** Adds to the report of `run` or `ask` what the servers did, judged by the same rules and waivers as in a gate. */
 export async function judgeCalls(
@@ -39,10 +25,9 @@ export async function judgeCalls(
     const sandbox = session?.exits[0]?.receipt;
     if (!session || !own || !sandbox) return [];
     const { name, target, mounts } = workload;
-    const result = withSession(
-      { ...session, observation: { ...UNPROBED, tools: session.tools }, exits: [], placeholders: [] },
-      session,
-    );
+    // No protocol check is made during real calls, so of an observation there are only the tools.
+    const observation = { ...NO_OBSERVATION, connected: true, tools: session.tools };
+    const result = withSession({ ...session, observation, exits: [], placeholders: [] }, session);
     const facts = liveFacts(result, { workload, inspected: own }, context);
     const server = { name, sandbox, mounts: sandbox.verified ? mounts : undefined, behaviour: facts.behaviour };
     return {

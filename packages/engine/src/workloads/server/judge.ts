@@ -3,7 +3,7 @@ import { mapLaunch, spell } from '@plugproof/core/internal';
 import type { WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, estimateTokens, loadLiveRules, staticRules } from '@plugproof/rules';
 import {
-  blockedStart,
+  diagnose,
   failureOf,
   observationGaps,
   probeGaps,
@@ -34,7 +34,8 @@ export async function judgeServer(
     inspected,
   } = judging;
   const { entry, findings = [], gaps = [] } = await judgeAttempt(attempt, judging, context);
-  const declared = { ...serverOf(judging.workload, inspected), launch: mapLaunch(launch, spell) };
+  const launched = (attempt.status === 'driven' && attempt.result.launch) || launch;
+  const declared = { ...serverOf(judging.workload, inspected), launch: mapLaunch(launched, spell) };
   return {
     target,
     server: { ...unstartedEntry(declared, undefined, context.secrets), ...entry },
@@ -45,7 +46,7 @@ export async function judgeServer(
 }
 
 async function judgeAttempt(attempt: Attempt<ProbeResult>, judging: Judging, context: RunContext): Promise<Judgement> {
-  if (attempt.status === 'not-started') return notStarted(judging, attempt.reason, attempt.refused);
+  if (attempt.status === 'not-started') return notStarted(judging, attempt);
   if (attempt.status === 'broken') {
     const { workload, inspected } = judging;
     const rules = staticRules.filter(({ needs }) => needs.includes('failedInstall'));
@@ -57,31 +58,52 @@ async function judgeAttempt(attempt: Attempt<ProbeResult>, judging: Judging, con
   // The host carries on when a plugin's own install fails, so that matters only if the server then cannot start.
   const install = !observation.connected && installed.parts.find((part) => part.failedInstall)?.failedInstall;
   if (!install) return judgeProbe(withSession(attempt.result, judging.session), judging, context);
-  return install.status === 'broken' ? judgeAttempt(install, judging, context) : notStarted(judging, install.reason);
+  return install.status === 'broken'
+    ? judgeAttempt(install, judging, context)
+    : notStarted(judging, { reason: install.reason });
 }
 
 /** A refusal has a verdict of its own. Anything else that kept a server from starting makes the gate incomplete. */
-const notStarted = ({ workload }: Judging, reason: string, refused?: boolean): Judgement => ({
+const notStarted = (
+  { workload }: Judging,
+  {
+    reason,
+    refused,
+    code = 'server-not-started',
+  }: Pick<NotChecked, 'code' | 'reason'> & { readonly refused?: boolean },
+): Judgement => ({
   entry: { reason, refused },
-  gaps: [{ code: 'server-not-started', what: `server ${workload.name}`, reason, area: 'protocol', required: !refused }],
+  gaps: [{ code, what: `server ${workload.name}`, reason, area: 'protocol', required: !refused }],
 });
 
 async function judgeProbe(result: ProbeResult, judging: Judging, context: RunContext): Promise<Judgement> {
   const { workload, inspected, session } = judging;
-  const { observation, servedAt } = result;
+  const { observation, servedAt, assumed, uncalled } = result;
   const facts = liveFacts(result, judging, context);
-  const findings = applyRules(await loadLiveRules(), facts, { ...inspected.scope, secrets: context.secrets });
+  const diagnosis = diagnose(facts);
+  // What a server does as it gives up for want of a key or the network says nothing of how it speaks the protocol.
+  const probe =
+    diagnosis?.cause === 'blocked' && facts.processes.length > 0 ? { ...observation, violations: [] } : observation;
+  const findings = applyRules(
+    await loadLiveRules(),
+    { ...facts, probe },
+    { ...inspected.scope, secrets: context.secrets },
+  );
   const sandbox = result.exits[0]?.receipt;
-  const confinement = { sandbox, mounts: sandbox?.verified ? workload.mounts : undefined, behaviour: facts.behaviour };
-  const blocked = blockedStart(facts);
-  if (blocked) {
-    const { entry, gaps } = notStarted(judging, blocked);
+  const confinement = {
+    assumed,
+    sandbox,
+    mounts: sandbox?.verified ? workload.mounts : undefined,
+    behaviour: facts.behaviour,
+  };
+  if (diagnosis?.cause === 'blocked') {
+    const { entry, gaps } = notStarted(judging, diagnosis);
     return { entry: { ...entry, ...confinement }, findings, gaps };
   }
   const entry = { ...describeObservation(observation), ...confinement };
   const gaps = [...trafficGaps(workload, entry)];
   if (entry.outcome === 'probed')
-    gaps.push(...probeGaps(workload, entry, session?.called ?? []), ...observationGaps(entry));
+    gaps.push(...probeGaps({ ...workload, uncalled }, entry, session?.called ?? []), ...observationGaps(entry));
   if (servedAt) {
     const reason = `it served HTTP at ${servedAt}, and was probed there; if an argument selects stdio, pass it with --arg`;
     gaps.push({ code: 'transport', area: 'protocol', what: 'stdio', reason });

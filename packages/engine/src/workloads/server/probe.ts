@@ -1,91 +1,129 @@
-import { NO_AUDIT, type StdioLaunch } from '@plugproof/core';
-import { spell, type Word } from '@plugproof/core/internal';
+import { NO_AUDIT, type ServerReport } from '@plugproof/core';
+import type { Workload } from '@plugproof/policy/internal';
+import type { Circumstances } from '@plugproof/rules';
+import type { Mishaps } from '@plugproof/rules/internal';
 import { type Observation, probe } from '@plugproof/runtime-probe';
-import type { Inspected } from '../../inspect/inspect.ts';
+import type { Sandboxed } from '@plugproof/sandbox-launch';
 import type { Installed } from '../../install/installer.ts';
 import type { RunContext } from '../../run/context.ts';
 import { type ProcessExit, Processes, type Runnable } from '../../run/processes.ts';
-import { clientOptions, connectServer } from './connect.ts';
-import { awaitListening } from './listening.ts';
+import { type ConnectOptions, clientOptions, connectServer } from './connect.ts';
 
 /** All that was seen of a server, with this machine's folders and the secrets taken out. */
-export interface ProbeResult {
+export interface ProbeResult extends Pick<Circumstances, 'printed' | 'unmetNode' | 'untried'> {
   readonly installed: Installed;
   readonly observation: Observation;
+  /** The processes of this probe come first, and then those of any other try. */
   readonly exits: readonly ProcessExit[];
+  /** The variables that have no real value. */
   readonly placeholders: readonly string[];
+  /** How it was started, which a guess may have changed. */
+  readonly launch?: Workload['launch'];
+  readonly assumed?: ServerReport['assumed'];
   /** The ports on which it listened while it was silent on stdio. */
   readonly listening?: readonly number[];
   /** Where it was probed in place of stdio. */
   readonly servedAt?: string;
+  /** The processes that were still running when their input was closed. */
+  readonly closed?: readonly ProcessExit[];
+  readonly mishaps?: Mishaps;
+  /** Why no tool was called, although the plan allowed it. */
+  readonly uncalled?: string;
 }
+
+export interface ProbingOptions extends Pick<ConnectOptions, 'serves' | 'typedUrl'> {
+  /** The variables that a guess has set. */
+  readonly guessed?: readonly string[];
+  /** The server was started with a made-up key or address. */
+  readonly madeUpValues?: boolean;
+  readonly calls?: 'none';
+}
+
+/** Nothing was learnt, or nothing was asked. */
+export const NO_OBSERVATION: Observation = {
+  connected: false,
+  transport: 'stdio',
+  protocolVersions: [],
+  tools: [],
+  prompts: [],
+  resources: [],
+  resourceTemplates: [],
+  calls: [],
+  violations: [],
+  scorecard: [],
+};
+
+const MAX_PRINTED_LENGTH = 32_768;
 
 /** The reason for giving up a wait. The default one is an error, which is slow to make. */
 const OVER = 'no longer needed';
 
-/** Probes a server and stops it. A package that names no transport, and turns out to serve HTTP, is probed there. */
-export async function probeServer(
-  runnable: Runnable,
-  { target }: Inspected,
-  context: RunContext,
-): Promise<ProbeResult> {
-  const { launch, name, target: path } = runnable.permit.workload;
-  context.progress({ type: 'step', target: path, server: name, message: 'probing' });
-  const processes = new Processes(runnable, context);
-  const [asDeclared, overHttp, settled] = [new AbortController(), new AbortController(), new AbortController()];
-  const options = { typedUrl: target.origin === 'remote', onAnswer: () => overHttp.abort(OVER) };
-  const first = probeAndStop(processes, options, asDeclared.signal, context).finally(() => settled.abort(OVER));
-  const listening = awaitListening(() => processes.first, AbortSignal.any([overHttp.signal, settled.signal]));
-  // A manifest, a server.json and `--` all promise stdio, so for them silence there is a fault.
-  const namesNoTransport = launch.kind === 'bin' && !launch.serves && !target.files.entry('server.json');
-  const second = listening.then(async (ports) => {
-    for (const serves of namesNoTransport ? usualEndpoints(ports) : []) {
-      const result = await probeAndStop(new Processes(runnable, context), { serves }, overHttp.signal, context);
-      if (result.observation.connected) {
-        asDeclared.abort();
-        return { ...result, servedAt: spell(serves.url) };
-      }
-      if (settled.signal.aborted) break;
-    }
-    return undefined;
-  });
-  const [declared, http] = await Promise.allSettled([first, second]);
-  context.signal?.throwIfAborted();
-  if (http.status === 'fulfilled' && http.value)
-    return { ...http.value, exits: [...http.value.exits, ...(await processes.stop())] };
-  if (declared.status === 'rejected') throw declared.reason;
-  if (http.status === 'rejected' && !overHttp.signal.aborted) throw http.reason;
-  return { ...declared.value, listening: await listening };
-}
+/** One probe of one launch, which can be watched while it runs. */
+export class Probing {
+  readonly processes: Processes;
+  /** Settles once its processes have ended. */
+  readonly result: Promise<ProbeResult>;
+  /** A handshake over stdio has succeeded. */
+  answered = false;
+  /** What its first process wrote to stdout before that. */
+  printed = '';
+  readonly #giveUp = new AbortController();
+  readonly #closed: boolean[] = [];
 
-/** Where MCP is usually served. */
-const usualEndpoints = (ports: readonly number[]): NonNullable<StdioLaunch<Word>['serves']>[] =>
-  ports.slice(0, 2).flatMap((port) =>
-    ['mcp', 'sse', ''].map((path) => ({
-      url: [`http://localhost:${port}/${path}`],
-      transport: path === 'sse' ? 'sse' : 'streamable-http',
-    })),
-  );
+  constructor(runnable: Runnable, options: ProbingOptions, context: RunContext) {
+    this.processes = new Processes(runnable, context);
+    this.result = this.#run(options, context).finally(() => this.processes.stop());
+  }
 
-async function probeAndStop(
-  processes: Processes,
-  options: Parameters<typeof connectServer>[1],
-  giveUp: AbortSignal,
-  context: RunContext,
-): Promise<ProbeResult> {
-  const { audit, signal } = context;
-  const { workload, installed } = processes;
-  const subject = { target: workload.target, server: workload.name };
-  try {
-    const { endpoint, placeholders } = await connectServer(processes, options);
+  /** Ends the probe, whose result is then that of a server that gave no answer. */
+  giveUp(): void {
+    this.#giveUp.abort(OVER);
+  }
+
+  async #run(options: ProbingOptions, context: RunContext): Promise<ProbeResult> {
+    const { processes } = this;
+    const { audit, signal } = context;
+    const { workload, installed } = processes;
+    const subject = { target: workload.target, server: workload.name };
+    const { endpoint, placeholders } = await connectServer(processes, {
+      ...options,
+      onStart: (process) => this.#watch(process),
+      onAnswer: () => {
+        this.answered = true;
+      },
+    });
     const observation = await probe(endpoint, {
       ...clientOptions(workload, context),
-      calls: workload.calls,
-      signal: signal ? AbortSignal.any([signal, giveUp]) : giveUp,
+      calls: options.calls ?? workload.calls,
+      madeUpValues: options.madeUpValues,
+      signal: signal ? AbortSignal.any([signal, this.#giveUp.signal]) : this.#giveUp.signal,
       audit: audit === NO_AUDIT ? undefined : { record: (type, data) => audit.record(type, { ...subject, ...data }) },
+    }).catch((error: unknown): Observation => {
+      if (signal?.aborted || !this.#giveUp.signal.aborted) throw error;
+      const message = 'the server did not answer initialize';
+      return { ...NO_OBSERVATION, failure: { kind: 'timeout', phase: 'start-up', message, connection: 0 } };
     });
-    return { installed, placeholders, observation: processes.forReport(observation), exits: await processes.stop() };
-  } finally {
-    await processes.stop();
+    const exits = await processes.stop();
+    return {
+      installed,
+      launch: workload.launch,
+      placeholders: [...new Set([...placeholders, ...(options.guessed ?? [])])],
+      observation: processes.forReport(observation),
+      printed: observation.connected ? undefined : processes.forReport(this.printed),
+      exits,
+      closed: exits.filter((_, index) => this.#closed[index]),
+    };
+  }
+
+  #watch(process: Sandboxed): void {
+    const index = this.#closed.push(false) - 1;
+    void process.exited.then(() => {
+      this.#closed[index] = process.stdin.writableEnded;
+    });
+    if (index > 0) return;
+    // Unlike `on`, this does not start the flow, so the probe misses nothing.
+    process.stdout.prependListener('data', (chunk) => {
+      if (!this.answered && this.printed.length < MAX_PRINTED_LENGTH) this.printed += chunk;
+    });
   }
 }

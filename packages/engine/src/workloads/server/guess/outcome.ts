@@ -1,0 +1,79 @@
+import {
+  type Diagnosis,
+  hasStackTrace,
+  isBug,
+  isLoadError,
+  plainLines,
+  stderrText,
+  wantedVariables,
+} from '@plugproof/rules/internal';
+import type { Runnable } from '../../../run/processes.ts';
+import type { ProbeResult } from '../probe.ts';
+import type { Guess } from './guess.ts';
+
+/** One way of starting a server, and what came of it. */
+export interface Tried {
+  readonly guess: Guess;
+  readonly started: Runnable;
+  readonly result: ProbeResult;
+  readonly diagnosis?: Diagnosis;
+}
+
+/** All that it said: on its streams, and in refusing the handshake or its list of tools. */
+export function linesOf({ result: { exits, printed = '', observation } }: Tried): string[] {
+  const { failure, scorecard } = observation;
+  const process = exits[failure?.connection ?? 0] ?? exits.at(-1);
+  const refusal =
+    failure?.kind === 'protocol' ? failure.message : scorecard.find(({ id }) => id === 'tools/list')?.reason;
+  return plainLines([printed, process ? stderrText(process.stderr) : '', refusal ?? ''].join('\n'));
+}
+
+/** It got as far as a session, so whatever else went wrong is for the rules to judge. */
+export const isRunning = ({ guess, result, diagnosis }: Tried): boolean =>
+  !guess.forUsage && result.observation.connected && diagnosis?.cause !== 'blocked';
+
+/** Some servers start without their key, say so, and serve nothing. */
+export function isHollow(tried: Tried): boolean {
+  const { tools, prompts, resources, failure, scorecard } = tried.result.observation;
+  if (failure || tools.length + prompts.length + resources.length > 0) return false;
+  const wasRefused = scorecard.some(
+    ({ id, status, code }) => id === 'tools/list' && (status === 'fail' || code === 'error-reply'),
+  );
+  return wasRefused || wantedVariables(linesOf(tried)).length > 0;
+}
+
+/** It failed by its own fault, and not because the guess was a wrong one. */
+export function isFault(tried: Tried): boolean {
+  const { guess, diagnosis, result } = tried;
+  if (guess.forUsage || guess.serves || diagnosis?.cause === 'blocked' || isRunning(tried)) return false;
+  if (guess.from.length === 0 || diagnosis?.cause === 'read-only') return true;
+  if (diagnosis?.cause === 'timeout') return Boolean(guess.isUsual && result.listening?.length);
+  const lines = linesOf(tried);
+  if (guess.isUsual && (lines.length > 0 || result.exits[0]?.exit.signal)) return true;
+  const threw = result.exits.some(({ stderr }) => hasStackTrace(stderrText(stderr)));
+  return lines.some((line) => isBug(line) || isLoadError(line)) || (threw && guess.demandsMet > 0);
+}
+
+/** Whether `guess` has all that `other` has. */
+export const buildsOn = (guess: Guess, other: Guess): boolean =>
+  guess.bin === other.bin &&
+  other.args.every((arg, index) => guess.args[index] === arg) &&
+  Object.keys(other.env).every((name) => name in guess.env);
+
+/** When no try gave a working server: the one that tells its user the most. The first is the launch as declared. */
+export function mostTelling(all: readonly Tried[]): Tried | undefined {
+  const blocked = all.filter(
+    ({ guess, diagnosis }) => diagnosis?.cause === 'blocked' && !guess.forUsage && !guess.serves,
+  );
+  // A crash is excused if the usual settings turn it into a lack of something else.
+  const isExcused = (fault: Tried) =>
+    blocked.some(
+      ({ guess }) =>
+        guess.isUsual && guess !== fault.guess && buildsOn(guess, fault.guess) && !buildsOn(fault.guess, guess),
+    );
+  const faults = all.filter((each) => isFault(each) && !isExcused(each));
+  const progressOf = ({ guess, diagnosis }: Tried) =>
+    guess.demandsMet + (diagnosis?.cause === 'blocked' && diagnosis.code !== 'needs-configuration' ? 10 : 0);
+  const fault = faults.findLast(({ guess }) => guess.demandsMet > 0) ?? faults[0];
+  return all.find(isRunning) ?? fault ?? blocked.toSorted((a, b) => progressOf(b) - progressOf(a))[0] ?? all[0];
+}

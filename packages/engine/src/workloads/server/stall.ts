@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { isPrompt, isUsage, plainLines, stderrText, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
+import type { Sandboxed } from '@plugproof/sandbox-launch';
+import type { Probing } from './probe.ts';
+
+/** A server that is running, and shows no sign of answering on stdio. It may yet do so. */
+export interface Stall {
+  readonly kind: 'listens' | 'asked' | 'silent';
+  readonly ports: readonly number[];
+  readonly lines: readonly string[];
+}
+
+const POLL_MS = 500;
+
+/** A stdio server may open a port, or warn of a missing key, just before it answers. */
+const POLLS_TO_BE_SURE = 4;
+
+/** Longer than a server takes to load on a busy machine. */
+const SILENCE_MS = 15_000;
+
+/** Resolves if the server stalls, and otherwise never. One that goes on waiting for a person is given up. */
+export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stall> {
+  return new Promise((resolve) => {
+    let [polls, steady, last] = [0, 0, ''];
+    const timer = setInterval(() => {
+      const process = probing.processes.first;
+      if (probing.answered) return clearInterval(timer);
+      if (!process) return;
+      const ports = listeningPorts(process);
+      const text = `${probing.printed}\n${stderrText(process.stderr())}`;
+      const state = ports.length > 0 ? ports.join() : text;
+      [polls, steady, last] = [polls + 1, state === last ? steady + 1 : 1, state];
+      const isOverdue = polls * POLL_MS >= Math.min(SILENCE_MS, timeoutMs / 2);
+      if (steady !== POLLS_TO_BE_SURE && !isOverdue) return;
+      const lines = plainLines(text);
+      const asks = lines.some((line) => wantsSetup(line) || isUsage(line)) || wantedVariables(lines).length > 0;
+      const kind = lines.some(isPrompt) ? 'asked' : ports.length > 0 ? 'listens' : asks ? 'asked' : 'silent';
+      if (kind !== 'silent' || isOverdue) resolve({ kind, ports, lines });
+      if (isOverdue && steady * POLL_MS >= SILENCE_MS && lines.some(isPrompt)) probing.giveUp();
+    }, POLL_MS);
+    const end = () => clearInterval(timer);
+    probing.result.then(end, end);
+  });
+}
+
+/** Only in an empty network of its own is every listening socket the server's. */
+export function listeningPorts(process: Sandboxed | undefined): number[] {
+  if (process?.pid === undefined || process.receipt.network !== 'none') return [];
+  const rows = ['tcp', 'tcp6'].map((table) => {
+    try {
+      return readFileSync(`/proc/${process.pid}/net/${table}`, 'latin1');
+    } catch {
+      return '';
+    }
+  });
+  const ports = Array.from(rows.join('\n').matchAll(/^\s*\d+: \w+:(\w{4}) \S+ 0A /gm), ([, hex = '']) =>
+    Number.parseInt(hex, 16),
+  );
+  return [...new Set(ports)].sort((a, b) => a - b);
+}
