@@ -21,7 +21,11 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
     return { cause: 'blocked', code: 'needs-configuration', reason };
   }
   if (failure.kind === 'rate-limited')
-    return { cause: 'blocked', code: 'checks-not-made', reason: `${failure.message}; try again later, or raise --timeout` };
+    return {
+      cause: 'blocked',
+      code: 'checks-not-made',
+      reason: `${failure.message}; try again later, or raise --timeout`,
+    };
   const process = failedProcess(facts);
   if (failure.kind === 'protocol') {
     // A prompt on stdout, or a handshake that is refused for want of a key, is no fault of protocol.

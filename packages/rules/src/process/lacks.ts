@@ -30,7 +30,7 @@ export function whatSandboxLacks(facts: RunFacts, process: ProcessFacts): Lack |
   const all = plainLines(`${circumstances.printed ?? ''}\n${stderrText(process.stderr)}`);
   if (probe.connected) return lackInSession(facts, process, all.slice(-LAST_LINES));
   const lines = probe.failure?.kind === 'protocol' ? [...all, probe.failure.message] : all;
-  const lack = lackOfProgram(facts, process) ?? lackOfNode(facts, lines);
+  const lack = lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines);
   if (lack || lines.some(complaints.isLoadError)) return lack;
   const offline = circumstances.offline ? lines.find(complaints.lacksNetwork) : undefined;
   if (offline) return lackOfNetwork(process, offline);
@@ -62,15 +62,22 @@ function lackInSession(facts: RunFacts, process: ProcessFacts, lines: readonly s
   return line ? lackOfNetwork(process, line) : lackOfSetup(facts, lines);
 }
 
-function lackOfProgram(facts: RunFacts, process: ProcessFacts): Lack | undefined {
+function lackOfProgram(facts: RunFacts): Lack | undefined {
   const { skippedScripts } = facts.circumstances;
-  const [stderr, words] = [stderrText(process.stderr), partingWords(facts).join('\n')];
+  const words = partingWords(facts).join('\n');
   const program = NO_PROGRAM.exec(words)?.slice(1).find(Boolean);
   // What this machine has installed is no part of a verdict.
-  if (program && !BUILD_TOOLS.test(program) && !skippedScripts.includes(program)) {
-    const reason = `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
-    return { code: 'needs-program', reason };
-  }
+  if (!program || BUILD_TOOLS.test(program) || skippedScripts.includes(program)) return undefined;
+  const reason = `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
+  return { code: 'needs-program', reason };
+}
+
+function lackOfScript(facts: RunFacts, process: ProcessFacts, lines: readonly string[]): Lack | undefined {
+  const { skippedScripts } = facts.circumstances;
+  const [stderr, words] = [stderrText(process.stderr), partingWords(facts).join('\n')];
+  // A script that only wanted to send telemetry is not why the server asks for a key.
+  if (lines.some(complaints.wantsSetup) && !lines.some(complaints.isLoadError) && !NOT_BUILT.test(words))
+    return undefined;
   // A package that is simply not there is the server's own fault, whatever scripts were skipped.
   const undeclared = /Cannot find (?:package|module) '(?![./<])/.test(stderr) && !NOT_BUILT.test(words);
   const script = skippedScripts.find((name) =>

@@ -7,6 +7,7 @@ import type { Inspected } from '../../inspect/inspect.ts';
 import type { PlannedRun } from '../../plan/plan.ts';
 import type { RunContext } from '../../run/context.ts';
 import { Processes, type SessionRecord } from '../../run/processes.ts';
+import { installAndBuild } from '../install-script/build.ts';
 import { clientOptions, connectServer } from './connect.ts';
 
 /** The servers that a request's steps can name. */
@@ -46,7 +47,7 @@ export async function callServers<Result>(
     if (!permit)
       throw unavailable(gaps.find(({ server }) => server === name)?.reason ?? `there is no server "${name}"`);
     if ('refusal' in permit) throw new PlugproofError('refused', `${name}: ${permit.refusal}`);
-    const installed = await context.installer.install(permit.workload);
+    const installed = await installAndBuild(permit, context);
     if (installed.status !== 'installed') throw unavailable(installed.reason);
     const session: OpenSession = {
       processes: new Processes({ permit, installed }, context),

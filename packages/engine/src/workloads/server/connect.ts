@@ -60,7 +60,14 @@ const overStdio = (processes: Processes, { onStart, onAnswer }: ConnectOptions):
       return process.phase(name);
     };
     const { stdin, stdout, exited } = process;
-    return { stdin, stdout, exited, phase, stderrBytes: () => process.stderrBytes(), close: () => processes.stopOne(process) };
+    return {
+      stdin,
+      stdout,
+      exited,
+      phase,
+      stderrBytes: () => process.stderrBytes(),
+      close: () => processes.stopOne(process),
+    };
   },
 });
 
