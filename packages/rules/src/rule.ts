@@ -5,6 +5,8 @@ import type { Facts } from './facts.ts';
 export interface Hit {
   readonly message: string;
   readonly at?: Place;
+  /** The other places that this one finding stands for, which `--fix` mends too. */
+  readonly also?: readonly Place[];
   /** When it differs from the rule's. */
   readonly severity?: Severity;
   /** When there is something more exact to say than the rule's. */

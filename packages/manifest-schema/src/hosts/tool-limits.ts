@@ -44,7 +44,11 @@ export const CLAUDE_API: ToolLimits = {
   rootCombinator: { ...REPORTED, drops: true, does: "passes it to Claude's API, which refuses it" },
 };
 
-const refusedBy = (api: string): ToolHandling => ({ ...REPORTED, drops: true, does: `passes it to ${api}, which refuses it` });
+const refusedBy = (api: string): ToolHandling => ({
+  ...REPORTED,
+  drops: true,
+  does: `passes it to ${api}, which refuses it`,
+});
 
 /** Hosts that can hand tools to OpenAI's models as they are. */
 export const OPENAI_API: ToolLimits = {
