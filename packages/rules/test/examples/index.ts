@@ -4,6 +4,7 @@ import { behaviour } from './behaviour.ts';
 import { changes } from './changes.ts';
 import { compatibility } from './compatibility.ts';
 import { dependencies } from './dependencies.ts';
+import { hooks } from './hooks.ts';
 import { manifests } from './manifest.ts';
 import { metadata } from './metadata.ts';
 import { packaging } from './packaging.ts';
@@ -19,6 +20,7 @@ const AREAS = {
   dependencies,
   compatibility,
   protocol,
+  hooks,
   behaviour,
   changes,
 };
