@@ -6,17 +6,37 @@ import { diagnose } from '../src/process/diagnose.ts';
 const circumstances = { viaBin: true, skippedScripts: [], madeUp: [], given: [], listening: [], offline: true };
 const dying = (head) => ({ exit: { code: 1 }, limitsHit: [], stderr: { head, tail: '', bytes: head.length } });
 
-for (const [words, expected] of [
+for (const [words, expected, more] of [
   ["ModuleNotFoundError: No module named 'mcp'", /^start$/],
   ['Error: getaddrinfo ENOTFOUND licence.invalid', /needs the network/],
   ['/usr/bin/env: ‘bun’: No such file or directory', /needs the program bun/],
   ['start.sh: line 3: exec: deno: not found', /needs the program deno/],
   ['Error: spawn kubectl ENOENT', /needs the program kubectl/],
   ["/usr/bin/env: 'tsx': No such file or directory", /^start$/],
+  ['Error: ACME_KEY is not defined', /pass --env ACME_KEY=VALUE$/],
+  ['No credentials found. Run `acme login` first.', /needs a login/],
+  ["Error: ENOENT: no such file or directory, open '/home/sandbox/.acme/config.json'", /--mount PATH/],
+  ["Error loading OAuth keys: ENOENT: no such file or directory, open '<package>/oauth.keys.json'", /--mount PATH/],
+  ["Error: ENOENT: no such file or directory, open '<package>/config.json'", /^start$/],
+  ["Error: ENOENT: no such file or directory, open 'cities.json'", /^start$/],
+  ['acme requires Node.js 24 or later', /needs another Node/],
+  ['Usage: acme <dir>', /--arg VALUE/],
+  ['Usage: acme <dir>', /^start$/, { fixedArguments: true }],
+  ['The index is damaged.', /^start$/],
+  ['The index is damaged.', /^start$/, { madeUp: ['ACME_KEY'] }],
+  ['', /README.md suggests --arg start/, { untried: { from: 'README.md', flags: ['--arg', 'start'] } }],
+  ['Authentication failed', /refused the made-up value of ACME_KEY/, { madeUp: ['ACME_KEY'] }],
+  [`SyntaxError: Unexpected token 'p', "plugproof-"... is not valid JSON`, /refused/, { madeUp: ['ACME_KEY'] }],
+  ['Using plugproof-placeholder\nTypeError: x is not a function', /^start$/, { madeUp: ['ACME_KEY'] }],
+  ["ACME_KEY is not set\nError: Cannot find module 'zod'", /^start$/],
+  ["Error: Cannot find module 'zod'", /^start$/, { unmetNode: { wanted: '>=99', running: '20.0.0' } }],
+  ['Error: API key not found', /set up/, { skippedScripts: ['acme'] }],
 ]) {
-  test(`the cause of "${words}"`, () => {
+  test(`the cause of "${words}" ${Object.keys(more ?? {})}`, () => {
     const probe = { connected: false, failure: { kind: 'exited', connection: 0 } };
-    const { cause, reason } = diagnose({ probe, processes: [dying(words)], circumstances });
+    const target = { packageJson: { name: 'acme' } };
+    const facts = { probe, target, processes: [dying(words)], circumstances: { ...circumstances, ...more } };
+    const { cause, reason } = diagnose(facts);
     assert.match(reason ?? cause, expected);
   });
 }
