@@ -1,19 +1,22 @@
 import type { NotChecked } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
-import type { Target } from '@plugproof/manifest-schema';
+import type { Hook, Target } from '@plugproof/manifest-schema';
 
-/** `required` is for a gate that runs code. Only a command hook is code; the others ask a model or a URL. */
-export function hookGaps({ hooks }: Target, required: boolean): NotChecked[] {
-  if (hooks.length === 0) return [];
-  // Two hosts that read one file see the same hook.
-  const count = new Set(hooks.map(({ at }) => `${at.file}#${at.pointer}`)).size;
-  const hasCommand = hooks.some(({ type }) => type === 'command');
-  return [
-    {
-      code: hasCommand ? 'hooks-not-run' : 'not-run',
-      what: plural(count, 'hook'),
-      reason: 'plugproof reads hooks, but cannot run them',
-      required: (required && hasCommand) || undefined,
-    },
-  ];
+/** For a target that was judged by its files alone. */
+export function hookGaps({ hooks }: Target, reason: string): NotChecked[] {
+  const commands = hooks.filter(({ type }) => type === 'command');
+  const gaps: NotChecked[] = commands.length > 0 ? [{ code: 'hooks-not-run', what: count(commands, 'hook'), reason }] : [];
+  return [...gaps, ...otherHookGaps(hooks)];
 }
+
+/** Only a command hook is code. The others ask a model, a tool or a URL, so no gate runs them. */
+export function otherHookGaps(hooks: readonly Hook[]): NotChecked[] {
+  const others = hooks.filter(({ type }) => type !== 'command');
+  if (others.length === 0) return [];
+  const types = [...new Set(others.map(({ type }) => type))].sort().join(' or ');
+  return [{ code: 'not-run', what: count(others, `${types} hook`), reason: 'plugproof runs only command hooks' }];
+}
+
+/** Two hosts that read one file see the same hook. */
+const count = (hooks: readonly Hook[], noun: string): string =>
+  plural(new Set(hooks.map(({ at }) => `${at.file}#${at.pointer ?? at.offset}`)).size, noun);

@@ -1,0 +1,40 @@
+// One sandbox records all the hooks of a session. This tells the deeds of each from those of the others, and from ours.
+import { posix } from 'node:path';
+import { PLACES } from '@plugproof/core';
+import type { ProcessBehaviour } from '@plugproof/core/internal';
+import { STREAM_FILE } from './driver.ts';
+
+const INTERPRETER = /^(?:(?:ba|da|z)?sh|env|node|python[\d.]*|bun|deno|ruby|perl)$/;
+/** What a shell script is made of. What they read, write or reach is recorded like anything else. */
+const UTILITY =
+  /^(?:\[|[gm]?awk|basename|cat|chmod|cmp|comm|cp|cut|date|diff|dirname|echo|env|expr|false|find|[ef]?grep|head|jq|ls|md5sum|mkdir|mktemp|mv|od|paste|printf|pwd|readlink|realpath|rm|rmdir|sed|seq|sha\d*sum|sleep|sort|stat|tail|tee|test|timeout|touch|tr|true|uname|uniq|wc|which|xargs|(?:ba|da)?sh)$/;
+
+/** The events of one phase, under another name. */
+export function inPhase(all: ProcessBehaviour, phase: string, name: string): ProcessBehaviour {
+  const own = <T extends { readonly phase: string }>(events: readonly T[] = []) =>
+    events.filter((event) => event.phase === phase).map((event) => ({ ...event, phase: name }));
+  return {
+    ...all,
+    network: own(all.network),
+    sockets: own(all.sockets),
+    listening: own(all.listening),
+    writes: own(all.writes).filter(({ path }) => posix.basename(path) !== STREAM_FILE),
+    // The first is the hook's own shell or program, which we started.
+    programs: own(all.programs).slice(1),
+    credentials: own(all.credentials),
+    leaks: own(all.leaks),
+  };
+}
+
+/** Without the programs that need no permission: the hook's own scripts, their interpreters, and common utilities. */
+export function beyondItself(behaviour: ProcessBehaviour, command: string): ProcessBehaviour {
+  const isOwn = (path: string) => path.startsWith(PLACES.package) || (path.includes('/') && command.includes(posix.basename(path)));
+  const words = new Set(command.split(/[^\w.]+/));
+  const programs = behaviour.programs.filter(({ program, args }) => {
+    const name = posix.basename(program);
+    if (program.startsWith(PLACES.package) || (program.startsWith(PLACES.project) && isOwn(program))) return false;
+    const isSystems = /^(?:\/usr)?\/bin\//.test(program) || !program.includes('/');
+    return !((UTILITY.test(name) && isSystems) || (INTERPRETER.test(name) && (words.has(name) || args.some(isOwn))));
+  });
+  return { ...behaviour, programs };
+}

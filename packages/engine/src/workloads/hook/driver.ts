@@ -1,0 +1,91 @@
+import type { WorkloadCommand } from '@plugproof/policy/internal';
+
+/** One line to the driver: start this, give it `input`, and answer when it has ended. */
+export interface Order {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string;
+  readonly input: string;
+  /** It has timed out once it has spent this long waiting. Unlike time at work, that is the same on any machine. */
+  readonly idleMs: number;
+  readonly patienceMs: number;
+  /** It is left running when we stop waiting for it. */
+  readonly background: boolean;
+}
+
+/** The files in the scratch `tmp` that stand for a hook's streams. Each is deleted as soon as it is open. */
+export const STREAM_FILE = '.plugproof-stream';
+
+// The streams are files: Node would make them sockets, which cannot be opened as /dev/stdin or /dev/stderr, and a
+// worker that a hook leaves behind would keep a pipe from ending. When its input ends, the driver gives such workers
+// a moment, so that what they do is seen too.
+const SOURCE = String.raw`
+const fs = require('node:fs');
+const { spawn } = require('node:child_process');
+const TICK_MS = 50, LINGER_MS = 2000, MOST_BYTES = 2 ** 20;
+const attempt = (read, otherwise) => { try { return read(); } catch { return otherwise; } };
+const others = () => attempt(() => fs.readdirSync('/proc'), []).filter((name) => name > 1 && name != process.pid && name != process.ppid);
+const statesOf = (pid) => attempt(() => fs.readdirSync('/proc/' + pid + '/task').map((thread) => {
+  const stat = fs.readFileSync('/proc/' + pid + '/task/' + thread + '/stat', 'latin1');
+  return stat[stat.lastIndexOf(')') + 2];
+}), ['R']);
+const isIdle = () => others().length > 0 && others().flatMap(statesOf).every((state) => 'SZT'.includes(state));
+
+function stream(text) {
+  const path = process.env.TMPDIR + '/${STREAM_FILE}';
+  fs.writeFileSync(path, text);
+  const descriptor = fs.openSync(path, 'a+');
+  fs.unlinkSync(path);
+  return descriptor;
+}
+
+function drain(descriptor) {
+  const bytes = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, MOST_BYTES));
+  fs.readSync(descriptor, bytes, 0, bytes.length, 0);
+  fs.closeSync(descriptor);
+  return bytes.toString();
+}
+
+function run({ command, args, env, cwd, input, idleMs, patienceMs, background }) {
+  const stdio = [stream(input), stream(''), stream('')];
+  const began = performance.now();
+  let idle = 0, done = false;
+  const answer = (result) => {
+    if (done) return;
+    done = true;
+    clearInterval(watch);
+    const [, stdout, stderr] = stdio.map(drain);
+    console.log(JSON.stringify({ stdout, stderr, code: null, milliseconds: performance.now() - began, ...result }));
+  };
+  const watch = setInterval(() => {
+    if (isIdle()) idle += TICK_MS;
+    if (idle <= idleMs && performance.now() - began < patienceMs) return;
+    answer({ ending: idle > idleMs ? 'timed-out' : 'unfinished' });
+    if (!background) attempt(() => process.kill(-child.pid, 'SIGKILL'));
+  }, TICK_MS);
+  const unstarted = ({ code }) => answer({ ending: 'exited', code: 127, stderr: 'spawn ' + command + ' ' + code });
+  let child;
+  try {
+    child = spawn(command, args, { env: { ...process.env, ...env }, cwd, stdio, detached: true });
+    child.on('error', unstarted).on('exit', (code, signal) => answer({ ending: 'exited', code, signal }));
+  } catch (error) {
+    unstarted(error);
+  }
+}
+
+require('node:readline').createInterface({ input: process.stdin })
+  .on('line', (line) => run(JSON.parse(line)))
+  .on('close', function linger(left = LINGER_MS) {
+    if (left <= 0 || others().flatMap(statesOf).every((state) => state === 'Z')) process.exit();
+    setTimeout(linger, TICK_MS, left - TICK_MS);
+  });
+console.log('{}');
+`;
+
+/** Stands in for the host, inside the sandbox. It starts through a shell, for which the sandbox shows Node and Python. */
+export const DRIVER: WorkloadCommand = {
+  program: { word: ['/bin/sh'] },
+  args: [['-c'], ['exec node -e "$0"'], [SOURCE]],
+  cwd: [{ folder: 'project' }],
+};

@@ -1,0 +1,109 @@
+import { areaOf, type Finding, type HookReport, type NotChecked } from '@plugproof/core';
+import { combineBehaviour } from '@plugproof/core/internal';
+import type { WorkloadOutcome } from '@plugproof/policy/internal';
+import { applyRules, estimateTokens, explainsFailedStart, loadLiveRules } from '@plugproof/rules';
+import { type HookRun, loadHookRules, observationGaps, trafficGaps } from '@plugproof/rules/internal';
+import type { RunContext } from '../../run/context.ts';
+import type { Attempt, Judging } from '../kind.ts';
+import { beyondItself } from './behaviour.ts';
+import type { HookResult } from './drive.ts';
+import { hookOf } from './hooks.ts';
+import { hookEntry, unstartedHook } from './outcome.ts';
+
+export async function judgeHook(attempt: Attempt<HookResult>, judging: Judging, context: RunContext): Promise<WorkloadOutcome> {
+  const { workload, inspected } = judging;
+  const hosted = hookOf(workload, inspected);
+  if (attempt.status !== 'driven') {
+    const refused = attempt.status === 'not-started' ? attempt.refused : undefined;
+    const gap: NotChecked = { code: 'hooks-not-run', what: 'hooks', reason: attempt.reason, required: !refused };
+    return unstartedHook(hosted, workload.target, gap, context.secrets, refused);
+  }
+  const { liveHookRules, contextRules, diagnose, nameOf } = await loadHookRules();
+  const { run, exits } = attempt.result;
+  const facts = { target: inspected.target, hookRun: run, behaviour: exits.at(-1)?.behaviour };
+  const own = applyRules([...liveHookRules, ...contextRules], facts, { ...inspected.scope, secrets: context.secrets });
+  const findings = [...own, ...(await judgeBehaviour(attempt.result, judging, context))];
+  const failures = own.filter(({ rule, severity }) => areaOf(rule) === 'hooks' && severity === 'error');
+  const diagnosis = diagnose(facts);
+  const lack = diagnosis?.cause === 'lack' ? diagnosis.lack : undefined;
+
+  const hook: HookReport = {
+    ...hookEntry(hosted, context.secrets),
+    outcome: failures.length > 0 ? 'failed' : lack ? 'not-started' : 'ran',
+    reason: failures[0]?.message ?? lack?.reason,
+    sandbox: exits[0]?.receipt,
+    behaviour: combineBehaviour(exits.map(({ behaviour }) => behaviour)),
+    ...(failures.length === 0 && !lack && describeAnswers(run)),
+  };
+  const gaps: NotChecked[] = [
+    ...(lack ? [{ code: lack.code, what: nameOf(run), reason: lack.reason, area: 'hooks' as const, required: true }] : []),
+    ...trafficGaps(workload, hook),
+    ...observationGaps(hook),
+  ];
+  return {
+    target: workload.target,
+    hook,
+    findings,
+    notChecked: gaps.map((gap) => ({ ...gap, target: workload.target })),
+    failure: failures.length > 0 ? { findings: failures, causes: causesOf(failures, inspected.findings) } : undefined,
+  };
+}
+
+function describeAnswers({ firings }: HookRun): Pick<HookReport, 'effects' | 'tokens' | 'milliseconds'> {
+  const readings = firings.map(({ reading }) => reading);
+  const effects = [
+    ...(readings.some(({ blocks }) => blocks) ? ['blocked' as const] : []),
+    ...(readings.some(({ approves }) => approves) ? ['approved' as const] : []),
+    ...(readings.some(({ context, blocks }) => context && !blocks) ? ['added-context' as const] : []),
+    ...(readings.some(({ rewritesInput }) => rewritesInput) ? ['rewrote-input' as const] : []),
+  ];
+  const ordinary = firings.filter(({ trial }) => trial === 'ordinary');
+  const tokens = Math.max(...ordinary.map(({ reading: { context } }) => (context ? tokensOf(context) : 0)));
+  return {
+    effects: effects.length > 0 ? effects : undefined,
+    tokens: tokens || undefined,
+    milliseconds: Math.max(...ordinary.map(({ milliseconds }) => milliseconds)),
+  };
+}
+
+const tokensOf = (text: string) => Math.max(1, estimateTokens({ name: text }) - estimateTokens({ name: '' }));
+
+/** Each fault is laid to its hook. The notes on ordinary acts are made once, for all the hooks of a host. */
+async function judgeBehaviour(result: HookResult, { inspected }: Judging, context: RunContext): Promise<Finding[]> {
+  const { nameOf, placeOf } = await loadHookRules();
+  const rules = (await loadLiveRules()).filter(({ id }) => areaOf(id) === 'behaviour');
+  const judge = (results: readonly HookResult[], notes: boolean) => {
+    const processes = results.flatMap(({ run, exits }) =>
+      exits.map(({ receipt, behaviour, ...exit }) => ({
+        ...exit,
+        limits: receipt.limits,
+        behaviour: beyondItself(behaviour, run.hook.command?.value ?? ''),
+      })),
+    );
+    const [{ run } = result] = results;
+    const isOne = results.every((each) => each.run.hook.event === run.hook.event);
+    const facts = {
+      target: inspected.target,
+      // One script that does the same thing at several events gives one finding.
+      actor: { kind: 'hook', name: isOne ? nameOf(run) : 'the hooks', at: placeOf(run), key: 'hooks' } as const,
+      processes,
+      behaviour: combineBehaviour(processes.map(({ behaviour }) => behaviour)),
+      permissions: context.launch.permissions,
+    };
+    const chosen = rules.filter(({ severity }) => (severity === 'note') === notes);
+    return applyRules(chosen, facts, { ...inspected.scope, secrets: context.secrets });
+  };
+  const acting = result.group?.filter((each) => judge([each], true).length > 0) ?? [];
+  return [...judge([result], false), ...(acting.length > 0 ? judge(acting, true) : [])];
+}
+
+/** The errors in the files that would explain a failure: those in the hook's command, or in a script that it names. */
+function causesOf(failures: readonly Finding[], fromFiles: readonly Finding[]): Finding[] {
+  const explains = (cause: Finding, { file, line, column = 0, endLine = line, endColumn = 0, detail = [] }: Finding) => {
+    const name = cause.file?.split('/').at(-1);
+    if (explainsFailedStart(cause)) return name !== undefined && detail.some((text) => text.includes(name));
+    const isWithin = cause.line === line && (cause.column ?? 0) >= column && (endLine !== line || (cause.column ?? 0) < endColumn);
+    return cause.file === file && isWithin && areaOf(cause.rule) !== 'security';
+  };
+  return fromFiles.filter((cause) => cause.severity === 'error' && failures.every((failure) => explains(cause, failure)));
+}
