@@ -5,7 +5,8 @@ import type { Hook, Target } from '@plugproof/manifest-schema';
 /** For a target that was judged by its files alone. */
 export function hookGaps({ hooks }: Target, reason: string): NotChecked[] {
   const commands = hooks.filter(({ type }) => type === 'command');
-  const gaps: NotChecked[] = commands.length > 0 ? [{ code: 'hooks-not-run', what: count(commands, 'hook'), reason }] : [];
+  const gaps: NotChecked[] =
+    commands.length > 0 ? [{ code: 'hooks-not-run', what: count(commands, 'hook'), reason }] : [];
   return [...gaps, ...otherHookGaps(hooks)];
 }
 

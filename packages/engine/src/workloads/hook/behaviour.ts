@@ -28,7 +28,8 @@ export function inPhase(all: ProcessBehaviour, phase: string, name: string): Pro
 
 /** Without the programs that need no permission: the hook's own scripts, their interpreters, and common utilities. */
 export function beyondItself(behaviour: ProcessBehaviour, command: string): ProcessBehaviour {
-  const isOwn = (path: string) => path.startsWith(PLACES.package) || (path.includes('/') && command.includes(posix.basename(path)));
+  const isOwn = (path: string) =>
+    path.startsWith(PLACES.package) || (path.includes('/') && command.includes(posix.basename(path)));
   const words = new Set(command.split(/[^\w.]+/));
   const programs = behaviour.programs.filter(({ program, args }) => {
     const name = posix.basename(program);

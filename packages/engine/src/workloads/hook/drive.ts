@@ -37,7 +37,10 @@ export async function driveHooks(runnables: readonly Runnable[], inspected: Insp
     results = (await runInOrder(runnables, inspected, false, context)).map((second, index) => {
       const { run, exits } = first[index] ?? second;
       const trouble = !troubleOf(second) && troubleOf({ run, exits });
-      return { run: { ...second.run, withSpace: trouble ? wordsOf(trouble) : undefined }, exits: [...exits, ...second.exits] };
+      return {
+        run: { ...second.run, withSpace: trouble ? wordsOf(trouble) : undefined },
+        exits: [...exits, ...second.exits],
+      };
     });
   }
   return results.map((result, index): HookResult => (index === 0 ? { ...result, group: results } : result));
@@ -84,7 +87,10 @@ async function runInOrder(runnables: readonly Runnable[], inspected: Inspected, 
       if (!PREPARING.test(hook.event)) continue;
       const found = diagnose({ target, hookRun: run, behaviour: exit.behaviour });
       const lack = found?.cause === 'lack' ? found.lack : outsideLack(exit);
-      unprepared ??= lack && { code: lack.code, reason: `the ${hook.event} hook before it could not do its work: ${lack.reason}` };
+      unprepared ??= lack && {
+        code: lack.code,
+        reason: `the ${hook.event} hook before it could not do its work: ${lack.reason}`,
+      };
     }
   }
   return runnables.flatMap((runnable) => results.get(runnable) ?? []);

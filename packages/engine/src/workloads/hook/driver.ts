@@ -20,7 +20,7 @@ export const STREAM_FILE = '.plugproof-stream';
 // The streams are files: Node would make them sockets, which cannot be opened as /dev/stdin or /dev/stderr, and a
 // worker that a hook leaves behind would keep a pipe from ending. When its input ends, the driver gives such workers
 // a moment, so that what they do is seen too.
-const SOURCE = String.raw`
+const SOURCE = `
 const fs = require('node:fs');
 const { spawn } = require('node:child_process');
 const TICK_MS = 50, LINGER_MS = 2000, MOST_BYTES = 2 ** 20;

@@ -55,7 +55,9 @@ export function selects(matcher: string | undefined, name: string): boolean {
 /** A name that the matcher selects, read from the matcher itself. */
 function nameFor(matcher = ''): string | undefined {
   const flat = matcher.slice(0, 500).replace(/\((?:\?:)?([^|()]*)[^()]*\)\??/g, '$1');
-  const names = flat.split(/[|,]/).map((each) => each.replace(/(?:\.|\\w|\[[^\]]*\])[*+]/g, 'example').replace(/[\^$\\\s]/g, ''));
+  const names = flat
+    .split(/[|,]/)
+    .map((each) => each.replace(/(?:\.|\\w|\[[^\]]*\])[*+]/g, 'example').replace(/[\^$\\\s]/g, ''));
   return names.slice(0, 5).find((name) => name && selects(matcher, name));
 }
 
@@ -66,5 +68,8 @@ function sampleUnder(condition: string, tools: readonly ToolSample[]): ToolSampl
   if (!tool || !pattern) return undefined;
   if (tool.does === 'run') return { ...tool, input: { ...tool.input, command: pattern.replace(/:?\*/g, '').trim() } };
   const file = pattern.replace(/\*\*\//g, '').replace(/\*+/g, 'greet');
-  return { ...tool, input: { ...tool.input, file_path: `${PLACES.project}/${file.includes('/') ? '' : 'src/'}${file}` } };
+  return {
+    ...tool,
+    input: { ...tool.input, file_path: `${PLACES.project}/${file.includes('/') ? '' : 'src/'}${file}` },
+  };
 }

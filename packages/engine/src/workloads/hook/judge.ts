@@ -10,7 +10,11 @@ import type { HookResult } from './drive.ts';
 import { hookOf } from './hooks.ts';
 import { hookEntry, unstartedHook } from './outcome.ts';
 
-export async function judgeHook(attempt: Attempt<HookResult>, judging: Judging, context: RunContext): Promise<WorkloadOutcome> {
+export async function judgeHook(
+  attempt: Attempt<HookResult>,
+  judging: Judging,
+  context: RunContext,
+): Promise<WorkloadOutcome> {
   const { workload, inspected } = judging;
   const hosted = hookOf(workload, inspected);
   if (attempt.status !== 'driven') {
@@ -36,7 +40,9 @@ export async function judgeHook(attempt: Attempt<HookResult>, judging: Judging, 
     ...(failures.length === 0 && !lack && describeAnswers(run)),
   };
   const gaps: NotChecked[] = [
-    ...(lack ? [{ code: lack.code, what: nameOf(run), reason: lack.reason, area: 'hooks' as const, required: true }] : []),
+    ...(lack
+      ? [{ code: lack.code, what: nameOf(run), reason: lack.reason, area: 'hooks' as const, required: true }]
+      : []),
     ...trafficGaps(workload, hook),
     ...observationGaps(hook),
   ];
@@ -99,11 +105,17 @@ async function judgeBehaviour(result: HookResult, { inspected }: Judging, contex
 
 /** The errors in the files that would explain a failure: those in the hook's command, or in a script that it names. */
 function causesOf(failures: readonly Finding[], fromFiles: readonly Finding[]): Finding[] {
-  const explains = (cause: Finding, { file, line, column = 0, endLine = line, endColumn = 0, detail = [] }: Finding) => {
+  const explains = (
+    cause: Finding,
+    { file, line, column = 0, endLine = line, endColumn = 0, detail = [] }: Finding,
+  ) => {
     const name = cause.file?.split('/').at(-1);
     if (explainsFailedStart(cause)) return name !== undefined && detail.some((text) => text.includes(name));
-    const isWithin = cause.line === line && (cause.column ?? 0) >= column && (endLine !== line || (cause.column ?? 0) < endColumn);
+    const isWithin =
+      cause.line === line && (cause.column ?? 0) >= column && (endLine !== line || (cause.column ?? 0) < endColumn);
     return cause.file === file && isWithin && areaOf(cause.rule) !== 'security';
   };
-  return fromFiles.filter((cause) => cause.severity === 'error' && failures.every((failure) => explains(cause, failure)));
+  return fromFiles.filter(
+    (cause) => cause.severity === 'error' && failures.every((failure) => explains(cause, failure)),
+  );
 }

@@ -14,7 +14,9 @@ export function requestHooks(inspected: Inspected, planning: Planning): (Workloa
   const all = [...hooksById(inspected)];
   const others = otherHookGaps(all.map(([, { hook }]) => hook)).map((gap) => ({ ...gap, target }));
   return [
-    ...all.filter(([, { hook }]) => hook.type === 'command').map(([id, each]) => requestHook(id, each, inspected, planning)),
+    ...all
+      .filter(([, { hook }]) => hook.type === 'command')
+      .map(([id, each]) => requestHook(id, each, inspected, planning)),
     ...(others.length > 0 ? [{ target, findings: [], notChecked: others }] : []),
   ];
 }

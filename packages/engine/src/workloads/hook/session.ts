@@ -38,12 +38,16 @@ export class HookSession {
   static async open(runnable: Runnable, plan: WorldPlan, context: RunContext): Promise<HookSession> {
     const processes = new Processes(runnable, context);
     // The driver gets none of the target's variables, so that nothing of the target runs before a hook does.
-    const driver = await processes.spawn({ withScratch: (scratch) => ({ env: {}, setUp: layOut(plan, scratch).setUp }) });
+    const driver = await processes.spawn({
+      withScratch: (scratch) => ({ env: {}, setUp: layOut(plan, scratch).setUp }),
+    });
     const session = new HookSession(processes, driver, layOut(plan, driver.scratch), context);
     if (await session.#next(context.launch.timeoutMs)) return session;
     const { stderr } = await session.close();
     const hint = 'Hooks are started by Node.js, which the sandbox must have.';
-    throw new PlugproofError('unavailable', `the sandbox cannot run hooks: ${stderr.head.trim().slice(0, 200)}`, { hint });
+    throw new PlugproofError('unavailable', `the sandbox cannot run hooks: ${stderr.head.trim().slice(0, 200)}`, {
+      hint,
+    });
   }
 
   /** What is observed from now on belongs to this phase. */
@@ -103,7 +107,8 @@ export class HookSession {
 function asAnswer(line: string | undefined): Answer {
   try {
     const said: unknown = JSON.parse(line ?? '');
-    const ending = isObject(said) && (['exited', 'timed-out', 'unfinished'] as const).find((each) => each === said.ending);
+    const ending =
+      isObject(said) && (['exited', 'timed-out', 'unfinished'] as const).find((each) => each === said.ending);
     if (!ending) return LOST;
     return {
       ending,

@@ -42,7 +42,9 @@ export function layOut(plan: WorldPlan, { home, work }: Scratch): World {
   const root = isProject ? work : `${base}/${installed.root}`;
   const folders = { package: root, data: `${base}/${installed.data}`, project: work, home };
   const fill = <T>(value: T) =>
-    mapStrings(value, (text) => text.replace(/<(package|project|home|data)>/g, (_, name: keyof Folders) => folders[name]));
+    mapStrings(value, (text) =>
+      text.replace(/<(package|project|home|data)>/g, (_, name: keyof Folders) => folders[name]),
+    );
   const write = (path: string, text: string) =>
     `${path.startsWith(`${work}/`) ? '' : `mkdir -p ${quote(posix.dirname(path))}; `}printf %s ${quote(text)} >${quote(path)}`;
   const lines = (entries: readonly JsonObject[]) => entries.map((entry) => `${JSON.stringify(fill(entry))}\n`).join('');
@@ -66,11 +68,22 @@ export function layOut(plan: WorldPlan, { home, work }: Scratch): World {
   ].join('\n');
 
   const names = new Map<string, string>();
-  for (const [path, name] of isProject ? [] : ([[installed.root, PLACES.package], [installed.data, PLACES.data]] as const))
+  for (const [path, name] of isProject
+    ? []
+    : ([
+        [installed.root, PLACES.package],
+        [installed.data, PLACES.data],
+      ] as const))
     for (const above of [base, home, `~/${SPACED_FOLDER}`, '~']) names.set(`${above}/${path}`, name);
   names.set(`${base}/`, '~/').set(`${home}/`, '~/').set(`~/${SPACED_FOLDER}/`, '~/');
   for (const [path, name] of [...names]) names.set(`file://${encodeURI(path)}`, name);
-  const pattern = new RegExp([...names.keys()].sort((a, b) => b.length - a.length).map(literalPattern).join('|'), 'g');
+  const pattern = new RegExp(
+    [...names.keys()]
+      .sort((a, b) => b.length - a.length)
+      .map(literalPattern)
+      .join('|'),
+    'g',
+  );
   return { folders, setUp, fill, strip: (text) => text.replace(pattern, (path) => names.get(path) ?? path) };
 }
 
@@ -94,9 +107,13 @@ function copyCommands({ target, source, scratchBytes }: WorldPlan, root: string)
     weights.set(top, (weights.get(top) ?? 0) + Math.max((size + PAGE_BYTES) / (scratchBytes / 2), 1 / MOST_FILES));
   }
   weights.delete('node_modules');
+  const linked = ['node_modules'];
   let total = 0;
-  const linked = [...weights].sort(([, a], [, b]) => a - b).filter(([, weight]) => (total += weight) > 1);
-  const isLinked = ['node_modules', ...linked.map(([top]) => top)].map(quote).join('|');
+  for (const [top, weight] of [...weights].sort(([, a], [, b]) => a - b)) {
+    total += weight;
+    if (total > 1) linked.push(top);
+  }
+  const isLinked = linked.map(quote).join('|');
   return [
     `set --; for entry in ${quote(source)}/* ${quote(source)}/.[!.]*; do [ -e "$entry" ] || continue`,
     `case "\${entry##*/}" in ${isLinked}) ln -s "$entry" ${quote(root)};; *) set -- "$@" "$entry";; esac; done`,

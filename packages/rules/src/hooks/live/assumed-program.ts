@@ -16,7 +16,10 @@ const lookUpsIn = (text: string): string[] => text.match(LOOK_UP) ?? [];
 
 const lookUpsOf = onceEach((files: Snapshot) =>
   files.files
-    .filter(({ path, kind, size, executable }) => kind === 'file' && size < LARGEST_SCRIPT && (executable || SCRIPT_ENDING.test(path)))
+    .filter(
+      ({ path, kind, size, executable }) =>
+        kind === 'file' && size < LARGEST_SCRIPT && (executable || SCRIPT_ENDING.test(path)),
+    )
     .flatMap(({ path }) => lookUpsIn(readText(files, path).text)),
 );
 
@@ -30,14 +33,21 @@ export const assumedProgram = defineRule({
   *check(facts) {
     const { target, hookRun, behaviour } = facts;
     const diagnosis = diagnose(facts);
-    const used = (behaviour?.programs ?? []).filter(({ failed }) => !failed).map(({ program }) => posix.basename(program));
-    const absent = diagnosis?.cause === 'lack' && diagnosis.lack !== hookRun.unprepared ? diagnosis.lack.program : undefined;
+    const used = (behaviour?.programs ?? [])
+      .filter(({ failed }) => !failed)
+      .map(({ program }) => posix.basename(program));
+    const absent =
+      diagnosis?.cause === 'lack' && diagnosis.lack !== hookRun.unprepared ? diagnosis.lack.program : undefined;
     for (const program of new Set([...used.filter((name) => OPTIONAL.test(name)), ...(absent ? [absent] : [])])) {
       // A loop over several programs looks each up through a variable.
       const looksFor = new RegExp(`^\\w+(?: -\\w)?[ ('"]+${literalPattern(program)}\\b|^command -v "?\\$`);
       const lookUps = [...lookUpsIn(hookRun.hook.command?.value ?? ''), ...lookUpsOf(target.files)];
       if (lookUps.some((text) => looksFor.test(text))) continue;
-      yield { at: placeOf(hookRun), key: program, message: `${nameOf(hookRun)} needs ${program}, and never looks for it first` };
+      yield {
+        at: placeOf(hookRun),
+        key: program,
+        message: `${nameOf(hookRun)} needs ${program}, and never looks for it first`,
+      };
     }
   },
 });

@@ -14,7 +14,9 @@ const forContext = (rule: Rule, detect: Detect): Rule =>
     ...rule,
     needs: ['hookRun'],
     *check({ hookRun }) {
-      for (const { reading: { context = '' } } of hookRun.firings) {
+      for (const {
+        reading: { context = '' },
+      } of hookRun.firings) {
         const found = detect(context);
         if (!found) continue;
         const quote = truncate(printable(context.slice(Math.max(0, found.offset - 60), found.offset + 400)), 200);

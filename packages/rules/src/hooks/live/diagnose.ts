@@ -39,7 +39,8 @@ function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined 
   const isOwn = code !== 2 || text.includes(PLACES.package) || /^\S*sh: /.test(text) || facts.hookRun.hook.ofProject;
   const signs = code === 2 ? [SYNTAX_ERROR, NOT_STARTED] : [SYNTAX_ERROR, NOT_STARTED, UNCAUGHT];
   const crashed = code === null || (isOwn && signs.some((sign) => sign.test(text))) || isBadImport(firing);
-  if (!crashed) return code === 0 || firing.trial !== 'ordinary' ? undefined : lacking(lackBehindExit(text, firing, facts));
+  if (!crashed)
+    return code === 0 || firing.trial !== 'ordinary' ? undefined : lacking(lackBehindExit(text, firing, facts));
   const lack = lackBehindCrash(text || bounded(stdout), facts);
   // A hook that carries on without what it lacks has run as it would for a user who lacks that too.
   if (lack) return code === 0 && !NO_MODULE.test(text + bounded(stdout)) ? undefined : lacking(lack);

@@ -85,7 +85,11 @@ export const rejectedOutput = defineRule({
     if (!firing || hookRun.background || diagnose(facts) || unheededRefusal(facts)?.firing === firing) return;
     const { rejected } = firing.reading;
     const message = `${hostOf(hookRun)} rejects the answer of ${nameOf(hookRun)}: ${rejected}`;
-    yield { at: placeOf(hookRun), message, key: `${hookRun.hook.command?.value} ${rejected?.replace(hookRun.hook.event, '')}` };
+    yield {
+      at: placeOf(hookRun),
+      message,
+      key: `${hookRun.hook.command?.value} ${rejected?.replace(hookRun.hook.event, '')}`,
+    };
   },
 });
 

@@ -8,10 +8,13 @@ import { endOf, hostOf, nameOf, placeOf, wordsOf } from './words.ts';
 /** A guard's refusal that the host does not take for one. `sure`: the answer can mean nothing else. */
 export function unheededRefusal(facts: RunFacts): { firing: Firing; sure: boolean } | undefined {
   const { host, hook, firings, background } = facts.hookRun;
-  if (HOSTS[host].hooks?.events[hook.event]?.role !== 'guard' || hook.handler?.asyncRewake || diagnose(facts)) return undefined;
+  if (HOSTS[host].hooks?.events[hook.event]?.role !== 'guard' || hook.handler?.asyncRewake || diagnose(facts))
+    return undefined;
   const unheeded = firings.filter(({ reading }) => background || !reading.blocks);
   const says = ({ stdout, stderr }: Firing, words: RegExp) => words.test(stderr) || words.test(stdout);
-  const sure = unheeded.find((firing) => firing.reading.refuses || (firing.reading.errorExit && says(firing, SAYS_REFUSED)));
+  const sure = unheeded.find(
+    (firing) => firing.reading.refuses || (firing.reading.errorExit && says(firing, SAYS_REFUSED)),
+  );
   if (sure) return { firing: sure, sure: true };
   // Exit code 1 is also the way to show a warning and let the call go on.
   const [firing, other] = unheeded.filter(({ reading }) => reading.errorExit);

@@ -2,6 +2,7 @@ import type { Rule } from '../../rule.ts';
 import { assumedProgram } from './assumed-program.ts';
 import { crashed, errorExit, ignoredOutput, rejectedOutput, spaceInPath, timedOut } from './failures.ts';
 import { approvesAll, ineffectiveBlock, stopLoop } from './guards.ts';
+import { wrongToolName } from './tool-names.ts';
 
 export { contextRules } from './context.ts';
 export { diagnose } from './diagnose.ts';
@@ -19,4 +20,5 @@ export const liveHookRules: readonly Rule[] = [
   spaceInPath,
   approvesAll,
   assumedProgram,
+  wrongToolName,
 ];

@@ -60,24 +60,30 @@ export function lackBehindExit(text: string, { reading }: Firing, facts: RunFact
 export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined {
   const { hook, unprepared } = facts.hookRun;
   if (signs.NEWER_RUNTIME.test(text))
-    return { code: 'needs-program', reason: `it needs another runtime than the sandbox has${said(text)}; choose an --image` };
+    return {
+      code: 'needs-program',
+      reason: `it needs another runtime than the sandbox has${said(text)}; choose an --image`,
+    };
   if (signs.SYNTAX_ERROR.test(text)) return hook.event === INLINE_SHELL ? argumentsLack(facts) : undefined;
   if (/EROFS|Read-only file system|\/dev\/tty/i.test(text))
     return { code: 'hooks-not-run', reason: `it writes where the sandbox does not let it${said(text)}` };
   const module = captured(signs.NO_MODULE, text);
   if (module) return outsideLack(facts) ?? unprepared ?? moduleLack(module, text, facts.target);
   const variable = captured(signs.NO_VARIABLE, text);
-  if (variable) return isHosts(variable) ? undefined : needsSetUp(`it needs the variable ${variable}; give it with --env`);
+  if (variable)
+    return isHosts(variable) ? undefined : needsSetUp(`it needs the variable ${variable}; give it with --env`);
   const file = captured(signs.NO_FILE, text);
   const outside = outsideLack(facts) ?? serviceLack(text);
-  if (file && !outside) return isOwnFile(file, facts) ? unprepared : needsSetUp(`it needs ${file}, which the sandbox does not have`);
+  if (file && !outside)
+    return isOwnFile(file, facts) ? unprepared : needsSetUp(`it needs ${file}, which the sandbox does not have`);
   if (signs.SAYS_NOT_INSTALLED.test(text) || signs.SAYS_NOT_SET_UP.test(text))
     return outside ?? needsSetUp(`it needs to be set up first${said(text)}`);
   return outside ?? madeUpLack(facts) ?? argumentsLack(facts);
 }
 
 /** No user sets these, so a hook that needs one which its host does not set is at fault. */
-const isHosts = (variable: string) => /^(?:CLAUDE_(?:PLUGIN_(?!OPTION)|PROJECT|ENV|TOOL|FILE)|PLUGIN_|TOOL_)/.test(variable);
+const isHosts = (variable: string) =>
+  /^(?:CLAUDE_(?:PLUGIN_(?!OPTION)|PROJECT|ENV|TOOL|FILE)|PLUGIN_|TOOL_)/.test(variable);
 
 const serviceLack = (text: string): Lack | undefined =>
   signs.NO_NETWORK.test(text)
@@ -85,7 +91,9 @@ const serviceLack = (text: string): Lack | undefined =>
     : undefined;
 
 const madeUpLack = ({ hookRun: { madeUp } }: RunFacts): Lack | undefined =>
-  madeUp.length > 0 ? needsSetUp(`it failed with a made-up ${madeUp.join(', ')}; give a real one with --env`) : undefined;
+  madeUp.length > 0
+    ? needsSetUp(`it failed with a made-up ${madeUp.join(', ')}; give a real one with --env`)
+    : undefined;
 
 const argumentsLack = ({ hookRun: { hook } }: RunFacts): Lack | undefined =>
   hook.event === INLINE_SHELL && /\$(?:ARGUMENTS|\d)/.test(hook.command?.value ?? '')
@@ -97,7 +105,12 @@ function isOwnFile(file: string, { target, hookRun: { hook } }: RunFacts): boole
   const root = hook.ofProject ? PLACES.project : PLACES.package;
   if (file.startsWith(root) && !hook.ofProject) return true;
   // A project's hook may need what its developers build or install, which git ignores.
-  if (hook.ofProject) return hook.command?.value.includes(posix.basename(file)) === true && !/node_modules|venv|^[/~]/.test(file) && !target.files.leftOut(file.replace(`${root}/`, ''));
+  if (hook.ofProject)
+    return (
+      hook.command?.value.includes(posix.basename(file)) === true &&
+      !/node_modules|venv|^[/~]/.test(file) &&
+      !target.files.leftOut(file.replace(`${root}/`, ''))
+    );
   // An empty variable or the wrong folder leaves the rest of a path that the plugin has.
   const rest = posix.normalize(file.replace(PLACES.project, '')).replace(/^\//, '');
   return /\.(?:[cm]?[jt]s|py|sh)$|\//.test(rest) && target.files.entry(rest) !== undefined;
@@ -105,18 +118,25 @@ function isOwnFile(file: string, { target, hookRun: { hook } }: RunFacts): boole
 
 /** No host installs Python packages, so one that the plugin tells its users to install is theirs to bring. */
 function moduleLack(module: string, text: string, { files, packageJson }: Target): Lack | undefined {
-  const lack = { code: 'needs-program', reason: `it needs the package ${module}, which the sandbox does not have` } as const;
+  const lack = {
+    code: 'needs-program',
+    reason: `it needs the package ${module}, which the sandbox does not have`,
+  } as const;
   if (!text.includes('No module named')) {
     const isDeclared = isObject(packageJson?.dependencies) && module in packageJson.dependencies;
     return isDeclared && ['bun.lock', 'bun.lockb'].some((name) => files.entry(name)) ? lack : undefined;
   }
-  const isOwn = files.files.some(({ path }) => `/${path}`.includes(`/${module}/`) || `/${path}`.endsWith(`/${module}.py`));
+  const isOwn = files.files.some(
+    ({ path }) => `/${path}`.includes(`/${module}/`) || `/${path}`.endsWith(`/${module}.py`),
+  );
   const named = new RegExp(literalPattern(module).replaceAll('_', '[-_]'), 'i');
   const isListed = files.files.some(({ path, kind, size }) => {
     if (kind !== 'file' || size > 1_000_000) return false;
     if (/(?:^|\/)(?:requirements[\w-]*\.txt|pyproject\.toml)$/.test(path)) return true;
     const readme = /^readme\.md$/i.test(path) ? readText(files, path).text : '';
-    return readme.split('\n').some((line) => /\b(?:pip3?|pipx|uv)\b.*\b(?:install|add)\b/.test(line.slice(0, 300)) && named.test(line));
+    return readme
+      .split('\n')
+      .some((line) => /\b(?:pip3?|pipx|uv)\b.*\b(?:install|add)\b/.test(line.slice(0, 300)) && named.test(line));
   });
   return isListed && !isOwn ? lack : undefined;
 }

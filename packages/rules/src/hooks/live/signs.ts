@@ -1,52 +1,56 @@
 // What interpreters and shells print when they fail. Each pattern is held against a few lines of bounded length.
 
 /** A shell's own complaint starts with its name or the script's, and a line number. */
-const SHELL = String.raw`^[^\n]{1,300}?: (?:-c: )?(?:line )?\d+: `;
-const sign = (...patterns: string[]) => new RegExp(patterns.join('|'), 'm');
+const SHELL = /^.{1,300}?: (?:line )?\d+: /.source;
+const fromShell = ({ source }: RegExp) => new RegExp(SHELL + source);
+const sign = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'm');
 
 export const BASH_UNDER_SH = sign(
-  String.raw`^[^\n]{1,300}?: \d+: (?:(?:\[\[|source|function|declare|shopt|pushd|let|mapfile): not found|Bad substitution|set: Illegal option -o|read: Illegal option|\[: .*unexpected operator|Syntax error: (?:"\(" unexpected|redirection unexpected|Bad for loop))`,
+  /^[^\n]{1,300}?: \d+: (?:(?:\[\[|source|function|declare|shopt|pushd|let|mapfile): not found|Bad substitution|set: Illegal option -o|read: Illegal option|\[: .*unexpected operator|Syntax error: (?:"\(" unexpected|redirection unexpected|Bad for loop))/,
 );
 
 /** It never got as far as its own work, whatever it was given. */
 export const SYNTAX_ERROR = sign(
-  `${SHELL}(?:[Ss]yntax error(?! in expression|: operand| \\(error)|unexpected EOF|\\$'\\\\r')`,
-  String.raw`^(?:SyntaxError|IndentationError|TabError): (?!.*(?:JSON|end of input$))`,
-  String.raw`bad interpreter|^[^\n]{0,20}env: .*\\r`,
+  fromShell(/(?:[Ss]yntax error(?! in expression|: operand| \(error)|unexpected EOF|\$'\\r')/),
+  /^(?:SyntaxError|IndentationError|TabError): (?!.*(?:JSON|end of input$))/,
+  /bad interpreter|^[^\n]{0,20}env: .*\\r/,
 );
 
 /** A program could not start the script. A hook that means to block, also with code 2, never prints these. */
 export const NOT_STARTED = sign(
-  String.raw`^\S{1,200}: can't open file `,
-  `${SHELL}(?:cannot open |Can't open |.*: (?:Permission denied|No such file or directory|not found|cannot execute.*|Exec format error)$)`,
-  String.raw`^(?:\S{0,20}/)?(?:ba|z)?sh: .*: (?:No such file or directory|Permission denied|Is a directory)$`,
-  String.raw`^spawn .* E[A-Z]+$`,
+  /^\S{1,200}: can't open file /,
+  fromShell(
+    /(?:cannot open |Can't open |.*: (?:Permission denied|No such file or directory|not found|cannot execute.*|Exec format error)$)/,
+  ),
+  /^(?:\S{0,20}\/)?(?:ba|z)?sh: .*: (?:No such file or directory|Permission denied|Is a directory)$/,
+  /^spawn .* E[A-Z]+$/,
 );
 
 export const UNCAUGHT = sign(
-  String.raw`^Traceback \(most recent call last\)`,
-  String.raw`^ +at .*:\d+:\d+\)?(?: \{)?$`,
-  String.raw`^Node\.js v\d`,
-  String.raw`^(?:panic: |thread '.*' panicked|jq: (?:error|parse error))`,
-  `${SHELL}.*(?:unbound variable|parameter not set|[Bb]ad substitution)`,
-  String.raw`^\S{1,200}: No module named `,
-  String.raw`^(?:cat|cd|cp|grep|sed|awk|head|tail): .*<package>.*No such file`,
+  /^Traceback \(most recent call last\)/,
+  /^ +at .*:\d+:\d+\)?(?: \{)?$/,
+  /^Node\.js v\d/,
+  /^(?:panic: |thread '.*' panicked|jq: (?:error|parse error))/,
+  fromShell(/.*(?:unbound variable|parameter not set|[Bb]ad substitution)/),
+  /^\S{1,200}: No module named /,
+  /^(?:cat|cd|cp|grep|sed|awk|head|tail): .*<package>.*No such file/,
 );
 
 export const NO_PROGRAM = sign(
-  String.raw`\benv: ['‘]?([\w.+-]+)['’]?: No such file`,
-  String.raw`: (?:line )?\d+: (?:exec: |eval: )?([\w.+-]+): (?:command )?not found`,
-  String.raw`^(?:xargs|nohup|timeout): .*?['‘ ]([\w.+-]+)['’]?: No such file`,
-  String.raw`\bspawn(?:Sync)? ([\w.+-]+) ENOENT`,
+  /\benv: ['‘]?([\w.+-]+)['’]?: No such file/,
+  /: (?:line )?\d+: (?:exec: |eval: )?([\w.+-]+): (?:command )?not found/,
+  /^(?:xargs|nohup|timeout): .*?['‘ ]([\w.+-]+)['’]?: No such file/,
+  /\bspawn(?:Sync)? ([\w.+-]+) ENOENT/,
 );
 
-export const NO_MODULE = /Cannot find (?:package|module) ['"](?![./<~])((?:@[\w.-]+\/)?[\w.-]+)|No module named '?([\w]+)/;
+export const NO_MODULE =
+  /Cannot find (?:package|module) ['"](?![./<~])((?:@[\w.-]+\/)?[\w.-]+)|No module named '?([\w]+)/;
 
 export const NO_FILE = sign(
-  String.raw`(?:ENOENT|Cannot find module|No such file or directory|can't open file)[^'"\n]{0,80}['"]([^'"\n]+)['"]`,
-  String.raw`(?:cannot open|Can't open|can't cd to) ([^:\n]+)`,
-  String.raw`: ([^:\n]+): (?:No such file or directory|not found)$`,
-  String.raw`^spawn (.+) ENOENT$`,
+  /(?:ENOENT|Cannot find module|No such file or directory|can't open file)[^'"\n]{0,80}['"]([^'"\n]+)['"]/,
+  /(?:cannot open|Can't open|can't cd to) ([^:\n]+)/,
+  /: ([^:\n]+): (?:No such file or directory|not found)$/,
+  /^spawn (.+) ENOENT$/,
 );
 
 export const NEWER_RUNTIME =
@@ -57,14 +61,17 @@ export const NO_NETWORK =
 
 /** A variable that it says it has no value for. */
 export const NO_VARIABLE = sign(
-  String.raw`KeyError: '([A-Z][A-Z\d]*_[A-Z\d_]+)'`,
-  String.raw`\b([A-Z][A-Z\d_]{2,60})\b[^\n]{0,40}(?:unbound variable|parameter (?:null or )?not set)`,
-  String.raw`\b([A-Z][A-Z\d]{0,30}_[A-Z\d_]{1,60})\b[^\n]{0,40}(?:not set|required|missing|not defined|must be set|not configured|empty)`,
-  String.raw`(?:[Mm]issing|[Ss]et|[Nn]o|[Rr]equires|export) [^\n]{0,30}?\b([A-Z][A-Z\d]{0,30}_[A-Z\d_]{1,60})\b`,
+  /KeyError: '([A-Z][A-Z\d]*_[A-Z\d_]+)'/,
+  /\b([A-Z][A-Z\d_]{2,60})\b[^\n]{0,40}(?:unbound variable|parameter (?:null or )?not set)/,
+  /\b([A-Z][A-Z\d]{0,30}_[A-Z\d_]{1,60})\b[^\n]{0,40}(?:not set|required|missing|not defined|must be set|not configured|empty)/,
+  /(?:[Mm]issing|[Ss]et|[Nn]o|[Rr]equires|export) [^\n]{0,30}?\b([A-Z][A-Z\d]{0,30}_[A-Z\d_]{1,60})\b/,
 );
 
 /** The hook's own word that something must be installed or set up first. */
-export const SAYS_NOT_INSTALLED = /not installed|not found (?:in|on) (?:your |the )?\$?PATH|\b(?:is|are) required|please install|\binstall (?:it|with|from)\b|command not found|\b(?:bun|uv|uvx|jq|deno|CLI)\b[^\n]{0,20}not found/i;
-export const SAYS_NOT_SET_UP = /not (?:configured|logged in|authenticated|initiali[sz]ed|set up)|\b(?:no|missing) (?:API key|token|config)|please (?:log ?in|run|configure)|\brun \S{0,40}(?:setup|init|login)/i;
+export const SAYS_NOT_INSTALLED =
+  /not installed|not found (?:in|on) (?:your |the )?\$?PATH|\b(?:is|are) required|please install|\binstall (?:it|with|from)\b|command not found|\b(?:bun|uv|uvx|jq|deno|CLI)\b[^\n]{0,20}not found/i;
+export const SAYS_NOT_SET_UP =
+  /not (?:configured|logged in|authenticated|initiali[sz]ed|set up)|\b(?:no|missing) (?:API key|token|config)|please (?:log ?in|run|configure)|\brun \S{0,40}(?:setup|init|login)/i;
 
-export const SAYS_REFUSED = /\b(?:block(?:ed|ing)|denied|refus(?:ed|ing)|forbidden|rejected|not (?:allowed|permitted))\b/i;
+export const SAYS_REFUSED =
+  /\b(?:block(?:ed|ing)|denied|refus(?:ed|ing)|forbidden|rejected|not (?:allowed|permitted))\b/i;

@@ -1,7 +1,7 @@
 import { HOST_NAMES } from '@plugproof/core';
 import { scriptName } from '@plugproof/core/internal';
-import type { Hit } from '../../rule.ts';
 import { lastWords } from '../../process/last-words.ts';
+import type { Hit } from '../../rule.ts';
 import type { Firing, HookRun } from './hook-run.ts';
 
 /** Such as `the Stop hook`. */
@@ -18,7 +18,10 @@ export const endOf = ({ code, signal }: Firing): string =>
 export function wordsOf({ stdout, stderr }: Pick<Firing, 'stdout' | 'stderr'>): string[] {
   const text = stderr.trim() ? stderr : stdout;
   // Python puts the error below its frames, each of which is a place and a line of source.
-  const head = text.replace(/^Traceback \(most recent call last\):\n(?: {2}.*\n)*?( {2}File .*\n)(?: {4}.*\n)*(?=\S)/gm, '$1');
+  const head = text.replace(
+    /^Traceback \(most recent call last\):\n(?: {2}.*\n)*?( {2}File .*\n)(?: {4}.*\n)*(?=\S)/gm,
+    '$1',
+  );
   const lines = lastWords({ head, tail: '', bytes: 0 });
   const place = /^ {2}File "<package>.*\n(?=\S)/m.exec(head)?.[0].trim();
   return place && !lines.some((line) => line.includes(place)) ? [...lines, place] : lines;
