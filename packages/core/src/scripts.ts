@@ -11,7 +11,7 @@ export const installScriptsOf = ({ targets }: Pick<Report, 'targets'>): InstallS
   targets.flatMap(({ installScripts = [] }) => installScripts);
 
 /** Such as `the Stop hook` or `sqlite3's install script`. */
-export function scriptName(script: HookReport | InstallScriptReport): string {
+export function scriptName(script: Pick<HookReport, 'event' | 'file'> | InstallScriptReport): string {
   if ('package' in script) return `${script.package}'s ${script.script} script`;
   return script.event === 'inline-shell' ? `inline shell in ${script.file}` : `the ${script.event} hook`;
 }

@@ -5,6 +5,7 @@ export { isCopyFolder, isFixture, isProjectSkill } from './fixtures.ts';
 export { isBundleManifest } from './formats/mcpb/detect.ts';
 export { parsePlainYaml } from './formats/skills/plain-yaml.ts';
 export * from './hook-checks.ts';
+export * from './hook-running.ts';
 export type { Installs } from './hosts/host.ts';
 export { HOST_LIST, HOSTS } from './hosts/index.ts';
 export type { ToolHandling, ToolLimits } from './hosts/tool-limits.ts';

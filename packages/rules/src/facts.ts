@@ -2,6 +2,7 @@ import type { Behaviour, Changes, HostId, Place } from '@plugproof/core';
 import type { Server, Target } from '@plugproof/manifest-schema';
 import type { Observation } from '@plugproof/runtime-probe';
 import type { Outcome } from '@plugproof/sandbox-launch';
+import type { HookRun } from './hooks/live/hook-run.ts';
 import type { Mishaps, StartCircumstances } from './process/start-facts.ts';
 
 /** All that a rule can ask for. A rule runs once for a target, or once for each server if it needs `server`. */
@@ -36,6 +37,8 @@ export interface Facts {
   readonly mishaps?: Mishaps;
   /** What `behaviour` and `processes` are of, when that is not a server. */
   readonly actor: Actor;
+  /** A hook that was run, and its answers. */
+  readonly hookRun: HookRun;
   /** An install script that failed by itself. Its `actor` names it. */
   readonly failedScript: { readonly ending: string; readonly words: readonly string[]; readonly optional?: boolean };
   /** What a clean install of the target's package put in place. */

@@ -1,10 +1,11 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
+export * from './hooks/live/load.ts';
 export { unbuiltFiles } from './packaging/unbuilt.ts';
 export { blockedStart } from './process/diagnose.ts';
 export * from './process/for-engine.ts';
 export { lastWords } from './process/last-words.ts';
-export { hookGaps } from './report/hook-gaps.ts';
+export { hookGaps, otherHookGaps } from './report/hook-gaps.ts';
 export { hostMatrix, hostSupport } from './report/host-matrix.ts';
 export { inventoryOf } from './report/inventory.ts';
 export { missingFactGaps } from './report/missing-facts.ts';

@@ -1,6 +1,7 @@
 import { behaviourRules } from './behaviour/index.ts';
 import { compatibilityRules } from './compatibility/index.ts';
 import { installRules } from './dependencies/live.ts';
+import { liveHookRules } from './hooks/live/index.ts';
 import { liveMetadataRules } from './metadata/live.ts';
 import { processRules } from './process/index.ts';
 import { protocolRules } from './protocol/index.ts';
@@ -13,6 +14,7 @@ export const liveRules: readonly Rule[] = [
   ...liveMetadataRules,
   ...liveSecurityRules,
   ...compatibilityRules,
+  ...liveHookRules,
   ...behaviourRules,
   ...installRules,
 ];

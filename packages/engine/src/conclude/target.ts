@@ -22,7 +22,7 @@ export function concludeRun(
   settings: JudgingSettings,
 ): ConcludedTarget {
   const own = outcomes.filter(({ target }) => target === inspected.found.path);
-  return concludeTarget(inspected, own, [...hookGaps(inspected.target, true), ...unreadFileGaps(inspected)], settings);
+  return concludeTarget(inspected, own, unreadFileGaps(inspected), settings);
 }
 
 /** A manifest that a host cannot parse may declare servers and hooks, of which we then know nothing. */
@@ -47,7 +47,7 @@ export function concludeUnrun(inspected: Inspected, reason: string, settings: Ju
     notChecked: [],
   }));
   const gaps: NotChecked[] = outcomes.length > 0 ? [{ code: 'not-run', what: 'protocol and behaviour', reason }] : [];
-  return concludeTarget(inspected, outcomes, [...gaps, ...hookGaps(target, false)], settings);
+  return concludeTarget(inspected, outcomes, [...gaps, ...hookGaps(target, reason)], settings);
 }
 
 function concludeTarget(

@@ -5,6 +5,7 @@ import { changes } from './changes.ts';
 import { compatibility } from './compatibility.ts';
 import { dependencies } from './dependencies.ts';
 import { hooks } from './hooks.ts';
+import { hookRuns, hookSecurity } from './hook-runs.ts';
 import { manifests } from './manifest.ts';
 import { metadata } from './metadata.ts';
 import { packaging } from './packaging.ts';
@@ -16,11 +17,11 @@ const AREAS = {
   manifest: manifests,
   metadata,
   packaging,
-  security,
+  security: { ...security, ...hookSecurity },
   dependencies,
   compatibility,
   protocol,
-  hooks,
+  hooks: { ...hooks, ...hookRuns },
   behaviour,
   changes,
 };

@@ -19,7 +19,7 @@ export const STREAM_FILE = '.plugproof-stream';
 
 // The streams are files: Node would make them sockets, which cannot be opened as /dev/stdin or /dev/stderr, and a
 // worker that a hook leaves behind would keep a pipe from ending. When its input ends, the driver gives such workers
-// a moment, so that what they do is seen too.
+// a moment, so that what they do is seen too. A process that has ended is not idle: it waits for a busy tracer.
 const SOURCE = `
 const fs = require('node:fs');
 const { spawn } = require('node:child_process');
@@ -30,7 +30,7 @@ const statesOf = (pid) => attempt(() => fs.readdirSync('/proc/' + pid + '/task')
   const stat = fs.readFileSync('/proc/' + pid + '/task/' + thread + '/stat', 'latin1');
   return stat[stat.lastIndexOf(')') + 2];
 }), ['R']);
-const isIdle = () => others().length > 0 && others().flatMap(statesOf).every((state) => 'SZT'.includes(state));
+const isIdle = () => others().length > 0 && others().flatMap(statesOf).every((state) => state === 'S');
 
 function stream(text) {
   const path = process.env.TMPDIR + '/${STREAM_FILE}';
