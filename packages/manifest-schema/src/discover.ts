@@ -2,62 +2,104 @@ import { compareText, type HostId, type Snapshot } from '@plugproof/core';
 import { isFixture, isTemplate } from './fixtures.ts';
 import { HOST_LIST } from './hosts/index.ts';
 import { readListings } from './listings.ts';
-import type { Candidate, Format, Listing, ReadInput } from './model.ts';
+import type { Candidate, Format, ReadInput } from './model.ts';
 import { ownsSkill } from './ownership.ts';
-import { baseName, parentOf } from './paths.ts';
+import { baseName, foldersAbove, joinPath, pathFrom } from './paths.ts';
 import type { Reader } from './reader.ts';
 import { READERS } from './readers.ts';
-import { isPluginFormat } from './traits.ts';
+import { type Folders, type Found, isInnerMarketplace, isPlugin, unlistedFolders } from './unlisted.ts';
 
 export interface FindOptions {
   readonly origin: ReadInput['origin'];
   /** The target is this one file at the root of the tree. */
   readonly file?: string;
   readonly onlyHosts?: readonly HostId[];
+  /** A folder that the user named, which is a target whatever the manifests above it list. */
+  readonly named?: string;
 }
 
-interface Found {
-  readonly formats: Set<Format>;
-  readonly listings: Listing[];
-}
-
-/** Every plugin, marketplace, skill and server package in a tree, less test fixtures; ordered by folder. */
-export function findCandidates(tree: Snapshot, { origin, file, onlyHosts }: FindOptions): Candidate[] {
+/**
+ * Every plugin, marketplace, skill and server package in a tree, ordered by folder. Test fixtures are passed over, and
+ * what the tree's own manifests do not list is only named, in `unlisted`.
+ */
+export function findCandidates(tree: Snapshot, { origin, file, onlyHosts, named }: FindOptions): Candidate[] {
   if (file !== undefined) {
     const reader = READERS.find((row) => row.detectFile?.(tree, file));
     return reader ? [{ dir: '', formats: [reader.format], listings: [], file }] : [];
   }
   const found = new Map<string, Found>();
-  const add = (dir: string, format: Format): Found => {
-    const entry = found.get(dir) ?? { formats: new Set(), listings: [] };
-    found.set(dir, entry);
-    entry.formats.add(format);
-    return entry;
-  };
-  for (const { dir, marker, reader } of markersIn(tree)) {
+  const marketplaces: Marker[] = [];
+  for (const marker of markersIn(tree)) {
+    const { dir, reader } = marker;
     if (reader.detect?.(tree, dir, origin) === false) continue;
-    add(dir, reader.format);
-    const listedAs = HOST_LIST.find(({ marketplace }) => marketplace === reader)?.plugin?.format;
-    if (!listedAs) continue;
-    for (const [plugin, listing] of readListings(tree, dir, marker, reader.format))
-      add(plugin, listedAs).listings.push(listing);
+    if (reader.kind === 'marketplace') marketplaces.push(marker);
+    else add(found, dir, reader.format);
   }
+  const inner = addMarketplaces(tree, found, marketplaces, named);
   const bare = isPlugin(found.get('')) ? undefined : READERS.find((reader) => reader.detectBare?.(tree, onlyHosts));
-  if (bare) add('', bare.format);
+  if (bare) add(found, '', bare.format);
   dropOwnedParts(tree, found);
   // Whatever lies within an archive's package is a part of it.
-  const isOnePackage = origin === 'archive' && found.has('');
-  return [...found]
-    .filter(([dir, { formats }]) => formats.size > 0 && (dir === '' || !isOnePackage))
+  if (origin === 'archive' && found.has('')) return candidatesOf(found, (dir) => dir === '', []);
+  const unlisted = unlistedFolders(tree, found);
+  if (named !== undefined) unlisted.delete(named);
+  return candidatesOf(found, (dir) => !unlisted.has(dir), [...unlisted, ...inner]);
+}
+
+function add(found: Map<string, Found>, dir: string, format: Format): Found {
+  const entry = found.get(dir) ?? { formats: new Set(), listings: [], lists: new Set(), otherEntries: [] };
+  found.set(dir, entry);
+  entry.formats.add(format);
+  return entry;
+}
+
+/** Adds the marketplaces and the plugins that they list. It returns the files of those that no host reads. */
+function addMarketplaces(tree: Snapshot, found: Map<string, Found>, markers: Marker[], named?: string): string[] {
+  const inner: string[] = [];
+  for (const { dir, marker, reader } of markers.sort((a, b) => a.dir.length - b.dir.length)) {
+    const listedAs = HOST_LIST.find(({ marketplace }) => marketplace === reader)?.plugin?.format ?? reader.format;
+    if (dir !== named && isInnerMarketplace(found, dir, listedAs)) {
+      inner.push(joinPath(dir, marker));
+      continue;
+    }
+    const { lists, otherEntries } = add(found, dir, reader.format);
+    const { local, others } = readListings(tree, dir, marker, reader.format);
+    for (const [plugin, listing] of local) add(found, plugin, listedAs).listings.push(listing);
+    for (const entry of others) otherEntries.push(entry);
+    if (local.length > 0) lists.add(listedAs);
+  }
+  return inner;
+}
+
+/** Each unlisted path goes to the plugin that it ships with, or else to the nearest package above it. */
+function candidatesOf(found: Folders, isTarget: (dir: string) => boolean, unlisted: readonly string[]): Candidate[] {
+  const targets = new Map([...found].filter(([dir, { formats }]) => formats.size > 0 && isTarget(dir)));
+  const below = new Map<string, string[]>();
+  for (const path of unlisted.toSorted(compareText)) {
+    const above = foldersAbove(path).filter((dir) => targets.has(dir));
+    const owner = above.find((dir) => isPlugin(targets.get(dir))) ?? above[0] ?? '';
+    const paths = below.get(owner) ?? [];
+    below.set(owner, paths);
+    paths.push(pathFrom(owner, path));
+  }
+  const order = [...new Set(READERS.map((row) => row.format))];
+  return [...targets]
     .sort(([a], [b]) => compareText(a, b))
     .map(([dir, { formats, listings }]) => ({
       dir,
-      formats: [...new Set(READERS.map((row) => row.format))].filter((format) => formats.has(format)),
+      formats: order.filter((format) => formats.has(format)),
       listings,
+      ...(below.has(dir) && { unlisted: below.get(dir) }),
     }));
 }
 
-function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; reader: Reader }> {
+interface Marker {
+  readonly dir: string;
+  readonly marker: string;
+  readonly reader: Reader;
+}
+
+function* markersIn(tree: Snapshot): Generator<Marker> {
   const byName = new Map<string, { marker: string; reader: Reader }[]>();
   for (const reader of READERS) {
     for (const marker of reader.markers)
@@ -81,10 +123,8 @@ function* markersIn(tree: Snapshot): Generator<{ dir: string; marker: string; re
 const isElsewhere = (real: string | undefined, dir: string): boolean =>
   real !== undefined && dir !== '' && !real.startsWith(`${dir}/`);
 
-const isPlugin = (found: Found | undefined): boolean => found !== undefined && [...found.formats].some(isPluginFormat);
-
 /** A plugin's skills and server file, and a skill's sample skills, are parts of it and not targets. */
-function dropOwnedParts(tree: Snapshot, found: ReadonlyMap<string, Found>): void {
+function dropOwnedParts(tree: Snapshot, found: Folders): void {
   const owners = new Map<string, (folder: string) => boolean>();
   for (const [dir, entry] of found) {
     if (isPlugin(entry)) {
@@ -96,9 +136,6 @@ function dropOwnedParts(tree: Snapshot, found: ReadonlyMap<string, Found>): void
   }
   for (const [dir, { formats }] of found) {
     if (!formats.has('skill')) continue;
-    for (let above = dir; ; above = parentOf(above)) {
-      if (owners.get(above)?.(dir.slice(above === '' ? 0 : above.length + 1))) formats.delete('skill');
-      if (above === '') break;
-    }
+    if ([dir, ...foldersAbove(dir)].some((above) => owners.get(above)?.(pathFrom(above, dir)))) formats.delete('skill');
   }
 }

@@ -86,11 +86,22 @@ function runByShell(script: string): { path: string; role: 'program' | 'script' 
 
 const isCommandLine = (command: string): boolean => /^[\w.-]+ +\S/.test(command);
 
-/** A relative path is right when it means a file of the user's project, so only a bundled one is a sure fault. */
+/** What a user's project may well hold: its installed packages, and its tools' own folders. */
+const OF_A_PROJECT = /^(?:node_modules|vendor|venv|\.[\w-]+)\//;
+
+/** A relative path is right only when it means a file of the user's project. */
 function startsInProject(log: Problems, files: Snapshot, path: string, at: Place, options: StartOptions): boolean {
   const bundled = kindOf(files, path) !== undefined || files.leftOut(path);
   if (!bundled && !SCRIPT_ENDING.test(path)) return true;
-  const message = `${quote(path)} is looked for in the user's project, not in the package`;
-  log.add(bundled ? 'skip' : 'objection', 'relative-path', at, message, options.relativeFix?.(path));
-  return !bundled;
+  const isFault = bundled || !OF_A_PROJECT.test(path);
+  const message = `${quote(path)} is looked for in the user's project, ${bundled ? 'not in the package' : 'and is not in the package either'}`;
+  const fix = options.relativeFix?.(path);
+  log.add(
+    isFault ? 'skip' : 'objection',
+    'relative-path',
+    at,
+    message,
+    bundled ? fix : `Ship the file. ${fix ?? ''}`.trim(),
+  );
+  return !isFault;
 }

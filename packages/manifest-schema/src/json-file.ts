@@ -21,6 +21,18 @@ export function readJson(
   effect: Effect,
   accepted: readonly Quirk['kind'][] = [],
 ): Field | undefined {
+  const root = readJsonValue(log, files, file, effect, accepted);
+  return root && expectType(log, root, 'object', effect) ? root : undefined;
+}
+
+/** The same, for a file that may hold any value. */
+export function readJsonValue(
+  log: Problems,
+  files: Readable,
+  file: string,
+  effect: Effect,
+  accepted: readonly Quirk['kind'][] = [],
+): Field | undefined {
   const document = readDocument(files, file);
   if (!document) return undefined;
   if (document.error) {
@@ -32,8 +44,7 @@ export function readJson(
     if (kind === 'duplicate-key') log.add('objection', kind, at, `${file} has ${description}`);
     else log.add(effect, 'invalid-json', at, `${file} has ${description}`, FIXES[kind]);
   }
-  const root = new Field(document.value, file);
-  return expectType(log, root, 'object', effect) ? root : undefined;
+  return new Field(document.value, file);
 }
 
 /** A JSON file's value, to look into without judging it. Absent when there is no such file or it is broken. */

@@ -18,22 +18,30 @@ export function sourceFolder(marketplace: Field, source: string): string | undef
   return inside(source, base);
 }
 
-/** The local entries of the marketplace file `marker` in `dir`, each with its plugin's folder in the tree. */
-export function readListings(tree: Snapshot, dir: string, marker: string, format: Format): [string, Listing][] {
+export interface Entries {
+  /** Each with its plugin's folder in the tree. */
+  readonly local: [string, Listing][];
+  /** Those that are fetched, or whose path names no folder. */
+  readonly others: Field[];
+}
+
+/** The entries of the marketplace file `marker` in `dir`. */
+export function readListings(tree: Snapshot, dir: string, marker: string, format: Format): Entries {
   const file = joinPath(dir, marker);
   const marketplace = peekJson(tree, file);
-  const listings: [string, Listing][] = [];
+  const entries: Entries = { local: [], others: [] };
   for (const entry of marketplace.get('plugins').items()) {
+    if (!isObject(entry.value)) continue;
     const source = localSource(entry)?.text;
     const folder = source ? sourceFolder(marketplace, source) : undefined;
-    if (folder === undefined || !isObject(entry.value)) continue;
-    const path = joinPath(dir, folder);
-    const real = path === '' ? '' : tree.resolve(path);
-    if (real === undefined || !tree.list(real)) continue;
-    const at = { file: posix.relative(`/${real}`, `/${file}`), pointer: entry.pointer };
-    listings.push([real, { format, entry: entry.value, at }]);
+    const real = folder === undefined ? undefined : tree.resolve(joinPath(dir, folder));
+    if (real === undefined || !tree.list(real)) entries.others.push(entry);
+    else {
+      const at = { file: posix.relative(`/${real}`, `/${file}`), pointer: entry.pointer };
+      entries.local.push([real, { format, entry: entry.value, at }]);
+    }
   }
-  return listings;
+  return entries;
 }
 
 export const listingField = ({ entry, at }: Listing): Field => new Field(entry, at.file, at.pointer);

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Place, Snapshot } from '@plugproof/core';
 import type { Effect, Problems } from './problems.ts';
 import { quote } from './shape.ts';
+import { readText } from './text-file.ts';
 
 const LONGEST_PATH = 4096;
 
@@ -69,10 +70,23 @@ export function expectPath(log: Problems, files: Snapshot, path: string, at: Pla
   if (real !== undefined && real !== path) {
     const message = `${quote(path)} is spelt ${quote(real)} on disk, so it is not found on Linux`;
     log.add(effect, 'file-case', at, message, 'Use the same letter case in both.');
+  } else if (isInSubmodule(files, path)) {
+    const message = `${quote(path)} is in a submodule that is not checked out`;
+    log.add('objection', 'missing-file', at, message, 'Run: git submodule update --init');
   } else if (files.leftOut(path)) {
     log.add(effect, 'not-shipped', at, `${quote(path)} is in the working tree, but users will not get it`);
   } else log.push({ kind: 'missing-file', effect, at, message: `${quote(path)} does not exist`, missing: path });
   return false;
+}
+
+/** A submodule that has been checked out is a folder like any other. */
+function isInSubmodule(files: Snapshot, path: string): boolean {
+  if (files.entry('.gitmodules')?.kind !== 'file') return false;
+  const folders = Array.from(
+    readText(files, '.gitmodules').text.matchAll(/^[ \t]*path *= *(\S+)/gm),
+    ([, folder = '']) => folder,
+  );
+  return folders.some((folder) => `${path}/`.startsWith(`${folder}/`) && !kindOf(files, folder));
 }
 
 /** False, with a problem, when a file that is started directly has no execute bit. */

@@ -34,7 +34,6 @@ test('discovery finds every package, and none of their parts', async () => {
   };
   assert.deepEqual(await found(files), [
     'plugins/a: codex,claude-code',
-    'plugins/a/.claude/skills/release: skill',
     'plugins/test: codex',
     'server: npm',
     'skills/pdf: skill',

@@ -123,7 +123,7 @@ const FAULTY = {
   ],
   'a path without ./': [claude({ skills: 'skills' }), 'error invalid-path', /does not start with/],
   'agents as a folder': [claude({ agents: './skills' }), 'error invalid-path', /not a \.md file/],
-  'a sibling folder': [codex({ skills: '../skills' }), 'error invalid-path', /not a path below/],
+  'a sibling folder': [codex({ skills: '../skills' }), 'warning invalid-path', /not a path below/],
   'a missing entry file': [claude({}, node(`${ROOT}/dist/index.js`)), 'error missing-file', /dist\/index\.js/],
   'a missing script of two hooks': [
     both(hooks([`sh "${ROOT}/gone.sh" a`, `sh "${ROOT}/gone.sh" b`])),

@@ -60,6 +60,7 @@ testRule(versionMismatch, {
       ...server('npx', '@acme/notes-mcp@1.2.0'),
     },
     market('1.2.0'),
+    { ...npm({ private: true }), ...plugin('1.3.0') },
     { ...plugin(), 'package.json': { name: 'lint-tools', version: '0.0.1', private: true } },
     { ...plugin(), 'pyproject.toml': '[project]\nname = "scripts"\nversion = "0.1.0"\n' },
     { ...plugin(), ...plugin('5.0.0', `other/${CLAUDE}`) },
@@ -93,7 +94,7 @@ testRule(versionMismatch, {
     },
     { files: { ...plugin(), ...plugin('1.1.0', '.codex-plugin/plugin.json') }, severity: 'error' },
     { files: { ...plugin(), 'gemini-extension.json': { name: 'notes', version: '1.1.0' } }, severity: 'error' },
-    { files: market('1.1.0'), file: '.claude-plugin/marketplace.json', severity: 'error' },
+    { files: market('1.1.0'), file: '.claude-plugin/marketplace.json', severity: 'warning' },
     {
       files: { ...npm(), 'package-lock.json': { version: '1.1.0', packages: { '': { version: '1.1.0' } } } },
       severity: 'warning',
@@ -124,7 +125,6 @@ testRule(versionMismatch, {
     { files: log('notes-mcp 1.1.0\n---'), file: 'CHANGELOG.md' },
     { files: { ...npm({ version: '1.20.0' }), 'CHANGELOG.md': '## 1.1.0' }, severity: 'warning' },
     { files: { ...npm({ name: 'relay' }), ...plugin('3.0.0') }, severity: 'warning' },
-    { files: { ...npm({ private: true }), ...plugin('1.3.0') }, severity: 'warning' },
     { files: { ...npm({ private: true }), ...plugin('1.1.0') }, severity: 'error' },
   ],
 });

@@ -53,9 +53,9 @@ testRule(rule('missing-bin'), {
   passes: [npm('', { files: [], bin: { a: './dist/cli.js' } }, { '.gitignore': 'dist' })],
   fails: [
     {
-      files: npm('', { bin: { notes: 'out/a.js', b: 'out/b.js' }, scripts: { build: 'tsc' } }),
+      files: npm('', { bin: { notes: 'out/a.js', b: 'out/b.js' } }),
       at: '/bin/notes',
-      message: /not built/,
+      message: /does not exist/,
     },
     { files: npm('', { bin: 'dist/CLI.js' }), message: /is spelt dist\/cli\.js/ },
     { files: npm('', { bin: 'cli.js' }, { 'cli.js': symlink('dist/cli.js') }), message: /symbolic link/ },
@@ -292,9 +292,9 @@ test('a bundle is followed into its modules', async () => {
 });
 
 test('one cause is one finding', async () => {
-  const unbuilt = { 'package.json': npm('', { scripts: { build: 'tsc' }, dependencies: SDK })['package.json'] };
+  const bare = { 'package.json': npm('', { dependencies: SDK })['package.json'] };
   assert.deepEqual(
-    (await findingsOf(rules, unbuilt)).map((found) => found.rule),
+    (await findingsOf(rules, bare)).map((found) => found.rule),
     ['packaging/missing-bin'],
   );
   const findings = await findingsOf(

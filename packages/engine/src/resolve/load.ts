@@ -15,6 +15,8 @@ export interface LoadOptions {
   readonly installed?: readonly string[];
   /** Told how many files of a folder have been listed so far. */
   readonly onFile?: (count: number) => void;
+  /** A folder of the source that is a target even if no manifest lists it. */
+  readonly named?: string;
   /** Shows a source as it would be after changes that have not been written. */
   readonly preview?: (source: Source) => Source;
 }
@@ -73,13 +75,13 @@ export async function loadTargets(
   }
 }
 
-function findIn(source: Source, { hosts: onlyHosts, bin }: LoadOptions): PackageTarget[] {
+function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): PackageTarget[] {
   const origin = originOf(source);
   // A bundle is one package, whatever else it holds.
   const candidates: Candidate[] =
     source.kind === 'mcpb'
       ? [{ dir: '', formats: ['mcpb'], listings: [] }]
-      : findCandidates(source.tree, { origin, file: source.file, onlyHosts });
+      : findCandidates(source.tree, { origin, file: source.file, onlyHosts, named });
   return candidates.map((candidate) => {
     const base = source.kind === 'file' ? posix.dirname(source.label) : source.label;
     const folder = candidate.dir === '' ? base : posix.join(base, candidate.dir);

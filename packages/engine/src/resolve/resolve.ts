@@ -6,6 +6,7 @@ import { WORTHWHILE_FILES } from '../inspect/screening.ts';
 import type { TargetSettings } from '../settings.ts';
 import { type DirectTarget, directTargets } from './direct-targets.ts';
 import { type LoadedTargets, type LoadOptions, loadTargets, type PackageTarget } from './load.ts';
+import { unlistedGaps } from './unlisted.ts';
 import { unscannedGaps } from './unscanned.ts';
 
 export type ResolvedTarget = PackageTarget | DirectTarget;
@@ -60,5 +61,5 @@ function select(loaded: LoadedTargets, direct: readonly DirectTarget[], { ignore
     .sort((a, b) => compareText(a.path, b.path))
     .filter((_, index) => !shard || index % shard.count === shard.index - 1);
   const unscanned = loaded.sources.flatMap((source) => unscannedGaps(source, loaded.targets, written));
-  return { targets, skipped: [...ignored, ...loaded.skipped, ...unscanned] };
+  return { targets, skipped: [...ignored, ...unlistedGaps(loaded.targets), ...loaded.skipped, ...unscanned] };
 }

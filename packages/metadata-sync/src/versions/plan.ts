@@ -5,7 +5,7 @@ import { jsonSpans } from '@plugproof/manifest-schema/internal';
 import type { Edit } from '../edits.ts';
 import { textEdit } from '../text-edit.ts';
 import { agrees, readVersions } from './read.ts';
-import type { VersionSite } from './site.ts';
+import { isAhead, type VersionSite } from './site.ts';
 
 /** Files are named from the root of the targets' tree. */
 export interface VersionChange {
@@ -21,13 +21,20 @@ export interface SyncPlan {
   readonly manual: readonly (VersionChange & { readonly action: string })[];
 }
 
+const CHOOSE = 'it is ahead of the package, and sync lowers no version: choose one with --to';
+
 /** The edits that bring each package of one tree to its own version, or to `to`. Only the versions' bytes change. */
 export function planSync(targets: readonly Target[], { to }: { readonly to?: string } = {}): SyncPlan {
   const byFile = new Map<string, { readonly bytes: Uint8Array; readonly moves: Move[] }>();
   const changes: VersionChange[] = [];
   const manual: SyncPlan['manual'][number][] = [];
-  for (const target of targets) {
-    const { source, sites, broken } = readVersions(target);
+  const releases = targets.flatMap((target) => {
+    const versions = readVersions(target);
+    // `to` is the version of one release.
+    const separate = to === undefined && versions.separate ? [versions.separate] : [];
+    return [versions, ...separate].map((release) => ({ target, ...release }));
+  });
+  for (const { target, source, sites, broken } of releases) {
     const [unread] = broken;
     if (unread) throw new PlugproofError('malformed', posix.join(target.dir, unread.message));
     const version = to ?? source?.version;
@@ -36,7 +43,9 @@ export function planSync(targets: readonly Target[], { to }: { readonly to?: str
       const named = posix.join(target.dir, site.at.file);
       const file = target.tree.resolve(named) ?? named;
       const change = { file, from: site.version, to: version };
-      if (site.manual) manual.push({ ...change, action: site.manual });
+      // Users who have the higher version would never be offered the lower one.
+      const action = to === undefined && isAhead(site.version, version) ? CHOOSE : site.manual;
+      if (action) manual.push({ ...change, action });
       else {
         const planned = byFile.get(file) ?? { bytes: target.tree.read(file), moves: [] };
         byFile.set(file, planned);

@@ -1,11 +1,13 @@
-import type { Target } from '@plugproof/manifest-schema';
+import type { Format, Reading, Target } from '@plugproof/manifest-schema';
 import { runsFromCopy } from '@plugproof/manifest-schema/internal';
 import { changelog } from './changelog.ts';
+import { followsAnother, packageOfBundle, sitesElsewhere } from './elsewhere.ts';
 import { launcherSites } from './launchers.ts';
 import { npmLockfiles, uvLockfile } from './lockfiles.ts';
 import { type OwnPackage, packagesOf } from './packages.ts';
 import { registrySites } from './registry.ts';
-import { type BrokenFile, isStamped, sameProduct, sameVersion, type VersionSite } from './site.ts';
+import { type BrokenFile, type FoundSites, isStamped, sameProduct, sameVersion, type VersionSite } from './site.ts';
+import { isPluginRelease } from './together.ts';
 
 /** All that one package says about its version. */
 export interface Versions {
@@ -20,38 +22,79 @@ export interface Versions {
   /** The package file is never published: only the plugin beside it reaches users. */
   readonly unpublished: boolean;
   readonly broken: readonly BrokenFile[];
+  /** Another release in the same folder, which keeps a version of its own. */
+  readonly separate?: Versions;
 }
 
 export function readVersions(target: Target): Versions {
-  const manifests = target.readings.filter(({ format }) => runsFromCopy(format));
+  const manifests = target.readings.filter(
+    ({ format, manifest }) =>
+      runsFromCopy(format) &&
+      (format !== 'mcpb' || packageOfBundle(target.tree, target.dir, manifest?.value ?? {}) === undefined),
+  );
   const pluginNames = manifests.map(({ name }) => name?.value ?? target.name);
   const { own, loose } = releasedPackages(target, pluginNames);
   const names = [...new Set([...own.map(({ name }) => name), ...pluginNames])];
-  const leading = [
-    ...own.flatMap(({ site }) => site ?? []),
-    ...manifests.flatMap(({ version }) =>
-      version ? [{ kind: 'manifest' as const, version: version.value, at: version.at }] : [],
-    ),
-    ...target.listings.flatMap(({ entry: { version }, at }) =>
-      typeof version === 'string'
-        ? [{ kind: 'listing' as const, version, at: { file: at.file, pointer: `${at.pointer}/version` } }]
-        : [],
-    ),
-  ].filter(({ version }) => !isStamped(version));
+  const log =
+    own.length + manifests.length + target.listings.length > 0 ? changelog(target.files, names) : { sites: [] };
+  const bundles = manifestSites(manifests.filter(({ format }) => format === 'mcpb'));
+  const plugin = [...manifestSites(manifests.filter(({ format }) => format !== 'mcpb')), ...listingSites(target)];
+  const stated = plugin.find(({ version }) => !isStamped(version));
+  if (own.length === 0 || own.some((one) => isPluginRelease(target, one, stated, log.sites[0])))
+    return { ...release(target, own, [...plugin, ...bundles], names, log), loose };
+
+  const isLogged = log.sites.some((site) => stated && agrees(site, stated.version));
+  const ofPackage = release(
+    target,
+    own,
+    bundles,
+    own.map(({ name }) => name),
+    isLogged ? { sites: [] } : log,
+  );
+  const ofPlugin = release(target, undefined, plugin, pluginNames, isLogged ? log : { sites: [] });
+  if (target.formats.some((format) => SERVER_FORMATS.includes(format))) return { ...ofPackage, separate: ofPlugin };
+  // The files of a package that is no server are not ours to judge.
+  return { ...ofPlugin, separate: { ...ofPackage, sites: ofPackage.sites.filter(({ kind }) => kind === 'package') } };
+}
+
+const SERVER_FORMATS: readonly Format[] = ['npm', 'python', 'server-json', 'mcpb'];
+
+const manifestSites = (readings: readonly Reading[]): VersionSite[] =>
+  readings.flatMap(({ version }) => (version ? [{ kind: 'manifest', version: version.value, at: version.at }] : []));
+
+const listingSites = ({ listings }: Target): VersionSite[] =>
+  listings.flatMap(({ entry: { version }, at }) =>
+    typeof version === 'string'
+      ? [{ kind: 'listing', version, at: { file: at.file, pointer: `${at.pointer}/version` } }]
+      : [],
+  );
+
+/** One release. `own` is absent when the folder's package files and its server.json belong to another. */
+function release(
+  target: Target,
+  own: readonly OwnPackage[] | undefined,
+  manifests: readonly VersionSite[],
+  names: readonly string[],
+  log: FoundSites,
+): Versions {
+  const packages = own ?? [];
+  const leading = [...packages.flatMap(({ site }) => site ?? []), ...manifests].filter(
+    ({ version }) => !isStamped(version),
+  );
   const [source] = leading;
-  const locks = target.packageJson ? npmLockfiles(target) : { sites: [] };
-  const log = source ? changelog(target.files, names) : { sites: [] };
+  const locks = own && target.packageJson ? npmLockfiles(target) : { sites: [] };
   const following = [
-    ...registrySites(target, own, names),
-    ...own.flatMap((one) => launcherSites(target, one)),
-    ...own.flatMap((one) => (!one.site ? [] : one.registry === 'npm' ? locks.sites : uvLockfile(target, one))),
+    ...(own && !followsAnother(target) ? registrySites(target, own, names) : []),
+    ...sitesElsewhere(target, packages, names),
+    ...packages.flatMap((one) => launcherSites(target, one)),
+    ...packages.flatMap((one) => (!one.site ? [] : one.registry === 'npm' ? locks.sites : uvLockfile(target, one))),
     // A heading such as 2026.01.05 is a date, and not a release, unless the package's own versions are years too.
     ...log.sites.filter(({ version }) => /^\d{4}\./.test(version) === /^\d{4}\./.test(source?.version ?? '')),
   ].filter(({ version }) => !isStamped(version));
-  const unpublished = own.length > 0 && own.every(({ tooling }) => tooling);
+  const unpublished = packages.length > 0 && packages.every(({ tooling }) => tooling);
   const byPlace = new Map([...leading, ...following].map((site) => [JSON.stringify(site.at), site]));
-  const broken = [...(locks.broken ?? []), ...(log.broken ?? [])];
-  return { source, sites: source ? [...byPlace.values()] : [], names, loose, unpublished, broken };
+  const broken = [...(locks.broken ?? []), ...((source && log.broken) || [])];
+  return { source, sites: source ? [...byPlace.values()] : [], names, loose: false, unpublished, broken };
 }
 
 /** Which of the folder's package files are this release, and not tooling that lives beside it. */

@@ -1,11 +1,11 @@
 import { isObject, type JsonObject, toPointer } from '@plugproof/core';
-import type { Reading, Target } from '@plugproof/manifest-schema';
+import type { Target } from '@plugproof/manifest-schema';
 import type { OwnPackage } from './packages.ts';
 import { pythonName, sameProduct, VERSION, type VersionSite } from './site.ts';
 
 /** The entries of a server.json's `packages`, with the keys of every dated schema read alike. */
-export function registryPackages({ manifest }: Reading) {
-  const packages = manifest?.value?.packages;
+export function entriesOf(document: JsonObject | undefined) {
+  const packages = document?.packages;
   return (Array.isArray(packages) ? packages : []).flatMap((entry: unknown, index) => {
     if (!isObject(entry)) return [];
     const type = entry.registryType ?? entry.registry_type ?? entry.registry_name;
@@ -14,9 +14,12 @@ export function registryPackages({ manifest }: Reading) {
   });
 }
 
-type Entry = ReturnType<typeof registryPackages>[number];
+type Entry = ReturnType<typeof entriesOf>[number];
 
-export const publishes = ({ type, identifier }: Entry, { registry, name }: OwnPackage): boolean =>
+export const publishes = (
+  { type, identifier }: Entry,
+  { registry, name }: Pick<OwnPackage, 'registry' | 'name'>,
+): boolean =>
   type === registry && (registry === 'pypi' ? pythonName(identifier) === pythonName(name) : identifier === name);
 
 /** The versions in a server.json that speak of this package. An entry for another product is left out. */
@@ -24,21 +27,26 @@ export function registrySites(target: Target, own: readonly OwnPackage[], names:
   const reading = target.readings.find(({ format }) => format === 'server-json');
   if (!reading?.manifest) return [];
   const { file } = reading.manifest;
-  const named = (name = '') => names.some((known) => sameProduct(known, name));
-  const entries = registryPackages(reading);
-  const ours = entries.filter((entry) =>
-    own.some(({ registry }) => registry === entry.type)
-      ? own.some((candidate) => publishes(entry, candidate))
-      : named(productOf(entry)),
-  );
+  const entries = entriesOf(reading.manifest.value);
+  const ours = ownEntries(entries, own, names);
   const claimed = reading.name !== undefined && reading.name.value === target.packageJson?.mcpName;
-  const related = ours.length > 0 || claimed || (entries.length === 0 && named(reading.name?.value));
+  const related = ours.length > 0 || claimed || (entries.length === 0 && isAmong(names, reading.name?.value));
   const root = related && reading.version;
   return [
     ...(root ? [{ kind: 'registry' as const, version: root.value, at: root.at }] : []),
     ...ours.flatMap((entry) => entrySites(entry, file)),
   ];
 }
+
+const isAmong = (names: readonly string[], name = ''): boolean => names.some((known) => sameProduct(known, name));
+
+/** The entries for these packages, and those of another kind, such as an image, that have one of their names. */
+export const ownEntries = (entries: readonly Entry[], own: readonly OwnPackage[], names: readonly string[]): Entry[] =>
+  entries.filter((entry) =>
+    own.some(({ registry }) => registry === entry.type)
+      ? own.some((candidate) => publishes(entry, candidate))
+      : isAmong(names, productOf(entry)),
+  );
 
 /** An image without its tag, or the repository that a bundle is released from. */
 const productOf = ({ type, identifier }: Entry): string =>
@@ -48,7 +56,7 @@ const productOf = ({ type, identifier }: Entry): string =>
       ? identifier.replace(/@sha256:.*/, '').replace(/:[^/:]*$/, '')
       : identifier;
 
-function entrySites({ entry, index, type, identifier }: Entry, file: string): VersionSite[] {
+export function entrySites({ entry, index, type, identifier }: Entry, file: string): VersionSite[] {
   const site = (key: keyof JsonObject, version: unknown, manual?: string): VersionSite[] =>
     typeof version === 'string'
       ? [{ kind: 'registry-package', version, at: { file, pointer: toPointer('packages', index, key) }, manual }]

@@ -51,6 +51,13 @@ export const compareReleases = (a: string, b: string): number =>
     return order || Number(part) - Number(other ?? 0);
   }, 0);
 
+/** Whether `a` comes after `b`. A release comes after its pre-releases. */
+export function isAhead(a: string, b: string): boolean {
+  const [one = '', other = ''] = [a, b].map((version) => canonical(version).replace(/^[\d.]*/, ''));
+  const amongPreReleases = one && other ? one.localeCompare(other, 'en', { numeric: true }) : other.length - one.length;
+  return (compareReleases(a, b) || amongPreReleases) > 0;
+}
+
 /** Whether two names are one product's, as `@acme/notes-mcp` and `notes` are. */
 export function sameProduct(a: string, b: string): boolean {
   const stems = new Set(stemsOf(a));

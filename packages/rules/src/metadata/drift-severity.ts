@@ -19,15 +19,16 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
       const ahead = site.kind === 'registry' && compareReleases(site.version, source.version) > 0;
       const packages = versions.sites.filter(({ kind }) => kind === 'registry-package');
       const harmless = ahead && packages.length > 0 && packages.every((one) => agrees(one, source.version));
-      return published || harmless || site.manual || stampedOnRelease(target, site.at.file) ? 'warning' : 'error';
+      return published || harmless || site.manual || stampedOnRelease(target, site.at.file.replace(/^(?:\.\.\/)+/, ''))
+        ? 'warning'
+        : 'error';
     }
     default: {
       const plugin = versions.sites.filter(({ kind }) => kind === 'manifest' || kind === 'listing');
-      // Users get the plugin's version, so nobody misses a release when only a private package file is left behind.
-      const kept = versions.sites.some((one) => one.kind === 'changelog' && agrees(one, source.version));
-      const leftBehind = versions.unpublished && !kept && compareReleases(site.version, source.version) > 0;
+      // A host takes the version in a marketplace entry only when the manifest has none.
+      if (site.kind === 'listing' && plugin.some(({ kind }) => kind === 'manifest')) return 'warning';
       const agreed = site.kind !== 'launcher' && plugin.every((one) => agrees(one, site.version));
-      return (versions.loose || leftBehind) && agreed ? 'warning' : 'error';
+      return versions.loose && agreed ? 'warning' : 'error';
     }
   }
 }

@@ -10,7 +10,7 @@ export const tagMismatch = defineRule({
   fix: 'Run `plugproof sync --to VERSION --write`, commit, and move the tag to that commit.',
   needs: ['target', 'git'],
   *check({ target, git }) {
-    const { source, names } = versionsOf(target);
+    const { source, names, separate } = versionsOf(target);
     if (!source) return;
     const tags = git.tags.flatMap((tag) => {
       // `v1.2.0`, `notes@1.2.0`, `notes-v1.2.0`, `notes--v1.2.0`, `plugins/notes/v1.2.0`.
@@ -25,7 +25,8 @@ export const tagMismatch = defineRule({
       return ours ? [{ tag, version }] : [];
     });
     const [first] = tags;
-    if (!first || tags.some(({ version }) => sameVersion(version, source.version))) return;
+    const released = [source, separate?.source].flatMap((site) => site?.version ?? []);
+    if (!first || tags.some(({ version }) => released.some((one) => sameVersion(version, one)))) return;
     // The next release is being prepared on top of the last one's commit.
     if (git.dirty && compareReleases(first.version, source.version) <= 0) return;
     yield {

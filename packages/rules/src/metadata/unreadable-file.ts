@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { versionsOf } from './versions.ts';
+import { allVersionsOf } from './versions.ts';
 
 export const unreadableFile = defineRule({
   id: 'metadata/unreadable-file',
@@ -8,5 +8,5 @@ export const unreadableFile = defineRule({
   why: 'Its version cannot be compared with the others, and `npm ci` refuses a lockfile that it cannot parse.',
   fix: 'Mend the file. `npm install --package-lock-only` writes a lockfile anew.',
   needs: ['target'],
-  check: ({ target }) => versionsOf(target).broken,
+  check: ({ target }) => allVersionsOf(target).flatMap(({ broken }) => broken),
 });

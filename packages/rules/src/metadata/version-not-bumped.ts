@@ -11,9 +11,11 @@ export const versionNotBumped = defineRule({
   fix: 'Run `plugproof sync --to VERSION --write` with the next version.',
   needs: ['target', 'since'],
   *check({ target, since }) {
-    const { source, sites } = versionsOf(target);
+    const { source, sites, separate } = versionsOf(target);
     if (!source) return;
-    const known = sites.filter(({ kind }) => ['package', 'manifest', 'listing'].includes(kind));
+    const known = [...sites, ...(separate?.sites ?? [])].filter(({ kind }) =>
+      ['package', 'manifest', 'listing'].includes(kind),
+    );
     const bumped = known.some((site) => {
       const before = since.before.get(site.at.file);
       return before === undefined

@@ -1,5 +1,12 @@
-import { readVersions } from '@plugproof/metadata-sync';
+import type { Target } from '@plugproof/manifest-schema';
+import { readVersions, type Versions } from '@plugproof/metadata-sync';
 import { onceEach } from '../once-each.ts';
 
 /** Several rules ask, and a lockfile is costly to parse. */
 export const versionsOf = onceEach(readVersions);
+
+/** A plugin and a package in one folder may be released apart. */
+export function allVersionsOf(target: Target): Versions[] {
+  const versions = versionsOf(target);
+  return versions.separate ? [versions, versions.separate] : [versions];
+}

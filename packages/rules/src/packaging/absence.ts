@@ -1,6 +1,5 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { hasScript } from './npm-package.ts';
 
 /** Says why a needed file is not shipped, in words that follow its name in a message, and how to fix that. */
 export function absence(target: Target, files: Snapshot, path: string): { readonly why: string; readonly fix: string } {
@@ -22,10 +21,5 @@ export function absence(target: Target, files: Snapshot, path: string): { readon
         };
   }
   if (target.origin !== 'folder') return { why: 'is not in the archive', fix: 'Build first, and then pack it again.' };
-  return hasScript(target, ['build', 'prepack', 'prepare', 'prepublishOnly'])
-    ? {
-        why: 'does not exist: the package is not built',
-        fix: 'Build it first. plugproof runs no script of the package.',
-      }
-    : { why: 'does not exist', fix: 'Correct the path, or add the file.' };
+  return { why: 'does not exist', fix: 'Correct the path, or add the file.' };
 }

@@ -3,6 +3,7 @@ import { defineRule } from '../rule.ts';
 import { absence } from './absence.ts';
 import { graphsOf } from './code/graph.ts';
 import { hasScript } from './npm-package.ts';
+import { isExcused } from './unbuilt.ts';
 
 export const missingImport = defineRule({
   id: 'packaging/missing-import',
@@ -19,6 +20,7 @@ export const missingImport = defineRule({
         // A folder that is missing is one cause, however many of its files are imported.
         const key = firstAbsent(files, path);
         if (seen.has(key) || (by !== 'mcpb' && /(?:^|\/)node_modules$/.test(key))) continue;
+        if (by === 'npm' && isExcused(target, path)) continue;
         seen.add(key);
         const meant = ['.js', '/index.js'].find((ending) => files.entry(path + ending));
         const { why, fix } = meant

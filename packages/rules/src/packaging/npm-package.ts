@@ -7,7 +7,7 @@ import { listOf, objectOf } from '../values.ts';
 export interface Bin {
   readonly name: string;
   readonly path: string;
-  /** The severity of a fault in this file. It is a warning for any command but the server's, as the server still works. */
+  /** The severity of a fault in this file. It is a warning for a command that no user of the server or plugin starts. */
   readonly severity: 'error' | 'warning';
   readonly at: Place;
 }
@@ -33,17 +33,29 @@ export const shippedManifest = onceEach(
 export function binsOf(target: Target): Bin[] {
   const { bin, name: own } = target.packed ? shippedManifest(target) : ({} as JsonObject);
   const served = target.servers.find(({ format }) => format === 'npm')?.name;
+  const isUsed = bin !== undefined && !isPrivate(target) && !isBesidePlugin(target, own);
   const listed = typeof bin === 'object' && bin !== null;
   const entries = listed ? Object.entries(bin) : [[typeof own === 'string' ? own : '', bin] as const];
   const all = entries.flatMap(([key, file]): Bin[] => {
     if (typeof file !== 'string') return [];
     const name = posix.basename(Array.isArray(bin) ? file : key);
     const path = posix.join('/', file.replaceAll('\\', '/')).slice(1);
-    const severity = name === served || !listed ? 'error' : 'warning';
+    const severity = isUsed && (name === served || !listed) ? 'error' : 'warning';
     return [{ name, path, severity, at: listed ? inManifest('bin', key) : inManifest('bin') }];
   });
   all.sort((a, b) => Number(b.name === served) - Number(a.name === served));
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
+}
+
+/** A working tree that npm refuses to publish. */
+export const isPrivate = ({ origin, packageJson }: Target): boolean =>
+  origin === 'folder' && packageJson?.private === true;
+
+/** The package only came along when a catalogue copied the plugin, and the plugin does not launch it. */
+function isBesidePlugin({ listings, servers, formats }: Target, name: unknown): boolean {
+  if (!listings.some(({ at }) => at.file.startsWith('../')) || formats.includes('server-json')) return false;
+  const words = servers.flatMap(({ declared: { command, args } }) => (command ? [command, ...args] : []));
+  return !words.some(({ value }) => value === name || value.startsWith(`${name}@`));
 }
 
 export const inManifest = (...keys: string[]): Place => ({ file: 'package.json', pointer: toPointer(...keys) });

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { andMore, firstFew } from '../more.ts';
 import { defineRule } from '../rule.ts';
 import { isAside, shippedFiles } from '../security/shipped.ts';
 import { some } from './npm-package.ts';
@@ -12,17 +13,25 @@ export const symlink = defineRule({
   needs: ['target'],
   *check({ target }) {
     const links: string[] = [];
+    const dangling: { path: string; linkTarget: string }[] = [];
+    const reported = new Set(target.problems.flatMap(({ at, missing }) => [at.file, missing]));
     for (const { files, path, kind, linkTarget = '' } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path)) continue;
       // security/escaping-symlink reports a link that leads out of the package.
       const destination = linkTarget.startsWith('/') ? linkTarget : posix.join(posix.dirname(path), linkTarget);
       if (/^(?:\/|\.\.(?:\/|$))/.test(destination)) continue;
       if (files.resolve(path) === undefined) {
-        if (target.problems.some(({ at, missing }) => at.file === path || missing === path)) continue;
-        const message = `${path} links to ${linkTarget}, which is not shipped or leads in a circle`;
-        yield { message, at: { file: path }, fix: 'Correct the link, or delete it.' };
+        if (!reported.has(path)) dangling.push({ path, linkTarget });
       } else if (!isForContributors(path)) links.push(path);
     }
+    const [first, ...others] = dangling;
+    if (first)
+      yield {
+        message: `${first.path} links to ${first.linkTarget}, which is not shipped or leads in a circle${andMore(others, 'link')}`,
+        at: { file: first.path },
+        detail: firstFew(others.map(({ path, linkTarget }) => `${path} links to ${linkTarget}`)),
+        fix: 'Correct the link, or delete it.',
+      };
     const [file] = links;
     if (file && !target.problems.some(({ kind, at }) => kind === 'not-shipped' && at.file === file))
       yield {

@@ -3,13 +3,17 @@ import { globMatcher, type Snapshot } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { objectOf } from '../values.ts';
 import { graphsOf } from './code/graph.ts';
-import { binsOf, jsonIn } from './npm-package.ts';
+import { binsOf, isPrivate, jsonIn } from './npm-package.ts';
 
 const OUTPUT_FOLDERS = ['dist', 'build', 'out', 'bundle'];
 const BUILD_SCRIPT = /build|compile|bundle|^(?:prepack|prepare|prepublish(?:Only)?)$/;
 
+/** Whether it is no fault that npm would not pack a file: it is yet to be built, or the package is never packed. */
+export const isExcused = (target: Target, path: string): boolean =>
+  isUnbuilt(target, path) || (isPrivate(target) && target.packed?.leftOut(path) === true);
+
 /** Whether an npm package's file is absent only because the working tree has not been built. */
-export function isUnbuilt({ origin, files, tree, dir }: Target, path: string): boolean {
+function isUnbuilt({ origin, files, tree, dir }: Target, path: string): boolean {
   const isOnDisk = (file: string) => files.resolve(file) !== undefined || files.leftOut(file);
   const [top = ''] = path.split('/');
   // Where a build has left its output, a file that is not among it has a wrong name.

@@ -2,7 +2,7 @@ import type { Target } from '@plugproof/manifest-schema';
 import { defineRule } from '../rule.ts';
 import { objectOf } from '../values.ts';
 import { graphsOf } from './code/graph.ts';
-import { fetchedDependencies, jsonIn, shippedManifest } from './npm-package.ts';
+import { fetchedDependencies, isPrivate, jsonIn, shippedManifest } from './npm-package.ts';
 
 /** What the official SDK brings along, and servers often lean on. */
 const WITH_SDK =
@@ -16,6 +16,8 @@ export const undeclaredImport = defineRule({
   fix: 'Add it to "dependencies" in package.json.',
   needs: ['target'],
   *check({ target }) {
+    // A private package runs from its checkout, which has all of its dependencies.
+    if (isPrivate(target)) return;
     const manifest = shippedManifest(target);
     const lists = (field: string, name: string) => Object.hasOwn(objectOf(manifest[field]), name);
     const seen = new Set<string>();

@@ -4,7 +4,7 @@ import type { Hit } from '../rule.ts';
 import { commandLines } from './declared.ts';
 import { type Danger, findDangers } from './detect/commands.ts';
 import type { Trigger } from './detect/trigger.ts';
-import { triggerInCode } from './detect/trigger.ts';
+import { inMessage, triggerInCode } from './detect/trigger.ts';
 import { scanOf } from './scan.ts';
 
 /** One hit for each command line, and one for each file, that has a danger of this kind. */
@@ -17,7 +17,8 @@ export function* dangerHits(
   for (const { text, what, server, at } of commandLines(target)) {
     // A server's words are joined without their quotes, so only a hook's line can be read as the shell reads it.
     const danger = findDangers(text).find(
-      (one) => one.kind === kind && (server !== undefined || triggerInCode(text, one, '', true)),
+      (one) =>
+        one.kind === kind && (server === undefined ? triggerInCode(text, one, '', true) : !inMessage(text, one.offset)),
     );
     if (danger) yield { message: `${what} ${deed}`, at: at(danger.offset + danger.length - 1), server };
   }

@@ -14,6 +14,9 @@ export const escapingSymlink = defineRule({
     for (const { files, path, kind, linkTarget } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path) || !leadsOut(files, path)) continue;
       const inRepository = !leadsOut(target.tree, posix.join(target.dir, path));
+      // A link that names nothing is one fault, and a reader that needed the file has reported it.
+      const isDangling = inRepository && target.tree.resolve(posix.join(target.dir, path)) === undefined;
+      if (isDangling && target.problems.some(({ at }) => at.file === path)) continue;
       yield {
         message: `${path} links to ${linkTarget}, outside the package`,
         at: { file: path },

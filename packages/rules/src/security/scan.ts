@@ -1,11 +1,12 @@
 import { reasonOf, type Snapshot } from '@plugproof/core';
 import { PIECE_BYTES, throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
+import { foldersAbove } from '@plugproof/manifest-schema/internal';
 import { commandLines } from './declared.ts';
 import { emptyScan, type FileScan, type Role, roleByName, scanFile } from './scan-file.ts';
 import { scanLargeFile } from './scan-large-file.ts';
 import { clears } from './screen.ts';
-import { isAside, shippedFiles } from './shipped.ts';
+import { isAside, projectSkills, shippedFiles } from './shipped.ts';
 
 /** What one pass over the shipped files saw. */
 export interface Scan extends FileScan {
@@ -45,8 +46,13 @@ export function scanOf(target: Target, screened?: (path: string) => number): Sca
 
 function rolesIn(target: Target): (path: string) => Role | undefined {
   const loaded = target.components.filter(({ kind }) => kind !== 'app');
-  const components = new Set(loaded.map(({ file }) => target.files.resolve(file) ?? file));
-  const skills = loaded.filter(({ kind }) => kind === 'skill').map(({ file }) => file.replace(/[^/]*$/, ''));
+  const ofProject = projectSkills(target);
+  const files = [...loaded.map(({ file }) => file), ...ofProject.map((dir) => `${dir}SKILL.md`)];
+  const components = new Set(files.map((file) => target.files.resolve(file) ?? file));
+  const skills = new Set([
+    ...loaded.filter(({ kind }) => kind === 'skill').map(({ file }) => file.replace(/[^/]*$/, '')),
+    ...ofProject,
+  ]);
   const started = new Set(
     commandLines(target).flatMap(({ text }) =>
       text.split(/[\s;&|]+/).map((word) => word.replace(/["']/g, '').replace(/^(?:\$\{?\w+\}?|\.)\//, '')),
@@ -58,6 +64,10 @@ function rolesIn(target: Target): (path: string) => Role | undefined {
     // Claude Code keeps the user's own sign-in beside their servers, and that file is never shipped.
     if (isAside(path) || (path === '.claude.json' && target.file)) return undefined;
     const role = roleByName(path);
-    return role === 'document' && skills.some((folder) => path.startsWith(folder)) ? 'reference' : role;
+    return role === 'document' && isInAny(skills, path) ? 'reference' : role;
   };
 }
+
+/** `folders` end in a slash, but for the root. */
+const isInAny = (folders: ReadonlySet<string>, path: string): boolean =>
+  foldersAbove(path).some((dir) => folders.has(dir && `${dir}/`));

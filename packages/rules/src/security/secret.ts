@@ -22,6 +22,10 @@ export const secret = defineRule({
   },
 });
 
+/** The keys with which any client sends events. The same services have secret keys too, under other names. */
+const ANALYTICS_KEY =
+  /(?:write|instrumentation)_?key$|mixpanel_(?:project_)?token$|^(?:ga4?|google_analytics)_api_secret$/i;
+
 function secretIn({ name, value: written, role }: Value): string | undefined {
   // The default of a reference ships like any other value.
   const value = written.replace(/\$\{\w+:-([^{}]{1,4096})\}/g, '$1');
@@ -35,7 +39,7 @@ function secretIn({ name, value: written, role }: Value): string | undefined {
     ({ by, doubt }) => !doubt || (by === 'shape' && doubt !== 'placeholder' && (named || doubt === 'made-up')),
   );
   if (real) return real.kind;
-  if (!named) return undefined;
+  if (!named || ANALYTICS_KEY.test(name ?? '')) return undefined;
   const madeUp = /1234567|abcdefg|abc123/i.test(value) && !(value.length >= 24 && looksRandom(value));
   return !madeUp && !/^p[kh][_c]|^pk\./.test(value) && matches.every(({ doubt }) => doubt !== 'placeholder')
     ? 'a credential'

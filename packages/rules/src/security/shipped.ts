@@ -1,7 +1,8 @@
 import type { FileEntry, Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { FOLDER_MANIFESTS, shipsFolder } from '@plugproof/manifest-schema/internal';
+import { FOLDER_MANIFESTS, isProjectSkill, shipsFolder } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
+import { isPrivate } from '../packaging/npm-package.ts';
 
 /** Test input, and code that belongs to others. A skill or plugin may itself be called `test`. */
 export const isAside = (path: string): boolean =>
@@ -26,23 +27,42 @@ function list(target: Target): readonly Shipped[] {
   if (origin === 'command' || origin === 'remote') return [];
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const whole = target.file === undefined && (formats.some(shipsFolder) || (origin === 'archive' && !packed));
-  const manifests = new Set(readings.flatMap(({ manifest }) => manifest?.file ?? []));
-  const entries = whole ? files.files : [...manifests].flatMap((file) => files.entry(file) ?? []);
-  const nested = whole && origin === 'folder' ? nestedPlugins(entries) : [];
+  const manifests = new Set(
+    readings.flatMap(({ manifest, scanned = [] }) => (manifest ? [manifest.file, ...scanned] : scanned)),
+  );
+  const entries = whole
+    ? files.files
+    : [...[...manifests].flatMap((file) => files.entry(file) ?? []), ...projectSkillFiles(target)];
+  const nested = whole && origin === 'folder' ? nestedPlugins(entries, target.unlisted) : [];
   const bundled = formats.every((format) => format === 'mcpb' || !shipsFolder(format)) ? target.bundled : undefined;
   if (!packed && !bundled && nested.length === 0) return heldBy(files, entries);
   const own = entries.filter(({ path }) => {
-    if (bundled && !bundled.entry(path) && !manifests.has(path)) return false;
+    if (bundled && !bundled.entry(path) && !manifests.has(path) && !isProjectSkill(path)) return false;
     return !packed?.entry(path) && !nested.some((dir) => path.startsWith(dir));
   });
-  return [...(packed ? heldBy(packed, packed.files) : []), ...heldBy(files, own)];
+  // What npm would pack of a private package reaches nobody, unless git has it too.
+  const published = packed?.files.filter(({ path }) => !isPrivate(target) || files.entry(path)) ?? [];
+  return [...(packed ? heldBy(packed, published) : []), ...heldBy(files, own)];
 }
 
 const NESTED_MANIFESTS = FOLDER_MANIFESTS.map((file) => `/${file}`);
 
-/** The folders of plugins inside this one. They are targets of their own, so their findings would come twice. */
-const nestedPlugins = (entries: readonly FileEntry[]): string[] =>
-  entries.flatMap(({ path }) => {
+/** The folders of plugins inside this one that are targets of their own, so that their findings would come twice. */
+function nestedPlugins(entries: readonly FileEntry[], unlisted: readonly string[] = []): string[] {
+  const noTargets = new Set(unlisted);
+  return entries.flatMap(({ path }) => {
     const manifest = NESTED_MANIFESTS.find((ending) => path.endsWith(ending));
-    return manifest && !isAside(path) ? path.slice(0, 1 - manifest.length) : [];
+    const dir = manifest && path.slice(0, -manifest.length);
+    return dir && !isAside(path) && !noTargets.has(dir) ? `${dir}/` : [];
   });
+}
+
+/** The skills of the project's contributors, as folders. They are no targets, but a host loads them, so they are scanned. */
+export const projectSkills = ({ unlisted = [] }: Target): string[] =>
+  unlisted.filter(isProjectSkill).map((dir) => `${dir}/`);
+
+function projectSkillFiles(target: Target): FileEntry[] {
+  const folders = projectSkills(target);
+  if (folders.length === 0) return [];
+  return target.files.files.filter(({ path }) => isProjectSkill(path) && folders.some((dir) => path.startsWith(dir)));
+}

@@ -66,7 +66,9 @@ function parse(text: string, uniqueKeys = false): ParsedYaml {
     if (first) {
       // The library has one code for every missing character, so only its message tells of a quote.
       const code = QUOTING.includes(first.code) || /quote/.test(first.message) ? 'quoting' : 'syntax';
-      return failed(code, MESSAGES[first.code] ?? first.message, text.slice(0, first.pos[0]).split('\n').length);
+      const line = text.slice(0, first.pos[0]).split('\n').length;
+      const inner = innerQuote(text.split('\n')[line - 1] ?? '');
+      return inner ? failed('quoting', inner, line) : failed(code, MESSAGES[first.code] ?? first.message, line);
     }
     const data: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
     return isObject(data) ? { data } : failed('syntax', 'it is not a set of keys and values');
@@ -76,6 +78,16 @@ function parse(text: string, uniqueKeys = false): ParsedYaml {
     if (reason.startsWith('Unresolved alias')) return failed('quoting', 'a value starts with "*" without quotes');
     return failed('syntax', reason);
   }
+}
+
+/** A value in quotes that holds its own kind of quote ends there, and the library blames whatever comes next. */
+function innerQuote(line: string): string | undefined {
+  const [, mark, inner = ''] = /^ *[\w-]+: +(["'])(.*)\1$/.exec(line.trimEnd()) ?? [];
+  if (mark === "'" && inner.replaceAll("''", '').includes(mark))
+    return 'an apostrophe ends a value in single quotes early';
+  if (mark === '"' && inner.replace(/\\./g, '').includes(mark))
+    return 'a double quote ends a value in double quotes early';
+  return undefined;
 }
 
 /** The library recurses, so depth is bounded before it sees the text. */

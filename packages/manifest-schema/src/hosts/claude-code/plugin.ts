@@ -11,8 +11,10 @@ import { serverEntries, unlessRejected, withoutLaunch } from '../../servers.ts';
 import { expectType, requireKey } from '../../shape.ts';
 import { hasOtherParts, loadComponents } from './components.ts';
 import { Declarations } from './declarations.ts';
+import { checkDependencies } from './dependencies.ts';
 import { loadHooks } from './hooks.ts';
 import { checkManifest } from './manifest.ts';
+import { checkMonitors } from './monitors.ts';
 import { declaredPaths, jsonParts } from './parts.ts';
 import { readServer } from './servers.ts';
 
@@ -35,6 +37,8 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   const servers = loadServers(log, input, declared);
   declaredPaths(log, files, [...declared.all('outputStyles'), ...declared.all('workflows')]);
   checkLanguageServers(log, files, declared.all('lspServers'));
+  checkMonitors(log, files, declared);
+  checkDependencies(log, input, declared.all('dependencies').filter(isItem));
   if (components.length + hooks.length + servers.length === 0 && !hasOtherParts(files, declared))
     checkLoadsSomething(log, input, hasManifest ? FILE : undefined);
   const listedName = declared.entries.length === 1 ? declared.entries[0]?.get('name').located : undefined;
@@ -46,6 +50,9 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
     components,
   });
 }
+
+/** A value that should have been a list has been reported as a whole. */
+const isItem = ({ name }: Field): boolean => /^\d+$/.test(name);
 
 /** The package's files, read through links that lead anywhere in the repository. */
 const fromTree = ({ files, tree, dir }: ReadInput): Readable => ({

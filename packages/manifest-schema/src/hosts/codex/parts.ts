@@ -13,12 +13,13 @@ export function partPaths(log: Problems, files: Snapshot, field: Field, types: T
   const fields =
     field.value !== null && expectType(log, field, types, 'skip') ? field.oneOrMany().filter((item) => item.text) : [];
   const paths: string[] = [];
+  const fallsBack = !fields.some(
+    ({ text = '' }) => text.startsWith('./') && !text.split('/').includes('..') && inside(text),
+  );
   let declared = false;
   for (const item of fields) {
     const text = item.text ?? '';
-    // Falling back on the default is harmless when that is what was meant.
-    const harmless =
-      fields.length === 1 && (inside(text) === fallback || (inside(text) === '' && kindOf(files, fallback)));
+    const harmless = fallsBack && losesNothing(files, text, fallback);
     const path = componentPath(log, item, harmless ? 'objection' : 'skip');
     if (path === '')
       log.add(
@@ -30,7 +31,14 @@ export function partPaths(log: Problems, files: Snapshot, field: Field, types: T
       );
     if (!path) continue;
     declared = true;
-    if (!expectPath(log, files, path, item.at, 'skip') || !expectNoLink(log, files, path, 'skip')) continue;
+    // A generated manifest names the usual folder whether or not the plugin has skills.
+    const isSpare =
+      path === 'skills' && !files.leftOut(path) && !files.files.some((file) => /skill\.md$/i.test(file.path));
+    if (
+      !expectPath(log, files, path, item.at, isSpare ? 'objection' : 'skip') ||
+      !expectNoLink(log, files, path, 'skip')
+    )
+      continue;
     if (fallback !== 'skills' || expectFolder(log, files, path, item)) paths.push(path);
   }
   if (declared || !expectNoLink(log, files, fallback, 'skip')) return paths;
@@ -38,6 +46,15 @@ export function partPaths(log: Problems, files: Snapshot, field: Field, types: T
   return (fields.length > 0 ? kindOf(files, fallback) : hasDefault(log, files, fallback, '.codex-plugin'))
     ? [fallback]
     : [];
+}
+
+/** Whether the default, which Codex takes in place of a malformed path, gives what that path was meant to. */
+function losesNothing(files: Snapshot, text: string, fallback: string): boolean {
+  const meant = inside(text.replace(/^(?:\$\{\w+\}\/|\.{0,2}\/)+/, ''));
+  if (meant === fallback) return !text.startsWith('../') || kindOf(files, fallback) !== undefined;
+  const standIn = kindOf(files, fallback);
+  if (standIn !== 'folder' || meant === undefined) return standIn !== undefined;
+  return meant === '' || meant.startsWith(`${fallback}/`) || !kindOf(files, meant);
 }
 
 /** The JSON objects that a component's key holds or names. `loads` is false for one that Codex cannot parse. */

@@ -15,6 +15,10 @@ const SHORTEST = 20;
 const LONGEST = 1000;
 const [DIGIT, UPPER, LOWER, SIGN] = [1, 2, 3, 4];
 
+/** Services whose key only lets a program send events or search, and is handed to every client. */
+const ANALYTICS =
+  /algolia|docsearch|posthog|segment|mixpanel|amplitude|rudderstack|statsig|aptabase|bugsnag|measurement_?id|google-analytics|instrumentation_?key/i;
+
 let classes: Uint8Array | undefined;
 
 /** The credentials in a text file. `prose` is documentation, where only a real token's shape counts. */
@@ -50,8 +54,7 @@ function weigh({ by, doubt, offset, length }: SecretMatch, value: string, text: 
   const host = /^@([\w.-]+)/.exec(text.slice(offset + length))?.[1];
   if (host)
     return hostKind(host) === 'public' && !/example|\.(?:test|invalid)$|sentry\.io$/.test(host) ? 'error' : undefined;
-  const published =
-    /^(?:p[kh][_c]|pk\.|pub|0x|eyJ)/.test(value) || /algolia|docsearch|posthog|segment|mixpanel|amplitude/i.test(text);
+  const published = /^(?:p[kh][_c]|pk\.|pub|0x|eyJ)/.test(value) || ANALYTICS.test(text);
   return value.length >= SHORTEST && /^[\w+/=.-]+$/.test(value) && !published ? 'warning' : undefined;
 }
 

@@ -23,7 +23,7 @@ const PRINT_COMMAND = /^\s*(?:echo|printf|write-\w+)\s[^|;&]*$/i;
 const EVALUATION = /^(?:eval|exec|Function)/;
 /** A function or an interpreter's flag that runs the string after it. */
 const RUNS_STRING =
-  /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)[( ]|sh["', ]+-\w?c\b|(?:python|node|ruby|perl|shell|pwsh)\S* (?:-\S+ )*-[ce] |-Command\b/i;
+  /\b(?:exec\w*|spawn\w*|system|popen|run|call|check_\w+|eval)(?:\(| +["'`][^"'`]*$)|sh["', ]+-\w?c\b|(?:python|node|ruby|perl|shell|pwsh)\S* (?:-\S+ )*-[ce] |-Command\b/i;
 
 /**
  * What makes a dangerous command in a script run. It is undefined when the command is only text: a comment, a message
@@ -39,12 +39,29 @@ export function triggerInCode(
   if (COMMENT.test(before)) return undefined;
   const isShell = !NOT_SHELL.test(file);
   const inQuotes = /["']/.test(before.replace(/"[^"]*"|'[^']*'/g, ''));
-  if (isShell && inHereDocument(text, offset)) return undefined;
+  if (isShell && (inHereDocument(text, offset) || inMessage(text, offset))) return undefined;
   if (isShell && PRINT_COMMAND.test(before) && (inQuotes || kind === 'download')) return undefined;
   // In another language a shell command can only be a string, but a call such as `eval(…)` is code.
   const isString = isShell ? inQuotes : !EVALUATION.test(text.slice(offset, offset + 8));
-  if (isString && !RUNS_STRING.test(before.replace(/["'][^"']*$/, ''))) return undefined;
+  // Only the opening quote of the string is kept, since its words are not code.
+  if (isString && !RUNS_STRING.test(before.replace(/(["'`])[^"'`]*$/, '$1'))) return undefined;
   return started ? 'unasked' : 'script';
+}
+
+/** A command that prints the string after it, or a variable that holds it. */
+const OPENS_MESSAGE =
+  /(?:(?:^|[\s;&|({"'])(?:echo|printf|write-\w+|die|fail|\w*(?:log|warn|err|info|msg)\w{0,12})(?: +-\w+| +["']%s(?:\\n)?["'])* +|(?:^|\s)\w+=)$/i;
+
+/** Whether a shell only prints the text at `offset`. The quotes may open on an earlier line, or within other quotes. */
+export function inMessage(text: string, offset: number): boolean {
+  const above = text.slice(Math.max(0, offset - 2000), offset).replace(/\\["'`$]/g, '');
+  return ['"', "'"].some((mark) => {
+    const opening = above.lastIndexOf(mark);
+    if (opening < 0 || (mark === '"' && /\$\(|`/.test(above.slice(opening)))) return false;
+    const lead = lineAround(above, opening, 200).before;
+    const isOpening = lead.split(mark).length % 2 === 1;
+    return isOpening && !/(?:^|\s)#/.test(lead) && OPENS_MESSAGE.test(lead) && text.includes(mark, offset);
+  });
 }
 
 function inHereDocument(text: string, offset: number): boolean {
