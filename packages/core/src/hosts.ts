@@ -7,6 +7,7 @@ export const HOST_NAMES = {
   cline: 'Cline',
   windsurf: 'Windsurf',
   'gemini-cli': 'Gemini CLI',
+  'copilot-cli': 'Copilot CLI',
 } as const;
 export type HostId = keyof typeof HOST_NAMES;
 export const HOST_IDS = Object.keys(HOST_NAMES) as readonly HostId[];

@@ -9,6 +9,7 @@ export type Format =
   | 'codex-marketplace'
   | 'claude-code-marketplace'
   | 'cursor-marketplace'
+  | 'copilot-cli-marketplace'
   | 'skill'
   | 'agent-plugin'
   | 'gemini'

@@ -1,5 +1,5 @@
 import { HOST_IDS, type HostId } from '@plugproof/core';
-import { HOST_LIST, HOSTS } from './hosts/index.ts';
+import { HOST_LIST } from './hosts/index.ts';
 import type { Format, Target } from './model.ts';
 import { parentOf } from './paths.ts';
 import { READERS } from './readers.ts';
@@ -21,7 +21,10 @@ export const installsDependencies = (format: Format): boolean => readerOf(format
 /** The hosts that load plugins made for others, and for which this plugin has no manifest. */
 export function foreignReaders({ formats, hosts, onlyHosts }: Target): HostId[] {
   if (onlyHosts || !formats.some((format) => isPluginFormat(format) && !readerOf(format)?.ownHostOnly)) return [];
-  return HOST_IDS.filter((host) => HOSTS[host].plugin?.loadsOthers && !hosts.includes(host));
+  const able = READERS.filter(
+    ({ kind, format, loadsOthers }) => kind === 'plugin' && (loadsOthers || formats.includes(format)),
+  );
+  return HOST_IDS.filter((host) => !hosts.includes(host) && able.some((reader) => reader.hosts.includes(host)));
 }
 
 /** The folders, directly below a project, in which clients keep that project's configuration. */

@@ -35,6 +35,8 @@ export interface Host {
 export interface Installs {
   /** Each holds one plugin, bundle or skill a folder. */
   readonly folders?: readonly string[];
+  /** A folder of MARKETPLACE/PLUGIN. */
+  readonly nested?: string;
   /** A folder of MARKETPLACE/PLUGIN/VERSION, which may keep old versions. */
   readonly cache?: string;
   /** The host's own list of what is installed. When `paths` can read it, the cache is not searched. */

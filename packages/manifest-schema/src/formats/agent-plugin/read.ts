@@ -8,15 +8,16 @@ import { kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { violations } from '../../schema/violations.ts';
 import { loadSkills } from '../skills/load.ts';
 import { type SkillProfile, UNOBSERVED } from '../skills/profile.ts';
 import { readServers } from './servers.ts';
+import { type SpecOptions, specViolations } from './spec.ts';
 import { manifest } from './validate.generated.js';
 
 const FILE = 'plugin.json';
 
-export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
+export async function readAgentPlugin(input: ReadInput): Promise<Reading | []> {
+  if (isOnlyForCopilot(input)) return [];
   // Cursor has a manifest of its own to go by, where there is one. Codex prefers this one.
   const hosts: HostId[] = input.formats.includes('cursor') ? ['codex'] : ['codex', 'cursor'];
   const log = new Problems(hosts);
@@ -32,8 +33,14 @@ export async function readAgentPlugin(input: ReadInput): Promise<Reading> {
   });
 }
 
-function checkManifest(log: Problems, root: Field): void {
-  for (const violation of violations(manifest, root.value)) {
+/** The standard names no host, so a plugin that Copilot alone lists is judged for Copilot alone. */
+const isOnlyForCopilot = ({ formats, listings, onlyHosts }: ReadInput): boolean =>
+  !onlyHosts &&
+  listings.some(({ format }) => format === 'copilot-cli-marketplace') &&
+  !formats.some((format) => format === 'codex' || format === 'cursor');
+
+export function checkManifest(log: Problems, root: Field, options?: SpecOptions): void {
+  for (const violation of specViolations(manifest, root, options)) {
     const { kind, pointer } = violation;
     // The specification tells hosts to pass over these, although its schema fails them.
     const tolerated = (kind === 'unknown-key' && pointer.lastIndexOf('/') === 0) || pointer.startsWith('/extensions');

@@ -7,22 +7,23 @@ import type { DeclaredServer, Located, ReadInput, Server } from '../../model.ts'
 import { inside } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
-import { type SchemaViolation, violations } from '../../schema/violations.ts';
+import type { SchemaViolation } from '../../schema/violations.ts';
 import { asWritten, declaredServer } from '../../servers.ts';
 import { quote } from '../../shape.ts';
 import { DATA, PACKAGE, substitute, word } from '../../words.ts';
+import { type SpecOptions, specViolations } from './spec.ts';
 import { servers as schema } from './validate.generated.js';
 
 const FILE = 'mcp.json';
 const ROOTS = { PLUGIN_ROOT: PACKAGE, PLUGIN_DATA: DATA };
 
 /** With a fault at the top of `mcp.json` no server loads. With one in an entry, only that server is dropped. */
-export function readServers(log: Problems, input: ReadInput): Server[] {
+export function readServers(log: Problems, input: ReadInput, options?: SpecOptions): Server[] {
   const before = log.list.length;
   const root = readJson(log, input.files, FILE, 'skip');
   if (!root) return [];
   const byEntry = new Map<string, SchemaViolation[]>();
-  for (const fault of violations(schema, root.value)) {
+  for (const fault of specViolations(schema, root, options)) {
     const entry = /^\/mcpServers\/[^/]*/.exec(fault.pointer)?.[0];
     if (entry === undefined) reportViolation(log, FILE, fault, 'skip');
     else if (byEntry.has(entry)) byEntry.get(entry)?.push(fault);

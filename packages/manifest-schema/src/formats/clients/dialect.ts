@@ -3,6 +3,7 @@ import type { Word } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
 import type { ReadInput, Server } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
+import type { Types } from '../../shape.ts';
 import { HOME, PROJECT } from '../../words.ts';
 
 /** Where a host keeps its servers, and how it spells an entry. */
@@ -38,6 +39,7 @@ export interface ClientProfile extends Client {
   readonly sharesFileWithPlugins?: boolean;
   /** Its `jsonc` takes comments only. */
   readonly refusesTrailingCommas?: boolean;
+  readonly refusesBom?: boolean;
   /** Further objects in the file that may hold servers under `key`. */
   sections?(root: Field): Field[];
   /** For a host whose entries are not in the shared JSON dialect. Each list maps names to entries. */
@@ -51,6 +53,12 @@ export interface ClientProfile extends Client {
   readonly hasInputs?: boolean;
   /** It drops an entry with a number where text belongs, or with another host's word for a transport. */
   readonly strictValues?: boolean;
+  /** Words for `type` that it takes beside those of `types`. With `strictValues`, it takes no others. */
+  readonly otherTypes?: readonly string[];
+  /** Keys of its own, with the types without which it refuses an entry. */
+  readonly entryTypes?: Readonly<Record<string, Types>>;
+  /** If one entry is malformed, no server of its file loads. */
+  readonly allOrNothing?: boolean;
   /** A variable may be a number, or null to unset it. */
   readonly looseEnv?: boolean;
   readonly ignoresCwd?: boolean;

@@ -4,8 +4,8 @@ import { canStart, type StartOptions } from '../../entry-file.ts';
 import type { Field } from '../../field.ts';
 import type { DeclaredServer, Format, ReadInput, Server } from '../../model.ts';
 import { baseName } from '../../paths.ts';
-import type { Problems } from '../../problems.ts';
-import { declaredServer } from '../../servers.ts';
+import { Problems } from '../../problems.ts';
+import { declaredServer, withoutLaunch } from '../../servers.ts';
 import { expectOneOf, expectType, expectTypes, quote, unknownKeys } from '../../shape.ts';
 import { mapText, splitAtSpaces, word } from '../../words.ts';
 import type { ClientProfile } from './dialect.ts';
@@ -18,6 +18,8 @@ export interface EntryOptions extends Substitution, StartOptions {
   readonly client?: ClientProfile;
   /** Where the host starts a server. */
   readonly cwd: Word;
+  /** What an entry's relative `cwd` starts from. Default: `cwd`. */
+  readonly cwdBase?: Word;
 }
 
 const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
@@ -25,10 +27,21 @@ const KEYS = ['type', 'command', 'args', 'env', 'cwd', 'headers', ...URL_KEYS];
 
 const urlKeyOf = (entry: Field): string => URL_KEYS.find((key) => entry.get(key).present) ?? 'url';
 
+const transportOf = (field: Field): Field => (field.get('transport').object ? field.get('transport') : field);
+
+/** The entries of one file. */
+export function readEntries(log: Problems, fields: readonly Field[], options: EntryOptions): Server[] {
+  const servers = fields.map((field) => readEntry(log, field, options));
+  if (!options.client?.allOrNothing) return servers;
+  const trial = new Problems([]);
+  const isSound = (entry: Field) => trial.survives(() => checkShape(trial, entry, urlKeyOf(entry), options.client));
+  return fields.map(transportOf).every(isSound) ? servers : servers.map(withoutLaunch);
+}
+
 /** One entry of an `mcpServers` map, in the JSON dialects that the hosts share. */
 export function readEntry(parent: Problems, field: Field, options: EntryOptions): Server {
   const log = parent.forServer(field.name);
-  const entry = field.get('transport').object ? field.get('transport') : field;
+  const entry = transportOf(field);
   const urlKey = urlKeyOf(entry);
   const declared = declaredServer(entry, { url: urlKey });
   const isShell = /^(?:(?:ba|z|da)?sh|pwsh|powershell)$/.test(baseName(declared.command?.value ?? ''));
@@ -62,7 +75,7 @@ function checkShape(log: Problems, entry: Field, urlKey: string, client?: Client
   expectTypes(
     log,
     entry,
-    { command: 'string', args: 'list', env: 'object', headers: 'object', [urlKey]: 'string' },
+    { command: 'string', args: 'list', env: 'object', headers: 'object', [urlKey]: 'string', ...client?.entryTypes },
     'skip',
     { nullable: true },
   );
@@ -70,6 +83,8 @@ function checkShape(log: Problems, entry: Field, urlKey: string, client?: Client
   const strict = client?.strictValues ? 'skip' : 'objection';
   if (entry.get('args').items().length > 0) expectType(log, entry.get('args'), 'strings', strict);
   if (entry.get('env').object && !client?.looseEnv) expectType(log, entry.get('env'), 'stringMap', strict);
+  if (client?.strictValues)
+    expectOneOf(log, entry.get('type'), [...Object.values(client.types), ...(client.otherTypes ?? [])], 'skip');
 
   const [command, url] = [entry.get('command'), entry.get(urlKey)];
   const absent = !command.present && !url.present;
@@ -93,8 +108,8 @@ function localLaunch(
     kind: 'stdio',
     command,
     args: [...words, ...declared.args.map(expand)],
-    env: mapValues(declared.env, expand),
-    cwd: isAbsolute(cwd) ? cwd : withoutDots(word(options.cwd, '/', cwd)),
+    env: { ...mapValues(declared.env, expand), ...options.env },
+    cwd: isAbsolute(cwd) ? cwd : withoutDots(word((declared.cwd && options.cwdBase) || options.cwd, '/', cwd)),
   };
   return canStart(log, options.input, launch, declared, options) ? launch : undefined;
 }
@@ -128,8 +143,8 @@ function remoteLaunch(
       );
       return undefined;
     }
-    if (types.sse && type.present)
-      expectOneOf(log, type, [types['streamable-http'] ?? '', types.sse], client.strictValues ? 'skip' : 'objection');
+    if (types.sse && !client.strictValues)
+      expectOneOf(log, type, [types['streamable-http'] ?? '', types.sse], 'objection');
   }
   const url = expand(declared.url);
   if (!/^(?:(?:https?|wss?|unix|pipe):\/\/\S|<env:|\$)/i.test(spell(url)))

@@ -12,6 +12,8 @@ export interface Substitution {
   readonly reference: Client['reference'] | 'any';
   /** The host's own names, and what they stand for. */
   readonly names: Readonly<Record<string, Word>>;
+  /** The variables that the host sets for every server. */
+  readonly env?: Readonly<Record<string, Word>>;
   /** Whether `$NAME` works without braces. */
   readonly bare?: boolean;
   /** The ids that `${input:ID}` may name. Absent for a host without inputs. */
@@ -39,7 +41,7 @@ export class Expander {
 
   readonly expand = ({ value, at }: Located<string>): Word =>
     substitute(value, /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g, (written, braced, bare) => {
-      if (bare !== undefined) return this.substitution.bare ? this.variable(bare) : undefined;
+      if (bare !== undefined) return this.substitution.bare ? (this.own(bare) ?? this.variable(bare)) : undefined;
       const name = braced ?? '';
       const replaced = this.replace(name);
       if (replaced !== undefined || this.leftToProgram(name)) return replaced;
@@ -54,6 +56,12 @@ export class Expander {
       );
       return undefined;
     });
+
+  /** A name of the host's own that it also sets as a variable. */
+  private own(name: string): Word | undefined {
+    const { env = {} } = this.substitution;
+    return Object.hasOwn(env, name) ? env[name] : undefined;
+  }
 
   private replace(name: string): Word | undefined {
     const { names, reference, inputs } = this.substitution;

@@ -46,7 +46,7 @@ const hostless = (reading: Reading): Reading => ({
   problems: reading.problems.map((problem) => ({ ...problem, hosts: [] })),
 });
 
-/** Undefined for `mcpServers`, which six hosts share. */
+/** Undefined for `mcpServers`, which most hosts share. */
 function hostByShape({ files }: ReadInput, file: string): HostId | undefined {
   const first = (test: (client: ClientProfile) => boolean) => HOST_LIST.find(({ client }) => test(client))?.client.host;
   if (file.endsWith('.toml')) return first(({ syntax }) => syntax === 'toml');
@@ -88,7 +88,8 @@ async function parse(
   // Hosts make these files empty, and read them as having no servers.
   if (document?.error && document.text.trim() === '' && files.entry(file)?.size === document.text.length)
     return undefined;
-  const accepted: Quirk['kind'][] = syntax === 'jsonc' ? ['bom', 'comment'] : ['bom'];
+  const accepted: Quirk['kind'][] = client?.refusesBom ? [] : ['bom'];
+  if (syntax === 'jsonc') accepted.push('comment');
   if (syntax === 'jsonc' && !client?.refusesTrailingCommas) accepted.push('trailing-comma');
   return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', accepted);
 }

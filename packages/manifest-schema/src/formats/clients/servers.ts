@@ -7,7 +7,7 @@ import type { Problems } from '../../problems.ts';
 import { PACKAGE, PROJECT } from '../../words.ts';
 import { NOT_BUILT, startsFromWorkingTree } from '../../working-tree.ts';
 import { type ClientProfile, EDITOR_NAMES } from './dialect.ts';
-import { type EntryOptions, readEntry } from './entry.ts';
+import { type EntryOptions, readEntries } from './entry.ts';
 
 interface ClientFile {
   readonly file: string;
@@ -24,7 +24,7 @@ export function readServers(log: Problems, input: ReadInput, config: ClientFile)
   // Beside a named file, only those in its own folder can be seen.
   const seesProject = ofProject && (input.file === undefined || input.file === '.mcp.json');
   const taken = new Set<string>();
-  return readEntries(log, { ...input, origin: 'file' }, config).map((server) => {
+  return readLists(log, { ...input, origin: 'file' }, config).map((server) => {
     let { name } = server;
     for (let count = 2; taken.has(name); count++) name = `${server.name}-${count}`;
     taken.add(name);
@@ -42,7 +42,7 @@ export function readServers(log: Problems, input: ReadInput, config: ClientFile)
   });
 }
 
-function readEntries(log: Problems, input: ReadInput, { client, root, lists }: ClientFile): Server[] {
+function readLists(log: Problems, input: ReadInput, { client, root, lists }: ClientFile): Server[] {
   if (client?.readEntries) return client.readEntries(log, input, lists);
   const inputs = [root?.get('inputs'), root?.get('mcp', 'inputs')].flatMap((list) => list?.items() ?? []);
   const options: EntryOptions = {
@@ -55,7 +55,11 @@ function readEntries(log: Problems, input: ReadInput, { client, root, lists }: C
     cwd: PROJECT,
     input,
   };
-  return lists.flatMap((list) => list.members()).map((entry) => readEntry(log, entry, options));
+  return readEntries(
+    log,
+    lists.flatMap((list) => list.members()),
+    options,
+  );
 }
 
 /** A client's file has no package apart from the project, so both stand for the same folder. */

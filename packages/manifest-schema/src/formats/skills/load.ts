@@ -82,6 +82,7 @@ export async function loadSkill(
       fix,
     );
   }
+  if (loads && profile.check) loads = log.survives(() => profile.check?.(log, skill));
   checkLinks(log, input.files, skill);
   checkRootedPaths(log, input.files, skill);
   const called = (typeof name === 'string' && name.trim()) || folder || input.folderName;

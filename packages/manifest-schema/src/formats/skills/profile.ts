@@ -1,5 +1,7 @@
+import type { Problems } from '../../problems.ts';
 import type { FaultId } from './faults.ts';
 import type { YamlRepair } from './full-yaml.ts';
+import type { Markdown } from './markdown.ts';
 
 /** How one host loads skills. A fault that it does not name is one that only the specification minds. */
 export interface SkillProfile {
@@ -13,6 +15,8 @@ export interface SkillProfile {
   readonly dropsLinks?: boolean;
   /** What it tries when the frontmatter is not valid YAML. */
   readonly yamlRepair?: YamlRepair;
+  /** The host's own demands, beyond the specification's. */
+  check?(log: Problems, skill: Markdown): void;
 }
 
 /** The faults that leave a skill without a usable name or description. */

@@ -16,6 +16,8 @@ export const host: Host = {
     confirmed: true,
     fileName: 'cline_mcp_settings.json',
     strictValues: true,
+    otherTypes: ['stdio'],
+    allOrNothing: true,
     defaultsToSse: true,
   },
   skills: { folders: ['.cline'] },
