@@ -3,14 +3,17 @@ import { impliedEndings } from './interpreters.ts';
 import type { Located } from './model.ts';
 import { expectExecutable, expectPath, inside, kindOf } from './paths.ts';
 import type { Problems } from './problems.ts';
+import { quote } from './shape.ts';
 import { filesRun, isConditional, type ShellWord, shellCommands } from './shell-words.ts';
 
 /** Where a hook's command finds the files of the folder that is being read. */
 export interface HookPlace {
   /** The variables that hold that folder. */
   readonly roots: readonly string[];
-  /** The folder in it in which the hook starts. Absent when it starts elsewhere. */
+  /** The folder in it in which the hook starts. Absent when that is not known. */
   readonly cwd?: string;
+  /** It comes with a plugin and starts in the user's project, where a relative path finds no bundled file. */
+  readonly startsInProject?: boolean;
   /** It runs in a working tree, which also has what git ignores and what a build makes. */
   readonly inWorkingTree?: boolean;
   /** The host makes a script executable before it starts it. */
@@ -43,6 +46,11 @@ export function checkHookScripts(
   place: HookPlace,
   args?: readonly string[],
 ): void {
+  for (const { path, mayBeAbsent } of place.startsInProject ? scriptsOf(value, { roots: [], cwd: '' }, args) : []) {
+    const message = `${quote(path)} is looked for in the user's project, not in the package`;
+    if (!mayBeAbsent && kindOf(files, path) === 'file')
+      log.add('skip', 'relative-path', at, message, `Write "\${${place.roots[0]}}/${path}".`);
+  }
   for (const { path, interpreter, mayBeAbsent } of scriptsOf(value, place, args)) {
     if (mayBeAbsent || (interpreter && impliedEndings(interpreter).some((end) => kindOf(files, path + end)))) continue;
     if (place.inWorkingTree && !kindOf(files, path) && (files.leftOut(path) || MADE_LATER.test(path))) continue;

@@ -20,7 +20,7 @@ for (const [host, { observe, program, install }] of Object.entries(HOSTS)) {
     const table = (partsOf) => Object.fromEntries(names.map((name) => [name, String(partsOf(name))]));
     assert.ok(names.length >= 60);
     assert.deepEqual(
-      table((name) => prediction(targets.get(`p/${name}`))),
+      table((name) => prediction(targets.get(`p/${name}`), host)),
       table((name) => real.get(name)),
     );
   });

@@ -32,3 +32,28 @@ export const MARKETPLACES = {
   'entry-tags-string': second({ tags: 'x' }),
   'entry-strict-string': second({ strict: 'no' }),
 };
+
+/** Those that fetch a plugin are only added, never installed from. */
+export const COPILOT_MARKETPLACES = {
+  ...MARKETPLACES,
+  'name-underscore': market({ name: 'a_b' }),
+  'entry-name-dot': second({ name: 'b.c' }),
+  'entry-name-long': second({ name: 'b'.repeat(65) }),
+  'entry-name-twice': second({ name: 'a' }),
+  'entry-description-null': second({ description: null }),
+  'entry-author-unnamed': second({ author: {} }),
+  'entry-leaves': second({ source: '../b' }),
+  'entry-below-root': second({}, { metadata: { pluginRoot: './a' } }),
+  'entry-github': second({ source: { source: 'github', repo: 'owner/b' } }),
+  'entry-github-no-repo': second({ source: { source: 'github' } }),
+  'entry-npm': second({ source: { source: 'npm', package: 'b' } }),
+};
+
+/** Each marketplace in a folder of its name, as `file`. */
+export const marketplaceFiles = (marketplaces, file) =>
+  Object.fromEntries(
+    Object.entries(marketplaces).flatMap(([name, content]) => [
+      [`${name}/${file}`, (typeof content === 'string' ? content : JSON.stringify(content)).replace('NAME', name)],
+      ...['a', 'b'].map((plugin) => [`${name}/${plugin}/.claude-plugin/plugin.json`, { name: plugin }]),
+    ]),
+  );

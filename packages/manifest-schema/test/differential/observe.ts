@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 
 /** What the real hosts load from the marketplace `m` at `root`: per plugin, `false` or a sorted list of its parts. */
 
-function marksIn(home) {
+export function marksIn(home) {
   const marks = join(home, 'marks');
   rmSync(marks, { recursive: true, force: true });
   mkdirSync(marks);

@@ -2,24 +2,27 @@ import { loadTargets } from '@plugproof/engine/internal';
 import { folder } from '@plugproof/testkit';
 
 /** Puts the fixture's name in. Codex keeps servers in one namespace, so theirs are made unique too. */
-function named(content, name) {
+export function named(content, name) {
   if (typeof content !== 'string' && content.constructor !== Object) return content;
   const text = typeof content === 'string' ? content : JSON.stringify(content);
   return text.replace(/"(s|d|ok)":/g, '"NAME-$1":').replaceAll('NAME', name);
 }
 
-/** One repository that lists every plugin in both hosts' marketplaces. A fixture's `entry` adds to its listing. */
-export function marketplaceOf(plugins) {
+/** One repository that lists every plugin in these marketplace files. A fixture's `entry` adds to its listing. */
+export function marketplaceOf(
+  plugins,
+  listedIn = ['.agents/plugins/marketplace.json', '.claude-plugin/marketplace.json'],
+) {
   const files = {};
   const entries = Object.entries(plugins).map(([name, { entry, ...own }]) => {
-    for (const [path, content] of Object.entries(own)) files[`p/${name}/${path}`] = named(content, name);
+    for (const [path, content] of Object.entries(own))
+      files[`p/${name}/${path.replace('NAME', name)}`] = named(content, name);
     return JSON.parse(named({ name, source: `./p/${name}`, ...entry }, name));
   });
   const marketplace = { name: 'm', owner: { name: 'Owner' }, plugins: entries };
   return folder({
     ...files,
-    '.agents/plugins/marketplace.json': marketplace,
-    '.claude-plugin/marketplace.json': marketplace,
+    ...Object.fromEntries(listedIn.map((file) => [file, marketplace])),
   });
 }
 
@@ -28,25 +31,38 @@ export async function targetsFor(root, host) {
   return new Map(await Promise.all(targets.map(async (found) => [found.candidate.dir, await found.read()])));
 }
 
+/** The fixtures on which we and the host differ. */
+export const disagreements = (real, predict) =>
+  [...real]
+    .filter(([name, parts]) => String(predict(name)) !== String(parts))
+    .map(([name, parts]) => `${name}: we say [${predict(name)}], the host [${parts}]`);
+
+export const marketplaceVerdict = ({ problems }) =>
+  ['reject', 'skip'].find((effect) => problems.some((problem) => problem.effect === effect)) ?? 'whole';
+
 /** What we say that the host loads, in the terms of `observe.ts`. */
-export function prediction(target) {
+export function prediction(target, host) {
   // A plugin that brings nothing does install.
   if (target.problems.some(({ effect, message }) => effect === 'reject' && !message.includes('finds nothing')))
     return false;
-  // Claude Code is seen to run its hooks. Codex is only seen to list them.
+  // Codex is only seen to list its hooks. The others are seen to run them.
   const fails = (hook) =>
-    target.hosts.includes('claude-code') &&
+    host !== 'codex' &&
     target.problems.some(
       ({ effect, at }) => effect === 'skip' && at.pointer === hook.command?.at.pointer && at.pointer,
     );
   return [
     ...target.components.filter(({ kind }) => kind !== 'app').map(({ kind }) => (kind === 'agent' ? 'agent' : 'skill')),
     ...target.components
-      .filter(({ file }) =>
-        target.problems.some(({ effect, at }) => effect === 'skip' && at.file === file && file.endsWith('.md')),
+      .filter(
+        ({ file }) =>
+          host === 'claude-code' &&
+          target.problems.some(({ effect, at }) => effect === 'skip' && at.file === file && file.endsWith('.md')),
       )
       .map(() => 'blank'),
-    ...target.hooks.filter((hook) => hook.event === 'SessionStart' && !fails(hook)).map(() => 'hook'),
+    ...target.hooks
+      .filter((hook) => /^sessionStart$/i.test(hook.event) && (hook.command || host !== 'copilot-cli') && !fails(hook))
+      .map(() => 'hook'),
     ...target.servers.filter((server) => server.launch).map(() => 'server'),
   ].sort();
 }

@@ -1,6 +1,5 @@
 import { checkManifest } from '../../formats/agent-plugin/read.ts';
 import { readServers } from '../../formats/agent-plugin/servers.ts';
-import { loadSkills } from '../../formats/skills/load.ts';
 import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
@@ -9,7 +8,7 @@ import { readingOf } from '../../reader.ts';
 import { IN_PLUGIN, readHookFile } from './hooks.ts';
 import { OWN_FOLDER } from './layout.ts';
 import { loadProse } from './prose.ts';
-import { skills } from './skills.ts';
+import { loadSkillFolders } from './skills.ts';
 
 const FILE = 'plugin.json';
 const HOOKS = `${OWN_FOLDER}/hooks/hooks.json`;
@@ -33,7 +32,7 @@ export async function readAgentPlugin(log: Problems, input: ReadInput): Promise<
     servers: readServers(log, input, { takesDraft: true }),
     hooks: readHookFile(log, files, HOOKS, IN_PLUGIN),
     components: [
-      ...(await loadSkills(log, input, ['skills'], { ...skills, nested: false })),
+      ...(await loadSkillFolders(log, input, ['skills'])),
       ...(await loadProse(log, files, 'agent', [MOVED.agents])),
       ...(await loadProse(log, files, 'command', [MOVED.commands])),
     ],

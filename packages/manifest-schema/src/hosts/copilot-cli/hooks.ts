@@ -56,7 +56,7 @@ export function readEvents(log: Problems, files: Snapshot, events: Field, place:
     if (!expectType(log, event, 'list', 'skip')) sound = false;
     for (const item of event.items()) {
       for (const handler of item.get('hooks').present ? item.get('hooks').items() : [item]) {
-        if (isHandler(log, handler)) hooks.push(readHandler(log, files, event, handler, item, place));
+        if (isHandler(log, event, handler)) hooks.push(readHandler(log, files, event, handler, item, place));
         else sound = false;
       }
     }
@@ -66,11 +66,18 @@ export function readEvents(log: Problems, files: Snapshot, events: Field, place:
 
 function readHandler(log: Problems, files: Snapshot, event: Field, handler: Field, group: Field, place: HookPlace) {
   const command = handler.get('bash').located ?? handler.get('command').located;
-  const moved = handler.get('cwd').text;
-  const cwd = moved === undefined ? place.cwd : /[$~{]/.test(moved) || !place.inWorkingTree ? undefined : inside(moved);
-  if (command) checkHookScripts(log, files, command, { ...place, cwd });
+  if (command) checkHookScripts(log, files, command, movedTo(handler.get('cwd').text, place));
   const [url, matcher] = [handler.get('url').located, group.get('matcher').located];
   return { ...toHook(log.hosts, event, handler), command, url, matcher };
+}
+
+/** A relative `cwd` starts from the project, also in a plugin's hook. */
+function movedTo(cwd: string | undefined, place: HookPlace): HookPlace {
+  if (cwd === undefined) return place;
+  const relative = /[$~{]/.test(cwd) ? undefined : inside(cwd);
+  return place.inWorkingTree
+    ? { ...place, cwd: relative }
+    : { ...place, cwd: undefined, startsInProject: relative === '' };
 }
 
 function isKnownEvent(log: Problems, { name, keyAt }: Field): boolean {
@@ -81,10 +88,10 @@ function isKnownEvent(log: Problems, { name, keyAt }: Field): boolean {
   return false;
 }
 
-function isHandler(log: Problems, handler: Field): boolean {
+function isHandler(log: Problems, event: Field, handler: Field): boolean {
   const type = handler.get('type');
-  if (!expectType(log, handler, 'object', 'skip') || !expectOneOf(log, type, ['command', 'http', 'prompt'], 'skip'))
-    return false;
+  const types = ['command', 'http', ...(/^sessionStart$/i.test(event.name) ? ['prompt'] : [])];
+  if (!expectType(log, handler, 'object', 'skip') || !expectOneOf(log, type, types, 'skip')) return false;
   if (type.text === 'http') return requireKey(log, handler, 'url', 'string', 'skip');
   if (type.text === 'prompt') return requireKey(log, handler, 'prompt', 'string', 'skip');
   return COMMANDS.some((key) => handler.get(key).present)

@@ -16,7 +16,7 @@ import { MANIFESTS, withVsCode } from './layout.ts';
 import { componentPaths, declaredPaths } from './paths.ts';
 import { loadProse } from './prose.ts';
 import { loadServers } from './servers.ts';
-import { skills } from './skills.ts';
+import { loadSkillFolders, skills } from './skills.ts';
 
 /** A plugin as Copilot CLI 1.0.102 installs and loads it. */
 export async function readCopilotPlugin(input: ReadInput): Promise<Reading> {
@@ -66,11 +66,10 @@ function loadPluginSkills(log: Problems, input: ReadInput, declared: Field): Pro
   if (!declared.present && !kindOf(files, 'skills') && files.entry('SKILL.md'))
     return loadSkills(log, input, [''], { ...skills, nested: false });
   const folders = componentPaths(log, files, declared, 'skills');
-  return loadSkills(
+  return loadSkillFolders(
     log,
     input,
     folders.filter((path) => expectFolder(log, files, path, declared)),
-    skills,
   );
 }
 

@@ -30,6 +30,7 @@ function check(log: Problems, markdown: Markdown, kind: 'agent' | 'command'): vo
     if (id !== 'bom' && (kind === 'agent' || id !== 'no-frontmatter'))
       log.add('skip', FAULT_KINDS[id], at, message, fix);
   }
+  if (kind === 'command') checkKeyTypes(log, markdown, { 'argument-hint': 'string' });
   if (kind === 'command' || !markdown.data || markdown.error) return;
   checkKeyTypes(log, markdown, { description: 'string', tools: ['string', 'list'] });
   if ((markdown.data.description ?? undefined) !== undefined) return;

@@ -12,5 +12,6 @@ export const client: ClientProfile = {
   toolsKey: 'includeTools',
   confirmed: true,
   refusesTrailingCommas: true,
+  refusesBom: true,
   bareReferences: true,
 };

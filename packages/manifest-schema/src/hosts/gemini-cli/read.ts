@@ -1,24 +1,26 @@
-import { refuseOutside } from '../../component-path.ts';
 import type { Field } from '../../field.ts';
 import { readEntry } from '../../formats/clients/entry.ts';
 import { loadSkills } from '../../formats/skills/load.ts';
-import { toHook } from '../../hooks.ts';
 import { readJson } from '../../json-file.ts';
-import type { Component, Hook, ReadInput, Reading, Server } from '../../model.ts';
+import type { Component, Format, ReadInput, Reading, Server } from '../../model.ts';
 import { expectPath, inside, kindOf } from '../../paths.ts';
-import { Problems } from '../../problems.ts';
+import { dropsSomething, Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
 import { unlessRejected } from '../../servers.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../../shape.ts';
-import { textComponents } from '../../text-components.ts';
 import { textOf } from '../../text-file.ts';
 import { PACKAGE, PROJECT } from '../../words.ts';
 import { NOT_BUILT } from '../../working-tree.ts';
+import { loadAgents } from './agents.ts';
 import { client } from './client.ts';
+import { loadCommands } from './commands.ts';
+import { loadHooks } from './hooks.ts';
+import { checkPolicies } from './policies.ts';
 import { skills } from './skills.ts';
 
 const FILE = 'gemini-extension.json';
 const HOSTS = ['gemini-cli'] as const;
+const SHARERS: readonly Format[] = ['claude-code', 'codex', 'cursor', 'copilot-cli'];
 const TYPES = {
   description: 'string',
   mcpServers: 'object',
@@ -36,12 +38,21 @@ export async function readGeminiExtension(input: ReadInput): Promise<Reading> {
   const root = readJson(log, files, FILE, 'reject');
   if (root) checkManifest(log, root);
   const servers = (root?.get('mcpServers').members() ?? []).map((entry) => readServer(log, input, entry));
+  // Other hosts load the same agents and hooks, and where one of them is addressed, those may be meant for it alone.
+  const shared = input.formats.some((format) => SHARERS.includes(format)) ? new Problems(HOSTS) : log;
+  const hooks = loadHooks(shared, files);
+  const agents = await loadAgents(shared, files, 'agents');
+  if (shared !== log)
+    for (const problem of shared.list)
+      log.push(dropsSomething(problem) ? { ...problem, effect: 'objection' } : problem);
+  await checkPolicies(log, files);
   return readingOf('gemini', log, FILE, root, {
     servers: unlessRejected(log, servers),
-    hooks: readHooks(input),
+    hooks,
     components: [
       ...(root ? contextFiles(log, input, root.get('contextFileName')) : []),
-      ...textComponents(files, HOSTS, 'command', ['commands'], /\.toml$/),
+      ...(await loadCommands(log, files, 'commands')),
+      ...agents,
       ...(await loadSkills(log, input, ['skills'], skills)),
     ],
   });
@@ -102,23 +113,13 @@ function contextFiles(log: Problems, { files }: ReadInput, names: Field): Compon
   const paths = names.oneOrMany().flatMap((item) => {
     const { text, at } = item;
     if (!text) return [];
-    const path = inside(text.replace(/^\$\{extensionPath\}(?:\/|\$\{\/\})/, '').replaceAll('${/}', '/'));
+    const path = text.startsWith('${extensionPath}') ? undefined : inside(text.replaceAll('${/}', '/'));
     if (path !== undefined) return expectPath(log, files, path, at, 'skip') ? [path] : [];
-    refuseOutside(log, item, 'extension', 'reject');
+    const message = `${quote(text)} is not a relative path inside the extension, so the file is not loaded`;
+    log.add('skip', 'invalid-path', at, message, 'Name it from the extension\'s folder, such as "GEMINI.md".');
     return [];
   });
   return (names.present ? paths : ['GEMINI.md'])
     .filter((file) => kindOf(files, file) === 'file')
     .map((file) => ({ kind: 'context', name: file, file, hosts: HOSTS }));
-}
-
-/** Listed for the security rules. The file is often written for another host, so its shape is not judged here. */
-function readHooks({ files }: ReadInput): Hook[] {
-  const events = readJson(new Problems(HOSTS), files, 'hooks/hooks.json', 'skip')?.get('hooks').members() ?? [];
-  return events.flatMap((event) =>
-    event
-      .items()
-      .flatMap((group) => group.get('hooks').items())
-      .map((handler) => toHook(HOSTS, event, handler)),
-  );
 }
