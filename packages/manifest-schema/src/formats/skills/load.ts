@@ -20,7 +20,7 @@ export async function loadSkills(
   profile: SkillProfile,
 ): Promise<Component[]> {
   const { files } = input;
-  const find = profile.nested ? nestedSkills : directSkills;
+  const find = profile.find ?? (profile.nested ? nestedSkills : directSkills);
   const found = [...new Set(folders.flatMap((folder) => find(files, folder)))];
   // The host's own reader reports the links that it drops.
   const shipped = profile.dropsLinks ? found.filter((file) => files.entry(file)?.kind === 'file') : found;

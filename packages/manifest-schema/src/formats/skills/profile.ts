@@ -1,3 +1,4 @@
+import type { Snapshot } from '@plugproof/core';
 import type { Problems } from '../../problems.ts';
 import type { FaultId } from './faults.ts';
 import type { YamlRepair } from './full-yaml.ts';
@@ -11,6 +12,8 @@ export interface SkillProfile {
   readonly blanks?: readonly FaultId[];
   /** It searches a skills folder in depth, and not only the folders directly in it. */
   readonly nested?: boolean;
+  /** For a host that finds the skills of a folder in its own way. */
+  find?(files: Snapshot, folder: string): string[];
   /** It copies no symbolic links when it installs a plugin. */
   readonly dropsLinks?: boolean;
   /** What it tries when the frontmatter is not valid YAML. */

@@ -1,5 +1,6 @@
 import { checkManifest } from '../../formats/agent-plugin/read.ts';
 import { readServers } from '../../formats/agent-plugin/servers.ts';
+import { loadSkills } from '../../formats/skills/load.ts';
 import { readJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
@@ -8,7 +9,7 @@ import { readingOf } from '../../reader.ts';
 import { IN_PLUGIN, readHookFile } from './hooks.ts';
 import { OWN_FOLDER } from './layout.ts';
 import { loadProse } from './prose.ts';
-import { loadSkillFolders } from './skills.ts';
+import { skills } from './skills.ts';
 
 const FILE = 'plugin.json';
 const HOOKS = `${OWN_FOLDER}/hooks/hooks.json`;
@@ -32,7 +33,7 @@ export async function readAgentPlugin(log: Problems, input: ReadInput): Promise<
     servers: readServers(log, input, { takesDraft: true }),
     hooks: readHookFile(log, files, HOOKS, IN_PLUGIN),
     components: [
-      ...(await loadSkillFolders(log, input, ['skills'])),
+      ...(await loadSkills(log, input, ['skills'], skills)),
       ...(await loadProse(log, files, 'agent', [MOVED.agents])),
       ...(await loadProse(log, files, 'command', [MOVED.commands])),
     ],

@@ -5,7 +5,7 @@ import { isAgentPlugin } from '../../formats/agent-plugin/detect.ts';
 import { loadSkills } from '../../formats/skills/load.ts';
 import { readJson } from '../../json-file.ts';
 import { listingField } from '../../listings.ts';
-import type { Component, Hook, ReadInput, Reading } from '../../model.ts';
+import type { Hook, ReadInput, Reading } from '../../model.ts';
 import { kindOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
@@ -16,7 +16,7 @@ import { MANIFESTS, withVsCode } from './layout.ts';
 import { componentPaths, declaredPaths } from './paths.ts';
 import { loadProse } from './prose.ts';
 import { loadServers } from './servers.ts';
-import { loadSkillFolders, skills } from './skills.ts';
+import { skills } from './skills.ts';
 
 /** A plugin as Copilot CLI 1.0.102 installs and loads it. */
 export async function readCopilotPlugin(input: ReadInput): Promise<Reading> {
@@ -46,7 +46,7 @@ async function readOwnLayout(log: Problems, input: ReadInput): Promise<Reading> 
   const servers = manifest.get('mcpServers').present || !entry ? manifest : entry;
   const paths = (key: string) => componentPaths(log, files, manifest.get(key), key);
   const components = [
-    ...(await loadPluginSkills(log, input, manifest.get('skills'))),
+    ...(await loadSkills(log, input, skillFolders(log, files, manifest.get('skills')), skills)),
     ...(await loadProse(log, files, 'agent', paths('agents'))),
     ...(await loadProse(log, files, 'command', paths('commands'))),
   ];
@@ -61,16 +61,9 @@ async function readOwnLayout(log: Problems, input: ReadInput): Promise<Reading> 
   });
 }
 
-function loadPluginSkills(log: Problems, input: ReadInput, declared: Field): Promise<Component[]> {
-  const { files } = input;
-  if (!declared.present && !kindOf(files, 'skills') && files.entry('SKILL.md'))
-    return loadSkills(log, input, [''], { ...skills, nested: false });
-  const folders = componentPaths(log, files, declared, 'skills');
-  return loadSkillFolders(
-    log,
-    input,
-    folders.filter((path) => expectFolder(log, files, path, declared)),
-  );
+function skillFolders(log: Problems, files: Snapshot, declared: Field): string[] {
+  if (!declared.present && !kindOf(files, 'skills') && files.entry('SKILL.md')) return [''];
+  return componentPaths(log, files, declared, 'skills').filter((path) => expectFolder(log, files, path, declared));
 }
 
 function loadHooks(log: Problems, files: Snapshot, declared: Field): Hook[] {

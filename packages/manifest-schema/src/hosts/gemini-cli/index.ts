@@ -1,5 +1,5 @@
 import type { Host } from '../host.ts';
-import { REPORTED } from '../tool-limits.ts';
+import { GEMINI_API, REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
 import { hookContract } from './hook-contract.ts';
 import { readGeminiExtension } from './read.ts';
@@ -19,6 +19,7 @@ export const host: Host = {
   installs: { folders: ['~/.gemini/extensions'] },
   hooks: hookContract,
   tools: {
+    ...GEMINI_API,
     length: {
       seen: 'source at 5411f11',
       confirmed: true,
