@@ -11,6 +11,7 @@ import {
   requireAdmitted,
   resolveTargets,
   type Settings,
+  withInstallScripts,
 } from '@plugproof/engine/internal';
 import type { Servers } from '@plugproof/runner';
 
@@ -28,11 +29,14 @@ export async function makeCalls<Result extends { readonly report?: RunReport }>(
   const inspected = await inspectTargets(resolved, settings.judging, context);
   const { plan, skipped } = planTargets(inspected, settings.launch, context);
   await using running = openRunContext(plan, resolved, settings, context);
-  const admission = await admitPlan(plan, running, { inUse: ({ name }) => use?.includes(name) ?? true });
+  const admission = await admitPlan(plan, running, {
+    inUse: ({ kind, name }) => kind === 'server' && (use?.includes(name) ?? true),
+  });
   auditAdmission(admission, running);
   requireAdmitted(admission);
   const callable = { permits: admission.permits, skipped, inspected };
   const { result, sessions } = await callServers(callable, running, work);
   if (!result.report) return result;
-  return { ...result, report: await judgeCalls(result.report, sessions, callable, settings.judging, running) };
+  const report = await judgeCalls(result.report, sessions, callable, settings.judging, running);
+  return { ...result, report: await withInstallScripts(report, callable, settings.judging, running) };
 }

@@ -2,8 +2,11 @@
 export type { BinLink, Ecosystem, InstallScript, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
+export { recordInGit } from './git/record.ts';
+export { type PendingFile, previewSource } from './snapshot/preview.ts';
 export { isLoadedByHosts } from './sources/folder/git-files.ts';
 export { hiddenHostFiles, leftOutPaths, selfHiddenPaths } from './sources/folder/left-out.ts';
 export { originOf } from './sources/open.ts';
 export { parseTarget, type TargetArgument } from './sources/target.ts';
 export { mountsInPlace, projectWithin, stageMounts } from './stage/in-place.ts';
+export { storeFolder } from './store/store.ts';

@@ -26,8 +26,8 @@ export interface InstallScript {
   readonly mayCompile: boolean;
   /** For an optional package: the folders that go if its script fails. The install then carries on. */
   readonly removedOnFailure?: readonly string[];
-  /** The runtime that its package asks for, if this one is not that. */
-  readonly unmetRuntime?: string;
+  /** The versions of Node that its package says it runs on. */
+  readonly node?: string;
   /** Whether a program comes from this registry, so that its absence is the package's fault and not the machine's. */
   shouldBring(program: string): boolean;
   /** How to start it in a sandbox with these folders. `setUp` is shell text of ours, to be run there first. */

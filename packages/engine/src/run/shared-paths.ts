@@ -1,18 +1,30 @@
+import { sep } from 'node:path';
+import { storeFolder } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { SandboxError } from '@plugproof/sandbox-launch';
 import { checkMount } from '@plugproof/sandbox-launch/internal';
 import type { Context } from '../context.ts';
+import { realPath } from '../paths.ts';
 import type { LaunchSettings } from '../settings.ts';
 
+const overlap = (a: string, b: string) => (a + sep).startsWith(b + sep) || (b + sep).startsWith(a + sep);
+
 /** Refuses a `--mount` that cannot work, before anything is installed. Without a sandbox of ours nothing is mounted. */
-export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, { env }: Context): void {
+export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, context: Context): void {
   if (sandbox.backend.value === 'none' || sandbox.backend.value === 'custom') return;
   for (const { path, writable } of sharedPaths) {
     try {
-      checkMount(path, writable, env);
+      checkMount(path, writable, context.env);
     } catch (cause) {
       if (!(cause instanceof SandboxError)) throw cause;
       throw new PlugproofError('usage', `--mount: ${cause.message}`, { cause, hint: cause.remedy });
+    }
+    const store = writable && storeFolder(context);
+    if (store && overlap(realPath(path), realPath(store))) {
+      const hint = 'Name only the file or folder that is needed.';
+      throw new PlugproofError('usage', `--mount: writing to ${path} could change plugproof's store of packages`, {
+        hint,
+      });
     }
   }
 }

@@ -3,7 +3,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { INSTALL_SCRIPTS, isObject, type JsonObject } from '@plugproof/core';
-import satisfies from 'semver/functions/satisfies.js';
 import type { InstalledPackage, Staged } from '../../types.ts';
 import type { BinLink, InstallScript, InstallStep } from '../ecosystem.ts';
 import { reachable, requiredEdges } from './installed-graph.ts';
@@ -36,7 +35,6 @@ function scriptsOf(
   const manifest = objectAt(join(folder, 'package.json')) ?? {};
   const hasGypFile = existsSync(join(folder, 'binding.gyp'));
   const { devDependencies, engines } = manifest;
-  const node = isObject(engines) ? textOrEmpty(engines.node) : '';
   return commandsOf(manifest, hasGypFile).map(([event, command]) => ({
     package: name,
     version,
@@ -47,7 +45,7 @@ function scriptsOf(
     mayCompile: hasGypFile || BUILDS.test(command),
     removedOnFailure: locked.optional ? dependentFolders(installed, packages) : undefined,
     shouldBring: (program) => FROM_NPM.test(program) || (isObject(devDependencies) && program in devDependencies),
-    unmetRuntime: node && !satisfies(process.version, node) ? `Node ${node}` : undefined,
+    node: (isObject(engines) && textOrEmpty(engines.node)) || undefined,
     commandIn: scriptCommand(installed, manifest, { event, command, project }),
   }));
 }

@@ -6,7 +6,7 @@ import type { Install, Permit } from '@plugproof/policy/internal';
 import { shellQuote as quote } from '@plugproof/sandbox-launch/internal';
 import { type Installed, locateProgram } from '../../install/installer.ts';
 import type { RunContext } from '../../run/context.ts';
-import { changeTree, runScript } from './drive.ts';
+import { chooseNode } from '../server/node.ts';
 import type { Build, ScriptRun } from './types.ts';
 
 export const ecosystemOf = (install: Install): Ecosystem | undefined =>
@@ -40,8 +40,13 @@ export async function installAndBuild(permit: Permit, context: RunContext): Prom
 }
 
 async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, context: RunContext): Promise<Build> {
-  const steps = staged.skippedScripts.length > 0 ? ((await ecosystem.installSteps?.(staged)) ?? []) : [];
-  const tree = { staged, permit, context };
+  if (staged.skippedScripts.length === 0) return { staged, runs: [] };
+  const steps = (await ecosystem.installSteps?.(staged)) ?? [];
+  // Few installs have a script.
+  const { changeTree, runScript } = await import('./drive.ts');
+  // A native module must be built for the Node that will load it.
+  const node = await chooseNode({ status: 'installed', parts: [staged] }, context);
+  const tree = { staged, permit, context: node.context, node: node.chosen ?? process.versions.node };
   const runs: ScriptRun[] = [];
   const removed = new Set<string>();
   for (const step of steps) {

@@ -16,6 +16,8 @@ interface Tree {
   readonly staged: Staged;
   readonly permit: Permit;
   readonly context: RunContext;
+  /** The version of Node that `context` finds. */
+  readonly node: string;
 }
 
 const GIB = 2 ** 30;
@@ -66,7 +68,7 @@ export async function runScript(script: InstallScript, earlier: readonly ScriptR
     : ended.endedBy === 'timeout' && `it was stopped after ${minutes} minutes`;
   const ending = stopped
     ? ({ kind: 'unfinished', reason: stopped, cutShort: true } as const)
-    : endingOf(script, seen, earlier);
+    : endingOf(script, seen, { earlier, node: tree.node });
   return { script, exit: seen.exit, ending };
 }
 

@@ -1,6 +1,8 @@
 import type { InstallScript } from '@plugproof/artifact/internal';
 import { lastWords } from '@plugproof/rules/internal';
 import type { Outcome } from '@plugproof/sandbox-launch';
+import satisfies from 'semver/functions/satisfies.js';
+import validRange from 'semver/ranges/valid.js';
 import type { Ending, ScriptRun } from './types.ts';
 
 const NO_NETWORK =
@@ -16,11 +18,18 @@ const NO_LIBRARY =
 
 const LIMITS = { memory: 'memory', processes: 'processes', scratch: 'scratch space' };
 
+interface Setting {
+  /** The scripts of the same install that came before it. */
+  readonly earlier: readonly ScriptRun[];
+  /** The version of Node that it ran on. */
+  readonly node: string;
+}
+
 /** Tells a script that failed by itself from one that lacked what a user's machine has. */
 export function endingOf(
   script: InstallScript,
   { exit: outcome, stdout }: { readonly exit: Outcome; readonly stdout: string },
-  earlier: readonly ScriptRun[],
+  setting: Setting,
 ): Ending {
   const { exit, stderr, limitsHit, behaviour } = outcome;
   const [limit] = limitsHit;
@@ -37,7 +46,7 @@ export function endingOf(
   const wantedNetwork = denied
     ? `it needs the network; --allow-host ${[denied.host, denied.port].filter(Boolean).join(':')} lets it through`
     : NO_NETWORK.test(output) && 'it needs the network; --allow-host lets it through';
-  const reason = lackOfMachine(script, output) || wantedNetwork || lackOfSandbox(script, output, earlier);
+  const reason = lackOfMachine(script, output) || wantedNetwork || lackOfSandbox(script, output, setting);
   if (reason) return { kind: 'unfinished', reason };
   const said = stderr.bytes > 0 ? stderr : { head: stdout, tail: '', bytes: 0 };
   const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
@@ -52,10 +61,11 @@ function lackOfMachine({ shouldBring }: InstallScript, output: string): string |
   return library && `it needs ${library} to compile, which this machine does not have`;
 }
 
-function lackOfSandbox(script: InstallScript, output: string, earlier: readonly ScriptRun[]): string | undefined {
+function lackOfSandbox(script: InstallScript, output: string, { earlier, node }: Setting): string | undefined {
   if (/\bEROFS\b|Read-only file system/.test(output))
     return 'it writes outside its install, where the sandbox is read-only';
-  if (script.unmetRuntime) return `it failed, and its package asks for ${script.unmetRuntime}`;
+  if (script.node && validRange(script.node) && !satisfies(node, script.node, { includePrerelease: true }))
+    return `it failed on Node ${node}, and its package asks for ${script.node}`;
   const needed = earlier.find(
     ({ script: { folder, package: name }, ending }) =>
       (ending.kind !== 'ran' || ending.offline) && (folder === script.folder || output.includes(`/${name}/`)),

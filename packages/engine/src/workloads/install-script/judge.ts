@@ -63,7 +63,7 @@ function judgeScript(run: ScriptRun, judging: Judging): WorkloadOutcome {
     // A limit that a compiler reaches is no fault of the package's, and is listed as a gap.
     processes: exit && [{ ...exit, behaviour: exact, limits: exit.receipt.limits, limitsHit: [] }],
     permissions: configEntryOf(workload, inspected)?.permissions ?? context.launch.permissions,
-    failedScript: fails ? { ending: ending.how, words: ending.words, optional: false } : undefined,
+    failedScript: fails ? { ending: ending.how, words: ending.words } : undefined,
   };
   const findings = applyRules(rules, facts, { ...inspected.scope, secrets: context.secrets });
   const gaps: NotChecked[] = [
