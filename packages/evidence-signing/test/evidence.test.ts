@@ -218,3 +218,18 @@ test('no value in any field of the envelope makes verification throw or pass', a
     { seed: 7, numRuns: 200 },
   );
 });
+
+test('a hook must have run, and in a verified sandbox, where a server must', async () => {
+  const failing = async (hook, wanted) => {
+    const targets = [{ name: 'a', path: '.', verdict: 'pass', servers: [], hooks: [{ event: 'Stop', ...hook }] }];
+    const { checks } = await check(await signed(statement({ targets })), wanted);
+    return checks.filter(({ status }) => status === 'fail').map(({ code }) => code);
+  };
+  const both = { requireRuntime: true, requireSandbox: true };
+  const { sandbox } = confined;
+  assert.deepEqual(await failing({ outcome: 'ran', sandbox }, both), []);
+  assert.deepEqual(await failing({ outcome: 'ran', sandbox }, { requireRuntime: 'gvisor' }), ['other-runtime']);
+  assert.deepEqual(await failing({ outcome: 'not-started' }, both), ['no-sandbox', 'not-run']);
+  assert.deepEqual(await failing({ outcome: 'failed', sandbox }, {}), ['not-ready']);
+  assert.deepEqual(await failing({ outcome: 'failed', failureWaived: true, sandbox }, both), ['not-run']);
+});

@@ -41,7 +41,11 @@ function compareEntries(subject: Change['subject'], before: readonly Entry[], af
 }
 
 /** These run on the user's machine unasked, so a new or different one is a risk. */
-const compareCommands = (subject: Change['subject'], before: readonly Entry[], after: readonly Entry[]): Change[] =>
+export const compareCommands = (
+  subject: Change['subject'],
+  before: readonly Entry[],
+  after: readonly Entry[],
+): Change[] =>
   compareEntries(subject, before, after).map((change) =>
     change.kind === 'removed' ? change : { ...change, needs: 'minor', risky: true },
   );

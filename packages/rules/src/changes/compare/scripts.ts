@@ -1,19 +1,31 @@
 import type { Change, HookReport, InstallScriptReport, TargetReport } from '@plugproof/core';
 import { behaviourOfScripts, hasRun, scriptName } from '@plugproof/core/internal';
 import { compareBehaviour, idleLike } from './behaviour.ts';
+import { compareCommands } from './inventory.ts';
 import { type Compared, mergeCompared, pairUp } from './pairs.ts';
 
-/** What the hooks and install scripts of two releases did when they were run. Their commands are compared apart. */
+/** What the hooks and install scripts of two releases did when they were run. */
 export function compareScripts(old: TargetReport, next: TargetReport): Compared {
   const hadHooks = Boolean(old.inventory?.hooks.length);
   // Only a run shows that no dependency has a script, and only one whose record has `watched`, which plugproof 0.1 lacks.
-  const hadScripts = old.installScripts !== undefined || !old.servers.some(({ behaviour }) => behaviour?.watched);
+  const listsScripts = ({ installScripts, servers }: TargetReport) =>
+    installScripts !== undefined || servers.some(({ behaviour }) => behaviour?.watched);
+  const hadScripts = old.installScripts !== undefined || !listsScripts(old);
+  const commands = [old, next].every(listsScripts)
+    ? compareCommands('install-script', ofDependencies(old), ofDependencies(next))
+    : [];
   return mergeCompared([
     compareActs('hooks', old.hooks, next.hooks, hadHooks),
     compareActs('install scripts', old.installScripts, next.installScripts, hadScripts),
-    { items: compareEffects(old.hooks ?? [], next.hooks ?? []) },
+    { items: [...commands, ...compareEffects(old.hooks ?? [], next.hooks ?? [])] },
   ]);
 }
+
+/** The package's own scripts are in its inventory. */
+const ofDependencies = ({ name, installScripts = [] }: TargetReport) =>
+  installScripts
+    .filter((each) => each.package !== name)
+    .map((each) => [`${each.package} ${each.script}`, each.command] as const);
 
 type Scripts = readonly (HookReport | InstallScriptReport)[] | undefined;
 
