@@ -16,6 +16,7 @@ export type Format =
   | 'server-json'
   | 'mcpb'
   | 'client-config'
+  | 'project'
   | 'command'
   | 'remote';
 
@@ -197,6 +198,8 @@ export interface ReadInput extends Candidate {
   readonly files: Snapshot;
   /** npm's file list, for an npm package. */
   readonly packed?: Snapshot;
+  /** What npm 12 would pack, where that may differ from `packed`, which follows npm 10 and 11. */
+  readonly packedByNpm12?: Snapshot;
   /** What `mcpb pack` would take, for a bundle's folder. */
   readonly bundled?: Snapshot;
   /** The name of the package's folder, which some hosts fall back on. */

@@ -66,6 +66,13 @@ export const READERS: readonly Reader[] = [
     detectFile: isClientFile,
     read: readClientConfigs,
   },
+  {
+    format: 'project',
+    hosts: [],
+    // Whether a tree is one depends on what else was found in it.
+    markers: [],
+    read: async (input) => (await import('./formats/project/read.ts')).readProject(input),
+  },
   ...marketplaces.filter(({ readFirst }) => readFirst),
   ...marketplaces.filter(({ readFirst }) => !readFirst),
   {

@@ -4,6 +4,8 @@ import type { Format, Target } from './model.ts';
 import { parentOf } from './paths.ts';
 import { READERS } from './readers.ts';
 
+export { hasAgentFiles } from './formats/project/detect.ts';
+
 const readerOf = (format: Format) => READERS.find((reader) => reader.format === format);
 
 /** A plugin or extension, which a host installs as a folder. */

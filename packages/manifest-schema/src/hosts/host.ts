@@ -1,4 +1,5 @@
 import type { ClientProfile } from '../formats/clients/dialect.ts';
+import type { ProjectLayout } from '../formats/project/layout.ts';
 import type { SkillProfile } from '../formats/skills/profile.ts';
 import type { Reader } from '../reader.ts';
 import type { HookContract } from './hook-contract.ts';
@@ -17,6 +18,7 @@ export interface Host {
   readonly plugin?: Reader;
   /** The plugins that it lists are read by `plugin`. */
   readonly marketplace?: Reader;
+  readonly project?: ProjectLayout;
   readonly skills?: {
     /** A project keeps this host's skills in `FOLDER/skills`. */
     readonly folders: readonly string[];

@@ -3,7 +3,7 @@ import { type Quirk, readDocument } from '../../document.ts';
 import type { Field } from '../../field.ts';
 import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
 import { peekJson, readJson } from '../../json-file.ts';
-import type { ReadInput, Reading } from '../../model.ts';
+import type { Format, ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
 import { type ReadContext, readingOf } from '../../reader.ts';
 import { refuseWrapper, unlessRejected } from '../../servers.ts';
@@ -12,6 +12,7 @@ import { clientFilesIn, hostByPath } from './detect.ts';
 import type { ClientProfile } from './dialect.ts';
 import { readServers } from './servers.ts';
 
+const SET_UP: readonly Format[] = ['client-config', 'project'];
 const KEYS = ['mcpServers', 'servers', 'mcp_servers'];
 
 /** One reading for each client file of a folder, or for each host that a named file is judged for. */
@@ -23,8 +24,9 @@ export async function readClientConfigs(input: ReadInput, around: ReadContext): 
   }
   const own = clientFilesIn(files).filter(([, host]) => onlyHosts?.includes(host) ?? true);
   const readings = await Promise.all(own.map(([path, host]) => readFile(input, path, host)));
-  if (formats.length > 1) return readings.map((reading) => unstarted(hostless(reading)));
-  const hasPackage = around.formatsInTree().some((format) => format !== 'client-config' && format !== 'skill');
+  if (formats.some((format) => !SET_UP.includes(format)))
+    return readings.map((reading) => unstarted(hostless(reading)));
+  const hasPackage = around.formatsInTree().some((format) => !SET_UP.includes(format) && format !== 'skill');
   return hasPackage ? readings.map(unstarted) : readings;
 }
 

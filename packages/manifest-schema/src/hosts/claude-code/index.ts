@@ -6,6 +6,7 @@ import { client } from './client.ts';
 import { hookContract } from './hook-contract.ts';
 import { readClaudeMarketplace } from './marketplace.ts';
 import { readClaudePlugin } from './plugin.ts';
+import { project } from './project.ts';
 import { skills } from './skills.ts';
 import { tools } from './tools.ts';
 
@@ -29,6 +30,7 @@ export const host: Host = {
     markers: ['.claude-plugin/marketplace.json'],
     read: readClaudeMarketplace,
   },
+  project,
   skills: { folders: ['.claude'], profile: skills, byDefault: true },
   installs: {
     index: { file: '$CLAUDE_CONFIG_DIR/plugins/installed_plugins.json', paths: installedPaths },

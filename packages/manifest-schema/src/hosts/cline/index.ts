@@ -20,6 +20,10 @@ export const host: Host = {
     allOrNothing: true,
     defaultsToSse: true,
   },
+  project: {
+    instructions: ['.clinerules', '.cline/rules'],
+    unjudged: ['.clinerules/hooks', '.cline/hooks', '.cline/plugins'],
+  },
   skills: { folders: ['.cline'] },
   tools: CLAUDE_API,
 };

@@ -4,6 +4,7 @@ import { client } from './client.ts';
 import { hookContract } from './hook-contract.ts';
 import { readCodexMarketplace } from './marketplace.ts';
 import { readCodexPlugin } from './plugin.ts';
+import { project } from './project.ts';
 import { skills } from './skills.ts';
 import { tools } from './tools.ts';
 
@@ -26,6 +27,7 @@ export const host: Host = {
     markers: ['.agents/plugins/marketplace.json', '.agents/plugins/api_marketplace.json'],
     read: readCodexMarketplace,
   },
+  project,
   skills: { folders: ['.agents', '.codex'], profile: skills, byDefault: true },
   installs: { cache: '$CODEX_HOME/plugins/cache', folders: ['$CODEX_HOME/skills', '~/.agents/skills'] },
   hooks: hookContract,

@@ -3,6 +3,7 @@ import { client } from './client.ts';
 import { COPILOT_HOSTS, isCopilotPlugin } from './layout.ts';
 import { readCopilotMarketplace } from './marketplace.ts';
 import { readCopilotPlugin } from './plugin.ts';
+import { project } from './project.ts';
 import { skills } from './skills.ts';
 
 export const host: Host = {
@@ -25,6 +26,7 @@ export const host: Host = {
     markers: ['.github/plugin/marketplace.json', '.plugin/marketplace.json'],
     read: readCopilotMarketplace,
   },
+  project,
   skills: { folders: ['.github', '.copilot'], profile: skills },
   installs: { nested: '$COPILOT_HOME/installed-plugins', folders: ['$COPILOT_HOME/skills'] },
   tools: {},

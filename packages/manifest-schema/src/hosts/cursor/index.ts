@@ -2,6 +2,7 @@ import type { Host } from '../host.ts';
 import { REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
 import { hookContract } from './hook-contract.ts';
+import { project } from './project.ts';
 
 export const host: Host = {
   client,
@@ -20,6 +21,7 @@ export const host: Host = {
     markers: ['.cursor-plugin/marketplace.json'],
     read: async (input) => (await import('./marketplace.ts')).readCursorMarketplace(input),
   },
+  project,
   skills: { folders: ['.cursor'] },
   installs: { cache: '~/.cursor/plugins/cache', folders: ['~/.cursor/plugins/local'] },
   hooks: hookContract,

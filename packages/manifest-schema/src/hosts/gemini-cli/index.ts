@@ -2,6 +2,7 @@ import type { Host } from '../host.ts';
 import { GEMINI_API, REPORTED } from '../tool-limits.ts';
 import { client } from './client.ts';
 import { hookContract } from './hook-contract.ts';
+import { project } from './project.ts';
 import { readGeminiExtension } from './read.ts';
 import { skills } from './skills.ts';
 
@@ -15,6 +16,7 @@ export const host: Host = {
     markers: ['gemini-extension.json'],
     read: readGeminiExtension,
   },
+  project,
   skills: { folders: ['.gemini'], profile: skills },
   installs: { folders: ['~/.gemini/extensions'] },
   hooks: hookContract,

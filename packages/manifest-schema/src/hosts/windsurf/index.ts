@@ -12,6 +12,10 @@ export const host: Host = {
     types: { 'streamable-http': '', sse: '' },
     confirmed: false,
   },
+  project: {
+    instructions: ['.windsurf/rules', '.windsurf/workflows', '.windsurfrules'],
+    unjudged: ['.windsurf/hooks.json'],
+  },
   skills: { folders: ['.windsurf'] },
   tools: { count: { ...REPORTED, drops: true, limit: 100, does: 'takes 100 tools from all servers together' } },
 };
