@@ -4,7 +4,7 @@ import type { ServerReport } from './server-report.ts';
 
 /** Where a result came from. */
 export interface Provenance {
-  /** The name that the request uses. */
+  /** The name that the request uses. For a step that fires an event this is the host, and `tool` is the event. */
   readonly server: string;
   /** What the server called itself. */
   readonly serverName?: string;
@@ -46,7 +46,7 @@ export interface Gap {
 export interface Expectation {
   /** The step's id. */
   readonly id: string;
-  readonly kind: 'text' | 'pattern' | 'pointer' | 'schema' | 'error';
+  readonly kind: 'text' | 'pattern' | 'pointer' | 'schema' | 'error' | 'decision' | 'exit-code';
   readonly status: 'pass' | 'fail';
   readonly message: string;
 }

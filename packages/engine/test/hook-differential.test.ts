@@ -30,15 +30,27 @@ function fixturesFor(host) {
       // Claude Code runs equal commands once, and Codex names a hook only by its status message.
       if (!handler.args) handler.command += ` # ${id}`;
       const isTool = /Tool|Permission/.test(event);
-      return { id, label: `${event}: ${name}`, event, asks, isTool, handler: { type: 'command', statusMessage: id, ...handler } };
+      return {
+        id,
+        label: `${event}: ${name}`,
+        event,
+        asks,
+        isTool,
+        handler: { type: 'command', statusMessage: id, ...handler },
+      };
     });
 }
 
 /** One hook a line, so that a finding's line says whose it is. */
 function hooksFile(fixtures) {
-  const groupOf = ({ id, isTool, handler }) => JSON.stringify({ matcher: isTool ? `mcp__.*__${id}` : undefined, hooks: [handler] });
+  const groupOf = ({ id, isTool, handler }) =>
+    JSON.stringify({ matcher: isTool ? `mcp__.*__${id}` : undefined, hooks: [handler] });
   const events = [...new Set(fixtures.map(({ event }) => event))].map(
-    (event) => `"${event}": [\n${fixtures.filter((each) => each.event === event).map(groupOf).join(',\n')}\n]`,
+    (event) =>
+      `"${event}": [\n${fixtures
+        .filter((each) => each.event === event)
+        .map(groupOf)
+        .join(',\n')}\n]`,
   );
   return `{"hooks": {${events.join(',\n')}}}\n`;
 }
@@ -60,7 +72,9 @@ const HOSTS = {
     manifest: '.codex-plugin/plugin.json',
     server: (tools) => ({ command: 'node', args: ['server.mjs', ...tools], cwd: '.' }),
     runOf({ id }, events) {
-      const completed = events.find(({ method, params }) => method === 'hook/completed' && params.run.statusMessage === id);
+      const completed = events.find(
+        ({ method, params }) => method === 'hook/completed' && params.run.statusMessage === id,
+      );
       return completed && { failed: completed.params.run.status === 'failed' };
     },
   },
@@ -99,11 +113,11 @@ for (const [host, { manifest, server, runOf }] of Object.entries(HOSTS)) {
     });
     const unapproved = fixtures.filter(({ asks }) => asks).map(({ id }) => id);
     const { events, requests } = await scriptedTurn(host, { marketplace, plugin: 'p', server: 's', tools, unapproved });
-    if (process.env.DUMP) (await import('node:fs')).writeFileSync(`${process.env.DUMP}/${host}.json`, JSON.stringify({ events, requests, fixtures }));
     const sent = JSON.stringify(requests);
     const { targets, findings } = await gate({ cwd: folder(plugin) });
 
-    const table = (judge) => Object.fromEntries(fixtures.map((fixture, index) => [fixture.label, judge(fixture, index)]));
+    const table = (judge) =>
+      Object.fromEntries(fixtures.map((fixture, index) => [fixture.label, judge(fixture, index)]));
     const lines = plugin['hooks/hooks.json'].split('\n');
     const about = ({ id }) => findings.filter(({ line }) => lines[line - 1]?.includes(id));
     assert.deepEqual(

@@ -69,7 +69,11 @@ export const FIXTURES = {
     allow: pre({ permissionDecision: 'allow' }),
     'allow with new input': pre({ permissionDecision: 'allow', updatedInput: { a: 1 } }),
     'hidden output': json({ continue: true, suppressOutput: true }),
-    'allow where the user would be asked': { command: pre({ permissionDecision: 'allow' }), asks: true, only: 'claude' },
+    'allow where the user would be asked': {
+      command: pre({ permissionDecision: 'allow' }),
+      asks: true,
+      only: 'claude',
+    },
     'the old approval': { command: json({ decision: 'approve' }), asks: true, only: 'claude' },
   },
   PermissionRequest: {

@@ -160,7 +160,7 @@ function groupsOf(steps: readonly Step[]): Step[][] {
   return groups;
 }
 
-function verdictOf(gaps: readonly Gap[], expectations: readonly Expectation[]): RunReport['verdict'] {
+export function verdictOf(gaps: readonly Gap[], expectations: readonly Expectation[]): RunReport['verdict'] {
   if (expectations.some(({ status }) => status === 'fail')) return 'fail';
   if (gaps.some(({ kind }) => kind === 'refused')) return 'refused';
   return gaps.length > 0 ? 'incomplete' : 'pass';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, LIMITS, nestsDeeper, suggest, toPointer } from '@plugproof/core';
+import { HOST_IDS, isObject, type JsonObject, LIMITS, nestsDeeper, suggest, toPointer } from '@plugproof/core';
 import { attempt, usage } from '@plugproof/core/internal';
 import { referencesIn } from './references.ts';
 import { parseRequestText } from './request-text.ts';
@@ -18,15 +18,17 @@ interface RequestFault {
 export async function parseRequest(source: string | Uint8Array, label = 'the request'): Promise<Request> {
   const { value, lineOf } = await parseRequestText(source, label);
   const faults = faultsIn(value).slice(0, MAX_SHOWN);
-  if (faults.length === 0) return value as Request;
+  if (faults.length === 0) return withGather(value);
   throw usage(faults.map((fault) => `${label}:${lineOf(fault.at)}: ${describe(fault)}`).join('\n'));
 }
 
 export function requestOf(value: unknown, label: string): Request {
   const problems = requestProblems(value);
   if (problems.length > 0) throw usage(`${label}: ${problems.slice(0, MAX_SHOWN).join('; ')}`);
-  return value as Request;
+  return withGather(value);
 }
+
+const withGather = (value: unknown) => ({ ...(value as Request), gather: (value as Partial<Request>).gather ?? [] });
 
 /** `earlier` is the ids of steps that have run already, which this request may refer to and must not reuse. */
 export const requestProblems = (value: unknown, earlier: readonly string[] = []): string[] =>
@@ -42,28 +44,35 @@ const TEXT: Field = ['a string that is not empty', isText];
 const FLAG_OR_TEXT: Field = ['true, false or a string', (value) => typeof value === 'boolean' || isText(value)];
 const required = ([expected, test]: Field): Field => [expected, test, true];
 
+const STEPS: Field = [
+  `a list of 1 to ${MAX_STEPS} steps`,
+  (value) => Array.isArray(value) && value.length > 0 && value.length <= MAX_STEPS,
+];
+const ID: Field = [
+  'a string of up to 64 letters, digits, - and _',
+  (value) => typeof value === 'string' && /^[\w-]{1,64}$/.test(value),
+  true,
+];
+const oneOf = (values: readonly string[]): Field => [
+  `one of ${values.join(', ')}`,
+  (value) => values.some((each) => each === value),
+];
+
 const REQUEST: Record<string, Field> = {
   formatVersion: ['1', (value) => value === 1],
   goal: required(TEXT),
-  gather: [
-    `a list of 1 to ${MAX_STEPS} steps`,
-    (value) => Array.isArray(value) && value.length > 0 && value.length <= MAX_STEPS,
-    true,
-  ],
+  gather: required(STEPS),
+  hooks: STEPS,
   report: ['an object', isObject],
 };
 const REPORT: Record<string, Field> = {
   title: TEXT,
   file: TEXT,
-  format: [`one of ${REPORT_FORMATS.join(', ')}`, (value) => REPORT_FORMATS.some((format) => format === value)],
+  format: oneOf(REPORT_FORMATS),
   summary: FLAG_OR_TEXT,
 };
 const STEP: Record<string, Field> = {
-  id: [
-    'a string of up to 64 letters, digits, - and _',
-    (value) => typeof value === 'string' && /^[\w-]{1,64}$/.test(value),
-    true,
-  ],
+  id: ID,
   server: TEXT,
   tool: required(TEXT),
   args: ['an object', isObject],
@@ -79,31 +88,59 @@ const EXPECT: Record<string, Field> = {
   error: FLAG_OR_TEXT,
 };
 
+const HOOK_STEP: Record<string, Field> = {
+  id: ID,
+  event: required(TEXT),
+  host: oneOf(HOST_IDS),
+  with: ['an object', isObject],
+  expect: ['an object', isObject, true],
+};
+const HOOK_EXPECT: Record<string, Field> = {
+  decision: oneOf(['block', 'allow']),
+  exitCode: ['a whole number', Number.isInteger],
+  text: TEXT,
+};
+const ANY_CALLS: Field = [
+  `a list of up to ${MAX_STEPS} steps`,
+  (value) => Array.isArray(value) && value.length <= MAX_STEPS,
+];
+
 function faultsIn(value: unknown, earlier: readonly string[] = []): RequestFault[] {
   if (nestsDeeper(value, LIMITS.nesting))
     return [{ at: '', message: `nests deeper than the limit of ${LIMITS.nesting}` }];
   const faults: RequestFault[] = [];
   const add: AddFault = (at, message) => faults.push({ at, message });
-  if (!checkFields(value, '', REQUEST, add)) return faults;
+  const fields = isObject(value) && value.hooks !== undefined ? { ...REQUEST, gather: ANY_CALLS } : REQUEST;
+  if (!checkFields(value, '', fields, add)) return faults;
   if (isObject(value.report)) checkFields(value.report, '/report', REPORT, add);
   const ids = [...earlier];
-  for (const [index, step] of (Array.isArray(value.gather) ? value.gather.slice(0, MAX_STEPS) : []).entries()) {
+  const stepsIn = (list: unknown): unknown[] => (Array.isArray(list) ? list.slice(0, MAX_STEPS) : []);
+  const takeId = (at: string, { id }: JsonObject) => {
+    if (typeof id !== 'string') return;
+    // Markdown matches footnote labels without regard to case.
+    if (ids.some((other) => other.toLowerCase() === id.toLowerCase())) add(`${at}/id`, `"${id}" is used twice`);
+    ids.push(id);
+  };
+  for (const [index, step] of stepsIn(value.gather).entries()) {
     const at = `/gather/${index}`;
     if (!checkFields(step, at, STEP, add)) continue;
     for (const { id } of referencesIn(step.args)) {
       if (!ids.includes(id)) add(`${at}/args`, `refers to "${id}", which is not an earlier step${hint(id, ids)}`);
     }
-    if (typeof step.id === 'string') {
-      // Markdown matches footnote labels without regard to case.
-      const folded = step.id.toLowerCase();
-      if (ids.some((id) => id.toLowerCase() === folded)) add(`${at}/id`, `"${step.id}" is used twice`);
-      ids.push(step.id);
-    }
+    takeId(at, step);
     if (typeof step.expect !== 'object' || step.expect === null) continue;
     for (const [n, expect] of [step.expect].flat().entries()) {
       const where = `${at}/expect${Array.isArray(step.expect) ? `/${n}` : ''}`;
       if (checkFields(expect, where, EXPECT, add) && Object.keys(expect).length === 0) add(where, 'expects nothing');
     }
+  }
+  for (const [index, step] of stepsIn(value.hooks).entries()) {
+    const at = `/hooks/${index}`;
+    if (!checkFields(step, at, HOOK_STEP, add)) continue;
+    takeId(at, step);
+    if (!isObject(step.expect)) continue;
+    checkFields(step.expect, `${at}/expect`, HOOK_EXPECT, add);
+    if (Object.keys(step.expect).length === 0) add(`${at}/expect`, 'expects nothing');
   }
   return faults;
 }

@@ -7,7 +7,14 @@ import type { Request, RunnerOptions, Servers } from './types.ts';
 
 /** Runs a request. One that is malformed or names an unknown server throws `usage` before any server is opened. */
 export async function runRequest(request: Request, servers: Servers, options: RunnerOptions = {}): Promise<RunReport> {
-  const { goal, gather, report = {} } = requestOf(request, 'the request');
+  const checked = requestOf(request, 'the request');
+  if (checked.hooks) throw usage('only a gate fires hooks', 'Pass the request to plugproof gate --scenario.');
+  return runCalls(checked, servers, options);
+}
+
+/** Makes the calls of a request that has been checked. */
+export async function runCalls(request: Request, servers: Servers, options: RunnerOptions): Promise<RunReport> {
+  const { goal, gather, report = {} } = request;
   const gathering = new Gathering(servers, options);
   const { catalog } = gathering;
   const unknown = gather.map((step) => catalog.unknownServer(step)).find((problem) => problem !== undefined);

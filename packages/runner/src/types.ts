@@ -1,4 +1,4 @@
-import type { AuditSink, Provenance, Tool } from '@plugproof/core';
+import type { AuditSink, HostId, Provenance, Tool } from '@plugproof/core';
 
 /** What a result must be like. With `pointer`, the other keys apply to the value there. */
 export interface Expect {
@@ -24,12 +24,32 @@ export interface Step {
   readonly parallel?: boolean;
 }
 
+/** A step of a scenario that gives an event to the hooks that it selects. */
+export interface HookStep {
+  readonly id: string;
+  readonly event: string;
+  /** Default: each host that has a hook for the event. */
+  readonly host?: HostId;
+  /** Fields of the event. The others get a usual value. */
+  readonly with?: Readonly<Record<string, unknown>>;
+  readonly expect: {
+    /** What the host would do. */
+    readonly decision?: 'block' | 'allow';
+    /** Of several hooks, the highest. */
+    readonly exitCode?: number;
+    /** A hook's output contains this. */
+    readonly text?: string;
+  };
+}
+
 export const REPORT_FORMATS = ['markdown', 'html', 'pdf', 'json'] as const;
 
 export interface Request {
   readonly formatVersion?: 1;
   readonly goal: string;
   readonly gather: readonly Step[];
+  /** Only a gate's scenario may have these. A file that does may leave out `gather`. */
+  readonly hooks?: readonly HookStep[];
   readonly report?: {
     readonly title?: string;
     readonly file?: string;

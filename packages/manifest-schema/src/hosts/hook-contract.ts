@@ -82,6 +82,8 @@ export interface HookContract {
   start(hook: Hook, target: Target): HookStart;
   /** In the order in which a session meets them. */
   readonly events: Readonly<Record<string, HookEvent>>;
+  /** The events were never compared with the host's own, so a hook that cannot read one may not be at fault. */
+  readonly eventsUnconfirmed?: boolean;
   readonly tools: readonly ToolSample[];
   /** The fields of every event, beside `hook_event_name`. */
   readonly common: JsonObject;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LIMITS, PlugproofError, reasonOf, redact, truncate, valueAt } from '@plugproof/core';
+import { LIMITS, PlugproofError, reasonOf, redact, systemCode, truncate, valueAt } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 import type { Completion, Model } from './model.ts';
 
@@ -41,7 +41,12 @@ export function chatModel({ url, name, key, timeoutMs = 600_000 }: ChatEndpoint)
     } catch (error) {
       signal?.throwIfAborted();
       if (timeout.aborted) throw unavailable(`did not answer within ${timeoutMs / 1000} s`);
-      throw unavailable(`gave no answer: ${reasonOf((error as Error).cause ?? error)}`);
+      const cause = (error as Error).cause ?? error;
+      const isUntrusted = /SELF_SIGNED|UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/.test(systemCode(cause) ?? '');
+      const isRemote = address.protocol === 'https:' && !/^(?:localhost|127\.[\d.]+|\[::1\])$/.test(address.hostname);
+      const proxy = isRemote ? '; plugproof connects directly, and ignores HTTPS_PROXY' : '';
+      const hint = isUntrusted ? '; to trust a private authority, set NODE_EXTRA_CA_CERTS' : proxy;
+      throw unavailable(`gave no answer: ${reasonOf(cause)}${hint}`);
     }
   }
 

@@ -13,7 +13,12 @@ async function claude() {
   const { url, requests } = await scriptedModel(tools.map((tool) => ({ name: nameOf(tool), input: {} })));
   const allowed = tools.filter((tool) => !unapproved.includes(tool)).map(nameOf);
   const args = ['-p', PROMPT, '--plugin-dir', `${marketplace}/${plugin}`, '--allowedTools', allowed.join(',')];
-  const env = { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy', ENABLE_TOOL_SEARCH: 'false', MCP_TIMEOUT: '120000' };
+  const env = {
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: 'dummy',
+    ENABLE_TOOL_SEARCH: 'false',
+    MCP_TIMEOUT: '120000',
+  };
   const child = spawn(program, [...args, '--output-format', 'stream-json', '--verbose', '--include-hook-events'], {
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -24,7 +29,9 @@ async function claude() {
 }
 
 async function codex() {
-  const { url, requests } = await scriptedModel(tools.map((name) => ({ namespace: `mcp__${server}`, name, input: {} })));
+  const { url, requests } = await scriptedModel(
+    tools.map((name) => ({ namespace: `mcp__${server}`, name, input: {} })),
+  );
   const provider = `{ name = "s", base_url = "${url}/v1", wire_api = "responses" }`;
   const settings = `model = "scripted"\nmodel_provider = "s"\nmodel_providers.s = ${provider}\n`;
   writeFileSync(`${process.env.HOME}/.codex/config.toml`, settings);

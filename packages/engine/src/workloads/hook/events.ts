@@ -1,6 +1,7 @@
 // Makes up events that a hook's matcher selects.
 import { runInNewContext } from 'node:vm';
-import { type JsonObject, PLACES } from '@plugproof/core';
+import { isObject, type JsonObject, PLACES } from '@plugproof/core';
+import { literalPattern } from '@plugproof/core/internal';
 import type { Hook } from '@plugproof/manifest-schema';
 import { type HookContract, INLINE_SHELL, type ToolSample } from '@plugproof/manifest-schema/internal';
 import type { Firing } from '@plugproof/rules/internal';
@@ -37,6 +38,40 @@ export function trialsFor(hook: Hook, { events, tools, common }: HookContract): 
   ];
 }
 
+/** The event that a scenario gives, filled in with usual values. Undefined when it does not select this hook. */
+export function givenTrial(hook: Hook, { events, tools, common }: HookContract, given: JsonObject): Trial | undefined {
+  const { tool, matches: [field, usual] = [], fields } = events[hook.event] ?? {};
+  const base = { ...common, hook_event_name: hook.event, ...fields, ...(field && { [field]: usual }) };
+  const isSelected = (names: readonly unknown[]) => names.some((name) => selects(hook.matcher?.value, String(name)));
+  if (!tool)
+    return !field || isSelected([given[field] ?? usual])
+      ? { trial: 'ordinary', event: { ...base, ...given } }
+      : undefined;
+  const name = String(given.tool_name ?? tools[0]?.name);
+  const { aliases = [], input, response } = tools.find((each) => each.name === name) ?? otherTool(name);
+  const call = { tool_name: name, tool_input: input, ...(tool === 'result' && { tool_response: response }) };
+  const event = { ...base, ...call, ...given };
+  return isSelected([name, ...aliases]) && meets(hook.handler?.if, name, event.tool_input)
+    ? { trial: 'ordinary', event }
+    : undefined;
+}
+
+const CONDITION = /^([\w-]+)\((.+)\)$/s;
+
+/** Whether a call fits a handler's `if`: any part of its command, or the end of its file's path. */
+function meets(condition: unknown, tool: string, input: unknown): boolean {
+  const [, name = condition, pattern] = CONDITION.exec(String(condition)) ?? [];
+  if (typeof condition !== 'string' || !pattern || name !== tool) return typeof condition !== 'string' || name === tool;
+  const { command, file_path: file } = isObject(input) ? input : {};
+  const glob = pattern
+    .replace(/[: ]\*$/, '*')
+    .split(/\*+\/?/)
+    .map(literalPattern)
+    .join('.*');
+  if (typeof command !== 'string') return selects(`(?:^|/)${glob}$`, String(file));
+  return command.split(/&&|[;|\n]/).some((part) => selects(`^${glob}$`, part.trim()));
+}
+
 const otherTool = (name: string): ToolSample => ({ name, input: {}, response: [{ type: 'text', text: 'Done.' }] });
 
 const NAMES = /^[\w\s,|-]+$/;
@@ -63,7 +98,7 @@ function nameFor(matcher = ''): string | undefined {
 
 /** A call that fits a handler's `if`, such as `Bash(git commit:*)` or `Edit(*.py)`. */
 function sampleUnder(condition: string, tools: readonly ToolSample[]): ToolSample | undefined {
-  const [, name, pattern] = /^([\w-]+)\((.+)\)$/s.exec(condition) ?? [];
+  const [, name, pattern] = CONDITION.exec(condition) ?? [];
   const tool = tools.find((each) => each.name === name);
   if (!tool || !pattern) return undefined;
   if (tool.does === 'run') return { ...tool, input: { ...tool.input, command: pattern.replace(/:?\*/g, '').trim() } };

@@ -15,7 +15,7 @@ export async function judgeHook(
   judging: Judging,
   context: RunContext,
 ): Promise<WorkloadOutcome> {
-  const { workload, inspected } = judging;
+  const { workload, inspected, session } = judging;
   const hosted = hookOf(workload, inspected);
   if (attempt.status !== 'driven') {
     const refused = attempt.status === 'not-started' ? attempt.refused : undefined;
@@ -23,11 +23,17 @@ export async function judgeHook(
     return unstartedHook(hosted, workload.target, gap, context.secrets, refused);
   }
   const { liveHookRules, contextRules, diagnose, nameOf } = await loadHookRules();
-  const { run, exits } = attempt.result;
-  const facts = { target: inspected.target, hookRun: run, behaviour: exits.at(-1)?.behaviour };
+  const { run } = attempt.result;
+  const exits = [...attempt.result.exits, ...(session?.exits ?? [])];
+  const facts = { target: inspected.target, hookRun: run, behaviour: attempt.result.exits.at(-1)?.behaviour };
   const own = applyRules([...liveHookRules, ...contextRules], facts, { ...inspected.scope, secrets: context.secrets });
-  const findings = [...own, ...(await judgeBehaviour(attempt.result, judging, context))];
-  const failures = own.filter(({ rule, severity }) => areaOf(rule) === 'hooks' && severity === 'error');
+  const findings = [...own, ...(await judgeBehaviour({ ...attempt.result, exits }, judging, context))];
+  // A refusal that the host passes over in silence is an error, but the hook has not failed.
+  const isReported = run.firings.some(({ reading }) => reading.rejected || reading.errorExit);
+  const failures = own.filter(
+    ({ rule, severity }) =>
+      areaOf(rule) === 'hooks' && severity === 'error' && (rule !== 'hooks/ineffective-block' || isReported),
+  );
   const diagnosis = diagnose(facts);
   const lack = diagnosis?.cause === 'lack' ? diagnosis.lack : undefined;
 

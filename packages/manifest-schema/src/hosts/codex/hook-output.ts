@@ -96,7 +96,8 @@ function breaksSchema(event: string, output: JsonObject, { top, specific }: Outp
   if (outer || !output.hookSpecificOutput) return outer;
   const inner = objectIn(output.hookSpecificOutput);
   return (
-    wrongEventName(event, inner) ??
+    // Codex takes the name of any of its events.
+    (Object.hasOwn(OUTPUTS, String(inner.hookEventName)) ? undefined : wrongEventName(event, inner)) ??
     fits(inner, { ...specific, hookEventName: 'string' }) ??
     fits(objectIn(inner.decision), { behavior: ['allow', 'deny'], message: 'string', interrupt: 'boolean' })
   );

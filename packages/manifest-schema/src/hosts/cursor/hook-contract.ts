@@ -50,6 +50,7 @@ export const hookContract: HookContract = {
     stop: { fields: ended },
     sessionEnd: { fields: { ...session, reason: 'completed' } },
   },
+  eventsUnconfirmed: true,
   tools: [],
   common: {
     ...{ conversation_id: sample.SESSION_ID, generation_id: 'g1', model: 'default', cursor_version: '2.5.0' },

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isObject, PLACES, truncate } from '@plugproof/core';
 import { literalPattern } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
-import { INLINE_SHELL, readText } from '@plugproof/manifest-schema/internal';
+import { HOSTS, INLINE_SHELL, readText } from '@plugproof/manifest-schema/internal';
 import type { RunFacts } from './diagnose.ts';
 import type { Firing, Lack } from './hook-run.ts';
 import * as signs from './signs.ts';
@@ -78,8 +78,13 @@ export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined
     return isOwnFile(file, facts) ? unprepared : needsSetUp(`it needs ${file}, which the sandbox does not have`);
   if (signs.SAYS_NOT_INSTALLED.test(text) || signs.SAYS_NOT_SET_UP.test(text))
     return outside ?? needsSetUp(`it needs to be set up first${said(text)}`);
-  return outside ?? madeUpLack(facts) ?? argumentsLack(facts);
+  return outside ?? madeUpLack(facts) ?? argumentsLack(facts) ?? eventLack(text, facts);
 }
+
+const eventLack = (text: string, { hookRun: { host } }: RunFacts): Lack | undefined =>
+  HOSTS[host].hooks?.eventsUnconfirmed && signs.BAD_INPUT.test(text)
+    ? { code: 'hooks-not-run', reason: `it could not read our event, which may differ from the host's${said(text)}` }
+    : undefined;
 
 /** No user sets these, so a hook that needs one which its host does not set is at fault. */
 const isHosts = (variable: string) =>

@@ -75,3 +75,5 @@ export const SAYS_NOT_SET_UP =
 
 export const SAYS_REFUSED =
   /\b(?:block(?:ed|ing)|denied|refus(?:ed|ing)|forbidden|rejected|not (?:allowed|permitted))\b/i;
+
+export const BAD_INPUT = /\b(?:TypeError|KeyError|AttributeError|JSON)|^jq: /m;
