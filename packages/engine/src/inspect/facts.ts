@@ -3,7 +3,7 @@ import { changesSince, type GitChanges, gitState, gitTags, type Source } from '@
 import { ECOSYSTEMS } from '@plugproof/artifact/internal';
 import { type NotChecked, PlugproofError } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { type Facts, staticRules } from '@plugproof/rules';
+import { applyRules, type Facts, staticRules } from '@plugproof/rules';
 import { missingFactGaps } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
 import type { PackageTarget } from '../resolve/load.ts';
@@ -12,7 +12,8 @@ import type { JudgingSettings } from '../settings.ts';
 /** What git says of a source. */
 export interface History {
   readonly tags?: readonly string[];
-  readonly dirty?: boolean;
+  /** Whether the working tree differs from HEAD. Git is asked on the first call. */
+  readonly isDirty?: () => Promise<boolean>;
   readonly changes?: GitChanges;
 }
 
@@ -23,19 +24,20 @@ interface Gathered {
 
 export async function readHistory(source: Source, { since }: JudgingSettings, context: Context): Promise<History> {
   if (source.kind !== 'folder') return {};
-  const tags = gitTags(source.root);
-  // Asking git costs a process, and matters only when there is a tag to disagree with.
-  const dirty = tags?.length
-    ? Boolean((await gitState(source.root, context).catch(() => undefined))?.dirty.length)
-    : undefined;
-  return { tags, dirty, changes: since === undefined ? undefined : await changesSince(source.root, since, context) };
+  let dirty: Promise<boolean> | undefined;
+  const askGit = async () => Boolean((await gitState(source.root, context).catch(() => undefined))?.dirty.length);
+  return {
+    tags: gitTags(source.root),
+    isDirty: () => (dirty ??= askGit()),
+    changes: since === undefined ? undefined : await changesSince(source.root, since, context),
+  };
 }
 
 /** The facts for the static rules, and a gap for each that could not be had. */
 export async function gatherFacts(
   found: PackageTarget,
   target: Target,
-  { tags, dirty, changes }: History,
+  { tags, isDirty, changes }: History,
   settings: JudgingSettings,
   context: Context,
 ): Promise<Gathered> {
@@ -51,16 +53,21 @@ export async function gatherFacts(
     git: tags ? undefined : found.source.kind === 'folder' ? `there is no git repository` : NO_HISTORY,
     since: settings.since !== undefined ? undefined : found.source.kind === 'folder' ? 'it needs --since' : NO_HISTORY,
   });
+  const git = tags && { tags, packages: found.siblings };
+  // Asking git costs a process, and matters only when a tag disagrees with the files.
+  const disagrees = git?.tags.length && applyRules(tagRules(), { target, git }, found).length > 0;
   return {
     facts: {
       ...advisories.facts,
       target,
-      git: tags && { tags, dirty, packages: found.siblings },
+      git: git && disagrees ? { ...git, dirty: await isDirty?.() } : git,
       since: changes?.below(folder),
     },
     notChecked: [...own.map((gap) => ({ ...gap, target: found.path })), ...shared],
   };
 }
+
+const tagRules = () => staticRules.filter(({ needs }) => needs.includes('git'));
 
 const NO_HISTORY = 'only a folder has a git history';
 

@@ -2,7 +2,7 @@ import { packagePath, type Target } from '@plugproof/manifest-schema';
 import { isPluginFormat } from '@plugproof/manifest-schema/internal';
 import { launcherSites } from './launchers.ts';
 import type { OwnPackage } from './packages.ts';
-import { compareReleases, sameVersion, type VersionSite } from './site.ts';
+import { compareReleases, isAhead, sameVersion, type VersionSite } from './site.ts';
 
 /** What `npm init` and `uv init` write. */
 const FIRST_VERSIONS = ['1.0.0', '0.1.0'];
@@ -14,6 +14,8 @@ const FIRST_VERSIONS = ['1.0.0', '0.1.0'];
 export function isPluginRelease(target: Target, one: OwnPackage, plugin?: VersionSite, logged?: VersionSite): boolean {
   const version = one.site?.version;
   if (!plugin || !version || sameVersion(version, plugin.version) || launcherSites(target, one).length > 0) return true;
+  // A package file that was never moved from its first version is not where the releases are counted.
+  if (FIRST_VERSIONS.includes(version) && isAhead(plugin.version, version)) return false;
   if (!one.tooling) return runsOwnCode(target, one) || publishesPlugin(target, one, plugin);
   // Nobody gets a private package, but `npm version` and release tools keep a plugin's version in one.
   if (compareReleases(version, plugin.version) <= 0 || FIRST_VERSIONS.includes(version)) return false;

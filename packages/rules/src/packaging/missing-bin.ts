@@ -23,7 +23,8 @@ export const missingBin = defineRule({
       return;
     if (packed.files.some(({ path, kind }) => kind === 'other' && first.path.startsWith(`${path}/`))) return;
     const { why, fix } = absence(target, packed, first.path);
-    const mayBeFetched = origin === 'archive' && hasScript(target, INSTALL_SCRIPTS);
+    const mayBeFetched =
+      hasScript(target, INSTALL_SCRIPTS) && (origin === 'archive' || !/\.[cm]?[jt]s$/.test(first.path));
     yield {
       message: `the command ${first.name} is ${first.path || 'a file with no name'}, which ${why}`,
       at: first.at,
