@@ -33,8 +33,10 @@ export interface Source {
   /** For `mcpb`, what follows the end of the ZIP archive. */
   readonly flaw?: 'undeclared-signature' | 'stray-bytes';
   /** The files that npm would publish from a folder of the tree, ignored build output included.
-   * In a pnpm, Yarn or Bun workspace, package.json is as that tool would rewrite it. */
+   * In a pnpm, Yarn or Bun project, package.json is as that tool would rewrite it. */
   packed(dir: string): Promise<Snapshot>;
+  /** `packed` follows npm 10 and 11. Given its result, this gives npm 12's files where they may be others. */
+  packedByNpm12?(dir: string, packed: Snapshot): Promise<Snapshot | undefined>;
   /** The files that `mcpb pack` would take from a folder of the tree, `node_modules` and ignored builds included. */
   bundled(dir: string): Snapshot;
   /** Removes temporary files. An archive's files cannot be read afterwards. */

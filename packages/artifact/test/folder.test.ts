@@ -272,6 +272,57 @@ test('a member of a pnpm workspace is packed as pnpm would publish it', async ()
   });
 });
 
+test('publishConfig is applied as each package manager applies it', async () => {
+  const publishConfig = { bin: 'out/a.js', engines: { node: '22' } };
+  const packedWith = async (more, files) => {
+    const manifest = { name: 'a', bin: 'a.ts', files: [], publishConfig, ...more };
+    const packed = await (
+      await open(folder({ 'package.json': manifest, 'a.ts': '', 'out/a.js': '', ...files }))
+    ).packed('');
+    const { bin, engines } = JSON.parse(textIn(packed, 'package.json'));
+    return [bin, engines?.node, pathsOf(packed).filter((path) => /a\.[jt]s$/.test(path))];
+  };
+  const asWritten = ['a.ts', undefined, ['a.ts']];
+  const built = { 'pnpm-lock.yaml': '', 'out/package.json': { name: 'a', bin: 'a.js' } };
+  const cases = [
+    [{}, {}, asWritten],
+    [{}, { 'pnpm-lock.yaml': '' }, ['out/a.js', '22', ['out/a.js']]],
+    [{ packageManager: 'pnpm@10.0.0' }, {}, ['out/a.js', '22', ['out/a.js']]],
+    [{ packageManager: 'npm@11.0.0' }, { 'pnpm-lock.yaml': '' }, asWritten],
+    [{}, { 'yarn.lock': '# Yarn\n\n__metadata:\n  version: 8\n' }, ['out/a.js', undefined, ['out/a.js']]],
+    [{ workspaces: ['*'] }, { 'yarn.lock': '# yarn lockfile v1\n' }, asWritten],
+    [{ packageManager: 'yarn@1.22.22' }, { '.yarnrc.yml': '' }, asWritten],
+    [{ workspaces: ['*'] }, { 'bun.lock': '' }, asWritten],
+    [{ publishConfig: { directory: 'out' } }, built, ['a.js', undefined, ['a.js']]],
+    [{ publishConfig: { directory: 'unbuilt' } }, built, asWritten],
+    [{ publishConfig: { directory: join(folder(built), 'out') } }, built, asWritten],
+  ];
+  for (const [more, files, expected] of cases)
+    assert.deepEqual(await packedWith(more, files), expected, JSON.stringify([more, files]));
+});
+
+// The expected lists are those of npm 12.2.
+test('npm 12 reads "files" as globs from the root, and the files are listed again only where that can matter', async () => {
+  const names = ['tools.js', 'dist/a.js', 'dist/tools.js', 'dist/.env', 'dist-x/b.js', 'npm-shrinkwrap.json'];
+  const dist = ['dist/.env', 'dist/a.js', 'dist/tools.js'];
+  const cases = [
+    [['dist', '!.env'], dist],
+    [['tools.js'], ['dist/a.js', 'tools.js']],
+    [['dist-*'], ['dist-x/b.js', 'dist/a.js']],
+    [['./dist/', 'npm-shrinkwrap.json'], dist],
+    [undefined, ['dist-x/b.js', ...dist, 'tools.js']],
+    [['./dist/', 'tools.js'], undefined],
+  ];
+  for (const [files, expected] of cases) {
+    const manifest = { name: 'a', bin: 'dist/a.js', files };
+    const source = await open(
+      folder({ 'package.json': manifest, ...Object.fromEntries(names.map((name) => [name, ''])) }),
+    );
+    const packed = await source.packedByNpm12('', await source.packed(''));
+    assert.deepEqual(packed && pathsOf(packed).filter((path) => path !== 'package.json'), expected, String(files));
+  }
+});
+
 test('a bundle takes ignored builds and modules, less .mcpbignore', async () => {
   const files = {
     '.gitignore': 'dist',

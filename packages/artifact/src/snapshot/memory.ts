@@ -48,5 +48,5 @@ export function withFile(files: Snapshot, replaced: string, text: string): Snaps
     if (kind === 'file') insert(root, path, { kind, size, executable, read: () => files.read(path), readPiece });
   }
   insert(root, replaced, memoryLeaf(text));
-  return new TreeSnapshot(root);
+  return new TreeSnapshot(root, (path) => files.leftOut(path));
 }

@@ -66,6 +66,8 @@ function openFolder(root: string, label: string, { installed, onFile }: FolderOp
     tree,
     ...(unscanned.length > 0 && { unscanned }),
     packed: (dir) => publisher.pack(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    packedByNpm12: (dir, packed) =>
+      publisher.packByNpm12(join(root, dir), tree.below(dir), posix.join(label, dir), packed),
     bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
     async close() {},
   };

@@ -1,9 +1,10 @@
 import type { EventEmitter } from 'node:events';
-import { lstatSync } from 'node:fs';
+import { type Dirent, lstatSync, readdir } from 'node:fs';
 import { join } from 'node:path';
 import { type JsonObject, LIMITS, readBounded, reasonOf } from '@plugproof/core';
 import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import packlist from 'npm-packlist';
+import { addShortcut, type Pattern } from './patterns.ts';
 
 /** The part of an Arborist node that npm-packlist reads. */
 export interface PackageNode {
@@ -24,15 +25,19 @@ export interface FileList {
 /** npm-packlist exports its walker, one for each folder, without types. These members are private, so its version is pinned. */
 interface Walker extends EventEmitter {
   readonly path: string;
-  readonly ignoreRules: Record<string, unknown>;
+  readonly ignoreRules: Record<string | symbol, readonly Pattern[] | null | undefined>;
   start(): void;
+  sort(): number;
+  onReaddir(entries: string[]): void;
+  processPackage(done: () => void): void;
+  injectRules(file: string, rules: readonly string[]): void;
   walkerOpt(entry: string, options: object): object;
   walker(entry: string, options: object, done: () => void): void;
   stat(item: { entry: string }, done: () => void): void;
   onstat(item: object, done: () => void): void;
   addIgnoreFile(file: string | symbol, done: () => void): void;
   onReadIgnoreFile(file: string | symbol, text: string, done: () => void): void;
-  filterEntry(...question: unknown[]): boolean;
+  filterEntry(entry: string, asFolder?: boolean, name?: string): boolean;
   gatherBundles(): Promise<void>;
 }
 
@@ -40,8 +45,11 @@ interface Walker extends EventEmitter {
 const PATTERN_FILES = ['package.json', '.npmignore', '.gitignore'];
 const BAD_PATTERN = 'a pattern in it is too long or too complex';
 
-/** Lists the files as npm does, but notes what it cannot read and carries on, where npm would stop. */
-export async function listFiles(tree: PackageNode, options: object): Promise<FileList> {
+/**
+ * Lists the files as npm does, but notes what it cannot read and carries on, where npm would stop. `rules` stand in for
+ * those that npm makes of `files`.
+ */
+export async function listFiles(tree: PackageNode, options: object, rules?: readonly string[]): Promise<FileList> {
   const errors = new Map<string, unknown>();
   const note = (path: string, error: unknown) => void errors.set(path, error);
   const look = <T>(path: string, at: (path: string) => T): T | undefined => {
@@ -53,7 +61,30 @@ export async function listFiles(tree: PackageNode, options: object): Promise<Fil
   };
   const { Walker } = packlist as unknown as { Walker: new (tree: PackageNode, options: object) => Walker };
 
+  /** npm compiles the same default patterns anew for every folder. */
+  const compiled = new Map<string, Walker['ignoreRules'][string]>();
+
   class Lenient extends Walker {
+    private types = new Map<string, Dirent>();
+
+    override start(): void {
+      readdir(this.path, { withFileTypes: true }, (error, entries) => {
+        if (error) return void this.emit('error', error);
+        this.types = new Map(entries.map((entry) => [entry.name, entry]));
+        this.onReaddir([...this.types.keys()]);
+      });
+    }
+
+    /** npm orders the files so that they compress well, which is slow, and a snapshot has an order of its own. */
+    override sort(): number {
+      return 0;
+    }
+
+    override processPackage(done: () => void): void {
+      if (rules) this.injectRules('package.json', rules);
+      super.processPackage(done);
+    }
+
     override walker(entry: string, inner: object, done: () => void): void {
       new Lenient(tree, this.walkerOpt(entry, inner)).once('done', done).start();
     }
@@ -74,7 +105,12 @@ export async function listFiles(tree: PackageNode, options: object): Promise<Fil
 
     override onReadIgnoreFile(file: string | symbol, text: string, done: () => void): void {
       try {
-        super.onReadIgnoreFile(file, text, () => {});
+        if (!compiled.has(text)) {
+          super.onReadIgnoreFile(file, text, () => {});
+          this.ignoreRules[file]?.forEach(addShortcut);
+          compiled.set(text, this.ignoreRules[file]);
+        }
+        this.ignoreRules[file] = compiled.get(text);
       } catch {
         note(join(this.path, typeof file === 'string' ? file : 'package.json'), BAD_PATTERN);
       }
@@ -82,9 +118,11 @@ export async function listFiles(tree: PackageNode, options: object): Promise<Fil
     }
 
     /** A pattern is compiled when it is first matched, so it can fail here too. */
-    override filterEntry(...question: unknown[]): boolean {
+    override filterEntry(entry: string, asFolder?: boolean, name?: string): boolean {
+      // npm asks of each entry both as a file and as a folder, and only then looks which it is.
+      if (asFolder && this.types.get(entry)?.isFile()) return false;
       try {
-        return super.filterEntry(...question);
+        return super.filterEntry(entry, asFolder, name);
       } catch {
         note(join(this.path, PATTERN_FILES.find((file) => this.ignoreRules[file]) ?? 'package.json'), BAD_PATTERN);
         return true;

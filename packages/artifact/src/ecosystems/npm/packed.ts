@@ -8,39 +8,49 @@ import { inertLeaf } from '../../snapshot/memory.ts';
 import { type Folder, insert, TreeSnapshot } from '../../snapshot/tree.ts';
 import type { PackageNode } from './file-list.ts';
 import { binsOf, bundledNames, insidePackage, isPackageName, objectAt, stringEntries, strings } from './manifest.ts';
+import { neverPackedByNpm12, npm12Rules } from './npm-12.ts';
 import type { Workspace } from './workspace.ts';
 
-/**
- * The files that `npm publish` would take from `dir`. `shipped` is git's view of the same folder. What would stop npm is
- * listed with the kind `other`.
- */
+interface Packing {
+  /** git's view of the same folder. */
+  readonly shipped: Snapshot;
+  readonly label: string;
+  readonly workspace?: Workspace;
+  /** Fields that replace those of package.json. */
+  readonly overrides?: JsonObject;
+  readonly npm12?: boolean;
+}
+
+/** The files that `npm publish` would take from `dir`. What would stop npm is listed with the kind `other`. */
 export async function packedSnapshot(
   dir: string,
-  shipped: Snapshot,
-  label: string,
-  workspace?: Workspace,
+  { shipped, label, workspace, overrides, npm12 }: Packing,
 ): Promise<Snapshot> {
   // npm, unlike the other package managers, applies the ignore files of a workspace to its members.
   const options =
     workspace && !workspace.rewrites && workspace.root !== dir ? { prefix: workspace.root, workspaces: [dir] } : {};
   const { listFiles } = await import('./file-list.ts');
-  const { paths, obstacles } = await listFiles(loadNode(dir, dir, new Map()), options);
+  const manifest: JsonObject = { ...objectAt(join(dir, 'package.json')), ...overrides };
+  const rules = npm12 && Array.isArray(manifest.files) ? npm12Rules(strings(manifest.files)) : undefined;
+  const tree = loadNode(dir, dir, new Map(), rules ? { ...manifest, files: undefined } : manifest);
+  const { paths, obstacles } = await listFiles(tree, options, rules);
+  const dropped = npm12 ? neverPackedByNpm12(manifest) : [];
   if (paths.length > LIMITS.fileCount) {
     throw new PlugproofError('limit', `${label}: more files than the limit of ${LIMITS.fileCount}`);
   }
   const root: Folder = new Map();
   for (const listed of paths) {
     const path = listed.replace(/^\.\//, '');
-    insert(root, path, new DiskLeaf(join(dir, path), shipped.entry(path)?.executable));
+    if (!dropped.includes(path)) insert(root, path, new DiskLeaf(join(dir, path), shipped.entry(path)?.executable));
   }
   for (const [path, reason] of obstacles) insert(root, wayTo(dir, path), inertLeaf('other', reason));
   return new TreeSnapshot(root, existsBelow(dir));
 }
 
-function loadNode(path: string, top: string, loaded: Map<string, PackageNode>): PackageNode {
+function loadNode(path: string, top: string, loaded: Map<string, PackageNode>, given?: JsonObject): PackageNode {
   const known = loaded.get(path);
   if (known) return known;
-  const manifest = objectAt(join(path, 'package.json')) ?? {};
+  const manifest = given ?? objectAt(join(path, 'package.json')) ?? {};
   const isProjectRoot = path === top;
   const isLink = !isProjectRoot && lstatSync(path).isSymbolicLink();
   const node: PackageNode = { path, package: wellTyped(manifest), isProjectRoot, isLink, edgesOut: new Map() };

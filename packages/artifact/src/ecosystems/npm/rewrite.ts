@@ -18,9 +18,6 @@ export interface Layout extends Workspace {
   readonly tree: Snapshot;
 }
 
-/** The fields that pnpm and Yarn take from `publishConfig`. */
-const OVERRIDDEN = ['bin', 'main', 'module', 'exports', 'imports', 'browser', 'type', 'types'];
-
 export async function readLayout(workspace: Workspace): Promise<Layout> {
   const { root } = workspace;
   const { parse } = await import('yaml');
@@ -41,13 +38,10 @@ export async function readLayout(workspace: Workspace): Promise<Layout> {
   return { ...workspace, members, tree, settings: [pnpm, yaml('.yarnrc.yml'), top?.workspaces, top].filter(isObject) };
 }
 
-const overridesOf = ({ publishConfig }: JsonObject) =>
-  Object.entries(isObject(publishConfig) ? publishConfig : {}).filter(([field]) => OVERRIDDEN.includes(field));
+export const hasLocalProtocols = (manifest: JsonObject): boolean =>
+  /"(?:workspace|catalog):/.test(JSON.stringify(manifest));
 
-export const needsRewriting = (manifest: JsonObject): boolean =>
-  overridesOf(manifest).length > 0 || /"(?:workspace|catalog):/.test(JSON.stringify(manifest));
-
-/** A manifest as pnpm, Yarn or Bun would publish it. A specifier that they could not replace stays. */
+/** Replaces `workspace:` and `catalog:`, as pnpm, Yarn and Bun do when they publish. What they could not replace stays. */
 export function rewritten(manifest: JsonObject, dir: string, layout: Layout): JsonObject {
   const result: Record<string, unknown> = { ...manifest };
   for (const field of [...INSTALLED_FIELDS, 'devDependencies']) {
@@ -55,7 +49,7 @@ export function rewritten(manifest: JsonObject, dir: string, layout: Layout): Js
     const pairs = stringEntries(manifest[field]).map(([name, was]) => [name, replaced(name, was, dir, layout) ?? was]);
     result[field] = Object.fromEntries(pairs);
   }
-  return { ...result, ...Object.fromEntries(overridesOf(manifest)) };
+  return result;
 }
 
 function replaced(name: string, specifier: string, dir: string, { members, settings }: Layout): string | undefined {
