@@ -40,7 +40,7 @@ export class Peer implements Receiver {
   private readonly pending = new Map<Id, Pending>();
   private readonly answered = new Map<Id, string>();
   private readonly reassembler = new Reassembler();
-  private readonly started = performance.now();
+  private readonly started: number;
   private strays = 0;
   private served = 0;
 
@@ -49,6 +49,7 @@ export class Peer implements Receiver {
     readonly ledger: Ledger,
     readonly run: Run,
   ) {
+    this.started = run.now();
     this.transport = open(this);
   }
 
@@ -93,7 +94,7 @@ export class Peer implements Receiver {
   settle(id: Id, reply: Reply | Interruption): void {
     const pending = this.pending.get(id);
     if (!pending) return;
-    if (!(reply instanceof Interruption)) this.run.startupMs ??= Math.round(performance.now() - this.started);
+    if (!(reply instanceof Interruption)) this.run.startupMs ??= Math.round(this.run.now() - this.started);
     this.pending.delete(id);
     this.answered.set(id, pending.method);
     pending.resolve(reply);

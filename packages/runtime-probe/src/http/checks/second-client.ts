@@ -27,6 +27,7 @@ export async function secondClient(era: Era): Promise<void> {
 async function openBeside({ session: first, connect }: Era): Promise<void> {
   const { ledger, run } = first;
   const usual = await first.demand(first.fenceMethod);
+  if (inconclusive(first, CHECK, usual)) return;
   const waitMs = run.allowing(OPENING_MS);
   const peer = await run.within(Promise.resolve(connect?.(new Ledger())).catch(interruption), waitMs);
   if (peer instanceof Interruption && peer.kind !== 'unreachable') throw peer;
