@@ -40,7 +40,7 @@ export interface Facts {
   /** A hook that was run, and its answers. */
   readonly hookRun: HookRun;
   /** An install script that failed by itself. Its `actor` names it. */
-  readonly failedScript: { readonly ending: string; readonly words: readonly string[]; readonly optional?: boolean };
+  readonly failedScript: { readonly ending: string; readonly words: readonly string[] };
   /** What a clean install of the target's package put in place. */
   readonly installed: readonly InstalledRelease[];
   readonly waivers: readonly LapsedWaiver[];
