@@ -2,7 +2,7 @@ const MODERN = '--era=modern';
 
 /** A fault, the severity that it must have, and what else the server needs to commit it. Slow ones come first. */
 export const ON_STDIO = [
-  ['early-discover:deaf', 'warning'],
+  ['early-discover:deaf', 'error'],
   ['capability-not-served:silent', 'error'],
   ['early-discover:silent', 'warning'],
   ['malformed-input:deaf', 'warning'],

@@ -40,7 +40,7 @@ export const messageTexts = {
   'unknown-method': [
     'error',
     'An unknown method is not refused with -32601',
-    'Clients try optional methods. Codex loads no tools when one is ignored, and a success misleads.',
+    'Clients try optional methods. Codex starts without the tools when one is ignored, and a success misleads.',
     'Answer every request that has no handler with error -32601.',
   ],
   'malformed-input': [

@@ -81,7 +81,7 @@ const CHECK_EXAMPLES = {
     DISCOVER,
     [],
     error(-32601),
-    'Silence, as here, is a warning. It is an error if the server dies.',
+    'Silence, as here, is a warning. It is an error if the server dies, or answers nothing more.',
   ),
   ping: onWire('ping', PING, error(-32601), result({}), 'Silence is an error.'),
   discover: onWire(

@@ -93,7 +93,7 @@ async function greet(peer: Peer, connect: Connect | undefined): Promise<Greeting
       const reply = await run.within(retry, 0);
       if (reply?.kind === 'result') {
         const message = 'After server/discover, the server answers nothing more, not even initialize';
-        ledger.fail('early-discover', 'warning', message);
+        ledger.fail('early-discover', 'error', message);
         await peer.transport.close();
         return { peer: second, initialized: reply, fragile: true };
       }

@@ -11,6 +11,7 @@ import { realHosts } from '@plugproof/testkit/hosts';
 import { ON_STDIO, OVER_HTTP } from '../faults.ts';
 
 const SERVERS = join(REPOSITORY, 'packages/testkit/servers');
+const MODEL = join(REPOSITORY, 'packages/testkit/src/scripted');
 const HERE = join(REPOSITORY, 'packages/runtime-probe/test/hosts');
 const SERVERS_PER_RUN = 20;
 
@@ -36,12 +37,12 @@ const cases = [
 async function tryOn(host, batch) {
   const servers = JSON.stringify(Object.fromEntries(batch.map((one, index) => [`s${index}`, one])));
   const program = realpathSync(findProgram(host));
-  const child = realHosts(SERVERS, HERE, program.replace(/(?<=\/node_modules)\/.*/, '')).start('node', [
+  const child = realHosts(SERVERS, MODEL, HERE, program.replace(/(?<=\/node_modules)\/.*/, '')).start('node', [
     ...[join(HERE, 'in-sandbox.mjs'), host, program, servers],
   ]);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr)]);
   if (stdout === '') throw new Error(`${host} gave no outcome: ${stderr.slice(-2000)}`);
-  return Object.values(JSON.parse(stdout)).map(describe);
+  return JSON.parse(stdout).map(describe);
 }
 
 function describe({ tools, result }) {
