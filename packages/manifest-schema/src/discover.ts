@@ -1,5 +1,6 @@
 import { compareText, type HostId, type Snapshot } from '@plugproof/core';
 import { isFixture, isTemplate } from './fixtures.ts';
+import { isProject } from './formats/project/detect.ts';
 import { HOST_LIST } from './hosts/index.ts';
 import { readListings } from './listings.ts';
 import type { Candidate, Format, ReadInput } from './model.ts';
@@ -39,6 +40,7 @@ export function findCandidates(tree: Snapshot, { origin, file, onlyHosts, named 
   const bare = isPlugin(found.get('')) ? undefined : READERS.find((reader) => reader.detectBare?.(tree, onlyHosts));
   if (bare) add(found, '', bare.format);
   dropOwnedParts(tree, found);
+  if (origin === 'folder' && isProject(tree, found)) add(found, '', 'project');
   // Whatever lies within an archive's package is a part of it.
   if (origin === 'archive' && found.has('')) return candidatesOf(found, (dir) => dir === '', []);
   const unlisted = unlistedFolders(tree, found);

@@ -22,7 +22,9 @@ export async function readTarget(input: ReadInput): Promise<Target> {
   const all = <T extends { readonly hosts: readonly HostId[] }>(pick: (reading: Reading) => readonly T[]): T[] =>
     narrow(readings.flatMap(pick), onlyHosts);
   const servers = all((reading) => reading.servers);
-  const packageJson = input.file ? undefined : readDocument(input.files, 'package.json')?.value;
+  // A project's package files are its application's, and one file has none beside it.
+  const hasPackageFiles = input.file === undefined && !input.formats.includes('project');
+  const packageJson = hasPackageFiles ? readDocument(input.files, 'package.json')?.value : undefined;
   return {
     ...input,
     formats: readers.length > 0 ? [...new Set(readers.map((reader) => reader.format))] : input.formats,
@@ -43,8 +45,12 @@ export async function readTarget(input: ReadInput): Promise<Target> {
     problems: mergeProblems([
       ...all((reading) => reading.problems),
       ...unservedHosts(input, readings),
-      ...(readers.some((reader) => reader.format === 'npm') ? [] : brokenPackageJson(input, packageJson)),
-      ...(input.formats.includes('python') || !input.files.entry('pyproject.toml') ? [] : await brokenPyproject(input)),
+      ...(!hasPackageFiles || readers.some((reader) => reader.format === 'npm')
+        ? []
+        : brokenPackageJson(input, packageJson)),
+      ...(!hasPackageFiles || input.formats.includes('python') || !input.files.entry('pyproject.toml')
+        ? []
+        : await brokenPyproject(input)),
     ]),
     packageJson: isObject(packageJson) ? packageJson : undefined,
   };
@@ -99,8 +105,8 @@ function unservedHosts({ onlyHosts = [], formats, files, file }: ReadInput, read
 }
 
 /** No host reads a plugin's package.json, but Node and npm do. */
-function brokenPackageJson({ files, file }: ReadInput, value: unknown): readonly Problem[] {
-  if (file !== undefined || (value === undefined && !files.entry('package.json'))) return [];
+function brokenPackageJson({ files }: ReadInput, value: unknown): readonly Problem[] {
+  if (value === undefined && !files.entry('package.json')) return [];
   const log = new Problems([]);
   const root = readJson(log, files, 'package.json', 'skip', ['bom']);
   if (root?.object) expectType(log, root.get('version'), 'string', 'objection');
@@ -108,8 +114,8 @@ function brokenPackageJson({ files, file }: ReadInput, value: unknown): readonly
 }
 
 /** A broken pyproject.toml is reported, since its version could otherwise not be compared with the manifests'. */
-async function brokenPyproject({ files, file }: ReadInput): Promise<readonly Problem[]> {
+async function brokenPyproject({ files }: ReadInput): Promise<readonly Problem[]> {
   const log = new Problems([]);
-  if (file === undefined) (await import('./toml-file.ts')).readToml(log, files, 'pyproject.toml', 'skip');
+  (await import('./toml-file.ts')).readToml(log, files, 'pyproject.toml', 'skip');
   return log.list;
 }

@@ -75,7 +75,7 @@ function isUnlisted(tree: Snapshot, folders: Folders, dir: string): boolean {
 }
 
 const isPackage = (found: Found | undefined): boolean =>
-  formatsOf(found).some((format) => format !== 'skill' && format !== 'client-config');
+  formatsOf(found).some((format) => !['skill', 'client-config', 'project'].includes(format));
 
 const hasPath = (entry: Field, path: string): boolean => inside(entry.get('source', 'path').text ?? '..') === path;
 

@@ -5,6 +5,7 @@ import { foreignReaders } from '@plugproof/manifest-schema/internal';
 import { applyRules, type Scope, STATIC_AREAS, staticRules } from '@plugproof/rules';
 import { hostSupport, scanFiles } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
+import { inspectAround } from '../project.ts';
 import type { DirectTarget } from '../resolve/direct-targets.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
@@ -90,6 +91,7 @@ async function inspectPackage(
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
   const findings = applyRules(staticRules, facts, scope);
+  const around = await inspectAround(found, target, scope, findings, found.isFirst);
   const others = foreignReaders(target);
   const { problems } = others.length > 0 ? await readTarget({ ...target, onlyHosts: others }) : target;
   const foreign = others.map((host) => hostSupport(host, problems, false));
@@ -98,8 +100,8 @@ async function inspectPackage(
     found,
     target: built.target,
     scope,
-    findings,
-    notChecked: [...notChecked, ...built.gaps],
+    findings: [...findings, ...around.findings],
+    notChecked: [...notChecked, ...built.gaps, ...around.notChecked],
     areas: STATIC_AREAS,
     foreign,
   };

@@ -17,6 +17,10 @@ export async function installedTargets({ env }: { readonly env: NodeJS.ProcessEn
     ...files.filter((file) => statsOf(file)?.isFile()),
     ...installs.flatMap((each) => listedPlugins(each, locate) ?? locate(each.cache).flatMap(cachedPlugins)),
     ...installs.flatMap(({ folders = [] }) => folders.flatMap(locate)).flatMap(foldersIn),
+    ...installs
+      .flatMap(({ nested }) => locate(nested))
+      .flatMap(foldersIn)
+      .flatMap(foldersIn),
   ];
   return [...new Set(found)];
 }
