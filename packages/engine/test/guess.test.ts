@@ -142,6 +142,11 @@ describe('the first guess', () => {
       `${key} --env TIDES_PORT=8080`,
     ],
     ['a usage text', 'Usage: tides\nEnvironment variables:\n  TIDES_KEY  your key\n  TIDES_LOG  where to log', key],
+    [
+      'a complaint above a usage text',
+      'No token; pass TIDES_KEY.\nUsage: tides\n  --token <t>  Required for some\n  MOON_API_KEY  for search',
+      key,
+    ],
     ['commander', "error: required option '--api-key <key>' not specified", `--arg=--api-key --arg ${TEXT}`],
     ['commander, for an operand', "error: missing required argument 'directory'", '--arg /tmp'],
     ['yargs', 'Missing required arguments: dsn, port', `--arg=--dsn --arg ${DSN} --arg=--port --arg 8080`],

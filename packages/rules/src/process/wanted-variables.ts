@@ -28,24 +28,35 @@ const namesIn = (line: string): string[] =>
   );
 
 /**
- * The variables that a server's output asks for, leaving out those that are `set`. Names that it demands come first.
- * Only without any are the keys and addresses taken that it merely mentions, since a usage text lists much else.
+ * The variables that a server's output asks for, leaving out those that are `set`. A usage text lists much else, so it
+ * is read only if the complaint above it names none, and then a key that it merely mentions is taken alone.
  */
 export function wantedVariables(lines: readonly string[], set: readonly string[] = []): string[] {
-  const [demanded, mentioned] = [new Set<string>(), new Set<string>()];
+  const usageAt = lines.findIndex((line) => /^\W*usage\b/i.test(line));
+  const complaint = namedIn(usageAt === -1 ? lines : lines.slice(0, usageAt));
+  const usage = namedIn(usageAt === -1 ? [] : lines.slice(usageAt));
+  const isAboutOthers = complaint.demanded.length + complaint.mentioned.length === 0;
+  const lists = isAboutOthers
+    ? [usage.demanded, usage.mentioned.slice(0, 1)]
+    : [complaint.demanded, complaint.mentioned];
+  const unset = lists.map((names) => [...new Set(names)].filter((name) => !set.includes(name)));
+  return unset.find((names) => names.length > 0)?.slice(0, 12) ?? [];
+}
+
+/** The names that are demanded, and the keys and addresses that are only mentioned. */
+function namedIn(lines: readonly string[]) {
+  const [demanded, mentioned]: [string[], string[]] = [[], []];
   let inDemand = false;
   for (const line of lines) {
     const demands = DEMANDS.test(line) && !WARNING.test(line);
-    const names = namesIn(line).filter((name) => !set.includes(name));
     const isOptional = OPTIONAL.test(line) && !/required|missing|\bmust\b/i.test(line.split(OPTIONAL)[0] ?? '');
     if (OTHER_SECTION.test(line) && !demands) inDemand = false;
-    else if (demands && !isOptional) inDemand = true;
-    if (isOptional) continue;
-    for (const name of names) {
-      if (demands || (inDemand && (ITEM.test(line) || MENTIONS.test(line)))) demanded.add(name);
-      else if ((MENTIONS.test(line) || ITEM.test(line)) && (isSecretName(name) || LOCATES_SERVICE.test(name)))
-        mentioned.add(name);
+    else if (demands && !isOptional && !/^\s+-{1,2}[a-z]|^\s{8}/.test(line)) inDemand = true;
+    const isListed = ITEM.test(line) || MENTIONS.test(line);
+    for (const name of isOptional ? [] : namesIn(line)) {
+      if (demands || (inDemand && isListed)) demanded.push(name);
+      else if (isListed && (isSecretName(name) || LOCATES_SERVICE.test(name))) mentioned.push(name);
     }
   }
-  return [...(demanded.size > 0 ? demanded : mentioned)].slice(0, 12);
+  return { demanded, mentioned };
 }

@@ -18,6 +18,8 @@ export interface ConnectOptions {
   readonly serves?: StdioLaunch<Word>['serves'];
   /** Called with each process that is started for stdio, before anything is read from it. */
   readonly onStart?: (process: Sandboxed) => void;
+  /** The first process has ended in a way that any other would too, so it is given again in place of a new one. */
+  readonly isHopeless?: () => boolean;
   /** Called when a handshake over stdio has succeeded. */
   readonly onAnswer?: () => void;
   /** The user typed its URL, so that may lead to a private address. */
@@ -51,10 +53,11 @@ export async function connectServer(processes: Processes, options: ConnectOption
   return { endpoint, placeholders };
 }
 
-const overStdio = (processes: Processes, { onStart, onAnswer }: ConnectOptions): Endpoint => ({
+const overStdio = (processes: Processes, { onStart, onAnswer, isHopeless }: ConnectOptions): Endpoint => ({
   async connect() {
-    const process = await processes.spawn();
-    onStart?.(process);
+    const dead = isHopeless?.() ? processes.first : undefined;
+    const process = dead ?? (await processes.spawn());
+    if (!dead) onStart?.(process);
     const phase = (name: string) => {
       if (name === 'listing') onAnswer?.();
       return process.phase(name);

@@ -1,7 +1,7 @@
 import { NO_AUDIT, type ServerReport } from '@plugproof/core';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Circumstances } from '@plugproof/rules';
-import type { Mishaps } from '@plugproof/rules/internal';
+import { isBug, isUsage, type Mishaps, plainLines, stderrText, wantsSetup } from '@plugproof/rules/internal';
 import { type Observation, probe } from '@plugproof/runtime-probe';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
 import type { Installed } from '../../install/installer.ts';
@@ -69,6 +69,7 @@ export class Probing {
   printed = '';
   readonly #giveUp = new AbortController();
   readonly #closed: boolean[] = [];
+  #firstEnded = false;
 
   constructor(runnable: Runnable, options: ProbingOptions, context: RunContext) {
     this.processes = new Processes(runnable, context);
@@ -88,6 +89,7 @@ export class Probing {
     const { endpoint, placeholders } = await connectServer(processes, {
       ...options,
       onStart: (process) => this.#watch(process),
+      isHopeless: () => this.#hasComplained(),
       onAnswer: () => {
         this.answered = true;
       },
@@ -115,9 +117,18 @@ export class Probing {
     };
   }
 
+  /** The probe starts a server again to see whether its first request killed it. One that asked for a key was not. */
+  #hasComplained(): boolean {
+    const stderr = this.processes.first?.stderr();
+    if (!stderr || !this.#firstEnded || this.answered || this.printed.includes('"jsonrpc"')) return false;
+    const lines = plainLines(`${this.printed}\n${stderrText(stderr)}`);
+    return !lines.some(isBug) && lines.some((line) => wantsSetup(line) || isUsage(line));
+  }
+
   #watch(process: Sandboxed): void {
     const index = this.#closed.push(false) - 1;
     void process.exited.then(() => {
+      this.#firstEnded ||= index === 0;
       this.#closed[index] = process.stdin.writableEnded;
     });
     if (index > 0) return;

@@ -28,10 +28,11 @@ export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stal
       if (!process) return;
       const ports = listeningPorts(process);
       const text = `${probing.printed}\n${stderrText(process.stderr())}`;
-      const state = ports.length > 0 ? ports.join() : text;
+      // A server that is still loading uses the processor, however busy the machine is.
+      const state = [ports, text.length, cpuTimeOf(process)].join();
       [polls, steady, last] = [polls + 1, state === last ? steady + 1 : 1, state];
       const isOverdue = polls * POLL_MS >= Math.min(SILENCE_MS, timeoutMs / 2);
-      if (steady !== POLLS_TO_BE_SURE && !isOverdue) return;
+      if (steady < POLLS_TO_BE_SURE && !(isOverdue && ports.length > 0)) return;
       const lines = plainLines(text);
       const asks = lines.some((line) => wantsSetup(line) || isUsage(line)) || wantedVariables(lines).length > 0;
       const kind = lines.some(isPrompt) ? 'asked' : ports.length > 0 ? 'listens' : asks ? 'asked' : 'silent';
@@ -43,16 +44,25 @@ export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stal
   });
 }
 
+function readProc({ pid }: Sandboxed, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+/** In tenths of a second, so that an idle server's timers hardly move it. */
+function cpuTimeOf(process: Sandboxed): number {
+  const [user = 0, system = 0] =
+    readProc(process, 'stat').split(') ').at(-1)?.split(' ').slice(11, 13).map(Number) ?? [];
+  return Math.floor((user + system) / 10);
+}
+
 /** Only in an empty network of its own is every listening socket the server's. */
 export function listeningPorts(process: Sandboxed | undefined): number[] {
   if (process?.pid === undefined || process.receipt.network !== 'none') return [];
-  const rows = ['tcp', 'tcp6'].map((table) => {
-    try {
-      return readFileSync(`/proc/${process.pid}/net/${table}`, 'latin1');
-    } catch {
-      return '';
-    }
-  });
+  const rows = ['tcp', 'tcp6'].map((table) => readProc(process, `net/${table}`));
   const ports = Array.from(rows.join('\n').matchAll(/^\s*\d+: \w+:(\w{4}) \S+ 0A /gm), ([, hex = '']) =>
     Number.parseInt(hex, 16),
   );

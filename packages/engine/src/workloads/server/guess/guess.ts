@@ -23,6 +23,19 @@ export interface Guess {
 
 export const AS_DECLARED: Guess = { env: {}, args: [], from: [], demandsMet: 0, isUsual: true };
 
+export const extend = (
+  base: Guess,
+  { args = [], env }: Partial<Pick<Guess, 'args' | 'env'>>,
+  from = 'its output',
+): Guess => ({
+  bin: base.bin,
+  args: [...base.args, ...args],
+  env: { ...base.env, ...env },
+  from: [...new Set([...base.from, from])],
+  demandsMet: base.demandsMet,
+  isUsual: base.isUsual && args.length === 0,
+});
+
 export const flagsOf = ({ env, args, bin }: Guess): string[] => [
   ...(bin ? ['--bin', bin] : []),
   ...Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]),

@@ -29,11 +29,11 @@ export function linesOf({ result: { exits, printed = '', observation } }: Tried)
 }
 
 /** It got as far as a session, so whatever else went wrong is for the rules to judge. */
-export const isRunning = ({ guess, result, diagnosis }: Tried): boolean =>
+const isRunning = ({ guess, result, diagnosis }: Tried): boolean =>
   !guess.forUsage && result.observation.connected && diagnosis?.cause !== 'blocked';
 
 /** Some servers start without their key, say so, and serve nothing. */
-export function isHollow(tried: Tried): boolean {
+function isHollow(tried: Tried): boolean {
   const { tools, prompts, resources, failure, scorecard } = tried.result.observation;
   if (failure || tools.length + prompts.length + resources.length > 0) return false;
   const wasRefused = scorecard.some(
@@ -41,6 +41,15 @@ export function isHollow(tried: Tried): boolean {
   );
   return wasRefused || wantedVariables(linesOf(tried)).length > 0;
 }
+
+/** It was a made-up value, or the lack of a network, that ended it in a call. */
+export const diedInCall = ({ guess, diagnosis, result }: Tried): boolean =>
+  !guess.forUsage &&
+  diagnosis?.cause === 'blocked' &&
+  result.exits.length > 0 &&
+  /^(?:tool|resource|prompt):/.test(result.observation.failure?.phase ?? '');
+
+export const hasStarted = (tried: Tried): boolean => (isRunning(tried) && !isHollow(tried)) || diedInCall(tried);
 
 /** It failed by its own fault, and not because the guess was a wrong one. */
 export function isFault(tried: Tried): boolean {

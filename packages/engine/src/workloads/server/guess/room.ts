@@ -1,14 +1,19 @@
-import type { Inspected } from '../../../inspect/inspect.ts';
-import type { Runnable } from '../../../run/processes.ts';
 import { variableResolver } from '../../../run/words.ts';
 import { serverOf } from '../servers.ts';
 import type { Guess } from './guess.ts';
-import { NO_HINTS, readHints } from './hints.ts';
-import type { Room } from './rank.ts';
+import { type Hints, NO_HINTS, readHints } from './hints.ts';
+import type { Subject } from './try.ts';
 
-interface Subject {
-  readonly runnable: Runnable;
-  readonly inspected: Inspected;
+/** What may be guessed for one server. */
+export interface Room {
+  readonly hints: Hints;
+  /** Its bin. Without one, a manifest or the user gave the command, and it keeps its arguments. */
+  readonly bin?: string;
+  /** The variables that have a real value. */
+  readonly given: readonly string[];
+  /** The variables that a manifest requires, which have a made-up value from the start. */
+  readonly madeUp: readonly string[];
+  readonly hasArguments: boolean;
 }
 
 /** A bin for which nothing declares a launch. A manifest, a server.json and `--` all say how a server is started. */

@@ -13,13 +13,14 @@ export function requiredOptions(lines: readonly string[]): string[] {
       return (bare.match(/[\w-]+/g) ?? [])
         .filter((name) => !text.includes(`<${name}>`) || text.includes(`--${name}`))
         .map((name) => `--${name}`);
+    const flags = line.match(FLAG) ?? [];
+    if (/^\s+-/.test(line)) return /[([]required[)\]]|\brequired\.?$/i.test(line) ? flags.slice(0, 1) : [];
     if (
       !/required|missing|\bmust\b|provide|specify/i.test(line) ||
       /optional|required (?:if|when|for|with)/i.test(line)
     )
       return [];
-    const flags = line.match(FLAG) ?? [];
-    return /\bor\b|either/i.test(line) || /^\s*-/.test(line) ? flags.slice(0, 1) : flags;
+    return /\bor\b|either/i.test(line) ? flags.slice(0, 1) : flags;
   });
   const mentioned = (text.match(FLAG) ?? []).filter((flag) => isSecretName(flag) || /dsn|connection/.test(flag));
   return [...new Set(named.length > 0 ? named : mentioned.slice(0, 1))].filter((flag) => flag !== '--help').slice(0, 6);
@@ -80,9 +81,8 @@ export const demoSwitch = (lines: readonly string[]): string | undefined =>
 
 /** The lines that speak of a variable or an option, with those next to them where a validator spreads its complaint. */
 export function linesAbout(name: string, lines: readonly string[]): string {
-  const mentions = (line = '') => `_${constantCase(line)}_`.includes(`_${constantCase(name)}_`);
+  const mentions = (line: string) => `_${constantCase(line)}_`.includes(`_${constantCase(name)}_`);
   const isOthers = (line: string) => /[A-Z]{2}_[A-Z]|^\s*--?[a-z]/.test(line);
-  const isNear = (index: number) =>
-    [-3, -2, -1, 1].some((step) => mentions(lines[index - step]) || mentions(lines[index + 1]));
+  const isNear = (index: number) => lines.slice(Math.max(0, index - 1), index + 4).some(mentions);
   return lines.filter((line, index) => mentions(line) || (!isOthers(line) && isNear(index))).join('\n');
 }

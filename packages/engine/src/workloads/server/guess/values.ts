@@ -8,7 +8,7 @@ export interface Clues {
   readonly complaint?: string;
 }
 
-const TEXT = 'plugproof-placeholder';
+export const PLAIN_VALUE = 'plugproof-placeholder';
 const EMAIL = `placeholder@${PLACEHOLDER_HOST}`;
 const UUID = '00000000-0000-4000-8000-000000000000';
 const TOKEN_LENGTH = 40;
@@ -42,13 +42,13 @@ export function madeUpValue(name: string, { example = '', complaint = '' }: Clue
     fromExample(words, example) ??
     fromName(words) ??
     fromName(constantCase(example)) ??
-    TEXT
+    PLAIN_VALUE
   );
 }
 
 function fromComplaint(name: string, complaint: string): string | undefined {
   const choice =
-    /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected)\W+([a-z][\w.-]*)/i.exec(
+    /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))\W+([a-z][\w.-]*)/i.exec(
       complaint,
     )?.[1];
   if (choice && !/_|^the$/.test(choice) && !isSecretName(name)) return choice;
