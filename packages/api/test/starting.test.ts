@@ -89,8 +89,8 @@ describe('a server that does not start as declared', { ...needsLinux, concurrenc
     const report = await gate({ cwd });
     const outcomes = report.targets[0].servers.map(({ hosts = ['any'], outcome }) => `${hosts} ${outcome}`);
     assert.deepEqual(outcomes.sort(), ['any probed', 'claude-code failed']);
-    assert.deepEqual([statusesOf(report)['claude-code'], statusesOf(report).vscode], ['partial', 'loads']);
-    assert.equal(statusesOf(await check({ cwd })).vscode, 'not-checked');
+    assert.deepEqual([statusesOf(report)['claude-code'], statusesOf(report)['claude-desktop']], ['partial', 'loads']);
+    assert.equal(statusesOf(await check({ cwd }))['claude-desktop'], 'not-checked');
   });
 
   test('runs on the first Node on PATH that its engines accept, but never on that of a package', async () => {
