@@ -7,8 +7,8 @@ import type { WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/interna
 import { forbidsLaunch } from '@plugproof/rules';
 import { commandOf } from '@plugproof/rules/internal';
 import type { Inspected } from '../../inspect/inspect.ts';
-import { type CodePlan, planCode } from '../../plan/code.ts';
-import { shownPath } from '../../plan/outside.ts';
+import { planCode } from '../../plan/code.ts';
+import { withSharedPaths } from '../../plan/shared-paths.ts';
 import { secretsIn } from '../../resolve/direct-targets.ts';
 import type { LaunchSettings } from '../../settings.ts';
 import type { Planning } from '../kind.ts';
@@ -59,13 +59,6 @@ function requestServer(id: string, server: Server, inspected: Inspected, plannin
     allowedTools: allowedTools(name, entry, planning),
     objections: objectionsTo(server, mapLaunch(launch, spell), inspected, settings),
   } satisfies WorkloadRequest;
-}
-
-function withSharedPaths(code: CodePlan, planning: Planning): CodePlan & Pick<WorkloadRequest, 'sharedPaths'> {
-  const { sharedPaths } = planning.launch;
-  if (sharedPaths.length === 0) return code;
-  const shown = sharedPaths.map(({ path, writable }) => `${shownPath(path, planning)}${writable ? ' (writable)' : ''}`);
-  return { ...code, mounts: [...code.mounts, ...shown], sharedPaths };
 }
 
 function withSettings(
