@@ -33,7 +33,7 @@ export function findInlineShell(file: string, text: string): InlineShell[] {
     /[!`]/.test(body[index - 1] ?? '') ? span : `\`${' '.repeat(span.length - 2)}\``,
   );
   const matches = [...body.matchAll(BLOCK), ...withoutSpans.matchAll(INLINE)].sort((a, b) => a.index - b.index);
-  const samples = matches.length > 0 ? codeIn(body).filter((code) => isSample(body, code)) : [];
+  const samples = matches.length > 0 ? samplesIn(body) : [];
   const starts = samples.map((code) => code.start);
   return matches
     .map(({ 0: written, 1: command = '', index }) => ({
@@ -46,11 +46,17 @@ export function findInlineShell(file: string, text: string): InlineShell[] {
 
 /**
  * Authors put a fence around a command on purpose, to get its output as a block, and fill in templates that way. So a
- * block is a sample only when it shows a whole file, with frontmatter, or a fence of its own.
+ * block is a sample only when it shows a whole file with frontmatter, or a fence of its own. Where one such sample has
+ * inline shell, the text teaches the syntax, and its other Markdown blocks are samples too.
  */
-function isSample(body: string, { kind, language, start, end }: Code): boolean {
-  if (kind === 'span') return body[start - 2] === '`';
-  return !language.startsWith('!') && /^[ \t]*(?:---[ \t]*\r?\n[ \t]*[\w-]+:|```!)/m.test(body.slice(start, end));
+function samplesIn(body: string): Code[] {
+  const showing = codeIn(body).filter(
+    ({ language, start, end }) => !language.startsWith('!') && /!`|```!/.test(body.slice(start, end)),
+  );
+  const isPlain = ({ kind, start, end }: Code) =>
+    kind === 'span' || /^[ \t]*(?:---[ \t]*\r?\n[ \t]*[\w-]+:|```!)/m.test(body.slice(start, end));
+  const teaches = showing.some(isPlain);
+  return showing.filter((code) => isPlain(code) || (teaches && /^(?:markdown|md|yaml)$/.test(code.language)));
 }
 
 /** A component's text, which a reader has usually read already. */

@@ -1,5 +1,7 @@
 import type { Area } from '@plugproof/core';
+import { platformRules } from './compatibility/static.ts';
 import { dependenciesRules } from './dependencies/index.ts';
+import { hooksRules } from './hooks/index.ts';
 import { manifestRules } from './manifest/index.ts';
 import { metadataRules } from './metadata/index.ts';
 import { packagingRules } from './packaging/index.ts';
@@ -16,6 +18,8 @@ export const staticRules: readonly Rule[] = [
   ...packagingRules,
   ...securityRules,
   ...dependenciesRules,
+  ...platformRules,
+  ...hooksRules,
   ...settingsRules,
 ];
 

@@ -44,7 +44,11 @@ test('sound tools give no finding', async () => {
     tool('find', {
       self: { $ref: '#' },
       named: { $ref: '#x' },
-      x: { $anchor: 'x', default: { type: 'array', $ref: 'data' } },
+      x: { $anchor: 'x', type: 'object', default: { type: 'array', $ref: 'data' } },
+    }),
+    tool('match', {
+      pattern: { type: 'string', pattern: '^(?:a|(?<b>c))\\(?=[(?!]\\\\p{2}$', enum: ['a', null] },
+      either: { type: 'object', oneOf: [{ properties: { kind: { const: 'a' } } }] },
     }),
     {
       ...tool('only'),
@@ -60,10 +64,15 @@ test('a fault fails a package only for a host that it is meant for and that is c
     ['tool-name-length', [tool('a'.repeat(65))], 'warning', 'note', 'note'],
     ['tool-name-characters', [tool('notes.add')], 'warning', 'note', 'note'],
     ['tool-name-collision', [tool('a-b'), tool('a_b')], 'warning', 'note', 'warning'],
-    ['property-name', [tool('a', { 'ids[]': {} })], 'warning', 'error', 'note'],
+    ['property-name', [tool('a', { 'ids[]': { type: 'string' } })], 'warning', 'error', 'note'],
     ['root-combinator', [tool('a', {}, { oneOf: [{ required: ['b'] }] })], 'warning', 'warning', 'warning'],
     ['array-without-items', [tool('a', { b: { anyOf: [{ type: ['array', 'null'] }] } })], 'warning', 'note', 'note'],
     ['dangling-reference', [tool('a', { b: { $ref: '#/$defs/gone' } })], 'error', 'error', 'error'],
+    ['pattern-syntax', [tool('a', { b: { type: 'string', pattern: '[a](?<!b)' } })], 'warning', 'note', 'note'],
+    ['pattern-syntax', [tool('a', { b: { type: 'string', pattern: '[\\p{L}]' } })], 'warning', 'note', 'note'],
+    ['enum-values', [tool('a', { b: { type: 'string', enum: ['a', ''] } })], 'warning', 'note', 'note'],
+    ['enum-values', [tool('a', { b: { type: 'number', enum: [1] } })], 'warning', 'note', 'note'],
+    ['untyped-parameter', [tool('a', { b: { type: 'object', properties: { c: {} } } })], 'warning', 'note', 'note'],
     ['boolean-schema', [tool('a', { b: true })], 'note', 'note', 'note'],
     [
       'output-schema-dialect',

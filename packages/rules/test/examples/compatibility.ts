@@ -1,4 +1,5 @@
 import { inTools } from './kinds/facts.ts';
+import { claudePlugin, inFiles, server } from './kinds/files.ts';
 
 const named = (...names) => names.map((name) => ({ name }));
 const numbered = (count) => named(...Array.from({ length: count }, (_, index) => `tool_${index + 1}`));
@@ -24,10 +25,30 @@ export const compatibility = {
     taking({ tag: { $ref: '#/$defs/tag' } }, { $defs: { tag: text } }),
   ),
   'boolean-schema': inTools(taking({ filter: true }), taking({ filter: { type: 'object' } })),
+  'pattern-syntax': inTools(
+    taking({ tag: { ...text, pattern: '^(?!-)[a-z-]+$' } }),
+    taking({ tag: { ...text, pattern: '^[a-z][a-z-]*$' } }),
+  ),
+  'enum-values': inTools(
+    taking({ stars: { type: 'integer', enum: [1, 2, 3] } }),
+    taking({ stars: { type: 'integer', minimum: 1, maximum: 3 } }),
+  ),
+  'untyped-parameter': inTools(taking({ value: {} }), taking({ value: text })),
   'output-schema-dialect': inTools(giving({ $schema: 'http://json-schema.org/draft-07/schema#' }), giving()),
   'long-description': inTools(
     { name: 'find_notes', description: 'Finds notes by their title. '.repeat(100) },
     { name: 'find_notes', description: 'Finds notes by their title.' },
   ),
   'tool-count': inTools(numbered(129), numbered(20)),
+  'windows-name': inFiles(
+    claudePlugin,
+    { 'commands/notes:add.md': 'Add a note.' },
+    { 'commands/add.md': 'Add a note.' },
+  ),
+  'case-collision': inFiles(claudePlugin, { 'README.md': '# Notes', 'readme.md': 'Old.' }, { 'README.md': '# Notes' }),
+  'windows-only': inFiles(
+    claudePlugin,
+    server({ command: 'cmd', args: ['/c', 'npx', '-y', 'notes-mcp@1.2.0'] }),
+    server({ command: 'npx', args: ['-y', 'notes-mcp@1.2.0'] }),
+  ),
 };

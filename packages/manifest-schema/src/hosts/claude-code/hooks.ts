@@ -50,7 +50,7 @@ const DEFAULT = 'hooks/hooks.json';
 
 /** The hooks of the default file, and of what the plugin declares beside it. */
 export function loadHooks(log: Problems, files: Snapshot, declared: readonly Field[]): Hook[] {
-  const again = files.entry(DEFAULT) && declared.find(({ text }) => text === `./${DEFAULT}`);
+  const again = files.entry(DEFAULT) && declared.find(({ text }) => text === `./${DEFAULT}` || text === DEFAULT);
   if (again) {
     const message = `${DEFAULT} is loaded by default; older releases of Claude Code fail when it is named again`;
     log.add('objection', 'invalid-hook', again.at, message, 'Remove it from "hooks".');
