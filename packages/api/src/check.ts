@@ -1,15 +1,27 @@
 import type { Report } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
 import { concludeReport, concludeUnrun, inspectEach, resolveTargets } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
 import type { CheckOptions } from './settings/options.ts';
 import { resolveSettings } from './settings/settings.ts';
 
-export const check = (options: CheckOptions & CommonOptions = {}): Promise<Report> =>
+export interface FixOptions {
+  /** Makes the fixes that are certain, and then checks. Every target must be a folder. */
+  readonly fix?: boolean;
+  /** With `fix`: the report's `fixes` say what would change, and its findings are those of the unchanged files. */
+  readonly dryRun?: boolean;
+}
+
+export const check = (options: CheckOptions & FixOptions & CommonOptions = {}): Promise<Report> =>
   withContext('check', options, async (context) => {
+    const { fix, dryRun = false } = options;
+    if (dryRun && !fix) throw usage('--dry-run needs --fix');
     const settings = await resolveSettings(options, context);
+    const fixes = fix ? await (await import('./fix.ts')).fixTargets(settings, dryRun, context) : undefined;
     await using resolved = await resolveTargets(settings.targets, context);
     const targets = await inspectEach(resolved, settings.judging, context, (inspected) =>
       concludeUnrun(inspected, 'check starts nothing; gate does', settings.judging),
     );
-    return await concludeReport({ command: 'check', targets }, resolved, settings, context);
+    const report = await concludeReport({ command: 'check', targets }, resolved, settings, context);
+    return fixes ? { ...report, fixes } : report;
   });

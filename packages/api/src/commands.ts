@@ -1,6 +1,7 @@
 // Each function loads its code on first use, so that `check` never pays for the sandbox, the probe or signing.
 import type { Report } from '@plugproof/core';
 import type { AskOptions, AskResult } from './ask.ts';
+import type { FixOptions } from './check.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { DiffOptions } from './diff.ts';
 import type { DoctorOptions, DoctorReport } from './doctor.ts';
@@ -18,7 +19,7 @@ import type { SyncOptions, SyncResult } from './sync.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 
 /** Judges what will ship from its files alone. It starts nothing, and uses no network for a local target. */
-export const check = async (options: CheckOptions & CommonOptions = {}): Promise<Report> =>
+export const check = async (options: CheckOptions & FixOptions & CommonOptions = {}): Promise<Report> =>
   (await import('./check.ts')).check(options);
 
 /** The main job: check, run confined, probe, decide and sign. */

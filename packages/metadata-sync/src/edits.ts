@@ -9,6 +9,7 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   realpathSync,
   renameSync,
   rmdirSync,
@@ -17,7 +18,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { LIMITS, PlugproofError, readBounded, reasonOf } from '@plugproof/core';
 import { keepBackup, removeLeftovers, temporaryName } from '@plugproof/core/internal';
 
@@ -30,6 +31,10 @@ export interface Edit {
   readonly after: Uint8Array;
   /** For a new file. An existing one keeps its own. */
   readonly mode?: number;
+  /** Whoever may read the existing file may then run it too. */
+  readonly executable?: boolean;
+  /** A new name for the existing file, in the same folder. */
+  readonly name?: string;
 }
 
 export interface ApplyOptions {
@@ -45,6 +50,7 @@ interface Change extends Edit {
   staged?: string;
   backup?: string;
   replaced?: boolean;
+  renamed?: string;
 }
 
 /**
@@ -63,13 +69,13 @@ export function applyEdits(edits: readonly Edit[], { cwd = '.', beforeWrite }: A
       const change = inspect(edit, cwd);
       const earlier = changes.find(({ path }) => path === change.path);
       if (earlier && !same(earlier.after, change.after)) throw new Error(`it is the same file as ${earlier.file}`);
-      if (!earlier && !same(edit.before, edit.after)) changes.push(change);
+      if (!earlier && (edit.executable || edit.name || !same(edit.before, edit.after))) changes.push(change);
     }
     for (const change of changes) {
       file = change.file;
       beforeWrite?.('stage', file);
       makeFolder(dirname(change.path), folders);
-      change.staged = writeBeside(change, change.after, 'tmp');
+      change.staged = writeBeside(change, change.after, 'tmp', change.executable);
       if (!change.before) continue;
       beforeWrite?.('back-up', file);
       change.backup = writeBeside(change, change.before, 'old');
@@ -80,6 +86,7 @@ export function applyEdits(edits: readonly Edit[], { cwd = '.', beforeWrite }: A
       requireUnchanged(change);
       if (change.staged) renameSync(change.staged, change.path);
       change.replaced = true;
+      if (change.name) change.renamed = rename(change.path, change.name);
     }
   } catch (cause) {
     const notRestored = changes.flatMap(undo);
@@ -108,6 +115,14 @@ function requireUnchanged({ path, file, before }: Change): void {
   if (!same(now, before)) throw new Error('it changed after it was read');
 }
 
+/** The folder is listed, because macOS and Windows would find the file itself under the new letter case. */
+function rename(path: string, name: string): string {
+  if (readdirSync(dirname(path)).includes(name)) throw new Error(`there is a ${name} already`);
+  const renamed = join(dirname(path), name);
+  renameSync(path, renamed);
+  return renamed;
+}
+
 function makeFolder(folder: string, made: string[]): void {
   if (existsSync(folder) || folder === dirname(folder)) return;
   makeFolder(dirname(folder), made);
@@ -115,14 +130,19 @@ function makeFolder(folder: string, made: string[]): void {
   made.push(folder);
 }
 
-function writeBeside({ path, stats, mode = 0o666 }: Change, data: Uint8Array, kind: 'tmp' | 'old'): string {
+function writeBeside(
+  { path, stats, mode = 0o666 }: Change,
+  data: Uint8Array,
+  kind: 'tmp' | 'old',
+  executable = false,
+): string {
   const name = temporaryName(path, kind);
   const fd = openSync(name, 'wx', stats ? 0o600 : mode);
   try {
     if (stats) {
       // Only root may give a file away; for anyone else it is already theirs.
       attempt(() => fchownSync(fd, stats.uid, stats.gid));
-      fchmodSync(fd, stats.mode);
+      fchmodSync(fd, executable ? stats.mode | ((stats.mode & 0o444) >> 2) : stats.mode);
     }
     writeFileSync(fd, data);
     fsyncSync(fd);
@@ -136,7 +156,8 @@ function writeBeside({ path, stats, mode = 0o666 }: Change, data: Uint8Array, ki
 }
 
 /** Puts a file back. If that fails, it keeps the backup and returns a message. */
-function undo({ file, path, staged, backup, replaced }: Change): string[] {
+function undo({ file, path, staged, backup, replaced, renamed }: Change): string[] {
+  if (renamed) attempt(() => renameSync(renamed, path));
   if (!replaced) {
     for (const name of [staged, backup]) if (name) attempt(() => rmSync(name));
     return [];

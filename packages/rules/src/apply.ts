@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
-import { type Finding, redact, type Snapshot, sha256 } from '@plugproof/core';
+import { type FileEdit, type Finding, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { createLocator, type Target } from '@plugproof/manifest-schema';
 import type { Facts } from './facts.ts';
+import type { Repair } from './fixes/editable.ts';
+import { repairsIn } from './fixes/index.ts';
 import { forReviewer } from './for-reviewer.ts';
 import type { Hit, Rule } from './rule.ts';
 
@@ -39,6 +41,14 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
   // Another finding on the same line would otherwise quote the secret.
   const secretLines = new Set(hits.filter(({ hit }) => hit.secret).map(({ hit }) => lineOf(hit)));
   const seen = new Map<string, number>();
+  const repairsFor = repairsIn(facts.target);
+  const spelt = (file: string) => posix.join(scope.folder ?? scope.path, file);
+  const toEdit = (repair: Repair): FileEdit & { file: string } => {
+    if (repair.kind !== 'replace') return { ...repair, file: spelt(repair.file) };
+    const { line = 1, column = 1 } = locate(repair, () => undefined);
+    const { kind, file, length, text } = repair;
+    return { file: spelt(file), kind, line, column, endLine: line, endColumn: column + length, text };
+  };
 
   return hits.map(({ rule, hit }) => {
     const quoted = secretLines.size === 0 || !secretLines.has(lineOf(hit));
@@ -54,18 +64,20 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
     ]);
     const repeat = seen.get(identity) ?? 0;
     seen.set(identity, repeat + 1);
+    const edits = hit.at && !scope.reviewing ? repairsFor(rule.id, [hit.at, ...(hit.also ?? [])]).map(toEdit) : [];
     return {
       rule: rule.id,
       severity: hit.severity ?? rule.severity,
       message: hide(hit.message),
       target: scope.path,
       ...location,
-      file: location && posix.join(scope.folder ?? scope.path, location.file),
+      file: location && spelt(location.file),
       server,
       hosts: hit.hosts?.length ? hit.hosts : undefined,
       effect: hit.effect,
       detail: hit.detail?.length ? hit.detail.map(hide) : undefined,
       fix: hide(hit.fix ?? rule.fix),
+      edits: edits.length > 0 ? edits : undefined,
       fingerprint: `sha256:${sha256(`${identity}${repeat}`)}`,
     };
   });

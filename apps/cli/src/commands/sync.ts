@@ -1,6 +1,7 @@
-import { printable, type SyncResult, sync } from '@plugproof/api';
+import { type SyncResult, sync } from '@plugproof/api';
 import { plural } from '@plugproof/api/internal';
 import { defineCommand } from '../command.ts';
+import { lineDiff, painter } from '../line-diff.ts';
 import { AUDIT_OPTIONS, auditOptions } from '../options.ts';
 
 export default defineCommand({
@@ -22,19 +23,8 @@ export default defineCommand({
 });
 
 function describe({ files, manual, written, packages }: SyncResult, color: boolean): string {
-  const paint = (code: number, line: string) => {
-    const safe = line.split('\t').map(printable).join('\t');
-    return color ? `\x1b[${code}m${safe}\x1b[0m` : safe;
-  };
-  const diff = files.flatMap(({ file, lines }) => [
-    paint(1, `--- a/${file}`),
-    paint(1, `+++ b/${file}`),
-    ...lines.flatMap(({ line, before, after }) => [
-      paint(36, `@@ -${line} +${line} @@`),
-      paint(31, `-${before}`),
-      paint(32, `+${after}`),
-    ]),
-  ]);
+  const paint = painter(color);
+  const diff = files.flatMap((file) => lineDiff(file, color));
   const left = manual.map(({ file, from, to, action }) => paint(33, `${file} is at ${from}, not ${to}: ${action}.`));
   const count = plural(files.length, 'file');
   let last = packages > 0 ? `Versions agree in ${plural(packages, 'package')}.` : 'No file states a version.';
