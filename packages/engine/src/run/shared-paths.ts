@@ -1,13 +1,10 @@
-import { sep } from 'node:path';
 import { storeFolder } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { SandboxError } from '@plugproof/sandbox-launch';
 import { checkMount } from '@plugproof/sandbox-launch/internal';
 import type { Context } from '../context.ts';
-import { realPath } from '../paths.ts';
+import { isWithin } from '../paths.ts';
 import type { LaunchSettings } from '../settings.ts';
-
-const overlap = (a: string, b: string) => (a + sep).startsWith(b + sep) || (b + sep).startsWith(a + sep);
 
 /** Refuses a `--mount` that cannot work, before anything is installed. Without a sandbox of ours nothing is mounted. */
 export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, context: Context): void {
@@ -20,7 +17,7 @@ export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, conte
       throw new PlugproofError('usage', `--mount: ${cause.message}`, { cause, hint: cause.remedy });
     }
     const store = writable && storeFolder(context);
-    if (store && overlap(realPath(path), realPath(store))) {
+    if (store && (isWithin(path, store) || isWithin(store, path))) {
       const hint = 'Name only the file or folder that is needed.';
       throw new PlugproofError('usage', `--mount: writing to ${path} could change plugproof's store of packages`, {
         hint,

@@ -72,6 +72,7 @@ const dropped = (script: InstallScript): ScriptRun => ({ script, ending: { kind:
 const notStarted =
   (script: InstallScript) =>
   (error: unknown): ScriptRun => {
-    if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+    // `usage` is a tree that cannot be made writable. A fault in the options comes up again at the workload's own launch.
+    if (!(error instanceof PlugproofError) || !['unavailable', 'usage'].includes(error.code)) throw error;
     return { script, ending: { kind: 'unfinished', reason: error.message } };
   };

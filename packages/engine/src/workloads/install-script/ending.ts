@@ -10,7 +10,7 @@ const NO_NETWORK =
 
 /** How shells, Node, `env`, make and node-gyp say that a program is missing. A path is a file of the package's. */
 const NO_PROGRAM =
-  /(?:: (?:line )?\d+|sh|^make(?:\[\d+\])?|\benv): (?:exec: )?['‘]?([\w.+-]{1,40})['’]?: (?:(?:[Cc]ommand )?not found|No such file)|\bspawn(?:Sync)? ([\w.+-]{1,40}) ENOENT|\bnot found: ([\w.+-]{1,40})|Could not find any (Python)/gm;
+  /(?:: (?:line )?\d+|sh): (?:exec: )?([\w.+-]{1,40}): (?:command )?not found|(?:^make(?:\[\d+\])?|\benv): ['‘]?([\w.+-]{1,40})['’]?: (?:Command not found|No such file)|\bspawn(?:Sync)? ([\w.+-]{1,40}) ENOENT|\bnot found: ([\w.+-]{1,40})|Could not find any (Python)/gm;
 
 /** A header that is included with angle brackets, a library for the linker, and what Python or pkg-config lack. */
 const NO_LIBRARY =

@@ -4,8 +4,9 @@ import type { Outcome } from '@plugproof/sandbox-launch';
 type Behaviour = Outcome['behaviour'];
 
 const IN_INSTALL = /^<(?:package|install)>(?:\/|$)/;
+/** Not `~/.npm/_npx`, which holds the packages that npx starts. */
 const WORKING_FILE =
-  /^(?:(?:\/private)?(?:\/var)?\/tmp|\/dev\/shm|~\/\.(?:npm|node-gyp|cache\/(?:node-gyp|ccache)|ccache))(?:\/|$)/;
+  /^(?:(?:\/private)?(?:\/var)?\/tmp|\/dev\/shm|~\/\.(?:npm(?!\/_npx)|node-gyp|cache\/(?:node-gyp|ccache)|ccache))(?:\/|$)/;
 
 /** What these do to the network, to credentials and to other files is reported all the same. */
 const TOOLS = new Set(
@@ -20,6 +21,8 @@ const TOOLS = new Set(
 /** `x86_64-linux-gnu-gcc-12` is gcc, and `python3.11` is python. */
 function isTool(program: string): boolean {
   const name = posix.basename(program);
+  // A script can give any name to a program that it puts in scratch. Only this one is ours.
+  if (/^[~<]/.test(program) || WORKING_FILE.test(program)) return name === 'node-gyp';
   return TOOLS.has(name) || TOOLS.has(name.replace(/^\w+-(?:\w+-)?linux-\w+-/, '').replace(/-?\d[\d.]{0,9}$/, ''));
 }
 
@@ -33,10 +36,7 @@ export function notableBehaviour({ watched: _, ...behaviour }: Behaviour, phase:
     network: kept(behaviour.network),
     sockets: kept(behaviour.sockets ?? [], (use) => use.action === 'connect' || isElsewhere(use)),
     writes: kept(behaviour.writes, isElsewhere),
-    programs: kept(
-      behaviour.programs,
-      ({ program }) => !IN_INSTALL.test(program) && !isTool(program) && !/\/\.npm\/bin\//.test(program),
-    ),
+    programs: kept(behaviour.programs, ({ program }) => !IN_INSTALL.test(program) && !isTool(program)),
     credentials: kept(behaviour.credentials),
     leaks: kept(behaviour.leaks),
   };
