@@ -6,7 +6,7 @@ const script = { package: 'a', folder: '/a', event: 'install', shouldBring: (nam
 
 function ending(said, { code = 1, network = [], writes = [], limitsHit = [], earlier = [], node } = {}) {
   const stderr = { head: said, tail: '', bytes: said.length };
-  const exit = { exit: { code, signal: null }, stderr, limitsHit, behaviour: { network, writes } };
+  const exit = { exit: { code, signal: null }, stderr, limitsHit, behaviour: { channels: {}, network, writes } };
   return endingOf({ ...script, node }, { exit, stdout: '' }, { earlier, node: '20.1.0' });
 }
 

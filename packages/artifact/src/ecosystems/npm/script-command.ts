@@ -8,7 +8,7 @@ import type { InstallScript } from '../ecosystem.ts';
 import { binsOf, textOrEmpty } from './manifest.ts';
 
 /**
- * Prints the variables that depend on which Node and npm there are. It runs inside the sandbox, since in a container
+ * Writes down the variables that depend on which Node and npm there are. It runs inside the sandbox, since in a container
  * those are the image's. With `nodedir`, node-gyp takes this Node's headers instead of downloading them.
  */
 const FIND_TOOLS = String.raw`
@@ -27,15 +27,17 @@ const found = {
   npm_config_node_gyp: tried(() => require.resolve('node-gyp/bin/node-gyp.js', { paths: [dirname(npm)] })),
   npm_config_nodedir: fs.existsSync(join(prefix, 'include/node/common.gypi')) && prefix,
 };
+fs.mkdirSync(process.env.TMPDIR + '/.npm/bin', { recursive: true });
+process.chdir(process.env.TMPDIR + '/.npm');
 for (const [name, value] of Object.entries(found))
-  if (value) console.log('export ' + name + "='" + value.split("'").join("'\\''") + "'");
+  if (value) fs.appendFileSync('env', 'export ' + name + "='" + value.split("'").join("'\\''") + "'\n");
 if (found.npm_config_node_gyp)
   fs.writeFileSync('bin/node-gyp', '#!/bin/sh\nexec node "$npm_config_node_gyp" "$@"\n', { mode: 0o755 });
 `;
 
 /** The user's project has a package.json, and many scripts read it. */
 const SET_UP = `echo '{ "name": "project", "version": "1.0.0" }' >package.json
-mkdir -p "$TMPDIR/.npm/bin"; cd "$TMPDIR/.npm"; node - >env <<'END'${FIND_TOOLS}END`;
+node - <<'END'${FIND_TOOLS}END`;
 
 /**
  * What a script leaves running gets a few seconds, or it could act unseen by not waiting for its child. Signal 0 only

@@ -40,7 +40,8 @@ export function endingOf(
   const denied = behaviour.network.find(({ allowed }) => !allowed);
   // Having compiled, it has no need of the binary that it could not download.
   const compiled = behaviour.writes.some(({ path, outcome }) => outcome === 'written' && path.endsWith('.node'));
-  if (exit.code === 0) return { kind: 'ran', offline: denied !== undefined && !compiled };
+  const mayBeDenied = denied !== undefined || behaviour.channels.network === 'not-observed';
+  if (exit.code === 0) return { kind: 'ran', offline: mayBeDenied && !compiled };
 
   const output = `${stderr.head}${stderr.tail}\n${stdout}`;
   const wantedNetwork = denied

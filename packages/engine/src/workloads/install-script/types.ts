@@ -4,7 +4,7 @@ import type { SandboxRecord } from '@plugproof/core';
 import type { Outcome } from '@plugproof/sandbox-launch';
 
 export type Ending =
-  /** `offline`: it was denied a host, so what it meant to fetch may be missing. */
+  /** `offline`: it was denied a host, or may have been unseen, so what it meant to fetch may be missing. */
   | { readonly kind: 'ran'; readonly offline: boolean }
   /** By its own fault, as it would for its users. */
   | { readonly kind: 'failed'; readonly how: string; readonly words: readonly string[] }
