@@ -59,6 +59,13 @@ describe('a server that does not start as declared', { ...needsLinux, concurrenc
     assert.deepEqual(serverOf(report).assumed.env, ['DEMO_KEY']);
   });
 
+  test('is incomplete for what it lacks after the guess, not for what it lacked before', async () => {
+    const before = `${needsKey} ${unless('false', 'Authentication failed')}`;
+    const report = await gate({ cwd: npmServer({ before }) });
+    assert.deepEqual([report.verdict, faultsOf(report)], ['incomplete', []]);
+    assert.match(gapOf(report).reason, /made-up value of DEMO_KEY \(it said: Authentication failed\)/);
+  });
+
   test('is probed without calls when the made-up key kills it in one', async () => {
     const onCall = "console.error('401: invalid API key'); process.exit(1);";
     const report = await gate({ cwd: npmServer({ before: needsKey, onCall }) });

@@ -4,6 +4,8 @@ import type { Outcome } from '@plugproof/sandbox-launch';
 export interface StartCircumstances {
   /** Its package asks for a Node that this machine lacks. */
   readonly unmetNode?: { readonly wanted: string; readonly running: string };
+  /** The machine had far more work than cores, so times say little. */
+  readonly busy?: boolean;
   /** An argument has a made-up value. */
   readonly madeUpArguments?: boolean;
   /** A host takes its arguments from a manifest, so its users cannot add one. */

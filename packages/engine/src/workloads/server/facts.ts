@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { combineBehaviour, spell } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Facts } from '@plugproof/rules';
@@ -30,6 +31,7 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
       given: Object.keys(workload.values).filter((name) => !madeUp.includes(name)),
       credentialsSent: workload.launch.kind === 'remote' && workload.secrets.length > 0,
       listening,
+      busy: (loadavg()[0] ?? 0) > 2 * availableParallelism(),
       printed,
       unmetNode,
       untried,

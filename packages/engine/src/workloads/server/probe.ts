@@ -106,11 +106,14 @@ export class Probing {
       return { ...NO_OBSERVATION, failure: { kind: 'timeout', phase: 'start-up', message, connection: 0 } };
     });
     const exits = await processes.stop();
+    // A process that was given twice has one entry in `exits`.
+    const { failure } = observation;
+    const ended = failure && { ...failure, connection: Math.min(failure.connection, Math.max(0, exits.length - 1)) };
     return {
       installed,
       launch: workload.launch,
       placeholders: [...new Set([...placeholders, ...(options.guessed ?? [])])],
-      observation: processes.forReport(observation),
+      observation: processes.forReport({ ...observation, failure: ended }),
       printed: observation.connected ? undefined : processes.forReport(this.printed),
       exits,
       closed: exits.filter((_, index) => this.#closed[index]),
