@@ -174,8 +174,8 @@ test('each host gets its own dialect, or a refusal', () => {
     'claude-code': { type: 'http', url, headers: plain },
     cursor: { url, headers },
     vscode: { type: 'http', url, headers },
-    cline: { type: 'streamableHttp', url, headers },
     windsurf: { serverUrl: url, headers },
+    'copilot-cli': { type: 'http', url, headers: plain, tools: ['a'] },
     'gemini-cli': { type: 'http', url, headers: plain, includeTools: ['a'] },
   };
   for (const [host, entry] of Object.entries(expected)) assert.deepEqual(inDialect(host, server).entry, entry);
@@ -183,6 +183,19 @@ test('each host gets its own dialect, or a refusal', () => {
   assert.throws(() => inDialect('codex', { url, transport: 'sse' }), { code: 'refused' });
   assert.throws(() => inDialect('codex', { command: 'a', args: ['${env:T}'] }), { code: 'refused' });
   assert.match(inDialect('claude-desktop', { command: 'a', env: { T: '${env:T}' } }).notes[0], /T must be added/);
+});
+
+test("only the file of Cline's editor extension gets a reference to a variable", () => {
+  const editor = '/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json';
+  const cli = '/.cline/data/settings/cline_mcp_settings.json';
+  const local = { command: 'a', args: [], env: { T: '${env:T}' } };
+  assert.deepEqual(inDialect('cline', local, editor).entry, local);
+  const { entry, notes } = inDialect('cline', local, cli);
+  assert.deepEqual(entry, { command: 'a', args: [] });
+  assert.match(notes[0], /passes T on from your environment/);
+  const remote = { url: 'https://example.com/mcp', headers: { Authorization: '${env:T}' } };
+  assert.deepEqual(inDialect('cline', remote, editor).entry, { type: 'streamableHttp', ...remote });
+  assert.throws(() => inDialect('cline', remote, cli), { code: 'refused', hint: /editor extension/ });
 });
 
 test('an insertion follows the layout and leaves comments where they were', () => {

@@ -15,6 +15,8 @@ export interface Host {
     /** Without the variable, this one file lies beside the folder and not in it. */
     readonly beside?: string;
   };
+  /** Variables that move a file or folder, each with its usual path. The first that is set counts. */
+  readonly movedBy?: Readonly<Record<string, string>>;
   readonly plugin?: Reader;
   /** The plugins that it lists are read by `plugin`. */
   readonly marketplace?: Reader;

@@ -5,6 +5,10 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 /** A `userFiles` path of `CLIENTS` for the user that `env` describes. Undefined when it names no home folder. */
 export function userPath(pattern: string, env: Environment, platform: string = process.platform): string | undefined {
+  for (const [variable, usual] of HOST_LIST.flatMap(({ movedBy = {} }) => Object.entries(movedBy))) {
+    const moved = env[variable]?.trim();
+    if (moved && `${pattern}/`.startsWith(`${usual}/`)) return join(moved, pattern.slice(usual.length));
+  }
   const home = (platform === 'win32' && env.USERPROFILE) || env.HOME;
   const inHome = (...parts: string[]) => (home ? join(home, ...parts) : undefined);
   const applications: Environment = {

@@ -12,9 +12,10 @@ export interface ClientEntry {
 const cannot = (host: HostId, reason: string, hint?: string) =>
   new PlugproofError('refused', `${HOST_NAMES[host]} cannot be given this server: ${reason}`, { hint });
 
-/** A server as one host spells it. Throws `refused` when the host has no way to say it. */
-export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
-  const { reference, toolsKey, bareReferences } = HOSTS[host].client;
+/** A server as one host spells it in `file`. Throws `refused` when the host has no way to say it. */
+export function inDialect(host: HostId, server: ConfigServer, file = ''): ClientEntry {
+  const { toolsKey, bareReferences, referencesOnlyIn } = HOSTS[host].client;
+  const reference = referencesOnlyIn && !file.includes(referencesOnlyIn) ? 'none' : HOSTS[host].client.reference;
   if (server.serves)
     throw cannot(
       host,
@@ -22,10 +23,16 @@ export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
       'Choose a stdio package with --variant, if there is one.',
     );
   const notes: string[] = [];
-  const fields = server.url === undefined ? local(host, server, notes) : remote(host, server, server.url);
+  const fields =
+    server.url === undefined ? local(host, server, reference !== 'none', notes) : remote(host, server, server.url);
   const text = JSON.stringify(fields);
   const [stray] = reference === 'none' ? referencesIn(text) : [];
-  if (stray) throw cannot(host, `it has no way to put the variable ${stray} there, and a secret is never written out`);
+  if (stray)
+    throw cannot(
+      host,
+      `it has no way to put the variable ${stray} there, and a secret is never written out`,
+      referencesOnlyIn && `Only its editor extension replaces ${referenceTo(stray)}: add the server there by hand.`,
+    );
   if (bareReferences && /\$[A-Za-z_]/.test(text))
     throw cannot(host, 'a value has $NAME in it, which it would fill from your environment');
   if (server.allowedTools && !toolsKey)
@@ -42,10 +49,19 @@ export function inDialect(host: HostId, server: ConfigServer): ClientEntry {
 const ifAny = (key: string, pairs: readonly (readonly [string, string])[]) =>
   pairs.length > 0 && { [key]: Object.fromEntries(pairs) };
 
-function local(host: HostId, { command, args, env = {} }: ConfigServer, notes: string[]): JsonObject {
-  const { reference, stdioType, passEnvKey } = HOSTS[host].client;
-  const passed = reference === 'none' ? Object.keys(env).filter((name) => env[name] === referenceTo(name)) : [];
-  if (!passEnvKey && passed.length > 0)
+function local(
+  host: HostId,
+  { command, args, env = {} }: ConfigServer,
+  canRefer: boolean,
+  notes: string[],
+): JsonObject {
+  const { referencesOnlyIn, stdioType, passEnvKey } = HOSTS[host].client;
+  const passed = canRefer ? [] : Object.keys(env).filter((name) => env[name] === referenceTo(name));
+  if (referencesOnlyIn && passed.length > 0)
+    notes.push(
+      `the CLI of ${HOST_NAMES[host]} passes ${passed.join(', ')} on from your environment; for its editor extension, add \${env:NAME} under "env" by hand`,
+    );
+  else if (!passEnvKey && passed.length > 0)
     notes.push(
       `${HOST_NAMES[host]} cannot refer to your environment, so ${passed.join(', ')} must be added under "env" in its file by hand`,
     );

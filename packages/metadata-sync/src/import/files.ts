@@ -41,8 +41,8 @@ export async function planClient(
   { scope }: Pick<FileOptions, 'scope'>,
   { env }: Surroundings,
 ): Promise<ClientPlan> {
-  const { entry, notes } = inDialect(host, server);
   const file = clientFile(host, scope, env);
+  const { entry, notes } = inDialect(host, server, file);
   const { after } = await addServer({ ...CLIENTS[host], file }, name, entry);
   return { host, file, entry, notes, text: decodeText(after).text };
 }

@@ -47,6 +47,8 @@ export interface ClientProfile extends Client {
 
   /** Its own `${names}`, and what they stand for. */
   readonly names?: Readonly<Record<string, Word>>;
+  /** The folder of its editor extension. Only that replaces a `reference`; its CLI passes one on as text. */
+  readonly referencesOnlyIn?: string;
   /** It also replaces `$NAME`, without braces. */
   readonly bareReferences?: boolean;
   /** It asks its user for each `${input:ID}` that the file declares under `inputs`. */

@@ -3,10 +3,10 @@ import { type Quirk, readDocument } from '../../document.ts';
 import type { Field } from '../../field.ts';
 import { HOST_LIST, HOSTS } from '../../hosts/index.ts';
 import { peekJson, readJson } from '../../json-file.ts';
-import type { Format, ReadInput, Reading } from '../../model.ts';
+import type { Format, ReadInput, Reading, Server } from '../../model.ts';
 import { Problems } from '../../problems.ts';
 import { type ReadContext, readingOf } from '../../reader.ts';
-import { refuseWrapper, unlessRejected } from '../../servers.ts';
+import { refuseWrapper, stringsOf, unlessRejected } from '../../servers.ts';
 import { expectType } from '../../shape.ts';
 import { clientFilesIn, hostByPath } from './detect.ts';
 import type { ClientProfile } from './dialect.ts';
@@ -63,8 +63,17 @@ async function readFile(input: ReadInput, file: string, host: HostId | undefined
   const root = await parse(log, input, file, client);
   const entries = root ? serverLists(log, root, client) : [];
   const servers = readServers(log, input, { file, client, root, lists: entries });
+  if (client) checkReferences(log, input, client, servers);
   // The file's own keys are settings, so they give the target no name or version.
   return readingOf('client-config', log, file, undefined, { servers: unlessRejected(log, servers) });
+}
+
+function checkReferences(log: Problems, { shownAs }: ReadInput, client: ClientProfile, servers: Server[]): void {
+  if (!client.referencesOnlyIn || shownAs?.includes(client.referencesOnlyIn)) return;
+  const first = servers.flatMap(({ declared }) => stringsOf(declared)).find(({ value }) => value.includes('${env:'));
+  const message = `the CLI of ${HOST_NAMES[client.host]} passes \${env:…} on as text; only its editor extension replaces it`;
+  const fix = 'For the CLI, leave the variable out: a server inherits it.';
+  if (first) log.add('objection', 'unresolved-placeholder', first.at, message, fix);
 }
 
 async function parse(

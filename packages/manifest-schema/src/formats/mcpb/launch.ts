@@ -19,6 +19,13 @@ const FOLDERS = new Map<string, Word>([
 
 const PLACEHOLDER = /\$\{([^{}]+)\}/g;
 const OPTION = 'user_config.';
+const WHOLE_OPTION = /^\$\{user_config\.([^{}]+)\}$/;
+
+/** Whether an option may have no value to put in. For a whole argument, the empty text is none. */
+function isLeftBlank(option: Field, isWholeArgument: boolean): boolean {
+  const preset = option.get('default');
+  return option.get('required').value !== true && (!preset.present || (isWholeArgument && preset.value === ''));
+}
 
 /** A platform's override replaces `command`, `args` or `env` whole. */
 export function declaredFor(config: Field, platform: string): DeclaredServer {
@@ -55,8 +62,9 @@ export function bundleLaunch(
     });
   // A list spreads only where it is a whole argument.
   const args = declared.args.flatMap((arg) => {
-    const key = /^\$\{user_config\.([^{}]+)\}$/.exec(arg.value)?.[1];
-    return (key === undefined ? undefined : valuesOf(key)) ?? [expand(arg)];
+    const key = WHOLE_OPTION.exec(arg.value)?.[1];
+    if (key === undefined) return [expand(arg)];
+    return (isLeftBlank(options.get(key), true) ? undefined : valuesOf(key)) ?? [word(arg.value)];
   });
   const command = declared.command ? expand(declared.command) : [];
   const env = mapValues(declared.env, expand);
@@ -66,12 +74,19 @@ export function bundleLaunch(
 /** Placeholders that reach the server as they are written. */
 export function checkPlaceholders(log: Problems, declared: DeclaredServer, options: Field): void {
   const unset: Field[] = [];
-  for (const { value, at } of stringsOf(declared)) {
+  const wholeArguments = new Set(declared.args.filter(({ value }) => WHOLE_OPTION.test(value)));
+  let hasWhole = false;
+  for (const text of stringsOf(declared)) {
+    const { value, at } = text;
     for (const [written, name = ''] of value.matchAll(PLACEHOLDER)) {
       if (FOLDERS.has(name)) continue;
       const option = options.get(name.slice(OPTION.length));
       if (name.startsWith(OPTION) && option.present) {
-        if (option.get('required').value !== true && !option.get('default').present) unset.push(option);
+        const isWhole = wholeArguments.has(text);
+        if (isLeftBlank(option, isWhole)) {
+          unset.push(option);
+          hasWhole ||= isWhole;
+        }
         continue;
       }
       const near = suggest(name, [...FOLDERS.keys(), ...options.members().map((known) => OPTION + known.name)]);
@@ -86,5 +101,8 @@ export function checkPlaceholders(log: Problems, declared: DeclaredServer, optio
   if (!first) return;
   const names = [...new Set(unset.map(({ name }) => quote(name)))].join(', ');
   const message = `left blank, ${names} will reach the server as the text \${user_config.…}`;
-  log.add('objection', 'unresolved-placeholder', first.keyAt, message, 'Give each a "default", even "".');
+  const fix = hasWhole
+    ? 'A whole argument needs a "default" that is not empty. Or pass the setting in "env", with the default "".'
+    : 'Give each a "default", even "".';
+  log.add('objection', 'unresolved-placeholder', first.keyAt, message, fix);
 }

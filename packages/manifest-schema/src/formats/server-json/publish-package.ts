@@ -26,6 +26,8 @@ export function checkPackage(log: Problems, pkg: RegistryPackage): void {
     refuse(log, inAnySpelling(field, 'registryType'), `"registryType" must be one of ${TYPES.join(', ')}`);
   else if (registryType !== undefined && !field.get('version').present)
     doubt(log, field.get('version'), `the ${registryType} package has no "version"`);
+  if (registryType === 'npm' && field.get('fileSha256').text)
+    refuse(log, field.get('fileSha256'), 'an npm package cannot have "fileSha256"', 'Remove it.');
   for (const input of [...pkg.runtimeArguments, ...pkg.packageArguments]) checkNamedArgument(log, input);
   checkTransport(log, pkg);
 }

@@ -21,7 +21,13 @@ export const host: Host = {
   },
   skills: { folders: ['.github'] },
   tools: {
-    length: { ...REPORTED, drops: true, limit: 64, does: 'refuses a name over 64 characters', full: (_, tool) => tool },
+    length: {
+      seen: 'its source',
+      confirmed: true,
+      limit: 64,
+      does: 'cuts a name at 64 characters with its prefix, so names that start alike collide',
+      full: (server, tool) => `mcp_${server.slice(0, 13)}_${tool}`,
+    },
     count: {
       seen: 'its documentation',
       confirmed: true,
