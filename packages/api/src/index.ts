@@ -31,6 +31,7 @@ export {
   toJson,
 } from '@plugproof/report';
 export type { AskOptions, AskResult } from './ask.ts';
+export type { FixOptions } from './check.ts';
 export * from './commands.ts';
 export type { CommonOptions } from './context.ts';
 export { deliver } from './deliver.ts';
