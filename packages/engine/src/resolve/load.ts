@@ -100,7 +100,7 @@ function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): 
           ...candidate,
           tree: source.tree,
           files: source.tree.below(candidate.dir),
-          packed: candidate.formats.includes('npm') ? await source.packed(candidate.dir) : undefined,
+          ...(candidate.formats.includes('npm') && (await packedFiles(source, candidate.dir))),
           bundled:
             origin === 'folder' && candidate.formats.includes('mcpb') ? source.bundled(candidate.dir) : undefined,
           folderName: basename(join(source.root, candidate.dir)),
@@ -112,6 +112,11 @@ function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): 
         }),
     };
   });
+}
+
+async function packedFiles(source: Source, dir: string): Promise<Pick<Target, 'packed' | 'packedByNpm12'>> {
+  const packed = await source.packed(dir);
+  return { packed, packedByNpm12: await source.packedByNpm12?.(dir, packed) };
 }
 
 function gapOf(error: unknown): NotChecked {

@@ -22,6 +22,10 @@ export function withoutWritten(source: Source, written: readonly string[]): Sour
     ...source,
     tree: source.tree.files.some(({ path }) => excluded.includes(path)) ? without(source.tree, excluded) : source.tree,
     packed: async (dir) => without(await source.packed(dir), excluded, dir),
+    async packedByNpm12(dir, packed) {
+      const files = await source.packedByNpm12?.(dir, packed);
+      return files && without(files, excluded, dir);
+    },
     bundled: (dir) => without(source.bundled(dir), excluded, dir),
   };
 }

@@ -8,6 +8,7 @@ import { missingBin } from './missing-bin.ts';
 import { missingImport } from './missing-import.ts';
 import { nativeBinary } from './native-binary.ts';
 import { noShebang } from './no-shebang.ts';
+import { npm12 } from './npm-12.ts';
 import { secretFile } from './secret-file.ts';
 import { specialFile } from './special-file.ts';
 import { staleBuild } from './stale-build.ts';
@@ -27,6 +28,7 @@ export const packagingRules: readonly Rule[] = [
   installFailed,
   secretFile,
   junk,
+  npm12,
   symlink,
   specialFile,
   nativeBinary,

@@ -42,7 +42,16 @@ function list(target: Target): readonly Shipped[] {
   });
   // What npm would pack of a private package reaches nobody, unless git has it too.
   const published = packed?.files.filter(({ path }) => !isPrivate(target) || files.entry(path)) ?? [];
-  return [...(packed ? heldBy(packed, published) : []), ...heldBy(files, own)];
+  return [...(packed ? heldBy(packed, published) : []), ...heldBy(files, own), ...addedByNpm12(target, own)];
+}
+
+/** What only npm 12 packs reaches users too, once the publisher's npm is updated. */
+function addedByNpm12(target: Target, listed: readonly FileEntry[]): Shipped[] {
+  const { packed, packedByNpm12: files } = target;
+  if (!files || isPrivate(target)) return [];
+  const known = new Set(listed.map(({ path }) => path));
+  const added = files.files.filter(({ path }) => !packed?.entry(path) && !known.has(path));
+  return heldBy(files, added);
 }
 
 const NESTED_MANIFESTS = FOLDER_MANIFESTS.map((file) => `/${file}`);

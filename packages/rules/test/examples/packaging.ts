@@ -73,6 +73,11 @@ export const packaging = {
     { '.env': 'API_KEY=dummy', ...manifest({ files: ['dist'] }) },
   ),
   junk: inFiles(claudePlugin, { $: 'touch .DS_Store' }, { '.gitignore': '.DS_Store', $: 'touch .DS_Store' }),
+  'npm-12': inFiles(
+    { ...npmPackage, 'dist/cli.js.map': '{}' },
+    manifest({ files: ['dist', '!*.map'] }),
+    manifest({ files: ['dist', '!**/*.map'] }),
+  ),
   symlink: inFiles(
     { ...claudePlugin, 'lib/check.sh': '' },
     { $: 'ln -s lib/check.sh check.sh' },
