@@ -114,7 +114,8 @@ describe('install scripts', { ...needs('strace'), ...needsLinux, concurrency: 2 
     const before = `if ((await import('node:module')).createRequire(import.meta.url)('addon') !== 42) process.exit(1);`;
     const report = await gate({ cwd: npmServer({ before, manifest: { dependencies: wanting('addon') } }), env });
     assert.deepEqual([report.verdict, outcomesOf(report)], ['pass', ['addon install: ran']]);
-    const { command, behaviour } = report.targets[0].installScripts[0];
+    const { command, behaviour, sandbox } = report.targets[0].installScripts[0];
+    assert.equal(sandbox.limits.memoryBytes.value, 4 * 2 ** 30);
     const { network, writes, programs, credentials } = behaviour;
     assert.deepEqual([command, network, writes, programs, credentials].flat(), ['node-gyp rebuild']);
   });

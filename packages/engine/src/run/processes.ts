@@ -116,8 +116,8 @@ export class Processes {
       sharedPaths.filter((each) => each.writable === writable).map(({ path }) => path);
     const ownFolders = writableInstall ? await writableFolders(this.installed) : [];
     const process = await launch({
-      ...options,
       ...sandbox,
+      ...options,
       command: spell(this.installed.program ?? []),
       withScratch: (scratch) => {
         const planned = this.#commandIn(scratch);
