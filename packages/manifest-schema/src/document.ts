@@ -33,9 +33,19 @@ export interface Document {
 /** As much of a snapshot as reading one file takes. */
 export type Readable = Pick<Snapshot, 'entry' | 'resolve' | 'read'>;
 
+/** Discovery, each host's reader and several rules ask for the same manifests. */
+const documents = new WeakMap<Readable, Map<string, Document>>();
+
 /** Reads a JSON file as tolerantly as any host does. Undefined when there is no such file. A fault in it never throws. */
 export function readDocument(snapshot: Readable, file: string): Document | undefined {
   if (!snapshot.entry(snapshot.resolve(file) ?? file)) return undefined;
+  const known = documents.get(snapshot) ?? new Map<string, Document>();
+  const document = known.get(file) ?? loadDocument(snapshot, file);
+  documents.set(snapshot, known.set(file, document));
+  return document;
+}
+
+function loadDocument(snapshot: Readable, file: string): Document {
   const { unreadable, ...decoded } = readText(snapshot, file);
   if (unreadable) return { file, ...decoded, quirks: [], error: { message: unreadable, at: { file } } };
   return toDocument(file, decoded);

@@ -14,7 +14,7 @@ const joined = (unit, maxLength) => fc.array(unit, { maxLength }).map((parts) =>
 
 test('whatever the fast path accepts, the YAML library reads the same', () => {
   const piece = fc.oneof(
-    { weight: 5, arbitrary: fc.constantFrom('word', 'two words', 'é', 'a/b', '1', '1.2', '1.2.3') },
+    { weight: 5, arbitrary: fc.constantFrom('word', 'two words', 'é', 'a/b', '1', '1.2', '1.2.3', '2-5', '1e-5') },
     fc.constantFrom(
       ...' :#\'"\\,[]{}&*!|>%@`-?~.\t\u00a0\u2003<$(',
       ': ',

@@ -2,6 +2,7 @@ import type { Problem } from '@plugproof/manifest-schema';
 
 /** Gathers the items of one list that share a mistake. Any other problem is a group of its own. */
 export function foldLists(problems: readonly Problem[]): [Problem, ...Problem[]][] {
+  if (problems.length === 0) return [];
   const groups = new Map<unknown, [Problem, ...Problem[]]>();
   for (const problem of problems) {
     const key = mistakeOf(problem) ?? problem;

@@ -16,7 +16,9 @@ export function parseObject(text: string | undefined): JsonObject | undefined {
 export const objectAt = (path: string): JsonObject | undefined => parseObject(readOptional(path));
 
 export const objectIn = (files: Snapshot, path: string): JsonObject | undefined =>
-  parseObject(attempt(() => decodeText(files.read(path, { limit: LIMITS.documentBytes })).text));
+  files.resolve(path) === undefined
+    ? undefined
+    : parseObject(attempt(() => decodeText(files.read(path, { limit: LIMITS.documentBytes })).text));
 
 export const strings = (value: unknown): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];

@@ -1,3 +1,4 @@
+import type { Snapshot } from '@plugproof/core';
 import { isFixture } from '../../fixtures.ts';
 import { peekJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
@@ -33,9 +34,16 @@ export function findSources({ packages }: RegistryEntry, input: ReadInput, earli
   };
 }
 
+const namesByTree = new WeakMap<Snapshot, string[]>();
+
 /** The package names of the npm servers that discovery finds in the tree. */
-const npmServerNames = ({ tree, origin }: ReadInput): string[] =>
-  tree.files
-    .filter(({ path }) => baseName(path) === 'package.json')
-    .filter(({ path }) => !isFixture(parentOf(path)) && isNpmServer(tree, parentOf(path), origin))
-    .flatMap(({ path }) => peekJson(tree, path).get('name').text ?? []);
+function npmServerNames({ tree, origin }: ReadInput): string[] {
+  const names =
+    namesByTree.get(tree) ??
+    tree.files
+      .filter(({ path }) => baseName(path) === 'package.json')
+      .filter(({ path }) => !isFixture(parentOf(path)) && isNpmServer(tree, parentOf(path), origin))
+      .flatMap(({ path }) => peekJson(tree, path).get('name').text ?? []);
+  namesByTree.set(tree, names);
+  return names;
+}

@@ -38,6 +38,8 @@ const KEYS = [
   ...['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'],
   ...['argument-hint', 'disable-model-invocation', 'user-invocable', 'disallowed-tools'],
 ];
+/** None of these is a misspelling. Knowing them spares most skills the search for one. */
+const COMMON_KEYS = ['version', 'author', 'tags', 'category', 'model', 'tools', 'triggers', 'context', 'source'];
 const LONGEST = [
   { key: 'description', longest: 1024 },
   { key: 'compatibility', longest: 500 },
@@ -94,8 +96,8 @@ export function* skillFaults(skill: Markdown, folderName: string | undefined): G
   yield* frontmatterFaults(skill);
   const { data } = skill;
   if (!data) return;
-  const typos = new Map<string | undefined, string>();
-  for (const key of Object.keys(data)) if (!KEYS.includes(key)) typos.set(suggest(key, KEYS), key);
+  const others = Object.keys(data).filter((key) => !KEYS.includes(key) && !COMMON_KEYS.includes(key));
+  const typos = new Map(others.map((key) => [suggest(key, KEYS), key]));
   for (const key of KEYS) {
     const value = data[key];
     const typo = value === undefined ? typos.get(key) : undefined;

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, LIMITS, reasonOf } from '@plugproof/core';
 import { parseDocument } from 'yaml';
+import { parsePlainYaml } from './plain-yaml.ts';
 
 /** A way in which hosts try again on invalid YAML: they quote values that look like `prose`, or that hold `punctuation`. */
 export type YamlRepair = 'prose' | 'punctuation';
@@ -10,6 +11,8 @@ export interface YamlError {
   readonly message: string;
   /** Counts from 1 within the YAML. */
   readonly line: number;
+  /** The first fault is a key that is given twice. */
+  readonly repeatsKey?: boolean;
 }
 
 export interface ParsedYaml {
@@ -40,9 +43,11 @@ const REPAIRS: Readonly<Record<YamlRepair, (text: string) => string | undefined>
 export function parseYaml(text: string): ParsedYaml {
   const strict = parse(text, true);
   if (!strict.error) return strict;
+  // Hosts take the last of two equal keys. Any other fault stays one without that rule.
+  const lenient = strict.error.repeatsKey ? parse(text).data : undefined;
   const readings = (['prose', 'punctuation'] as const).flatMap((repair) => {
     const repaired = REPAIRS[repair](text);
-    const data = repaired === undefined ? undefined : (parse(text).data ?? parse(repaired).data);
+    const data = repaired === undefined ? undefined : (lenient ?? parsePlainYaml(repaired) ?? parse(repaired).data);
     return data ? [{ repair, data }] : [];
   });
   return { data: readings[0]?.data, error: strict.error, mendedBy: readings.map(({ repair }) => repair) };
@@ -50,7 +55,6 @@ export function parseYaml(text: string): ParsedYaml {
 
 const MESSAGES: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a value holds ": " without quotes',
-  DUPLICATE_KEY: 'a key is given twice',
   UNEXPECTED_TOKEN: 'a value goes on after its closing quote or bracket',
   MULTILINE_IMPLICIT_KEY: 'a line is neither a key nor indented',
 };
@@ -67,6 +71,8 @@ function parse(text: string, uniqueKeys = false): ParsedYaml {
       // The library has one code for every missing character, so only its message tells of a quote.
       const code = QUOTING.includes(first.code) || /quote/.test(first.message) ? 'quoting' : 'syntax';
       const line = text.slice(0, first.pos[0]).split('\n').length;
+      if (first.code === 'DUPLICATE_KEY')
+        return { error: { code, message: 'a key is given twice', line, repeatsKey: true } };
       const inner = innerQuote(text.split('\n')[line - 1] ?? '');
       return inner ? failed('quoting', inner, line) : failed(code, MESSAGES[first.code] ?? first.message, line);
     }

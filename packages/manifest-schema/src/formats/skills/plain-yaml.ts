@@ -60,7 +60,7 @@ function nestedValue(head: string, below: readonly string[], indent: number, dep
   const inner = indentOf(first);
   if (isBlank(first)) return DECLINED;
   if (/^[>|]-?$/.test(head))
-    return below.some((line) => line !== '' && isBlank(line)) ? DECLINED : block(head, lines, inner);
+    return below.some((line) => line.length > inner && isBlank(line)) ? DECLINED : block(head, lines, inner);
   if (head !== '') return wrappedText([head, ...lines.map(trimSpaces)]);
   if (depth >= MAX_DEPTH) return DECLINED;
   if (first[inner] === '#') return startsItem(lines[1] ?? '', inner) ? list(lines, inner, depth + 1) : DECLINED;
@@ -107,7 +107,7 @@ function flowList(text: string): unknown {
 }
 
 function block(style: string, lines: readonly string[], indent: number): unknown {
-  if (lines.some((line) => line !== '' && indentOf(line) < indent)) return DECLINED;
+  if (lines.some((line) => !isBlank(line) && indentOf(line) < indent)) return DECLINED;
   const text = lines.map((line) => line.slice(indent)).join('\n');
   const end = style.endsWith('-') ? '' : '\n';
   if (style.startsWith('|')) return text + end;
@@ -129,6 +129,7 @@ function scalar(text: string): unknown {
   }
   if (text === 'true' || text === 'false') return text === 'true';
   if (/^\d{1,9}(?:\.\d{1,9})?$/.test(text)) return Number(text);
-  const startsText = /^(?:[A-Za-z_/(<$\xc0-\uffff]|\d+\.\d+\.|\.[\w.-]*\/)/.test(text) && !KEYWORD.test(text);
+  const startsText =
+    /^(?:[A-Za-z_/(<$\xc0-\uffff]|\d+\.\d+\.|\d+(?:[a-d]?-| )\w|\.[\w.-]*\/)/.test(text) && !KEYWORD.test(text);
   return startsText && !text.includes(': ') && !text.includes(' #') && !text.endsWith(':') ? text : DECLINED;
 }
