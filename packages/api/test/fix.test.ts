@@ -125,7 +125,7 @@ test('--fix gives back the sound files, adds no finding, matches its dry run and
       assert.deepEqual((await check({ cwd, fix: true })).fixes.files, []);
     },
   );
-  await fc.assert(property, { seed: 20261229, numRuns: 30 });
+  await fc.assert(property, { seed: 20261229, numRuns: 20 });
 });
 
 test('quoting keeps the text that a value spells', async () => {

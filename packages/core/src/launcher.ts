@@ -99,10 +99,25 @@ function tokenize(args: readonly string[], { takesValue }: LauncherSyntax): Toke
 
 /** After `cmd /c`, the command is either the remaining arguments or one argument that holds them all. */
 function readThroughCmd(args: readonly string[]): PackageLauncher | undefined {
-  const start = args.findIndex((arg) => arg.toLowerCase() === '/c') + 1;
-  const isOneLine = start === args.length - 1;
-  const [command, ...others] = isOneLine ? (args[start] ?? '').trim().split(/\s+/) : args.slice(start);
-  const launcher = start > 0 && command ? readLauncher(command, others) : undefined;
-  const relocate = (found: LauncherPackage) => ({ ...found, arg: isOneLine ? start : start + 1 + found.arg });
-  return launcher && { ...launcher, packages: launcher.packages.map(relocate) };
+  const start = args.findIndex((arg) => /^\/[ck]$/i.test(arg)) + 1;
+  if (start === 0) return undefined;
+  const line = (args[start] ?? '').trim().replace(/^"([^"]*)"$/, '$1');
+  const words =
+    start === args.length - 1
+      ? Array.from(line.matchAll(/"([^"]*)"|&&?|[^\s"&]+/g), ([text, quoted]) => ({ text: quoted ?? text, arg: start }))
+      : args.slice(start).map((text, index) => ({ text, arg: start + index }));
+  const commands: (typeof words)[] = [[]];
+  for (const word of words) {
+    if (/^&&?$/.test(word.text)) commands.push([]);
+    else commands.at(-1)?.push(word);
+  }
+  for (const [program, ...others] of commands) {
+    const texts = others.map(({ text }) => text);
+    const launcher = program && readLauncher(program.text, texts);
+    if (!launcher) continue;
+    const packages = launcher.packages.map((found) => ({ ...found, arg: others[found.arg]?.arg ?? start }));
+    // What the other commands of the line do, such as `cd` or `set`, cannot be repeated here.
+    return { ...launcher, packages, ...(commands.length > 1 && { starts: undefined }) };
+  }
+  return undefined;
 }

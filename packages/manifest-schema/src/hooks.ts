@@ -39,6 +39,7 @@ export function readHookEvents(
   effect: Effect,
 ): Hook[] {
   const hooks: Hook[] = [];
+  const unreadable: Field[] = [];
   let sound = true;
   const holds = (condition: boolean) => {
     sound &&= condition;
@@ -47,12 +48,11 @@ export function readHookEvents(
   for (const event of events.members()) {
     if (!isKnownEvent(log, files, event, dialect) || !holds(expectType(log, event, 'list', effect))) continue;
     for (const group of event.items()) {
-      if (
-        !hasHandlers(log, group) ||
-        !holds(isGroup(log, group, effect)) ||
-        !hasSoundMatcher(log, event, group, dialect)
-      )
+      if (!hasHandlers(log, group) || !holds(isGroup(log, group, effect))) continue;
+      if (!hasSoundMatcher(event, group, dialect)) {
+        unreadable.push(group.get('matcher'));
         continue;
+      }
       for (const handler of group.get('hooks').items()) {
         if (!holds(isHandler(log, handler, dialect, effect)) || !dialect.runs(log, handler)) continue;
         const [url, matcher] = [handler.get('url').located, group.get('matcher').located];
@@ -65,6 +65,7 @@ export function readHookEvents(
       }
     }
   }
+  refuseMatchers(log, unreadable);
   return sound || !dialect.allOrNothing ? hooks : [];
 }
 
@@ -139,20 +140,27 @@ function isGroup(log: Problems, group: Field, effect: Effect): boolean {
   );
 }
 
-function hasSoundMatcher(log: Problems, event: Field, group: Field, dialect: HookDialect): boolean {
+function hasSoundMatcher(event: Field, group: Field, dialect: HookDialect): boolean {
   // `isGroup` lets only a string or null through.
-  const { value = '*', at } = group.get('matcher');
+  const { value = '*' } = group.get('matcher');
   const unused = value !== null && (value === '*' || event.name === 'Stop' || event.name === 'UserPromptSubmit');
-  if (unused || compiles(dialect.pattern(value))) return true;
-  const fix = 'Use a name, names joined by |, or a plain regular expression such as "mcp__.*".';
-  log.add(
-    'skip',
-    'invalid-hook',
-    at,
-    `the matcher ${quote(String(value))} is not a regular expression that the host reads`,
-    fix,
-  );
-  return false;
+  return unused || compiles(dialect.pattern(value));
+}
+
+/** Matchers that are written like permission rules, as in `Write(docs/**)`, are one mistake. */
+function refuseMatchers(log: Problems, matchers: readonly Field[]): void {
+  const isRule = ({ text = '' }: Field) => /^[A-Z]\w*\([^?].*\)$/.test(text);
+  const [rule, ...alike] = matchers.filter(isRule);
+  if (rule) {
+    const others = alike.length > 0 ? ` (and ${alike.length} more like it)` : '';
+    const message = `the matcher ${quote(rule.text ?? '')} names arguments, but is read as a pattern for the tool's name${others}`;
+    log.add('skip', 'invalid-hook', rule.at, message, 'Name only the tool, and look at its arguments in the hook.');
+  }
+  for (const { value, at } of matchers.filter((matcher) => !isRule(matcher))) {
+    const message = `the matcher ${quote(String(value))} is not a regular expression that the host reads`;
+    const fix = 'Use a name, names joined by |, or a plain regular expression such as "mcp__.*".';
+    log.add('skip', 'invalid-hook', at, message, fix);
+  }
 }
 
 function compiles(pattern: string | undefined): boolean {

@@ -7,10 +7,17 @@ import { hooksRules } from '../src/hooks/index.ts';
 import { manifestRules } from '../src/manifest/index.ts';
 import { CLAUDE, CODEX, claudePlugin, codexPlugin, ROOT, server, skill } from './examples/kinds/files.ts';
 
+const HOOKS = 'hooks/hooks.json';
 const gemini = { 'gemini-extension.json': { name: 'notes', version: '1.2.0' } };
 const both = { ...claudePlugin, [CODEX]: claudePlugin[CLAUDE] };
 const hook = (event, handler, matcher) => ({
-  'hooks/hooks.json': { hooks: { [event]: [{ matcher, hooks: [{ type: 'command', command: 'true', ...handler }] }] } },
+  [HOOKS]: { hooks: { [event]: [{ matcher, hooks: [{ type: 'command', command: 'true', ...handler }] }] } },
+});
+
+const groups = (...matchers) => ({
+  [HOOKS]: {
+    hooks: { PreToolUse: matchers.map((matcher) => ({ matcher, hooks: [{ type: 'command', command: 'true' }] })) },
+  },
 });
 
 /** Each row is some files, and then every finding that they give, as `NAME SEVERITY`. */
@@ -67,6 +74,19 @@ test('a matcher is dead only when no tool could have its name', () =>
       ['Edit|bash', 'Edit|Bash(git *)', 'run_shell_command'],
       'dead-matcher warning',
     ),
+    [
+      { ...claudePlugin, ...groups('Write(docs/**)', 'Edit(*.ts)', '*.py') },
+      'invalid-hook error',
+      'invalid-hook error',
+    ],
+    [{ ...claudePlugin, ...groups('Bash(git *)', 'Bash(npm *)') }, 'dead-matcher error'],
+    [
+      {
+        ...claudePlugin,
+        ...skill('', `name: notes\ndescription: A.\nhooks: ${JSON.stringify(groups('bash')[HOOKS].hooks)}`),
+      },
+      'dead-matcher error',
+    ],
     ...matching(codexPlugin, 'PreToolUse', ['Read', 'Edit|Write', 'apply_patch']),
     ...matching(codexPlugin, 'PreToolUse', ['Edit, Write'], 'dead-matcher error'),
     ...matching(both, 'PreToolUse', ['Edit, Write'], 'dead-matcher warning'),

@@ -111,7 +111,7 @@ test('reads descriptions, schemas, prompts, instructions and results', async () 
         { ...tool('b'), description: text },
       ],
     },
-    { tools: [tool('a', { b: { description: text } })] },
+    { tools: [tool('a', { b: { type: 'string', description: text } })] },
     { prompts: [{ name: 'a', arguments: [{ name: 'b', description: text }] }] },
     { instructions: text },
     { calls: [{ kind: 'tool', name: 'a', text }] },

@@ -35,6 +35,10 @@ export function previewSource(source: Source, pending: readonly PendingFile[]): 
     ...source,
     tree: preview(source.tree, ''),
     packed: async (dir) => preview(await source.packed(dir), dir),
+    async packedByNpm12(dir, packed) {
+      const files = await source.packedByNpm12?.(dir, packed);
+      return files && preview(files, dir);
+    },
     bundled: (dir) => preview(source.bundled(dir), dir),
   };
 }

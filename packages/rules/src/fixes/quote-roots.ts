@@ -8,13 +8,16 @@ const TOKEN = new RegExp(
 );
 
 /** One finding stands for all the hooks of its file. */
-export const quoteRoots: Fixer = ({ file }, files) =>
-  files.target.hooks.flatMap(({ command, handler }) => {
+export const quoteRoots: Fixer = (at, files) => {
+  const commands = files.target.hooks.flatMap(({ command, handler }) => {
     // With `args` there is no shell, and to PowerShell a quoted path is a string and not a command.
     const isPosixShell = handler?.args === undefined && handler?.shell !== 'powershell';
-    const marked = command?.at.file === file && isPosixShell ? files.marked(command.at) : undefined;
-    return marked ? quote(marked) : [];
+    const marked = command?.at.file === at.file && isPosixShell ? files.marked(command.at) : undefined;
+    return marked ? [{ pointer: command?.at.pointer, repairs: quote(marked) }] : [];
   });
+  const mendsFinding = commands.some(({ pointer, repairs }) => pointer === at.pointer && repairs.length > 0);
+  return mendsFinding ? commands.flatMap(({ repairs }) => repairs) : [];
+};
 
 function quote(command: Marked): Repair[] {
   const tokens = [...command.value.matchAll(TOKEN)];

@@ -1,7 +1,8 @@
 import { type HostId, truncate } from '@plugproof/core';
 import type { Hook } from '@plugproof/manifest-schema';
-import { HOOK_VOCABULARY } from '@plugproof/manifest-schema/internal';
+import { executedHooks, HOOK_VOCABULARY } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
+import { foldAlike } from './fold.ts';
 import { type DeadChoice, readMatcher } from './matchers.ts';
 
 export const deadMatcher = defineRule({
@@ -11,9 +12,10 @@ export const deadMatcher = defineRule({
   why: "A matcher is compared with the tool's name alone, in exact letter case. The host loads the hook without a word and never runs it, so a guard guards nothing. A name that is merely unknown passes, since a newer host or another plugin may have it.",
   fix: 'Name the tool, and look at its arguments in the hook.',
   needs: ['target'],
-  *check({ target }) {
-    const groups = new Map(target.hooks.map((hook) => [`${hook.matcher?.at.file}\0${hook.matcher?.at.pointer}`, hook]));
-    for (const hook of groups.values()) yield* judge(hook);
+  check({ target }) {
+    // The handlers of a group share its matcher.
+    const groups = new Map(executedHooks(target).map((hook) => [JSON.stringify(hook.matcher), hook]));
+    return foldAlike([...groups.values()].flatMap(judge));
   },
 });
 
@@ -49,6 +51,7 @@ function judge({ event, matcher, hosts }: Hook): Hit[] {
     {
       message: `${whole ? subject : `"${truncate(choice, 60)}" in ${subject}`} matches no tool: ${CAUSES[cause]}`,
       at: matcher.at,
+      key: `${matcher.at.file} ${cause}`,
       hosts: affected,
       severity: never ? 'error' : 'warning',
       effect: never ? 'skip' : undefined,

@@ -1,5 +1,5 @@
 import type { Hook } from '@plugproof/manifest-schema';
-import { HOOK_VOCABULARY } from '@plugproof/manifest-schema/internal';
+import { executedHooks, HOOK_VOCABULARY } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
 import { foldAlike } from './fold.ts';
 
@@ -10,13 +10,13 @@ export const timeoutUnit = defineRule({
   why: 'Claude Code and Codex count seconds, so 5000 lets a stuck hook hold the session for over an hour. Gemini CLI counts milliseconds, so 10 stops the hook before it has started.',
   fix: 'Give seconds to Claude Code and Codex, and milliseconds to Gemini CLI.',
   needs: ['target'],
-  check: ({ target }) => foldAlike(target.hooks.flatMap(judge)),
+  check: ({ target }) => foldAlike(executedHooks(target).flatMap(judge)),
 });
 
-function judge({ handler, hosts, at: { file, pointer } }: Hook): Hit[] {
+function judge({ handler, hosts, at: place }: Hook): Hit[] {
   const timeout = handler?.timeout;
   if (typeof timeout !== 'number' || timeout <= 0) return [];
-  const at = { file, pointer: `${pointer}/timeout` };
+  const at = place.pointer === undefined ? place : { ...place, pointer: `${place.pointer}/timeout` };
   const counting = (unit: string) => hosts.filter((host) => HOOK_VOCABULARY[host]?.timeoutUnit === unit);
   const [seconds, milliseconds] = [counting('seconds'), counting('milliseconds')];
   // In a file that both kinds of host read, a large number is the only one that works in all.
