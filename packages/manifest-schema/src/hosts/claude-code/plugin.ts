@@ -13,6 +13,7 @@ import { hasOtherParts, loadComponents } from './components.ts';
 import { Declarations } from './declarations.ts';
 import { checkDependencies } from './dependencies.ts';
 import { loadHooks } from './hooks.ts';
+import { checkInlineScripts } from './inline-scripts.ts';
 import { checkManifest } from './manifest.ts';
 import { checkMonitors } from './monitors.ts';
 import { declaredPaths, jsonParts } from './parts.ts';
@@ -33,6 +34,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   const declared = new Declarations(log, hasManifest ? manifest : undefined, input.listings);
 
   const components = await loadComponents(log, input, declared);
+  checkInlineScripts(log, files, components);
   const hooks = loadHooks(log, files, declared.all('hooks'));
   const servers = loadServers(log, input, declared);
   declaredPaths(log, files, [...declared.all('outputStyles'), ...declared.all('workflows')]);
