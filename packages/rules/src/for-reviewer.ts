@@ -23,6 +23,7 @@ const HOUSEKEEPING_WARNINGS: readonly RuleId[] = [
   'dependencies/unbounded-range',
   'packaging/junk',
   'packaging/line-endings',
+  'packaging/npm-12',
   'packaging/stale-build',
   // As warnings, these are about code that is not started, or that works once it is installed.
   'packaging/crlf-shebang',
@@ -47,6 +48,7 @@ const HOUSEKEEPING_WARNINGS: readonly RuleId[] = [
   'protocol/version-negotiation',
   // Departures from the specification that hosts take in their stride.
   'protocol/completion',
+  'protocol/crash-on-exit',
   'protocol/early-request',
   'protocol/logging',
   'protocol/modern-only-http',
@@ -76,7 +78,7 @@ const ADVICE_BY_AREA: Readonly<Record<Area, string>> = {
   dependencies: 'Install it from a lockfile of your own, so that you keep getting what you checked.',
   compatibility: 'If you use a host that is named, switch the tool off there, and report it to the author.',
   protocol: ANOTHER_VERSION,
-  hooks: 'Switch the hook off, or pin another version, and report it to the author.',
+  hooks: 'Do without that part of the plugin, or pin another version, and report it to the author.',
   behaviour: WEIGH,
   changes: 'Stay on the older version until you have accepted this change.',
 };
@@ -94,6 +96,7 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
   'security/concealment': DISTRUST,
   'security/encoded-command': DISTRUST,
   'security/hidden-text': DISTRUST,
+  'security/hook-approves-all': 'Do not install it unless you want those tools to run without your approval.',
   'security/live-concealment': DISTRUST,
   'security/live-hidden-text': DISTRUST,
   'security/live-steering': 'Read the text. If you do not want your model to follow it, deny that tool in your host.',
@@ -105,6 +108,11 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
   'dependencies/deprecated': 'Move to what its notice names, or to another package that is still maintained.',
   'dependencies/install-script-failed': ANOTHER_VERSION,
   'dependencies/install-script': 'Read the script first, or install with --ignore-scripts and see if it still works.',
+  'compatibility/case-collision': 'On macOS or Windows, pin another version. Report it to the author.',
+  'compatibility/windows-name': 'On Windows, pin another version. Report it to the author.',
+  'compatibility/windows-only': 'Use it on Windows only, or pin another version.',
+  'hooks/assumed-program': 'Install that program first.',
+  'hooks/space-in-path': 'Install it under a path with no space, and report it to the author.',
   'compatibility/tool-count': 'Switch off the tools that you do not need, in your host or by its own options.',
   'protocol/app-resource': DENY_TOOL,
   'protocol/bind-address': KEEP_PRIVATE,
@@ -114,6 +122,7 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
   'protocol/origin': KEEP_PRIVATE,
   'protocol/output-mismatch': DENY_TOOL,
   'protocol/oversized-result': 'Ask that tool for less at a time, or deny it in your host.',
+  'protocol/second-copy': 'Use it in one window at a time, or give each copy its own port if it lets you.',
   'protocol/slow-start': "Raise your host's start-up time-out for this server.",
   'protocol/start-failed':
     'If it asks for a variable or an argument, pass it with --env NAME=VALUE or --arg VALUE. Otherwise pin another version, and report it to the author.',
@@ -128,6 +137,7 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
   'behaviour/ignores-sigterm': LEFT_RUNNING,
   'behaviour/limit-reached': 'If you accept what it uses, raise the limit under sandbox.limits in your configuration.',
   'behaviour/open-port': KEEP_PRIVATE,
+  'behaviour/read-only-folder': 'Start it in a folder that it may write to, and report it to the author.',
   'behaviour/read-only-package':
     'If a variable moves the file, set it with --env. Otherwise expect an update to lose it, and tell the author.',
   'behaviour/read-only-tool-wrote': 'Have your host ask before it runs that tool, or deny it.',
