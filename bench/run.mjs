@@ -1,6 +1,6 @@
 // Installs the peers, then measures inside one sandbox with no network and a scratch home, since the peers and the
 // server are third-party code. Baselines and plugproof run in the same one, as the same ordinary user.
-import { mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROOT, run } from '../scripts/shell.mjs';
 
@@ -12,18 +12,18 @@ const PEERS = [
 ];
 
 const prefix = join(ROOT, '.tools/bench');
-mkdirSync(prefix, { recursive: true });
-run('npm', [
-  'install',
-  '--prefix',
-  prefix,
-  '--ignore-scripts',
-  '--no-audit',
-  '--no-fund',
-  '--loglevel=error',
-  '--save-exact',
-  ...PEERS,
-]);
+const groups = process.argv.slice(2);
+function install(folder, ...args) {
+  mkdirSync(folder, { recursive: true });
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', '--save-exact'];
+  run('npm', ['install', '--prefix', folder, ...flags, ...args]);
+}
+if (groups.join() !== 'install') install(prefix, ...PEERS);
+
+// The group `install` replays what npm fetches here. Which versions those are depends on Node's.
+const recording = join(prefix, `recording-${process.version}`);
+if ((groups.length === 0 || groups.includes('install')) && !existsSync(join(recording, 'package-lock.json')))
+  install(recording, '--cache', join(recording, 'cache'), '@modelcontextprotocol/server-memory');
 
 const node = dirname(dirname(realpathSync(process.execPath)));
 const same = (flag, ...paths) => paths.flatMap((path) => [flag, path, path]);
@@ -41,7 +41,8 @@ const sandbox = [
   ),
   ...['--setenv', 'PATH', `${node}/bin:/usr/bin:/bin`, '--setenv', 'HOME', '/home/bench', '--chdir', ROOT],
   ...['--setenv', 'BENCH_REPOSITORY', process.env.BENCH_REPOSITORY ?? ''],
+  ...['--setenv', 'BENCH_ROUNDS', process.env.BENCH_ROUNDS ?? ''],
 ];
 const unprivileged = process.getuid() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'] : [];
-const [command, ...args] = [...unprivileged, ...sandbox, 'node', 'bench/table.mjs', ...process.argv.slice(2)];
+const [command, ...args] = [...unprivileged, ...sandbox, 'node', 'bench/table.mjs', ...groups];
 run(command, args, { stdio: 'inherit' });

@@ -1,10 +1,11 @@
-// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, launch.
-import { mkdtempSync } from 'node:fs';
+// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, install, launch.
+import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { CLI, ROOT } from '../scripts/shell.mjs';
 import { writeMarketplace } from './marketplace.mjs';
-import { compare } from './measure.mjs';
+import { compare, once } from './measure.mjs';
 
 const PEERS = join(ROOT, '.tools/bench/node_modules');
 const node = (name, expect, ...args) => ({ name, expect, argv: ['node', ...args] });
@@ -77,6 +78,47 @@ const GROUPS = {
     row('`gate` of server-memory, confined and observed', ours, peer);
   },
 
+  async install() {
+    const name = '@modelcontextprotocol/server-memory';
+    const recording = join(ROOT, `.tools/bench/recording-${process.version}/cache`);
+    const registry = spawn('node', [join(ROOT, 'bench/replay.mjs'), recording], {
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    const { value: address } = await registry.stdout.iterator({ destroyOnReturn: false }).next();
+    if (!address) throw new Error('The registry did not start.');
+    /** Gives a contender a home of its own, less `emptied` at each run, and an empty project. */
+    const atHome = (contender, ...emptied) => {
+      const HOME = mkdtempSync('/tmp/home-');
+      const cwd = join(HOME, 'project');
+      const before = () => {
+        for (const path of [...emptied, 'project']) rmSync(join(HOME, path), { recursive: true, force: true });
+        mkdirSync(cwd);
+      };
+      return { ...contender, cwd, before, env: { ...process.env, HOME, npm_config_registry: String(address).trim() } };
+    };
+    const gate = node('gate', /verified[\s\S]*^PASS.*1 of 1 server probed/m, CLI, 'gate', `npm:${name}`);
+    const script = `npm install --prefix . --ignore-scripts --no-audit --no-fund --no-update-notifier ${name}
+      node "$0" node_modules/${name}/dist/index.js`;
+    const npm = {
+      name: '`npm install`, handshake',
+      expect: /9 tools/,
+      argv: ['sh', '-ec', script, subject('handshake.cjs')],
+    };
+    const warm = atHome(gate);
+    try {
+      once(warm);
+      const [ours, cached, empty, first, uncached] = compare(
+        [warm, atHome(npm), atHome(gate, '.cache'), atHome(gate, '.cache', '.npm'), atHome(npm, '.npm')],
+        5,
+      );
+      row('`gate npm:` of server-memory, warm store', ours, cached);
+      row('the same, empty store', empty, cached);
+      row("the same, empty store, and npm's cache empty for both", first, uncached);
+    } finally {
+      registry.kill();
+    }
+  },
+
   launch() {
     const cwd = mkdtempSync('/tmp/launch-');
     const [ours, observed, peer] = compare(
@@ -101,4 +143,4 @@ console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,
 );
 console.log('| Work | Node | Time | Peak memory | Baseline | Ratio |\n|---|---|---|---|---|---|');
-for (const name of chosen) GROUPS[name]();
+for (const name of chosen) await GROUPS[name]();
