@@ -176,11 +176,11 @@ test('there is no store where it cannot be written or trusted', () => {
 test('an entry is whole or absent', async () => {
   const context = contextWith();
   const [one, other] = [openStore(context), openStore(context)];
-  const both = await Promise.all([add(one, 'a'), add(other, 'a')]);
-  assert.deepEqual([both[0], both[0].data], [both[1], 'a']);
+  const [first, second] = await Promise.all([add(one, 'a'), add(other, 'a')]);
+  assert.deepEqual([first.data, second, other.read('a')], ['a', undefined, first]);
   assert.equal(await one.write('b', () => Promise.reject(new Error('full'))), undefined);
   assert.equal(readdirSync(storeFolder(context)).length, 1);
-  const path = join(both[0].folder, 'data');
+  const path = join(first.folder, 'data');
   writeFileSync(path, readFileSync(path, 'utf8').replace('"a"', '"b"'));
   assert.equal(one.read('a'), undefined);
   rmSync(storeFolder(context), { recursive: true });

@@ -60,7 +60,10 @@ export class Store {
     return { folder, data: JSON.parse(json) };
   }
 
-  /** Adds an entry. `fill` may put files in its folder, and says how much room they take. Undefined if that fails. */
+  /**
+   * Adds an entry. `fill` may put files in its folder, and says how much room they take. Undefined if that fails, or if
+   * the entry is there already.
+   */
   async write<Data>(
     key: string,
     fill: (folder: string) => Promise<{ readonly data: Data; readonly bytes: number }>,
@@ -74,11 +77,11 @@ export class Store {
       writeFileSync(join(draft, 'size'), String(bytes + json.length));
       renameSync(draft, this.folderOf(key));
       this.hasGrown = true;
+      return { folder: this.folderOf(key), data };
     } catch {
-      // Another process may have added it first, which is as good.
       removeFolder(draft);
+      return undefined;
     }
-    return this.read(key);
   }
 
   remove(key: string): void {

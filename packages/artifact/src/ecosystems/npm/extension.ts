@@ -31,8 +31,10 @@ export interface Answers {
     /** Absent if a request failed. */
     readonly documents?: readonly RegistryDocument[];
   }): Promise<boolean>;
-  place?(wanted: Wanted): Supplied;
-  unpack?(wanted: Wanted & { readonly tarball: string; readonly bins: readonly string[] }): Promise<Supplied>;
+  place?(wanted: Wanted): Supplied | undefined;
+  unpack?(
+    wanted: Wanted & { readonly tarball: string; readonly bins: readonly string[] },
+  ): Promise<Supplied> | undefined;
 }
 
 /**

@@ -1,18 +1,19 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type JsonObject, PlugproofError } from '@plugproof/core';
+import type { JsonObject } from '@plugproof/core';
 import { writing } from '../../scratch.ts';
-import { broken, isFailure } from '../../stage/staging.ts';
+import { isFailure } from '../../stage/staging.ts';
 import { unshare } from '../../store/files.ts';
 import { openStore, type Store } from '../../store/store.ts';
 import type { ArtifactContext, StagingFailure } from '../../types.ts';
 import type { Platform } from '../ecosystem.ts';
 import type { Answers } from './extension.ts';
+import { stagingFailure } from './failure.ts';
 import { describeTree, type InstalledTree } from './installed.ts';
-import { lockedPackages, notFetched, outsidePath, vetLockfile, withoutAddresses } from './lockfile.ts';
+import { lockedPackages, vetLockfile, withoutAddresses } from './lockfile.ts';
 import { objectAt } from './manifest.ts';
 import { keepResolution, lastResolution, type Resolution } from './resolutions.ts';
-import { type NpmFailure, recordFetch, runNpm, tooNew, writeProject } from './run.ts';
+import { type NpmFailure, recordFetch, runNpm, writeProject } from './run.ts';
 import { supplyFrom } from './supply.ts';
 
 export type InstallContext = ArtifactContext & { readonly platform?: Platform };
@@ -30,20 +31,6 @@ const LAYOUT = [
   '--no-strict-peer-deps',
   '--umask=022',
 ];
-
-/** npm's codes for the faults that the package's users would meet too. */
-const OWN_FAULTS: Readonly<Record<string, StagingFailure['code']>> = {
-  ETARGET: 'no-such-release',
-  ENOVERSIONS: 'no-such-release',
-  EUNSUPPORTEDPROTOCOL: 'local-dependency',
-  EMISSINGTARGET: 'local-dependency',
-  ENOLOCAL: 'local-dependency',
-  EINVALIDTAGNAME: 'bad-manifest',
-  EINVALIDPACKAGENAME: 'bad-manifest',
-  EJSONPARSE: 'bad-manifest',
-  EOVERRIDE: 'bad-manifest',
-  ERESOLVE: 'peer-conflict',
-};
 
 /** The platform decides which optional native packages npm installs. */
 const layoutFlags = ({ platform }: InstallContext): string[] =>
@@ -87,6 +74,7 @@ export async function resolveAndInstall(
   const store = openStore(context);
   let earlier: Resolution | undefined;
   let install: Install | StagingFailure | undefined;
+  let supply: Answers = {};
   let count = 0;
   const answers: Answers = {
     chosen: () => context.progress?.({ type: 'step', message: `resolving ${what}: ${++count} packages` }),
@@ -101,9 +89,11 @@ export async function resolveAndInstall(
       if (store && documents && !holds && !isFailure(lockfile))
         await keepResolution(store, request, { settings, documents, lockfile });
       install = isFailure(lockfile) ? lockfile : prepareInstall(project, { lockfile, what, store }, context);
-      if (!isFailure(install)) Object.assign(answers, install.answers);
+      if (!isFailure(install)) supply = install.answers;
       return !isFailure(install);
     },
+    place: (wanted) => supply.place?.(wanted),
+    unpack: (wanted) => supply.unpack?.(wanted),
   };
   const { failure } = await runNpm([...RESOLVE, ...layoutFlags(context)], project, context, answers);
   if (install) return isFailure(install) ? install : install.finish(failure);
@@ -160,26 +150,4 @@ function prepareInstall(
       return tree;
     },
   };
-}
-
-function stagingFailure({ code, summary, detail }: NpmFailure): StagingFailure {
-  if (code === 'ENOSPC' || code === 'EDQUOT')
-    throw new PlugproofError('not-written', 'npm could not install: the disk is full');
-  if (code === 'ETOONEW') return { status: 'unsupported', reason: tooNew(summary) };
-  if (code === 'EALLOWGIT') return notFetched('a dependency comes', 'git');
-  if (code === 'EALLOWREMOTE') return notFetched('a dependency comes', 'url');
-  if (code === 'EALLOWFILE') return outsidePath([]);
-  if (code === 'E404') {
-    const specs = /'([^']+)'/.exec(detail.join(' '))?.slice(1);
-    return { ...broken('no-such-release', `the registry does not have ${specs?.[0] ?? 'a dependency'}`), specs };
-  }
-  if (code === 'EUSAGE') {
-    const mismatches = detail.filter((line) => /^(?:Missing|Invalid):/.test(line));
-    return broken('bad-lockfile', 'package.json and its lockfile disagree', mismatches);
-  }
-  if (OWN_FAULTS[code]) {
-    const reason = summary.replace(/\.$/, '');
-    return { ...broken(OWN_FAULTS[code], reason, detail), specs: /found for (.+)/.exec(reason)?.slice(1) };
-  }
-  return { status: 'unsupported', reason: `npm could not install it here: ${summary}` };
 }

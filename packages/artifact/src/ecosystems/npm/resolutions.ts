@@ -1,6 +1,8 @@
 import type { JsonObject } from '@plugproof/core';
 import type { Store } from '../../store/store.ts';
 import type { RegistryDocument } from './extension.ts';
+import { type Locked, lockedPackages } from './lockfile.ts';
+import { textOrEmpty } from './manifest.ts';
 
 /** A lockfile with all that npm made it from. While none of that changes, npm would make the same one again. */
 export interface Resolution {
@@ -19,6 +21,9 @@ export function lastResolution(store: Store, request: string, settings: string):
 }
 
 export async function keepResolution(store: Store, request: string, data: Resolution): Promise<void> {
+  // If the extension missed npm's requests, nothing could ever show that this resolution is out of date.
+  const isOwn = ({ entry }: Locked) => entry.inBundle || textOrEmpty(entry.resolved).startsWith('file:');
+  if (data.documents.length === 0 && !lockedPackages(data.lockfile).every(isOwn)) return;
   store.remove(keyOf(request));
   await store.write(keyOf(request), async () => ({ data, bytes: 0 }));
 }

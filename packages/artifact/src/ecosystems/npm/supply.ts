@@ -23,6 +23,10 @@ export function supplyFrom(store: Store, tree: Tree, context: ArtifactContext): 
   // Unpacking one tarball at a time keeps few files open.
   let turn: Promise<unknown> = Promise.resolve();
 
+  const intactEntry = (wanted: Wanted) => {
+    const entry = store.read<Contents>(keyOf(wanted));
+    return entry && isIntact(entry) ? entry : undefined;
+  };
   const finish = (entry: Entry<Contents> | undefined, folder: string): Supplied => {
     throwIfAborted(context);
     const locked = lockedAt.get(folder);
@@ -39,8 +43,8 @@ export function supplyFrom(store: Store, tree: Tree, context: ArtifactContext): 
   return {
     place(wanted) {
       if (!sha512Of(wanted) || !lockedAt.has(wanted.folder)) return 'declined';
-      const entry = store.read<Contents>(keyOf(wanted));
-      if (entry && isIntact(entry)) return finish(entry, wanted.folder);
+      const entry = intactEntry(wanted);
+      if (entry) return finish(entry, wanted.folder);
       store.remove(keyOf(wanted));
       return 'missing';
     },
@@ -48,7 +52,8 @@ export function supplyFrom(store: Store, tree: Tree, context: ArtifactContext): 
       const supplied = turn.then(async () => {
         if (hashFile(tarball, 'sha512').toString('base64') !== sha512Of(wanted)) return 'declined';
         const entry = await store.write(keyOf(wanted), (folder) => unpack(tarball, folder, bins, context));
-        return finish(entry, wanted.folder);
+        // Another process may have added it first.
+        return finish(entry ?? intactEntry(wanted), wanted.folder);
       });
       turn = supplied.catch(() => {});
       return supplied;
