@@ -1,7 +1,7 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
 export { BACKEND_NAMES } from './config/backends.ts';
-export { isCopyFolder, isFixture, isProjectSkill } from './fixtures.ts';
+export { isCopyFolder, isFixture, isProjectSkill, isTemplate } from './fixtures.ts';
 export { isBundleManifest } from './formats/mcpb/detect.ts';
 export { parsePlainYaml } from './formats/skills/plain-yaml.ts';
 export * from './hook-checks.ts';
