@@ -19,6 +19,7 @@ describe('a made-up value', () => {
     ['API_KEY', { complaint: 'The key must start with "td_".' }, token('td_')],
     ['API_KEY', { complaint: 'API_KEY must be 32 hex characters' }, '0'.repeat(32)],
     ['MODE', { complaint: "Invalid enum value. Expected 'neap' | 'spring'" }, 'neap'],
+    ['SPEC', { complaint: 'Use one of: --spec, --inline' }, TEXT],
     ['TIDES', { complaint: 'TIDES: Invalid url' }, 'https://placeholder.invalid'],
     ['DATABASE_URL', {}, DSN],
     ['MONGODB_URI', {}, DSN.replace('postgresql', 'mongodb')],
@@ -78,7 +79,7 @@ describe('a recipe', () => {
     'a checkout': '{"command": "node", "args": ["/path/to/dist/index.js", "start"], "env": {"TIDES_KEY": "td_x"}}',
     'mcp add': 'claude mcp add --transport stdio tides \\\n  -e TIDES_KEY="td_x" -- npx -y @sea/tides start',
     'add-json': `claude mcp add-json t '{"command":"npx","args":["@sea/tides","start"],"env":{"TIDES_KEY":"td_x"}}'`,
-    shell: '$ export TIDES_KEY=td_x\n$ npx -p @sea/tides tides start # and wait',
+    shell: '$ export TIDES_KEY=td_x\n$ npx -y --package @sea/tides -- tides start # and wait',
   }))
     test(`is read from ${style}`, () => assert.deepEqual(recipesOf(hintsIn(fenced(text)))[0], expected));
 

@@ -31,7 +31,12 @@ export const isBug = (line: string): boolean => BUG.test(line) && !isHarmless(li
 export const hasStackTrace = (stderr: string): boolean =>
   /^(?:Node\.js v\d|Traceback \(most recent|panic: )/m.test(stderr.slice(-8192));
 
+/** Something went wrong, and it says that it carries on. */
+const CARRIES_ON =
+  /\bwarn|using (?:the )?default|falling back|continuing|skipping|telemetry|analytics|(?:update|version) check|check(?:ing)? for update/i;
+
 export const lacksNetwork = (line: string): boolean =>
+  !CARRIES_ON.test(line) &&
   /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ECONNREFUSED|ETIMEDOUT)\b|Name or service not known|getaddrinfo|fetch failed|name resolution|Network is unreachable|Connection refused|no such host|dial tcp|(?:failed to|unable to|could not|cannot) (?:connect to|reach)/i.test(
     line,
   );
@@ -73,8 +78,15 @@ export const wantsLogin = (line: string): boolean => LOGIN.test(line) && !/confi
 
 /** It asks for a key, a login, a file or a setting. */
 export const wantsSetup = (line: string): boolean =>
-  LOGIN.test(line) ||
-  isPrompt(line) ||
-  wantsFile(line) ||
-  (CREDENTIAL.test(line) && (LACKING.test(line) || REJECTED.test(line))) ||
-  (SETTING.test(line) && LACKING.test(line));
+  !CARRIES_ON.test(line) &&
+  (LOGIN.test(line) ||
+    isPrompt(line) ||
+    wantsFile(line) ||
+    (CREDENTIAL.test(line) && (LACKING.test(line) || REJECTED.test(line))) ||
+    (SETTING.test(line) && LACKING.test(line)));
+
+/** It is a complaint of some kind, and no mere line of a log. */
+export const isNegative = (line: string): boolean =>
+  LACKING.test(line.replace(/\.invalid\b/g, '')) ||
+  REJECTED.test(line) ||
+  /error|ENOENT|unknown|unsupported|should/i.test(line);

@@ -1,6 +1,7 @@
 import type { Facts } from '../facts.ts';
 import { isPrompt, wantsSetup } from './complaints.ts';
-import { type Lack, whatSandboxLacks } from './lacks.ts';
+import type { Lack } from './lack-of-setup.ts';
+import { whatSandboxLacks } from './lacks.ts';
 import { failedProcess, partingWords, plainLines, stderrText } from './last-words.ts';
 
 export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &

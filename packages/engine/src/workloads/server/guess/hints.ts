@@ -87,10 +87,10 @@ function startIn(words: readonly string[], { name }: JsonObject, bins: readonly 
   );
   if (index === -1) return undefined;
   // In `npx -p PACKAGE BIN`, the bin follows the package.
-  const at =
-    /^(?:-p|--package)/.test(words[index - 1] ?? '') || words[index]?.startsWith('--package=') ? index + 1 : index;
-  const args = words.slice(at + 1).filter((word) => word !== '--' && !/^\[.*\]$|^\.{3}$/.test(word));
-  return { args, bin: bins.find((bin) => bin === words[at] && !isPackage(bin)) };
+  const [named, ...rest] = words.slice(index).filter((word) => word !== '--' && !/^\[.*\]$|^\.{3}$/.test(word));
+  const isFlagged = /^(?:-p|--package)$/.test(words[index - 1] ?? '') || named?.startsWith('--package=');
+  const [program, args] = isFlagged ? [rest[0], rest.slice(1)] : [named, rest];
+  return { args, bin: bins.find((bin) => bin === program && !isPackage(bin)) };
 }
 
 /** The required variables of a server.json are set already. Many list a key that is needed as optional. */

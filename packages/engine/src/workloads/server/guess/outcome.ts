@@ -1,3 +1,4 @@
+import { literalPattern } from '@plugproof/core/internal';
 import {
   type Diagnosis,
   hasStackTrace,
@@ -58,9 +59,16 @@ export function isFault(tried: Tried): boolean {
   if (guess.from.length === 0 || diagnosis?.cause === 'read-only') return true;
   if (diagnosis?.cause === 'timeout') return Boolean(guess.isUsual && result.listening?.length);
   const lines = linesOf(tried);
-  if (guess.isUsual && (lines.length > 0 || result.exits[0]?.exit.signal)) return true;
+  const added = [...guess.args, ...Object.values(guess.env)].filter((word) => word.length > 2);
+  const quotesGuess = (line: string) =>
+    added.some((word) => new RegExp(`['"\`]${literalPattern(word)}['"\`]`).test(line));
+  if (lines.some(isBug) || result.exits[0]?.exit.signal) return true;
+  if (lines.some(quotesGuess)) return false;
   const threw = result.exits.some(({ stderr }) => hasStackTrace(stderrText(stderr)));
-  return lines.some((line) => isBug(line) || isLoadError(line)) || (threw && guess.demandsMet > 0);
+  // An argument may have been misread, so with one, a message that we do not know may be about that.
+  const isSure =
+    guess.args.length === 0 ? guess.isUsual && lines.length > 0 : threw && (guess.isUsual || guess.demandsMet > 0);
+  return lines.some(isLoadError) || Boolean(isSure);
 }
 
 /** Whether `guess` has all that `other` has. */

@@ -48,7 +48,7 @@ export function madeUpValue(name: string, { example = '', complaint = '' }: Clue
 
 function fromComplaint(name: string, complaint: string): string | undefined {
   const choice =
-    /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))\W+([a-z][\w.-]*)/i.exec(
+    /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))[\s:'"[(]+([a-z][\w.-]*)/i.exec(
       complaint,
     )?.[1];
   if (choice && !/_|^the$/.test(choice) && !isSecretName(name)) return choice;
