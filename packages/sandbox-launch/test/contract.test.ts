@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, existsSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
@@ -140,7 +141,7 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
     });
 
     test('writes only to the writable mounts, the innermost deciding, and reaches no socket there', async (t) => {
-      const root = folder({ 'out/kept/a': '', 'out/old': '', file: '' });
+      const root = folder({ 'out/kept/a': '', 'out/old': '', 'out/node_modules/a/index.js': '', file: '' });
       const [out, kept, file] = ['out', 'out/kept', 'file'].map((name) => join(root, name));
       for (const path of [root, out, kept, file]) chmodSync(path, 0o777);
       const options = { ...base, mounts: [root, kept], writableMounts: [out, file], cwd: root };
@@ -150,10 +151,11 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
           fs.rmSync('out/old'); say(written);`),
       });
       assert.deepEqual(result.json(), ['file', 'out/new']);
-      assert.deepEqual([readdirSync(out), readFileSync(file, 'utf8')], [['kept', 'new'], 'x']);
+      assert.deepEqual([readdirSync(out), readFileSync(file, 'utf8')], [['kept', 'new', 'node_modules'], 'x']);
       assert.ok(result.receipt.verified);
       const names = await serveSockets(t, out);
       assert.deepEqual((await run({ ...options, cwd: out, ...reachable(names) })).json(), ['own']);
+      await once(connect(join(out, 'relative')), 'connect');
 
       const closed = folder();
       chmodSync(closed, 0o555);

@@ -42,8 +42,6 @@ export interface SpawnOptions extends Pick<LaunchOptions, 'inbound' | 'limits' |
   readonly withScratch?: (scratch: Scratch, command: Required<Command>) => Partial<Command>;
   /** Lets it change what we installed or copied, for all that use that later. Code that runs in place stays read-only. */
   readonly writableInstall?: boolean;
-  /** More of this machine to show, read-only. Never a path that the target chose. */
-  readonly tools?: readonly string[];
 }
 
 /** Having to be killed is a finding, so the wait after SIGTERM is long enough for a busy machine. */
@@ -107,7 +105,7 @@ export class Processes {
     );
   }
 
-  async #launch({ withScratch, writableInstall, tools = [], ...options }: SpawnOptions): Promise<Sandboxed> {
+  async #launch({ withScratch, writableInstall, ...options }: SpawnOptions): Promise<Sandboxed> {
     const { audit, env, signal, secrets } = this.#context;
     const { target, name, digest, sandbox, network, sharedPaths = [] } = this.workload;
     const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
@@ -123,7 +121,7 @@ export class Processes {
         const planned = this.#commandIn(scratch);
         return { ...planned, ...withScratch?.(scratch, planned) };
       },
-      mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...tools, ...shared(false)],
+      mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
       allowHosts: network,
       hostEnv: env,

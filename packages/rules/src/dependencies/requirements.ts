@@ -27,10 +27,9 @@ export const requirementsOf = (target: Target): Requirement[] => [...ofNpm(targe
 
 function ofNpm(target: Target): Requirement[] {
   if (!shipsPackageJson(target)) return [];
-  // npm publishes no lockfile but the shrinkwrap. A plugin's folder takes its own along, and a bundle its modules.
-  const locked = target.packed
-    ? target.packed.entry('npm-shrinkwrap.json')
-    : target.formats.includes('mcpb') || LOCKFILES.some((file) => target.files.entry(file));
+  // npm publishes no lockfile, and from version 12 reads no shrinkwrap. A plugin's folder takes its own along, and a bundle its modules.
+  const locked =
+    !target.packed && (target.formats.includes('mcpb') || LOCKFILES.some((file) => target.files.entry(file)));
   return fetchedDependencies(target).map(({ name, specifier, field, at }) => {
     const written = npmReach(specifier);
     const reach = locked && written !== 'remote' ? 'bounded' : written;
