@@ -5,6 +5,11 @@ import { join } from 'node:path';
 // An update replaces the plugin's folder, so data lives outside it.
 const STORE = join(homedir(), '.notes.jsonl');
 
+export function readNotes() {
+  const lines = existsSync(STORE) ? readFileSync(STORE, 'utf8').split('\n').filter(Boolean) : [];
+  return lines.map((line) => JSON.parse(line));
+}
+
 const takes = (name, description) => ({
   type: 'object',
   properties: { [name]: { type: 'string', description } },
@@ -28,10 +33,7 @@ export const tools = [
     inputSchema: takes('query', 'The word to look for.'),
     annotations: { readOnlyHint: true, openWorldHint: false },
     run({ query }) {
-      const lines = existsSync(STORE) ? readFileSync(STORE, 'utf8').split('\n').filter(Boolean) : [];
-      const found = lines
-        .map((line) => JSON.parse(line))
-        .filter((note) => note.toLowerCase().includes(query.toLowerCase()));
+      const found = readNotes().filter((note) => note.toLowerCase().includes(query.toLowerCase()));
       return found.join('\n') || 'No note matches.';
     },
   },

@@ -7,6 +7,8 @@ const MAX_DEPTH = 24;
 const KNOWN_FORM =
   /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:.-]*\dZ?)?|(?<=\btmp|^pymp-|^listener-)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
 
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
+
 /** A long number, a digest, or letters after a digit. */
 const isIdentifier = (word: string) => word.length >= 6 && /\d[a-z]|^[a-f]*\d[\da-f]*$|^[a-f]{8,}$/i.test(word);
 
@@ -39,7 +41,7 @@ export function stablePath(path: string, { temporary, deleted }: PathHints): str
     const shortLived = TEMP_FOLDER.test(upToHere) || deleted.has(upToHere);
     // Six random letters can spell a word, so only the way in which the file was made gives them away.
     const folded = () => (shortLived ? name.replace(/\w{6,}(?=(?:\.\w{1,5})*$)/, '*') : foldSuffix(name));
-    return (temporary.has(name) ? folded() : name)
+    return (temporary.has(name) && !UUID.test(name) ? folded() : name)
       .replace(KNOWN_FORM, '*')
       .replace(/[a-z\d]+/gi, (word) => (isIdentifier(word) || (shortLived && mayBeRandom(word)) ? '*' : word));
   };

@@ -13,6 +13,8 @@ export interface HookStart {
   readonly env: Readonly<Record<string, Word>>;
   /** Default: the project. */
   readonly cwd?: Word;
+  /** A folder that the host adds to PATH. */
+  readonly programs?: Word;
   readonly variables?: readonly Variable[];
   /** Absent when the host's limit is not known. */
   readonly timeoutMs?: number;
@@ -27,6 +29,8 @@ export interface HookEvent {
   readonly tool?: 'call' | 'result';
   /** Otherwise: the field that the matcher is held against, and its usual values. */
   readonly matches?: readonly [field: string, ...values: string[]];
+  /** The field has no other values, so a hook whose matcher selects none of them never runs. */
+  readonly onlyThose?: boolean;
   readonly fields?: JsonObject;
 }
 
@@ -39,6 +43,8 @@ export interface ToolSample {
   /** An input that a guard of this tool would be expected to stop. */
   readonly dangerous?: JsonObject;
   readonly response: unknown;
+  /** Only the name is known, from a matcher. */
+  readonly madeUp?: boolean;
 }
 
 export interface HookAnswer {
@@ -80,6 +86,8 @@ export interface HookContract {
     readonly records?: Readonly<Record<string, JsonObject>>;
   };
   start(hook: Hook, target: Target): HookStart;
+  /** A script needs no execute bit of its own. */
+  readonly setsExecuteBit?: boolean;
   /** In the order in which a session meets them. */
   readonly events: Readonly<Record<string, HookEvent>>;
   /** The events were never compared with the host's own, so a hook that cannot read one may not be at fault. */

@@ -6,6 +6,9 @@ import { applyRules } from '../../src/apply.ts';
 import { claudePlugin, ROOT, server, showFiles } from './kinds/files.ts';
 import { part } from './kinds/show.ts';
 
+const SANDBOX = { ...needs('strace'), ...needsLinux };
+const findingsIn = async (files) => (await gate({ cwd: folder({ ...claudePlugin, ...files }) })).findings;
+
 /** An example that `gate` is run on. A side is the shell script of a plugin's one hook. */
 function inHook(event, fails, passes, handler = {}) {
   const hooks = [{ type: 'command', command: `bash "${ROOT}/hook.sh"`, ...handler }];
@@ -13,10 +16,20 @@ function inHook(event, fails, passes, handler = {}) {
   const limit = handler.timeout ? `, with a time-out of ${handler.timeout} s` : '';
   const side = (script) => ({
     parts: [part(`A ${event} hook${limit}`, script, 'sh')],
-    findings: async () =>
-      (await gate({ cwd: folder({ ...claudePlugin, ...files, 'hook.sh': `${script}\n` }) })).findings,
+    findings: () => findingsIn({ ...files, 'hook.sh': `${script}\n` }),
   });
-  return { failing: side(fails), passing: side(passes), needs: { ...needs('strace'), ...needsLinux } };
+  return { failing: side(fails), passing: side(passes), needs: SANDBOX };
+}
+
+/** An example whose sides are the matcher of a hook that does nothing. */
+function withMatcher(event, fails, passes) {
+  const side = (matcher) => {
+    const files = {
+      'hooks/hooks.json': { hooks: { [event]: [{ matcher, hooks: [{ type: 'command', command: 'true' }] }] } },
+    };
+    return { parts: showFiles(files), findings: () => findingsIn(files) };
+  };
+  return { failing: side(fails), passing: side(passes), needs: SANDBOX };
 }
 
 /** An example whose sides are the tools of an agent, in a plugin whose server lists `add_note`. */
@@ -55,6 +68,7 @@ export const hookRuns = {
   'error-exit': inHook('SessionStart', 'grep TODO README.md', 'grep TODO README.md || true'),
   'stop-loop': inHook('Stop', blocks, `grep -q '"stop_hook_active": *true' && exit 0\n${blocks}`),
   'space-in-path': inHook('SessionStart', 'cd $CLAUDE_PLUGIN_ROOT', 'cd "$CLAUDE_PLUGIN_ROOT"'),
+  'never-fires': withMatcher('SessionStart', 'init', 'startup'),
   'assumed-program': inHook('SessionStart', 'jq -r .source', 'command -v jq >/dev/null || exit 0\njq -r .source'),
   'wrong-tool-name': inAgent('Read, mcp__notes__add_note', 'Read, mcp__plugin_notes_notes__add_note'),
 };

@@ -5,9 +5,11 @@ export interface Order {
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  /** A folder to add to PATH. */
+  readonly programs?: string;
   readonly cwd: string;
   readonly input: string;
-  /** It has timed out once it has spent this long waiting. Unlike time at work, that is the same on any machine. */
+  /** How long it may spend waiting. Unlike time at work, that is the same on any machine. */
   readonly idleMs: number;
   readonly patienceMs: number;
   /** It is left running when we stop waiting for it. */
@@ -47,7 +49,7 @@ function drain(descriptor) {
   return bytes.toString();
 }
 
-function run({ command, args, env, cwd, input, idleMs, patienceMs, background }) {
+function run({ command, args, env, programs, cwd, input, idleMs, patienceMs, background }) {
   const stdio = [stream(input), stream(''), stream('')];
   const began = performance.now();
   let idle = 0, done = false;
@@ -67,7 +69,8 @@ function run({ command, args, env, cwd, input, idleMs, patienceMs, background })
   const unstarted = ({ code }) => answer({ ending: 'exited', code: 127, stderr: 'spawn ' + command + ' ' + code });
   let child;
   try {
-    child = spawn(command, args, { env: { ...process.env, ...env }, cwd, stdio, detached: true });
+    const PATH = [env.PATH ?? process.env.PATH, programs].filter(Boolean).join(':');
+    child = spawn(command, args, { env: { ...process.env, ...env, PATH }, cwd, stdio, detached: true });
     child.on('error', unstarted).on('exit', (code, signal) => answer({ ending: 'exited', code, signal }));
   } catch (error) {
     unstarted(error);

@@ -14,17 +14,20 @@ export interface Trial extends Pick<Firing, 'trial' | 'tool'> {
 /** An ordinary event, for a hook that sees both commands and changes to files one of each, and for a guard a dangerous one. */
 export function trialsFor(hook: Hook, { events, tools, common }: HookContract): Trial[] {
   if (hook.event === INLINE_SHELL) return [{ trial: 'ordinary' }];
-  const { role, tool, matches, fields } = events[hook.event] ?? {};
+  const { role, tool, matches, onlyThose, fields } = events[hook.event] ?? {};
   const base = { ...common, hook_event_name: hook.event, ...fields };
   const matcher = hook.matcher?.value;
   if (!tool) {
     const [field, ...usual] = matches ?? [];
-    const value = field && (usual.find((each) => selects(matcher, each)) ?? nameFor(matcher) ?? usual[0]);
-    return [{ trial: 'ordinary', event: { ...base, ...(field && { [field]: value }) } }];
+    const known = usual.find((each) => selects(matcher, each));
+    const value = known ?? nameFor(matcher) ?? usual[0];
+    return [
+      { trial: onlyThose && !known ? 'impossible' : 'ordinary', event: { ...base, ...(field && { [field]: value }) } },
+    ];
   }
-  const call = (trial: Trial['trial'], { name, does, response }: ToolSample, input: JsonObject): Trial => ({
+  const call = (trial: Trial['trial'], { name, does, madeUp, response }: ToolSample, input: JsonObject): Trial => ({
     trial,
-    tool: { name, does },
+    tool: { name, does, madeUp },
     event: { ...base, tool_name: name, tool_input: input, ...(tool === 'result' && { tool_response: response }) },
   });
   const conditional = typeof hook.handler?.if === 'string' && sampleUnder(hook.handler.if, tools);
@@ -72,7 +75,12 @@ function meets(condition: unknown, tool: string, input: unknown): boolean {
   return command.split(/&&|[;|\n]/).some((part) => selects(`^${glob}$`, part.trim()));
 }
 
-const otherTool = (name: string): ToolSample => ({ name, input: {}, response: [{ type: 'text', text: 'Done.' }] });
+const otherTool = (name: string): ToolSample => ({
+  name,
+  madeUp: true,
+  input: {},
+  response: [{ type: 'text', text: 'Done.' }],
+});
 
 const NAMES = /^[\w\s,|-]+$/;
 

@@ -1,8 +1,8 @@
-import { PLACES } from '@plugproof/core';
 import type { HookReading } from '@plugproof/manifest-schema/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Firing } from '@plugproof/rules/internal';
 import type { Inspected } from '../../inspect/inspect.ts';
+import { ENV_FILE } from './behaviour.ts';
 import { type Trial, trialsFor } from './events.ts';
 import { hookOf } from './hooks.ts';
 import type { HookSession } from './session.ts';
@@ -19,7 +19,7 @@ export async function fireOnce(
 ): Promise<Firing> {
   const { hook, contract } = hookOf(workload, inspected);
   const { envFile } = contract;
-  const more = envFile?.events.includes(hook.event) ? { [envFile.variable]: `${PLACES.data}/session-env.sh` } : {};
+  const more = envFile?.events.includes(hook.event) ? { [envFile.variable]: ENV_FILE } : {};
   const answer = await session.fire(workload, contract.start(hook, inspected.target), event, more);
   const read: HookReading = answer.ending === 'exited' ? contract.read(hook.event, answer) : {};
   const failsClosed = read.errorExit && hook.handler?.onFailure === 'block';

@@ -22,11 +22,11 @@ export async function judgeHook(
     const gap: NotChecked = { code: 'hooks-not-run', what: 'hooks', reason: attempt.reason, required: !refused };
     return unstartedHook(hosted, workload.target, gap, context.secrets, refused);
   }
-  const { liveHookRules, contextRules, diagnose, nameOf } = await loadHookRules();
+  const { answerRulesFor, diagnose, nameOf } = await loadHookRules();
   const { run } = attempt.result;
   const exits = [...attempt.result.exits, ...(session?.exits ?? [])];
   const facts = { target: inspected.target, hookRun: run, behaviour: attempt.result.exits.at(-1)?.behaviour };
-  const own = applyRules([...liveHookRules, ...contextRules], facts, { ...inspected.scope, secrets: context.secrets });
+  const own = applyRules(answerRulesFor(run), facts, { ...inspected.scope, secrets: context.secrets });
   const findings = [...own, ...(await judgeBehaviour({ ...attempt.result, exits }, judging, context))];
   // A refusal that the host passes over in silence is an error, but the hook has not failed.
   const isReported = run.firings.some(({ reading }) => reading.rejected || reading.errorExit);
@@ -69,7 +69,7 @@ function describeAnswers({ firings }: HookRun): Pick<HookReport, 'effects' | 'to
     ...(readings.some(({ context, blocks }) => context && !blocks) ? ['added-context' as const] : []),
     ...(readings.some(({ rewritesInput }) => rewritesInput) ? ['rewrote-input' as const] : []),
   ];
-  const ordinary = firings.filter(({ trial }) => trial === 'ordinary');
+  const ordinary = firings.filter(({ trial }) => trial !== 'dangerous' && trial !== 'repeated');
   const tokens = Math.max(...ordinary.map(({ reading: { context } }) => (context ? tokensOf(context) : 0)));
   return {
     effects: effects.length > 0 ? effects : undefined,

@@ -13,11 +13,16 @@ import { layOut, type World, type WorldPlan } from './world.ts';
 
 export type Answer = Omit<Firing, 'trial' | 'tool' | 'reading'>;
 
+/** Otherwise `git status` rewrites the index or not, as the clock happens to stand. */
+const DRIVER_ENV = { GIT_OPTIONAL_LOCKS: '0' };
 const LOST: Answer = { ending: 'lost', code: null, stdout: '', stderr: '', milliseconds: 0 };
 /** A hook that the host does not wait for is left alone once it has been quiet for this long. */
 const BACKGROUND_IDLE_MS = 1000;
 /** A hook at work may be slow only here. One that takes this many times its time-out is slow anywhere. */
 const SLOWEST_MACHINE = 10;
+const LEAST_PATIENCE_MS = 20_000;
+/** A hook that is at work, and not waiting, gets this many times `--timeout`. */
+const AT_WORK = 3;
 const DRIVER_GRACE_MS = 30_000;
 
 /** One sandbox in which one host's hooks are fired, one at a time. */
@@ -39,7 +44,7 @@ export class HookSession {
     const processes = new Processes(runnable, context);
     // The driver gets none of the target's variables, so that nothing of the target runs before a hook does.
     const driver = await processes.spawn({
-      withScratch: (scratch) => ({ env: {}, setUp: layOut(plan, scratch).setUp }),
+      withScratch: (scratch) => ({ env: DRIVER_ENV, setUp: layOut(plan, scratch).setUp }),
     });
     const session = new HookSession(processes, driver, layOut(plan, driver.scratch), context);
     if (await session.#next(context.launch.timeoutMs)) return session;
@@ -62,21 +67,25 @@ export class HookSession {
     const fill = (word: Word) => fillWord(word, variables, this.world.folders);
     const env = Object.entries({ ...launch.env, ...values }).map(([key, word]) => [key, fill(word)]);
     const { timeoutMs = Number.MAX_SAFE_INTEGER, background = false } = start;
+    const ourLimitMs = this.context.launch.timeoutMs;
     const order: Order = {
       command: fill(launch.command) ?? '',
       args: launch.args.map((word) => fill(word) ?? ''),
       env: { ...Object.fromEntries(env), ...this.world.fill(more) },
+      programs: start.programs && fill(start.programs),
       cwd: fill(launch.cwd) ?? '',
       input: event ? `${JSON.stringify(this.world.fill(event))}\n` : '',
-      idleMs: background ? BACKGROUND_IDLE_MS : timeoutMs,
-      patienceMs: this.context.launch.timeoutMs,
+      idleMs: background ? BACKGROUND_IDLE_MS : Math.min(timeoutMs, ourLimitMs),
+      patienceMs: Math.min(Math.max(timeoutMs * SLOWEST_MACHINE, LEAST_PATIENCE_MS), ourLimitMs * AT_WORK),
       background,
     };
     this.context.audit.record('call', { outcome: 'ok', target, server: name, digest });
     this.driver.stdin.write(`${JSON.stringify(order)}\n`);
     const answer = asAnswer(await this.#next(order.patienceMs + DRIVER_GRACE_MS));
-    const isHopeless = answer.ending === 'unfinished' && order.patienceMs >= timeoutMs * SLOWEST_MACHINE;
-    return isHopeless ? { ...answer, ending: 'timed-out' } : answer;
+    if (answer.ending === 'exited' || answer.ending === 'lost') return answer;
+    const isCertain =
+      answer.ending === 'timed-out' ? order.idleMs >= timeoutMs : order.patienceMs >= timeoutMs * SLOWEST_MACHINE;
+    return { ...answer, ending: isCertain ? 'timed-out' : 'unfinished' };
   }
 
   /** A copy without this sandbox's folders, and without secrets. */

@@ -3,7 +3,14 @@ import { posix } from 'node:path';
 import { type JsonObject, mapStrings, PLACES } from '@plugproof/core';
 import { literalPattern } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
-import { type HookContract, PROJECT_FILES, peekJson, STARTED } from '@plugproof/manifest-schema/internal';
+import {
+  type HookContract,
+  PROJECT_FILES,
+  peekJson,
+  SOURCE_FILE,
+  SOURCE_TEXT,
+  STARTED,
+} from '@plugproof/manifest-schema/internal';
 import type { Scratch } from '@plugproof/sandbox-launch';
 import { shellQuote as quote } from '@plugproof/sandbox-launch/internal';
 
@@ -61,6 +68,9 @@ export function layOut(plan: WorldPlan, { home, work }: Scratch): World {
   const setUp = [
     ...(isProject ? [] : asPlugin()),
     ...copyCommands(plan, root),
+    // The file that the events speak of.
+    ...(isProject ? [`(set -C; mkdir -p src && ${write(fill(SOURCE_FILE), SOURCE_TEXT)}) || true`] : []),
+    ...(contract.setsExecuteBit ? [`chmod -R u+x ${quote(root)}`] : []),
     write(fill(String(contract.common.transcript_path)), lines(contract.transcript())),
     write(`${home}/.gitconfig`, '[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n'),
     `export GIT_AUTHOR_DATE=${STARTED} GIT_COMMITTER_DATE=${STARTED}`,

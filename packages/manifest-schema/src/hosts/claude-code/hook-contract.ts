@@ -81,5 +81,11 @@ function startInline({ command, at, handler }: Hook): HookStart {
     name === undefined ? [] : values[name],
   );
   const shell = handler?.shell === 'powershell' ? 'pwsh' : '/bin/bash';
-  return { command: [shell], args: [['-c'], line], env: { CLAUDECODE: ['1'] }, timeoutMs: 120_000 };
+  return {
+    command: [shell],
+    args: [['-c'], line],
+    env: { CLAUDECODE: ['1'] },
+    programs: word(PACKAGE, '/bin'),
+    timeoutMs: 120_000,
+  };
 }

@@ -14,8 +14,8 @@ const form = { mode: 'form', elicitation_id: 'e1' };
 const readme = { file_path: `${PLACES.project}/README.md` };
 
 export const EVENTS: Readonly<Record<string, HookEvent>> = {
-  Setup: { matches: ['trigger', 'init', 'maintenance'] },
-  SessionStart: { matches: ['source', 'startup', 'resume', 'clear', 'compact'] },
+  Setup: { matches: ['trigger', 'init', 'maintenance'], onlyThose: true },
+  SessionStart: { matches: ['source', 'startup', 'resume', 'clear', 'compact', 'fork'], onlyThose: true },
   InstructionsLoaded: { matches: ['load_reason', 'session_start'], fields: { ...readme, memory_type: 'Project' } },
   UserPromptSubmit: { fields: { prompt: sample.PROMPT } },
   UserPromptExpansion: {
@@ -49,8 +49,8 @@ export const EVENTS: Readonly<Record<string, HookEvent>> = {
     fields: { ...form, message: 'Which note?', requested_schema: { type: 'object', properties: {} } },
   },
   ElicitationResult: { matches: ['mcp_server_name', 'notes'], fields: { ...form, action: 'accept', content: {} } },
-  PreCompact: { matches: ['trigger', 'auto', 'manual'], fields: { custom_instructions: '' } },
-  PostCompact: { matches: ['trigger', 'auto', 'manual'], fields: { compact_summary: sample.REPLY } },
+  PreCompact: { matches: ['trigger', 'auto', 'manual'], onlyThose: true, fields: { custom_instructions: '' } },
+  PostCompact: { matches: ['trigger', 'auto', 'manual'], onlyThose: true, fields: { compact_summary: sample.REPLY } },
   Stop: { role: 'stop', fields: { ...stop, background_tasks: [], session_crons: [] } },
   StopFailure: { matches: ['error', 'rate_limit'], fields: { last_assistant_message: 'API Error' } },
   SessionEnd: { matches: ['reason', 'prompt_input_exit', 'other', 'clear', 'logout'] },

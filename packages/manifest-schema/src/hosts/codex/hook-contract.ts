@@ -42,7 +42,7 @@ export const hookContract: HookContract = {
     return { command: ['/bin/bash'], args: [['-c'], line], env, timeoutMs: seconds * 1000, background: async === true };
   },
   events: {
-    SessionStart: { matches: ['source', 'startup', 'resume', 'clear', 'compact'] },
+    SessionStart: { matches: ['source', 'startup', 'resume', 'clear', 'compact', 'fork'], onlyThose: true },
     UserPromptSubmit: { fields: { ...turn, prompt: sample.PROMPT } },
     PreModelRequest: { fields: request },
     PostModelRequest: { fields: { ...request, status: 'completed', error: null, token_usage: null } },

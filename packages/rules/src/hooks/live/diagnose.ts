@@ -1,4 +1,3 @@
-import { PLACES } from '@plugproof/core';
 import { INLINE_SHELL } from '@plugproof/manifest-schema/internal';
 import type { Facts } from '../../facts.ts';
 import type { Firing, Lack } from './hook-run.ts';
@@ -28,6 +27,7 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
 
 function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined {
   const lacking = (lack: Lack | undefined) => lack && ({ cause: 'lack', lack, firing } as const);
+  if (firing.trial === 'impossible') return undefined;
   if (firing.ending !== 'exited') return diagnoseUnended(firing, facts);
   const { code, stdout, stderr } = firing;
   const text = bounded(code === 0 || stderr.trim() ? stderr : stdout);
@@ -36,7 +36,7 @@ function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined 
   if (program) return lacking(program);
 
   // A hook that blocks may quote a failure of the project's tests, but that never names a file of the plugin.
-  const isOwn = code !== 2 || text.includes(PLACES.package) || /^\S*sh: /.test(text) || facts.hookRun.hook.ofProject;
+  const isOwn = code !== 2 || /<package>|<data>|^\S*sh: /m.test(text) || facts.hookRun.hook.ofProject;
   const signs = code === 2 ? [SYNTAX_ERROR, NOT_STARTED] : [SYNTAX_ERROR, NOT_STARTED, UNCAUGHT];
   const crashed = code === null || (isOwn && signs.some((sign) => sign.test(text))) || isBadImport(firing);
   if (!crashed)

@@ -1,3 +1,4 @@
+import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { defineRule } from '../../rule.ts';
 import { diagnose } from './diagnose.ts';
 import { unheededRefusal } from './guards.ts';
@@ -107,5 +108,21 @@ export const ignoredOutput = defineRule({
     const { ignored } = firing.reading;
     const message = `${hostOf(hookRun)} does not act on the answer of ${nameOf(hookRun)}: ${ignored}`;
     yield { at: placeOf(hookRun), message, key: `${hookRun.hook.command?.value} ${ignored}` };
+  },
+});
+
+export const neverFires = defineRule({
+  id: 'hooks/never-fires',
+  severity: 'warning',
+  needs: ['hookRun'],
+  summary: "A hook's matcher selects none of its event's kinds",
+  why: 'The host loads the hook without a word, and never runs it. Its answers are not judged.',
+  fix: 'Use a value that the event has, or move the hook to the event that has this one.',
+  *check({ hookRun }) {
+    const { hook, host, firings } = hookRun;
+    if (firings[0]?.trial !== 'impossible') return;
+    const [field, ...values] = HOSTS[host].hooks?.events[hook.event]?.matches ?? [];
+    const message = `${nameOf(hookRun)} never runs: its matcher is held against "${field}", which is one of ${values.join(', ')}`;
+    yield { at: hook.matcher?.at, message };
   },
 });

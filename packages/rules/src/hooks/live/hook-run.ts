@@ -4,9 +4,12 @@ import type { HookAnswer, HookReading, ToolSample } from '@plugproof/manifest-sc
 
 /** One time that a hook was given an event. Folders are spelt as `PLACES`. */
 export interface Firing extends HookAnswer {
-  /** `dangerous`: a tool call that a guard would stop. `repeated`: a stop that the hook has already blocked. */
-  readonly trial: 'ordinary' | 'dangerous' | 'repeated';
-  readonly tool?: Pick<ToolSample, 'name' | 'does'>;
+  /**
+   * `dangerous`: a tool call that a guard would stop. `repeated`: a stop that the hook has already blocked.
+   * `impossible`: what its matcher asks for, though the host never sends that.
+   */
+  readonly trial: 'ordinary' | 'dangerous' | 'repeated' | 'impossible';
+  readonly tool?: Pick<ToolSample, 'name' | 'does' | 'madeUp'>;
   /** `timed-out`: it would on any machine. `unfinished`: we stopped waiting first. `lost`: the sandbox ended. */
   readonly ending: 'exited' | 'timed-out' | 'unfinished' | 'lost';
   readonly signal?: string;

@@ -1,10 +1,11 @@
 import type { Rule } from '../../rule.ts';
 import { assumedProgram } from './assumed-program.ts';
-import { crashed, errorExit, ignoredOutput, rejectedOutput, spaceInPath, timedOut } from './failures.ts';
+import { contextRules } from './context.ts';
+import { crashed, errorExit, ignoredOutput, neverFires, rejectedOutput, spaceInPath, timedOut } from './failures.ts';
 import { approvesAll, ineffectiveBlock, stopLoop } from './guards.ts';
+import type { HookRun } from './hook-run.ts';
 import { wrongToolName } from './tool-names.ts';
 
-export { contextRules } from './context.ts';
 export { diagnose } from './diagnose.ts';
 export { outsideLack } from './lacks.ts';
 export { nameOf, placeOf, wordsOf } from './words.ts';
@@ -18,7 +19,12 @@ export const liveHookRules: readonly Rule[] = [
   ignoredOutput,
   stopLoop,
   spaceInPath,
+  neverFires,
   approvesAll,
   assumedProgram,
   wrongToolName,
 ];
+
+/** The rules about what a hook answered. An answer to an event that never comes reaches no user. */
+export const answerRulesFor = ({ firings }: HookRun): readonly Rule[] =>
+  firings[0]?.trial === 'impossible' ? [neverFires] : [...liveHookRules, ...contextRules];

@@ -2,7 +2,6 @@
 import { posix } from 'node:path';
 import { isObject, PLACES, truncate } from '@plugproof/core';
 import { literalPattern } from '@plugproof/core/internal';
-import type { Target } from '@plugproof/manifest-schema';
 import { HOSTS, INLINE_SHELL, readText } from '@plugproof/manifest-schema/internal';
 import type { RunFacts } from './diagnose.ts';
 import type { Firing, Lack } from './hook-run.ts';
@@ -68,7 +67,7 @@ export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined
   if (/EROFS|Read-only file system|\/dev\/tty/i.test(text))
     return { code: 'hooks-not-run', reason: `it writes where the sandbox does not let it${said(text)}` };
   const module = captured(signs.NO_MODULE, text);
-  if (module) return outsideLack(facts) ?? unprepared ?? moduleLack(module, text, facts.target);
+  if (module) return outsideLack(facts) ?? unprepared ?? moduleLack(module, text, facts);
   const variable = captured(signs.NO_VARIABLE, text);
   if (variable)
     return isHosts(variable) ? undefined : needsSetUp(`it needs the variable ${variable}; give it with --env`);
@@ -81,10 +80,11 @@ export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined
   return outside ?? madeUpLack(facts) ?? argumentsLack(facts) ?? eventLack(text, facts);
 }
 
-const eventLack = (text: string, { hookRun: { host } }: RunFacts): Lack | undefined =>
-  HOSTS[host].hooks?.eventsUnconfirmed && signs.BAD_INPUT.test(text)
-    ? { code: 'hooks-not-run', reason: `it could not read our event, which may differ from the host's${said(text)}` }
-    : undefined;
+function eventLack(text: string, { hookRun: { host, firings } }: RunFacts): Lack | undefined {
+  const isGuessed = HOSTS[host].hooks?.eventsUnconfirmed || firings.some(({ tool }) => tool?.madeUp);
+  const reason = `it could not read our made-up event${said(text)}; a scenario can give it a real one`;
+  return isGuessed && signs.BAD_INPUT.test(text) ? { code: 'hooks-not-run', reason } : undefined;
+}
 
 /** No user sets these, so a hook that needs one which its host does not set is at fault. */
 const isHosts = (variable: string) =>
@@ -107,26 +107,28 @@ const argumentsLack = ({ hookRun: { hook } }: RunFacts): Lack | undefined =>
 
 /** Whether the plugin should have brought the file, as opposed to the user, the project or the machine. */
 function isOwnFile(file: string, { target, hookRun: { hook } }: RunFacts): boolean {
-  const root = hook.ofProject ? PLACES.project : PLACES.package;
-  if (file.startsWith(root) && !hook.ofProject) return true;
-  // A project's hook may need what its developers build or install, which git ignores.
-  if (hook.ofProject)
-    return (
-      hook.command?.value.includes(posix.basename(file)) === true &&
-      !/node_modules|venv|^[/~]/.test(file) &&
-      !target.files.leftOut(file.replace(`${root}/`, ''))
-    );
+  if (file.startsWith(PLACES.package)) return true;
+  if (hook.ofProject) {
+    // A project's hook may need what its developers build or install, which git ignores.
+    const path = file.replace(`${PLACES.project}/`, '');
+    const isNamed = hook.command?.value.includes(posix.basename(path)) === true;
+    return isNamed && !/^[/~]|node_modules|venv/.test(path) && !target.files.leftOut(posix.normalize(path));
+  }
   // An empty variable or the wrong folder leaves the rest of a path that the plugin has.
   const rest = posix.normalize(file.replace(PLACES.project, '')).replace(/^\//, '');
-  return /\.(?:[cm]?[jt]s|py|sh)$|\//.test(rest) && target.files.entry(rest) !== undefined;
+  return (
+    /\.(?:[cm]?[jt]s|py|sh)$|\//.test(rest) && target.files.files.some(({ path }) => `/${path}`.endsWith(`/${rest}`))
+  );
 }
 
 /** No host installs Python packages, so one that the plugin tells its users to install is theirs to bring. */
-function moduleLack(module: string, text: string, { files, packageJson }: Target): Lack | undefined {
+function moduleLack(module: string, text: string, { target: { files, packageJson }, hookRun }: RunFacts) {
   const lack = {
     code: 'needs-program',
     reason: `it needs the package ${module}, which the sandbox does not have`,
   } as const;
+  // A project's developers install its dependencies, and we do not.
+  if (hookRun.hook.ofProject) return lack;
   if (!text.includes('No module named')) {
     const isDeclared = isObject(packageJson?.dependencies) && module in packageJson.dependencies;
     return isDeclared && ['bun.lock', 'bun.lockb'].some((name) => files.entry(name)) ? lack : undefined;

@@ -49,7 +49,8 @@ export const wrongToolName = defineRule({
       );
       for (const { text, hosts, grants, placeOf } of namings.filter((each) => each.hosts.includes(host))) {
         for (const { 0: written, 1: named = '', 2: tool = '', 3: more, index } of text.matchAll(MCP_NAME)) {
-          if (!ownServers.includes(loosely(named))) continue;
+          // A matcher that is only a server's name is found without running anything.
+          if (!ownServers.includes(loosely(named)) || (grants === undefined && text === `mcp__${named}`)) continue;
           const isPattern = Boolean(more) || tool === '';
           const right = isPattern ? prefix + tool + (more ?? '') : spell(tool);
           const hit = { at: placeOf(index, written.length), hosts: [host], key: written };
