@@ -5,7 +5,7 @@ import { folder, needs } from '@plugproof/testkit';
 import { needsLinux } from '@plugproof/testkit/packages';
 
 const ROOT = '${CLAUDE_PLUGIN_ROOT}';
-const about = { name: 'notes', version: '1.0.0' };
+const about = { name: 'notes', version: '1.0.0', description: 'Notes.', author: { name: 'Acme' } };
 const CLAUDE = { '.claude-plugin/plugin.json': about, '.gitattributes': '* text eol=lf\n' };
 const BOTH = { ...CLAUDE, '.codex-plugin/plugin.json': about };
 
