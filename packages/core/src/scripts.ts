@@ -31,3 +31,11 @@ const inPhase = (behaviour: Behaviour, phase: string): Behaviour =>
   ) as unknown as Behaviour;
 
 export const hasRun = ({ outcome }: ScriptReport): boolean => outcome === 'ran';
+
+/** A report as it is saved or signed. The same input must give the same file, so the time that a hook took stays out. */
+export const withoutTimes = (report: Report): Report => ({
+  ...report,
+  targets: report.targets.map((target) =>
+    target.hooks ? { ...target, hooks: target.hooks.map(({ milliseconds, ...hook }) => hook) } : target,
+  ),
+});

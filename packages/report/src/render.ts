@@ -1,4 +1,5 @@
 import { PlugproofError, type Report } from '@plugproof/core';
+import { withoutTimes } from '@plugproof/core/internal';
 import { reportDocument } from './document/report.ts';
 import { toJson } from './escape.ts';
 import { renderAnnotations } from './formats/github.ts';
@@ -13,7 +14,7 @@ type Renderer = (report: Report, options: RenderOptions) => string | Promise<Uin
 
 const RENDERERS: Readonly<Record<Format, Renderer>> = {
   text: renderText,
-  json: toJson,
+  json: (report) => toJson(withoutTimes(report)),
   markdown: renderMarkdown,
   sarif: renderSarif,
   junit: renderJunit,

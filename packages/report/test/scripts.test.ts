@@ -38,3 +38,8 @@ test('every format has the hooks and install scripts', async () => {
     for (const word of [/it needs jq/, /make/]) assert.match(await render(RAN, format), word, format);
   for (const format of ['sarif', 'github']) assert.match(await render(RAN, format), /2 of 4 hooks ran/, format);
 });
+
+test('the JSON leaves out how long a hook took, so that it is the same on every run', async () => {
+  const [first] = JSON.parse(await render(RAN, 'json')).targets[0].hooks;
+  assert.deepEqual([first.tokens, first.milliseconds], [1200, undefined]);
+});

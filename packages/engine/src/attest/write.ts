@@ -1,5 +1,6 @@
 import { packTarball, type Source } from '@plugproof/artifact';
 import { contentDigest, PlugproofError, type Report, reasonOf, sha256, writeAtomic } from '@plugproof/core';
+import { withoutTimes } from '@plugproof/core/internal';
 import { type Artifact, type Statement, signStatement, statementOf } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
 import type { ReleaseToSign, SignedSource } from './release.ts';
@@ -24,7 +25,7 @@ export async function writeEvidence(release: ReleaseToSign, tested: Tested, cont
       allowDirty: options.allowDirty === true,
       allowUntagged: options.allowUntagged === true,
       audit: context.audit.head?.(),
-      report: tested.report,
+      report: withoutTimes(tested.report),
     });
     const text = `${JSON.stringify(await signStatement(statement, signer))}\n`;
     context.signal?.throwIfAborted();

@@ -110,10 +110,7 @@ const script = (required: Properties, optional: Properties): Schema =>
     { command: text, outcome: oneOf('ran', 'failed', 'not-started'), ...required },
     { reason: text, refused: flag, failureWaived: flag, sandbox, behaviour, ...optional },
   );
-const hook = script(
-  { event: text, host: text, file: text },
-  { matcher: text, effects: texts, tokens: number, milliseconds: number },
-);
+const hook = script({ event: text, host: text, file: text }, { matcher: text, effects: texts, tokens: number });
 const installScript = script({ package: text, script: text }, { version: text });
 
 const compared = list(object(summary, { server: text }));
