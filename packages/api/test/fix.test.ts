@@ -138,6 +138,21 @@ test('quoting keeps the text that a value spells', async () => {
     assert.equal((await fixed(plugin({ [SKILL]: skill(line) }))).after[SKILL], skill(expected));
 });
 
+test("a marketplace, a server and a project's hook are mended too", async () => {
+  const market = (source) => ({ name: 'shelf', owner: { name: 'A' }, plugins: [{ name: 'notes', source }] });
+  const started = (path) => ({ mcpServers: { notes: { command: `${ROOT}/${path}` } } });
+  const repository = (source, path, content) => ({
+    '.claude-plugin/marketplace.json': market(source),
+    [`p/${CLAUDE}`]: about,
+    'p/.mcp.json': started(path),
+    'p/run.js': content,
+  });
+  const { after } = await fixed(repository('P', 'Run.js', '#!/usr/bin/env node\r\n'));
+  assert.deepEqual(after, contents(folder(repository('./p', 'run.js', executable('#!/usr/bin/env node\n')))));
+  const project = await fixed({ '.claude/settings.json': hooks('"$CLAUDE_PROJECT_DIR"/a.sh'), 'a.sh': 'true\n' });
+  assert.equal(project.after['a.sh'], 'x true\n');
+});
+
 test('what is not certain is left alone', async () => {
   for (const files of [
     plugin({}, { skills: 'nowhere' }),

@@ -48,9 +48,9 @@ function scriptsIn(file: string, code: string, start: number): ScriptRun[] {
   return commands.flatMap(filesRun).flatMap(({ word: { text: written }, interpreter }) => {
     const [, root, rest = written] = ROOTED.exec(written) ?? [];
     if (NOT_FIXED.test(rest.replace(/^\$\{?(?:HOME|CLAUDE_PROJECT_DIR)\}?/, ''))) return [];
-    // Quotes inside the word keep it from being found, and then all the code is marked.
+    // Quotes inside the word keep it from being found. For it and those after it, all the code is marked.
     const found = code.indexOf(written, from);
-    from = Math.max(from, found);
+    from = found < 0 ? code.length : found;
     const at = found < 0 ? { offset: start, length: code.length } : { offset: start + found, length: written.length };
     const path = root && inside(rest, root === 'SKILL_DIR' ? parentOf(file) : '');
     return [{ written, at: { file, ...at }, interpreter, rooted: root !== undefined, path }];

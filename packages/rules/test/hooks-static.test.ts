@@ -89,6 +89,9 @@ test('a matcher is dead only when no tool could have its name', () =>
     ],
     ...matching(codexPlugin, 'PreToolUse', ['Read', 'Edit|Write', 'apply_patch']),
     ...matching(codexPlugin, 'PreToolUse', ['Edit, Write'], 'dead-matcher error'),
+    ...matching(gemini, 'BeforeTool', ['write', 'run_shell_command|Bash', 'mcp_a_b\\.c']),
+    ...matching(gemini, 'BeforeTool', ['Bash'], 'dead-matcher warning'),
+    ...matching(gemini, 'BeforeTool', ['ReadFile', 'run_shell_command(git)'], 'dead-matcher error'),
     ...matching(both, 'PreToolUse', ['Edit, Write'], 'dead-matcher warning'),
   ]));
 

@@ -19,9 +19,13 @@ export interface Marked {
   replace(start: number, length: number, text: string): Repair;
 }
 
-/** The files of a target that may be changed. The last one read is kept, since findings come in runs. */
+/** No path or command is as long, and a pattern could run out of stack on one that is. */
+const LONGEST_MARKED = 128 * 1024;
+
+/** The files of a target that may be changed. Each is read and parsed once. */
 export class Editable {
-  private last?: { file: string; decoded?: DecodedText; spans?: ReturnType<typeof jsonSpans> };
+  private readonly texts = new Map<string, DecodedText | undefined>();
+  private readonly spans = new Map<string, ReturnType<typeof jsonSpans>>();
 
   constructor(readonly target: Target) {}
 
@@ -32,16 +36,16 @@ export class Editable {
 
   /** Undefined also for a file that would not be written back as it was. */
   read(file: string): DecodedText | undefined {
-    if (this.last?.file !== file) {
-      const read = this.has(file) ? readText(this.target.tree, posix.join(this.target.dir, file)) : undefined;
-      this.last = { file, decoded: read && !read.unreadable && !/[\0\ufffd]/.test(read.text) ? read : undefined };
+    if (!this.texts.has(file) && this.has(file)) {
+      const read = readText(this.target.tree, posix.join(this.target.dir, file));
+      this.texts.set(file, read.unreadable || /[\0\ufffd]/.test(read.text) ? undefined : read);
     }
-    return this.last.decoded;
+    return this.texts.get(file);
   }
 
   marked({ file, pointer, offset, length }: Place): Marked | undefined {
     const text = this.read(file)?.text;
-    if (text === undefined || !this.last) return undefined;
+    if (text === undefined) return undefined;
     if (offset !== undefined) {
       return {
         value: text.slice(offset, offset + (length ?? 0)),
@@ -49,9 +53,11 @@ export class Editable {
       };
     }
     if (pointer === undefined || !file.endsWith('.json')) return undefined;
-    this.last.spans ??= jsonSpans(text);
-    const span = this.last.spans(fromPointer(pointer), false);
-    return span && jsonString(file, text.slice(span.offset, span.offset + span.length), span.offset);
+    const spanAt = this.spans.get(file) ?? jsonSpans(text);
+    this.spans.set(file, spanAt);
+    const span = spanAt(fromPointer(pointer), false);
+    if (!span || span.length > LONGEST_MARKED) return undefined;
+    return jsonString(file, text.slice(span.offset, span.offset + span.length), span.offset);
   }
 }
 

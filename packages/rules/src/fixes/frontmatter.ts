@@ -1,3 +1,4 @@
+import { LIMITS } from '@plugproof/core';
 import { bodyStart, parsePlainYaml } from '@plugproof/manifest-schema/internal';
 import type { Fixer, Repair } from './editable.ts';
 
@@ -11,7 +12,7 @@ const TEXT_KEY = /^(?:description|argument-hint|when_to_use|compatibility):/;
  */
 export const quoteFrontmatter: Fixer = ({ file, line }, files) => {
   const text = (line && files.read(file)?.text) || '';
-  const lines = text.slice(0, bodyStart(text)).split('\n');
+  const lines = text.slice(0, bodyStart(text.slice(0, LIMITS.frontmatterBytes))).split('\n');
   const repairs: Repair[] = [];
   let offset = 0;
   const mended = lines.map((written) => {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { fromPointer, type Snapshot } from '@plugproof/core';
+import { fromPointer, type Snapshot, valueAt } from '@plugproof/core';
 import { filesRun, inside, kindOf, parentOf, shellCommands } from '@plugproof/manifest-schema/internal';
 import type { Fixer, Repair } from './editable.ts';
 
 /** What some keys must name. For any other path, `./` would only lead to the next refusal. */
-const NEEDED: ReadonlyMap<string, RegExp | 'folder'> = new Map<string, RegExp | 'folder'>([
+const NEEDED = new Map<string, RegExp | 'folder'>([
   ['skills', 'folder'],
   ['source', 'folder'],
   ['path', 'folder'],
@@ -16,11 +16,11 @@ const NEEDED: ReadonlyMap<string, RegExp | 'folder'> = new Map<string, RegExp | 
 ]);
 
 export const addDotSlash: Fixer = (at, editable) => {
-  const { files } = editable.target;
+  const { files, readings } = editable.target;
   const marked = /(?:^|[/_])(?:plugin|marketplace)\.json$/.test(at.file) ? editable.marked(at) : undefined;
   if (!marked || /^\.\/|(?:^|\/)\.\.(?:\/|$)/.test(marked.value)) return [];
   // Under a marketplace's pluginRoot, a bare name and a path mean different folders.
-  if (editable.read(at.file)?.text.includes('"pluginRoot"')) return [];
+  if (readings.some(({ manifest }) => valueAt(manifest?.value, '/metadata/pluginRoot'))) return [];
   // A root is not replaced here, and `./` means the same.
   const root = /^\$\{\w*PLUGIN_ROOT\}\//.exec(marked.value)?.[0] ?? '';
   const path = onlySpelling(files, inside(marked.value.slice(root.length)));

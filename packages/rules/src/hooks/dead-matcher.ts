@@ -5,6 +5,8 @@ import { defineRule, type Hit } from '../rule.ts';
 import { foldAlike } from './fold.ts';
 import { type DeadChoice, readMatcher } from './matchers.ts';
 
+const LONGEST_MATCHER = 2000;
+
 export const deadMatcher = defineRule({
   id: 'hooks/dead-matcher',
   severity: 'error',
@@ -14,7 +16,8 @@ export const deadMatcher = defineRule({
   needs: ['target'],
   check({ target }) {
     // The handlers of a group share its matcher.
-    const groups = new Map(executedHooks(target).map((hook) => [JSON.stringify(hook.matcher), hook]));
+    const hooks = executedHooks(target).filter(({ matcher }) => matcher && matcher.value.length <= LONGEST_MATCHER);
+    const groups = new Map(hooks.map((hook) => [JSON.stringify(hook.matcher), hook]));
     return foldAlike([...groups.values()].flatMap(judge));
   },
 });

@@ -22,6 +22,9 @@ export const HOST_FOLDER = /\.(?:claude|agents|codex|cursor|gemini)\//;
 /** A text about writing plugins is full of the paths of other plugins. */
 const TEACHES_PLUGINS = /\b(?:plugin|hooks)\.json\b/;
 
+/** More findings about one text would tell its author nothing new. */
+const MOST_SCRIPTS = 500;
+
 /** The scripts that a plugin's skills and commands run. Only a plugin is copied away from what lies around it. */
 export const skillScripts = onceEach((target: Target): SkillScript[] =>
   (target.formats.some(isPluginFormat) ? target.components : []).flatMap((component) => {
@@ -33,7 +36,7 @@ export const skillScripts = onceEach((target: Target): SkillScript[] =>
       mayMislead(target, file, text) && !TEACHES_PLUGINS.test(text) ? instructedScripts(file, text) : [];
     return [
       ...inline.map((run) => ({ ...run, component, inline: true })),
-      ...instructed.map((run) => ({ ...run, component, inline: false })),
+      ...instructed.slice(0, MOST_SCRIPTS).map((run) => ({ ...run, component, inline: false })),
     ];
   }),
 );
