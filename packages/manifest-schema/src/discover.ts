@@ -2,6 +2,7 @@ import { compareText, type HostId, type Snapshot } from '@plugproof/core';
 import { isFixture, isTemplate } from './fixtures.ts';
 import { isProject } from './formats/project/detect.ts';
 import { HOST_LIST } from './hosts/index.ts';
+import { peekJson } from './json-file.ts';
 import { readListings } from './listings.ts';
 import type { Candidate, Format, ReadInput } from './model.ts';
 import { ownsSkill } from './ownership.ts';
@@ -60,7 +61,7 @@ function addMarketplaces(tree: Snapshot, found: Map<string, Found>, markers: Mar
   const inner: string[] = [];
   for (const { dir, marker, reader } of markers.sort((a, b) => a.dir.length - b.dir.length)) {
     const listedAs = HOST_LIST.find(({ marketplace }) => marketplace === reader)?.plugin?.format ?? reader.format;
-    if (dir !== named && isInnerMarketplace(found, dir, listedAs)) {
+    if (dir !== named && (isInnerMarketplace(found, dir, listedAs) || isOtherIndex(tree, dir, marker))) {
       inner.push(joinPath(dir, marker));
       continue;
     }
@@ -71,6 +72,12 @@ function addMarketplaces(tree: Snapshot, found: Map<string, Found>, markers: Mar
     if (local.length > 0) lists.add(listedAs);
   }
   return inner;
+}
+
+/** A file deep in a repository that has a marketplace's name and none of its keys is some tool's own list. */
+function isOtherIndex(tree: Snapshot, dir: string, marker: string): boolean {
+  const keys = dir === '' ? [] : Object.keys(peekJson(tree, joinPath(dir, marker)).object ?? {});
+  return keys.length > 0 && !keys.some((key) => ['name', 'owner', 'plugins'].includes(key));
 }
 
 /** Each unlisted path goes to the plugin that it ships with, or else to the nearest package above it. */

@@ -83,6 +83,12 @@ const ROWS = {
     'unlisted 4 unlisted items in backups',
   ],
   'a translated skill': [claude({}, { 'ja/a/SKILL.md': 'No frontmatter.' }), 'unlisted ja/a'],
+  'translations below the skills folder': [claude({}, { 'skills/i18n/ja/SKILL.md': skill('ja') })],
+  "a tool's own index": [{ 'a/SKILL.md': skill('a'), [`tool/${MARKET}`]: { agents: [] } }, `unlisted tool/${MARKET}`],
+  'a secret in a scaffold inside a plugin': [
+    claude({}, under('template', { [CLAUDE]: { name: '{{name}}' }, 'a.js': githubToken() })),
+    'error secret',
+  ],
   "a contributor's skill": [npm({}, { ...BUILT, '.agents/skills/a/SKILL.md': '' }), 'unlisted .agents/skills/a'],
   'a marketplace inside a plugin': [market(claude({}, { [MARKET]: {} })), `unlisted p/${MARKET}`],
   'a plugin for a host with no marketplace here': [
@@ -138,6 +144,15 @@ const ROWS = {
   'a workspace in step': [workspace('1.2.0')],
   "a root server.json behind a member's": [workspace('1.1.0'), 'error version-mismatch'],
   'a bundle behind the package above it': [workspace('1.2.0', '1.1.0'), 'error version-mismatch'],
+
+  'a bundle that its build stamps': [
+    {
+      ...workspace('1.2.0', '1.1.0'),
+      'scripts/pack.js': "const m = read('manifest.json');\nm.version = pkg.version;\n",
+    },
+    'warning version-mismatch',
+  ],
+  'a changelog that was given up': [npm({}, { ...BUILT, 'CHANGELOG.md': '## 1.0.0\n' }), 'warning version-mismatch'],
 
   'a bad path with a default behind it': [codex({ skills: ['skills/a'] }), 'warning invalid-path'],
   'a bad path to other skills': [codex({ skills: 'more' }, { 'more/b/SKILL.md': skill('b') }), 'error invalid-path'],

@@ -4,8 +4,8 @@ import { launcherSites } from './launchers.ts';
 import type { OwnPackage } from './packages.ts';
 import { compareReleases, isAhead, sameVersion, type VersionSite } from './site.ts';
 
-/** What `npm init` and `uv init` write. */
-const FIRST_VERSIONS = ['1.0.0', '0.1.0'];
+/** What `npm init`, `uv init` and templates write. */
+const FIRST_VERSIONS = ['1.0.0', '0.1.0', '0.0.1'];
 
 /**
  * Whether a package file states the version of the plugin in its folder. `plugin` is the plugin's own version, and

@@ -16,9 +16,12 @@ export function foldLists(problems: readonly Problem[]): [Problem, ...Problem[]]
 function mistakeOf({ at, effect, hosts, server, message }: Problem): string | undefined {
   const steps = (at.pointer ?? '').split('/');
   const place = steps.map((step) => (/^\d+$/.test(step) ? '*' : step));
-  // The items of lists within lists, such as hooks, are separate things.
-  if (place.filter((step, index) => step !== steps[index]).length !== 1) return undefined;
-  // Items differ in the paths that their messages quote.
-  const wording = /^(?:\*|source|path)$/.test(place.at(-1) ?? '') ? message.replace(/"[^"]*"/g, '') : message;
+  // Each hook is a thing of its own, and so is whatever is in no list.
+  if (steps[1] === 'hooks' && steps.length > 3) return undefined;
+  if (place.every((step, index) => step === steps[index])) return undefined;
+  // Items differ in the paths and the indexes that their messages quote.
+  const wording = /^(?:\*|source|path)$/.test(place.at(-1) ?? '')
+    ? message.replace(/"[^"]*"/g, '')
+    : message.replace(/\[\d+\]/g, '');
   return JSON.stringify([at.file, place, effect, hosts, server, wording]);
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Severity } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { agrees, compareReleases, type VersionSite, type Versions } from '@plugproof/metadata-sync';
@@ -8,25 +9,22 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
   switch (site.kind) {
     case 'lockfile':
       return 'warning';
-    case 'changelog': {
-      // One that is many releases behind was given up, or came along when a plugin was copied into a catalogue.
-      const givenUp = releasesApart(site.version, source.version) > (source.kind === 'package' ? 5 : 1);
-      return published || versions.loose || givenUp ? 'warning' : 'error';
-    }
+    case 'changelog':
+      // No host reads it. Only a missing section for this very release is sure to be an oversight.
+      return !published && !versions.loose && releasesApart(site.version, source.version) === 1 ? 'error' : 'warning';
     case 'registry':
     case 'registry-package': {
       // The registry allows the entry's own version to run ahead of its packages'.
       const ahead = site.kind === 'registry' && compareReleases(site.version, source.version) > 0;
       const packages = versions.sites.filter(({ kind }) => kind === 'registry-package');
       const harmless = ahead && packages.length > 0 && packages.every((one) => agrees(one, source.version));
-      return published || harmless || site.manual || stampedOnRelease(target, site.at.file.replace(/^(?:\.\.\/)+/, ''))
-        ? 'warning'
-        : 'error';
+      return published || harmless || site.manual || stampedOnRelease(target, site) ? 'warning' : 'error';
     }
     default: {
       const plugin = versions.sites.filter(({ kind }) => kind === 'manifest' || kind === 'listing');
       // A host takes the version in a marketplace entry only when the manifest has none.
       if (site.kind === 'listing' && plugin.some(({ kind }) => kind === 'manifest')) return 'warning';
+      if (/(?:^|\/)manifest\.json$/.test(site.at.file) && stampedOnRelease(target, site)) return 'warning';
       const agreed = site.kind !== 'launcher' && plugin.every((one) => agrees(one, site.version));
       return versions.loose && agreed ? 'warning' : 'error';
     }
@@ -41,13 +39,18 @@ function releasesApart(older: string, newer: string): number {
   return step <= 0 ? 0 : to.slice(first + 1).reduce((sum, part) => sum + part, step);
 }
 
-/** Whether a workflow rewrites the file before it publishes it, so that the committed copy is only a template. */
-function stampedOnRelease({ tree }: Target, file: string): boolean {
-  return (tree.list('.github/workflows') ?? []).some((name) => {
-    const text = textOf(tree, `.github/workflows/${name}`) ?? '';
-    const near = (at: number) => text.slice(Math.max(0, at - 400), at + 400);
-    return Array.from(text.matchAll(/server\.json/g), ({ index }) => near(index)).some(
-      (part) => part.includes(file) && /\.version\b["']?\]? *\|?= *[^=]|\bsed\b.*version|\['version'\] *=/i.test(part),
-    );
+const SETS_VERSION = /\.version\b["']?\]? *\|?= *[^=]|\bsed\b.{0,400}version|\[["']version["']\] *=/i;
+
+/** Whether a workflow or script rewrites the file before it is published, so that the committed copy is only a template. */
+function stampedOnRelease({ tree, dir }: Target, { at }: VersionSite): boolean {
+  const name = posix.basename(at.file);
+  const folders = new Set(['.github/workflows', 'scripts', posix.join(dir, 'scripts')]);
+  const scripts = [...folders].flatMap((folder) => tree.list(folder)?.map((file) => `${folder}/${file}`) ?? []);
+  return scripts.some((file) => {
+    const text = textOf(tree, file) ?? '';
+    // A workflow does many things, so there the two must stand close together.
+    if (!file.startsWith('.github/')) return text.includes(name) && SETS_VERSION.test(text);
+    const mentions = Array.from(text.matchAll(/(?:server|manifest)\.json/g)).filter(([found]) => found === name);
+    return mentions.some(({ index }) => SETS_VERSION.test(text.slice(Math.max(0, index - 400), index + 400)));
   });
 }

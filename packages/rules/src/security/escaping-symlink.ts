@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '@plugproof/core';
-import { defineRule } from '../rule.ts';
+import { andMore, firstFew } from '../more.ts';
+import { defineRule, type Hit } from '../rule.ts';
 import { isAside, shippedFiles } from './shipped.ts';
 
 export const escapingSymlink = defineRule({
@@ -11,18 +12,19 @@ export const escapingSymlink = defineRule({
   fix: 'Put a copy of the file in its place.',
   needs: ['target'],
   *check({ target }) {
+    const inRepository: Hit[] = [];
     for (const { files, path, kind, linkTarget } of shippedFiles(target)) {
       if (kind !== 'symlink' || isAside(path) || !leadsOut(files, path)) continue;
-      const inRepository = !leadsOut(target.tree, posix.join(target.dir, path));
+      const hit = { message: `${path} links to ${linkTarget}, outside the package`, at: { file: path } };
+      const inTree = posix.join(target.dir, path);
+      if (leadsOut(target.tree, inTree)) yield hit;
       // A link that names nothing is one fault, and a reader that needed the file has reported it.
-      const isDangling = inRepository && target.tree.resolve(posix.join(target.dir, path)) === undefined;
-      if (isDangling && target.problems.some(({ at }) => at.file === path)) continue;
-      yield {
-        message: `${path} links to ${linkTarget}, outside the package`,
-        at: { file: path },
-        severity: inRepository ? 'warning' : 'error',
-      };
+      else if (target.tree.resolve(inTree) !== undefined || !target.problems.some(({ at }) => at.file === path))
+        inRepository.push(hit);
     }
+    const [first, ...others] = inRepository;
+    const detail = firstFew(others.map(({ message }) => message));
+    if (first) yield { ...first, message: first.message + andMore(others, 'link'), detail, severity: 'warning' };
   },
 });
 

@@ -1,6 +1,12 @@
 import type { FileEntry, Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
-import { FOLDER_MANIFESTS, isProjectSkill, shipsFolder } from '@plugproof/manifest-schema/internal';
+import {
+  FOLDER_MANIFESTS,
+  isFixture,
+  isProjectSkill,
+  isTemplate,
+  shipsFolder,
+} from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 import { isPrivate } from '../packaging/npm-package.ts';
 
@@ -33,7 +39,7 @@ function list(target: Target): readonly Shipped[] {
   const entries = whole
     ? files.files
     : [...[...manifests].flatMap((file) => files.entry(file) ?? []), ...projectSkillFiles(target)];
-  const nested = whole && origin === 'folder' ? nestedPlugins(entries, target.unlisted) : [];
+  const nested = whole && origin === 'folder' ? nestedPlugins(target) : [];
   const bundled = formats.every((format) => format === 'mcpb' || !shipsFolder(format)) ? target.bundled : undefined;
   if (!packed && !bundled && nested.length === 0) return heldBy(files, entries);
   const own = entries.filter(({ path }) => {
@@ -57,12 +63,13 @@ function addedByNpm12(target: Target, listed: readonly FileEntry[]): Shipped[] {
 const NESTED_MANIFESTS = FOLDER_MANIFESTS.map((file) => `/${file}`);
 
 /** The folders of plugins inside this one that are targets of their own, so that their findings would come twice. */
-function nestedPlugins(entries: readonly FileEntry[], unlisted: readonly string[] = []): string[] {
+function nestedPlugins({ files, unlisted }: Target): string[] {
   const noTargets = new Set(unlisted);
-  return entries.flatMap(({ path }) => {
+  return files.files.flatMap(({ path }) => {
     const manifest = NESTED_MANIFESTS.find((ending) => path.endsWith(ending));
     const dir = manifest && path.slice(0, -manifest.length);
-    return dir && !isAside(path) && !noTargets.has(dir) ? `${dir}/` : [];
+    if (!dir || isAside(path) || noTargets.has(dir) || isFixture(dir) || isTemplate(files, dir, path)) return [];
+    return `${dir}/`;
   });
 }
 

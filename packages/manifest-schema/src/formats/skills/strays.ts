@@ -6,7 +6,8 @@ import { nestedSkills } from './find.ts';
 import { readMarkdown } from './markdown.ts';
 
 const RULE = 'a skill is a SKILL.md in a folder of its own';
-const SET_ASIDE = /(?:^|\/)(?:[._]|(?:archived?|deprecated|drafts?|templates?|examples?|shared|references?)(?:\/|$))/;
+const SET_ASIDE =
+  /(?:^|\/)(?:[._]|(?:archived?|deprecated|drafts?|wip|in-progress|experimental|internal|i18n|locales?|translations?|templates?|examples?|shared|references?)(?:\/|$))/;
 
 /** Reports what is plainly meant as a skill in a skills folder, and is not among those `found` there. */
 export async function checkStrays(

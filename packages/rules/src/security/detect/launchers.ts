@@ -25,7 +25,8 @@ function suggestPin(ecosystem: 'npm' | 'pypi' | 'oci', spec: string): string | u
   if (/^(?:[./~]|file:|[A-Za-z]:\\|$)|[${]|^[^:]+\.(?:whl|tgz|tar\.gz)$/.test(spec)) return undefined;
   const isGitHubShorthand = ecosystem === 'npm' && /^[\w-]+\/[\w.-]+(?:#|$)/.test(spec);
   if (isGitHubShorthand || /^(?:git\+|github:|https?:)|@ ?git\+/.test(spec)) {
-    const exact = /[@#](?:[0-9a-f]{7,40}|v?\d+\.\d+\.\d+)\b|\d+\.\d+\.\d+[^/]*\.(?:whl|tgz|tar\.gz)$/.test(spec);
+    const exact =
+      /[@#](?:[0-9a-f]{7,40}|v?\d+\.\d+\.\d+)\b|\/[0-9a-f]{40}\b|\d+\.\d+\.\d+[^/]*\.(?:whl|tgz|tar\.gz)$/.test(spec);
     return exact ? undefined : `${spec.replace(/#.*/, '')}${ecosystem === 'npm' ? '#' : '@'}COMMIT`;
   }
   if (ecosystem === 'oci')
