@@ -90,6 +90,10 @@ const ROWS = {
     'error secret',
   ],
   "a contributor's skill": [npm({}, { ...BUILT, '.agents/skills/a/SKILL.md': '' }), 'unlisted .agents/skills/a'],
+  'the same, beside a package in a folder': [
+    { ...under('p', claude()), '.agents/skills/a/SKILL.md': '' },
+    'warning invalid-frontmatter',
+  ],
   'a marketplace inside a plugin': [market(claude({}, { [MARKET]: {} })), `unlisted p/${MARKET}`],
   'a plugin for a host with no marketplace here': [
     { ...market(), ...under('q', codex({ version: 1 })) },

@@ -1,5 +1,5 @@
 import { HOST_IDS, HOST_NAMES, type HostId, type Snapshot } from '@plugproof/core';
-import { type Target, textOf } from '@plugproof/manifest-schema';
+import { findCandidates, type Target, textOf } from '@plugproof/manifest-schema';
 import { HOSTS, isFixture, isProjectSkill } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 
@@ -16,6 +16,16 @@ export function isAddressed(
   const addressed = addressedHosts(tree);
   return addressed.length === 0 || hosts.some((host) => addressed.includes(host));
 }
+
+/** Whether a target is a contributors' skill in a repository that exists to ship something else. */
+export const isForContributors = ({ formats, dir, tree, origin }: Target): boolean =>
+  origin === 'folder' && formats.includes('skill') && isProjectSkill(dir) && packagesIn(tree).length > 0;
+
+const packagesIn = onceEach((tree: Snapshot) =>
+  findCandidates(tree, { origin: 'folder' }).filter(
+    ({ dir, formats }) => !isProjectSkill(dir) && formats.some((one) => one !== 'client-config' && one !== 'project'),
+  ),
+);
 
 /** The hosts that have a manifest or a marketplace in the tree, and with them those that its README names. */
 const addressedHosts = onceEach((tree: Snapshot): HostId[] => {

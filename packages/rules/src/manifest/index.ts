@@ -3,7 +3,7 @@ import type { Problem, ProblemKind, Target } from '@plugproof/manifest-schema';
 import { andMore, firstFew } from '../more.ts';
 import type { Hit } from '../rule.ts';
 import { type RuleTable, rulesFromTable } from '../rule-table.ts';
-import { isAddressed } from './addressed.ts';
+import { isAddressed, isForContributors } from './addressed.ts';
 import { fieldTexts } from './fields.ts';
 import { foldLists } from './fold.ts';
 import { partTexts } from './parts.ts';
@@ -30,7 +30,7 @@ function toHit(target: Target, [first, ...others]: readonly [Problem, ...Problem
     detail: firstFew([...new Set(lines)].filter((line) => line !== message)),
     // A baseline that knows some missing files must not cover one more.
     key: missing !== undefined && others.length > 0 ? [message, ...lines].join('\n') : undefined,
-    severity: drops && !isAddressed(target, hosts) ? 'warning' : SEVERITY[effect],
+    severity: drops && (!isAddressed(target, hosts) || isForContributors(target)) ? 'warning' : SEVERITY[effect],
     effect: drops ? effect : undefined,
   };
 }

@@ -53,7 +53,7 @@ export const partTexts = {
   'relative-path': [
     'error',
     "A bundled file is named relative to the user's project",
-    "Hosts start servers and hooks in the user's project, so the path works only when the plugin's own folder is open.",
+    "Hosts start servers and hooks in the user's project, so the path works only when the plugin's own folder is open, and never if the package lacks the file too.",
     "Anchor the path to the package with the host's placeholder or working folder.",
   ],
   'unquoted-root': [

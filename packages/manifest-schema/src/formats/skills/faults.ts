@@ -52,6 +52,7 @@ export function* frontmatterFaults({
   encoding,
   frontmatter,
   error,
+  text,
 }: Markdown): Generator<SkillFault> {
   const at = { file, offset: 0 };
   if (unreadable) {
@@ -84,6 +85,8 @@ export function* frontmatterFaults({
       id: 'broken-yaml',
       at,
       message: 'the frontmatter is never closed',
+      // The lenient reader ends it at any three hyphens, wherever they stand in a line.
+      mendedBy: text.includes('---', 3) ? ['punctuation'] : undefined,
       fix: 'End it with a line of three hyphens.',
     };
   } else if (frontmatter === 'absent') {
