@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { folder } from '@plugproof/testkit';
 import fc from 'fast-check';
+import semver from 'semver';
 import { sync } from '../src/sync.ts';
 
 const text = (root, file) => readFileSync(join(root, file), 'utf8');
@@ -49,7 +50,7 @@ const repository = (v, indent = 2) => {
   };
 };
 
-test('only versions change, and a second run changes nothing', async () => {
+test('only versions change, none goes down unasked, and a second run changes nothing', async () => {
   const version = fc
     .tuple(fc.integer({ min: 1, max: 120 }), fc.nat(12), fc.nat(3), fc.constantFrom('', '', '-rc.1'))
     .map(([major, minor, patch, pre]) => `${major}.${minor}.${patch}${pre}`);
@@ -70,8 +71,9 @@ test('only versions change, and a second run changes nothing', async () => {
             (bom && /package|claude-plugin/.test(file) ? '\ufeff' : '') + content.replaceAll('\n', eol),
           ]);
         const cwd = folder(Object.fromEntries(saved((index) => versions[index])));
+        const moved = (index) => to ?? (semver.gt(versions[index], versions[0]) ? versions[index] : versions[0]);
         await sync({ cwd, to, write: true });
-        for (const [file, expected] of saved(() => to ?? versions[0])) assert.equal(text(cwd, file), expected, file);
+        for (const [file, expected] of saved(moved)) assert.equal(text(cwd, file), expected, file);
         const again = await sync({ cwd, to, write: true });
         assert.deepEqual([again.files, again.written], [[], false]);
       },
@@ -110,7 +112,7 @@ test('the changelog is left to a person', async () => {
 test('refuses a range, one version for several packages, and a broken file', async () => {
   const files = repository(() => '1.1.0');
   await assert.rejects(sync({ cwd: folder(files), to: '^2.0.0' }), { code: 'usage' });
-  const two = folder({ ...files, 'other/.claude-plugin/plugin.json': { name: 'other', version: '3.0.0' } });
+  const two = folder({ ...files, 'other/.codex-plugin/plugin.json': { name: 'other', version: '3.0.0' } });
   await assert.rejects(sync({ cwd: two, to: '2.0.0' }), { code: 'usage', message: /holds 2 packages/ });
   for (const file of ['notes/package-lock.json', 'notes/.codex-plugin/plugin.json', 'notes/package.json']) {
     const cwd = folder({ ...files, [file]: '{' });

@@ -34,8 +34,8 @@ export function findCandidates(tree: Snapshot, { origin, file, onlyHosts, named 
   for (const marker of markersIn(tree)) {
     const { dir, reader } = marker;
     if (reader.detect?.(tree, dir, origin) === false) continue;
-    if (reader.kind === 'marketplace') marketplaces.push(marker);
-    else add(found, dir, reader.format);
+    if (reader.kind !== 'marketplace') add(found, dir, reader.format);
+    else if (!isOtherIndex(tree, marker)) marketplaces.push(marker);
   }
   const inner = addMarketplaces(tree, found, marketplaces, named);
   const bare = isPlugin(found.get('')) ? undefined : READERS.find((reader) => reader.detectBare?.(tree, onlyHosts));
@@ -61,7 +61,7 @@ function addMarketplaces(tree: Snapshot, found: Map<string, Found>, markers: Mar
   const inner: string[] = [];
   for (const { dir, marker, reader } of markers.sort((a, b) => a.dir.length - b.dir.length)) {
     const listedAs = HOST_LIST.find(({ marketplace }) => marketplace === reader)?.plugin?.format ?? reader.format;
-    if (dir !== named && (isInnerMarketplace(found, dir, listedAs) || isOtherIndex(tree, dir, marker))) {
+    if (dir !== named && isInnerMarketplace(found, dir, listedAs)) {
       inner.push(joinPath(dir, marker));
       continue;
     }
@@ -75,7 +75,7 @@ function addMarketplaces(tree: Snapshot, found: Map<string, Found>, markers: Mar
 }
 
 /** A file deep in a repository that has a marketplace's name and none of its keys is some tool's own list. */
-function isOtherIndex(tree: Snapshot, dir: string, marker: string): boolean {
+function isOtherIndex(tree: Snapshot, { dir, marker }: Marker): boolean {
   const keys = dir === '' ? [] : Object.keys(peekJson(tree, joinPath(dir, marker)).object ?? {});
   return keys.length > 0 && !keys.some((key) => ['name', 'owner', 'plugins'].includes(key));
 }

@@ -84,7 +84,7 @@ const ROWS = {
   ],
   'a translated skill': [claude({}, { 'ja/a/SKILL.md': 'No frontmatter.' }), 'unlisted ja/a'],
   'translations below the skills folder': [claude({}, { 'skills/i18n/ja/SKILL.md': skill('ja') })],
-  "a tool's own index": [{ 'a/SKILL.md': skill('a'), [`tool/${MARKET}`]: { agents: [] } }, `unlisted tool/${MARKET}`],
+  "a tool's own index": [{ 'a/SKILL.md': skill('a'), [`tool/${MARKET}`]: { agents: [] } }],
   'a secret in a scaffold inside a plugin': [
     claude({}, under('template', { [CLAUDE]: { name: '{{name}}' }, 'a.js': githubToken() })),
     'error secret',

@@ -15,7 +15,8 @@ export function isPluginRelease(target: Target, one: OwnPackage, plugin?: Versio
   const version = one.site?.version;
   if (!plugin || !version || sameVersion(version, plugin.version) || launcherSites(target, one).length > 0) return true;
   // A package file that was never moved from its first version is not where the releases are counted.
-  if (FIRST_VERSIONS.includes(version) && isAhead(plugin.version, version)) return false;
+  const isFarBehind = isAhead(plugin.version, version) && !nextReleases(version).includes(plugin.version);
+  if (FIRST_VERSIONS.includes(version) && isFarBehind) return false;
   if (!one.tooling) return runsOwnCode(target, one) || publishesPlugin(target, one, plugin);
   // Nobody gets a private package, but `npm version` and release tools keep a plugin's version in one.
   if (compareReleases(version, plugin.version) <= 0 || FIRST_VERSIONS.includes(version)) return false;
