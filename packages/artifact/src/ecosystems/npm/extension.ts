@@ -126,11 +126,13 @@ function extendInstall(Install) {
 
 function extendPacote(pacote) {
   const { manifest, extract } = pacote;
+  const registryTarballs = new Set();
 
   pacote.manifest = async (spec, options) => {
     if (options?.packageLockOnly) documentCache = options.packumentCache;
     try {
       const found = await manifest(spec, options);
+      if (spec.registry) registryTarballs.add(found._resolved);
       if (process.connected) process.send({ name: 'chosen', question: { deprecated: found.deprecated } });
       return found;
     } catch (error) {
@@ -142,7 +144,9 @@ function extendPacote(pacote) {
   };
 
   pacote.extract = async (spec, folder, options) => {
-    if (options.packageLockOnly) return extract(spec, folder, options);
+    // When npm 12 only resolves, it takes the registry's own tarball of a package with bundled dependencies for a foreign URL.
+    if (options.packageLockOnly)
+      return extract(spec, folder, registryTarballs.has(spec) ? { ...options, allowRemote: 'all' } : options);
     const release = options.resolved ? undefined : spec;
     const wanted = { folder, release, integrity: options.integrity?.toString() };
     const reusing = documentCache ? { ...options, packumentCache: documentCache, fullMetadata: true } : options;
