@@ -76,6 +76,7 @@ const skills = {
   'skills-one': manifest({ skills: ['./more/two'] }, two),
   'skills-file': manifest({ skills: ['./more/two/SKILL.md'] }, two),
   'skills-missing': manifest({ skills: './gone' }),
+  'skills-beside-manifest': plugin({ '.github/plugin/more/one/SKILL.md': skill('NAME') }, { skills: 'more' }),
   'skills-climb': manifest({ skills: '../plain/skills' }),
   'skills-number': manifest({ skills: 1 }),
   'skills-empty': manifest({ skills: [] }),

@@ -76,7 +76,7 @@ export async function observeClaude(hosts, root, names) {
 }
 
 /** A session that runs one built-in command, which needs no model and no account, and lasts until every server was tried. */
-async function claudeSession(hosts) {
+export async function claudeSession(hosts) {
   const child = hosts.start('claude', [
     '-p',
     '--input-format',

@@ -1,6 +1,6 @@
 import type { Host } from '../host.ts';
 import { client } from './client.ts';
-import { COPILOT_HOSTS, isCopilotPlugin } from './layout.ts';
+import { COPILOT_HOSTS, isCopilotMarketplace, isCopilotPlugin } from './layout.ts';
 import { readCopilotMarketplace } from './marketplace.ts';
 import { readCopilotPlugin } from './plugin.ts';
 import { project } from './project.ts';
@@ -23,7 +23,8 @@ export const host: Host = {
     hosts: COPILOT_HOSTS,
     kind: 'marketplace',
     loadsOthers: true,
-    markers: ['.github/plugin/marketplace.json', '.plugin/marketplace.json'],
+    markers: ['.github/plugin/marketplace.json', '.plugin/marketplace.json', 'marketplace.json'],
+    detect: isCopilotMarketplace,
     read: readCopilotMarketplace,
   },
   project,

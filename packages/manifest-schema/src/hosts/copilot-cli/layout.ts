@@ -1,7 +1,8 @@
 import type { HostId, Snapshot } from '@plugproof/core';
 import { readDocument } from '../../document.ts';
+import { peekJson } from '../../json-file.ts';
 import type { Problem, ReadInput, Reading } from '../../model.ts';
-import { joinPath, kindOf, namesIn } from '../../paths.ts';
+import { inside, joinPath, kindOf, namesIn } from '../../paths.ts';
 
 /** VS Code takes the same plugins and marketplaces. */
 export const COPILOT_HOSTS = ['copilot-cli', 'vscode'] as const;
@@ -25,6 +26,17 @@ export function isCopilotPlugin(tree: Snapshot, dir: string): boolean {
   return (
     has('.plugin/plugin.json') || namesIn(tree, joinPath(dir, 'agents')).some((name) => name.endsWith('.agent.md'))
   );
+}
+
+/** Other tools have a `marketplace.json` too, so one in no dot folder must list a plugin that is made for Copilot. */
+export function isCopilotMarketplace(tree: Snapshot, dir: string): boolean {
+  if (['.github/plugin', '.plugin'].some((folder) => kindOf(tree, joinPath(dir, `${folder}/marketplace.json`))))
+    return true;
+  return peekJson(tree, joinPath(dir, 'marketplace.json'))
+    .get('plugins')
+    .items()
+    .flatMap((entry) => inside(entry.get('source').text ?? '/', dir) ?? [])
+    .some((folder) => isCopilotPlugin(tree, folder));
 }
 
 const STOPS_ANY_LOADER: readonly Problem['kind'][] = ['missing-file', 'not-shipped', 'file-case', 'no-manifest'];
