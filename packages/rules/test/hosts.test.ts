@@ -74,6 +74,15 @@ for (const [name, files, ...expected] of CASES) {
   });
 }
 
+test("Copilot CLI takes comments in its user's file only, and skips a malformed entry by itself", async () => {
+  const text = '// mine\n{ "mcpServers": { "ok": { "command": "a" }, "bad": { "args": [] } } }';
+  const started = async (file) => {
+    const [{ target }] = await targetsOf({ [file]: text }, { target: file, hosts: ['copilot-cli'] });
+    return target.servers.flatMap(({ name, launch }) => (launch ? name : []));
+  };
+  assert.deepEqual([await started('.copilot/mcp-config.json'), await started('.github/mcp.json')], [['ok'], []]);
+});
+
 test('VS Code, when it is named, gets the parts of a Claude Code plugin', async () => {
   const hooks = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
   const files = { ...claude, 'skills/plan/SKILL.md': skill(), 'hooks/hooks.json': hooks };

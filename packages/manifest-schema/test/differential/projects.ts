@@ -15,7 +15,7 @@ export const PROJECTS = {
     '.claude/agents/own-e.md': 'Body.\n',
     '.claude/agents/f.md': skill('own-colon', 'description: Use when: asked.'),
     '.claude/agents/g.md': skill('own-broken', 'description: "a\nb: ['),
-    '.claude/agents/h.md': '---  \nname: own-indented\ndescription: Helps.\n  ---  \nBody.\n',
+    '.claude/agents/own-indented.md': '---  \nname: own-indented\ndescription: Helps.\n  ---  \nBody.\n',
     '.claude/agents/i.md': BOM + skill('own-bom'),
     '.claude/agents/j.md': skill('own-examples', 'description: Helps. Examples:\n<example>\nuser: "a"\n</example>'),
   },

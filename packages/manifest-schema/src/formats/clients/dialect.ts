@@ -40,6 +40,8 @@ export interface ClientProfile extends Client {
   /** Its `jsonc` takes comments only. */
   readonly refusesTrailingCommas?: boolean;
   readonly refusesBom?: boolean;
+  /** The name of its one file that may have a byte-order mark, comments and trailing commas all the same. */
+  readonly lenientFile?: string;
   /** Further objects in the file that may hold servers under `key`. */
   sections?(root: Field): Field[];
   /** For a host whose entries are not in the shared JSON dialect. Each list maps names to entries. */

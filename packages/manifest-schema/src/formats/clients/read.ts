@@ -102,6 +102,7 @@ async function parse(
   const accepted: Quirk['kind'][] = client?.refusesBom ? [] : ['bom'];
   if (syntax === 'jsonc') accepted.push('comment');
   if (syntax === 'jsonc' && !client?.refusesTrailingCommas) accepted.push('trailing-comma');
+  if (file === client?.lenientFile) accepted.push('bom', 'comment', 'trailing-comma');
   return readJson(log, files, file, confirmed || document?.error ? 'reject' : 'objection', accepted);
 }
 

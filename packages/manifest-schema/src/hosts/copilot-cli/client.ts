@@ -14,9 +14,9 @@ export const client: ClientProfile = {
   confirmed: true,
   bareReferences: true,
   refusesBom: true,
+  lenientFile: 'mcp-config.json',
   strictValues: true,
   otherTypes: ['stdio', 'local', 'streamable-http'],
   entryTypes: { tools: 'strings' },
-  allOrNothing: true,
   stdioType: 'stdio',
 };

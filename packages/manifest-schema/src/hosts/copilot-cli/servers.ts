@@ -34,7 +34,8 @@ export function loadServers(log: Problems, input: ReadInput, declared: Field): S
 const read = (log: Problems, input: ReadInput, entries: readonly Field[]): Server[] =>
   readEntries(log, entries, {
     format: 'copilot-cli',
-    client,
+    // In a user's or a project's file it skips only the entry.
+    client: { ...client, allOrNothing: true },
     reference: 'plain',
     bare: true,
     names: ROOTS,
