@@ -59,6 +59,16 @@ for (const [words, expected] of [
   test(`the advice for "${words}"`, () => assert.match(adviceFor(dying(words), [words], circumstances), expected));
 }
 
+test('a silent end after the handshake is put down to a database that it missed, but not to telemetry', () => {
+  const probe = { connected: true, failure: { kind: 'exited', phase: 'listing', connection: 0 } };
+  const after = (port) => {
+    const behaviour = { network: [{ host: 'db.invalid', port, allowed: false, phase: 'start-up' }] };
+    return diagnose({ probe, processes: [{ ...dying(''), behaviour }], circumstances });
+  };
+  assert.match(after(3306).reason, /--allow-host db.invalid:3306/);
+  assert.equal(after(443).cause, 'crash');
+});
+
 test("a refusal by the Seatbelt profile is not the server's failure", () => {
   const probe = { connected: false, failure: { kind: 'exited', connection: 0 } };
   const causeOn = (backend, words) =>

@@ -47,9 +47,10 @@ function lackInSession(facts: RunFacts, process: ProcessFacts, lines: readonly s
   const isGuessed = madeUp.length > 0 || madeUpArguments;
   if (lines.some(complaints.isLoadError) || hasCrashed(process, lines)) return undefined;
   if (kind === 'timeout') return isGuessed && blockedHost(process) ? lackOfNetwork(process) : undefined;
-  if (!isGuessed && phase !== 'listing') return undefined;
+  const lacksService = offline && missedService(process) !== undefined;
+  if (!isGuessed && !lacksService && phase !== 'listing') return undefined;
   const line = offline ? lines.find(complaints.lacksNetwork) : undefined;
-  return line ? lackOfNetwork(process, line) : lackOfSetup(facts.circumstances, lines);
+  return line || lacksService ? lackOfNetwork(process, line) : lackOfSetup(facts.circumstances, lines);
 }
 
 function lackOfProgram(facts: RunFacts): Lack | undefined {
@@ -93,8 +94,14 @@ function lackOfNode({ circumstances: { unmetNode } }: RunFacts, lines: readonly 
 
 const blockedHost = ({ behaviour }: ProcessFacts) => behaviour?.network.find(({ allowed }) => !allowed);
 
+/** A connection that it tried by itself, to what is no web server and so no telemetry: a database, for one. */
+const missedService = ({ behaviour }: ProcessFacts) =>
+  behaviour?.network.find(
+    ({ allowed, port = 443, phase }) => !allowed && ![53, 80, 443].includes(port) && !phase.includes(':'),
+  );
+
 function lackOfNetwork(process: ProcessFacts, line?: string): Lack {
-  const tried = blockedHost(process);
+  const tried = missedService(process) ?? blockedHost(process);
   const advice = complaints.quotesMadeUpValue(`${tried?.host} ${line}`)
     ? 'give its real address with --env or --arg, and let it through with --allow-host HOST:PORT'
     : `--allow-host ${tried ? [tried.host, tried.port].filter(Boolean).join(':') : 'HOST'} lets it through`;
@@ -105,7 +112,7 @@ function lackOfNetwork(process: ProcessFacts, line?: string): Lack {
 function unspokenLack({ circumstances, probe }: RunFacts, process: ProcessFacts, lines: readonly string[]) {
   const { madeUp, madeUpArguments, offline } = circumstances;
   const waited = probe.failure?.kind === 'timeout';
-  if (offline && blockedHost(process) && (waited || madeUp.length > 0 || madeUpArguments))
+  if (offline && blockedHost(process) && (waited || missedService(process) || madeUp.length > 0 || madeUpArguments))
     return lackOfNetwork(process, lines.at(-1));
   const advice = documented(circumstances);
   return advice === undefined ? undefined : needs('it does not start as it is', lines.at(-1), advice);
