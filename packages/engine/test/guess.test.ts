@@ -19,6 +19,7 @@ describe('a made-up value', () => {
     ['API_KEY', { complaint: 'The key must start with "td_".' }, token('td_')],
     ['API_KEY', { complaint: 'API_KEY must be 32 hex characters' }, '0'.repeat(32)],
     ['MODE', { complaint: "Invalid enum value. Expected 'neap' | 'spring'" }, 'neap'],
+    ['API_KEY', { complaint: 'Invalid format. Expected td_* (secret key).' }, token('td_')],
     ['SPEC', { complaint: 'Use one of: --spec, --inline' }, TEXT],
     ['TIDES', { complaint: 'TIDES: Invalid url' }, 'https://placeholder.invalid'],
     ['DATABASE_URL', {}, DSN],

@@ -8,7 +8,7 @@ const dying = (head) => ({ exit: { code: 1 }, limitsHit: [], stderr: { head, tai
 
 for (const [words, expected, more] of [
   ["ModuleNotFoundError: No module named 'mcp'", /^start$/],
-  ['Error: getaddrinfo ENOTFOUND licence.invalid', /needs the network/],
+  ['Error: getaddrinfo ENOTFOUND licence.invalid', /needs the network.*--allow-host licence.invalid/],
   ['/usr/bin/env: ‘bun’: No such file or directory', /needs the program bun/],
   ['start.sh: line 3: exec: deno: not found', /needs the program deno/],
   ['Error: spawn kubectl ENOENT', /needs the program kubectl/],

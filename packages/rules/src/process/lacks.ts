@@ -101,7 +101,9 @@ const missedService = ({ behaviour }: ProcessFacts) =>
   );
 
 function lackOfNetwork(process: ProcessFacts, line?: string): Lack {
-  const tried = missedService(process) ?? blockedHost(process);
+  const named = /(?:\blookup|ENOTFOUND|EAI_AGAIN) ([\w-]+(?:\.[\w-]+)+)/.exec(line ?? '')?.[1];
+  const tried =
+    missedService(process) ?? blockedHost(process) ?? (named ? { host: named, port: undefined } : undefined);
   const advice = complaints.quotesMadeUpValue(`${tried?.host} ${line}`)
     ? 'give its real address with --env or --arg, and let it through with --allow-host HOST:PORT'
     : `--allow-host ${tried ? [tried.host, tried.port].filter(Boolean).join(':') : 'HOST'} lets it through`;

@@ -46,17 +46,18 @@ export function madeUpValue(name: string, { example = '', complaint = '' }: Clue
   );
 }
 
+const STATED_PREFIX =
+  /(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed with)?:?) (?:["'`]([\w.:/-]{1,20})|([\w.:/-]{1,20}[-_/]))/i;
+/** As in `sk_*` or `xoxb-...`. */
+const SHOWN_PREFIX = /(?<![\w-])([a-z]{2,8}[-_](?:[a-z]{2,5}[-_])?)(?:\*|\.{3}|…|xxx)/;
+
 function fromComplaint(name: string, complaint: string): string | undefined {
   const choice =
     /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))[\s:'"[(]+([a-z][\w.-]*)/i.exec(
       complaint,
     )?.[1];
   if (choice && !/_|^the$/.test(choice) && !isSecretName(name)) return choice;
-  const prefix =
-    /(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed with)?:?) (?:["'`]([\w.:/-]{1,20})|([\w.:/-]{1,20}[-_/]))/i
-      .exec(complaint)
-      ?.slice(1)
-      .join('');
+  const prefix = (STATED_PREFIX.exec(complaint) ?? SHOWN_PREFIX.exec(complaint))?.slice(1).join('');
   const scheme =
     /^([a-z][a-z0-9+]*):\/\//.exec(prefix ?? '')?.[1] ?? (prefix?.startsWith('http') ? 'https' : undefined);
   if (scheme) return urlWith(scheme);
