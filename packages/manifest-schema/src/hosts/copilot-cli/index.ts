@@ -1,5 +1,6 @@
 import type { Host } from '../host.ts';
 import { client } from './client.ts';
+import { hookContract } from './hook-contract.ts';
 import { COPILOT_HOSTS, isCopilotMarketplace, isCopilotPlugin } from './layout.ts';
 import { readCopilotMarketplace } from './marketplace.ts';
 import { readCopilotPlugin } from './plugin.ts';
@@ -30,5 +31,6 @@ export const host: Host = {
   project,
   skills: { folders: ['.github', '.copilot'], profile: skills },
   installs: { nested: '$COPILOT_HOME/installed-plugins', folders: ['$COPILOT_HOME/skills'] },
+  hooks: hookContract,
   tools: {},
 };
