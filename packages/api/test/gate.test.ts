@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
-import { gate } from '@plugproof/api';
+import { gate, render } from '@plugproof/api';
 import { executable, folder, needs, REPOSITORY } from '@plugproof/testkit';
 import { faultsOf, needsLinux, npmServer, serverFiles } from '@plugproof/testkit/packages';
 
@@ -164,7 +164,7 @@ describe('a plugin', { ...needsLinux, concurrency: 3 }, () => {
       first.targets[0].servers.map(({ hosts, outcome }) => `${hosts} ${outcome}`),
       ['codex probed', 'claude-code probed'],
     );
-    assert.deepEqual(first, second);
+    assert.equal(await render(first, 'json'), await render(second, 'json'));
   });
 
   test('runs from a copy under a path with a space, with its variables and no others', async () => {
