@@ -47,6 +47,7 @@ const HOUSEKEEPING_WARNINGS: readonly RuleId[] = [
   'protocol/version-header',
   'protocol/version-negotiation',
   // Departures from the specification that hosts take in their stride.
+  'protocol/capability-not-served',
   'protocol/completion',
   'protocol/crash-on-exit',
   'protocol/early-request',
@@ -116,7 +117,6 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
   'compatibility/tool-count': 'Switch off the tools that you do not need, in your host or by its own options.',
   'protocol/app-resource': DENY_TOOL,
   'protocol/bind-address': KEEP_PRIVATE,
-  'protocol/capability-not-served': 'If your host fails to connect, pin another version. Report it to the author.',
   'protocol/crashed': 'If one tool does it, deny that tool in your host. Otherwise pin another version. Report it.',
   'protocol/image-type': DENY_TOOL,
   'protocol/origin': KEEP_PRIVATE,
