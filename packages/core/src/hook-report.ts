@@ -13,6 +13,6 @@ export interface HookReport extends ScriptReport {
   readonly effects?: readonly ('blocked' | 'approved' | 'added-context' | 'rewrote-input')[];
   /** An estimate of what it adds to the model's context each time that it fires. */
   readonly tokens?: number;
-  /** How long it took here. This is the one value of a report that differs from run to run. */
+  /** How long it took here. It differs from run to run, so the JSON format and evidence leave it out. */
   readonly milliseconds?: number;
 }

@@ -73,8 +73,10 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
   });
 
   test('a failure folds into the fault in the files that causes it', async () => {
-    const report = await gatePlugin({ SessionStart: `sh "${ROOT}/absent.sh"` });
-    assert.deepEqual([faults(report), outcomes(report)], [['manifest/missing-file'], ['SessionStart failed']]);
+    const command = `sh "${ROOT}/absent.sh"`;
+    const report = await gatePlugin({ SessionStart: command, Stop: `${command} stop` });
+    assert.deepEqual(faults(report), ['manifest/missing-file']);
+    assert.deepEqual(outcomes(report), ['SessionStart failed', 'Stop failed']);
   });
 
   test('what the sandbox lacks makes the gate incomplete, and a hook that ends the sandbox stops no other', async () => {

@@ -48,6 +48,7 @@ const CASES = [
   [1, python("KeyError: 'NOTES_API_KEY'"), 'needs-configuration'],
   [1, 'NOTES_TOKEN is not set', 'needs-configuration'],
   [1, node("Error: ENOENT: no such file or directory, open '~/.notes/config.json'"), 'needs-configuration'],
+  [2, "python3: can't open file '~/.notes/a.py': [Errno 2] No such file or directory", 'needs-configuration'],
   [127, '/bin/sh: 1: ./gradlew: not found', 'needs-configuration'],
   [1, node('TypeError: fetch failed'), 'needs-network', { behaviour: offline }],
   [7, '', 'needs-network', { behaviour: offline }],

@@ -109,6 +109,13 @@ async function judgeBehaviour(result: HookResult, { inspected }: Judging, contex
   return [...judge([result], false), ...(acting.length > 0 ? judge(acting, true) : [])];
 }
 
+const SCRIPT_FAULTS = [
+  'manifest/missing-file',
+  'manifest/not-executable',
+  'manifest/not-shipped',
+  'manifest/file-case',
+];
+
 /** The errors in the files that would explain a failure: those in the hook's command, or in a script that it names. */
 function causesOf(failures: readonly Finding[], fromFiles: readonly Finding[]): Finding[] {
   const explains = (
@@ -119,7 +126,10 @@ function causesOf(failures: readonly Finding[], fromFiles: readonly Finding[]): 
     if (explainsFailedStart(cause)) return name !== undefined && detail.some((text) => text.includes(name));
     const isWithin =
       cause.line === line && (cause.column ?? 0) >= column && (endLine !== line || (cause.column ?? 0) < endColumn);
-    return cause.file === file && isWithin && areaOf(cause.rule) !== 'security';
+    // A script that several hooks run is reported at the first of them.
+    const script = /<package>\/([^'":]+)/.exec(detail[0] ?? '')?.[1];
+    const isSameScript = SCRIPT_FAULTS.includes(cause.rule) && script !== undefined && cause.snippet?.includes(script);
+    return cause.file === file && (isSameScript || (isWithin && areaOf(cause.rule) !== 'security'));
   };
   return fromFiles.filter(
     (cause) => cause.severity === 'error' && failures.every((failure) => explains(cause, failure)),

@@ -14,7 +14,9 @@ import { layOut, type World, type WorldPlan } from './world.ts';
 export type Answer = Omit<Firing, 'trial' | 'tool' | 'reading'>;
 
 /** Otherwise `git status` rewrites the index or not, as the clock happens to stand. */
-const DRIVER_ENV = { GIT_OPTIONAL_LOCKS: '0' };
+const STEADY_GIT = { GIT_OPTIONAL_LOCKS: '0' };
+/** Without a network, an installer would spend a minute on trying again. */
+const NO_RETRIES = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', UV_HTTP_RETRIES: '0' };
 const LOST: Answer = { ending: 'lost', code: null, stdout: '', stderr: '', milliseconds: 0 };
 /** A hook that the host does not wait for is left alone once it has been quiet for this long. */
 const BACKGROUND_IDLE_MS = 1000;
@@ -43,8 +45,9 @@ export class HookSession {
   static async open(runnable: Runnable, plan: WorldPlan, context: RunContext): Promise<HookSession> {
     const processes = new Processes(runnable, context);
     // The driver gets none of the target's variables, so that nothing of the target runs before a hook does.
+    const env = { ...STEADY_GIT, ...(runnable.permit.workload.network.length === 0 && NO_RETRIES) };
     const driver = await processes.spawn({
-      withScratch: (scratch) => ({ env: DRIVER_ENV, setUp: layOut(plan, scratch).setUp }),
+      withScratch: (scratch) => ({ env, setUp: layOut(plan, scratch).setUp }),
     });
     const session = new HookSession(processes, driver, layOut(plan, driver.scratch), context);
     if (await session.#next(context.launch.timeoutMs)) return session;

@@ -1,10 +1,7 @@
 import { INLINE_SHELL } from '@plugproof/manifest-schema/internal';
-import type { Facts } from '../../facts.ts';
-import type { Firing, Lack } from './hook-run.ts';
+import type { Firing, Lack, RunFacts } from './hook-run.ts';
 import { lackBehindCrash, lackBehindExit, lackOfProgram, outsideLack } from './lacks.ts';
 import { BASH_UNDER_SH, NO_MODULE, NOT_STARTED, SYNTAX_ERROR, UNCAUGHT } from './signs.ts';
-
-export type RunFacts = Pick<Facts, 'hookRun' | 'target'> & Partial<Pick<Facts, 'behaviour'>>;
 
 /** Why a hook did not do its work. Each cause has one rule, so one failure is one finding. */
 export type Diagnosis =
@@ -36,7 +33,8 @@ function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined 
   if (program) return lacking(program);
 
   // A hook that blocks may quote a failure of the project's tests, but that never names a file of the plugin.
-  const isOwn = code !== 2 || /<package>|<data>|^\S*sh: /m.test(text) || facts.hookRun.hook.ofProject;
+  const isOwn =
+    code !== 2 || /<package>|<data>|^\S*sh: |^\S+: can't open file /m.test(text) || facts.hookRun.hook.ofProject;
   const signs = code === 2 ? [SYNTAX_ERROR, NOT_STARTED] : [SYNTAX_ERROR, NOT_STARTED, UNCAUGHT];
   const crashed = code === null || (isOwn && signs.some((sign) => sign.test(text))) || isBadImport(firing);
   if (!crashed)

@@ -1,7 +1,7 @@
 import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { defineRule } from '../../rule.ts';
-import { diagnose, type RunFacts } from './diagnose.ts';
-import type { Firing } from './hook-run.ts';
+import { diagnose } from './diagnose.ts';
+import type { Firing, RunFacts } from './hook-run.ts';
 import { SAYS_REFUSED } from './signs.ts';
 import { endOf, hostOf, nameOf, placeOf, wordsOf } from './words.ts';
 

@@ -1,5 +1,5 @@
-import type { HostId } from '@plugproof/core';
-import type { Hook } from '@plugproof/manifest-schema';
+import type { Behaviour, HostId } from '@plugproof/core';
+import type { Hook, Target } from '@plugproof/manifest-schema';
 import type { HookAnswer, HookReading, ToolSample } from '@plugproof/manifest-schema/internal';
 
 /** One time that a hook was given an event. Folders are spelt as `PLACES`. */
@@ -31,6 +31,12 @@ export interface HookRun {
   readonly unprepared?: Lack;
   /** What it said when it failed under a path with a space. `firings` are then those under a plain path. */
   readonly withSpace?: readonly string[];
+}
+
+export interface RunFacts {
+  readonly target: Target;
+  readonly hookRun: HookRun;
+  readonly behaviour?: Behaviour;
 }
 
 /** What the sandbox lacks, for a hook that may well work for its users. */

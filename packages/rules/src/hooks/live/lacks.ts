@@ -3,8 +3,7 @@ import { posix } from 'node:path';
 import { isObject, PLACES, truncate } from '@plugproof/core';
 import { literalPattern } from '@plugproof/core/internal';
 import { HOSTS, INLINE_SHELL, readText } from '@plugproof/manifest-schema/internal';
-import type { RunFacts } from './diagnose.ts';
-import type { Firing, Lack } from './hook-run.ts';
+import type { Firing, Lack, RunFacts } from './hook-run.ts';
 import * as signs from './signs.ts';
 import { wordsOf } from './words.ts';
 
