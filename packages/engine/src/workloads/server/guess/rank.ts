@@ -1,5 +1,6 @@
+import { PLACEHOLDER_HOST } from '@plugproof/core';
 import { isUsage } from '@plugproof/rules/internal';
-import { extend, type Guess } from './guess.ts';
+import { extend, flagsOf, type Guess } from './guess.ts';
 import * as moves from './moves.ts';
 import type { Room } from './room.ts';
 
@@ -9,10 +10,11 @@ export interface Setback {
   /**
    * - `asked`: it ended, or waits, for want of something.
    * - `unmoved`: the same, in the very words that it used before this guess.
+   * - `cut-off`: it took what it was given, and then wanted the network.
    * - `broke`: it ended for no reason that a user could mend, or serves nothing.
    * - `listens`, `silent`: it runs, and does not answer on stdio.
    */
-  readonly kind: 'asked' | 'unmoved' | 'broke' | 'listens' | 'silent';
+  readonly kind: 'asked' | 'unmoved' | 'cut-off' | 'broke' | 'listens' | 'silent';
   readonly lines: readonly string[];
 }
 
@@ -65,10 +67,14 @@ function afterListening(step: moves.Step): Guess[] {
   return [...documentedStdio(step), ...moves.otherBin(step, /stdio/), blind];
 }
 
+const hasAddress = (guess: Guess) => flagsOf(guess).some((word) => word.includes(PLACEHOLDER_HOST));
+
 const AFTER: Record<Setback['kind'], (step: moves.Step) => Guess[]> = {
   asked: afterAsking,
   unmoved: moves.setVariables,
+  'cut-off': moves.runDemo,
   broke: afterCrash,
   listens: afterListening,
-  silent: (step) => [...documentedStdio(step), ...moves.setVariables(step)],
+  // Silence after a made-up address is a wait for that address, and no sign of another transport.
+  silent: (step) => [...(hasAddress(step.base) ? [] : documentedStdio(step)), ...moves.setVariables(step)],
 };

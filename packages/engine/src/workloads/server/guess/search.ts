@@ -84,9 +84,9 @@ export class Search {
     const lines = linesOf(tried);
     // Times and process ids differ from one launch to the next.
     const complaint = lines.join('\n').replace(/\d+/g, '');
-    const asked = this.#complaints.has(complaint) ? 'unmoved' : 'asked';
+    const isNew = !this.#complaints.has(complaint);
     this.#complaints.add(complaint);
-    this.#plan(each, { kind: tried.diagnosis?.cause === 'blocked' ? asked : 'broke', lines }, []);
+    this.#plan(each, { kind: kindOf(tried, isNew), lines }, []);
   }
 
   #plan({ guess, probing }: Try, { kind, lines }: Omit<Setback, 'guess'>, ports: readonly number[]): void {
@@ -114,6 +114,12 @@ export class Search {
     }
     this.#running.add(new Try(guess, started, this.#subject));
   }
+}
+
+function kindOf({ guess, diagnosis }: Tried, isNew: boolean): Setback['kind'] {
+  if (diagnosis?.cause !== 'blocked') return 'broke';
+  if (diagnosis.code === 'needs-network' && guess !== AS_DECLARED) return 'cut-off';
+  return isNew ? 'asked' : 'unmoved';
 }
 
 const keyOf = (guess: Guess): string => JSON.stringify([flagsOf(guess).sort(), guess.serves]);
