@@ -63,7 +63,7 @@ test("an entry is taken from a reply of the registry's API", async () => {
   assert.equal((await importServer({ ...options, tools: ['notes=add'] })).name, 'notes');
 });
 
-test('what is applied for all eight hosts is read back without a problem', async () => {
+test('what is applied for every host is read back without a problem', async () => {
   const options = project({ 'plugproof.config.json': '', '.mcp.json': '\n' });
   const { server, written } = await importServer({ ...options, clients: HOST_IDS });
   assert.deepEqual((await loadConfig({}, options)).value, { formatVersion: 1, servers: { notes: server } });
@@ -75,7 +75,7 @@ test('what is applied for all eight hosts is read back without a problem', async
       [host],
       [],
       ['-y', 'notes-mcp@1.2.3'],
-      host === 'claude-desktop' ? undefined : '<env:NOTES_KEY>',
+      host === 'claude-desktop' || host === 'cline' ? undefined : '<env:NOTES_KEY>',
     ]),
   );
 });
@@ -109,8 +109,8 @@ test('a fault at any write of an apply leaves every file as it was', async () =>
   const clients = await Promise.all(HOST_IDS.map((host) => planClient(host, 'notes', server, options, options)));
   const edits = await planEdits('notes', server, clients, { config: 'plugproof.config.json' }, options);
   const before = contents(options.cwd);
-  // Nine files are staged and replaced, and the three that exist are backed up.
-  const WRITES = 21;
+  // Ten files are staged and replaced, and the three that exist are backed up.
+  const WRITES = 23;
   const applyFailingAt = (fault) => {
     let count = 0;
     applyEdits(edits, { cwd: options.cwd, beforeWrite: () => assert.notEqual(count++, fault) });

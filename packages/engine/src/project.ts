@@ -29,9 +29,9 @@ const NOTHING: Added = { findings: [], notChecked: [] };
 const unjudgedGaps = ({ readings }: Target, folder: string): NotChecked[] =>
   readings
     .flatMap(({ unjudged = [] }) => unjudged)
-    .map(({ path, hosts: [host] }) => ({
+    .map(({ path, key, hosts: [host] }) => ({
       code: 'unjudged-files',
-      what: posix.join(folder, path),
+      what: `${key ? `"${key}" in ` : ''}${posix.join(folder, path)}`,
       reason: `${host ? HOST_NAMES[host] : 'another host'} loads it, and plugproof does not judge it`,
     }));
 

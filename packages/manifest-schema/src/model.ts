@@ -166,8 +166,14 @@ export interface Reading {
   readonly problems: readonly Problem[];
   /** Files that the security rules search, although the folder around them does not ship. */
   readonly scanned?: readonly string[];
-  /** Files and folders that a host loads, and that no reader judges. */
-  readonly unjudged?: readonly { readonly path: string; readonly hosts: readonly HostId[] }[];
+  readonly unjudged?: readonly Unjudged[];
+}
+
+/** A file or folder, or one `key` of a file, that a host loads and no reader judges. */
+export interface Unjudged {
+  readonly path: string;
+  readonly key?: string;
+  readonly hosts: readonly HostId[];
 }
 
 /** A marketplace's entry for a plugin in the same repository. */

@@ -100,9 +100,21 @@ test("each host's project hooks are found", async () => {
 
 test('what is not judged is listed, and is no target by itself', async () => {
   const files = { '.codex/rules/a.rules': '', '.kiro/hooks/a.json': {} };
-  const { notChecked, verdict } = await checked({ ...files, 'AGENTS.md': 'Test.\n' });
+  const { notChecked, verdict } = await checked({
+    ...files,
+    '.claude/settings.json': { statusLine: { type: 'command', command: 'date' } },
+    '.claude/agents/a.md': '---\nname: a\ndescription: A.\nmcpServers: [notes]\n---\n',
+    'web/.cursor/hooks.json': {},
+  });
   const listed = notChecked.filter(({ code }) => code === 'unjudged-files').map(({ what }) => what);
-  assert.deepEqual([verdict, listed], ['pass', ['.codex/rules', '.kiro']]);
+  assert.equal(verdict, 'pass');
+  assert.deepEqual(listed.sort(), [
+    '"mcpServers" in .claude/agents/a.md',
+    '"statusLine" in .claude/settings.json',
+    '.codex/rules',
+    '.kiro',
+    'web/.cursor/hooks.json',
+  ]);
   await assert.rejects(checked(files), { code: 'no-target' });
 });
 

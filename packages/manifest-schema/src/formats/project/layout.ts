@@ -1,5 +1,5 @@
 import type { HookPlace } from '../../hook-scripts.ts';
-import type { Component, Hook, ReadInput } from '../../model.ts';
+import type { Component, Hook, ReadInput, Unjudged } from '../../model.ts';
 import type { Problems } from '../../problems.ts';
 
 /** What one host loads from a project, beside its skills and servers. Paths are from the project's root. */
@@ -18,6 +18,7 @@ export interface ProjectLayout {
 export interface ProjectParts {
   readonly hooks: readonly Hook[];
   readonly components?: readonly Component[];
+  readonly unjudged?: readonly Unjudged[];
 }
 
 /** A project's hook starts in the project. Several hosts also set Claude Code's variable for it. */

@@ -2,9 +2,10 @@ import { HOST_IDS, type HostId, type Snapshot } from '@plugproof/core';
 import { isFixture } from '../../fixtures.ts';
 import { scriptsOf } from '../../hook-scripts.ts';
 import { HOSTS } from '../../hosts/index.ts';
-import type { ReadInput, Reading } from '../../model.ts';
+import type { ReadInput, Reading, Unjudged } from '../../model.ts';
 import { baseName, kindOf, parentOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
+import { startedByAgents } from '../../unjudged.ts';
 import { usesLayout } from './detect.ts';
 import { IN_PROJECT, type ProjectLayout } from './layout.ts';
 
@@ -38,12 +39,26 @@ export async function readProject(input: ReadInput): Promise<Reading[]> {
     ...hosts.flatMap((host) => (HOSTS[host].project?.unjudged ?? []).map((path) => ({ path, hosts: [host] }))),
     ...(onlyHosts ? [] : OTHER_HOSTS).map((path) => ({ path, hosts: [] })),
   ];
-  return [...readings, { ...NOTHING, unjudged: unjudged.filter(({ path }) => kindOf(files, path)) }];
+  return [
+    ...readings,
+    { ...NOTHING, unjudged: [...unjudged.filter(({ path }) => kindOf(files, path)), ...innerSettings(files, hosts)] },
+  ];
+}
+
+/** The settings of projects within this one, which a host loads when it is started there. */
+function innerSettings(files: Snapshot, hosts: readonly HostId[]): Unjudged[] {
+  const inner = files.files.filter(({ path }) => path.includes('/.') && !isFixture(parentOf(path)));
+  return hosts.flatMap((host) => {
+    const endings = (HOSTS[host].project?.judged ?? []).map((file) => `/${file}`);
+    return inner.flatMap(({ path }) =>
+      endings.some((ending) => path.endsWith(ending)) ? { path, hosts: [host] } : [],
+    );
+  });
 }
 
 async function readFor(host: HostId, layout: ProjectLayout, input: ReadInput): Promise<Reading> {
   const log = new Problems([host]);
-  const { hooks = [], components = [] } = (await layout.read?.(log, input)) ?? {};
+  const { hooks = [], components = [], unjudged = [] } = (await layout.read?.(log, input)) ?? {};
   const scripts = hooks.flatMap(({ command }) => scriptsOf(command?.value ?? '', IN_PROJECT)).map(({ path }) => path);
   return {
     ...NOTHING,
@@ -51,6 +66,7 @@ async function readFor(host: HostId, layout: ProjectLayout, input: ReadInput): P
     hooks: hooks.map((hook) => ({ ...hook, ofProject: true })),
     components,
     problems: log.list,
+    unjudged: [...unjudged, ...(await startedByAgents(input.files, components))],
     scanned: filesOf(input.files, layout, scripts),
   };
 }

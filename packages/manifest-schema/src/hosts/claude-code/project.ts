@@ -5,7 +5,7 @@ import { FAULT_KINDS, frontmatterFaults } from '../../formats/skills/faults.ts';
 import { keyPlace, type Markdown, markdownFiles, readMarkdown } from '../../formats/skills/markdown.ts';
 import { checkHookScripts } from '../../hook-scripts.ts';
 import { type HookDialect, readHookEvents, refuseUnwrapped } from '../../hooks.ts';
-import { readJson } from '../../json-file.ts';
+import { peekJson, readJson } from '../../json-file.ts';
 import type { Component, Hook } from '../../model.ts';
 import { baseName } from '../../paths.ts';
 import type { Problems } from '../../problems.ts';
@@ -14,6 +14,15 @@ import { DIALECT } from './hooks.ts';
 import { loadProse } from './prose.ts';
 
 const SETTINGS = ['.claude/settings.json', '.claude/settings.local.json'];
+/** Settings that run a command, and are no hooks. */
+const COMMAND_KEYS = [
+  'statusLine',
+  'fileSuggestion',
+  'apiKeyHelper',
+  'awsAuthRefresh',
+  'awsCredentialExport',
+  'otelHeadersHelper',
+];
 
 export const project: ProjectLayout = {
   memory: ['CLAUDE.md', 'CLAUDE.local.md'],
@@ -23,6 +32,13 @@ export const project: ProjectLayout = {
   read: async (log, { files }) => ({
     components: [...(await loadAgents(log, files)), ...(await loadProse(log, files, 'command', ['.claude/commands']))],
     hooks: SETTINGS.flatMap((file) => readSettings(log, files, file)),
+    unjudged: SETTINGS.flatMap((path) =>
+      COMMAND_KEYS.filter((key) => peekJson(files, path).get(key).present).map((key) => ({
+        path,
+        key,
+        hosts: log.hosts,
+      })),
+    ),
   }),
 };
 
