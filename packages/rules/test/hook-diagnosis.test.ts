@@ -61,6 +61,7 @@ const CASES = [
   [null, '', 'hooks-not-run', { ending: 'unfinished' }],
 
   [2, 'Permission denied: .env is protected', undefined],
+  [2, 'Set TASK_STATE to done before you stop.', undefined],
   [2, 'A test is required before you stop.', undefined],
   [2, 'The tests fail:\nSyntaxError: Unexpected token\n    at <project>/src/a.js:1:1', undefined],
   [1, 'Remember to update the changelog.', undefined],

@@ -44,10 +44,10 @@ export function outsideLack({ behaviour }: Pick<RunFacts, 'behaviour'>): Lack | 
 
 /** For a hook that chose to exit with an error, and may have said why. */
 export function lackBehindExit(text: string, { reading }: Firing, facts: RunFacts): Lack | undefined {
+  // A hook that blocks has many things to say, so only its plain word that something is missing counts.
+  if (reading.blocks && !/not installed|please install|not found|not set/i.test(text)) return undefined;
   const variable = captured(signs.NO_VARIABLE, text);
   if (variable && !isHosts(variable)) return needsSetUp(`it needs the variable ${variable}; give it with --env`);
-  // A guard has many things to say of a call, so only its word that a program is missing counts.
-  if (reading.blocks && !/install|not found/i.test(text)) return undefined;
   if (signs.SAYS_NOT_INSTALLED.test(text))
     return { code: 'needs-program', reason: `it needs a program that the sandbox does not have${said(text)}` };
   if (reading.blocks) return undefined;

@@ -7,7 +7,8 @@ import type { Firing, HookRun } from './hook-run.ts';
 /** Such as `the Stop hook`. */
 export const nameOf = ({ hook: { event, at } }: Pick<HookRun, 'hook'>): string => scriptName({ event, file: at.file });
 
-export const hostOf = ({ host }: HookRun): string => HOST_NAMES[host];
+/** The finding of a hook that several hosts load may be merged with another host's, and then lists them. */
+export const hostOf = ({ hook, host }: HookRun): string => (hook.hosts.length > 1 ? 'the host' : HOST_NAMES[host]);
 
 export const placeOf = ({ hook }: Pick<HookRun, 'hook'>): Hit['at'] => hook.command?.at ?? hook.at;
 
