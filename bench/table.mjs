@@ -1,9 +1,10 @@
-// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, install, launch.
+// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, install, hooks, launch.
 import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { CLI, ROOT } from '../scripts/shell.mjs';
+import { measureHooks } from './hooks.mjs';
 import { writeMarketplace } from './marketplace.mjs';
 import { compare, once } from './measure.mjs';
 
@@ -118,6 +119,8 @@ const GROUPS = {
       registry.kill();
     }
   },
+
+  hooks: () => row(...measureHooks()),
 
   launch() {
     const cwd = mkdtempSync('/tmp/launch-');

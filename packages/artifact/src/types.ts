@@ -7,6 +7,8 @@ export interface ArtifactContext {
   readonly audit?: AuditSink;
   /** Told how far an install has come. */
   readonly progress?: (event: { readonly type: 'step'; readonly message: string }) => void;
+  /** A release that is opened will be installed too, so resolving its dependencies can start at once. */
+  readonly willInstall?: boolean;
   /** What is installed will only be mounted read-only, so it may share its files with the store. Otherwise they are copied. */
   readonly mountedReadOnly?: boolean;
 }
@@ -28,8 +30,6 @@ export interface Source {
   readonly unscanned?: readonly string[];
   /** The archive on disk. */
   readonly archive?: string;
-  /** For a release of a registry, why its publisher deprecated it. */
-  readonly deprecated?: string;
   /** For `mcpb`, what follows the end of the ZIP archive. */
   readonly flaw?: 'undeclared-signature' | 'stray-bytes';
   /** The files that npm would publish from a folder of the tree, ignored build output included.

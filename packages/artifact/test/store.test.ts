@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { folder, needs } from '@plugproof/testkit';
-import { startRegistry } from '@plugproof/testkit/registry';
+import { npmEnv, startRegistry } from '@plugproof/testkit/registry';
 import { npm } from '../src/ecosystems/all.ts';
+import { lockedPackages } from '../src/ecosystems/npm/lockfile.ts';
+import { packagesToInstall } from '../src/ecosystems/npm/optional.ts';
 import { openStore, storeFolder } from '../src/store/store.ts';
 import { listTree, rawTarball } from './support.ts';
 
@@ -31,7 +33,7 @@ function installerFor(registry) {
     assert.equal(result.status, 'staged', result.reason);
     return result.staged;
   };
-  return { context, messages, install, didResolve: () => messages.some((message) => message.startsWith('resolving')) };
+  return { context, messages, install, leftToNpm: () => messages.some((message) => message.endsWith('with npm')) };
 }
 
 const sharedFiles = ({ mounts: [root] }) =>
@@ -42,7 +44,6 @@ const sharedFiles = ({ mounts: [root] }) =>
 describe('installs through the store', { ...needs('npm'), concurrency: 2 }, () => {
   test("the tree is npm's own, from an empty store and from a full one", async () => {
     const registry = await startRegistry({
-      etags: true,
       packages: [
         library('dep', '1.0.0'),
         library('dep', '2.0.0'),
@@ -81,54 +82,73 @@ describe('installs through the store', { ...needs('npm'), concurrency: 2 }, () =
       { path: 'top/soft', type: 'SymbolicLink', linkpath: 'run' },
       { path: 'top/hard', type: 'Link', linkpath: 'top/run' },
     ]);
-    await publishRaw({ name: 'odder', version: '1.0.0' }, [{ path: 'top/../up', text: 'x' }, { path: 'top/a\\b' }]);
+    await registry.publish(library('@acme/nester', '1.0.0', { dependencies: { dep: '1' } }));
+    await registry.publish(
+      library('app', '1.0.0', {
+        dependencies: { 'a-tool': '1', odd: '1', '@acme/nester': '1', dep: '2', alias: 'npm:dep@1' },
+        optionalDependencies: { 'native-here': '1', 'native-elsewhere': '1' },
+      }),
+    );
     const { integrity } = await registry.publish(library('pinned', '1.0.0'));
     await registry.publish(library('pinned', '1.1.0'));
     const wrapped = library('wrapped', '1.0.0', { dependencies: { pinned: '^1.0.0' } });
     const packages = { '': wrapped['package.json'], 'node_modules/pinned': { version: '1.0.0', integrity } };
     await registry.publish({ ...wrapped, 'npm-shrinkwrap.json': { lockfileVersion: 3, packages } });
-    await registry.publish(library('@acme/nester', '1.0.0', { dependencies: { dep: '1' } }));
-    const names = ['a-tool', 'bundler', 'odd', 'odder', 'wrapped', '@acme/nester'];
-    await registry.publish(
-      library('app', '1.0.0', {
-        dependencies: { ...Object.fromEntries(names.map((name) => [name, '1'])), dep: '2', alias: 'npm:dep@1' },
-        optionalDependencies: { 'native-here': '1', 'native-elsewhere': '1' },
-      }),
-    );
+    await registry.publish(library('awkward', '1.0.0', { dependencies: { wrapped: '1', bundler: '1' } }));
 
-    const project = folder({ 'package.json': {} });
-    const plain = 'umask 022; npm install app --ignore-scripts --no-audit --no-update-notifier';
-    await promisify(execFile)('sh', ['-c', plain], { cwd: project, env: registry.env });
-    // A staged file has one of two modes, whatever else its tarball said.
-    const expected = listTree(join(project, 'node_modules')).map((line) => line.replace(/ 4?7\d\d /, ' 755 '));
-    const { install, didResolve, messages } = installerFor(registry);
-    const cold = await install('app');
-    assert.deepEqual([listTree(cold.mounts[0]), didResolve()], [expected, true]);
+    const treeByNpm = async (name) => {
+      const project = folder({ 'package.json': {} });
+      const plain = `umask 022; npm install ${name} --ignore-scripts --no-audit --no-update-notifier`;
+      await promisify(execFile)('sh', ['-c', plain], { cwd: project, env: npmEnv(registry.url) });
+      // A staged file has one of two modes, whatever else its tarball said.
+      return listTree(join(project, 'node_modules')).map((line) => line.replace(/ 4?7\d\d /, ' 755 '));
+    };
+    const { install, leftToNpm, messages } = installerFor(registry);
+    const expected = await treeByNpm('app');
+    assert.deepEqual([listTree((await install('app')).mounts[0]), leftToNpm()], [expected, false]);
+    registry.requests.length = 0;
     const warm = await install('app');
-    assert.deepEqual([listTree(warm.mounts[0]), didResolve()], [expected, false]);
-    assert.match(messages[0], /^installing app: 1 of \d+ packages$/);
-    const shared = sharedFiles(warm);
-    assert.ok(['alias/index.js', 'bundler/index.js', 'odd/run'].every((path) => shared.includes(path)));
+    assert.deepEqual([listTree(warm.mounts[0]), leftToNpm()], [expected, false]);
     assert.deepEqual(
-      shared.filter((path) => /cli\.js|loses|wins|inner|odder/.test(path)),
-      [],
+      [messages.at(-1), registry.requests.filter((line) => line.endsWith('.tgz'))],
+      ['installing app: 7 of 7 packages', []],
     );
+    const shared = sharedFiles(warm);
+    assert.ok(['alias/index.js', 'odd/run'].every((path) => shared.includes(path)));
+    assert.ok(!shared.some((path) => /cli\.js|loses|wins/.test(path)));
+    assert.deepEqual([listTree((await install('awkward')).mounts[0]), leftToNpm()], [await treeByNpm('awkward'), true]);
   });
 
   test('a new release and a damaged file are both noticed', async () => {
     const packages = [library('dep', '1.0.0'), library('app', '1.0.0', { dependencies: { dep: '1' } })];
     const registry = await startRegistry({ packages });
-    const { install, didResolve } = installerFor(registry);
+    const { install } = installerFor(registry);
     const first = await install('app');
     const expected = listTree(first.mounts[0]);
     writeFileSync(join(first.root, 'index.js'), "module.exports = 'app 6.6.6'");
     chmodSync(join(first.mounts[0], 'dep/index.js'), 0o755);
     const mended = await install('app');
-    assert.deepEqual([listTree(mended.mounts[0]), sharedFiles(mended).length, didResolve()], [expected, 4, false]);
+    assert.deepEqual([listTree(mended.mounts[0]), sharedFiles(mended).length], [expected, 4]);
     await registry.publish(library('dep', '1.1.0'));
     const copied = await install('app', { mountedReadOnly: false });
     assert.match(readFileSync(join(copied.mounts[0], 'dep/index.js'), 'utf8'), /1\.1\.0/);
     assert.deepEqual(sharedFiles(copied), []);
+  });
+
+  test("the package.json that was inspected is installed, whatever the registry's document says", async () => {
+    const registry = await startRegistry({ packages: [library('dep', '1.0.0')] });
+    const metadata = { dependencies: {}, deprecated: 'Use another' };
+    await registry.publish(library('app', '1.0.0', { dependencies: { dep: '1' } }), { metadata });
+    const { install, context } = installerFor(registry);
+    const source = await npm.open('app', context);
+    const { packages } = await install({ source, dir: '' }).finally(source.close);
+    assert.deepEqual(
+      packages.map(({ name, locked }) => [name, locked.deprecated]),
+      [
+        ['app', 'Use another'],
+        ['dep', undefined],
+      ],
+    );
   });
 
   test('a tree with an install script shares no file, even if the registry does not mention the script', async () => {
@@ -136,9 +156,10 @@ describe('installs through the store', { ...needs('npm'), concurrency: 2 }, () =
     await registry.publish(library('quiet', '1.0.0', { scripts: { install: 'true' } }), { metadata: { scripts: {} } });
     const app = library('app', '1.0.0', { dependencies: { gyp: '1', quiet: '1' }, engines: { node: '>=8' } });
     await registry.publish(app, { metadata: { deprecated: 'Use another' } });
-    const { install, context } = installerFor(registry);
-    const source = await npm.open('app', context);
+    const { install, context, messages } = installerFor(registry);
+    const source = await npm.open('app', { ...context, willInstall: true });
     const staged = await install({ source, dir: '' }).finally(source.close);
+    assert.ok(!messages.some((message) => message.startsWith('resolving')));
     assert.deepEqual([staged.skippedScripts, sharedFiles(staged)], [['gyp', 'quiet'], []]);
     const { deprecated, engines } = staged.packages.find(({ name }) => name === 'app').locked;
     assert.deepEqual([deprecated, engines], ['Use another', { node: '>=8' }]);
@@ -147,11 +168,44 @@ describe('installs through the store', { ...needs('npm'), concurrency: 2 }, () =
   test("a release that npm's configuration hides is not called missing", async () => {
     const { context } = installerFor(await startRegistry({ packages: [library('app', '1.0.0')] }));
     context.env.npm_config_before = '2019-01-01';
-    await assert.rejects(npm.open('app', context), { code: 'unavailable', message: /app@1\.0\.0 exists/ });
+    await assert.rejects(npm.open('app', context), { code: 'unavailable', message: /app exists/ });
     const hidden = await npm.install({ specs: ['app@1'] }, context, undefined);
-    assert.deepEqual([hidden.status, /app@1\.0\.0 exists/.test(hidden.reason)], ['unsupported', true]);
+    assert.deepEqual([hidden.status, /^app(?:@1)? exists/.test(hidden.reason)], ['unsupported', true]);
     await assert.rejects(npm.open('app@2', context), { code: 'no-target' });
   });
+});
+
+test('optional packages are left out only where every npm agrees', () => {
+  const optional = (more) => ({ optional: true, ...more });
+  const foreign = (more) => optional({ os: ['!linux'], ...more });
+  const needs = (name) => ({ dependencies: { [name]: '1' } });
+  const cases = [
+    [{ a: foreign(), b: optional({ cpu: ['x64'], libc: ['musl'] }) }, ['b']],
+    [{ a: optional({ libc: ['glibc'] }), b: optional({ os: 'any' }) }, ['b']],
+    [{ a: foreign(needs('c')), b: optional(), c: optional() }, ['b']],
+    [{ a: foreign(needs('c')), b: optional(needs('c')), c: optional() }, ['b', 'c']],
+    [{ a: foreign(needs('c')), b: foreign(needs('c')), c: optional() }, undefined],
+    [{ a: optional(needs('c')), c: foreign() }, undefined],
+    [{ a: foreign(needs('b')), b: optional() }, undefined],
+    [{ a: optional({ engines: { node: '<8' } }) }, undefined],
+    [{ a: optional({ engines: { npm: '>=7' } }) }, undefined],
+  ];
+  const context = { env: process.env, platform: { os: 'linux', cpu: 'x64', libc: 'musl' } };
+  for (const [entries, expected] of cases) {
+    const packages = Object.fromEntries(
+      Object.entries(entries).map(([name, entry]) => [`node_modules/${name}`, entry]),
+    );
+    const found = packagesToInstall(
+      lockedPackages({ packages }),
+      { optionalDependencies: { a: '1', b: '1' } },
+      context,
+    );
+    assert.deepEqual(
+      found?.map(({ name }) => name),
+      expected,
+      JSON.stringify(entries),
+    );
+  }
 });
 
 const contextWith = (env = {}) => ({ cwd: folder(), env: { XDG_CACHE_HOME: folder(), ...env } });

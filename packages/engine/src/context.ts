@@ -17,6 +17,8 @@ export interface Context {
   readonly progress: (event: ProgressEvent) => void;
   readonly audit: AuditSink;
   readonly now: () => Date;
+  /** A release that is opened will be installed too, so resolving its dependencies can start at once. */
+  readonly willInstall?: boolean;
   /** The version of plugproof, which reports name. */
   readonly version: string;
 }

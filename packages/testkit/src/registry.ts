@@ -42,7 +42,7 @@ export function npmEnv(url) {
  * Give `env` to whatever runs npm. `requests` lists `METHOD /path`, and `asked` holds each look-up of advisories.
  * `publish` can be given a `tarball` of its own, and `metadata` that the registry says in place of the package.json.
  */
-export async function startRegistry({ packages = [], advisories = {}, etags = false } = {}) {
+export async function startRegistry({ packages = [], advisories = {} } = {}) {
   const documents = new Map();
   const requests = [];
   const asked = [];
@@ -51,12 +51,8 @@ export async function startRegistry({ packages = [], advisories = {}, etags = fa
     requests.push(`${request.method} ${path}`);
     const [status, body] = request.method === 'POST' ? audit(path, await buffer(request)) : lookUp(path);
     const binary = body instanceof Uint8Array;
-    const bytes = binary ? body : JSON.stringify(body);
-    const etag = etags && status === 200 && `"${createHash('sha1').update(bytes).digest('hex')}"`;
-    const type = binary ? 'application/octet-stream' : 'application/json';
-    const unchanged = etag && request.headers['if-none-match'] === etag;
-    response.writeHead(unchanged ? 304 : status, { 'content-type': type, ...(etag && { etag }) });
-    response.end(bytes);
+    response.writeHead(status, { 'content-type': binary ? 'application/octet-stream' : 'application/json' });
+    response.end(binary ? body : JSON.stringify(body));
   });
   const lookUp = (path) => (documents.has(path) ? [200, documents.get(path)] : [404, { error: 'Not found' }]);
   const audit = (path, body) => {

@@ -21,7 +21,7 @@ export async function openGit(repository: Repository, context: ArtifactContext):
   let filters: string[] = [];
   const start = (command: readonly string[], input?: string) => {
     const { args, env } = invocation(repository, context.env, filters);
-    return runProgram('git', [...args, ...command], { ...context, cwd: repository.root, env }, { input });
+    return runProgram('git', [...args, ...command], { ...context, cwd: repository.root, env }, input);
   };
   const run: Git['run'] = async (command, input) => {
     const { ok, stdout, stderr } = await start(command, input);

@@ -1,15 +1,5 @@
 import { createHash } from 'node:crypto';
-import {
-  constants,
-  copyFileSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { constants, copyFileSync, linkSync, lstatSync, mkdirSync, readdirSync, readSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, withOpenFile } from '@plugproof/core/internal';
 import type { Entry } from './store.ts';
@@ -50,13 +40,12 @@ export const isIntact = ({ folder, data }: Entry<Contents>): boolean =>
     );
   });
 
-/** Puts an entry's files in a folder, all or none. Those that `mayShare` allows are hard links, and the rest are copies. */
+/** Puts an entry's files in a folder, and says whether it could. Those that `mayShare` allows are hard links, and the rest are copies. */
 export function placeFiles(
   { folder, data }: Entry<Contents>,
   to: string,
   mayShare: (path: string) => boolean,
 ): boolean {
-  let placed = 0;
   let canLink = true;
   try {
     for (const path of ['', ...data.folders]) mkdirSync(join(to, path), { recursive: true });
@@ -66,11 +55,9 @@ export function placeFiles(
       // A link cannot cross file systems, and some have no links at all.
       if (shares) canLink = attempt(() => linkSync(from, at) ?? true) === true;
       if (!shares || !canLink) copyFileSync(from, at, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-      placed++;
     }
     return true;
   } catch {
-    for (const { path } of data.files.slice(0, placed)) rmSync(join(to, path), { force: true });
     return false;
   }
 }

@@ -13,7 +13,7 @@ import {
   stringEntries,
 } from './manifest.ts';
 import { packTarball } from './pack.ts';
-import { addTarball, resolveProject, withSiblings } from './project.ts';
+import { addTarball, resolveWithSiblings } from './project.ts';
 import { Publisher } from './publish.ts';
 
 export interface LockedRelease {
@@ -66,9 +66,7 @@ async function resolveAfresh(input: PackageFiles, project: string, context: Arti
   const tarball = await packTarball(memorySnapshot({ 'package.json': JSON.stringify(subject) }));
   const result =
     foreignDependency('it', subject) ??
-    (await withSiblings(project, { [STAND_IN]: addTarball(project, 'package', tarball) }, siblings, (dependencies) =>
-      resolveProject(project, dependencies, context),
-    ));
+    (await resolveWithSiblings(project, { [STAND_IN]: addTarball(project, 'package', tarball) }, siblings, context));
   if (isFailure(result))
     throw new PlugproofError('unavailable', `The dependencies could not be resolved: ${result.reason}`);
   return result;

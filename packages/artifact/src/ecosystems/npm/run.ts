@@ -4,7 +4,6 @@ import { isObject, redact, truncate } from '@plugproof/core';
 import { runProgram } from '../../program.ts';
 import { makeScratch, writing } from '../../scratch.ts';
 import type { ArtifactContext } from '../../types.ts';
-import { type Answers, EXTENSION } from './extension.ts';
 import { GUARD } from './guard.ts';
 import { parseObject } from './manifest.ts';
 
@@ -50,27 +49,22 @@ export async function runNpm(
   [command = '', ...args]: readonly string[],
   cwd: string,
   context: ArtifactContext,
-  answers: Answers = {},
 ): Promise<{ readonly output: string; readonly failure?: NpmFailure }> {
   const scratch = makeScratch(context);
   try {
-    const preloads = Object.entries({ 'guard.cjs': GUARD, 'extension.cjs': EXTENSION }).map(([name, code]) => {
-      const path = join(scratch.path, name);
-      writing(path, () => writeFileSync(path, code, { mode: 0o600 }));
-      return `--require ${JSON.stringify(path)}`;
-    });
+    const guard = join(scratch.path, 'guard.cjs');
+    writing(guard, () => writeFileSync(guard, GUARD, { mode: 0o600 }));
     const env = {
       ...Object.fromEntries(Object.entries(context.env).filter(([name]) => !INHERITED.test(name))),
-      NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} ${preloads.join(' ')}`,
+      NODE_OPTIONS: `${context.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(guard)}`,
       NODE_DISABLE_COMPILE_CACHE: '1',
       TMPDIR: scratch.path,
       // As a variable, because an npm that does not know it would take it for a mistake on its command line.
       npm_config_allow_git: 'none',
+      // The guard refuses URLs. Left at its default, npm 12 refuses to resolve a registry package with bundled dependencies.
+      npm_config_allow_remote: 'all',
     };
-    const answer = (name: string, question: never) => answers[name as keyof Answers]?.(question);
-    // Windows starts npm through a batch file, and gives its packages no modes.
-    const talk = process.platform === 'win32' ? {} : { answer };
-    const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env }, talk);
+    const result = await runProgram('npm', [command, ...FLAGS, ...args], { ...context, cwd, env });
     const output = result.stdout.toString();
     if (result.ok) return { output };
     const clean = (text: string) => redact(text.replaceAll(cwd, '.').replace(/\/\/[^/\s@]+@/g, '//'));
@@ -80,9 +74,19 @@ export async function runNpm(
   }
 }
 
-/** For the code `ETOONEW`, whose summary is the release. */
-export const tooNew = (release: string): string =>
-  `${release} exists, but is newer than min-release-age or before in your npm configuration allows`;
+/**
+ * For fetching what has just been resolved. npm caches a second, shorter document on each package for that, which may
+ * be too old to know the version.
+ */
+export async function runNpmFromCache(
+  [command = '', ...args]: readonly string[],
+  cwd: string,
+  context: ArtifactContext,
+) {
+  const result = await runNpm([command, '--prefer-offline', ...args], cwd, context);
+  if (result.failure?.code !== 'ETARGET') return result;
+  return runNpm([command, '--no-prefer-offline', '--prefer-online', ...args], cwd, context);
+}
 
 /** Logs a request to the registry. `reason` says why it failed. */
 export const recordFetch = ({ audit }: ArtifactContext, subject: object, reason: string | undefined): void =>

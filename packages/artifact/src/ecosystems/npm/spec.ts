@@ -19,9 +19,12 @@ export function kindOf(specifier: string): (typeof KINDS)[keyof typeof KINDS] | 
   return type && KINDS[type];
 }
 
-/** Splits `NAME[@VERSION]`, or gives undefined for all else that npm takes: git, URLs, paths and aliases. */
+/**
+ * Splits `NAME[@VERSION]`, or gives undefined for all else that npm takes: git, URLs, paths and aliases.
+ * A bare name has the range `*`, for which npm and npx take the latest release whose `engines` fit.
+ */
 export function parseRegistrySpec(spec: string): { readonly name: string; readonly range: string } | undefined {
   const { name, registry, type, rawSpec = '' } = attempt(() => npa(spec, '/')) ?? {};
   if (!name || !registry || type === 'alias' || !isPackageName(name)) return undefined;
-  return { name, range: spec === name ? 'latest' : rawSpec };
+  return { name, range: rawSpec };
 }

@@ -1,18 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Snapshot } from '@plugproof/core';
+import type { JsonObject, Snapshot } from '@plugproof/core';
 import { openArchive } from '../../sources/archive/source.ts';
 import { broken, inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
-import type { PackageFiles, Staging } from '../../types.ts';
+import type { PackageFiles, Staging, StagingFailure } from '../../types.ts';
 import type { InstallInput } from '../ecosystem.ts';
 import { READ_LIMIT } from './guard.ts';
-import type { InstallContext } from './install.ts';
-import type { InstalledTree } from './installed.ts';
+import { type InstallContext, installTree } from './install.ts';
 import { foreignDependency } from './lockfile.ts';
 import { defaultBin, isPackageName, objectAt, objectIn } from './manifest.ts';
 import { packTarball } from './pack.ts';
-import { addTarball, installProject, withSiblings } from './project.ts';
+import { addTarball, resolveProject, resolveWithSiblings } from './project.ts';
 import { Publisher } from './publish.ts';
+import { type Release, releaseOf } from './release.ts';
+import { writeProject } from './run.ts';
 import { parseRegistrySpec } from './spec.ts';
 
 export async function install(input: InstallInput, context: InstallContext): Promise<Staging> {
@@ -20,7 +21,8 @@ export async function install(input: InstallInput, context: InstallContext): Pro
   const { source, dir } = input;
   const tarball = source.kind !== 'mcpb' && dir === '' ? source.archive : undefined;
   const folder = source.archive ? undefined : join(source.root, dir);
-  return installFiles({ files: await source.packed(dir), folder }, { tarball, deprecated: source.deprecated }, context);
+  const release = source.kind === 'npm' && tarball ? await releaseOf(source, context) : {};
+  return installFiles({ files: await source.packed(dir), folder }, { tarball, ...release }, context);
 }
 
 export async function stagePackage(
@@ -35,7 +37,7 @@ export async function stagePackage(
 /** `tarball` is the path of an archive of these files, where there is one already. */
 async function installFiles(
   { files, folder }: PackageFiles,
-  { tarball, deprecated }: { readonly tarball?: string; readonly deprecated?: string },
+  { tarball, deprecated, lockfile: resolved }: Release & { readonly tarball?: string },
   context: InstallContext,
 ): Promise<Staging> {
   const manifest = objectIn(files, 'package.json');
@@ -51,16 +53,16 @@ async function installFiles(
       const path = join(project, specifier.slice('file:'.length));
       const io = { ...context, env: { ...context.env, [READ_LIMIT]: readLimit(path, files) } };
       const siblings = new Publisher().siblingsOf(folder);
-      const tree = await withSiblings(project, { [name]: specifier }, siblings, (dependencies) =>
-        installProject(project, dependencies, io),
+      if (resolved)
+        writeProject(project, JSON.stringify({ private: true, dependencies: { [name]: manifest.version } }));
+      const lockfile = resolved ?? (await resolveWithSiblings(project, { [name]: specifier }, siblings, io));
+      const installed = await installLocked(project, name, lockfile, io);
+      if (isFailure(installed)) return installed;
+      // Only the registry knows this, and the package may have been installed from its tarball.
+      const packages = installed.packages?.map((each) =>
+        deprecated && each.folder === installed.root ? { ...each, locked: { ...each.locked, deprecated } } : each,
       );
-      if (isFailure(tree)) return tree;
-      const staged = prepared(project, name, tree);
-      // Only the registry knows this, and the package was installed from its tarball.
-      const packages = tree.packages.map((each) =>
-        deprecated && each.folder === staged.root ? { ...each, locked: { ...each.locked, deprecated } } : each,
-      );
-      return { ...staged, packages, tarball: path };
+      return { ...installed, packages, tarball: path };
     })
   );
 }
@@ -82,18 +84,25 @@ async function installSpecs(specs: readonly string[], context: InstallContext): 
     };
   }
   const dependencies = Object.fromEntries(parsed.map(({ name, range }) => [name, range]));
-  return inScratch(context, async (project) => {
-    const tree = await installProject(project, dependencies, context);
-    return isFailure(tree) ? tree : prepared(project, first.name, tree);
-  });
+  return inScratch(context, async (project) =>
+    installLocked(project, first.name, await resolveProject(project, dependencies, context), context),
+  );
 }
 
-function prepared(project: string, name: string, tree: InstalledTree): Prepared {
+async function installLocked(
+  project: string,
+  name: string,
+  lockfile: JsonObject | StagingFailure,
+  context: InstallContext,
+): Promise<Prepared | StagingFailure> {
+  if (isFailure(lockfile)) return lockfile;
+  const installed = await installTree(project, { lockfile, frozen: false, what: name }, context);
+  if (isFailure(installed)) return installed;
   const code = join(project, 'node_modules');
   const root = join(code, name);
   const binLink = (bin = defaultBin(objectAt(join(root, 'package.json')) ?? {})) => {
     const link = bin && !/[/\\]|^\.+$/.test(bin) && join(code, '.bin', bin);
     return link && existsSync(link) ? link : undefined;
   };
-  return { root, code, mounts: [code], binLink, ...tree };
+  return { root, code, mounts: [code], binLink, ...installed };
 }

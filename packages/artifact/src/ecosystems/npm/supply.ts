@@ -1,69 +1,85 @@
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
+import { attempt } from '@plugproof/core/internal';
 import { throwIfAborted } from '../../scratch.ts';
-import { type Contents, hashFile, isIntact, placeFiles } from '../../store/files.ts';
+import { type Contents, hashFile, isIntact } from '../../store/files.ts';
 import type { Entry, Store } from '../../store/store.ts';
 import type { ArtifactContext } from '../../types.ts';
-import type { Answers, Supplied, Wanted } from './extension.ts';
 import type { Locked } from './lockfile.ts';
-import { binsOf } from './manifest.ts';
+import { textOrEmpty } from './manifest.ts';
+import { runNpm, runNpmFromCache } from './run.ts';
 import { unpack } from './unpack.ts';
 
-export interface Tree {
-  readonly project: string;
-  readonly what: string;
-  readonly packages: readonly Locked[];
-  /** Whether its files may be hard links into the store. */
-  readonly mayShare: boolean;
+/** Keeps the command line of a download within every system's limit. */
+const SPECS_AT_ONCE = 1000;
+
+/** The SHA-512 digest of a package's tarball, as hex. Old packages have only a weaker one. */
+export function sha512Of({ entry }: Locked): string | undefined {
+  const base64 = /(?:^|\s)sha512-([\w+/]{86}==)/.exec(textOrEmpty(entry.integrity))?.[1];
+  return base64 && Buffer.from(base64, 'base64').toString('hex');
 }
 
-/** Answers npm when it is about to unpack a package of this tree. */
-export function supplyFrom(store: Store, tree: Tree, context: ArtifactContext): Pick<Answers, 'place' | 'unpack'> {
-  const lockedAt = new Map(tree.packages.map((locked) => [join(tree.project, locked.location), locked]));
-  let done = 0;
-  // Unpacking one tarball at a time keeps few files open.
-  let turn: Promise<unknown> = Promise.resolve();
+/** For a tarball that plugproof put in the project, its path from there. */
+export const ownTarball = ({ entry }: Locked): string | undefined =>
+  /^file:(tarballs\/[\w-]+\.tgz)$/.exec(textOrEmpty(entry.resolved))?.[1];
 
-  const intactEntry = (wanted: Wanted) => {
-    const entry = store.read<Contents>(keyOf(wanted));
-    return entry && isIntact(entry) ? entry : undefined;
-  };
-  const finish = (entry: Entry<Contents> | undefined, folder: string): Supplied => {
+/**
+ * The store's entry for each package, by its digest. What is missing or damaged is added from the project's own
+ * tarballs, from npm's cache, or after npm has downloaded it there. Undefined if any of them cannot be had that way.
+ */
+export async function supply(
+  packages: readonly Locked[],
+  { store, project, what }: { readonly store: Store; readonly project: string; readonly what: string },
+  context: ArtifactContext,
+): Promise<Map<string, Entry<Contents>> | undefined> {
+  const wanted = new Map(packages.map((locked) => [sha512Of(locked) ?? '', locked]));
+  const entries = new Map<string, Entry<Contents>>();
+  const step = (message: string) => context.progress?.({ type: 'step', message: `installing ${what}: ${message}` });
+  const missing = () => [...wanted].filter(([digest]) => !entries.has(digest));
+  const take = (digest: string, entry: Entry<Contents> | undefined) => {
     throwIfAborted(context);
-    const locked = lockedAt.get(folder);
-    if (!entry || !locked) return 'declined';
-    // npm changes the mode of each bin, and finds those of bundled packages only after it has unpacked them.
-    const bins = new Set([...binsOf({ ...locked.entry, name: locked.name }).values()].map((bin) => bin.toLowerCase()));
-    const mayShare = (path: string) =>
-      tree.mayShare && !bins.has(path.toLowerCase()) && !path.toLowerCase().startsWith('node_modules/');
-    if (!placeFiles(entry, folder, mayShare)) return 'declined';
-    context.progress?.({ type: 'step', message: `installing ${tree.what}: ${++done} of ${lockedAt.size} packages` });
-    return 'placed';
+    if (!entry) return;
+    entries.set(digest, entry);
+    step(`${entries.size} of ${wanted.size} packages`);
+  };
+  /** Adds each missing package whose tarball is at hand. False if one of those could not be stored. */
+  const addFrom = async (pathOf: (digest: string, locked: Locked) => string | undefined) => {
+    for (const [digest, locked] of missing()) {
+      const tarball = pathOf(digest, locked);
+      if (!tarball || attempt(() => hashFile(tarball, 'sha512').toString('hex')) !== digest) continue;
+      store.remove(keyOf(digest));
+      const added = await store.write(keyOf(digest), (folder) => unpack(tarball, folder, context));
+      // Another process may have added it first.
+      take(digest, added ?? intactEntry(store, digest));
+      if (!entries.has(digest)) return false;
+    }
+    return true;
   };
 
-  return {
-    place(wanted) {
-      if (!sha512Of(wanted) || !lockedAt.has(wanted.folder)) return 'declined';
-      const entry = intactEntry(wanted);
-      if (entry) return finish(entry, wanted.folder);
-      store.remove(keyOf(wanted));
-      return 'missing';
-    },
-    unpack({ tarball, bins, ...wanted }) {
-      const supplied = turn.then(async () => {
-        if (hashFile(tarball, 'sha512').toString('base64') !== sha512Of(wanted)) return 'declined';
-        const entry = await store.write(keyOf(wanted), (folder) => unpack(tarball, folder, bins, context));
-        // Another process may have added it first.
-        return finish(entry ?? intactEntry(wanted), wanted.folder);
-      });
-      turn = supplied.catch(() => {});
-      return supplied;
-    },
+  for (const digest of wanted.keys()) take(digest, intactEntry(store, digest));
+  const inProject = (_: string, locked: Locked) => {
+    const path = ownTarball(locked);
+    return path && join(project, path);
   };
+  if (!(await addFrom(inProject))) return undefined;
+  if (missing().length === 0) return entries;
+
+  const cache = (await runNpm(['config', 'get', 'cache'], project, context)).output.trim();
+  // npm's cache names each file by its digest. If that ever changes, nothing is found, and npm installs by itself.
+  const inCache = (digest: string) =>
+    join(cache, '_cacache/content-v2/sha512', digest.slice(0, 2), digest.slice(2, 4), digest.slice(4));
+  if (!isAbsolute(cache) || !(await addFrom(inCache))) return undefined;
+  const specs = missing().map(([, { name, entry }]) => `${name}@${entry.version}`);
+  if (specs.length > 0) step(`downloading ${specs.length} packages`);
+  for (let start = 0; start < specs.length; start += SPECS_AT_ONCE) {
+    const some = specs.slice(start, start + SPECS_AT_ONCE);
+    if ((await runNpmFromCache(['cache', 'add', '--', ...some], project, context)).failure) return undefined;
+  }
+  return (await addFrom(inCache)) && missing().length === 0 ? entries : undefined;
 }
 
-/** A package that has only a weaker digest is left to npm. */
-const sha512Of = ({ integrity }: Wanted): string | undefined =>
-  /(?:^|\s)sha512-([\w+/]{86}==)/.exec(integrity ?? '')?.[1];
+const keyOf = (digest: string): string => `npm package 2 ${digest}`;
 
-/** With the name in the key, a lockfile cannot get another package by giving its digest. */
-const keyOf = (wanted: Wanted): string => `npm package 1 ${wanted.release ?? 'local'} ${sha512Of(wanted)}`;
+function intactEntry(store: Store, digest: string): Entry<Contents> | undefined {
+  const entry = store.read<Contents>(keyOf(digest));
+  return entry && isIntact(entry) ? entry : undefined;
+}

@@ -11,13 +11,12 @@ import type { ArtifactContext } from '../../types.ts';
 const DISK_BLOCK = 4096;
 
 /**
- * Unpacks a tarball into an entry of the store, by the rules of npm's pacote. `bins` are the paths that npm makes
- * executable. It throws for anything unusual, which is then left to npm.
+ * Unpacks a tarball into an entry of the store, by the rules of npm's pacote.
+ * It throws for anything unusual, which is then left to npm.
  */
 export async function unpack(
   tarball: string,
   folder: string,
-  bins: readonly string[],
   context: ArtifactContext,
 ): Promise<{ readonly data: Contents; readonly bytes: number }> {
   const folders = new Set<string>();
@@ -63,7 +62,7 @@ export async function unpack(
       // npm installs a .gitignore as .npmignore, unless it has met one of those there already.
       const isDropped = renamed(path) !== path && ignoreFiles.has(renamed(entry.path));
       if (posix.basename(path) === '.npmignore') ignoreFiles.add(entry.path);
-      const isProgram = ((entry.mode ?? 0) & 0o100) !== 0 || bins.includes(parts.join('/'));
+      const isProgram = ((entry.mode ?? 0) & 0o100) !== 0;
       if (!isDropped) addFile(entry, renamed(path), isProgram ? 0o755 : 0o644);
     }
     entry.resume();
