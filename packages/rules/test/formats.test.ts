@@ -307,7 +307,7 @@ test('files that only share a name with a manifest are no targets', async () => 
     'manifest.json': { manifest_version: 3, name: 'extension' },
     'plugin.json': { name: 'other' },
     'pyproject.toml': '[project]\nname = "tool"\ndependencies = ["mcpx"]\n[project.scripts]\na = "a:b"\n',
-    '.gemini/settings.json': { theme: 'dark' },
+    'marketplace.json': { plugins: [{ name: 'other', source: '.' }] },
   };
   await assert.rejects(targetsOf(files), { code: 'no-target' });
 });
@@ -326,7 +326,22 @@ test('no reader throws on a manifest with one field replaced by anything', async
       },
     ],
   };
-  const fixtures = [...CASES.map(([, files]) => files), ...Array(10).fill({ 'server.json': registry })];
+  const hooks = { SessionStart: [{ matcher: 'a', hooks: [{ type: 'command', command: 'sh a.sh', cwd: '.' }] }] };
+  const copilot = {
+    '.github/plugin/marketplace.json': {
+      ...{ name: 'm', owner: { name: 'O' }, metadata: { pluginRoot: '.' } },
+      plugins: [{ name: 'notes', source: '.', author: { name: 'A' } }],
+    },
+    '.github/plugin/plugin.json': { name: 'notes', skills: { paths: ['a'] }, agents: ['a'], hooks, ...wrap(node()) },
+    ...gemini(),
+    'hooks/hooks.json': { hooks },
+  };
+  const settings = ['.claude/settings', '.gemini/settings', '.codex/hooks', '.cursor/hooks', '.github/hooks/a'];
+  const project = Object.fromEntries(settings.map((file) => [`${file}.json`, { hooks }]));
+  const fixtures = [
+    ...CASES.map(([, files]) => files),
+    ...[{ 'server.json': registry }, copilot, project].flatMap((files) => Array(10).fill(files)),
+  ];
   const slots = (value) =>
     typeof value === 'object' && value ? Object.keys(value).flatMap((key) => [[value, key], ...slots(value[key])]) : [];
   const property = fc.asyncProperty(
