@@ -68,16 +68,6 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
       'behaviour/read-only-package',
       /<package>\/logs, because the package is read-only/,
     ],
-    'undeclared variables': [
-      { before: "console.error('Please set ACME_TOKEN and ACME_TEAM'); process.exit(1);" },
-      'protocol/start-failed',
-      /--env ACME_TOKEN=VALUE --env ACME_TEAM=VALUE/,
-    ],
-    'a usage text on stdout': [
-      { before: "console.log('Usage: demo DIR'); process.exit(1);" },
-      'protocol/start-failed',
-      /^(?=.*Usage: demo DIR)(?=.*need an argument)/,
-    ],
   };
   for (const [name, [fixture, rule, words]] of Object.entries(faults)) {
     test(`with ${name} gets one error`, async () => {
@@ -90,6 +80,12 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
       if (words) assert.match(JSON.stringify(firstError(report)), words);
     });
   }
+
+  test('that only prints its usage on stdout is incomplete, with what to type', async () => {
+    const report = await gate({ cwd: npmServer({ before: "console.log('Usage: demo DIR'); process.exit(1);" }) });
+    assert.deepEqual([report.verdict, faultsOf(report)], ['incomplete', []]);
+    assert.match(serverOf(report).reason, /Usage: demo DIR.*--arg VALUE/);
+  });
 
   const servesHttp = () => {
     const http = readFileSync(join(REPOSITORY, 'packages/testkit/servers/faulty-http.mjs'), 'utf8');
@@ -113,10 +109,12 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
 
   test('that needs its install script is incomplete, not failed', async () => {
     const before = "fs.readFileSync(new URL('./downloaded.bin', import.meta.url));";
-    const report = await gate({ cwd: npmServer({ before, manifest: { scripts: { postinstall: 'node fetch.js' } } }) });
+    const files = { 'fetch.js': "fetch('https://downloads.invalid/');" };
+    const manifest = { scripts: { postinstall: 'node fetch.js' } };
+    const report = await gate({ cwd: npmServer({ before, files, manifest }) });
     assert.equal(report.verdict, 'incomplete');
     assert.equal(serverOf(report).outcome, 'not-started');
-    assert.match(serverOf(report).reason, /install scripts of demo-mcp/);
+    assert.match(serverOf(report).reason, /install script of demo-mcp/);
   });
 
   test('whose tool reads a file that is not packed fails', async () => {

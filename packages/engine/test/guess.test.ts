@@ -20,6 +20,7 @@ describe('a made-up value', () => {
     ['API_KEY', { complaint: 'API_KEY must be 32 hex characters' }, '0'.repeat(32)],
     ['MODE', { complaint: "Invalid enum value. Expected 'neap' | 'spring'" }, 'neap'],
     ['API_KEY', { complaint: 'Invalid format. Expected td_* (secret key).' }, token('td_')],
+    ['API_TOKEN', { example: 'td.st.xxx' }, token('td.st.')],
     ['SPEC', { complaint: 'Use one of: --spec, --inline' }, TEXT],
     ['TIDES', { complaint: 'TIDES: Invalid url' }, 'https://placeholder.invalid'],
     ['DATABASE_URL', {}, DSN],
@@ -167,6 +168,11 @@ describe('the first guess', () => {
     ],
   ])
     test(`after ${style}`, () => assert.equal(guessesAfter(text)[0], expected));
+
+  test('takes the form of a key from the first example that shows one', () => {
+    const hints = hintsIn(fenced('A_KEY=<yours> npx @sea/tides\nA_KEY=td_123 npx @sea/tides'));
+    assert.equal(guessesAfter('A_KEY is required', { hints })[0], `--env A_KEY=${token('td_')}`);
+  });
 
   test('selects stdio for a server that listens', () => {
     const readme = { file: 'README.md', lines: ['Use `--transport stdio` with a desktop client.'] };

@@ -1,11 +1,8 @@
 import type { Facts } from '../facts.ts';
 import { isPrompt, wantsSetup } from './complaints.ts';
 import type { Lack } from './lack-of-setup.ts';
-import { whatSandboxLacks } from './lacks.ts';
+import { type RunFacts, whatSandboxLacks } from './lacks.ts';
 import { failedProcess, partingWords, plainLines, stderrText } from './last-words.ts';
-
-export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &
-  Partial<Pick<Facts, 'behaviour' | 'target'>>;
 
 /** Why the probe ended early. Each cause has one rule, so one failure is one finding. */
 export type Diagnosis =

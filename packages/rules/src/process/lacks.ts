@@ -1,8 +1,10 @@
-import type { ProcessFacts } from '../facts.ts';
+import type { Facts, ProcessFacts } from '../facts.ts';
 import * as complaints from './complaints.ts';
-import type { RunFacts } from './diagnose.ts';
 import { documented, type Lack, lackOfSetup, needs, quoted } from './lack-of-setup.ts';
 import { partingWords, plainLines, stderrText } from './last-words.ts';
+
+export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &
+  Partial<Pick<Facts, 'behaviour' | 'target'>>;
 
 const NOT_BUILT =
   /\.node\b|bindings|native (?:module|addon|binding)|prebuil[dt]|node-gyp|postinstall|install script|ignore-scripts|not (?:been )?installed correctly|failed to install|binary/i;

@@ -82,8 +82,10 @@ async function judgeProbe(result: ProbeResult, judging: Judging, context: RunCon
   const facts = liveFacts(result, judging, context);
   const diagnosis = diagnose(facts);
   // What a server does as it gives up for want of a key or the network says nothing of how it speaks the protocol.
-  const probe =
-    diagnosis?.cause === 'blocked' && facts.processes.length > 0 ? { ...observation, violations: [] } : observation;
+  // A 401 is different: what the probe found in its OAuth metadata keeps every user from signing in.
+  const isRefusal = observation.failure?.kind === 'unauthorized' || observation.failure?.kind === 'rate-limited';
+  const gaveUp = diagnosis?.cause === 'blocked' && facts.processes.length > 0 && !isRefusal;
+  const probe = gaveUp ? { ...observation, violations: [] } : observation;
   const findings = applyRules(
     await loadLiveRules(),
     { ...facts, probe },

@@ -2,6 +2,7 @@ import { isObject, isSecretName, type JsonObject } from '@plugproof/core';
 import { readDocument, type Server, type Target, textOf } from '@plugproof/manifest-schema';
 import { commandOf, isSetting } from '@plugproof/rules/internal';
 import { codeBlocks, commandsIn, entriesIn, type Snippet } from './snippets.ts';
+import { madeUpValue } from './values.ts';
 
 /** One documented way to start the server, with the values as they are shown. */
 export interface Recipe {
@@ -60,11 +61,14 @@ export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>):
   });
   return {
     recipes: [...recipes, ...registryRecipe(target)],
-    examples: Object.fromEntries(snippets.flatMap(({ env }) => Object.entries(env)).reverse()),
+    examples: Object.fromEntries(snippets.flatMap(({ env }) => Object.entries(env).filter(showsForm)).reverse()),
     readme: file === undefined ? undefined : { file, lines: readme.split('\n').map((line) => line.slice(0, 600)) },
     bins,
   };
 }
+
+/** `<your token>` says less of a value than a later example may. */
+const showsForm = ([name, example]: [string, string]) => madeUpValue(name, { example }) !== madeUpValue(name);
 
 function snippetOf({ launch }: Server): Snippet[] {
   if (!launch || launch.kind === 'remote') return [];

@@ -94,11 +94,11 @@ function fromExample(name: string, example: string): string | undefined {
 /** The fixed start of a key, as in `xoxb-your-token`, `sk_test_...` or `ACxxxx`. */
 function prefixOf(example: string): string | undefined {
   const prefix =
-    /^<?([a-z][a-z0-9]{1,7}[-_](?:(?:test|live|pat|api|ant|proj|dev|[a-z]{2}\d)[-_])?|[A-Za-z]{2,4}?(?=x{4}|X{4}|\.{3}|\*{3}))/.exec(
+    /^<?([a-z]{2,4}\.(?:[a-z]{2}\.)?|[a-z][a-z0-9]{1,7}[-_](?:(?:test|live|pat|api|ant|proj|dev|[a-z]{2}\d)[-_])?|[A-Za-z]{2,4}?(?=x{4}|X{4}|\.{3}|\*{3}))/.exec(
       example,
     )?.[1];
   return prefix &&
-    !/^(?:your|my|the|an|api|access|insert|enter|paste|add|put|replace|example|some|xx+)(?:[-_]|$)/i.test(prefix)
+    !/^(?:your|my|the|an|api|access|insert|enter|paste|add|put|replace|example|some|xx+)(?:[-_.]|$)/i.test(prefix)
     ? prefix
     : undefined;
 }
