@@ -221,6 +221,11 @@ test('a frontmatter value that ends at its own kind of quote is named as that', 
   assert.match((await check({ cwd })).findings[0].message, /an apostrophe ends/);
 });
 
+test('a server.json is told which package.json it follows', async () => {
+  const [{ message }] = (await check({ cwd: folder(workspace('1.1.0')) })).findings;
+  assert.match(message, /but packages\/mcp\/package\.json says 1\.2\.0/);
+});
+
 test('sync moves what follows a package in other folders, and lowers no version', async () => {
   const { files, manual } = await sync({ cwd: folder(workspace('1.1.0', '1.3.0')) });
   assert.deepEqual(

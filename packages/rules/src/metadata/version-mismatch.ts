@@ -26,8 +26,11 @@ function* mismatches(target: Target, versions: Versions): Iterable<Hit> {
     // When all the other files agree, the one that was edited is the place to look.
     const alone = group.length === sites.length - 1 && files.length > 1;
     const shown = alone ? source : (error ?? group[0]);
+    // A server.json above the package may have another package.json beside it.
+    const isAbove = group.some(({ kind, at }) => kind.startsWith('registry') && at.file.startsWith('../'));
+    const followed = isAbove ? `${target.dir}/${source.at.file}` : label(source);
     yield {
-      message: `${list(files)} ${files.length > 1 ? 'say' : 'says'} ${version}, but ${label(source)} says ${source.version}`,
+      message: `${list(files)} ${files.length > 1 ? 'say' : 'says'} ${version}, but ${followed} says ${source.version}`,
       at: shown?.at,
       key: 'version',
       severity: error ? 'error' : 'warning',
