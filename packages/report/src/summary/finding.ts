@@ -15,7 +15,7 @@ export const placeOf = (finding: Finding, report: Report): string =>
 
 export function fixOf({ fix, rule, edits }: Finding, report: Report): string | undefined {
   const advice = fix ?? report.rules.find(({ id }) => id === rule)?.fix;
-  return edits?.length ? joined([advice, '(check --fix does this)'], ' ') : advice;
+  return edits?.length ? joined([advice, '(Can be fixed with check --fix.)'], ' ') : advice;
 }
 
 /** The repeats of one rule at one severity, gravest first. */
