@@ -84,7 +84,7 @@ export async function gateWithOptions(options: GateOptions, given: Context): Pro
 
 /** The stages of a gate, in order. */
 export async function runGate(settings: Settings, context: Context, extras: Extras = {}): Promise<GateResult> {
-  await using resolved = await resolveTargets(settings.targets, context);
+  await using resolved = await resolveTargets(settings.targets, { ...context, willInstall: true });
   const inspected = await inspectTargets(resolved, settings.judging, context);
   const planned = planTargets(inspected, settings.launch, context, extras.scenario?.request);
   await using running = openRunContext(planned.plan, resolved, settings, context);
