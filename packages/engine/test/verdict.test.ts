@@ -194,6 +194,11 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
     }
   });
 
+  test('a server with no manifest does not pass for the sake of its CLAUDE.md', async () => {
+    const report = await gate({ cwd: folder({ 'CLAUDE.md': '# Notes\n', 'main.go': 'package main\n' }) });
+    assert.deepEqual([report.verdict, codesOf(report)], ['incomplete', ['server-not-started']]);
+  });
+
   test('values arrive as typed, whatever they look like', async () => {
     const text = '<data> <project> <package> <home> <env:HOME> ${env:HOME}';
     const before = 'process.env.MCP_INSTRUCTIONS = JSON.stringify([process.env.T, process.argv.at(-1)]);';

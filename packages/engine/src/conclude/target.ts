@@ -22,7 +22,14 @@ export function concludeRun(
   settings: JudgingSettings,
 ): ConcludedTarget {
   const own = outcomes.filter(({ target }) => target === inspected.found.path);
-  return concludeTarget(inspected, own, unreadFileGaps(inspected), settings);
+  return concludeTarget(inspected, own, [...unreadFileGaps(inspected), ...unknownCodeGaps(inspected, own)], settings);
+}
+
+/** A project is a target for its agent files alone. Its own code may be a server that no manifest tells us how to start. */
+function unknownCodeGaps({ target: { formats } }: Inspected, outcomes: readonly WorkloadOutcome[]): NotChecked[] {
+  if (outcomes.length > 0 || !formats.includes('project')) return [];
+  const reason = 'there is no package, server or hook here to run; to gate a server, give its command after --';
+  return [{ code: 'server-not-started', what: "the project's own code", reason, required: true }];
 }
 
 /** A manifest that a host cannot parse may declare servers and hooks, of which we then know nothing. */
