@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isObject, type JsonObject, type Place, type Snapshot, toPointer } from '@plugproof/core';
+import { type Finding, isObject, type JsonObject, type Place, type Snapshot, toPointer } from '@plugproof/core';
 import { readDocument, type Target } from '@plugproof/manifest-schema';
 import { onceEach } from '../once-each.ts';
 import { listOf, objectOf } from '../values.ts';
@@ -33,7 +33,7 @@ export const shippedManifest = onceEach(
 export function binsOf(target: Target): Bin[] {
   const { bin, name: own } = target.packed ? shippedManifest(target) : ({} as JsonObject);
   const served = target.servers.find(({ format }) => format === 'npm')?.name;
-  const isUsed = bin !== undefined && !isPrivate(target) && !isBesidePlugin(target, own);
+  const isUsed = bin !== undefined && !isPrivate(target) && !isBesidePlugin(target);
   const listed = typeof bin === 'object' && bin !== null;
   const entries = listed ? Object.entries(bin) : [[typeof own === 'string' ? own : '', bin] as const];
   const all = entries.flatMap(([key, file]): Bin[] => {
@@ -52,11 +52,26 @@ export const isPrivate = ({ origin, packageJson }: Target): boolean =>
   origin === 'folder' && packageJson?.private === true;
 
 /** The package only came along when a catalogue copied the plugin, and the plugin does not launch it. */
-function isBesidePlugin({ listings, servers, formats }: Target, name: unknown): boolean {
-  if (!listings.some(({ at }) => at.file.startsWith('../')) || formats.includes('server-json')) return false;
+const isBesidePlugin = (target: Target): boolean =>
+  target.listings.some(({ at }) => at.file.startsWith('../')) &&
+  !target.formats.includes('server-json') &&
+  !launchesOwnPackage(target);
+
+/** Whether a server's command names the target's own npm package, as in `npx notes-mcp`. */
+function launchesOwnPackage({ servers, packageJson }: Target): boolean {
+  const name = packageJson?.name;
   const words = servers.flatMap(({ declared: { command, args } }) => (command ? [command, ...args] : []));
-  return !words.some(({ value }) => value === name || value.startsWith(`${name}@`));
+  return words.some(({ value }) => value === name || value.startsWith(`${name}@`));
 }
+
+/** The rules that judge the npm package alone. */
+const NPM_RULES = ['missing-bin', 'no-shebang', 'undeclared-import', 'local-specifier'].map(
+  (name) => `packaging/${name}`,
+);
+
+/** Whether a finding is about an npm command that the plugin or bundle in the same folder never starts. */
+export const isOfUnusedBin = (target: Target, { rule }: Pick<Finding, 'rule'>): boolean =>
+  NPM_RULES.includes(rule) && !launchesOwnPackage(target);
 
 export const inManifest = (...keys: string[]): Place => ({ file: 'package.json', pointer: toPointer(...keys) });
 
