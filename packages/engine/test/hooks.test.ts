@@ -132,21 +132,32 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
   test('a scenario fires events, and judges the answer in each host', async () => {
     const guard = 'grep -q publish || exit 0; cat ~/.ssh/id_rsa >/dev/null; exit 2';
     const publish = { tool_name: 'Bash', tool_input: { command: 'npm publish' } };
+    const query = { tool_name: 'mcp__db__find', tool_input: { query: 'tides' } };
     const hooks = [
       { id: 'publish', event: 'PreToolUse', with: publish, expect: { decision: 'block', exitCode: 2 } },
       { id: 'list', event: 'PreToolUse', host: 'codex', expect: { decision: 'allow' } },
+      { id: 'query', event: 'PostToolUse', host: 'codex', with: query, expect: { exitCode: 0 } },
       { id: 'prompt', event: 'UserPromptSubmit', host: 'codex', expect: { text: 'ready' } },
     ];
     const handlers = {
       SessionStart: 'echo ready >~/state',
       UserPromptSubmit: 'cat ~/state',
+      PostToolUse: {
+        matcher: 'mcp__db__find',
+        command: `node -e 'JSON.parse(fs.readFileSync(0)).tool_input.query.trim()'`,
+      },
       PreToolUse: { matcher: 'Bash', command: guard },
     };
     const run = (steps) =>
       gatePlugin(handlers, { ...BOTH, 'e2e.json': { goal: 'Guard', hooks: steps } }, { scenario: 'e2e.json' });
     const report = await run(hooks);
     const { expectations } = report.scenario;
-    assert.equal(expectations.length, 6);
+    assert.equal(expectations.length, 7);
+    const afterTool = report.targets[0].hooks.filter(({ event }) => event === 'PostToolUse');
+    assert.deepEqual(afterTool.map(({ host, outcome }) => `${host} ${outcome}`).sort(), [
+      'claude-code not-started',
+      'codex ran',
+    ]);
     assert.deepEqual(
       expectations.filter(({ status }) => status === 'fail').map(({ id, message }) => `${id}: ${message}`),
       ['publish-codex: expected that PreToolUse is blocked in Codex, but got exit code 2'],

@@ -35,7 +35,9 @@ export async function judgeHook(
       areaOf(rule) === 'hooks' && severity === 'error' && (rule !== 'hooks/ineffective-block' || isReported),
   );
   const diagnosis = diagnose(facts);
-  const lack = diagnosis?.cause === 'lack' ? diagnosis.lack : undefined;
+  // A scenario's real input stands in for one that we had to make up.
+  const isCovered = session?.crashed === false && diagnosis?.firing.tool?.madeUp;
+  const lack = diagnosis?.cause === 'lack' && !isCovered ? diagnosis.lack : undefined;
 
   const hook: HookReport = {
     ...hookEntry(hosted, context.secrets),

@@ -10,7 +10,7 @@ import type { RunContext } from '../../run/context.ts';
 import type { Runnable, SessionRecord } from '../../run/processes.ts';
 import { givenTrial } from './events.ts';
 import { type HostedHook, hookOf, hooksById } from './hooks.ts';
-import { type Job, prepares, runJobs } from './jobs.ts';
+import { type DoneJob, type Job, prepares, runJobs } from './jobs.ts';
 
 interface Hooked {
   readonly permits: readonly (Permit | RefusedWorkload)[];
@@ -100,17 +100,17 @@ async function fireSteps(
   });
   if (typeof done === 'string') return unavailable(done);
 
-  for (const [index, { runnable }] of jobs.entries()) {
-    const { id } = runnable.permit.workload;
-    const exits = [...(sessions.get(id)?.exits ?? []), ...(done[index] ? [done[index].exit] : [])];
-    sessions.set(id, { installed: runnable.installed, tools: [], called: [], crashed: false, exits });
-  }
   const { diagnose } = await loadHookRules();
+  const diagnosisOf = ({ run, exit }: DoneJob) =>
+    diagnose({ target: inspected.target, hookRun: run, behaviour: exit.behaviour });
+  for (const runnable of new Set(jobs.map((job) => job.runnable))) {
+    const own = done.filter((_, index) => jobs[index]?.runnable === runnable);
+    const record = { installed: runnable.installed, tools: [], called: [], crashed: own.some(diagnosisOf) };
+    sessions.set(runnable.permit.workload.id, { ...record, exits: own.map(({ exit }) => exit) });
+  }
   return steps.map((step) => {
     const own = done.filter((_, index) => jobs[index]?.step === step);
-    const diagnoses = own.map(({ run, exit }) =>
-      diagnose({ target: inspected.target, hookRun: run, behaviour: exit.behaviour }),
-    );
+    const diagnoses = own.map(diagnosisOf);
     const answers = own.flatMap(({ run: { firings, background } }, index) =>
       firings.map(({ code, stdout, stderr, reading }) => ({
         code,
