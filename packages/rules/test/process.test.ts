@@ -34,6 +34,7 @@ for (const [words, expected, more] of [
   ],
   ['The index is damaged.', /^start$/, { madeUp: ['ACME_KEY'] }],
   ['', /README.md suggests --arg start/, { untried: { from: 'README.md', flags: ['--arg', 'start'] } }],
+  ['Error: damaged\nNode.js v20.0.0', /^start$/, { untried: { from: 'README.md', flags: ['--arg', 'start'] } }],
   ['Authentication failed', /refused the made-up value of ACME_KEY/, { madeUp: ['ACME_KEY'] }],
   [`SyntaxError: Unexpected token 'p', "plugproof-"... is not valid JSON`, /refused/, { madeUp: ['ACME_KEY'] }],
   ['Using plugproof-placeholder\nTypeError: x is not a function', /^start$/, { madeUp: ['ACME_KEY'] }],

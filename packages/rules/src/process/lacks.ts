@@ -118,6 +118,6 @@ function unspokenLack({ circumstances, probe }: RunFacts, process: ProcessFacts,
   const waited = probe.failure?.kind === 'timeout';
   if (offline && blockedHost(process) && (waited || missedService(process) || madeUp.length > 0 || madeUpArguments))
     return lackOfNetwork(process, lines.at(-1));
-  const advice = documented(circumstances);
+  const advice = complaints.hasStackTrace(stderrText(process.stderr)) ? undefined : documented(circumstances);
   return advice === undefined ? undefined : needs('it does not start as it is', lines.at(-1), advice);
 }
