@@ -5,7 +5,7 @@ import { writing } from '../../scratch.ts';
 import { placeFiles, unshare } from '../../store/files.ts';
 import { openStore } from '../../store/store.ts';
 import { linkBins, lockedBins } from './bin-links.ts';
-import type { InstallContext } from './install.ts';
+import type { InstallContext } from './context.ts';
 import { describeTree, type InstalledTree } from './installed.ts';
 import type { Locked } from './lockfile.ts';
 import { isPackageName, objectAt, textOrEmpty } from './manifest.ts';

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import type { JsonObject } from '@plugproof/core';
-import type { ArtifactContext, StagingFailure } from '../../types.ts';
-import type { Platform } from '../ecosystem.ts';
+import type { StagingFailure } from '../../types.ts';
+import type { InstallContext } from './context.ts';
 import { stagingFailure } from './failure.ts';
 import { installFromStore } from './from-store.ts';
 import { describeTree, type InstalledTree } from './installed.ts';
 import { lockedPackages, vetLockfile, withoutAddresses } from './lockfile.ts';
 import { objectAt } from './manifest.ts';
 import { recordFetch, runNpm, runNpmFromCache, writeProject } from './run.ts';
-
-export type InstallContext = ArtifactContext & { readonly platform?: Platform };
 
 /** npm's defaults, which is what users get, whatever this machine's configuration says. */
 const LAYOUT = [

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isObject, type JsonObject } from '@plugproof/core';
 import satisfies from 'semver/functions/satisfies.js';
 import { findProgram, trustedPath } from '../../find-program.ts';
-import type { InstallContext } from './install.ts';
+import type { InstallContext } from './context.ts';
 import type { Locked } from './lockfile.ts';
 import { installedDependencies, strings, textOrEmpty } from './manifest.ts';
 

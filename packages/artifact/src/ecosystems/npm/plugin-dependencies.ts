@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, type Snapshot } from '@plugproof/core';
 import { broken, isFailure } from '../../stage/staging.ts';
-import { type InstallContext, installTree, resolveTree } from './install.ts';
+import type { InstallContext } from './context.ts';
+import { installTree, resolveTree } from './install.ts';
 import { foreignDependency } from './lockfile.ts';
 import { installedDependencies, NPM_LOCKFILES, objectIn } from './manifest.ts';
 
