@@ -66,7 +66,8 @@ function run({ command, args, env, programs, cwd, input, idleMs, patienceMs, bac
     answer({ ending: idle > idleMs ? 'timed-out' : 'unfinished' });
     if (!background) attempt(() => process.kill(-child.pid, 'SIGKILL'));
   }, TICK_MS);
-  const unstarted = ({ code }) => answer({ ending: 'exited', code: 127, stderr: 'spawn ' + command + ' ' + code });
+  const unstarted = ({ code }) =>
+    answer({ ending: 'exited', code: 127, stderr: ['spawn', fs.existsSync(cwd) ? command : cwd, code].join(' ') });
   let child;
   try {
     const PATH = [env.PATH ?? process.env.PATH, programs].filter(Boolean).join(':');
