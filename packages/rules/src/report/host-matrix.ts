@@ -1,6 +1,7 @@
 import { type Finding, HOST_IDS, type HostId, type HostSupport, redact, type ServerReport } from '@plugproof/core';
 import type { Problem, Target } from '@plugproof/manifest-schema';
 import { HOSTS } from '@plugproof/manifest-schema/internal';
+import { isOfUnusedBin } from '../packaging/npm-package.ts';
 import { stopsServer } from '../stops-server.ts';
 
 type LoadObstacle = Pick<Finding, 'hosts' | 'message'> & { readonly effect?: Problem['effect'] };
@@ -39,11 +40,12 @@ export function hostMatrix(
   // A bare server has no host of its own; any of them can be told to start it.
   const bare = target.servers.filter(({ hosts, format }) => anyHost || (hosts.length === 0 && format === 'npm'));
   const ofHosts = findings.filter((finding) => finding.hosts);
-  const stops = (fallback: readonly HostId[], effect: LoadObstacle['effect']) =>
-    findings.filter(stopsServer).map(({ hosts, message }) => ({ hosts: hosts ?? fallback, message, effect }));
+  const stops = (fallback: readonly HostId[], effect: LoadObstacle['effect'], among = findings) =>
+    among.filter(stopsServer).map(({ hosts, message }) => ({ hosts: hosts ?? fallback, message, effect }));
   // When a package is one server and nothing else, a host has nothing left to load without it.
   const isOnlyServer = bare.filter(({ unstarted }) => !unstarted).length <= 1;
-  const asPlugin = [...ofHosts, ...stops(target.hosts, 'skip')];
+  const ofPlugin = findings.filter((finding) => !isOfUnusedBin(target, finding));
+  const asPlugin = [...ofHosts, ...stops(target.hosts, 'skip', ofPlugin)];
   const asBare = [...ofHosts, ...stops(HOST_IDS, isOnlyServer ? 'reject' : 'skip')];
   const bareEntries = entries.filter(({ hosts }) => !hosts);
   return (target.onlyHosts ?? HOST_IDS).map((host) => {
