@@ -242,3 +242,12 @@ test('sync moves what follows a package in other folders, and lowers no version'
     ['packages/mcp/bundle/manifest.json', 'packages/mcp/package.json', 'server.json'],
   );
 });
+
+test('a broken bin spoils a plugin only if the plugin starts it', async () => {
+  const statusOf = async (files) => {
+    const { targets } = await check({ cwd: folder(claude({}, { ...npm(), ...files })) });
+    return targets[0].compatibility.find(({ host }) => host === 'claude-code').status;
+  };
+  assert.equal(await statusOf({}), 'loads');
+  assert.equal(await statusOf(servers({ command: 'npx', args: ['notes-mcp@1.2.0'] })), 'partial');
+});
