@@ -2,12 +2,21 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { endingOf } from '../src/workloads/install-script/ending.ts';
 
-const script = { package: 'a', folder: '/a', event: 'install', shouldBring: (name) => name === 'husky' };
+const script = {
+  package: 'a',
+  folder: '/a',
+  event: 'install',
+  command: 'node a.js',
+  shouldBring: (name) => name === 'husky',
+};
 
-function ending(said, { code = 1, network = [], writes = [], limitsHit = [], earlier = [], node } = {}) {
+function ending(
+  said,
+  { code = 1, network = [], writes = [], limitsHit = [], earlier = [], node, command = script.command } = {},
+) {
   const stderr = { head: said, tail: '', bytes: said.length };
   const exit = { exit: { code, signal: null }, stderr, limitsHit, behaviour: { channels: {}, network, writes } };
-  return endingOf({ ...script, node }, { exit, stdout: '' }, { earlier, node: '20.1.0' });
+  return endingOf({ ...script, node, command }, { exit, stdout: '' }, { earlier, node: '20.1.0' });
 }
 
 const denied = [{ host: 'cdn.invalid', port: 443, allowed: false }];
@@ -25,6 +34,26 @@ test("a script's own fault is a failure", () => {
     assert.equal(ending(said).kind, 'failed', said);
   }
   assert.equal(ending('SyntaxError', { node: '>=18' }).kind, 'failed');
+});
+
+test('a denied host excuses only what a failed download explains', () => {
+  const kindOf = (said, command) => ending(said, { network: denied, command }).kind;
+  for (const said of [
+    "Error: Cannot find module './gone.js'",
+    'Could not send telemetry: fetch failed\nReferenceError: chalk is not defined',
+    "TypeError: Cannot read properties of null (reading 'harbour')",
+    '/bin/sh: 1: husky: not found',
+  ]) {
+    assert.deepEqual([kindOf(said), kindOf(said, 'fetch-binary || node a.js')], ['failed', 'unfinished'], said);
+  }
+  for (const said of [
+    "Error: Cannot find module './build/a.node'",
+    "TypeError: Cannot read properties of undefined (reading 'statusCode')",
+    'SyntaxError: Unexpected end of JSON input',
+    "Download failed, building from source\nError: Cannot find module 'nan'",
+  ]) {
+    assert.equal(kindOf(said), 'unfinished', said);
+  }
 });
 
 test('what the machine or the sandbox lacks is not', () => {

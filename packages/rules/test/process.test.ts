@@ -4,7 +4,12 @@ import { adviceFor } from '../src/process/advice.ts';
 import { diagnose } from '../src/process/diagnose.ts';
 
 const circumstances = { viaBin: true, skippedScripts: [], madeUp: [], given: [], listening: [], offline: true };
-const dying = (head) => ({ exit: { code: 1 }, limitsHit: [], stderr: { head, tail: '', bytes: head.length } });
+const dying = (head) => ({
+  exit: { code: 1 },
+  endedBy: 'itself',
+  limitsHit: [],
+  stderr: { head, tail: '', bytes: head.length },
+});
 
 for (const [words, expected, more] of [
   ["ModuleNotFoundError: No module named 'mcp'", /^start$/],
@@ -40,11 +45,34 @@ for (const [words, expected, more] of [
   ['Using plugproof-placeholder\nTypeError: x is not a function', /^start$/, { madeUp: ['ACME_KEY'] }],
   ["ACME_KEY is not set\nError: Cannot find module 'zod'", /^start$/],
   ["Error: Cannot find module 'zod'", /^start$/, { unmetNode: { wanted: '>=99', running: '20.0.0' } }],
+  ['错误：请设置环境变量ACME_SITE', /pass --env ACME_SITE=VALUE$/],
+  ['Error: 環境変数 ACME_SITE が設定されていません\nNode.js v20.0.0', /--env ACME_SITE/],
+  ['Bitte ein Verzeichnis angeben.', /set up/],
+  ['Ключ отсутствует', /cannot read/],
+  ['Error: 索引损坏\nNode.js v20.0.0', /^start$/],
+  ['启动失败: TypeError: x is not a function', /^start$/],
+  ['请稍候\nThe index is damaged.', /^start$/],
+  ['Without ACME_TOKEN there is little I can do.', /--env ACME_TOKEN/],
+  ['Hmm, who are you? Run `acme link` to get going.', /needs a login/],
+  ['\x1b[31mError:\x1b[0m \x1b[1mACME_KEY\x1b[22m is required', /--env ACME_KEY/],
+  ['{"level":50,"msg":"Aborted","err":{"message":"Bad:\\nACME_SITE is unset"},"warnings":[]}', /--env ACME_SITE=/],
+  ['{"level":"error","message":"Stopped","missing":["ACME_SITE"]}', /--env ACME_SITE=/],
+  ['{"level":40,"msg":"No config file"}\n{"level":60,"msg":"The index is damaged"}', /^start$/],
+  ["No config given\nTypeError: Cannot read properties of undefined (reading 'optional')", /^start$/],
+  ['No config given\nTypeError: logger.warn is not a function', /^start$/],
+  ['No config given\nRangeError: Invalid array length\nNode.js v20.0.0', /^start$/],
+  ['No API key given\nError: stopping\nNode.js v20.0.0', /set up/],
+  ['TypeError: Promise.withResolvers is not a function', /needs another Node/],
+  ['TypeError: Promise.withResolvers is not a function', /^start$/, { engines: { node: '>=18' } }],
+  ['ffmpeg is not installed.', /needs a program/],
+  ['zod is not installed. Run npm install.', /^start$/],
+  ['This server only works on macOS', /another operating system/],
+  ['Error: connect ENOENT /var/run/docker.sock', /a service on this machine/],
   ['Error: API key not found', /set up/, { skippedScripts: ['acme'] }],
 ]) {
   test(`the cause of "${words}" ${Object.keys(more ?? {})}`, () => {
     const probe = { connected: false, failure: { kind: 'exited', connection: 0 } };
-    const target = { packageJson: { name: 'acme' } };
+    const target = { packageJson: { name: 'acme', engines: more?.engines } };
     const facts = { probe, target, processes: [dying(words)], circumstances: { ...circumstances, ...more } };
     const { cause, reason } = diagnose(facts);
     assert.match(reason ?? cause, expected);

@@ -1,4 +1,5 @@
 // What kind of complaint a line of a server's output is.
+import { demandsInOtherLanguage } from './other-languages.ts';
 
 /** Every made-up value has one of these in it, and a parser may quote only its start. */
 export const quotesMadeUpValue = (line: string): boolean => /placeholde|plugproof-(?:p|"|\.{3})/.test(line);
@@ -12,7 +13,8 @@ const ABSENT_FILE = /(?:ENOENT|No such file or directory)[^'"\n]*['"]([^'"\n]+)[
 const KEY_FILE = /credential|oauth|token|secret|\bkeys?\b|service.?account|\bauth|\.pem$|\.env\b/i;
 const SETTINGS_FILE = /config|settings|rc$/i;
 
-const isHarmless = (line: string) => /\bwarn|optional/i.test(line) || quotesMadeUpValue(line);
+/** The same words in a name, as in `logger.warn` or `reading 'optional'`, excuse nothing. */
+const isHarmless = (line: string) => /(?<![\w./'-])(?:warn|optional)/i.test(line) || quotesMadeUpValue(line);
 
 /** A file that the user is to supply, as opposed to one that the package should have brought or made. */
 const isUsersFile = (path: string) =>
@@ -46,6 +48,12 @@ export const wantsNewerNode = (line: string): boolean =>
     line,
   );
 
+/** What an older Node says of the parts of JavaScript and of Node that came after version 20. */
+export const usesNewerNode = (line: string): boolean =>
+  /(?:Promise\.(?:withResolvers|try)|(?:Object|Map)\.groupBy|Array\.fromAsync|RegExp\.escape|Error\.isError|\.(?:markAsUncloneable|isSubsetOf|isDisjointFrom|symmetricDifference|globSync|registerHooks)\)?) is not a function|\b(?:WebSocket|navigator|Iterator|URLPattern) is not defined|module '(?:node:)?(?:fs|fs\/promises|util|module)' does not provide an export/.test(
+    line,
+  );
+
 /** A usage text, or an argument parser's complaint. */
 export const isUsage = (line: string): boolean =>
   /^\W*usage\b|^\s*(?:available )?(?:commands|options|flags):?\s*$|required (?:option|argument|flag)|arguments are required|not enough (?:non-option )?arguments|(?:accepts|requires at least) \d+ arg|(?:unknown|unrecognized|unexpected|too many) (?:option|argument|flag|command)|command.line argument|(?:^|[\s'"`])--[a-z][\w-]*['"`]?(?: <[^>]*>)? (?:\w+ )?(?:is|are) required/i.test(
@@ -56,9 +64,10 @@ const CREDENTIAL = /(?:\b|api|access)(?:keys?|tokens?)\b|secret|credential|passw
 const SETTING =
   /config|\bsettings?\b|\benv(?:ironment)?\b|\b(?:url|uri|dsn|host|endpoint|account|e-?mail|user(?:name)?|database|connection string|arguments?|directory|directories|folder|path|workspace|project|organi[sz]ation|repository)\b|(?:^|\s)--[a-z]/i;
 const LACKING =
-  /required|requires|missing|\bmust\b|\bneeds?\b|provide|specify|please|\bnot (?:been )?(?:set|found|valid|a valid|defined|specified)|\bno (?!such)|invalid|validation|does not exist/i;
+  /required|requires|missing|\bmust\b|\bneeds?\b|provide|specify|please(?! wait)|\bnot (?:been )?(?:set|found|valid|a valid|defined|specified)|\bno (?!such)|invalid|validation|does not exist/i;
 const REJECTED = /fail|unable|could not|cannot|expired|rejected|denied|malformed|\bbad\b|error (?:loading|reading)/i;
-const LOGIN = /\b(?:log|sign)(?:ged|ed)?[ -]?in\b|unauthori[sz]ed|(?:un|not )authenticated|(?:un|not )configured/i;
+const LOGIN =
+  /\brun:? ['"`][\w@/. -]{1,60}\b(?:auth|link|setup|init|configure)\b|\b(?:log|sign)(?:ged|ed)?[ -]?in\b|unauthori[sz]ed|(?:un|not )authenticated|(?:un|not )configured/i;
 
 /** It waits for a person: to type something, or to open a page. */
 export const isPrompt = (line: string): boolean =>
@@ -82,11 +91,20 @@ export const wantsSetup = (line: string): boolean =>
   (LOGIN.test(line) ||
     isPrompt(line) ||
     wantsFile(line) ||
+    demandsInOtherLanguage(line) ||
     (CREDENTIAL.test(line) && (LACKING.test(line) || REJECTED.test(line))) ||
     (SETTING.test(line) && LACKING.test(line)));
+
+/** When an error that nothing caught ended it, an earlier line of its log is a cause only if it speaks of a key. */
+export function linesOfCause(lines: readonly string[], stderr: string): readonly string[] {
+  const thrown = hasStackTrace(stderr) ? lines.findLastIndex((line) => /^[\w.]*(?:Error|Exception)\b/.test(line)) : -1;
+  if (lines.some(isUsage)) return lines;
+  return lines.filter((line, index) => index >= thrown || CREDENTIAL.test(line) || /[A-Z]_[A-Z]/.test(line));
+}
 
 /** It is a complaint of some kind, and no mere line of a log. */
 export const isNegative = (line: string): boolean =>
   LACKING.test(line.replace(/\.invalid\b/g, '')) ||
   REJECTED.test(line) ||
+  demandsInOtherLanguage(line) ||
   /error|ENOENT|unknown|unsupported|should/i.test(line);

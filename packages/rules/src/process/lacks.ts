@@ -1,7 +1,11 @@
+import { isObject } from '@plugproof/core';
 import type { Facts, ProcessFacts } from '../facts.ts';
 import * as complaints from './complaints.ts';
+import { lackOfMachine } from './lack-of-machine.ts';
 import { documented, type Lack, lackOfSetup, needs, quoted } from './lack-of-setup.ts';
 import { partingWords, plainLines, stderrText } from './last-words.ts';
+import { isInOtherScript } from './other-languages.ts';
+import { isKeyOrAddress, namesIn } from './wanted-variables.ts';
 
 export type RunFacts = Pick<Facts, 'probe' | 'processes' | 'circumstances'> &
   Partial<Pick<Facts, 'behaviour' | 'target'>>;
@@ -28,7 +32,12 @@ export function whatSandboxLacks(facts: RunFacts, process: ProcessFacts): Lack |
   const offline = circumstances.offline ? lines.find(complaints.lacksNetwork) : undefined;
   if (offline) return lackOfNetwork(process, offline);
   if (hasCrashed(process, lines)) return tripsOverVariable(facts, process);
-  return lackOfSetup(facts.circumstances, lines) ?? unspokenLack(facts, process, lines);
+  const causes = complaints.linesOfCause(lines, stderrText(process.stderr));
+  return (
+    lackOfMachine(causes.slice(-LAST_LINES)) ??
+    lackOfSetup(circumstances, causes) ??
+    unspokenLack(facts, process, lines)
+  );
 }
 
 const hasCrashed = ({ exit, endedBy }: ProcessFacts, lines: readonly string[]) =>
@@ -83,8 +92,14 @@ function lackOfScript(facts: RunFacts, process: ProcessFacts, lines: readonly st
   return { code: 'server-not-started', reason };
 }
 
-function lackOfNode({ circumstances: { unmetNode } }: RunFacts, lines: readonly string[]): Lack | undefined {
-  const told = lines.find((line) => complaints.wantsNewerNode(line) && !/\bwarn/i.test(line));
+function lackOfNode({ circumstances: { unmetNode }, target }: RunFacts, lines: readonly string[]): Lack | undefined {
+  const engines = target?.packageJson?.engines;
+  // A package whose `engines` accept this Node has promised to run on it.
+  const hasPromised = isObject(engines) && engines.node !== undefined;
+  const told = lines.find(
+    (line) =>
+      (complaints.wantsNewerNode(line) || (!hasPromised && complaints.usesNewerNode(line))) && !/\bwarn/i.test(line),
+  );
   // An older Node fails in many ways, but it does not lose files.
   const broke = lines.find((line) => complaints.isBug(line) || /SyntaxError|ReferenceError|\bERR_/.test(line));
   if (lines.some((line) => /Cannot find (?:module|package) '(?!node:)/.test(line))) return undefined;
@@ -118,6 +133,20 @@ function unspokenLack({ circumstances, probe }: RunFacts, process: ProcessFacts,
   const waited = probe.failure?.kind === 'timeout';
   if (offline && blockedHost(process) && (waited || missedService(process) || madeUp.length > 0 || madeUpArguments))
     return lackOfNetwork(process, lines.at(-1));
-  const advice = complaints.hasStackTrace(stderrText(process.stderr)) ? undefined : documented(circumstances);
-  return advice === undefined ? undefined : needs('it does not start as it is', lines.at(-1), advice);
+  if (complaints.hasStackTrace(stderrText(process.stderr))) return undefined;
+  const [last = '', advice] = [lines.at(-1), documented(circumstances)];
+  if (advice) return needs('it does not start as it is', last, advice);
+  if (process.endedBy !== 'itself' || !process.exit.code) return undefined;
+  // It chose to end, so its last line is its reason, whatever the wording.
+  const name = namesIn(last).find(
+    (each) => isKeyOrAddress(each) && ![...madeUp, ...circumstances.given].includes(each),
+  );
+  if (name) return needs(`it needs ${name}`, last, `pass --env ${name}=VALUE`);
+  return isInOtherScript(last) && !/Error\b/.test(last)
+    ? needs(
+        'it gave a reason that plugproof cannot read',
+        last,
+        'if it asks for something, use --env, --arg or --mount',
+      )
+    : undefined;
 }

@@ -1,5 +1,6 @@
 import { truncate } from '@plugproof/core';
 import type { Facts, ProcessFacts } from '../facts.ts';
+import { unwrapLog } from './json-log.ts';
 
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 600;
@@ -18,9 +19,12 @@ export function lastWords(stderr: ProcessFacts['stderr']): string[] {
   return telling(stderrText(stderr));
 }
 
-/** A program's output without colours, stack frames and quoted source. Long lines are cut, which bounds the cost of reading them. */
+/** A program's output without colours, JSON wrapping, stack frames and quoted source. Long lines are cut, which bounds the cost of reading them. */
 export function plainLines(text: string): string[] {
-  const all = text.replace(COLOUR, '').split(/\r?\n|\r/);
+  const all = text
+    .replace(COLOUR, '')
+    .split(/\r?\n|\r/)
+    .flatMap(unwrapLog);
   // Node prints the line of source that threw, with a caret under it. It leaves the caret out for a very long line.
   const isSource = (index: number) =>
     /^\s*\^+\s*$/.test(all[index + 1] ?? '') || SOURCE_PLACE.test(all[index - 1] ?? '');

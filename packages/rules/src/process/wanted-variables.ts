@@ -1,4 +1,5 @@
 import { isSecretName } from '@plugproof/core';
+import { demandsInOtherLanguage } from './other-languages.ts';
 
 const DEMANDS =
   /required|requires|missing|\bmust\b|\bnot (?:been )?(?:set|defined|found|provided|configured|specified)|\bunset\b|\bneed|provide|please|\bno\b|undefined|invalid|\bempty|KeyError|\benter\b/i;
@@ -22,7 +23,9 @@ const LOCATES_SERVICE = /(?:URL|URI|DSN|CONNECTION_STRING)$/;
 
 export const isSetting = (name: string): boolean => /^[A-Za-z_]\w{1,80}$/.test(name) && !NOT_A_SETTING.test(name);
 
-const namesIn = (line: string): string[] =>
+export const isKeyOrAddress = (name: string): boolean => isSecretName(name) || LOCATES_SERVICE.test(name);
+
+export const namesIn = (line: string): string[] =>
   [...(line.match(COMPOUND) ?? []), ...Array.from(line.matchAll(SINGLE), (match) => match.slice(1).join(''))].filter(
     isSetting,
   );
@@ -48,14 +51,14 @@ function namedIn(lines: readonly string[]) {
   const [demanded, mentioned]: [string[], string[]] = [[], []];
   let inDemand = false;
   for (const line of lines) {
-    const demands = DEMANDS.test(line) && !WARNING.test(line);
+    const demands = (DEMANDS.test(line) || demandsInOtherLanguage(line)) && !WARNING.test(line);
     const isOptional = OPTIONAL.test(line) && !/required|missing|\bmust\b/i.test(line.split(OPTIONAL)[0] ?? '');
     if (OTHER_SECTION.test(line) && !demands) inDemand = false;
     else if (demands && !isOptional && !/^\s+-{1,2}[a-z]|^\s{8}/.test(line)) inDemand = true;
     const isListed = ITEM.test(line) || MENTIONS.test(line);
     for (const name of isOptional ? [] : namesIn(line)) {
       if (demands || (inDemand && isListed)) demanded.push(name);
-      else if (isListed && (isSecretName(name) || LOCATES_SERVICE.test(name))) mentioned.push(name);
+      else if (isListed && isKeyOrAddress(name)) mentioned.push(name);
     }
   }
   return { demanded, mentioned };

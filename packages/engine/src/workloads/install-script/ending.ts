@@ -1,5 +1,5 @@
 import type { InstallScript } from '@plugproof/artifact/internal';
-import { lastWords } from '@plugproof/rules/internal';
+import { lacksNetwork, lastWords, plainLines } from '@plugproof/rules/internal';
 import type { Outcome } from '@plugproof/sandbox-launch';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
@@ -15,6 +15,10 @@ const NO_PROGRAM =
 /** A header that is included with angle brackets, a library for the linker, and what Python or pkg-config lack. */
 const NO_LIBRARY =
   /fatal error: '?([\w./+-]{1,80})'?:? (?:No such file|file not found).{0,40}\n.{0,20}#\s{0,9}include <|cannot find (-l[\w.+-]{1,40})|Package '?([\w.+-]{1,40})'?,? (?:was not found|required by)|No module named '(distutils)'/;
+
+/** Faults that no failed download explains. A missing binary or a response that is undefined may follow from one. */
+const OWN_FAULT =
+  /Cannot find (?:module|package) '(?![^']*\.(?:node|wasm|json)')|\bReferenceError\b|\bSyntaxError\b(?!.*JSON)|is not a (?:function|constructor)|Cannot read properties of \w+ \(reading '(?!status|headers|body|data|ok'|pipe|assets|tag_name|version|url)/;
 
 const LIMITS = { memory: 'memory', processes: 'processes', scratch: 'scratch space' };
 
@@ -47,15 +51,29 @@ export function endingOf(
   const wantedNetwork = denied
     ? `it needs the network; --allow-host ${[denied.host, denied.port].filter(Boolean).join(':')} lets it through`
     : NO_NETWORK.test(output) && 'it needs the network; --allow-host lets it through';
-  const reason = lackOfMachine(script, output) || wantedNetwork || lackOfSandbox(script, output, setting);
+  const reason =
+    lackOfMachine(script, output) ||
+    (!hasOwnFault(script, output) && wantedNetwork) ||
+    lackOfSandbox(script, output, setting);
   if (reason) return { kind: 'unfinished', reason };
   const said = stderr.bytes > 0 ? stderr : { head: stdout, tail: '', bytes: 0 };
   const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
   return { kind: 'failed', how, words: lastWords(said) };
 }
 
+/** What follows `||`, or a complaint of the network, is a fallback that users with a network never reach. */
+function hasOwnFault({ command, shouldBring }: InstallScript, output: string): boolean {
+  const lines = plainLines(output);
+  if (command.includes('||') || lines.some((line) => lacksNetwork(line) || /download/i.test(line))) return false;
+  const program = missingProgram(output);
+  return lines.some((line) => OWN_FAULT.test(line)) || (program !== undefined && shouldBring(program));
+}
+
+const missingProgram = (output: string): string | undefined =>
+  Array.from(output.matchAll(NO_PROGRAM), (match) => match.slice(1).find(Boolean)).at(-1);
+
 function lackOfMachine({ shouldBring }: InstallScript, output: string): string | undefined {
-  const program = Array.from(output.matchAll(NO_PROGRAM), (match) => match.slice(1).find(Boolean)).at(-1);
+  const program = missingProgram(output);
   if (program && !shouldBring(program))
     return `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
   const library = NO_LIBRARY.exec(output)?.slice(1).find(Boolean);
