@@ -58,6 +58,7 @@ describe('a made-up value', () => {
 
 function hintsIn(texts, servers = []) {
   const files = {
+    files: Object.entries(texts).map(([path, text]) => ({ path, size: text.length })),
     list: () => Object.keys(texts),
     resolve: (path) => path,
     entry: (path) => (path in texts ? {} : undefined),
@@ -124,6 +125,11 @@ describe('a recipe', () => {
     const text = 'LD_PRELOAD=/x.so NODE_OPTIONS=--require=x NODE_TLS_REJECT_UNAUTHORIZED=0 A_KEY=k npx @sea/tides';
     assert.deepEqual(recipesOf(hintsIn(fenced(text))), [{ args: [], env: { A_KEY: 'k' } }]);
   });
+});
+
+test('the variables of its code are those with no default', () => {
+  const code = `const { A_KEY, B_URL = 'x' } = process.env; f(env['C_KEY'] || '', process.env.D_URL ?? 'https://d.invalid')`;
+  assert.deepEqual(hintsIn({ 'a.js': code, 'test/a.js': 'env.E_KEY' }).variables.toSorted(), ['A_KEY', 'C_KEY']);
 });
 
 const guessesAfter = (text, { kind = 'asked', guess = AS_DECLARED, ...room } = {}) =>

@@ -21,6 +21,8 @@ import { fillWord, type VariableResolver, variableResolver } from './words.ts';
 export interface Runnable {
   readonly permit: Permit;
   readonly installed: Installed;
+  /** Shell text that lays out the scratch folders before each launch. */
+  readonly setUp?: (scratch: Scratch) => string;
 }
 
 export interface ProcessExit extends Outcome {
@@ -55,15 +57,17 @@ export class Processes {
   /** Its first process, once that has started. A remote server has none. */
   first?: Sandboxed;
   readonly #context: RunContext;
+  readonly #setUp: Runnable['setUp'];
   readonly #started: Promise<Sandboxed>[] = [];
   #exits?: Promise<ProcessExit[]>;
   #strip?: (text: string) => string;
 
-  constructor({ permit: { workload }, installed }: Runnable, context: RunContext) {
+  constructor({ permit: { workload }, installed, setUp }: Runnable, context: RunContext) {
     this.workload = workload;
     this.installed = installed;
     this.variables = variableResolver(workload, secretValues(workload.secrets, context));
     this.#context = context;
+    this.#setUp = setUp;
   }
 
   /** Starts one more. `inbound` lets us connect to its ports. Throws `unavailable` when this machine cannot. */
@@ -140,7 +144,8 @@ export class Processes {
   }
 
   /** The workload's command, with this launch's folders and the values of its variables put in. */
-  #commandIn({ work, home, tmp }: Scratch): Required<Command> {
+  #commandIn(scratch: Scratch): Required<Command> {
+    const { work, home, tmp } = scratch;
     const { command, launch: declared, values } = this.workload;
     // The data folder must exist before the process starts, and the scratch folders do.
     const folders = { package: mountedRoot(this.installed.parts[0]) ?? work, project: work, home, data: tmp };
@@ -156,7 +161,7 @@ export class Processes {
       args: command?.args.flatMap((word) => fill(word) ?? []) ?? [],
       env: Object.fromEntries(env),
       cwd: fill(command?.cwd) ?? work,
-      setUp: '',
+      setUp: this.#setUp?.(scratch) ?? '',
     };
   }
 

@@ -97,7 +97,7 @@ export function layOut(plan: WorldPlan, { home, work }: Scratch): World {
   return { folders, setUp, fill, strip: (text) => text.replace(pattern, (path) => names.get(path) ?? path) };
 }
 
-function identityOf({ name, version, listings, tree, dir }: Target) {
+export function identityOf({ name, version, listings, tree, dir }: Target) {
   const [listing] = listings;
   const marketplace = listing && peekJson(tree, posix.join(dir, listing.at.file)).get('name').text;
   const folderName = (text: string | undefined, otherwise: string) =>

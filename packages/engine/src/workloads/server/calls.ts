@@ -9,6 +9,7 @@ import type { RunContext } from '../../run/context.ts';
 import { Processes, type SessionRecord } from '../../run/processes.ts';
 import { installAndBuild } from '../install-script/build.ts';
 import { clientOptions, connectServer } from './connect.ts';
+import { inPluginCache } from './plugin-cache.ts';
 
 /** The servers that a request's steps can name. */
 export interface Callable extends Pick<PlannedRun, 'skipped'> {
@@ -49,17 +50,16 @@ export async function callServers<Result>(
     if ('refusal' in permit) throw new PlugproofError('refused', `${name}: ${permit.refusal}`);
     const installed = await installAndBuild(permit, context);
     if (installed.status !== 'installed') throw unavailable(installed.reason);
+    const target = inspected.find(({ found }) => found.path === permit.workload.target)?.target;
+    const runnable = { permit, installed };
     const session: OpenSession = {
-      processes: new Processes({ permit, installed }, context),
+      processes: new Processes(target ? inPluginCache(runnable, target) : runnable, context),
       tools: [],
       called: [],
       crashed: false,
     };
     sessions.push(session);
-    const typedUrl = inspected.some(
-      ({ found, target }) => found.path === permit.workload.target && target.origin === 'remote',
-    );
-    return connect(session, typedUrl, context);
+    return connect(session, target?.origin === 'remote', context);
   }
 
   const names = [

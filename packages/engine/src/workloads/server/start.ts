@@ -10,6 +10,7 @@ import { Search } from './guess/search.ts';
 import { type Subject, Try } from './guess/try.ts';
 import { findMishaps } from './mishaps.ts';
 import { chooseNode } from './node.ts';
+import { inPluginCache } from './plugin-cache.ts';
 import type { ProbeResult } from './probe.ts';
 
 /** Gets a server started as its users would, probes it, and stops it. */
@@ -17,7 +18,7 @@ export async function startServer(runnable: Runnable, inspected: Inspected, give
   const { name, target } = runnable.permit.workload;
   given.progress({ type: 'step', target, server: name, message: 'probing' });
   const { context, chosen: node, unmetNode } = await chooseNode(runnable.installed, given);
-  const subject = { runnable, inspected, context, unmetNode };
+  const subject = { runnable: inPluginCache(runnable, inspected.target), inspected, context, unmetNode };
   const search = new Search(subject);
   const { chosen, others } = await search.run();
   const { guess, started } = chosen;

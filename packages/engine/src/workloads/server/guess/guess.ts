@@ -15,6 +15,8 @@ export interface Guess {
   readonly demandsMet: number;
   /** It is how the server's users start it, so a failure is the server's and not that of a wrong guess. */
   readonly isUsual?: boolean;
+  /** Nothing told users to set its variables, so a complaint that follows may be about them. */
+  readonly isHunch?: boolean;
   /** It is run only to read the usage text, on behalf of this guess, and is never a start. */
   readonly forUsage?: Guess;
   /** It is spoken to over HTTP here. */
@@ -34,6 +36,7 @@ export const extend = (
   from: [...new Set([...base.from, from])],
   demandsMet: base.demandsMet,
   isUsual: base.isUsual && args.length === 0,
+  isHunch: base.isHunch,
 });
 
 export const flagsOf = ({ env, args, bin }: Guess): string[] => [
@@ -57,6 +60,7 @@ export function applyGuess(runnable: Runnable, guess: Guess): Runnable | undefin
   if (guess.bin !== undefined && link === undefined) return undefined;
   const args = guess.args.map((text) => [text]);
   return {
+    ...runnable,
     permit: permitGuess(permit, {
       launch: { ...launch, args: [...launch.args, ...args], ...(guess.bin && { bin: guess.bin }) },
       command: { ...command, args: [...command.args, ...args], ...(guess.bin && { program: { bin: guess.bin } }) },

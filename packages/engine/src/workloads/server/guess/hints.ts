@@ -1,6 +1,7 @@
 import { isObject, isSecretName, type JsonObject } from '@plugproof/core';
 import { readDocument, type Server, type Target, textOf } from '@plugproof/manifest-schema';
 import { commandOf, isSetting } from '@plugproof/rules/internal';
+import { variablesReadBy } from './read-variables.ts';
 import { codeBlocks, commandsIn, entriesIn, type Snippet } from './snippets.ts';
 import { madeUpValue } from './values.ts';
 
@@ -21,9 +22,11 @@ export interface Hints {
   readonly examples: Readonly<Record<string, string>>;
   readonly readme?: { readonly file: string; readonly lines: readonly string[] };
   readonly bins: readonly string[];
+  /** The variables that its code reads. */
+  readonly variables: readonly string[];
 }
 
-export const NO_HINTS: Hints = { recipes: [], examples: {}, bins: [] };
+export const NO_HINTS: Hints = { recipes: [], examples: {}, bins: [], variables: [] };
 
 const MAX_TEXT_LENGTH = 300_000;
 const MANIFESTS = ['manifest.json', 'smithery.yaml', 'smithery.yml', '.mcp.json', 'mcp.json'];
@@ -64,6 +67,7 @@ export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>):
     examples: Object.fromEntries(snippets.flatMap(({ env }) => Object.entries(env).filter(showsForm)).reverse()),
     readme: file === undefined ? undefined : { file, lines: readme.split('\n').map((line) => line.slice(0, 600)) },
     bins,
+    variables: variablesReadBy(target.packed ?? target.files),
   };
 }
 

@@ -1,6 +1,6 @@
 // Each way of getting from one guess to the next. `rank.ts` puts them in order.
 import { isSecretName } from '@plugproof/core';
-import { isSetting, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
+import { isBug, isKeyOrAddress, isLoadError, isSetting, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
 import { extend, type Guess } from './guess.ts';
 import type { Recipe } from './hints.ts';
 import type { Room } from './room.ts';
@@ -13,6 +13,9 @@ export interface Step {
   readonly lines: readonly string[];
   readonly room: Room;
 }
+
+/** A variable that turns a part of the server off would hide a fault in that part. */
+const SWITCH = /SKIP|DISABLE|IGNORE|MOCK|DEBUG|FORCE|(?:^|_)NO_/;
 
 const MAX_RECIPES = 3;
 
@@ -139,6 +142,17 @@ export function setDocumentedKeys({ base, lines, room: { hints, given } }: Step)
     .filter((name) => isSetting(name) && !given.includes(name));
   const env = [...new Set(names)].slice(0, 6).map((name) => [name, madeUpValue(name, { example: examples[name] })]);
   return env.length > 0 ? [extend(base, { env: Object.fromEntries(env) }, readme.file)] : [];
+}
+
+/** Its words were not understood, or it had none. Whether it only wants a key shows when it gets those that its code reads. */
+export function setVariablesOfCode({ base, lines, room: { hints, given, madeUp } }: Step): Guess[] {
+  if (base.isHunch || lines.some((line) => isBug(line) || isLoadError(line))) return [];
+  const unset = hints.variables.filter((name) => !(name in base.env || given.includes(name) || madeUp.includes(name)));
+  const said = new Set(lines.flatMap((line) => line.split(/\W+/)));
+  const named = unset.filter((name) => said.has(name) && !SWITCH.test(name));
+  const names = named.length > 0 ? named : unset.filter(isKeyOrAddress);
+  const env = names.slice(0, 8).map((name) => [name, madeUpValue(name, { example: hints.examples[name] })]);
+  return env.length > 0 ? [{ ...extend(base, { env: Object.fromEntries(env) }, 'its code'), isHunch: true }] : [];
 }
 
 export const otherBin = ({ base, room: { hints, bin } }: Step, named: RegExp): Guess[] =>

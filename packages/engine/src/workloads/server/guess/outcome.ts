@@ -68,7 +68,7 @@ export function isFault(tried: Tried): boolean {
   // An argument may have been misread, so with one, a message that we do not know may be about that.
   const isSure =
     guess.args.length === 0 ? guess.isUsual && lines.length > 0 : threw && (guess.isUsual || guess.demandsMet > 0);
-  return lines.some(isLoadError) || Boolean(isSure);
+  return lines.some(isLoadError) || Boolean(isSure && !guess.isHunch);
 }
 
 /** Whether `guess` has all that `other` has. */
@@ -76,6 +76,11 @@ export const buildsOn = (guess: Guess, other: Guess): boolean =>
   guess.bin === other.bin &&
   other.args.every((arg, index) => guess.args[index] === arg) &&
   Object.keys(other.env).every((name) => name in guess.env);
+
+function endAlike(one: Tried, other: Tried): boolean {
+  const [last, otherLast] = [one, other].map((tried) => linesOf(tried).at(-1)?.replace(/\d+/g, ''));
+  return last !== undefined && last === otherLast;
+}
 
 /** When no try gave a working server: the one that tells its user the most. The first is the launch as declared. */
 export function mostTelling(all: readonly Tried[]): Tried | undefined {
@@ -85,8 +90,11 @@ export function mostTelling(all: readonly Tried[]): Tried | undefined {
   // A crash is excused if the usual settings turn it into a lack of something else.
   const isExcused = (fault: Tried) =>
     blocked.some(
-      ({ guess }) =>
-        guess.isUsual && guess !== fault.guess && buildsOn(guess, fault.guess) && !buildsOn(fault.guess, guess),
+      (each) =>
+        each.guess.isUsual &&
+        buildsOn(each.guess, fault.guess) &&
+        !buildsOn(fault.guess, each.guess) &&
+        !(each.guess.isHunch && endAlike(each, fault)),
     );
   const faults = all.filter((each) => isFault(each) && !isExcused(each));
   const progressOf = ({ guess, diagnosis }: Tried) =>

@@ -42,6 +42,7 @@ function afterAsking(step: moves.Step): Guess[] {
     ...moves.selectStdio(step),
     ...moves.runDemo(step),
     ...(isFirst ? [...moves.setDocumentedKeys(step), ...moves.otherBin(step, /mcp|stdio/)] : []),
+    ...(isFirst ? moves.setVariablesOfCode(step) : []),
   ];
 }
 
@@ -51,7 +52,7 @@ function afterCrash(step: moves.Step): Guess[] {
   const shown = room.hints.recipes[0]?.env ?? {};
   const isSameWay = ({ bin, args }: Guess) =>
     bin === base.bin && (args.length === base.args.length || Object.keys(base.env).every((name) => name in shown));
-  return [...moves.setVariables(step), ...moves.usualRecipe(step).filter(isSameWay)];
+  return [...moves.setVariables(step), ...moves.usualRecipe(step).filter(isSameWay), ...moves.setVariablesOfCode(step)];
 }
 
 const documentedStdio = (step: moves.Step): Guess[] => [
