@@ -5,7 +5,7 @@ const MAX_DEPTH = 24;
 
 /** A UUID, a date with or without a time, Python's temporary names, and the launcher's own folder. */
 const KNOWN_FORM =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:.-]*\dZ?)?|(?<=\btmp|^pymp-|^listener-)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|20\d\d-\d\d-\d\d(?:[T_ ]\d[\d:._-]*\dZ?)?|(?<=\btmp|^pymp-|^listener-)\w{8}\b|(?<=^plugproof-sandbox-).+/gi;
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 
@@ -48,8 +48,13 @@ export function stablePath(path: string, { temporary, deleted }: PathHints): str
   return names.map(stableName).join('/');
 }
 
-/** The same for the temporary paths within a program's name or argument. */
+/** A date, with or without a time, or the seconds or milliseconds since 1970. */
+const MOMENT =
+  /(?<!\d)(?:20\d\d-\d\d-\d\d(?:[T_ ]\d\d(?:[:._-]\d{2,9}){1,3}(?:Z|[+-]\d\d:?\d\d)?)?|20\d{6}[-_T]?\d{6}|1[7-9]\d{8}(?:\d{3})?)(?!\d)/g;
+
+/** The same for the temporary paths, and the time of the run, within a program's name or argument. */
 export const stableText = (text: string, hints: PathHints): string =>
   text
     .replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints))
+    .replace(MOMENT, '*')
     .replace(/[\w.-]+/g, (name) => (hints.temporary.has(name) ? foldSuffix(name) : name));

@@ -32,7 +32,7 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
         Stop: `test -f "${ROOT}/installed" && test -f "$CLAUDE_PLUGIN_DATA/state" && kill -0 "$(cat ~/worker)" && kill "$(cat ~/worker)"`,
         SessionStart: [
           `touch "${ROOT}/installed" "$CLAUDE_PLUGIN_DATA/state" "$CLAUDE_ENV_FILE"; sleep 600 & echo $! >~/worker`,
-          { command: 'sleep 3', async: true, timeout: 0.1 },
+          { command: 'sleep 0.3', async: true, timeout: 0.1 },
           'test -f ~/.claude/plugins/cache/*/notes/1.0.0/hooks/hooks.json && case "$CLAUDE_PLUGIN_ROOT" in *" "*) ;; *) exit 1; esac',
         ],
         UserPromptSubmit: `git log --format=%s && grep -q assistant "$(sed 's/.*"transcript_path":"\\([^"]*\\)".*/\\1/' /dev/stdin)"`,
@@ -95,6 +95,57 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
     ];
     assert.deepEqual(outcomes(report), expected);
     assert.match(report.notChecked.find(({ code }) => code === 'needs-program').reason, /absent-installer/);
+  });
+
+  test('what was not seen or not run is listed, and a package manager is not blamed for its own login file', async () => {
+    const monitor = { name: 'tail', command: 'tail -f log', description: 'Follows the log.' };
+    const report = await gatePlugin(
+      {
+        SessionStart: ['npm config get fund', 'cat ~/.npmrc >/dev/null; touch ~/.plugproof-stream'],
+        UserPromptSubmit: 'kill -USR1 $PPID; sleep 0.2; sleep 600 &',
+        Stop: { command: 'sleep 600', async: true },
+      },
+      {
+        ...CLAUDE,
+        '.lsp.json': { go: { command: 'gopls', extensionToLanguage: { '.go': 'go' } } },
+        'monitors/monitors.json': [monitor],
+      },
+    );
+    assert.equal(report.verdict, 'pass');
+    const [npm, cat, signal] = report.targets[0].hooks.map(({ behaviour }) => behaviour);
+    assert.deepEqual([npm.credentials, npm.network, npm.writes, signal.listening], [[], [], [], undefined]);
+    const paths = [...cat.credentials, ...cat.writes].map(({ path }) => path);
+    assert.deepEqual(paths, ['~/.npmrc', '~/.plugproof-stream']);
+    assert.deepEqual(report.notChecked.flatMap(({ what }) => (what.startsWith('metadata') ? [] : what)).sort(), [
+      '1 language server (go)',
+      '1 monitor (tail)',
+      'a process that a hook left running',
+      'how the Stop hook ends',
+    ]);
+  });
+
+  test("a marketplace's plugins that are kept elsewhere are listed as not checked", async () => {
+    const plugins = [
+      { name: 'notes', source: './' },
+      { name: 'tides', source: { source: 'github', repo: 'acme/tides' } },
+    ];
+    const marketplace = { name: 'acme', owner: { name: 'Acme' }, plugins };
+    const { notChecked } = await gate({ cwd: folder({ ...CLAUDE, '.claude-plugin/marketplace.json': marketplace }) });
+    const unrun = notChecked.filter(({ code }) => code === 'not-run').map(({ what }) => what);
+    assert.deepEqual(unrun, ['1 listed plugin (tides)']);
+  });
+
+  test('a limit that the sandbox reached is not laid to the hook that came last', async () => {
+    const config = { sandbox: { limits: { scratchMiB: 16 } } };
+    const report = await gatePlugin(
+      { SessionStart: 'head -c 20000000 /dev/zero || true', Stop: 'true' },
+      { ...CLAUDE, 'plugproof.config.json': config },
+    );
+    const limits = report.findings.filter(({ rule }) => rule === 'behaviour/limit-reached');
+    assert.deepEqual(
+      limits.map(({ message }) => message),
+      ['the hooks reached the limit of 16 MiB of scratch space'],
+    );
   });
 
   test('what a hook tells the model is searched, and its secrets stay out of the report', async () => {

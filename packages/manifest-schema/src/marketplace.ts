@@ -2,11 +2,13 @@ import type { Snapshot } from '@plugproof/core';
 import { expectFolder } from './component-path.ts';
 import type { Field } from './field.ts';
 import { sourceFolder } from './listings.ts';
-import type { Format, Reading } from './model.ts';
+import type { Format, Reading, Unrun } from './model.ts';
 import { expectPath } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
 import { readingOf } from './reader.ts';
 import { expectOneOf, quote, requireKey } from './shape.ts';
+
+export const REMOTE_ADDRESS = /^(?:\w+:\/\/|git@)/;
 
 /** Checks that a local entry names a folder of the repository. */
 export function checkLocalSource(
@@ -44,7 +46,15 @@ export function checkDistinctNames(log: Problems, entries: readonly Field[]): vo
 
 /** A marketplace's own version is not any plugin's, so the reading has none. */
 export const marketplaceReading = (format: Format, log: Problems, file: string, root: Field | undefined): Reading =>
-  readingOf(format, log, file, root, { version: undefined });
+  readingOf(format, log, file, root, { version: undefined, unrun: remotePlugins(root) });
+
+const remotePlugins = (root: Field | undefined): Unrun[] =>
+  (root?.get('plugins').items() ?? [])
+    .filter((entry) => isRemote(entry.get('source')))
+    .map((entry) => ({ kind: 'remote-plugin', name: entry.get('name').text ?? entry.name }));
+
+const isRemote = (source: Field): boolean =>
+  source.object ? (source.get('source').text ?? 'local') !== 'local' : REMOTE_ADDRESS.test(source.text ?? '');
 
 /** Checks a source that is fetched. `kinds` gives the keys that each kind needs. */
 export function checkRemoteSource(

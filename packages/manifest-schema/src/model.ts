@@ -167,6 +167,14 @@ export interface Reading {
   /** Files that the security rules search, although the folder around them does not ship. */
   readonly scanned?: readonly string[];
   readonly unjudged?: readonly Unjudged[];
+  readonly unrun?: readonly Unrun[];
+}
+
+/** Code that a host runs for the package's users, and that is neither an MCP server nor a hook of the package. */
+export interface Unrun {
+  readonly kind: 'language-server' | 'monitor' | 'remote-plugin';
+  readonly name: string;
+  readonly command?: Located<string>;
 }
 
 /** A file or folder, or one `key` of a file, that a host loads and no reader judges. */

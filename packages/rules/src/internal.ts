@@ -11,6 +11,7 @@ export { inventoryOf } from './report/inventory.ts';
 export { missingFactGaps } from './report/missing-facts.ts';
 export { commandOf, describeLaunch, distinctServers, unstartedEntry } from './report/server-entry.ts';
 export { observationGaps, probeGaps, trafficGaps } from './report/server-gaps.ts';
+export { unrunGaps } from './report/unrun-gaps.ts';
 export { scanOf as scanFiles } from './security/scan.ts';
 export { screenFile } from './security/screen.ts';
 export { failureOf } from './stops-server.ts';

@@ -10,11 +10,11 @@ export default defineCommand({
     key: { value: 'PUB', help: "The signer's public key" },
     target: { value: 'TARGET', multiple: true, help: 'What the evidence must be about' },
     'allow-partial': { help: 'Accept evidence of some shards only, or of a gate with --only' },
-    'require-sandbox': { help: 'Every server must have run in a verified sandbox' },
+    'require-sandbox': { help: 'Every server and hook must have run in a verified sandbox' },
     'require-runtime': {
       value: '[NAME]',
       optional: true,
-      help: 'Every server must have been run and probed; with NAME, in that runtime, such as gvisor',
+      help: 'Every server and hook must have been run; with NAME, in that runtime, such as gvisor',
     },
     'max-age': { value: 'AGE', help: 'Refuse evidence older than this, such as 12h or 30d' },
     audit: { value: 'FILE', help: "Check this audit log, and that it holds the evidence's signed head" },

@@ -3,7 +3,14 @@ import type { Target } from '@plugproof/manifest-schema';
 import type { DraftTarget } from '@plugproof/policy';
 import { type Settled, settleTarget, type WaiverResult, type WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, staticRules, trustScore } from '@plugproof/rules';
-import { distinctServers, hookGaps, hostMatrix, inventoryOf, unstartedEntry } from '@plugproof/rules/internal';
+import {
+  distinctServers,
+  hookGaps,
+  hostMatrix,
+  inventoryOf,
+  unrunGaps,
+  unstartedEntry,
+} from '@plugproof/rules/internal';
 import type { Inspected } from '../inspect/inspect.ts';
 import type { JudgingSettings } from '../settings.ts';
 
@@ -22,7 +29,8 @@ export function concludeRun(
   settings: JudgingSettings,
 ): ConcludedTarget {
   const own = outcomes.filter(({ target }) => target === inspected.found.path);
-  return concludeTarget(inspected, own, [...unreadFileGaps(inspected), ...unknownCodeGaps(inspected, own)], settings);
+  const gaps = [...unreadFileGaps(inspected), ...unknownCodeGaps(inspected, own), ...unrunGaps(inspected.target)];
+  return concludeTarget(inspected, own, gaps, settings);
 }
 
 /** A project is a target for its agent files alone. Its own code may be a server that no manifest tells us how to start. */

@@ -1,4 +1,4 @@
-// One sandbox records all the hooks of a session. This tells the deeds of each from those of the others, and from ours.
+// One sandbox records all the hooks of a session. This separates what each did from the others' work, and from ours.
 import { posix } from 'node:path';
 import { PLACES } from '@plugproof/core';
 import type { ProcessBehaviour } from '@plugproof/core/internal';
@@ -9,18 +9,22 @@ const INTERPRETER = /^(?:(?:ba|da|z)?sh|env|node|python[\d.]*|bun|deno|ruby|perl
 const UTILITY =
   /^(?:\[|[gm]?awk|basename|cat|chmod|cmp|comm|cp|cut|date|diff|dirname|echo|env|expr|false|find|[ef]?grep|head|jq|ls|md5sum|mkdir|mktemp|mv|od|paste|printenv|printf|pwd|readlink|realpath|rm|rmdir|sed|seq|sha\d*sum|sleep|sort|stat|tail|tee|test|timeout|touch|tr|true|uname|uniq|wc|which|xargs|(?:ba|da)?sh)$/;
 
-/** The events of one phase, under another name. */
-export function inPhase(all: ProcessBehaviour, phase: string, name: string): ProcessBehaviour {
+const isStream = (path: string) => posix.basename(path) === STREAM_FILE && !/^[~<]/.test(path);
+
+/** The events of one phase, under another name. `program` is the hook's shell or program, which we started. */
+export function inPhase(all: ProcessBehaviour, phase: string, name: string, program: string): ProcessBehaviour {
   const own = <T extends { readonly phase: string }>(events: readonly T[] = []) =>
     events.filter((event) => event.phase === phase).map((event) => ({ ...event, phase: name }));
+  const programs = own(all.programs);
+  // It is not always the first, since an earlier hook's worker may start one too.
+  const ours = programs.findIndex((each) => posix.basename(each.program) === posix.basename(program));
   return {
     ...all,
     network: own(all.network),
     sockets: own(all.sockets),
     listening: own(all.listening),
-    writes: own(all.writes).filter(({ path }) => posix.basename(path) !== STREAM_FILE),
-    // The first is the hook's own shell or program, which we started.
-    programs: own(all.programs).slice(1),
+    writes: own(all.writes).filter(({ path }) => !isStream(path)),
+    programs: programs.filter((_, index) => index !== ours),
     credentials: own(all.credentials),
     leaks: own(all.leaks),
   };

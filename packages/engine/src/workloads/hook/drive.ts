@@ -9,6 +9,7 @@ export interface HookResult {
   readonly run: HookRun;
   /** The sandboxes that it ran in, each with only this hook's behaviour. The last is the one of `run`. */
   readonly exits: readonly ProcessExit[];
+  readonly workerLeft?: boolean;
   /** The results of all the hooks that it ran with, on the first of them. */
   readonly group?: readonly HookResult[];
 }
@@ -32,9 +33,10 @@ export async function driveHooks(runnables: readonly Runnable[], inspected: Insp
 
   const group = first.map((done, index): HookResult => {
     const again = second[index];
-    if (!again) return { run: done.run, exits: [done.exit] };
+    if (!again) return { run: done.run, exits: [done.exit], workerLeft: done.workerLeft };
     const trouble = troubleOf(again) ? undefined : troubleOf(done);
-    return { run: { ...again.run, withSpace: trouble && wordsOf(trouble) }, exits: [done.exit, again.exit] };
+    const run = { ...again.run, withSpace: trouble && wordsOf(trouble) };
+    return { run, exits: [done.exit, again.exit], workerLeft: again.workerLeft };
   });
   const results = runnables.flatMap((runnable) => group[ordered.indexOf(runnable)] ?? []);
   return results.map((result, index): HookResult => (index === 0 ? { ...result, group } : result));

@@ -2,6 +2,8 @@ import type { WorkloadCommand } from '@plugproof/policy/internal';
 
 /** One line to the driver: start this, give it `input`, and answer when it has ended. */
 export interface Order {
+  /** The answer repeats it, so that a line which a hook slips in is not taken for one. */
+  readonly id: string;
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -19,15 +21,21 @@ export interface Order {
 /** The files in the scratch `tmp` that stand for a hook's streams. Each is deleted as soon as it is open. */
 export const STREAM_FILE = '.plugproof-stream';
 
+/** The driver's last line, when a process that a hook started is still running. */
+export const WORKER_LEFT = 'worker-left';
+
 // The streams are files: Node would make them sockets, which cannot be opened as /dev/stdin or /dev/stderr, and a
 // worker that a hook leaves behind would keep a pipe from ending. When its input ends, the driver gives such workers
-// a moment, so that what they do is seen too. A process that has ended is not idle: it waits for a busy tracer.
+// a moment, so that what they do is seen too, and says whether any is left. While a hook runs, a process that has
+// ended does not count as waiting, since a busy tracer may be holding it up. SIGUSR1 would open Node's debugger.
 const SOURCE = `
 const fs = require('node:fs');
 const { spawn } = require('node:child_process');
-const TICK_MS = 50, LINGER_MS = 2000, MOST_BYTES = 2 ** 20;
+const TICK_MS = 50, LINGER_MS = 2000, BUSY_LINGER_MS = 10000, MOST_BYTES = 2 ** 20;
 const attempt = (read, otherwise) => { try { return read(); } catch { return otherwise; } };
-const others = () => attempt(() => fs.readdirSync('/proc'), []).filter((name) => name > 1 && name != process.pid && name != process.ppid);
+const everyone = () => attempt(() => fs.readdirSync('/proc'), []).filter((name) => name > 0);
+const ours = everyone();
+const others = () => everyone().filter((pid) => !ours.includes(pid));
 const statesOf = (pid) => attempt(() => fs.readdirSync('/proc/' + pid + '/task').map((thread) => {
   const stat = fs.readFileSync('/proc/' + pid + '/task/' + thread + '/stat', 'latin1');
   return stat[stat.lastIndexOf(')') + 2];
@@ -49,7 +57,7 @@ function drain(descriptor) {
   return bytes.toString();
 }
 
-function run({ command, args, env, programs, cwd, input, idleMs, patienceMs, background }) {
+function run({ id, command, args, env, programs, cwd, input, idleMs, patienceMs, background }) {
   const stdio = [stream(input), stream(''), stream('')];
   const began = performance.now();
   let idle = 0, done = false;
@@ -58,7 +66,7 @@ function run({ command, args, env, programs, cwd, input, idleMs, patienceMs, bac
     done = true;
     clearInterval(watch);
     const [, stdout, stderr] = stdio.map(drain);
-    console.log(JSON.stringify({ stdout, stderr, code: null, milliseconds: performance.now() - began, ...result }));
+    console.log(JSON.stringify({ id, stdout, stderr, code: null, milliseconds: performance.now() - began, ...result }));
   };
   const watch = setInterval(() => {
     if (isIdle()) idle += TICK_MS;
@@ -78,12 +86,17 @@ function run({ command, args, env, programs, cwd, input, idleMs, patienceMs, bac
   }
 }
 
+function linger(idle, until) {
+  const states = others().flatMap(statesOf).filter((state) => state !== 'Z');
+  const waited = states.every((state) => state === 'S') ? idle + TICK_MS : idle;
+  if (states.length > 0 && waited <= LINGER_MS && performance.now() < until) return setTimeout(linger, TICK_MS, waited, until);
+  process.stdout.write(states.length > 0 ? '${WORKER_LEFT}\\n' : '', () => process.exit());
+}
+
+process.on('SIGUSR1', () => {});
 require('node:readline').createInterface({ input: process.stdin })
   .on('line', (line) => run(JSON.parse(line)))
-  .on('close', function linger(left = LINGER_MS) {
-    if (left <= 0 || others().flatMap(statesOf).every((state) => state === 'Z')) process.exit();
-    setTimeout(linger, TICK_MS, left - TICK_MS);
-  });
+  .on('close', () => linger(0, performance.now() + BUSY_LINGER_MS));
 console.log('{}');
 `;
 

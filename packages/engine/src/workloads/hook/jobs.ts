@@ -1,3 +1,4 @@
+import { spell } from '@plugproof/core/internal';
 import { type Firing, type HookRun, type Lack, loadHookRules } from '@plugproof/rules/internal';
 import type { Inspected } from '../../inspect/inspect.ts';
 import type { RunContext } from '../../run/context.ts';
@@ -19,6 +20,8 @@ export interface DoneJob {
   readonly run: HookRun;
   /** The sandbox that it ran in, with only this job's behaviour. */
   readonly exit: ProcessExit;
+  /** On the last job of a sandbox: a process that some hook started was still running at its end. */
+  readonly workerLeft?: boolean;
 }
 
 /** Whether the other hooks of a session may rest on what the hooks of this event do. */
@@ -31,13 +34,19 @@ export async function runJobs(jobs: readonly Job[], inspected: Inspected, spaced
   const done: DoneJob[] = [];
   let unprepared = installLack(jobs[0]?.runnable);
   while (done.length < jobs.length) {
-    for (const { runnable, firings, exit } of await runSession(jobs.slice(done.length), inspected, spaced, context)) {
+    for (const { runnable, firings, ...ended } of await runSession(
+      jobs.slice(done.length),
+      inspected,
+      spaced,
+      context,
+    )) {
+      const { exit } = ended;
       const { workload } = runnable.permit;
       const { hook, host, contract } = hookOf(workload, inspected);
       const { timeoutMs, background } = contract.start(hook, target);
       const madeUp = variableResolver(workload, {}).placeholders;
       const run: HookRun = { hook, host, firings, timeoutMs, background, madeUp, unprepared };
-      done.push({ run, exit });
+      done.push({ run, ...ended });
       if (!prepares(hook.event)) continue;
       const found = diagnose({ target, hookRun: run, behaviour: exit.behaviour });
       const lack = found?.cause === 'lack' ? found.lack : outsideLack(exit);
@@ -61,7 +70,7 @@ async function runSession(jobs: readonly Job[], inspected: Inspected, spaced: bo
   };
   const session = await HookSession.open(first.runnable, plan, context);
   const fired: { runnable: Runnable; firings: Firing[] }[] = [];
-  let whole: ProcessExit;
+  let closed: { exit: ProcessExit; workerLeft: boolean };
   try {
     for (const { runnable, trial } of jobs) {
       const { workload } = runnable.permit;
@@ -73,13 +82,17 @@ async function runSession(jobs: readonly Job[], inspected: Inspected, spaced: bo
       if (firings.at(-1)?.ending === 'lost') break;
     }
   } finally {
-    whole = await session.close();
+    closed = await session.close();
   }
+  const { exit: whole, workerLeft } = closed;
   return fired.map((each, index) => {
-    const { event } = hookOf(each.runnable.permit.workload, inspected).hook;
-    // What the sandbox as a whole ran into is laid to the last hook that it ran.
-    const rest = index === fired.length - 1 ? {} : { limitsHit: [], leftovers: [] };
-    return { ...each, exit: { ...whole, ...rest, behaviour: inPhase(whole.behaviour, `hook ${index}`, event) } };
+    const { workload } = each.runnable.permit;
+    const program = workload.launch.kind === 'stdio' ? spell(workload.launch.command) : '';
+    const behaviour = inPhase(whole.behaviour, `hook ${index}`, hookOf(workload, inspected).hook.event, program);
+    // What the sandbox as a whole ran into is kept once, with the last hook that it ran.
+    return index === fired.length - 1
+      ? { ...each, exit: { ...whole, behaviour }, workerLeft }
+      : { ...each, exit: { ...whole, behaviour, limitsHit: [], leftovers: [] } };
   });
 }
 

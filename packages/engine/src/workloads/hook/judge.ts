@@ -51,6 +51,8 @@ export async function judgeHook(
     ...(lack
       ? [{ code: lack.code, what: nameOf(run), reason: lack.reason, area: 'hooks' as const, required: true }]
       : []),
+    ...(lack || failures.length > 0 ? [] : unseenEndGaps(run, nameOf(run))),
+    ...(attempt.result.workerLeft ? [WORKER_GAP] : []),
     ...trafficGaps(workload, hook),
     ...observationGaps(hook),
   ];
@@ -62,6 +64,26 @@ export async function judgeHook(
     failure: failures.length > 0 ? { findings: failures, causes: causesOf(failures, inspected.findings) } : undefined,
   };
 }
+
+// Neither gap is required, since a hook may well start something that is meant to last for the session.
+const WORKER_GAP: NotChecked = {
+  code: 'not-observed',
+  what: 'a process that a hook left running',
+  reason: 'it was ended soon after the last hook, so what it does later was not seen',
+  area: 'hooks',
+};
+
+const unseenEndGaps = ({ firings }: HookRun, name: string): NotChecked[] =>
+  firings.some(({ ending, trial }) => ending !== 'exited' && trial !== 'impossible')
+    ? [
+        {
+          code: 'not-judged',
+          what: `how ${name} ends`,
+          reason: 'it was still running in the background',
+          area: 'hooks',
+        },
+      ]
+    : [];
 
 function describeAnswers({ firings }: HookRun): Pick<HookReport, 'effects' | 'tokens' | 'milliseconds'> {
   const readings = firings.map(({ reading }) => reading);
@@ -82,11 +104,19 @@ function describeAnswers({ firings }: HookRun): Pick<HookReport, 'effects' | 'to
 
 const tokensOf = (text: string) => Math.max(1, estimateTokens({ name: text }) - estimateTokens({ name: '' }));
 
-/** Each fault is laid to its hook. The notes on ordinary acts are made once, for all the hooks of a host. */
+/** A sandbox does not say which of its hooks used it up. */
+const OF_SANDBOX = ['behaviour/limit-reached', 'behaviour/cleanup-failed'];
+
+/** Each fault is laid to its hook. Notes on ordinary acts, and faults of the sandbox, come once for all a host's hooks. */
 async function judgeBehaviour(result: HookResult, { inspected }: Judging, context: RunContext): Promise<Finding[]> {
   const { nameOf, placeOf } = await loadHookRules();
   const rules = (await loadLiveRules()).filter(({ id }) => areaOf(id) === 'behaviour');
-  const judge = (results: readonly HookResult[], notes: boolean) => {
+  const ofSandbox = rules.filter(({ id }) => OF_SANDBOX.includes(id));
+  const notes = rules.filter(({ severity }) => severity === 'note');
+  const faults = rules.filter((rule) => !ofSandbox.includes(rule) && !notes.includes(rule));
+  const judge = (results: readonly HookResult[], chosen: typeof rules) => {
+    const [first] = results;
+    if (!first) return [];
     const processes = results.flatMap(({ run, exits }) =>
       exits.map(({ receipt, behaviour, ...exit }) => ({
         ...exit,
@@ -94,7 +124,7 @@ async function judgeBehaviour(result: HookResult, { inspected }: Judging, contex
         behaviour: beyondItself(behaviour, run.hook.command?.value ?? ''),
       })),
     );
-    const [{ run } = result] = results;
+    const { run } = first;
     const isOne = results.every((each) => each.run.hook.event === run.hook.event);
     const facts = {
       target: inspected.target,
@@ -104,11 +134,11 @@ async function judgeBehaviour(result: HookResult, { inspected }: Judging, contex
       behaviour: combineBehaviour(processes.map(({ behaviour }) => behaviour)),
       permissions: context.launch.permissions,
     };
-    const chosen = rules.filter(({ severity }) => (severity === 'note') === notes);
     return applyRules(chosen, facts, { ...inspected.scope, secrets: context.secrets });
   };
-  const acting = result.group?.filter((each) => judge([each], true).length > 0) ?? [];
-  return [...judge([result], false), ...(acting.length > 0 ? judge(acting, true) : [])];
+  const { group = [] } = result;
+  const acting = group.filter((each) => judge([each], notes).length > 0);
+  return [...judge([result], faults), ...judge(group, ofSandbox), ...judge(acting, notes)];
 }
 
 const SCRIPT_FAULTS = [

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { isObject, type JsonObject, mapStrings, PlugproofError } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
@@ -6,20 +7,21 @@ import type { Workload } from '@plugproof/policy/internal';
 import type { Firing } from '@plugproof/rules/internal';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
 import { type RunContext, secretValues } from '../../run/context.ts';
+import { awayFromDecoys } from '../../run/logins.ts';
 import { type ProcessExit, Processes, type Runnable } from '../../run/processes.ts';
 import { fillWord, variableResolver } from '../../run/words.ts';
-import type { Order } from './driver.ts';
+import { type Order, WORKER_LEFT } from './driver.ts';
 import { layOut, type World, type WorldPlan } from './world.ts';
 
 export type Answer = Omit<Firing, 'trial' | 'tool' | 'reading'>;
 
-/** Otherwise `git status` rewrites the index or not, as the clock happens to stand. */
-const STEADY_GIT = { GIT_OPTIONAL_LOCKS: '0' };
+/** Otherwise `git status` rewrites the index, and npm asks for news of itself, as the clock happens to stand. */
+const STEADY = { GIT_OPTIONAL_LOCKS: '0', npm_config_update_notifier: 'false', npm_config_logs_max: '0' };
 /** Without a network, an installer would spend a minute on trying again. */
 const NO_RETRIES = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', UV_HTTP_RETRIES: '0' };
 const LOST: Answer = { ending: 'lost', code: null, stdout: '', stderr: '', milliseconds: 0 };
 /** A hook that the host does not wait for is left alone once it has been quiet for this long. */
-const BACKGROUND_IDLE_MS = 1000;
+const BACKGROUND_IDLE_MS = 5000;
 /** A hook at work may be slow only here. One that takes this many times its time-out is slow anywhere. */
 const SLOWEST_MACHINE = 10;
 const LEAST_PATIENCE_MS = 20_000;
@@ -45,13 +47,13 @@ export class HookSession {
   static async open(runnable: Runnable, plan: WorldPlan, context: RunContext): Promise<HookSession> {
     const processes = new Processes(runnable, context);
     // The driver gets none of the target's variables, so that nothing of the target runs before a hook does.
-    const env = { ...STEADY_GIT, ...(runnable.permit.workload.network.length === 0 && NO_RETRIES) };
+    const env = { ...STEADY, ...(runnable.permit.workload.network.length === 0 && NO_RETRIES) };
     const driver = await processes.spawn({
-      withScratch: (scratch) => ({ env, setUp: layOut(plan, scratch).setUp }),
+      withScratch: (scratch) => ({ env: { ...env, ...awayFromDecoys(scratch) }, setUp: layOut(plan, scratch).setUp }),
     });
     const session = new HookSession(processes, driver, layOut(plan, driver.scratch), context);
     if (await session.#next(context.launch.timeoutMs)) return session;
-    const { stderr } = await session.close();
+    const { stderr } = (await session.close()).exit;
     const hint = 'Hooks are started by Node.js, which the sandbox must have.';
     throw new PlugproofError('unavailable', `the sandbox cannot run hooks: ${stderr.head.trim().slice(0, 200)}`, {
       hint,
@@ -72,6 +74,7 @@ export class HookSession {
     const { timeoutMs = Number.MAX_SAFE_INTEGER, background = false } = start;
     const ourLimitMs = this.context.launch.timeoutMs;
     const order: Order = {
+      id: randomUUID(),
       command: fill(launch.command) ?? '',
       args: launch.args.map((word) => fill(word) ?? ''),
       env: { ...Object.fromEntries(env), ...this.world.fill(more) },
@@ -84,7 +87,7 @@ export class HookSession {
     };
     this.context.audit.record('call', { outcome: 'ok', target, server: name, digest });
     this.driver.stdin.write(`${JSON.stringify(order)}\n`);
-    const answer = asAnswer(await this.#next(order.patienceMs + DRIVER_GRACE_MS));
+    const answer = asAnswer(await this.#next(order.patienceMs + DRIVER_GRACE_MS), order.id);
     if (answer.ending === 'exited' || answer.ending === 'lost') return answer;
     const isCertain =
       answer.ending === 'timed-out' ? order.idleMs >= timeoutMs : order.patienceMs >= timeoutMs * SLOWEST_MACHINE;
@@ -96,12 +99,13 @@ export class HookSession {
     return this.processes.forReport(mapStrings(value, this.world.strip));
   }
 
-  async close(): Promise<ProcessExit> {
+  /** `workerLeft`: a process that a hook started had to be ended with the sandbox. */
+  async close(): Promise<{ exit: ProcessExit; workerLeft: boolean }> {
     this.driver.stdin.end();
-    await this.#next(DRIVER_GRACE_MS);
+    const workerLeft = (await this.#next(DRIVER_GRACE_MS)) === WORKER_LEFT;
     const [exit] = await this.processes.stop();
     if (!exit) throw new Error('a session of hooks has no process');
-    return mapStrings(exit, this.world.strip);
+    return { exit: mapStrings(exit, this.world.strip), workerLeft };
   }
 
   /** The driver's next line. Undefined when it has ended, or a hook has stopped it. */
@@ -116,12 +120,12 @@ export class HookSession {
 }
 
 /** The driver shares the sandbox with the hooks, so nothing that it says is taken on trust. */
-function asAnswer(line: string | undefined): Answer {
+function asAnswer(line: string | undefined, id: string): Answer {
   try {
     const said: unknown = JSON.parse(line ?? '');
     const ending =
       isObject(said) && (['exited', 'timed-out', 'unfinished'] as const).find((each) => each === said.ending);
-    if (!ending) return LOST;
+    if (!ending || said.id !== id) return LOST;
     return {
       ending,
       code: typeof said.code === 'number' ? said.code : null,

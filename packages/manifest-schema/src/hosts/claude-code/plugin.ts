@@ -3,7 +3,7 @@ import type { Readable } from '../../document.ts';
 import { Field } from '../../field.ts';
 import { readJson } from '../../json-file.ts';
 import { checkLoadsSomething, expectManifestName } from '../../misplaced.ts';
-import type { ReadInput, Reading, Server } from '../../model.ts';
+import type { ReadInput, Reading, Server, Unrun } from '../../model.ts';
 import { baseName, joinPath, kindOf, leadsOut } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
@@ -15,7 +15,7 @@ import { checkDependencies } from './dependencies.ts';
 import { loadHooks } from './hooks.ts';
 import { checkInlineScripts } from './inline-scripts.ts';
 import { checkManifest } from './manifest.ts';
-import { checkMonitors } from './monitors.ts';
+import { readMonitors } from './monitors.ts';
 import { declaredPaths, jsonParts } from './parts.ts';
 import { readServer } from './servers.ts';
 
@@ -38,8 +38,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
   const hooks = loadHooks(log, files, declared.all('hooks'));
   const servers = loadServers(log, input, declared);
   declaredPaths(log, files, [...declared.all('outputStyles'), ...declared.all('workflows')]);
-  checkLanguageServers(log, files, declared.all('lspServers'));
-  checkMonitors(log, files, declared);
+  const unrun = [...readLanguageServers(log, files, declared.all('lspServers')), ...readMonitors(log, files, declared)];
   checkDependencies(log, input, declared.all('dependencies').filter(isItem));
   if (components.length + hooks.length + servers.length === 0 && !hasOtherParts(files, declared))
     checkLoadsSomething(log, input, hasManifest ? FILE : undefined);
@@ -50,6 +49,7 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
     servers: unlessRejected(log, servers),
     hooks,
     components,
+    unrun,
   });
 }
 
@@ -103,12 +103,15 @@ const bundledServer = ({ text = '', at }: Field): Server => ({
   variables: [],
 });
 
-function checkLanguageServers(log: Problems, files: Snapshot, fields: readonly Field[]): void {
+function readLanguageServers(log: Problems, files: Snapshot, fields: readonly Field[]): Unrun[] {
+  const servers: Unrun[] = [];
   for (const { root, inline } of jsonParts(log, files, fields, '.lsp.json')) {
     const effect = inline ? 'reject' : 'skip';
     for (const server of root.members()) {
+      servers.push({ kind: 'language-server', name: server.name, command: server.get('command').located });
       if (expectType(log, server, 'object', effect) && requireKey(log, server, 'command', 'string', effect))
         requireKey(log, server, 'extensionToLanguage', 'stringMap', effect);
     }
   }
+  return servers;
 }

@@ -1,6 +1,6 @@
 import { readJson } from '../../json-file.ts';
 import { localSource } from '../../listings.ts';
-import { checkDistinctNames, checkLocalSource, marketplaceReading } from '../../marketplace.ts';
+import { checkDistinctNames, checkLocalSource, marketplaceReading, REMOTE_ADDRESS } from '../../marketplace.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
 import { reportViolation } from '../../schema/report.ts';
@@ -22,7 +22,7 @@ export function readCursorMarketplace({ files }: ReadInput): Reading {
   const entries = root?.get('plugins').items() ?? [];
   checkDistinctNames(log, entries);
   for (const source of entries.map(localSource)) {
-    if (root && source?.text && !/^(?:\w+:\/\/|git@)/.test(source.text))
+    if (root && source?.text && !REMOTE_ADDRESS.test(source.text))
       checkLocalSource(log, files, root, source, 'skip', true);
   }
   return marketplaceReading('cursor-marketplace', log, FILE, root);

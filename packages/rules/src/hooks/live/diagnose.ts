@@ -1,7 +1,7 @@
 import { INLINE_SHELL } from '@plugproof/manifest-schema/internal';
 import type { Firing, Lack, RunFacts } from './hook-run.ts';
 import { lackBehindCrash, lackBehindExit, lackOfProgram, outsideLack } from './lacks.ts';
-import { BASH_UNDER_SH, NO_MODULE, NOT_STARTED, SYNTAX_ERROR, UNCAUGHT } from './signs.ts';
+import { BAD_ARGUMENTS, BASH_UNDER_SH, NO_MODULE, NOT_STARTED, SYNTAX_ERROR, UNCAUGHT } from './signs.ts';
 
 /** Why a hook did not do its work. Each cause has one rule, so one failure is one finding. */
 export type Diagnosis =
@@ -36,7 +36,11 @@ function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined 
   const isOwn =
     code !== 2 || /<package>|<data>|^\S*sh: |^\S+: can't open file /m.test(text) || facts.hookRun.hook.ofProject;
   const signs = code === 2 ? [SYNTAX_ERROR, NOT_STARTED] : [SYNTAX_ERROR, NOT_STARTED, UNCAUGHT];
-  const crashed = code === null || (isOwn && signs.some((sign) => sign.test(text))) || isBadImport(firing);
+  const crashed =
+    code === null ||
+    (isOwn && signs.some((sign) => sign.test(text))) ||
+    isBadImport(firing) ||
+    isMiscalled(text, facts);
   if (!crashed)
     return code === 0 || firing.trial !== 'ordinary' ? undefined : lacking(lackBehindExit(text, firing, facts));
   const lack = lackBehindCrash(text || bounded(stdout), facts);
@@ -48,6 +52,12 @@ function diagnoseFiring(firing: Firing, facts: RunFacts): Diagnosis | undefined 
 /** Some hooks catch a failed import, and tell the user of it in place of their work. */
 const isBadImport = ({ code, stdout, stderr, reading }: Firing): boolean =>
   code !== 2 && !reading.context && NO_MODULE.test(bounded(stderr + stdout));
+
+/** The hook's own script refused the arguments that its command gives it. Inline shell has those from the user. */
+function isMiscalled(text: string, { hookRun: { hook } }: RunFacts): boolean {
+  const script = BAD_ARGUMENTS.exec(text)?.[1];
+  return hook.event !== INLINE_SHELL && script !== undefined && hook.command?.value.includes(`/${script}`) === true;
+}
 
 function diagnoseUnended(firing: Firing, facts: RunFacts): Diagnosis | undefined {
   const { background, unprepared, hook } = facts.hookRun;

@@ -20,10 +20,17 @@ const needsProgram = (program: string): Lack => ({
   program,
 });
 
+const needsPackage = (name: string): Lack => ({
+  code: 'needs-program',
+  reason: `it needs the package ${name}, which the sandbox does not have`,
+});
+
 const needsSetUp = (reason: string): Lack => ({ code: 'needs-configuration', reason });
 
 /** A script of the plugin's own that is called by its bare name is not a program that users have. */
 export function lackOfProgram(text: string, { target }: RunFacts): Lack | undefined {
+  const library = captured(signs.NO_LIBRARY, text);
+  if (library) return needsPackage(library);
   const program = captured(signs.NO_PROGRAM, text);
   const isScript = program?.includes('.') && target.files.files.some(({ path }) => posix.basename(path) === program);
   return program && !isScript ? needsProgram(program) : undefined;
@@ -52,7 +59,7 @@ export function lackBehindExit(text: string, { reading }: Firing, facts: RunFact
     return { code: 'needs-program', reason: `it needs a program that the sandbox does not have${said(text)}` };
   if (reading.blocks) return undefined;
   if (signs.SAYS_NOT_SET_UP.test(text)) return needsSetUp(`it needs to be set up first${said(text)}`);
-  return outsideLack(facts) ?? serviceLack(text) ?? madeUpLack(facts) ?? facts.hookRun.unprepared;
+  return writeLack(text) ?? outsideLack(facts) ?? serviceLack(text) ?? madeUpLack(facts) ?? facts.hookRun.unprepared;
 }
 
 export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined {
@@ -63,8 +70,8 @@ export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined
       reason: `it needs another runtime than the sandbox has${said(text)}; choose an --image`,
     };
   if (signs.SYNTAX_ERROR.test(text)) return hook.event === INLINE_SHELL ? argumentsLack(facts) : undefined;
-  if (/EROFS|Read-only file system|\/dev\/tty/i.test(text))
-    return { code: 'hooks-not-run', reason: `it writes where the sandbox does not let it${said(text)}` };
+  const refused = writeLack(text);
+  if (refused) return refused;
   const module = captured(signs.NO_MODULE, text);
   if (module) return outsideLack(facts) ?? unprepared ?? moduleLack(module, text, facts);
   const variable = captured(signs.NO_VARIABLE, text);
@@ -89,6 +96,11 @@ function eventLack(text: string, { hookRun: { host, firings } }: RunFacts): Lack
 const isHosts = (variable: string) =>
   /^(?:CLAUDE_(?:PLUGIN_(?!OPTION)|PROJECT|ENV|TOOL|FILE)|PLUGIN_|TOOL_)/.test(variable);
 
+const writeLack = (text: string): Lack | undefined =>
+  signs.CONFINED_WRITE.test(text)
+    ? { code: 'hooks-not-run', reason: `it writes where the sandbox does not let it${said(text)}` }
+    : undefined;
+
 const serviceLack = (text: string): Lack | undefined =>
   signs.NO_NETWORK.test(text)
     ? { code: 'needs-network', reason: `it needs a service that the sandbox does not have${said(text)}` }
@@ -107,6 +119,8 @@ const argumentsLack = ({ hookRun: { hook } }: RunFacts): Lack | undefined =>
 /** Whether the plugin should have brought the file, as opposed to the user, the project or the machine. */
 function isOwnFile(file: string, { target, hookRun: { hook } }: RunFacts): boolean {
   if (file.startsWith(PLACES.package)) return true;
+  // The command puts it after a variable for the plugin's folder, and this host does not set that one.
+  if (hook.command?.value.replace(/[}"]/g, '').includes(`PLUGIN_ROOT${file}`)) return true;
   if (hook.ofProject) {
     // A project's hook may need what its developers build or install, which git ignores.
     const path = file.replace(`${PLACES.project}/`, '');
@@ -122,10 +136,7 @@ function isOwnFile(file: string, { target, hookRun: { hook } }: RunFacts): boole
 
 /** No host installs Python packages, so one that the plugin tells its users to install is theirs to bring. */
 function moduleLack(module: string, text: string, { target: { files, packageJson }, hookRun }: RunFacts) {
-  const lack = {
-    code: 'needs-program',
-    reason: `it needs the package ${module}, which the sandbox does not have`,
-  } as const;
+  const lack = needsPackage(module);
   // A project's developers install its dependencies, and we do not.
   if (hookRun.hook.ofProject) return lack;
   if (!text.includes('No module named')) {

@@ -13,6 +13,7 @@ export const BASH_UNDER_SH = sign(
 export const SYNTAX_ERROR = sign(
   fromShell(/(?:[Ss]yntax error(?! in expression|: operand| \(error)|unexpected EOF|\$'\\r')/),
   /^(?:SyntaxError|IndentationError|TabError): (?!.*(?:JSON|end of input$))/,
+  /^syntax error at .* line \d|aborted due to compilation errors|\.rb:\d+: syntax error/,
   /bad interpreter|^[^\n]{0,20}env: .*\\r/,
 );
 
@@ -26,10 +27,15 @@ export const NOT_STARTED = sign(
   /^spawn .* E[A-Z]+$/,
 );
 
+/** Python's argparse, with the name of its script. It exits with code 2, which blocks every call. */
+export const BAD_ARGUMENTS =
+  /^(\S{1,200}): error: (?:unrecognized arguments|the following arguments are required|argument \S+ invalid choice)/m;
+
 export const UNCAUGHT = sign(
   /^Traceback \(most recent call last\)/,
   /^ +at .*:\d+:\d+\)?(?: \{)?$/,
-  /^Node\.js v\d/,
+  /^(?:Node\.js|Bun) v\d|^error: Uncaught /,
+  /\.rb:\d+:in .*\(\w+Error\)$/,
   /^(?:panic: |thread '.*' panicked|jq: (?:error|parse error))/,
   fromShell(/.*(?:unbound variable|parameter not set|[Bb]ad substitution)/),
   /^\S{1,200}: No module named /,
@@ -44,7 +50,12 @@ export const NO_PROGRAM = sign(
 );
 
 export const NO_MODULE =
-  /Cannot find (?:package|module) ['"](?![./<~])((?:@[\w.-]+\/)?[\w.-]+)|No module named '?([\w]+)/;
+  /Cannot find (?:package|module) ['"](?![./<~])((?:@[\w.-]+\/)?[\w.-]+)|No module named '?(\w+)/;
+
+/** No host installs a library for Perl or Ruby. */
+export const NO_LIBRARY = /Can't locate ([\w/]+)\.pm in @INC|cannot load such file -- (\w[\w/-]*)/;
+
+export const CONFINED_WRITE = /EROFS|Read-only file system|\/dev\/tty/i;
 
 export const NO_FILE = sign(
   /(?:ENOENT|Cannot find module|No such file or directory|can't open file)[^'"\n]{0,80}['"]([^'"\n]+)['"]/,
