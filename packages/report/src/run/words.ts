@@ -23,7 +23,7 @@ const introduction = ({ title, goal, summary = '' }: RunReport): string[] =>
   [goal === title ? '' : `Goal: ${goal}`, summary].flatMap(paragraphsOf).filter(Boolean);
 
 const findingLine = ({ severity, rule, server, message }: Finding): string =>
-  `${severity} ${rule} (${server}): ${message}`;
+  `${severity} ${rule}${server ? ` (${server})` : ''}: ${message}`;
 
 function alerts({ claims, findings = [] }: RunReport): string[] {
   const loose = claims.filter(({ provenance }) => provenance.sandbox?.verified === false);
