@@ -80,6 +80,15 @@ testRule(rule('crlf-shebang'), {
   ],
 });
 
+test('a CRLF bin is only a warning in a tarball, since npm mends it as it installs', async () => {
+  const tarball = await tarballOf(npm('', {}, { 'dist/cli.js': '#!/usr/bin/env node\r\n' }));
+  const findings = await findingsOf([rule('crlf-shebang')], { 'a.tgz': tarball }, { target: 'a.tgz' });
+  assert.deepEqual(
+    findings.map(({ severity }) => severity),
+    ['warning'],
+  );
+});
+
 const cloned = (attributes) => hooked('', '#!/bin/bash\n', { '.git/HEAD': '', '.gitattributes': attributes });
 testRule(rule('line-endings'), {
   passes: [cloned('* text=auto eol=lf'), cloned('hooks/** eol=lf'), cloned('run -text'), hooked('', '#!/bin/bash\n')],
@@ -112,6 +121,17 @@ testRule(rule('missing-import'), {
       fix: 'Add "data" to "files" in package.json.',
     },
     { files: npm("import './a'", {}, { 'dist/a.js': '' }), fix: 'Write ./a.js.' },
+    {
+      files: npm(
+        "import 'dl'",
+        { dependencies: { dl: '1.0.0' }, bundleDependencies: ['dl'] },
+        {
+          'node_modules/dl/package.json': { name: 'dl', version: '1.0.0', scripts: { install: 'node get.js' } },
+          'node_modules/dl/index.js': "require('./got.js')",
+        },
+      ),
+      severity: 'warning',
+    },
     { files: served("import './build/a.js'", { '.gitignore': 'build', 'build/a.js': '' }), message: /ignored by git/ },
     { files: served("import '../shared/a.js'"), message: /outside the package/ },
   ],

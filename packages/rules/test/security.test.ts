@@ -439,6 +439,15 @@ test('a path that leaves the package is reported once, by a reader or here', asy
   }
 });
 
+test("a random value among an API description's examples is no credential, unless it has a real token's shape", () => {
+  const countIn = (key, token) =>
+    findFileSecrets(Buffer.from(JSON.stringify({ [key]: { Result: { token } } })), false).length;
+  assert.deepEqual(
+    [countIn('defaults', KEY), countIn('examples', KEY), countIn('examples', githubToken('a'))],
+    [1, 0, 1],
+  );
+});
+
 test('the leaping scan finds a token wherever it stands', () => {
   fc.assert(
     fc.property(fc.string({ maxLength: 200, size: 'max' }), fc.string(), fc.nat(99), (before, after, seed) => {

@@ -17,9 +17,11 @@ export const crlfShebang = defineRule({
       if (interpreter ? !isShellScript(started) : !line.startsWith('#!')) continue;
       seen.add(path);
       const where = started.by === 'npm' ? ' unless the installer mends it, as npm does' : '';
+      // npm mends the first line of a bin, which is enough for all but a shell.
+      const isMended = started.by === 'npm' && target.origin === 'archive' && !isShellScript(started);
       yield {
         message: `${path} has CRLF line endings, so it fails on Linux and macOS${where}`,
-        severity: started.severity,
+        severity: isMended ? 'warning' : started.severity,
         at: { file: path, line: 1 },
       };
     }

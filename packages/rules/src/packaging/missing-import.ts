@@ -1,8 +1,9 @@
 import { INSTALL_SCRIPTS, type Snapshot } from '@plugproof/core';
 import { defineRule } from '../rule.ts';
+import { objectOf } from '../values.ts';
 import { absence } from './absence.ts';
 import { graphsOf } from './code/graph.ts';
-import { hasScript } from './npm-package.ts';
+import { hasScript, jsonIn } from './npm-package.ts';
 import { isExcused } from './unbuilt.ts';
 
 export const missingImport = defineRule({
@@ -26,7 +27,11 @@ export const missingImport = defineRule({
         const { why, fix } = meant
           ? { why: 'is not a whole file name, as an ES module needs', fix: `Write ${specifier}${meant}.` }
           : absence(target, files, path);
-        const mayBeBuilt = !meant && by === 'npm' && hasScript(target, INSTALL_SCRIPTS) && !files.leftOut(path);
+        const mayBeBuilt =
+          !meant &&
+          by === 'npm' &&
+          !files.leftOut(path) &&
+          (hasScript(target, INSTALL_SCRIPTS) || isBuiltOnInstall(files, path));
         yield {
           message: `${at.file} imports ${path}, which ${why}`,
           at,
@@ -38,6 +43,13 @@ export const missingImport = defineRule({
     }
   },
 });
+
+/** The file belongs to a bundled dependency that has an install script. */
+function isBuiltOnInstall(files: Snapshot, path: string): boolean {
+  const folder = /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+\//.exec(path)?.[0];
+  const scripts = objectOf(folder && jsonIn(files, `${folder}package.json`)?.scripts);
+  return INSTALL_SCRIPTS.some((name) => scripts[name]);
+}
 
 function firstAbsent(files: Snapshot, path: string): string {
   const parts = path.split('/');

@@ -19,6 +19,9 @@ const [DIGIT, UPPER, LOWER, SIGN] = [1, 2, 3, 4];
 const ANALYTICS =
   /algolia|docsearch|indexName|posthog|segment|mixpanel|amplitude|rudderstack|statsig|aptabase|bugsnag|measurement_?id|google-analytics|instrumentation_?key/i;
 
+/** The key under which OpenAPI and JSON Schema show a sample value. */
+const EXAMPLE_KEY = /["'\s]examples?["']?:/;
+
 let classes: Uint8Array | undefined;
 
 /** The credentials in a text file. `prose` is documentation, where only a real token's shape counts. */
@@ -55,6 +58,7 @@ function weigh({ by, doubt, offset, length }: SecretMatch, value: string, text: 
   if (host)
     return hostKind(host) === 'public' && !/example|\.(?:test|invalid)$|sentry\.io$/.test(host) ? 'error' : undefined;
   const published = /^(?:p[kh][_c]|pk\.|pub|0x|eyJ)/.test(value) || ANALYTICS.test(text);
+  if (EXAMPLE_KEY.test(text.slice(0, offset))) return undefined;
   return value.length >= SHORTEST && /^[\w+/=.-]+$/.test(value) && !published ? 'warning' : undefined;
 }
 
