@@ -92,6 +92,7 @@ describe('install scripts', { ...needs('strace'), ...needsLinux, concurrency: 2 
     const cwd = npmServer({ manifest: { scripts: { postinstall: 'node scripts/setup.js' } } });
     const report = await gate({ cwd, env });
     assert.deepEqual(faultsOf(report), ['error dependencies/install-script-failed']);
+    assert.ok(report.targets[0].compatibility.every(({ status }) => status === 'does-not-load'));
     assert.match(report.findings[0].detail[0], /Cannot find module '<package>\/scripts\/setup\.js'/);
 
     const request = { goal: 'Echo', gather: [{ id: 'a', tool: 'echo', args: { text: 'hi' } }] };

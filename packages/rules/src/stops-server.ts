@@ -21,8 +21,11 @@ const severityOf = (finding: Finding) => finding.originalSeverity ?? finding.sev
 export const explainsFailedStart = (finding: Finding): boolean =>
   severityOf(finding) === 'error' && STATIC_CAUSES.includes(finding.rule);
 
+/** We try the server after a failed install script, but its users' install ends there. */
+const STOPPERS: readonly string[] = [...STATIC_CAUSES, ...LIVE_CAUSES, 'dependencies/install-script-failed'];
+
 export const stopsServer = (finding: Finding): boolean =>
-  explainsFailedStart(finding) || (severityOf(finding) === 'error' && LIVE_CAUSES.includes(finding.rule));
+  severityOf(finding) === 'error' && STOPPERS.includes(finding.rule);
 
 export const forbidsLaunch = (finding: Finding): boolean =>
   severityOf(finding) === 'error' && HOSTILE.includes(finding.rule);

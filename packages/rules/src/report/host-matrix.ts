@@ -2,7 +2,7 @@ import { type Finding, HOST_IDS, type HostId, type HostSupport, redact, type Ser
 import type { Problem, Target } from '@plugproof/manifest-schema';
 import { HOSTS } from '@plugproof/manifest-schema/internal';
 import { isOfUnusedBin } from '../packaging/npm-package.ts';
-import { stopsServer } from '../stops-server.ts';
+import { explainsFailedStart, stopsServer } from '../stops-server.ts';
 
 type LoadObstacle = Pick<Finding, 'hosts' | 'message'> & { readonly effect?: Problem['effect'] };
 
@@ -46,8 +46,11 @@ export function hostMatrix(
   const isOnlyServer = bare.filter(({ unstarted }) => !unstarted).length <= 1;
   const ofPlugin = findings.filter((finding) => !isOfUnusedBin(target, finding));
   const asPlugin = [...ofHosts, ...stops(target.hosts, 'skip', ofPlugin)];
-  const asBare = [...ofHosts, ...stops(HOST_IDS, isOnlyServer ? 'reject' : 'skip')];
   const bareEntries = entries.filter(({ hosts }) => !hosts);
+  // A fault in the files foretells a failed start, and a start that was seen outweighs that.
+  const hasStarted = bareEntries.length > 0 && bareEntries.every(({ outcome }) => outcome === 'probed');
+  const ofBare = findings.filter((finding) => !(hasStarted && explainsFailedStart(finding)));
+  const asBare = [...ofHosts, ...stops(HOST_IDS, isOnlyServer ? 'reject' : 'skip', ofBare)];
   return (target.onlyHosts ?? HOST_IDS).map((host) => {
     const targeted = target.hosts.includes(host);
     const isPlugins = target.readings.some(({ hosts }) => hosts.includes(host));
