@@ -14,6 +14,7 @@ import type { Installed } from '../install/installer.ts';
 import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
 import { writableFolders } from '../install/writable.ts';
 import { type RunContext, secretValues } from './context.ts';
+import { awayFromDecoys } from './logins.ts';
 import { fromSandboxError } from './sandbox-error.ts';
 import { fillWord, type VariableResolver, variableResolver } from './words.ts';
 
@@ -123,7 +124,8 @@ export class Processes {
       command: spell(this.installed.program ?? []),
       withScratch: (scratch) => {
         const planned = this.#commandIn(scratch);
-        return { ...planned, ...withScratch?.(scratch, planned) };
+        const command = { ...planned, ...withScratch?.(scratch, planned) };
+        return { ...command, env: { ...awayFromDecoys(scratch), ...command.env } };
       },
       mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
