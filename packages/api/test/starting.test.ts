@@ -75,7 +75,7 @@ describe('a server that does not start as declared', { ...needsLinux, concurrenc
   });
 
   test("finds its plugin in the host's cache", async () => {
-    const launcher = "import(require('os').homedir() + '/.codex/plugins/cache/local/demo/1.0.0/server.mjs')";
+    const launcher = "import(require('os').homedir() + '/.codex/plugins/cache/harbour/demo/1.0.0/server.mjs')";
     const files = {
       '.codex-plugin/plugin.json': { name: 'demo', version: '1.0.0', mcpServers: './.mcp.json' },
       '.mcp.json': { mcpServers: { demo: { command: 'node', args: ['-e', launcher] } } },

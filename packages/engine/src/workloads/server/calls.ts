@@ -1,6 +1,6 @@
 import { PlugproofError, redact, type Tool } from '@plugproof/core';
 import type { Permit, RefusedWorkload } from '@plugproof/policy/internal';
-import { lastWords } from '@plugproof/rules/internal';
+import { lastWords, wantedVariables } from '@plugproof/rules/internal';
 import type { Servers } from '@plugproof/runner';
 import { type Client, openClient } from '@plugproof/runtime-probe';
 import type { Inspected } from '../../inspect/inspect.ts';
@@ -127,7 +127,10 @@ async function connect(session: OpenSession, typedUrl: boolean, context: RunCont
   } catch (error) {
     if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
     const last = (await processes.stop()).at(-1);
-    const reasons = [error.message, error.hint, ...(last ? lastWords(last.stderr) : [])];
+    const said = last ? lastWords(last.stderr) : [];
+    const flags = wantedVariables(said, Object.keys(processes.workload.values)).map((name) => `--env ${name}=VALUE`);
+    const advice = flags.length > 0 && `a request gets no made-up values, so pass ${flags.join(' ')}`;
+    const reasons = [error.message, error.hint, ...said, advice];
     throw new PlugproofError('unavailable', processes.forReport(reasons.filter(Boolean).join('; ')));
   }
 }
