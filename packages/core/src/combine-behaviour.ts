@@ -1,5 +1,5 @@
 import type { Behaviour } from './behaviour.ts';
-import { type PathHints, stablePath, stableText } from './stable-path.ts';
+import { type PathHints, stableArgument, stablePath, stableText } from './stable-path.ts';
 import { foldWrites } from './writes.ts';
 
 /** What the launcher recorded of one process, with exact paths. */
@@ -44,7 +44,7 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
     .map((start) => ({
       ...start,
       program: stableText(start.program, hints),
-      args: start.args.map((arg) => stableText(arg, hints)),
+      args: start.args.map((arg) => stableArgument(arg, hints)),
     }));
   const graces = all.flatMap(({ watched }) => watched?.graceMs ?? []);
   return {

@@ -48,13 +48,15 @@ export function stablePath(path: string, { temporary, deleted }: PathHints): str
   return names.map(stableName).join('/');
 }
 
+/** The same for the temporary paths within a program's name or argument. */
+export const stableText = (text: string, hints: PathHints): string =>
+  text
+    .replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints))
+    .replace(/[\w.-]+/g, (name) => (hints.temporary.has(name) ? foldSuffix(name) : name));
+
 /** A date, with or without a time, or the seconds or milliseconds since 1970. */
 const MOMENT =
   /(?<!\d)(?:20\d\d-\d\d-\d\d(?:[T_ ]\d\d(?:[:._-]\d{2,9}){1,3}(?:Z|[+-]\d\d:?\d\d)?)?|20\d{6}[-_T]?\d{6}|1[7-9]\d{8}(?:\d{3})?)(?!\d)/g;
 
-/** The same for the temporary paths, and the time of the run, within a program's name or argument. */
-export const stableText = (text: string, hints: PathHints): string =>
-  text
-    .replace(/(?<![\w.>~-])(?:\/var)?\/tmp\/[\w./-]+/g, (path) => stablePath(path, hints))
-    .replace(MOMENT, '*')
-    .replace(/[\w.-]+/g, (name) => (hints.temporary.has(name) ? foldSuffix(name) : name));
+/** An argument may also hold the time of the run. A program's name keeps a date, since permissions name it exactly. */
+export const stableArgument = (text: string, hints: PathHints): string => stableText(text, hints).replace(MOMENT, '*');

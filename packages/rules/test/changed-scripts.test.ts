@@ -31,6 +31,13 @@ test('what a hook newly does or decides is a change', () => {
   ]);
 });
 
+test("a hook's new program is a risk, unless it is a common utility", () => {
+  const programs = ['/usr/bin/grep', '/usr/bin/curl'].map((program) => ({ program, args: [], phase: 'SessionStart' }));
+  assert.deepEqual(said({ hooks: [hook()] }, { hooks: [hook({ behaviour: { ...watched, programs } })] }), [
+    'program curl: started as curl during the SessionStart hook!',
+  ]);
+});
+
 test("a dependency's new install script is a risk, and so is what it does", () => {
   assert.deepEqual(said({ installScripts: [script()] }, { installScripts: [script({ version: '2.0.0' })] }), []);
   assert.deepEqual(said({}, { installScripts: [script({ behaviour: calling })] }), [

@@ -5,7 +5,7 @@ import { applyRules, estimateTokens, explainsFailedStart, loadLiveRules } from '
 import { type HookRun, loadHookRules, observationGaps, trafficGaps } from '@plugproof/rules/internal';
 import type { RunContext } from '../../run/context.ts';
 import type { Attempt, Judging } from '../kind.ts';
-import { beyondItself } from './behaviour.ts';
+import { ENV_FILE } from './behaviour.ts';
 import type { HookResult } from './drive.ts';
 import { hookOf } from './hooks.ts';
 import { hookEntry, unstartedHook } from './outcome.ts';
@@ -109,7 +109,7 @@ const OF_SANDBOX = ['behaviour/limit-reached', 'behaviour/cleanup-failed'];
 
 /** Each fault is laid to its hook. Notes on ordinary acts, and faults of the sandbox, come once for all a host's hooks. */
 async function judgeBehaviour(result: HookResult, { inspected }: Judging, context: RunContext): Promise<Finding[]> {
-  const { nameOf, placeOf } = await loadHookRules();
+  const { nameOf, placeOf, withoutOwnPrograms } = await loadHookRules();
   const rules = (await loadLiveRules()).filter(({ id }) => areaOf(id) === 'behaviour');
   const ofSandbox = rules.filter(({ id }) => OF_SANDBOX.includes(id));
   const notes = rules.filter(({ severity }) => severity === 'note');
@@ -121,7 +121,10 @@ async function judgeBehaviour(result: HookResult, { inspected }: Judging, contex
       exits.map(({ receipt, behaviour, ...exit }) => ({
         ...exit,
         limits: receipt.limits,
-        behaviour: beyondItself(behaviour, run.hook.command?.value ?? ''),
+        behaviour: {
+          ...withoutOwnPrograms(behaviour, run.hook.command?.value ?? ''),
+          writes: behaviour.writes.filter(({ path }) => path !== ENV_FILE),
+        },
       })),
     );
     const { run } = first;

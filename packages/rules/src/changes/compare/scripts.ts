@@ -1,5 +1,6 @@
 import type { Change, HookReport, InstallScriptReport, TargetReport } from '@plugproof/core';
 import { behaviourOfScripts, hasRun, scriptName } from '@plugproof/core/internal';
+import { withoutOwnPrograms } from '../../hooks/live/own-programs.ts';
 import { compareBehaviour, idleLike } from './behaviour.ts';
 import { compareCommands } from './inventory.ts';
 import { type Compared, mergeCompared, pairUp } from './pairs.ts';
@@ -15,11 +16,17 @@ export function compareScripts(old: TargetReport, next: TargetReport): Compared 
     ? compareCommands('install-script', ofDependencies(old), ofDependencies(next))
     : [];
   return mergeCompared([
-    compareActs('hooks', old.hooks, next.hooks, hadHooks),
+    compareActs('hooks', old.hooks, next.hooks?.map(notable), hadHooks),
     compareActs('install scripts', old.installScripts, next.installScripts, hadScripts),
     { items: [...commands, ...compareEffects(old.hooks ?? [], next.hooks ?? [])] },
   ]);
 }
+
+/** One more `grep` in a hook's script is no risk, just as it needs no permission. */
+const notable = (hook: HookReport): HookReport => ({
+  ...hook,
+  behaviour: hook.behaviour && withoutOwnPrograms(hook.behaviour, hook.command),
+});
 
 /** The package's own scripts are in its inventory. */
 const ofDependencies = ({ name, installScripts = [] }: TargetReport) =>

@@ -8,6 +8,7 @@ import { wrongToolName } from './tool-names.ts';
 
 export { diagnose } from './diagnose.ts';
 export { outsideLack } from './lacks.ts';
+export { withoutOwnPrograms } from './own-programs.ts';
 export { nameOf, placeOf, wordsOf } from './words.ts';
 
 export const liveHookRules: readonly Rule[] = [
