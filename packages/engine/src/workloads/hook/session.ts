@@ -7,7 +7,6 @@ import type { Workload } from '@plugproof/policy/internal';
 import type { Firing } from '@plugproof/rules/internal';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
 import { type RunContext, secretValues } from '../../run/context.ts';
-import { awayFromDecoys } from '../../run/logins.ts';
 import { type ProcessExit, Processes, type Runnable } from '../../run/processes.ts';
 import { fillWord, variableResolver } from '../../run/words.ts';
 import { type Order, WORKER_LEFT } from './driver.ts';
@@ -49,7 +48,7 @@ export class HookSession {
     // The driver gets none of the target's variables, so that nothing of the target runs before a hook does.
     const env = { ...STEADY, ...(runnable.permit.workload.network.length === 0 && NO_RETRIES) };
     const driver = await processes.spawn({
-      withScratch: (scratch) => ({ env: { ...env, ...awayFromDecoys(scratch) }, setUp: layOut(plan, scratch).setUp }),
+      withScratch: (scratch) => ({ env, setUp: layOut(plan, scratch).setUp }),
     });
     const session = new HookSession(processes, driver, layOut(plan, driver.scratch), context);
     if (await session.#next(context.launch.timeoutMs)) return session;

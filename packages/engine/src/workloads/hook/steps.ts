@@ -17,7 +17,7 @@ interface Hooked {
   readonly inspected: readonly Inspected[];
 }
 
-interface ScenarioResult {
+export interface ScenarioResult {
   readonly result: RunReport;
   readonly sessions: ReadonlyMap<string, SessionRecord>;
 }
