@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { AS_DECLARED, flagsOf } from '../src/workloads/server/guess/guess.ts';
 import { NO_HINTS, readHints } from '../src/workloads/server/guess/hints.ts';
+import { mostTelling } from '../src/workloads/server/guess/outcome.ts';
 import { nextGuesses } from '../src/workloads/server/guess/rank.ts';
 import { madeUpArguments, madeUpValue } from '../src/workloads/server/guess/values.ts';
 
@@ -121,6 +122,11 @@ describe('a recipe', () => {
     );
   });
 
+  test('has a bounded number of variables', () => {
+    const exports = Array.from({ length: 100 }, (_, index) => `export A_${index}=x`).join('\n');
+    assert.equal(Object.keys(hintsIn(fenced(`${exports}\nnpx @sea/tides`)).recipes[0].env).length, 40);
+  });
+
   test('never sets what loads code or turns off TLS', () => {
     const text = 'LD_PRELOAD=/x.so NODE_OPTIONS=--require=x NODE_TLS_REJECT_UNAUTHORIZED=0 A_KEY=k npx @sea/tides';
     assert.deepEqual(recipesOf(hintsIn(fenced(text))), [{ args: [], env: { A_KEY: 'k' } }]);
@@ -130,6 +136,17 @@ describe('a recipe', () => {
 test('the variables of its code are those with no default', () => {
   const code = `const { A_KEY, B_URL = 'x' } = process.env; f(env['C_KEY'] || '', process.env.D_URL ?? 'https://d.invalid')`;
   assert.deepEqual(hintsIn({ 'a.js': code, 'test/a.js': 'env.E_KEY' }).variables.toSorted(), ['A_KEY', 'C_KEY']);
+});
+
+test('a start that served nothing does not hide a crash with the key', () => {
+  const triedWith = (guess, head, observation, diagnosis) => {
+    const exits = [{ exit: { code: 1 }, stderr: { head, tail: '', bytes: 0 } }];
+    return { guess, diagnosis, result: { exits, observation: { scorecard: [], ...observation } } };
+  };
+  const hollow = triedWith(AS_DECLARED, 'TIDES_KEY is not set', { connected: true });
+  const withKey = { ...AS_DECLARED, env: { TIDES_KEY: TEXT }, from: ['its output'], demandsMet: 1 };
+  const chosenAfter = (said) => mostTelling([hollow, triedWith(withKey, said, {}, { cause: 'start' })]).guess;
+  assert.deepEqual(['TypeError: x is not a function', 'Go away'].map(chosenAfter), [withKey, AS_DECLARED]);
 });
 
 const guessesAfter = (text, { kind = 'asked', guess = AS_DECLARED, ...room } = {}) =>

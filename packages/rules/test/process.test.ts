@@ -98,6 +98,15 @@ test('a silent end after the handshake is put down to a database that it missed,
   assert.equal(after(443).cause, 'crash');
 });
 
+test('with a made-up key, what it logged earlier does not excuse an error thrown in a call', () => {
+  const probe = { connected: true, failure: { kind: 'exited', phase: 'tool:tide', connection: 0 } };
+  const causeOf = (thrown) => {
+    const processes = [dying(`Cache: fetch failed\nNo config given\n${thrown}\nNode.js v20.0.0`)];
+    return diagnose({ probe, processes, circumstances: { ...circumstances, madeUp: ['ACME_KEY'] } }).cause;
+  };
+  assert.deepEqual(['Error: the index is damaged', 'Error: invalid API key'].map(causeOf), ['crash', 'blocked']);
+});
+
 test("a refusal by the Seatbelt profile is not the server's failure", () => {
   const probe = { connected: false, failure: { kind: 'exited', connection: 0 } };
   const causeOn = (backend, words) =>

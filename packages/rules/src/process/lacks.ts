@@ -60,8 +60,9 @@ function lackInSession(facts: RunFacts, process: ProcessFacts, lines: readonly s
   if (kind === 'timeout') return isGuessed && blockedHost(process) ? lackOfNetwork(process) : undefined;
   const lacksService = offline && missedService(process) !== undefined;
   if (!isGuessed && !lacksService && phase !== 'listing') return undefined;
-  const line = offline ? lines.find(complaints.lacksNetwork) : undefined;
-  return line || lacksService ? lackOfNetwork(process, line) : lackOfSetup(facts.circumstances, lines);
+  const causes = complaints.linesOfCause(lines, stderrText(process.stderr));
+  const line = offline ? causes.find(complaints.lacksNetwork) : undefined;
+  return line || lacksService ? lackOfNetwork(process, line) : lackOfSetup(facts.circumstances, causes);
 }
 
 function lackOfProgram(facts: RunFacts): Lack | undefined {

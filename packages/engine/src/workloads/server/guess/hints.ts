@@ -2,7 +2,7 @@ import { isObject, isSecretName, type JsonObject } from '@plugproof/core';
 import { readDocument, type Server, type Target, textOf } from '@plugproof/manifest-schema';
 import { commandOf, isSetting } from '@plugproof/rules/internal';
 import { variablesReadBy } from './read-variables.ts';
-import { codeBlocks, commandsIn, entriesIn, type Snippet } from './snippets.ts';
+import { codeBlocks, commandsIn, entriesIn, MAX_VARIABLES, type Snippet } from './snippets.ts';
 import { madeUpValue } from './values.ts';
 
 /** One documented way to start the server, with the values as they are shown. */
@@ -57,7 +57,9 @@ export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>):
   const bins = isObject(packageJson.bin) ? Object.keys(packageJson.bin) : [];
   const recipes = snippets.flatMap(({ words, env, from: source }) => {
     const start = startIn(words, packageJson, bins);
-    const settings = Object.entries(env).filter(([name]) => isSetting(name));
+    const settings = Object.entries(env)
+      .filter(([name]) => isSetting(name))
+      .slice(0, MAX_VARIABLES);
     const modes = settings.flatMap(([name, value]) => (/TRANSPORT|MODE/.test(name) ? value : []));
     if (!start || [...start.args, ...modes].some((word) => NOT_A_START.test(word))) return [];
     return { from: source, ...start, env: Object.fromEntries(settings) };

@@ -100,5 +100,10 @@ export function mostTelling(all: readonly Tried[]): Tried | undefined {
   const progressOf = ({ guess, diagnosis }: Tried) =>
     guess.demandsMet + (diagnosis?.cause === 'blocked' && diagnosis.code !== 'needs-configuration' ? 10 : 0);
   const fault = faults.findLast(({ guess }) => guess.demandsMet > 0) ?? faults[0];
-  return all.find(isRunning) ?? fault ?? blocked.toSorted((a, b) => progressOf(b) - progressOf(a))[0] ?? all[0];
+  // A start that served nothing for want of its key must not hide a crash with that key.
+  const crash = faults.find((each) => linesOf(each).some((line) => isBug(line) || isLoadError(line)));
+  const hollow = all.find(isRunning);
+  return (
+    (hollow && (crash ?? hollow)) ?? fault ?? blocked.toSorted((a, b) => progressOf(b) - progressOf(a))[0] ?? all[0]
+  );
 }

@@ -8,6 +8,8 @@ export interface Snippet {
 
 const VARIABLE = /^[A-Z][A-Z0-9_]+$/;
 const MAX_LINE_LENGTH = 2000;
+/** Of one command. Each line gets a copy of those before it, so this also bounds the cost of a hostile text. */
+export const MAX_VARIABLES = 40;
 
 const linesOf = (text: string) => text.split(/\r?\n/).filter((line) => line.length <= MAX_LINE_LENGTH);
 
@@ -84,7 +86,7 @@ const shellWords = (line: string): string[] =>
 
 /** The command lines of a piece of shell, each with the variables that were set in it or before it. */
 export function commandsIn(text: string): Snippet[] {
-  const exported: Record<string, string> = {};
+  let exported: Record<string, string> = {};
   return linesOf(text.replace(/\\\r?\n/g, ' '))
     .slice(0, 500)
     .map((line) => {
@@ -97,7 +99,7 @@ export function commandsIn(text: string): Snippet[] {
         if (!name) words.push(word);
         else env[name] = value;
       }
-      if (words[0] === 'export') Object.assign(exported, env);
+      if (words[0] === 'export') exported = Object.fromEntries(Object.entries(env).slice(0, MAX_VARIABLES));
       return { words, env };
     });
 }
