@@ -1,5 +1,6 @@
 import { basename, posix } from 'node:path';
 import { type Finding, HOST_NAMES, type NotChecked } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { readTarget, type Target } from '@plugproof/manifest-schema';
 import { hasAgentFiles } from '@plugproof/manifest-schema/internal';
 import { applyRules, type Scope, staticRules } from '@plugproof/rules';
@@ -10,15 +11,14 @@ interface Added {
   readonly notChecked: readonly NotChecked[];
 }
 
-/** What a target's report gains from the files around it. `isFirst`: it is the first target of its source. */
+/** What a target's report gains from the files around it. */
 export async function inspectAround(
   found: PackageTarget,
   target: Target,
   scope: Scope,
   reported: readonly Finding[],
-  isFirst: boolean,
 ): Promise<Added> {
-  const { findings, notChecked } = isFirst ? await inspectSetUp(found, target, scope, reported) : NOTHING;
+  const { findings, notChecked } = found.carriesSetUp ? await inspectSetUp(found, target, scope, reported) : NOTHING;
   const gaps = [...unjudgedGaps(target, found.folder), ...notChecked];
   return { findings, notChecked: gaps.map((gap) => ({ ...gap, target: found.path })) };
 }
@@ -35,9 +35,13 @@ const unjudgedGaps = ({ readings }: Target, folder: string): NotChecked[] =>
       reason: `${host ? HOST_NAMES[host] : 'another host'} loads it, and plugproof does not judge it`,
     }));
 
+/** A secret or hidden text is a fault whoever the file is meant for. A subfolder may be a copy, so only the root's count. */
+const harmsAnyClone = ({ rule, file = '' }: Finding, root: string): boolean =>
+  (rule === 'security/secret' || rule === 'security/hidden-text') && /^\.|^[^/]+$/.test(posix.relative(root, file));
+
 /**
  * The agent files at the root of a repository of packages, to be reported with one of those. They set up contributors and
- * reach no user, so their errors are warnings, their lesser findings are left out, and their hooks are not run.
+ * reach no user, so most of their errors are warnings, their lesser findings are left out, and their hooks are not run.
  */
 async function inspectSetUp(
   { source }: PackageTarget,
@@ -46,7 +50,7 @@ async function inspectSetUp(
   reported: readonly Finding[],
 ): Promise<Added> {
   const { tree, root, label } = source;
-  if (origin !== 'folder' || formats.includes('project') || !hasAgentFiles(tree)) return NOTHING;
+  if (origin !== 'folder' || formats.includes('project')) return NOTHING;
   const target = await readTarget({
     dir: '',
     formats: ['project'],
@@ -57,10 +61,21 @@ async function inspectSetUp(
     origin,
     onlyHosts,
   });
+  const gaps = unjudgedGaps(target, label);
+  if (!hasAgentFiles(tree)) return { findings: [], notChecked: gaps };
   const place = ({ rule, file }: Finding) => `${rule} ${file}`;
   const known = new Set(reported.map(place));
   const findings = applyRules(staticRules, { target }, { ...scope, folder: label })
     .filter((finding) => finding.severity === 'error' && !known.has(place(finding)))
-    .map(({ hosts: _, effect: __, ...finding }): Finding => ({ ...finding, severity: 'warning' }));
-  return { findings, notChecked: unjudgedGaps(target, label) };
+    .map(
+      ({ hosts: _, effect: __, ...finding }): Finding => ({
+        ...finding,
+        severity: harmsAnyClone(finding, label) ? 'error' : 'warning',
+      }),
+    );
+  if (target.hooks.length > 0) {
+    const what = `${plural(target.hooks.length, 'hook')} of the project`;
+    gaps.push({ code: 'not-run', what, reason: 'what sets up contributors reaches no user, and is never run' });
+  }
+  return { findings, notChecked: gaps };
 }

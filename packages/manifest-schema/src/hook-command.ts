@@ -40,7 +40,8 @@ export function checkHookCommand(
       const known = log.list.some((problem) => problem.kind === 'unquoted-root' && problem.at.file === at.file);
       if (sound && !known && word.bare.includes(variable)) {
         const message = `\${${variable}} is not quoted, so the hook fails when the plugin's path has a space`;
-        log.add('skip', 'unquoted-root', at, message);
+        const fix = `Put the path in double quotes, in every hook of the file: "\${${variable}}/script.sh".`;
+        log.add('skip', 'unquoted-root', at, message, fix);
       }
     } else if (ROOT_NAME.test(variable) && !guarded && !value.includes(`${variable}=`)) {
       log.add(

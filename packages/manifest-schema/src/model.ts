@@ -182,6 +182,8 @@ export interface Unjudged {
   readonly path: string;
   readonly key?: string;
   readonly hosts: readonly HostId[];
+  /** The command lines in it, which the security rules search. */
+  readonly commands?: readonly Located<string>[];
 }
 
 /** A marketplace's entry for a plugin in the same repository. */

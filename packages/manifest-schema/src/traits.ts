@@ -20,12 +20,12 @@ export const shipsFolder = (format: Format): boolean => runsFromCopy(format) || 
 /** The host installs the npm dependencies of a plugin that has a package.json. */
 export const installsDependencies = (format: Format): boolean => readerOf(format)?.installsDependencies === true;
 
-/** The hosts that load plugins made for others, and for which this plugin has no manifest. */
+/** The hosts that load what was made for others, and for which this plugin or marketplace has no manifest. */
 export function foreignReaders({ formats, hosts, onlyHosts }: Target): HostId[] {
-  if (onlyHosts || !formats.some((format) => isPluginFormat(format) && !readerOf(format)?.ownHostOnly)) return [];
-  const able = READERS.filter(
-    ({ kind, format, loadsOthers }) => kind === 'plugin' && (loadsOthers || formats.includes(format)),
-  );
+  const own = formats.some(isPluginFormat) ? 'plugin' : 'marketplace';
+  const ofKind = READERS.filter(({ kind }) => kind === own);
+  if (onlyHosts || !ofKind.some(({ format, ownHostOnly }) => formats.includes(format) && !ownHostOnly)) return [];
+  const able = ofKind.filter(({ format, loadsOthers }) => loadsOthers || formats.includes(format));
   return HOST_IDS.filter((host) => !hosts.includes(host) && able.some((reader) => reader.hosts.includes(host)));
 }
 

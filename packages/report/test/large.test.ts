@@ -46,6 +46,18 @@ test('ignore is suggested only for a folder that holds most failures, and is not
 test('a host that is not addressed does not read as a failure', async () => {
   assert.match(await render(report(), 'text'), /not made for: Cursor\n/);
   for (const format of ['text', 'markdown']) assert.doesNotMatch(await render(report(), format), /does not load/);
+  const other = { host: 'cursor', status: 'partial', targeted: false, reasons: ['drops a skill'] };
+  const partly = report({ targets: [target({ compatibility: [...unloaded, other] })] });
+  assert.match(await render(partly, 'text'), /not made for: Cursor\n/);
+  assert.match(
+    await render(partly, 'text', { verbose: true }),
+    /not made for, and loads in part: Cursor — drops a skill/,
+  );
+});
+
+test('the hooks of many targets are not listed as counts', async () => {
+  const notChecked = ['4 hooks', '1 hook'].map((what) => ({ code: 'hooks-not-run', what, reason: 'gate runs them' }));
+  assert.match(await render({ ...LARGE, notChecked }, 'text'), /Not checked +hooks: gate runs them/);
 });
 
 test('a finding says that it can be fixed, and SARIF carries the edit', async () => {

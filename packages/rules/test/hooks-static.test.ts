@@ -135,6 +135,7 @@ test('the scripts that a skill runs', () => {
     saying(block(`python3 ${ROOT}/tools/<name>.py\n# python3 ${ROOT}/../b.py`)),
     saying(block(`[ -f ${ROOT}/../b.py ] && python3 ${ROOT}/../b.py`)),
     saying(`\`\`\`json\n{ "command": "bash ${ROOT}/../b.sh" }\n\`\`\`\nSee \`${ROOT}/tools/b.py\`.`),
+    saying(block(`sh ${ROOT}/tools/script-name.sh\nsh ${ROOT}/path/to/a.sh\nsh ${ROOT}/tools/your_check.sh`)),
     saying(block('python3 .claude/skills/other/scripts/a.py')),
     saying('!`python3 ${CLAUDE_SKILL_DIR}/scripts/a.py`'),
     [...saying(block(`python3 ${ROOT}/tools/b.py\npython3 ${ROOT}/tools/c.py`)), 'missing-script warning'],

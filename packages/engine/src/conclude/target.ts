@@ -79,7 +79,8 @@ function concludeTarget(
 
   // A baseline excuses old findings from failing the run, but they still bear on trust.
   const { findings: counted, waived: allWaived } = settled.everyArea;
-  const trust = trustScore([...counted, ...allWaived.filter(({ waiver }) => waiver.by === 'baseline')]);
+  const unwaived = [...counted, ...allWaived.filter(({ waiver }) => waiver.by === 'baseline')];
+  const trust = trustScore(unwaived.filter(({ fingerprint }) => !inspected.ofSetUp?.has(fingerprint)));
   const distrust = minimum === undefined ? [] : applyRules(staticRules, { trust: { ...trust, minimum } }, scope);
   const showsTrust = minimum !== undefined || isShown('security') || isShown('dependencies');
 

@@ -21,6 +21,8 @@ export interface Inspected {
   readonly scope: Scope;
   /** Before any waiver. */
   readonly findings: readonly Finding[];
+  /** The fingerprints of those that are about the contributors' set-up, and so say nothing of the target's trust. */
+  readonly ofSetUp?: ReadonlySet<string>;
   readonly notChecked: readonly NotChecked[];
   /** The areas whose rules were applied. */
   readonly areas: readonly Area[];
@@ -91,7 +93,7 @@ async function inspectPackage(
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
   const findings = applyRules(staticRules, facts, scope);
-  const around = await inspectAround(found, target, scope, findings, found.isFirst);
+  const around = await inspectAround(found, target, scope, findings);
   const others = foreignReaders(target);
   const { problems } = others.length > 0 ? await readTarget({ ...target, onlyHosts: others }) : target;
   const foreign = others.map((host) => hostSupport(host, problems, false));
@@ -101,6 +103,7 @@ async function inspectPackage(
     target: built.target,
     scope,
     findings: [...findings, ...around.findings],
+    ofSetUp: new Set(around.findings.map(({ fingerprint }) => fingerprint)),
     notChecked: [...notChecked, ...built.gaps, ...around.notChecked],
     areas: STATIC_AREAS,
     foreign,

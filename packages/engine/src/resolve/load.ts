@@ -32,8 +32,8 @@ export interface PackageTarget {
   readonly folder: string;
   /** How many packages its source holds. */
   readonly siblings: number;
-  /** It is the first package of its source. */
-  readonly isFirst: boolean;
+  /** The agent files at the root of its source are reported with it. That holds for one package of a source. */
+  readonly carriesSetUp?: boolean;
   read(): Promise<Target>;
 }
 
@@ -84,7 +84,7 @@ function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): 
     source.kind === 'mcpb'
       ? [{ dir: '', formats: ['mcpb'], listings: [] }]
       : findCandidates(source.tree, { origin, file: source.file, onlyHosts, named });
-  return candidates.map((candidate, index) => {
+  return candidates.map((candidate) => {
     const base = source.kind === 'file' ? posix.dirname(source.label) : source.label;
     const folder = candidate.dir === '' ? base : posix.join(base, candidate.dir);
     return {
@@ -94,7 +94,6 @@ function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): 
       folder,
       path: candidate.file ? posix.join(folder, candidate.file) : folder,
       siblings: candidates.length,
-      isFirst: index === 0,
       read: async () =>
         readTarget({
           ...candidate,

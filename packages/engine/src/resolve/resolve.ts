@@ -44,13 +44,17 @@ export async function resolveTargets(
   }
 }
 
+/** The packages of one source follow each other. */
+const markFirsts = (targets: readonly PackageTarget[]): PackageTarget[] =>
+  targets.map((target, index) => ({ ...target, carriesSetUp: target.source !== targets[index - 1]?.source }));
+
 function select(loaded: LoadedTargets, direct: readonly DirectTarget[], { ignore, shard, written }: TargetSettings) {
   const matches = globMatcher(ignore?.globs ?? []);
   const isIgnored = ({ candidate, path }: PackageTarget) => candidate.dir !== '' && matches(path);
   const ignored = loaded.targets
     .filter(isIgnored)
     .map(({ path }): NotChecked => ({ code: 'ignored', what: path, reason: 'the configuration ignores it' }));
-  const all = [...loaded.targets.filter((target) => !isIgnored(target)), ...direct];
+  const all = [...markFirsts(loaded.targets.filter((target) => !isIgnored(target))), ...direct];
   if (all.length === 0) {
     const nothingInstalled = ['no installed plugin or server was found', ...loaded.skipped.map(({ reason }) => reason)];
     const message =

@@ -122,5 +122,5 @@ export function agrees(site: VersionSite, version: string): boolean {
   // The registry takes each version once, so a change to the entry alone is published as `1.2.0-1`.
   if (site.kind === 'registry') return site.version.startsWith(`${version}-`) && /-\d+$/.test(site.version);
   // Pre-releases seldom get a section of their own.
-  return site.kind === 'changelog' && /^\d+\.\d+\.\d+[-a-z]/.test(version);
+  return site.kind === 'changelog' && /^\d+\.\d+\.\d+(?:[-a-z]|\.dev)/.test(version);
 }

@@ -29,7 +29,9 @@ export const supportOf = ({ compatibility }: TargetReport): readonly HostSupport
     ? compatibility
     : compatibility.map((host) => ({ ...host, targeted: true }));
 
-const isForeign = ({ targeted, status }: HostSupport): boolean => !targeted && status === 'does-not-load';
+/** A host that the package is not meant for, and that would not load all of it. */
+const isForeign = ({ targeted, status }: HostSupport): boolean =>
+  !targeted && (status === 'does-not-load' || status === 'partial');
 
 export const isHindered = ({ targeted, status }: HostSupport): boolean =>
   targeted && (status === 'does-not-load' || status === 'partial');
@@ -52,16 +54,20 @@ function hostLines(target: TargetReport, verbose: boolean): Phrase[] {
     if (status === 'loads' || isForeign(host)) return '';
     return joined([reasons[0], reasons.length > 1 && `(and ${reasons.length - 1} more)`], ' ');
   };
+  const labelOf = (host: HostSupport) => {
+    if (!isForeign(host)) return supportPhrase(host).text;
+    return verbose && host.status === 'partial' ? 'not made for, and loads in part' : 'not made for';
+  };
   const sorted = hosts.toSorted((a, b) => rank(a) - rank(b));
-  return groupBy(sorted, (host) => `${rank(host)} ${host.status} ${reasonsOf(host)}`).map((group) => {
+  return groupBy(sorted, (host) => `${rank(host)} ${labelOf(host)} ${reasonsOf(host)}`).map((group) => {
     const [first] = group;
-    const { text, tone } = supportPhrase(first);
+    const { tone } = supportPhrase(first);
     const all = group.map(({ host }) => hostName(host));
     const names =
       group.length === hosts.length && rank(first) === 2
         ? 'any host'
         : someOf(all, rank(first) > 1 && !verbose ? 3 : Infinity);
-    const line = `${isForeign(first) ? 'not made for' : text}: ${names}`;
+    const line = `${labelOf(first)}: ${names}`;
     return phrase(joined([line, reasonsOf(first)], ' — '), tone === 'good' ? 'plain' : tone);
   });
 }

@@ -125,10 +125,13 @@ function notCheckedLines(report: Report, most: number): Phrase[] {
   const items = report.notChecked.toSorted((a, b) => Number(b.required ?? false) - Number(a.required ?? false));
   return groupBy(items, (item) => `${item.required ?? false} ${item.reason}`).map((group) => {
     const [{ reason, required }] = group;
+    // `check` counts the hooks of each target, and a list of those counts tells nothing.
+    const hasManyCounts = report.command === 'check' && group.filter(({ code }) => code === 'hooks-not-run').length > 1;
     const whats = unique(
-      group.map(({ what, server }) =>
-        server && what !== `server ${server}` && !what.endsWith(` of ${server}`) ? `${what} of ${server}` : what,
-      ),
+      group.map(({ code, what, server }) => {
+        if (hasManyCounts && code === 'hooks-not-run') return 'hooks';
+        return server && what !== `server ${server}` && !what.endsWith(` of ${server}`) ? `${what} of ${server}` : what;
+      }),
     );
     const targets = report.targets.length > 1 ? unique(group.flatMap((item) => item.target ?? [])) : [];
     const all = targets.length === report.targets.length;

@@ -4,6 +4,10 @@ import { defineRule, type Hit } from '../rule.ts';
 import { foldAlike } from './fold.ts';
 import { type SkillScript, skillScripts } from './skill-scripts.ts';
 
+/** A name that the reader is to replace, such as `script-name.sh` or `path/to/tool.py`. */
+const PLACEHOLDER =
+  /(?:^|\/)(?:(?:my|your|some)[-_]|path\/to\/|(?:(?:script|skill|file|tool)[-_]?name|name|script|example|foo|bar|xxx)[./])/i;
+
 export const missingScript = defineRule({
   id: 'hooks/missing-script',
   severity: 'warning',
@@ -26,6 +30,7 @@ function judge({ files }: Target, { written, rooted, path: own, interpreter = ''
   const leftOut = files.leftOut(path);
   // A relative path may mean a file of the user's project. The readers report a rooted one that is there in some way.
   if (rooted ? leftOut || realSpelling(files, path) : !leftOut || component.kind !== 'skill') return [];
+  if (!leftOut && PLACEHOLDER.test(path)) return [];
   const why = leftOut ? 'is in the working tree, but users will not get it' : 'does not exist';
   return [
     {

@@ -3,6 +3,9 @@ import type { Severity } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { agrees, compareReleases, type VersionSite, type Versions } from '@plugproof/metadata-sync';
 
+/** The version of a branch on its way to a release. A registry entry rightly names an earlier one. */
+const BETWEEN_RELEASES = /\.dev\d*$|-(?:dev|snapshot)$/i;
+
 /** How much it matters that `site` differs from `source`: an error when users would get the wrong release. */
 export function driftSeverity(site: VersionSite, source: VersionSite, versions: Versions, target: Target): Severity {
   const published = target.origin === 'archive';
@@ -18,6 +21,7 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
       const ahead = site.kind === 'registry' && compareReleases(site.version, source.version) > 0;
       const packages = versions.sites.filter(({ kind }) => kind === 'registry-package');
       const harmless = ahead && packages.length > 0 && packages.every((one) => agrees(one, source.version));
+      if (BETWEEN_RELEASES.test(source.version)) return 'warning';
       return published || harmless || site.manual || stampedOnRelease(target, site) ? 'warning' : 'error';
     }
     default: {

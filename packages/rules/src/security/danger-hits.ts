@@ -14,11 +14,9 @@ export function* dangerHits(
   deed: string,
   severities: Readonly<Record<Trigger, Severity>>,
 ): Iterable<Hit> {
-  for (const { text, what, server, at } of commandLines(target)) {
-    // A server's words are joined without their quotes, so only a hook's line can be read as the shell reads it.
+  for (const { text, what, server, isJoined, at } of commandLines(target)) {
     const danger = findDangers(text).find(
-      (one) =>
-        one.kind === kind && (server === undefined ? triggerInCode(text, one, '', true) : !inMessage(text, one.offset)),
+      (one) => one.kind === kind && (isJoined ? !inMessage(text, one.offset) : triggerInCode(text, one, '', true)),
     );
     if (danger) yield { message: `${what} ${deed}`, at: at(danger.offset + danger.length - 1), server };
   }

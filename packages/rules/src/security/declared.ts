@@ -1,5 +1,5 @@
 import { INSTALL_SCRIPTS, type Place, toPointer } from '@plugproof/core';
-import type { Located, Server, Target } from '@plugproof/manifest-schema';
+import type { Hook, Located, Reading, Server, Target } from '@plugproof/manifest-schema';
 import { declaringServers } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 import { objectOf, uniqueBy } from '../values.ts';
@@ -63,6 +63,8 @@ export interface CommandLine {
   /** For a message: `the hook`. */
   readonly what: string;
   readonly server?: string;
+  /** It is a list of words that was joined without quotes, and cannot be read as a shell would read it. */
+  readonly isJoined?: boolean;
   /** The part of it that holds the character at `offset`. */
   at(offset: number): Place;
 }
@@ -79,17 +81,49 @@ export function commandLines(target: Target): CommandLine[] {
       }
       return command.at;
     };
-    return [{ text: words.map(({ value }) => value).join(' '), what: "the server's command", server: name, at }];
+    return [
+      {
+        text: words.map(({ value }) => value).join(' '),
+        what: "the server's command",
+        server: name,
+        isJoined: true,
+        at,
+      },
+    ];
   });
-  const hooks = target.hooks.flatMap(({ event, command }) =>
-    command ? [{ text: command.value, what: `the ${event} hook`, at: () => command.at }] : [],
-  );
   const scripts = installScripts(target).map(({ value, name, at }) => ({
     text: value,
     what: `the ${name} script`,
     at: () => at,
   }));
-  return [...servers, ...hooks, ...scripts];
+  return [...servers, ...target.hooks.flatMap(hookLines), ...target.readings.flatMap(otherLines), ...scripts];
+}
+
+const lineOf = (what: string, { value, at }: Located<string>): CommandLine => ({ text: value, what, at: () => at });
+
+/** Those of monitors, language servers, settings and frontmatter. */
+const otherLines = ({ unrun = [], unjudged = [] }: Reading): CommandLine[] => [
+  ...unrun.flatMap(({ kind, name, command }) =>
+    command ? lineOf(`the ${kind.replace('-', ' ')} ${name}`, command) : [],
+  ),
+  ...unjudged.flatMap(({ key, commands = [] }) => commands.map((line) => lineOf(`a command under "${key}"`, line))),
+];
+
+/** A handler may have a line for each platform, or a program and its arguments. */
+function hookLines({ event, command, handler = {}, at: own }: Hook): CommandLine[] {
+  const what = `the ${event} hook`;
+  const at = (key: string) => () =>
+    own.pointer === undefined ? own : { ...own, pointer: own.pointer + toPointer(key) };
+  const lines = command ? [lineOf(what, command)] : [];
+  for (const key of ['command', 'powershell', 'commandWindows', 'command_windows']) {
+    const text = handler[key];
+    if (typeof text === 'string' && text !== command?.value) lines.push({ text, what, at: at(key) });
+  }
+  const { exec, args } = handler;
+  if (exec === undefined && !Array.isArray(args)) return lines;
+  const words = [exec ?? command?.value, args].flat().filter((word) => typeof word === 'string');
+  const joined = { text: words.join(' '), what, isJoined: true, at: at(args ? 'args' : 'exec') };
+  return [...lines, joined];
 }
 
 /** For a message: `the variable API_KEY`. */

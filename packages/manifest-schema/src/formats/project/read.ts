@@ -5,7 +5,7 @@ import { HOSTS } from '../../hosts/index.ts';
 import type { ReadInput, Reading, Unjudged } from '../../model.ts';
 import { baseName, kindOf, parentOf } from '../../paths.ts';
 import { Problems } from '../../problems.ts';
-import { startedByAgents } from '../../unjudged.ts';
+import { startedByFrontmatter } from '../../unjudged.ts';
 import { usesLayout } from './detect.ts';
 import { IN_PROJECT, type ProjectLayout } from './layout.ts';
 
@@ -50,23 +50,29 @@ function innerSettings(files: Snapshot, hosts: readonly HostId[]): Unjudged[] {
   const inner = files.files.filter(({ path }) => path.includes('/.') && !isFixture(parentOf(path)));
   return hosts.flatMap((host) => {
     const endings = (HOSTS[host].project?.judged ?? []).map((file) => `/${file}`);
-    return inner.flatMap(({ path }) =>
-      endings.some((ending) => path.endsWith(ending)) ? { path, hosts: [host] } : [],
+    const paths = inner.flatMap(({ path }) =>
+      endings.flatMap((ending) => {
+        const index = `${path}/`.indexOf(`${ending}/`);
+        return index < 0 ? [] : path.slice(0, index + ending.length);
+      }),
     );
+    return Array.from(new Set(paths), (path) => ({ path, hosts: [host] }));
   });
 }
 
 async function readFor(host: HostId, layout: ProjectLayout, input: ReadInput): Promise<Reading> {
   const log = new Problems([host]);
   const { hooks = [], components = [], unjudged = [] } = (await layout.read?.(log, input)) ?? {};
-  const scripts = hooks.flatMap(({ command }) => scriptsOf(command?.value ?? '', IN_PROJECT)).map(({ path }) => path);
+  const others = [...unjudged, ...(await startedByFrontmatter(input.files, components))];
+  const lines = [...hooks.flatMap(({ command }) => command ?? []), ...others.flatMap(({ commands = [] }) => commands)];
+  const scripts = lines.flatMap(({ value }) => scriptsOf(value, IN_PROJECT)).map(({ path }) => path);
   return {
     ...NOTHING,
     hosts: [host],
     hooks: hooks.map((hook) => ({ ...hook, ofProject: true })),
     components,
     problems: log.list,
-    unjudged: [...unjudged, ...(await startedByAgents(input.files, components))],
+    unjudged: others,
     scanned: filesOf(input.files, layout, scripts),
   };
 }

@@ -2,6 +2,7 @@ import { HOST_IDS, type HostId } from '@plugproof/core';
 import { HOSTS } from '../../hosts/index.ts';
 import type { Component, Problem, ReadInput, Reading } from '../../model.ts';
 import { Problems } from '../../problems.ts';
+import { startedByFrontmatter } from '../../unjudged.ts';
 import { skillFileIn } from './find.ts';
 import { loadSkill } from './load.ts';
 import { keyPlace, readMarkdown } from './markdown.ts';
@@ -32,6 +33,7 @@ export async function readStandaloneSkill(input: ReadInput): Promise<Reading> {
     hooks: [],
     components,
     problems,
+    unjudged: await startedByFrontmatter(input.files, components),
   };
 }
 

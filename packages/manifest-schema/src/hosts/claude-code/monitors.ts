@@ -1,5 +1,6 @@
 import type { Snapshot } from '@plugproof/core';
 import type { Field } from '../../field.ts';
+import { checkHookScripts } from '../../hook-scripts.ts';
 import { readJsonValue } from '../../json-file.ts';
 import type { Unrun } from '../../model.ts';
 import type { Effect, Problems } from '../../problems.ts';
@@ -25,6 +26,8 @@ export function readMonitors(log: Problems, files: Snapshot, declared: Declarati
       monitors.push(monitor);
     }
   }
+  for (const command of monitors.flatMap((monitor) => monitor.get('command').located ?? []))
+    checkHookScripts(log, files, command, { roots: ['CLAUDE_PLUGIN_ROOT'], startsInProject: true });
   return monitors.map((monitor) => ({
     kind: 'monitor',
     name: monitor.get('name').text ?? monitor.name,

@@ -9,6 +9,7 @@ import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
 import { serverEntries, unlessRejected, withoutLaunch } from '../../servers.ts';
 import { expectType, requireKey } from '../../shape.ts';
+import { startedByFrontmatter } from '../../unjudged.ts';
 import { hasOtherParts, loadComponents } from './components.ts';
 import { Declarations } from './declarations.ts';
 import { checkDependencies } from './dependencies.ts';
@@ -50,6 +51,11 @@ export async function readClaudePlugin(input: ReadInput): Promise<Reading> {
     hooks,
     components,
     unrun,
+    // It ignores the hooks and servers of a plugin's agents.
+    unjudged: await startedByFrontmatter(
+      files,
+      components.filter(({ kind }) => kind !== 'agent'),
+    ),
   });
 }
 
@@ -108,7 +114,8 @@ function readLanguageServers(log: Problems, files: Snapshot, fields: readonly Fi
   for (const { root, inline } of jsonParts(log, files, fields, '.lsp.json')) {
     const effect = inline ? 'reject' : 'skip';
     for (const server of root.members()) {
-      servers.push({ kind: 'language-server', name: server.name, command: server.get('command').located });
+      const words = [server.get('command'), ...server.get('args').items()].flatMap(({ text }) => text ?? []);
+      servers.push({ kind: 'language-server', name: server.name, command: { value: words.join(' '), at: server.at } });
       if (expectType(log, server, 'object', effect) && requireKey(log, server, 'command', 'string', effect))
         requireKey(log, server, 'extensionToLanguage', 'stringMap', effect);
     }

@@ -33,11 +33,15 @@ export const project: ProjectLayout = {
     components: [...(await loadAgents(log, files)), ...(await loadProse(log, files, 'command', ['.claude/commands']))],
     hooks: SETTINGS.flatMap((file) => readSettings(log, files, file)),
     unjudged: SETTINGS.flatMap((path) =>
-      COMMAND_KEYS.filter((key) => peekJson(files, path).get(key).present).map((key) => ({
-        path,
-        key,
-        hosts: log.hosts,
-      })),
+      peekJson(files, path)
+        .members()
+        .filter(({ name }) => COMMAND_KEYS.includes(name))
+        .map((field) => ({
+          path,
+          key: field.name,
+          hosts: log.hosts,
+          commands: [field, field.get('command')].flatMap(({ located }) => located ?? []),
+        })),
     ),
   }),
 };

@@ -11,7 +11,7 @@ import { Problems } from '../../problems.ts';
 import { readingOf } from '../../reader.ts';
 import { unlessRejected } from '../../servers.ts';
 import { expectTypes, requireKey } from '../../shape.ts';
-import { startedByAgents } from '../../unjudged.ts';
+import { startedByFrontmatter } from '../../unjudged.ts';
 import { IN_PLUGIN, readEvents, readHookFile } from './hooks.ts';
 import { MANIFESTS, withVsCode } from './layout.ts';
 import { componentPaths, declaredPaths } from './paths.ts';
@@ -24,7 +24,7 @@ export async function readCopilotPlugin(input: ReadInput): Promise<Reading> {
   const log = new Problems(['copilot-cli']);
   const read = isAgentPlugin(input.files) ? (await import('./agent-plugin.ts')).readAgentPlugin : readOwnLayout;
   const reading = await read(log, input);
-  const unjudged = [...(reading.unjudged ?? []), ...(await startedByAgents(input.files, reading.components))];
+  const unjudged = [...(reading.unjudged ?? []), ...(await startedByFrontmatter(input.files, reading.components))];
   return withVsCode({ ...reading, unjudged }, input);
 }
 

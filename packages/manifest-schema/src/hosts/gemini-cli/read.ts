@@ -9,7 +9,7 @@ import { readingOf } from '../../reader.ts';
 import { unlessRejected } from '../../servers.ts';
 import { expectType, expectTypes, quote, requireKey, unknownKeys } from '../../shape.ts';
 import { textOf } from '../../text-file.ts';
-import { startedByAgents } from '../../unjudged.ts';
+import { startedByFrontmatter } from '../../unjudged.ts';
 import { PACKAGE, PROJECT } from '../../words.ts';
 import { NOT_BUILT } from '../../working-tree.ts';
 import { loadAgents } from './agents.ts';
@@ -50,7 +50,7 @@ export async function readGeminiExtension(input: ReadInput): Promise<Reading> {
   return readingOf('gemini', log, FILE, root, {
     servers: unlessRejected(log, servers),
     hooks,
-    unjudged: await startedByAgents(files, agents),
+    unjudged: await startedByFrontmatter(files, agents),
     components: [
       ...(root ? contextFiles(log, input, root.get('contextFileName')) : []),
       ...(await loadCommands(log, files, 'commands')),
