@@ -12,12 +12,12 @@ const listBundledFiles: Plugin = {
   setup: ({ onEnd }) => onEnd(({ metafile }) => void bundledFiles.push(...Object.keys(metafile?.inputs ?? {}))),
 };
 
-/** `check` sits in pre-commit hooks, so it has a bundle without the code of the other commands. */
-const withoutOtherCommands: Plugin = {
-  name: 'without-other-commands',
+/** `check` and `gate` are run the most, so each has a bundle without the code of the other commands. */
+const onlyCommand = (name: string): Plugin => ({
+  name: 'only-command',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({ external: path !== './commands/check.ts' })),
-};
+    onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({ external: path !== `./commands/${name}.ts` })),
+});
 
 /** One character beyond ASCII makes Node decode a whole file slowly, and esbuild leaves those of regular expressions. */
 const toAscii = (code: string) =>
@@ -50,7 +50,7 @@ export default defineConfig({
   async onSuccess() {
     const vendor = vendorFiles(vendorEntries);
     await build(bundle({ main: 'src/main.ts', 'screen-worker': 'src/screen-worker.ts' }, vendor));
-    await build(bundle({ check: 'src/main.ts' }, withoutOtherCommands, vendor));
+    for (const name of ['check', 'gate']) await build(bundle({ [name]: 'src/main.ts' }, onlyCommand(name), vendor));
     await build(bundle(vendorEntries));
     writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(bundledFiles));
   },
