@@ -21,10 +21,11 @@ export function screenAhead(
   // Beside other packages, the root is a marketplace, whose files are not shipped.
   const shipped = new Set(folders.length > 1 ? folders.filter((dir) => dir !== '') : folders);
   const indexes = new Map<string, number>();
-  let prefix: string | undefined;
+  let [folder, isShipped] = ['/', false];
   for (const { path, kind } of source.tree.files) {
-    if (prefix === undefined || !path.startsWith(prefix)) prefix = packageOf(path, shipped);
-    if (prefix !== undefined && kind === 'file') indexes.set(path, indexes.size);
+    const parent = path.slice(0, path.lastIndexOf('/') + 1);
+    if (parent !== folder) [folder, isShipped] = [parent, isInAny(parent, shipped)];
+    if (isShipped && kind === 'file') indexes.set(path, indexes.size);
   }
   const marks = new Uint8Array(new SharedArrayBuffer(indexes.size));
   const stop = startScreening({ root: source.root, paths: [...indexes.keys()].join('\0'), marks });
@@ -37,10 +38,10 @@ export function screenAhead(
   };
 }
 
-function packageOf(path: string, folders: ReadonlySet<string>): string | undefined {
-  if (folders.has('')) return '';
+function isInAny(path: string, folders: ReadonlySet<string>): boolean {
+  if (folders.has('')) return true;
   for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) {
-    if (folders.has(path.slice(0, end))) return path.slice(0, end + 1);
+    if (folders.has(path.slice(0, end))) return true;
   }
-  return undefined;
+  return false;
 }

@@ -1,7 +1,7 @@
-import type { Place } from '@plugproof/core';
+import type { Place, Snapshot } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { onceEach } from '../../once-each.ts';
-import { importsOf } from './imports.ts';
+import { type Import, importsOf } from './imports.ts';
 import { resolveImport } from './resolve.ts';
 import { interpreterOf, type StartedFile, startedFiles } from './started.ts';
 
@@ -63,12 +63,21 @@ function isWorthLexing({ files, path: entry }: StartedFile): boolean {
   return false;
 }
 
+const lexed = onceEach<Snapshot, Map<string, Import[]>>(() => new Map());
+
+/** A package's hooks and servers often load the same files, and each is lexed once. */
+function importsIn(files: Snapshot, file: string): Import[] {
+  const imports = lexed(files).get(file) ?? importsOf(textOf(files, file) ?? '');
+  lexed(files).set(file, imports);
+  return imports;
+}
+
 function follow({ files, path: entry }: StartedFile): Omit<Graph, 'started'> {
   const loaded = new Set([entry]);
   const missing: Graph['missing'][number][] = [];
   const modules: Graph['modules'][number][] = [];
   for (const file of loaded) {
-    for (const found of importsOf(textOf(files, file) ?? '')) {
+    for (const found of importsIn(files, file)) {
       const { specifier, offset } = found;
       const at = { file, offset, length: specifier.length + 2 };
       const result = resolveImport(files, file, found);
