@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type JsonObject, LIMITS, readBounded, reasonOf } from '@plugproof/core';
 import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import packlist from 'npm-packlist';
-import { addShortcut, type Pattern } from './patterns.ts';
+import { type Rules, rulesFor } from './patterns.ts';
 
 /** The part of an Arborist node that npm-packlist reads. */
 export interface PackageNode {
@@ -25,7 +25,7 @@ export interface FileList {
 /** npm-packlist exports its walker, one for each folder, without types. These members are private, so its version is pinned. */
 interface Walker extends EventEmitter {
   readonly path: string;
-  readonly ignoreRules: Record<string | symbol, readonly Pattern[] | null | undefined>;
+  ignoreRules: Rules;
   start(): void;
   sort(): number;
   onReaddir(entries: string[]): void;
@@ -62,7 +62,7 @@ export async function listFiles(tree: PackageNode, options: object, rules?: read
   const { Walker } = packlist as unknown as { Walker: new (tree: PackageNode, options: object) => Walker };
 
   /** npm compiles the same default patterns anew for every folder. */
-  const compiled = new Map<string, Walker['ignoreRules'][string]>();
+  const compiled = new Map<string, Rules[string]>();
 
   class Lenient extends Walker {
     private types = new Map<string, Dirent>();
@@ -107,7 +107,6 @@ export async function listFiles(tree: PackageNode, options: object, rules?: read
       try {
         if (!compiled.has(text)) {
           super.onReadIgnoreFile(file, text, () => {});
-          this.ignoreRules[file]?.forEach(addShortcut);
           compiled.set(text, this.ignoreRules[file]);
         }
         this.ignoreRules[file] = compiled.get(text);
@@ -121,11 +120,15 @@ export async function listFiles(tree: PackageNode, options: object, rules?: read
     override filterEntry(entry: string, asFolder?: boolean, name?: string): boolean {
       // npm asks of each entry both as a file and as a folder, and only then looks which it is.
       if (asFolder && this.types.get(entry)?.isFile()) return false;
+      const all = this.ignoreRules;
       try {
+        this.ignoreRules = rulesFor(all, entry, asFolder);
         return super.filterEntry(entry, asFolder, name);
       } catch {
-        note(join(this.path, PATTERN_FILES.find((file) => this.ignoreRules[file]) ?? 'package.json'), BAD_PATTERN);
+        note(join(this.path, PATTERN_FILES.find((file) => all[file]) ?? 'package.json'), BAD_PATTERN);
         return true;
+      } finally {
+        this.ignoreRules = all;
       }
     }
 
