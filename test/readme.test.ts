@@ -1,4 +1,5 @@
-// Runs each `console` block of the README and the manual, and holds the CLI to the output that is shown.
+// Runs each `console` block of the README and the manual, and holds the CLI to the output that is shown. A block that
+// needs a package which the loopback registry lacks is marked `shellsession`, and is not run.
 import assert from 'node:assert/strict';
 import { exec } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';

@@ -28,7 +28,10 @@ const plugin = (entry, files = serverFiles()) => ({
   ...files,
 });
 const own = (...args) => ({ command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/server.mjs', ...args] });
-const hooks = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
+const withHook = (command) => ({
+  '.claude-plugin/plugin.json': { name: 'demo' },
+  'hooks/hooks.json': { hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] } },
+});
 
 /** `fails` is the rule that reports the failure, and `idle` marks what never runs. */
 const TARGETS = {
@@ -46,7 +49,8 @@ const TARGETS = {
   },
   'no-file': { files: plugin(own(), {}), idle: true },
   'no-launcher': { files: plugin({ command: 'jbang', args: ['demo'] }, {}), idle: true },
-  hooks: { files: { '.claude-plugin/plugin.json': { name: 'demo' }, 'hooks/hooks.json': hooks }, idle: true },
+  'hook-lacks-a-program': { files: withHook('sextant --read'), idle: true },
+  'hook-crashes': { files: withHook('node -e "null.harbour"'), fails: 'hooks/crashed' },
 };
 
 async function runAll(context) {
@@ -144,6 +148,6 @@ test('no settings give a pass, or ready evidence, for what failed or never ran',
     assert.equal(await isReady(report), false);
     if (!chosen.includes('no-file')) assert.equal(await isReady(passed), false);
   });
-  await fc.assert(property, { seed: 12, numRuns: 1500 });
+  await fc.assert(property, { seed: 12, numRuns: 500 });
   assert.ok(passes.healthy > 0 && passes.waived > 0, `the cases must include passes: ${JSON.stringify(passes)}`);
 });

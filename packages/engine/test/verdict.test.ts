@@ -38,7 +38,7 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
       [report.findings.filter(({ severity }) => severity !== 'note'), report.targets[0].servers[0].failureWaived],
       [[], true],
     );
-    assert.match(await lastLine(report), /^PASS .*2 waived · 0 of 1 server probed$/);
+    assert.match(await lastLine(report), /^PASS .*2 waived · 0 of 1 server probed, 1 failed$/);
   });
 
   test('a server that its host rejects is incomplete when that error is set aside; one that is switched off is not', async () => {
@@ -121,12 +121,12 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
     assert.ok(report.notChecked.some(({ reason }) => reason.includes('--allow-host demo.invalid')));
   });
 
-  test('command hooks make a gate incomplete under any --only, and are only listed where nothing is run', async () => {
+  test('hooks that could not be run make a gate incomplete under any --only, and are only listed where nothing is run', async () => {
     const withHook = (hook) => folder({ ...manifest, 'hooks/hooks.json': { hooks: { Stop: [{ hooks: [hook] }] } } });
     const cwd = withHook({ type: 'command', command: 'true' });
-    const report = await gate({ cwd, only: ['manifest'] });
+    const report = await gate({ cwd, only: ['manifest'], sandbox: 'none' });
     assert.deepEqual([report.verdict, codesOf(report)], ['incomplete', ['hooks-not-run']]);
-    assert.match(await lastLine(report), /no server to run, hooks not run/);
+    assert.match(await lastLine(report), /0 of 1 hook ran$/);
     for (const other of [
       check({ cwd }),
       gate({ cwd, run: false }),

@@ -36,13 +36,13 @@ export interface Facts {
   /** Of a server that was probed. */
   readonly mishaps?: Mishaps;
   /** What `behaviour` and `processes` are of, when that is not a server. */
-  readonly actor: Actor;
+  readonly actor?: Actor;
   /** A hook that was run, and its answers. */
-  readonly hookRun: HookRun;
+  readonly hookRun?: HookRun;
   /** An install script that failed by itself. Its `actor` names it. */
-  readonly failedScript: { readonly ending: string; readonly words: readonly string[] };
+  readonly failedScript?: { readonly ending: string; readonly words: readonly string[] };
   /** What a clean install of the target's package put in place. */
-  readonly installed: readonly InstalledRelease[];
+  readonly installed?: readonly InstalledRelease[];
   readonly waivers: readonly LapsedWaiver[];
   /** With `--min-trust`. */
   readonly trust: { readonly score: number; readonly minimum: number };

@@ -26,4 +26,9 @@ export interface Rule<Need extends keyof Facts = keyof Facts> extends RuleInfo {
   check(facts: Pick<Facts, Need> & Partial<Facts>): Iterable<Hit>;
 }
 
-export const defineRule = <Need extends keyof Facts>(rule: Rule<Need>): Rule => rule;
+/** A rule as it is written. It is applied only when all that it needs is there, also a fact that `Facts` has as optional. */
+export interface RuleDefinition<Need extends keyof Facts> extends Rule<Need> {
+  check(facts: Required<Pick<Facts, Need>> & Partial<Facts>): Iterable<Hit>;
+}
+
+export const defineRule = <Need extends keyof Facts>(rule: RuleDefinition<Need>): Rule => rule as Rule<Need>;

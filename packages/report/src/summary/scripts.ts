@@ -105,7 +105,9 @@ function hookLines(hooks: readonly HookReport[], all: readonly HookReport[], ful
       const when = event === 'inline-shell' ? file : joined([event, matcher && `(${truncate(matcher, 30)})`], ' ');
       const times = group.flatMap(({ milliseconds }) => milliseconds ?? []);
       const said = effects.map((effect) =>
-        effect === 'added-context' && tokens ? `adds about ${thousands(tokens)} tokens` : (EFFECTS[effect] ?? effect),
+        effect === 'added-context' && tokens
+          ? `adds about ${thousands(tokens)} ${tokens === 1 ? 'token' : 'tokens'}`
+          : (EFFECTS[effect] ?? effect),
       );
       return joined([
         `${when}: ${commandOf(hook, full)}`,
