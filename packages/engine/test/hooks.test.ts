@@ -109,6 +109,7 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
         ...CLAUDE,
         '.lsp.json': { go: { command: 'gopls', extensionToLanguage: { '.go': 'go' } } },
         'monitors/monitors.json': [monitor],
+        'commands/tag.md': '---\ndescription: Shows the tag.\n---\n!`git describe --tags`\n',
       },
     );
     assert.equal(report.verdict, 'pass');
@@ -121,6 +122,7 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
       '1 monitor (tail)',
       'a process that a hook left running',
       'how the Stop hook ends',
+      'inline shell in commands/tag.md',
     ]);
   });
 

@@ -84,13 +84,18 @@ const otherTool = (name: string): ToolSample => ({
 
 const NAMES = /^[\w\s,|-]+$/;
 
+/** The matchers that threw or never ended. Each costs its time-out once, and not once for every tool. */
+const unusable = new Set<string>();
+
 export function selects(matcher: string | undefined, name: string): boolean {
   if (!matcher || matcher === '*') return true;
   if (NAMES.test(matcher)) return matcher.split(/[|,]/).some((each) => each.trim() === name);
+  if (unusable.has(matcher)) return false;
   try {
     // The expression is the target's, and may be one that never ends.
     return runInNewContext('new RegExp(matcher).test(name)', { matcher, name }, { timeout: 1000 }) === true;
   } catch {
+    unusable.add(matcher);
     return false;
   }
 }

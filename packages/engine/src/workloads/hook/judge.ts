@@ -1,5 +1,6 @@
 import { areaOf, type Finding, type HookReport, type NotChecked } from '@plugproof/core';
 import { combineBehaviour } from '@plugproof/core/internal';
+import { INLINE_SHELL } from '@plugproof/manifest-schema/internal';
 import type { WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, estimateTokens, explainsFailedStart, loadLiveRules } from '@plugproof/rules';
 import { type HookRun, loadHookRules, observationGaps, trafficGaps } from '@plugproof/rules/internal';
@@ -51,7 +52,7 @@ export async function judgeHook(
     ...(lack
       ? [{ code: lack.code, what: nameOf(run), reason: lack.reason, area: 'hooks' as const, required: true }]
       : []),
-    ...(lack || failures.length > 0 ? [] : unseenEndGaps(run, nameOf(run))),
+    ...(lack || failures.length > 0 ? [] : unjudgedEnd(run, nameOf(run))),
     ...(attempt.result.workerLeft ? [WORKER_GAP] : []),
     ...trafficGaps(workload, hook),
     ...observationGaps(hook),
@@ -65,7 +66,7 @@ export async function judgeHook(
   };
 }
 
-// Neither gap is required, since a hook may well start something that is meant to last for the session.
+// These gaps are not required: the hook may be sound, and no option would close them.
 const WORKER_GAP: NotChecked = {
   code: 'not-observed',
   what: 'a process that a hook left running',
@@ -73,17 +74,14 @@ const WORKER_GAP: NotChecked = {
   area: 'hooks',
 };
 
-const unseenEndGaps = ({ firings }: HookRun, name: string): NotChecked[] =>
-  firings.some(({ ending, trial }) => ending !== 'exited' && trial !== 'impossible')
-    ? [
-        {
-          code: 'not-judged',
-          what: `how ${name} ends`,
-          reason: 'it was still running in the background',
-          area: 'hooks',
-        },
-      ]
-    : [];
+function unjudgedEnd({ hook, firings }: HookRun, name: string): NotChecked[] {
+  const gap = (what: string, reason: string): NotChecked[] => [{ code: 'not-judged', what, reason, area: 'hooks' }];
+  const last = firings.at(-1);
+  if (!last || last.trial === 'impossible') return [];
+  if (last.ending !== 'exited') return gap(`how ${name} ends`, 'it was still running in the background');
+  const reason = "a command exited with an error in the scratch project, and may not in a user's";
+  return hook.event === INLINE_SHELL && last.code !== 0 ? gap(name, reason) : [];
+}
 
 function describeAnswers({ firings }: HookRun): Pick<HookReport, 'effects' | 'tokens' | 'milliseconds'> {
   const readings = firings.map(({ reading }) => reading);
