@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PlugproofError, redact, type Tool } from '@plugproof/core';
 import type { Permit, RefusedWorkload } from '@plugproof/policy/internal';
 import { lastWords, wantedVariables } from '@plugproof/rules/internal';
@@ -16,6 +17,8 @@ export interface Callable extends Pick<PlannedRun, 'skipped'> {
   readonly permits: readonly (Permit | RefusedWorkload)[];
   readonly inspected: readonly Inspected[];
 }
+
+const SIGN_OF_LIFE_MS = 3000;
 
 interface OpenSession {
   readonly processes: Processes;
@@ -80,6 +83,7 @@ export async function callServers<Result>(
     });
   } finally {
     await Promise.allSettled(opening);
+    if (!context.signal?.aborted) await Promise.allSettled(sessions.map(awaitSignOfLife));
     await Promise.allSettled(sessions.map(({ client }) => client?.close()));
     await Promise.all(sessions.map(({ processes }) => processes.stop()));
   }
@@ -95,6 +99,14 @@ export async function callServers<Result>(
     });
   }
   return { result, sessions: records };
+}
+
+/** A server may die just after its last answer. Closing its input at once would pass that off as a shutdown. */
+async function awaitSignOfLife({ client, processes, called }: OpenSession): Promise<void> {
+  const process = await processes.latest();
+  if (!client || !process || called.length === 0) return;
+  const answered = client.listTools().catch(() => process.exited);
+  await Promise.race([answered, process.exited, sleep(SIGN_OF_LIFE_MS, undefined, { ref: false })]);
 }
 
 /** Throws `unavailable`, with the server's last words, when it cannot be reached. */
