@@ -22,7 +22,9 @@ export function requiredOptions(lines: readonly string[]): string[] {
       return [];
     return /\bor\b|either/i.test(line) ? flags.slice(0, 1) : flags;
   });
-  const mentioned = (text.match(FLAG) ?? []).filter((flag) => isSecretName(flag) || /dsn|connection/.test(flag));
+  // A parser that is written by hand would take an option that it does not expect for the operand that it wants.
+  const offered = requiredOperands(lines).length > 0 ? text.replace(/\[[^[\]]*\]/g, '') : text;
+  const mentioned = (offered.match(FLAG) ?? []).filter((flag) => isSecretName(flag) || /dsn|connection/.test(flag));
   return [...new Set(named.length > 0 ? named : mentioned.slice(0, 1))].filter((flag) => flag !== '--help').slice(0, 6);
 }
 
