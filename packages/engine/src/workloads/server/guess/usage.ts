@@ -2,6 +2,8 @@
 import { isSecretName } from '@plugproof/core';
 import { constantCase } from './values.ts';
 
+/** The start of a usage line, which a logger may have put its own words before. */
+const USAGE = /^\W*usage\b|(?:\busage(?: for [\w ]{1,30})?|用法|使い方|사용법)[:：]/i;
 const FLAG = /(?<![\w-])--[a-z][\w-]*/gi;
 
 /** The options that it demands, as commander, yargs, cobra, argparse or its own code word it. */
@@ -30,7 +32,7 @@ export function requiredOptions(lines: readonly string[]): string[] {
 
 /** The names of the plain arguments that it demands. */
 export function requiredOperands(lines: readonly string[]): string[] {
-  const at = lines.findIndex((line) => /^\W*usage\b/i.test(line));
+  const at = lines.findIndex((line) => USAGE.test(line));
   const usage = /usage:?\s*$/i.test(lines[at] ?? '') ? lines[at + 1] : lines[at];
   const shown = (usage ?? '').replace(/\[[^[\]]*\]|--?[\w-]+[ =]<[^<>]*>/g, '').match(/<[^<>]+>/g) ?? [];
   const operands = shown.filter((name) => !/command|cmd|package|install/i.test(name));
