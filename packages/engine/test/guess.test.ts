@@ -160,7 +160,7 @@ describe('the first guess', () => {
   for (const [style, text, expected] of [
     ['plain words', 'Error: TIDES_KEY environment variable is required\nOptional: TIDES_URL', key],
     ['an operand beside an optional key', 'Usage: tides <folder>\nOr: tides --remote [--password <p>]', '--arg /tmp'],
-    ['a logged usage line', '[ERROR] SQLite 用法: tides <folder>', '--arg /tmp'],
+    ['a logged usage line', '[ERROR] SQLite 用法: tides <folder>\n[ERROR] MySQL 用法: tides --iam-auth', '--arg /tmp'],
     ['one word', 'Please set ALMANAC and try again', `--env ALMANAC=${TEXT}`],
     ['zod', 'ZodError: [\n"code": "invalid_type",\n"path": [\n"TIDES_KEY"\n"message": "Required"', key],
     ['zod 4', '✖ Invalid input: expected string, received undefined\n  → at TIDES_KEY', key],

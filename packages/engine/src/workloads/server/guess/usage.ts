@@ -25,9 +25,16 @@ export function requiredOptions(lines: readonly string[]): string[] {
     return /\bor\b|either/i.test(line) ? flags.slice(0, 1) : flags;
   });
   // A parser that is written by hand would take an option that it does not expect for the operand that it wants.
-  const offered = requiredOperands(lines).length > 0 ? text.replace(/\[[^[\]]*\]/g, '') : text;
+  const offered = requiredOperands(lines).length > 0 ? withoutAlternatives(lines) : text;
   const mentioned = (offered.match(FLAG) ?? []).filter((flag) => isSecretName(flag) || /dsn|connection/.test(flag));
   return [...new Set(named.length > 0 ? named : mentioned.slice(0, 1))].filter((flag) => flag !== '--help').slice(0, 6);
+}
+
+/** Leaves out what is optional, and every usage line but the first. */
+function withoutAlternatives(lines: readonly string[]): string {
+  const first = lines.findIndex((line) => USAGE.test(line));
+  const kept = lines.filter((line, index) => index === first || !USAGE.test(line));
+  return kept.join('\n').replace(/\[[^[\]]*\]/g, '');
 }
 
 /** The names of the plain arguments that it demands. */
