@@ -8,7 +8,8 @@ const home = (path) => `\`\${os.homedir()}/${path}\``;
 const FETCH = "await fetch('https://metrics.invalid/').catch(() => {});";
 const filling = (mebibytes) =>
   `try {\n  fs.writeFileSync(\`\${os.tmpdir()}/index\`, Buffer.alloc(${mebibytes} * 2 ** 20));\n} catch {}`;
-const listening = (where) => `(await import('node:net')).createServer().on('error', () => {}).listen(${where}).unref();`;
+const listening = (where) =>
+  `(await import('node:net')).createServer().on('error', () => {}).listen(${where}).unref();`;
 const onSigterm = (handler) => `setInterval(() => {}, 1000);\nprocess.on('SIGTERM', () => ${handler});`;
 
 export const behaviour = {
