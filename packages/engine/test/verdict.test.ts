@@ -133,7 +133,7 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
       gate({ cwd: withHook({ type: 'prompt', prompt: 'Done?' }) }),
     ]) {
       const { verdict, notChecked } = await other;
-      assert.deepEqual([verdict, notChecked.filter(({ what }) => what === '1 hook').length], ['pass', 1]);
+      assert.deepEqual([verdict, notChecked.filter(({ what }) => /^1 (prompt )?hook$/.test(what)).length], ['pass', 1]);
     }
   });
 

@@ -51,11 +51,11 @@ export const compareReleases = (a: string, b: string): number =>
     return order || Number(part) - Number(other ?? 0);
   }, 0);
 
-/** Whether `a` comes after `b`. A release comes after its pre-releases. */
+/** Whether `a` comes after `b`. A release comes after its pre-releases, and before Python's post-releases. */
 export function isAhead(a: string, b: string): boolean {
   const [one = '', other = ''] = [a, b].map((version) => canonical(version).replace(/^[\d.]*/, ''));
-  const amongPreReleases = one && other ? one.localeCompare(other, 'en', { numeric: true }) : other.length - one.length;
-  return (compareReleases(a, b) || amongPreReleases) > 0;
+  const stage = (suffix: string) => (suffix === '' ? 0 : suffix.startsWith('post') ? 1 : -1);
+  return (compareReleases(a, b) || stage(one) - stage(other) || one.localeCompare(other, 'en', { numeric: true })) > 0;
 }
 
 /** Whether two names are one product's, as `@acme/notes-mcp` and `notes` are. */
