@@ -248,7 +248,7 @@ describe('npm', { ...needs('npm', 'git'), concurrency: 2 }, () => {
     const context = {
       ...contextFor(),
       signal: controller.signal,
-      audit: { record: () => setTimeout(() => controller.abort(), 20) },
+      audit: { record: () => controller.abort() },
     };
     const tarball = join(folder({ 'a.tgz': await tarballOf(server({ dependencies: { dep: '1' } })) }), 'a.tgz');
     await assert.rejects(stagePackage({ tarball }, context), { code: 'aborted' });

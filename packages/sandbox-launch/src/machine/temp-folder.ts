@@ -37,7 +37,8 @@ export class TempFolder {
     // Named before it is made, so that there is no moment at which the janitor does not know of it.
     this.path = join(parent, `${TEMP_PREFIX}${process.pid}-${Math.random().toString(36).slice(2)}`);
     const folder = quote(this.path);
-    const removal = `PATH=${SYSTEM_PATH}; rm -rf ${folder} || { sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}; }`;
+    // Twice, because a builder that is still on its way out may make a mount point, and so the folder, again.
+    const removal = `PATH=${SYSTEM_PATH}; rm -rf ${folder}; sleep 1; chmod -R u+rwx ${folder}; rm -rf ${folder}`;
     if (process.platform !== 'win32') {
       const argv = ['/bin/sh', '-c', JANITOR, 'sh', removal];
       const janitor = startChild(argv, { env, cwd: '/', stdio: ['pipe', 'ignore', 'ignore'] }, cleanup);
