@@ -226,3 +226,14 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
     });
   });
 });
+
+test('a hook does not time out because plugproof is slow to answer it', {
+  ...needs('strace'),
+  ...needsLinux,
+}, async () => {
+  // bash looks up its user as it starts, and that question goes to this process.
+  const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  const audit = { record: (type) => type === 'call' && setImmediate(stall) };
+  const report = await gatePlugin({ SessionStart: { command: 'bash -c true', timeout: 0.2 } }, CLAUDE, { audit });
+  assert.deepEqual(outcomes(report), ['SessionStart ran']);
+});

@@ -27,7 +27,8 @@ export const WORKER_LEFT = 'worker-left';
 // The streams are files: Node would make them sockets, which cannot be opened as /dev/stdin or /dev/stderr, and a
 // worker that a hook leaves behind would keep a pipe from ending. When its input ends, the driver gives such workers
 // a moment, so that what they do is seen too, and says whether any is left. While a hook runs, a process that has
-// ended does not count as waiting, since a busy tracer may be holding it up. SIGUSR1 would open Node's debugger.
+// ended does not count as waiting, since a busy tracer may be holding it up. Nor does one that waits for the
+// sandbox's resolver, which is plugproof itself. SIGUSR1 would open Node's debugger.
 const SOURCE = `
 const fs = require('node:fs');
 const { spawn } = require('node:child_process');
@@ -40,7 +41,8 @@ const statesOf = (pid) => attempt(() => fs.readdirSync('/proc/' + pid + '/task')
   const stat = fs.readFileSync('/proc/' + pid + '/task/' + thread + '/stat', 'latin1');
   return stat[stat.lastIndexOf(')') + 2];
 }), ['R']);
-const isIdle = () => others().length > 0 && others().flatMap(statesOf).every((state) => state === 'S');
+const asksResolver = () => attempt(() => fs.readFileSync('/proc/net/unix', 'latin1'), '').includes('/resolver\\n');
+const isIdle = () => others().length > 0 && others().flatMap(statesOf).every((state) => state === 'S') && !asksResolver();
 
 function stream(text) {
   const path = process.env.TMPDIR + '/${STREAM_FILE}';
