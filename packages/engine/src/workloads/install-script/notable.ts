@@ -19,24 +19,30 @@ const TOOLS = new Set(
 );
 
 /** `x86_64-linux-gnu-gcc-12` is gcc, and `python3.11` is python. */
-function isTool(program: string): boolean {
+function isTool(program: string, written: ReadonlySet<string>): boolean {
   const name = posix.basename(program);
-  // A script can give any name to a program that it puts in scratch. Only this one is ours.
-  if (/^[~<]/.test(program) || WORKING_FILE.test(program)) return name === 'node-gyp';
+  // A script can give any name to a program that it puts in scratch. Only this one is ours. What it did not write
+  // there is mounted, as is a Node that lies in /tmp.
+  if (/^[~<]/.test(program) || (WORKING_FILE.test(program) && isAtOrBelow(program, written)))
+    return name === 'node-gyp';
   return TOOLS.has(name) || TOOLS.has(name.replace(/^\w+-(?:\w+-)?linux-\w+-/, '').replace(/-?\d[\d.]{0,9}$/, ''));
 }
+
+const isAtOrBelow = (path: string, paths: ReadonlySet<string>): boolean =>
+  path.length > 1 && (paths.has(path) || isAtOrBelow(posix.dirname(path), paths));
 
 /** A script's behaviour without what any install does: writing in its own tree, and running a shell, Node or a compiler. */
 export function notableBehaviour({ watched: _, ...behaviour }: Behaviour, phase: string): Behaviour {
   const kept = <T extends { readonly phase: string }>(events: readonly T[], isNotable = (_: T) => true) =>
     events.filter(isNotable).map((event) => ({ ...event, phase }));
   const isElsewhere = ({ path }: { readonly path: string }) => !IN_INSTALL.test(path) && !WORKING_FILE.test(path);
+  const written = new Set(behaviour.writes.filter(({ outcome }) => outcome === 'written').map(({ path }) => path));
   return {
     ...behaviour,
     network: kept(behaviour.network),
     sockets: kept(behaviour.sockets ?? [], (use) => use.action === 'connect' || isElsewhere(use)),
     writes: kept(behaviour.writes, isElsewhere),
-    programs: kept(behaviour.programs, ({ program }) => !IN_INSTALL.test(program) && !isTool(program)),
+    programs: kept(behaviour.programs, ({ program }) => !IN_INSTALL.test(program) && !isTool(program, written)),
     credentials: kept(behaviour.credentials),
     leaks: kept(behaviour.leaks),
   };
