@@ -19,7 +19,6 @@ const HOUSEKEEPING_WARNINGS: readonly RuleId[] = [
   'manifest/ignored-field',
   'manifest/too-long',
   'manifest/unknown-key',
-  'compatibility/untyped-parameter',
   'dependencies/engines',
   'dependencies/unbounded-range',
   'packaging/junk',
