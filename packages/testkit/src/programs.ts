@@ -6,6 +6,8 @@ import { REPOSITORY } from './folders.ts';
 const SEARCH = [
   join(REPOSITORY, '.tools/conda/bin'),
   join(REPOSITORY, '.tools/npm/node_modules/.bin'),
+  join(REPOSITORY, '.tools/debian/usr/bin'),
+  join(REPOSITORY, '.tools/debian/bin'),
   ...(process.env.PATH ?? '').split(delimiter),
   '/usr/sbin',
 ];
