@@ -17,6 +17,33 @@ export interface SandboxRecord {
 
 export type Coverage = 'observed' | 'partial' | 'not-observed';
 
+/** What a marker stands for. `name` is a decoy's path, a variable's name, or an argument's name. */
+export interface CarriedData {
+  readonly kind: 'decoy' | 'secret' | 'made-up-key' | 'argument';
+  readonly name: string;
+  readonly in: 'host-name' | 'url' | 'header' | 'body';
+}
+
+/** An HTTP request that reached the stand-in. Repeats within a phase are listed once. */
+export interface UpstreamRequest {
+  readonly method: string;
+  readonly host: string;
+  /** Absent for 80 and 443. */
+  readonly port?: number;
+  /** Without the query. A marked value stands as its name in braces, and a random part as `*`. */
+  readonly path: string;
+  /** Names only, sorted. A field of a nested body is written as `a.b`, and one in a list as `a[].b`. */
+  readonly headers: readonly string[];
+  readonly query: readonly string[];
+  readonly fields: readonly string[];
+  /** Only when asked for, and redacted. Keys are `header:NAME`, `query:NAME` and `field:NAME`. */
+  readonly values?: Readonly<Record<string, string>>;
+  readonly carries?: readonly CarriedData[];
+  /** `refused` is the stand-in's default answer. `forwarded` went to a host that was allowed. */
+  readonly answer: 'refused' | 'canned' | 'replayed' | 'forwarded';
+  readonly phase: string;
+}
+
 /** `phase` is `start-up`, `listing`, `shutdown`, or `tool:NAME`, `resource:URI`, `prompt:NAME`. */
 export interface Behaviour {
   readonly channels: Readonly<Record<'network' | 'writes' | 'programs' | 'credentials', Coverage>>;
@@ -26,6 +53,12 @@ export interface Behaviour {
     readonly allowed: boolean;
     readonly phase: string;
   }[];
+  /** Absent when no stand-in answered for the network, so that requests could not be seen. */
+  readonly requests?: readonly UpstreamRequest[];
+  /** Connections to the stand-in that brought no request, as when the client distrusts its certificate. */
+  readonly unread?: readonly { readonly host: string; readonly port?: number; readonly phase: string }[];
+  /** Signals sent, or tried, to processes that it did not start. */
+  readonly signals?: readonly { readonly target: 'all' | 'other'; readonly signal: string; readonly phase: string }[];
   /** Ports that were open at the end of a phase, each listed once. There is no `port` when the system chose it. */
   readonly listening?: readonly {
     /** `0.0.0.0` and `::` stand for every interface. */
@@ -53,7 +86,7 @@ export interface Behaviour {
   }[];
   /** Reads of decoy files. Paths start with `~/`. */
   readonly credentials: readonly { readonly path: string; readonly phase: string }[];
-  /** A decoy's content was seen leaving. */
+  /** A decoy's content was seen leaving. One that left in a request is in that request's `carries`. */
   readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
   /** A path, host or program is missing from the lists. */
   readonly truncated: boolean;

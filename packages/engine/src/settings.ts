@@ -44,6 +44,8 @@ export interface JudgingSettings {
   readonly failOn: 'error' | 'warning';
   readonly minTrust?: number;
   readonly since?: string;
+  /** The version that a release tool will give this release. */
+  readonly asVersion?: string;
   readonly online?: boolean;
   readonly waivers: WaiverSet;
   readonly config?: ConfigFile;
@@ -70,6 +72,8 @@ export interface LaunchSettings {
   /** Literal values that are credentials all the same, and so are kept out of reports. */
   readonly literalSecrets: readonly string[];
   readonly allowHosts: readonly Grant<string>[];
+  /** For the stand-in. `record` and `replay` are absolute paths of HAR files. */
+  readonly traffic: { readonly record?: string; readonly replay?: string; readonly values?: boolean };
   readonly calls?: Grant<Calls>;
   /** The configuration's tools for `run`, `ask` and a scenario. */
   readonly allowedTools?: readonly string[];

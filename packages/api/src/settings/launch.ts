@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isNamedSecret } from '@plugproof/core';
 import { parseAllowedHost, spell, usage, type Word } from '@plugproof/core/internal';
 import { type Context, configWord, type LaunchSettings, secretsIn } from '@plugproof/engine/internal';
@@ -43,6 +44,11 @@ export function launchSettings(
       ...(options.allowHosts ?? []).map((host) => fromFlag(parseAllowedHost(host, '--allow-host'))),
       ...(config.allowHosts ?? []).map((host) => fromFile(parseAllowedHost(host, `${source?.file}: allowHosts`))),
     ],
+    traffic: {
+      record: options.record && resolve(cwd, options.record),
+      replay: options.replay && resolve(cwd, options.replay),
+      values: options.requestValues,
+    },
     calls: either<Calls>(keyword ?? call, config.call),
     allowedTools: config.allowedTools,
     permissions: config.permissions,

@@ -34,6 +34,8 @@ export interface CheckOptions extends TargetOptions {
   readonly baseline?: string;
   /** A git ref. */
   readonly since?: string;
+  /** The version that a release tool will give this release, in place of its placeholder. */
+  readonly asVersion?: string;
   readonly online?: boolean;
   /** Speeds up a large repository: call `screenFiles` with this on a worker thread, and give back a way to stop it. */
   readonly startScreening?: (screening: Screening) => () => void;
@@ -63,6 +65,12 @@ export interface LaunchOptions extends TargetOptions {
   /** `PATH` or `PATH:rw`: a file or folder that the server sees, at the same path. */
   readonly mounts?: readonly string[];
   readonly observe?: boolean;
+  /** Save the HTTP traffic with allowed hosts in this HAR file, with secrets removed. */
+  readonly record?: string;
+  /** Answer HTTP requests from this HAR file. */
+  readonly replay?: string;
+  /** Report the values in HTTP requests, redacted, beside their names. */
+  readonly requestValues?: boolean;
   /** Send every protocol message, redacted, to `onProgress`. */
   readonly transcript?: boolean;
   /** Seconds. */

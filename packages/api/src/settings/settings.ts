@@ -33,7 +33,11 @@ export const withTarget = (settings: Settings, argument: string): Settings => ({
 /** For `--against`. The digest of `--approve` and the ref of `--since` speak of the newer release alone. */
 export function forOlderRelease(settings: Settings, argument: string): Settings {
   const { judging, launch, targets } = withTarget(settings, argument);
-  return { targets, judging: { ...judging, since: undefined }, launch: { ...launch, approve: [] } };
+  return {
+    targets,
+    judging: { ...judging, since: undefined, asVersion: undefined },
+    launch: { ...launch, approve: [] },
+  };
 }
 
 async function judgingSettings(
@@ -48,6 +52,7 @@ async function judgingSettings(
     failOn: options.failOn ?? value.failOn ?? 'error',
     minTrust: options.minTrust ?? value.minTrust,
     since,
+    asVersion: options.asVersion,
     online,
     waivers: waiverSet({ ...value, baseline, today: context.now().toISOString().slice(0, 10) }),
     config: source,
