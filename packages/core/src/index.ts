@@ -2,6 +2,7 @@ export * from './assumed.ts';
 export * from './audit.ts';
 export * from './behaviour.ts';
 export * from './changes.ts';
+export * from './coming-release.ts';
 export { literalPattern, plural, readInto, tooLarge } from './deprecated.ts';
 export * from './digest.ts';
 export * from './errors.ts';
