@@ -274,6 +274,9 @@ importers:
       '@plugproof/runtime-probe':
         specifier: workspace:^
         version: link:../runtime-probe
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
       js-tokens:
         specifier: ^10.0.3
         version: 10.0.3
@@ -1304,6 +1307,9 @@ packages:
   detect-indent@6.1.0:
     resolution: {integrity: sha512-reYkTUJAZb9gUuZ2RvVCNhVHdg62RHnJ7WJl8ftMi4diZ6NWlciOzQN88pUhSELEwflJht4oQDv0F0BMlwaYtA==}
     engines: {node: '>=8'}
+
+  diff@10.0.1:
+    resolution: {integrity: sha512-fWUzbsVHDNoW/++dd0s3nrRiidk2uU12VJYV+km5D1KrDmYeBytG2aNcdHQqB/M2dHGBtrKAV2/sFVCvk1392w==}
 
   dir-glob@3.0.1:
     resolution: {integrity: sha512-WkrWp9GR4KXfKGYzOLmTuGVi1UWFfws377n9cc55/tb6DuqyF6pcQ5AbiHEshaDpY9v6oaSr2XCDidGmMwdzIA==}
@@ -2999,6 +3005,8 @@ snapshots:
   depd@2.0.0: {}
 
   detect-indent@6.1.0: {}
+
+  diff@10.0.1: {}
 
   dir-glob@3.0.1:
     dependencies:

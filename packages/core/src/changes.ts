@@ -14,6 +14,8 @@ export interface Change {
     | 'hook'
     | 'install-script'
     | 'dependency'
+    | 'script'
+    | 'request'
     | 'host'
     | 'write'
     | 'program'
@@ -33,7 +35,26 @@ export interface Change {
   readonly action?: string;
   readonly before?: string;
   readonly after?: string;
+  /** For a script: the hunks of a unified diff. */
+  readonly patch?: readonly string[];
+  /** Not `risky` in itself, but a reviewer should read it. */
+  readonly notable?: boolean;
 }
+
+/** Files by path, or packages by name and version. */
+export type ListChanges = Readonly<Record<'added' | 'removed' | 'changed', readonly string[]>>;
+
+/** Why two versions are not simply held against the changes. */
+export type Versioning =
+  /** The users of a remote server cannot choose a version. */
+  | 'remote'
+  /** A release tool has yet to choose the new version. */
+  | 'pending'
+  /** The same version, with the same code as far as that is known. */
+  | 'same'
+  /** The same version, with other code. */
+  | 'reused'
+  | 'lowered';
 
 export type ComparedFinding = Pick<Finding, 'rule' | 'severity' | 'message' | 'server'>;
 
@@ -47,7 +68,20 @@ export interface Changes {
   readonly needsVersion?: string;
   /** Whether `to` announces as much. Absent when the versions cannot say. */
   readonly announced?: boolean;
+  readonly versioning?: Versioning;
+  /** The pending changeset that `to` comes from. */
+  readonly changeset?: string;
+  /** Whether a registry, an archive or `--against` shows that `from` was released. */
+  readonly fromReleased?: boolean;
+  /** The new side is someone else's release, so the reader cannot choose its version. */
+  readonly reviewing?: boolean;
+  /** With `--fail-on change`. */
+  readonly failOnChange?: boolean;
   readonly items: readonly Change[];
+  /** The shipped files. Absent when they were not compared. */
+  readonly files?: ListChanges;
+  /** The packages that were installed with it. Absent when they were not compared. */
+  readonly installed?: ListChanges;
   readonly newFindings: readonly ComparedFinding[];
   readonly resolvedFindings: readonly ComparedFinding[];
   /** What only one side looked at. Nothing in it counts as added or removed. */

@@ -1,4 +1,5 @@
 import type { Changes } from './changes.ts';
+import type { ComingRelease } from './coming-release.ts';
 import type { Area, Finding, NotChecked, RuleId, RuleInfo, WaivedFinding } from './finding.ts';
 import type { Fixes } from './fixes.ts';
 import type { HookReport } from './hook-report.ts';
@@ -31,13 +32,36 @@ export interface Trust {
   readonly deductions: readonly { readonly rule: RuleId; readonly count: number; readonly points: number }[];
 }
 
-/** What a package brings along, kept so that two releases can be compared. */
+/** The first 128 bits of each file's SHA-256, by path. In a long list, `PATH/` stands for all the files of a folder. */
+export type FileDigests = Readonly<Record<string, string>>;
+
+/** A shipped file that a hook or an install script runs. */
+export interface ScriptFile {
+  readonly runBy: 'hook' | 'install-script';
+  /** No command names it: another script loads it. */
+  readonly indirect?: boolean;
+  readonly digest: string;
+  /** Redacted. Absent for a binary file, and past the limit on kept text. */
+  readonly text?: string;
+}
+
+/** What a package brings along, kept so that two releases can be compared. Only a gate records the optional keys. */
 export interface Inventory {
   readonly skills: readonly string[];
   /** `Event: command`. */
   readonly hooks: readonly string[];
   readonly installScripts: Readonly<Record<string, string>>;
   readonly dependencies: Readonly<Record<string, string>>;
+  readonly origin?: 'folder' | 'archive' | 'registry';
+  /** What its archive holds, or would hold. */
+  readonly files?: FileDigests;
+  /** What a host copies from its folder. */
+  readonly folderFiles?: FileDigests;
+  readonly scripts?: Readonly<Record<string, ScriptFile>>;
+  /** What the folder declares in files that its archive would not hold. */
+  readonly checkoutOnly?: Readonly<Record<'files' | 'servers' | 'skills' | 'hooks', readonly string[]>>;
+  /** The versions of each package that was installed with it. */
+  readonly installed?: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface TargetReport {
@@ -45,6 +69,12 @@ export interface TargetReport {
   readonly version?: string;
   /** Relative to the working folder, or the argument as typed for `npm:` and URLs. Unique within a report. */
   readonly path: string;
+  /** For a git source: the commit that was judged. */
+  readonly commit?: string;
+  /** Present when a release tool has yet to set the version. */
+  readonly coming?: ComingRelease;
+  /** The files in which `--as-version` filled in the version. */
+  readonly stamped?: readonly string[];
   readonly formats: readonly string[];
   readonly verdict: Verdict;
   readonly areas: readonly AreaStatus[];

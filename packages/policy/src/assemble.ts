@@ -91,8 +91,9 @@ function judgeTarget(
       compatibility.some((host) => host.targeted && (host.status === 'partial' || host.status === 'does-not-load'));
     return [hindered ? { ...status, status: verdict === 'fail' ? 'fail' : 'warn' } : status];
   });
+  const identity = { name, version, path, commit: target.commit, coming: target.coming, stamped: target.stamped };
   const executed = { servers, hooks, installScripts };
-  return { name, version, path, formats, verdict, areas, compatibility, trust, inventory, ...executed, changes };
+  return { ...identity, formats, verdict, areas, compatibility, trust, inventory, ...executed, changes };
 }
 
 function statusOf(area: Area, findings: readonly Finding[], unfinished: boolean, checked: boolean): AreaStatus {

@@ -16,6 +16,8 @@ export interface WorkloadOutcome {
   readonly server?: ServerReport;
   readonly hook?: HookReport;
   readonly installScript?: InstallScriptReport;
+  /** The packages of one install. `own` marks the one that was asked for. */
+  readonly installed?: readonly { readonly name: string; readonly version?: string; readonly own: boolean }[];
   readonly findings: readonly Finding[];
   readonly notChecked: readonly NotChecked[];
   /** Findings about its files that these make redundant. */

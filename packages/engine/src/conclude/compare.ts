@@ -4,15 +4,21 @@ import { assembleReport } from '@plugproof/policy';
 import { applyWaivers, isRejection, type WaiverSet } from '@plugproof/policy/internal';
 import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';
 
+interface Judging {
+  readonly waivers: WaiverSet;
+  readonly failOnChange?: boolean;
+}
+
 /** The new report, with what changed since the old one and the findings about that. */
-export const compareReports = (old: Report, next: Report, waivers: WaiverSet): Promise<Report> =>
-  withChanges(next, old, next, waivers);
+export const compareReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
+  withChanges(next, old, next, judging);
 
 /** The changes alone, as `diff` judges them: a fault that both releases have does not count. */
-export const diffReports = (old: Report, next: Report, waivers: WaiverSet): Promise<Report> =>
-  withChanges(withoutJudgement(old, next), old, next, waivers);
+export const diffReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
+  withChanges(withoutJudgement(old, next), old, next, judging);
 
-async function withChanges(base: Report, old: Report, next: Report, waivers: WaiverSet): Promise<Report> {
+async function withChanges(base: Report, old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> {
+  const { waivers }: Judging = 'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
   const [{ compareTargets, pairTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
   const changesOnly = base !== next;
   // A gate already reports a new error as itself.

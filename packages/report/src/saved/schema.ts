@@ -44,6 +44,11 @@ const findingDetails = {
 };
 const gap = object({ what: text, reason: text }, { code: text, required: flag, target: text, server: text, area });
 
+const request = object(
+  { method: text, host: text, path: text, headers: texts, query: texts, fields: texts, answer: text, phase: text },
+  { port: number, values: map(text), carries: list(object({ kind: text, name: text, in: text })) },
+);
+
 const behaviour = object(
   {
     channels: object({ network: coverage, writes: coverage, programs: coverage, credentials: coverage }),
@@ -57,6 +62,9 @@ const behaviour = object(
     truncated: flag,
   },
   {
+    requests: list(request),
+    unread: list(object({ host: text, phase: text }, { port: number })),
+    signals: list(object({ target: text, signal: text, phase: text })),
     sockets: list(object({ path: text, action: text, phase: text })),
     listening: list(object({ address: text, protocol: text, phase: text }, { port: number })),
     watched: object({ until: text, graceMs: number }),
@@ -96,12 +104,14 @@ const server = object(
     url: text,
     sandbox,
     tokens: number,
+    toolsCalled: number,
+    changedTools: list(object({ name: text })),
     behaviour,
     prompts: list(object({ name: text })),
     resources,
     resourceTemplates: resources,
     scorecard: list(object({ id: text, title: text, status: checked }, { code: text, reason: text, revision: text })),
-    calls: list(object({ kind: text, name: text, status: checked }, { reason: text })),
+    calls: list(object({ kind: text, name: text, status: checked }, { code: text, reason: text })),
   },
 );
 
@@ -116,11 +126,46 @@ const installScript = script({ package: text, script: text }, { version: text })
 const compared = list(object(summary, { server: text }));
 const change = object(
   { subject: text, name: text, kind: text, needs: bump },
-  { risky: flag, server: text, detail: text, hints: texts, action: text, before: text, after: text },
+  {
+    risky: flag,
+    server: text,
+    detail: text,
+    hints: texts,
+    action: text,
+    before: text,
+    after: text,
+    patch: texts,
+    notable: flag,
+  },
 );
+const listChanges = object({ added: texts, removed: texts, changed: texts });
 const changes = object(
   { needs: bump, items: list(change), newFindings: compared, resolvedFindings: compared, notCompared: list(gap) },
-  { from: text, to: text, needsVersion: text, announced: flag },
+  {
+    from: text,
+    to: text,
+    needsVersion: text,
+    announced: flag,
+    versioning: text,
+    changeset: text,
+    fromReleased: flag,
+    reviewing: flag,
+    failOnChange: flag,
+    files: listChanges,
+    installed: listChanges,
+  },
+);
+
+const inventory = object(
+  { skills: texts, hooks: texts, installScripts: map(text), dependencies: map(text) },
+  {
+    origin: text,
+    files: map(text),
+    folderFiles: map(text),
+    scripts: map(object({ runBy: text, digest: text }, { indirect: flag, text })),
+    checkoutOnly: object({ files: texts, servers: texts, skills: texts, hooks: texts }),
+    installed: map(texts),
+  },
 );
 
 const target = object(
@@ -142,11 +187,14 @@ const target = object(
   },
   {
     version: text,
+    commit: text,
+    coming: object({ by: text }, { bump: oneOf('patch', 'minor', 'major'), file: text }),
+    stamped: texts,
     hooks: list(hook),
     installScripts: list(installScript),
     changes,
     trust: object({ score: number, deductions: list(object({ rule: text, count: number, points: number })) }),
-    inventory: object({ skills: texts, hooks: texts, installScripts: map(text), dependencies: map(text) }),
+    inventory,
   },
 );
 

@@ -6,9 +6,14 @@ import { groupBy, hostName, joined, someOf } from './words.ts';
 export const targetTitle = ({ name, version }: TargetReport): string => joined([name, version], ' ');
 
 /** Where a target is and what it is, less what its title already says. */
-export function targetOrigin({ name, path, formats }: TargetReport): string {
+export function targetOrigin({ name, path, formats, commit, stamped }: TargetReport): string {
   const named = [name, `npm:${name}`].includes(path) || path.startsWith(`npm:${name}@`);
-  return joined([!named && path, formats.join(', ')]);
+  return joined([
+    !named && path,
+    commit && `commit ${commit.slice(0, 12)}`,
+    formats.join(', '),
+    stamped?.length && 'version from --as-version',
+  ]);
 }
 
 /** Areas that only run on request are left out until they have run. */
