@@ -36,6 +36,10 @@ export interface TargetSettings {
   readonly ignore?: { readonly globs: readonly string[]; readonly file: string };
   /** Absolute paths of the files that this run writes. They are no part of any target. */
   readonly written: readonly string[];
+  /** The version that a release tool will give this release. */
+  readonly asVersion?: string;
+  /** Whom we may contact when a file names them: any git host and image registry with --online, else the typed hosts. */
+  readonly contact: { readonly online: boolean; readonly hosts: readonly string[] };
   readonly prepareScreening?: () => void;
 }
 
@@ -44,8 +48,6 @@ export interface JudgingSettings {
   readonly failOn: 'error' | 'warning';
   readonly minTrust?: number;
   readonly since?: string;
-  /** The version that a release tool will give this release. */
-  readonly asVersion?: string;
   readonly online?: boolean;
   readonly waivers: WaiverSet;
   readonly config?: ConfigFile;

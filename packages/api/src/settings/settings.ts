@@ -34,8 +34,8 @@ export const withTarget = (settings: Settings, argument: string): Settings => ({
 export function forOlderRelease(settings: Settings, argument: string): Settings {
   const { judging, launch, targets } = withTarget(settings, argument);
   return {
-    targets,
-    judging: { ...judging, since: undefined, asVersion: undefined },
+    targets: { ...targets, asVersion: undefined },
+    judging: { ...judging, since: undefined },
     launch: { ...launch, approve: [] },
   };
 }
@@ -52,7 +52,6 @@ async function judgingSettings(
     failOn: options.failOn ?? value.failOn ?? 'error',
     minTrust: options.minTrust ?? value.minTrust,
     since,
-    asVersion: options.asVersion,
     online,
     waivers: waiverSet({ ...value, baseline, today: context.now().toISOString().slice(0, 10) }),
     config: source,

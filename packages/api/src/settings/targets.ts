@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { parseTarget } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
+import { parseAllowedHost } from '@plugproof/core/internal';
 import { type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
 import type { LoadedConfig } from './config.ts';
 import type { AnyOptions } from './options.ts';
@@ -27,6 +28,11 @@ export function targetSettings(options: AnyOptions, config: LoadedConfig, contex
     written: [...(options.written ?? []), context.audit.file].flatMap((file) =>
       file ? resolve(context.cwd, file) : [],
     ),
+    asVersion: options.asVersion,
+    contact: {
+      online: options.online ?? false,
+      hosts: (options.allowHosts ?? []).map((host) => parseAllowedHost(host, '--allow-host')),
+    },
     prepareScreening,
   };
 }

@@ -85,6 +85,54 @@ const limits = object({
   cpus: positive('CPUs, in a container.', 'number'),
 });
 
+const versionFile = object(
+  {
+    path: text('The file.'),
+    pattern: { type: 'string', pattern: '\\{version\\}', title: 'text with {version} in it' },
+    pointer: text('A JSON pointer to the version.'),
+  },
+  { required: ['path'] },
+);
+
+/** The keys that hold for the whole run, and that `packages` can give to some packages alone. */
+const perRun = {
+  hosts: { type: 'array', items: { enum: HOST_IDS }, description: 'Judge for these hosts.' },
+  minTrust: { type: 'number', minimum: 0, maximum: 100, description: 'Fail a target whose trust score is lower.' },
+  timeout: positive('Seconds for start-up and for each request.', 'number'),
+  rules: {
+    type: 'object',
+    additionalProperties: { enum: ['error', 'warning', 'note', 'off'] },
+    description: 'Severities, by rule id or AREA/*.',
+  },
+  env: map('Variables for every server. ${env:NAME} is a secret from your environment, and needs approval.'),
+  args: texts("Arguments to add to each target's servers."),
+  allowHosts,
+  call: {
+    anyOf: [{ enum: ['all', 'none', 'read-only'] }, texts('Tool names.')],
+    description: 'The tools that gate calls.',
+  },
+  allowedTools,
+  permissions,
+  versionFiles: {
+    type: 'array',
+    items: { anyOf: [text('A file.'), versionFile] },
+    description: 'Further files in which sync moves the version.',
+  },
+};
+
+const packageEntry = object({
+  ...perRun,
+  sandbox: object({ limits }),
+  bin: text('The bin to start, when the package has several.'),
+  serves: text('The loopback URL at which its server speaks HTTP.'),
+  scenario: text('A request that gate runs as an end-to-end test of the package.'),
+  against: {
+    anyOf: [text('published, a git ref, a package, or a file of this project.'), { const: false }],
+    description: 'What gate compares the package with; false for nothing.',
+  },
+  bundleRoot: text("The folder that is packed with this bundle's manifest, from the manifest's folder."),
+});
+
 export default {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'plugproof.config.json',
@@ -92,16 +140,14 @@ export default {
     $schema: { type: 'string' },
     formatVersion: { const: 1 },
     targets: texts('What to judge when no target is typed.'),
-    hosts: { type: 'array', items: { enum: HOST_IDS }, description: 'Judge for these hosts.' },
-    failOn: { enum: ['error', 'warning'], description: 'The least severity that fails.' },
-    minTrust: { type: 'number', minimum: 0, maximum: 100, description: 'Fail a target whose trust score is lower.' },
-    timeout: positive('Seconds for start-up and for each request.', 'number'),
-    ignore: texts('Globs of packages to leave out, and of files whose findings do not count.'),
-    rules: {
+    ...perRun,
+    packages: {
       type: 'object',
-      additionalProperties: { enum: ['error', 'warning', 'note', 'off'] },
-      description: 'Severities, by rule id or AREA/*.',
+      additionalProperties: packageEntry,
+      description: 'Settings for the packages whose folder a glob matches. A later entry wins.',
     },
+    failOn: { enum: ['error', 'warning'], description: 'The least severity that fails.' },
+    ignore: texts('Globs of packages to leave out, and of files whose findings do not count.'),
     waivers: { type: 'array', items: waiver },
     sandbox: object({
       backend: { enum: BACKEND_NAMES },
@@ -109,15 +155,6 @@ export default {
       runtime: text('With custom: the boundary that plugproof runs inside.'),
       limits,
     }),
-    env: map('Variables for every server. ${env:NAME} is a secret from your environment, and needs approval.'),
-    args: texts("Arguments to add to each target's servers."),
-    allowHosts,
-    call: {
-      anyOf: [{ enum: ['all', 'none', 'read-only'] }, texts('Tool names.')],
-      description: 'The tools that gate calls.',
-    },
-    allowedTools,
-    permissions,
     policy: object({
       requireApproval: { type: 'boolean', description: 'Start nothing without an approved digest.' },
       requireSandbox: { type: 'boolean', description: 'Refuse none and custom, even when typed.' },

@@ -24,6 +24,29 @@ export interface ConfigServer {
   readonly permissions?: ConfigPermissions;
 }
 
+type PerRunKey =
+  | 'hosts'
+  | 'minTrust'
+  | 'timeout'
+  | 'rules'
+  | 'env'
+  | 'args'
+  | 'allowHosts'
+  | 'call'
+  | 'allowedTools'
+  | 'permissions'
+  | 'versionFiles';
+
+/** An entry of `packages`. Its paths start at the package's folder. */
+export interface ConfigPackage extends Pick<Config, PerRunKey> {
+  readonly sandbox?: Pick<NonNullable<Config['sandbox']>, 'limits'>;
+  readonly bin?: string;
+  readonly serves?: string;
+  readonly scenario?: string;
+  readonly against?: string | false;
+  readonly bundleRoot?: string;
+}
+
 /** plugproof.config.json. */
 export interface Config {
   readonly formatVersion?: 1;
@@ -65,6 +88,13 @@ export interface Config {
     readonly requireSandbox?: boolean;
     readonly deny?: readonly string[];
   };
+  /** Further places that hold the version. `pattern` is literal text around `{version}`. */
+  readonly versionFiles?: readonly (
+    | string
+    | { readonly path: string; readonly pattern?: string; readonly pointer?: string }
+  )[];
+  /** By a glob of package folders. */
+  readonly packages?: Readonly<Record<string, ConfigPackage>>;
   readonly servers?: Readonly<Record<string, ConfigServer>>;
   readonly model?: { readonly url?: string; readonly name?: string; readonly keyEnv?: string };
 }
