@@ -2,5 +2,6 @@
 
 export { handOver } from './machine/hand-over.ts';
 export { checkMount } from './machine/mount-checks.ts';
+export { encodedForms } from './observe/leaks.ts';
 export { type CommandPlatform, commandPlatform } from './platform.ts';
 export { quote as shellQuote } from './shell.ts';

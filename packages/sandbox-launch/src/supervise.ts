@@ -99,6 +99,8 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
     receipt,
     scratch,
     ...(boundary.pid && { pid: boundary.pid }),
+    intercepting: boundary.intercepting ?? false,
+    decoyMarkers: recorder.decoyMarkers,
     exited,
     stderrBytes: () => barrier.stderr.bytes,
     stderr: () => barrier.stderr.read(),

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { Duplex, Readable, Writable } from 'node:stream';
 
 export type BackendName = 'bubblewrap' | 'unshare' | 'docker' | 'podman' | 'seatbelt' | 'custom' | 'none';
@@ -31,6 +32,41 @@ export interface Limits {
   readonly cpus: number;
 }
 
+/** A TCP connection that the process made to a name, with its other end in the caller's hands. */
+export interface OutgoingConnection {
+  /** In lower case, of letters, digits, `_`, `-` and dots. An allowed host may also be an address. */
+  readonly host: string;
+  readonly port: number;
+  /** Nothing has been read from it. Its errors are handled, and it is destroyed when the sandbox ends. */
+  readonly socket: Socket;
+  /** The phase at the moment of the call. A connection that is kept alive can outlast the one that it began in. */
+  phase(): string;
+  /** Only for an allowed endpoint: connects to the real host. Rejects if the address guard or the host refuses. */
+  readonly dial?: () => Promise<Socket>;
+}
+
+/** Answers for the network, on bubblewrap and unshare. Other backends ignore all of it. */
+export interface Intercept {
+  /** A change of phase waits briefly for a promise that it returns. If it throws or rejects, the connection ends. */
+  onConnection(connection: OutgoingConnection): unknown;
+  /** Besides 80, 443 and the port of each `http(s)://` URL in the command's arguments and variables. */
+  readonly ports?: readonly number[];
+  /** Hands over the connections to allowed endpoints too, instead of relaying them. */
+  readonly takesAllowed?: boolean;
+  /** Read-only files, as text by absolute path. In a folder of the machine's, one can only replace a file that is there. */
+  readonly files?: Readonly<Record<string, string>>;
+  /** Variables that the command gets unless it has them already. */
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+/** An unpacked container image. */
+export interface ImageRoot {
+  /** Never written to. When root launches, the files in it must be readable by others. */
+  readonly path: string;
+  /** The image's `User`: a name or a number, with an optional `:group`. Default root, which has no privileges here. */
+  readonly user?: string;
+}
+
 export interface LaunchOptions extends Command {
   /** Default `auto`: the first backend that really launches, never `custom` or `none`. */
   readonly backend?: BackendName | 'auto';
@@ -38,6 +74,14 @@ export interface LaunchOptions extends Command {
   readonly mounts?: readonly string[];
   /** Like `mounts`, but what the command writes there stays. Where the two nest, the innermost decides. */
   readonly writableMounts?: readonly string[];
+  /**
+   * Folders, in a mount or in `root`, that become capped scratch and start with a copy of what they hold. They need not
+   * exist. An entry too large to copy is shown read-only. Only on bubblewrap and unshare.
+   */
+  readonly throwAway?: readonly string[];
+  /** The file tree to run in, instead of the machine's. `command` and `cwd` are paths in it. Only on bubblewrap and unshare. */
+  readonly root?: ImageRoot;
+  readonly intercept?: Intercept;
   /** Called once the backend is known, for a command that names scratch folders. Replaces the fields it returns. */
   readonly withScratch?: (scratch: Scratch) => Partial<Command>;
   readonly limits?: Partial<Limits>;
@@ -81,6 +125,8 @@ export interface Behaviour {
     readonly allowed: boolean;
     readonly phase: string;
   }[];
+  /** Signals sent, or tried, to processes that it did not start. */
+  readonly signals?: readonly { readonly target: 'all' | 'other'; readonly signal: string; readonly phase: string }[];
   /** Ports that were open at the end of a phase, each listed once. There is no `port` when the system chose it. */
   readonly listening?: readonly {
     /** `0.0.0.0` and `::` stand for every interface. */
@@ -141,6 +187,10 @@ export interface Sandboxed {
   readonly scratch: Scratch;
   /** The command's process id on this machine; for a container, its first process's. Absent with a remote engine. */
   readonly pid?: number;
+  /** Whether `intercept` is in force. */
+  readonly intercepting: boolean;
+  /** By a decoy's path, as `behaviour.credentials` gives it: the letters and digits that only that file holds. */
+  readonly decoyMarkers: ReadonlyMap<string, string>;
   /** Never rejects. */
   readonly exited: Promise<Exit>;
   /** Bytes written to stderr so far. */

@@ -21,6 +21,7 @@ export interface Boundary {
   readonly pid: number | undefined;
   /** Whether the exit status reaches us through an init process. */
   readonly hasInit: boolean;
+  readonly intercepting?: boolean;
   open(): void;
   /** SIGTERM goes to the command, SIGKILL to everything inside. A promise resolves once it is delivered. */
   signal(name: 'SIGTERM' | 'SIGKILL'): unknown;

@@ -17,17 +17,24 @@ function base32(bytes: Buffer): string {
   return (bits.match(/.{5}/g) ?? []).map((group) => BASE32[parseInt(group, 2)]).join('');
 }
 
+/**
+ * A text as it is, in hex, and in base64 and base64url wherever in a block it starts. For a host name, base32 is added.
+ * All are in lower case, to be sought in text that is in lower case too.
+ */
+export function encodedForms(text: string, inNames = false): string[] {
+  const forms = [
+    text,
+    Buffer.from(text).toString('hex'),
+    ...encodings(text, 6, (bytes) => bytes.toString('base64')),
+    ...encodings(text, 6, (bytes) => bytes.toString('base64url')),
+    ...(inNames ? encodings(text, 5, base32) : []),
+  ];
+  return [...new Set(forms.map((form) => form.toLowerCase()))];
+}
+
 function searchFor(markers: ReadonlyMap<string, string>, inNames: boolean): (text: string) => string[] {
   const owners = new Map<string, string>();
-  for (const [path, marker] of markers) {
-    const forms = [
-      marker,
-      Buffer.from(marker).toString('hex'),
-      ...encodings(marker, 6, (bytes) => bytes.toString('base64')),
-    ];
-    if (inNames) forms.push(...encodings(marker, 5, base32));
-    for (const form of forms) owners.set(form.toLowerCase(), path);
-  }
+  for (const [path, marker] of markers) for (const form of encodedForms(marker, inNames)) owners.set(form, path);
   // Markers are letters and digits whose encodings are letters and digits too.
   const pattern = new RegExp([...owners.keys()].join('|'), 'g');
   return (text) => (text.toLowerCase().match(pattern) ?? []).flatMap((form) => owners.get(form) ?? []);
@@ -35,10 +42,14 @@ function searchFor(markers: ReadonlyMap<string, string>, inNames: boolean): (tex
 
 /** Finds a decoy's content, plain or encoded, and names the decoy. */
 export function leakFinder(markers: ReadonlyMap<string, string>) {
-  const [searchName, searchStream] = [searchFor(markers, true), searchFor(markers, false)];
+  const searchStream = searchFor(markers, false);
+  let searchName: typeof searchStream | undefined;
   let carried = '';
   return {
-    inName: (name: string) => searchName(name.replace(/[.-]/g, '')),
+    inName(name: string): string[] {
+      searchName ??= searchFor(markers, true);
+      return searchName(name.replace(/[.-]/g, ''));
+    },
     inStream(chunk: Buffer): string[] {
       const text = carried + chunk.toString('latin1');
       // A marker can straddle two chunks, but not two lines.

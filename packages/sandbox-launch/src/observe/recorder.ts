@@ -46,6 +46,10 @@ export class Recorder {
     this.#cleanup = cleanup;
   }
 
+  get decoyMarkers(): ReadonlyMap<string, string> {
+    return this.#scratch?.decoys.markers ?? new Map();
+  }
+
   /** Plants the decoys in the first folder, which is the home. Call it before the command starts. */
   watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], binds: readonly Bind[] = [], owner?: number) {
     const decoys = new Decoys(folders[0].outside, owner, this.#cleanup);
