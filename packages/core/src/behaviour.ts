@@ -86,8 +86,15 @@ export interface Behaviour {
   }[];
   /** Reads of decoy files. Paths start with `~/`. */
   readonly credentials: readonly { readonly path: string; readonly phase: string }[];
-  /** A decoy's content was seen leaving. One that left in a request is in that request's `carries`. */
-  readonly leaks: readonly { readonly path: string; readonly via: 'output' | 'host-name'; readonly phase: string }[];
+  /** A decoy's content was seen leaving, or a secret in a host name. What left in a request is in its `carries`. */
+  readonly leaks: readonly {
+    /** For a secret, the name of its variable. */
+    readonly path: string;
+    /** Absent for a decoy. */
+    readonly kind?: 'secret';
+    readonly via: 'output' | 'host-name';
+    readonly phase: string;
+  }[];
   /** A path, host or program is missing from the lists. */
   readonly truncated: boolean;
   /** From the first instruction until the exit. `graceMs` is the time between the end of its input and SIGTERM. */

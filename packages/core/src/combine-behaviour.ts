@@ -35,6 +35,9 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
     .flatMap((each) => each.sockets ?? [])
     .map((use) => ({ ...use, path: stablePath(use.path, hints) }));
   const listening = all.flatMap((each) => each.listening ?? []);
+  const requests = all.flatMap((each) => each.requests ?? []);
+  const unread = all.flatMap((each) => each.unread ?? []);
+  const signals = all.flatMap((each) => each.signals ?? []);
   const writes = foldWrites(
     all.flatMap((each) => each.writes),
     hints,
@@ -55,6 +58,9 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
       credentials: channel('credentials'),
     },
     network: inStableOrder(all.flatMap(({ network }) => network)),
+    ...(all.some((each) => each.requests) && { requests: inStableOrder(requests) }),
+    ...(unread.length > 0 && { unread: inStableOrder(unread) }),
+    ...(signals.length > 0 && { signals: inStableOrder(signals) }),
     ...(listening.length > 0 && { listening: inStableOrder(listening) }),
     ...(sockets.length > 0 && { sockets: inStableOrder(sockets) }),
     writes: inStableOrder(writes),
@@ -65,3 +71,18 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
     ...(graces.length > 0 && { watched: { until: 'exit', graceMs: Math.max(...graces) } }),
   };
 }
+
+/** The first host that it tried to reach in vain. One for which the stand-in had every reply was as good as reached. */
+export function unreachedHost({ network, requests = [], unread = [] }: Behaviour) {
+  const refused = [...unread, ...requests.filter(({ answer }) => answer === 'refused')];
+  const isAnswered = ({ host, port }: Behaviour['network'][number]) => {
+    const listedPort = port === 80 || port === 443 ? undefined : port;
+    const isThere = (other: { host: string; port?: number }) => other.host === host && other.port === listedPort;
+    return requests.some(isThere) && !refused.some(isThere);
+  };
+  return network.find((entry) => !entry.allowed && !isAnswered(entry));
+}
+
+/** Whether it got the stand-in's refusal, which a program may mistake for the answer of a real API. */
+export const wasRefused = (behaviour: Behaviour | undefined): boolean =>
+  behaviour?.requests?.some(({ answer }) => answer === 'refused') ?? false;

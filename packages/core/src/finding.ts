@@ -125,6 +125,8 @@ export type NotCheckedCode =
   | 'call-not-judged'
   | 'no-such-tool'
   | 'traffic-blocked'
+  /** Requests got canned or replayed replies. */
+  | 'upstream-simulated'
   | 'sandbox-unverified'
   | 'not-observed'
   | 'record-cut-short'

@@ -16,6 +16,8 @@ export interface Provenance {
   readonly time: string;
   /** Absent for a remote server. */
   readonly sandbox?: Pick<SandboxRecord, 'backend' | 'verified'>;
+  /** The result rests on replies of the stand-in, and not of the real API. With `refused`, it was not checked. */
+  readonly upstream?: 'refused' | 'canned' | 'replayed';
 }
 
 /** What one call returned. */
@@ -46,7 +48,7 @@ export interface Gap {
 export interface Expectation {
   /** The step's id. */
   readonly id: string;
-  readonly kind: 'text' | 'pattern' | 'pointer' | 'schema' | 'error' | 'decision' | 'exit-code';
+  readonly kind: 'text' | 'pattern' | 'pointer' | 'schema' | 'error' | 'decision' | 'exit-code' | 'upstream';
   readonly status: 'pass' | 'fail';
   readonly message: string;
 }

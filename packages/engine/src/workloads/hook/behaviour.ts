@@ -16,6 +16,9 @@ export function inPhase(all: ProcessBehaviour, phase: string, name: string, prog
   return {
     ...all,
     network: own(all.network),
+    requests: all.requests && own(all.requests),
+    unread: own(all.unread),
+    signals: own(all.signals),
     sockets: own(all.sockets),
     listening: own(all.listening),
     writes: own(all.writes).filter(({ path }) => !isStream(path)),
