@@ -143,6 +143,9 @@ importers:
       semver:
         specifier: ^7.7.2
         version: 7.8.6
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
       tar:
         specifier: ^7.5.0
         version: 7.5.24

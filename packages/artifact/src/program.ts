@@ -13,9 +13,9 @@ export interface ProgramResult {
 
 const TIME_LIMIT_MINUTES = 15;
 
-/** Runs git or npm to its end, with exactly the context's environment. Its failure is a result, not an error. */
+/** Runs a tool such as git or npm to its end, with exactly the context's environment. Its failure is a result, not an error. */
 export async function runProgram(
-  name: 'git' | 'npm',
+  name: string,
   args: readonly string[],
   context: ArtifactContext,
   input = '',

@@ -1,4 +1,5 @@
 import type { AuditSink, JsonObject, Snapshot, StdioLaunch } from '@plugproof/core';
+import type { ImageInfo, StagedImage } from './ecosystems/oci/types.ts';
 
 export interface ArtifactContext {
   readonly cwd: string;
@@ -11,11 +12,13 @@ export interface ArtifactContext {
   readonly willInstall?: boolean;
   /** What is installed will only be mounted read-only, so it may share its files with the store. Otherwise they are copied. */
   readonly mountedReadOnly?: boolean;
+  /** A container engine will run what is installed. */
+  readonly inContainer?: boolean;
 }
 
 /** An opened TARGET argument. */
 export interface Source {
-  readonly kind: 'folder' | 'file' | 'tarball' | 'npm' | 'mcpb';
+  readonly kind: 'folder' | 'file' | 'tarball' | 'npm' | 'mcpb' | 'image';
   /** The ecosystem whose registry it was fetched from. */
   readonly ecosystem?: string;
   /** How reports name it: a relative path, or the `npm:` argument. */
@@ -28,6 +31,9 @@ export interface Source {
   readonly tree: Snapshot;
   /** For a folder that no repository tracks, the top-most paths that are on disk but not in `tree`. A host may load them. */
   readonly unscanned?: readonly string[];
+  /** For a git source: the commit that was fetched. Its folder is temporary. */
+  readonly commit?: string;
+  readonly image?: ImageInfo;
   /** The archive on disk. */
   readonly archive?: string;
   /** For `mcpb`, what follows the end of the ZIP archive. */
@@ -61,7 +67,8 @@ export interface Staged {
   readonly mounts: readonly string[];
   /** For an npm install: the link of a bin, as npx chooses it when none is named. */
   binLink(name?: string): string | undefined;
-  /** The tarball that was installed. */
+  readonly image?: StagedImage;
+  /** The tarball or wheel that was installed. A wheel has its true file name. */
   readonly tarball?: string;
   /** What was installed. If any of it has an install script, no file of the tree is shared with another. */
   readonly packages?: readonly InstalledPackage[];

@@ -43,8 +43,9 @@ const OCI: LauncherSyntax = {
   ecosystem: 'oci',
   // Nearly every flag of `docker run` takes a value, so this lists those that do not.
   takesValue:
-    /^(?:-[itdPq]*[^itdPqD-]$|--(?!(?:rm|init|interactive|tty|detach|privileged|read-only|quiet|publish-all|no-healthcheck|oom-kill-disable|sig-proxy|use-api-socket|replace|rmi|remote|debug|tls|tlsverify)$))/,
-  harmless: /^(?:-[iq]+|--(?:rm|init|interactive|quiet))$/,
+    /^(?:-[itdPq]*[^itdPqD-]$|--(?!(?:rm|init|interactive|tty|detach|privileged|read-only|quiet|publish-all|no-healthcheck|oom-kill-disable|sig-proxy|use-api-socket|replace|rmi|remote|debug|tls|tlsverify|disable-content-trust|help|http-proxy|no-hosts|no-hostname|read-only-tmpfs|tls-verify|env-host|passwd|rootfs|unsetenv-all)$))/,
+  // Each flag is judged where the container is planned.
+  harmless: /^/,
 };
 
 const DENO: LauncherSyntax = { ecosystem: 'npm', takesValue: /^(?:-c|--config|--import-map|--cert)$/, prefix: 'npm:' };

@@ -18,6 +18,8 @@ export interface PackageLauncher {
   readonly packages: readonly LauncherPackage[];
   /** Absent when a flag means that we would not run what the host runs. */
   readonly starts?: { readonly bin?: string; readonly args: readonly string[] };
+  /** The launcher's own flags. `arg` is the index of the argument that holds the value. */
+  readonly flags?: readonly { readonly flag: string; readonly value: string; readonly arg: number }[];
   /** A flag tells it to use only what is installed already. */
   readonly offline?: boolean;
 }
@@ -78,6 +80,7 @@ function interpret(
     tool: unknown && syntax === NPM ? `${tool} ${unknown.flag}` : tool,
     ecosystem,
     packages,
+    flags: flags.map(({ flag = '', value, arg }) => ({ flag, value, arg })),
     ...(starts && { starts: { ...(named.length > 0 && { bin: operand.value }), args: rest } }),
     ...(matching(/^--(?:no|no-install|offline|cached-only)$/).length > 0 && { offline: true }),
   };
@@ -115,9 +118,13 @@ function readThroughCmd(args: readonly string[]): PackageLauncher | undefined {
     const texts = others.map(({ text }) => text);
     const launcher = program && readLauncher(program.text, texts);
     if (!launcher) continue;
-    const packages = launcher.packages.map((found) => ({ ...found, arg: others[found.arg]?.arg ?? start }));
+    const placed = <T extends { readonly arg: number }>(found: T) => ({
+      ...found,
+      arg: others[found.arg]?.arg ?? start,
+    });
+    const [packages, flags] = [launcher.packages.map(placed), launcher.flags?.map(placed)];
     // What the other commands of the line do, such as `cd` or `set`, cannot be repeated here.
-    return { ...launcher, packages, ...(commands.length > 1 && { starts: undefined }) };
+    return { ...launcher, packages, flags, ...(commands.length > 1 && { starts: undefined }) };
   }
   return undefined;
 }

@@ -22,6 +22,17 @@ export interface WorkloadCommand {
   readonly program: { readonly word: Word } | { readonly bin?: string };
   readonly args: readonly Word[];
   readonly cwd: Word;
+  /** For an image: what the command line changes of its configuration. With no entrypoint, the image's own is used. */
+  readonly container?: {
+    readonly entrypoint?: Word;
+    readonly env: Readonly<Record<string, Word>>;
+    readonly user?: Word;
+    readonly workdir?: Word;
+    /** Where the mounts that are not granted would have been. */
+    readonly withheld: readonly Word[];
+    /** Other folders that must be writable. */
+    readonly writable: readonly Word[];
+  };
 }
 
 interface Runnable {

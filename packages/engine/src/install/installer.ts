@@ -96,8 +96,10 @@ export class Installer implements AsyncDisposable {
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
     context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
     const input = 'specs' in install ? install : this.#package(install.target);
-    const mountedReadOnly = !['none', 'custom'].includes(this.#settings.launch.sandbox.backend.value);
-    return ecosystem.install(input, { ...context, mountedReadOnly }, platform);
+    const backend = this.#settings.launch.sandbox.backend.value;
+    const mountedReadOnly = !['none', 'custom'].includes(backend);
+    const inContainer = ['docker', 'podman'].includes(backend);
+    return ecosystem.install(input, { ...context, mountedReadOnly, inContainer }, platform);
   }
 
   #package(path: string): { source: PackageTarget['source']; dir: string } {

@@ -30,7 +30,9 @@ export function planCode(declared: Declared, planning: Planning): CodePlan {
   const copied = asShipped && runsFromCopy(format);
   const written = launch.kind === 'bin' ? binInPlace(launch, declared) : launch;
   const stdio = copied ? written : preferLocalBin(written, workingFolder(found));
-  const launcher = launcherIn(stdio);
+  const fetching = launcherIn(stdio);
+  // A typed `deno run` or `uv run` starts the user's own code, with what they have installed.
+  const launcher = isFromFile(found) || (fetching && fetchesPackage(fetching)) ? fetching : undefined;
   const base = copied ? copyOf(declared) : planInPlace(stdio, launcher !== undefined, declared, planning);
   const { installs, mounts, command } = launcher ? viaLauncher(launcher, stdio, found, planning) : direct(stdio, base);
   const program = isFromFile(found) ? programOutside(command, base.installs, declared, planning) : [];
@@ -52,6 +54,9 @@ function ecosystemOf(format: Format) {
 }
 
 const launcherIn = ({ command, args }: StdioLaunch<Word>) => readLauncher(spell(command), args.map(spell));
+
+const fetchesPackage = ({ packages: [first], tool }: PackageLauncher): boolean =>
+  first !== undefined && !first.dependency && !tool.startsWith('deno');
 
 function copyOf({ inspected: { found, target }, format }: Declared): Base {
   const bundle = format === 'mcpb' && target.origin === 'folder';
@@ -98,8 +103,10 @@ function viaLauncher(
   const ecosystem = ECOSYSTEMS.find((each) => each.id === id);
   const specs = packages.map(({ spec }) => spec);
   const [first] = specs;
-  if (!ecosystem || !starts || first === undefined)
-    return unsupported(`plugproof cannot stage what ${tool} would fetch; install it, then gate its command after --`);
+  if (!ecosystem || !starts || first === undefined) {
+    const advice = isFromFile(found) ? 'gate its command after --' : 'name the installed program instead';
+    return unsupported(`plugproof cannot stage what ${tool} would fetch; install it, then ${advice}`);
+  }
   // The release that is being gated is not in any registry yet.
   const own = targets.find(
     (other) =>

@@ -12,7 +12,7 @@ export async function openArchive(archive: string, label: string, context: Artif
   let read: Pick<Source, 'tree' | 'flaw'>;
   try {
     read =
-      kind === 'mcpb'
+      kind === 'mcpb' || /\.whl$/i.test(archive)
         ? await (await import('./zip.ts')).readZip(readBounded(archive, LIMITS.archiveBytes, label), label, spool)
         : { tree: await (await import('./tarball.ts')).readTarball(archive, label, spool, context) };
   } catch (error) {

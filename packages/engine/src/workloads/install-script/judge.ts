@@ -38,7 +38,7 @@ export async function judgeInstalls(users: readonly User[], context: RunContext)
       const installed = await ecosystemOf(install)?.releases?.(build.staged);
       const server = install.kind === 'package' ? undefined : launcherOf(judging);
       const findings = applyRules(judging.rules, { target: inspected.target, server, installed }, inspected.scope);
-      outcomes.push({ target: workload.target, findings, notChecked: [] });
+      outcomes.push({ target: workload.target, findings, notChecked: [], installed });
       outcomes.push(...build.runs.map((run) => judgeScript(run, judging)));
     }
   }
