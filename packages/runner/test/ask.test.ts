@@ -93,6 +93,35 @@ test('429 and 5xx are tried again; other errors are not, and never quote the key
   }
 });
 
+test('a model that is still loading is waited for', async (t) => {
+  const { ask } = await asking(t, [...Array(8).fill(apiError(503, 'Loading model')), plan(), 'Hello [a].']);
+  assert.equal((await ask()).report.narrative, 'Hello [a].');
+});
+
+test('thoughts stay out of the report when only their closing tag comes back', async (t) => {
+  const { ask } = await asking(t, [
+    `{"gather":1}\n</think>\n${JSON.stringify(plan())}`,
+    'Hm, "a" [a]?</think>Hello [a].',
+  ]);
+  assert.equal((await ask()).report.narrative, 'Hello [a].');
+});
+
+test('results share one budget, and a prompt that the endpoint cut is reported', async (t) => {
+  const texts = ['short', ...Array(5).fill('long '.repeat(1000))];
+  const gather = texts.flatMap((text, index) => plan(`s${index}`, 'echo', { text }).gather);
+  const notesWith = async (tokens) => {
+    const told = completion('Said [s0].');
+    told.body.usage.prompt_tokens = tokens;
+    const { ask, lastSaid } = await asking(t, [{ gather }, told]);
+    const { notes } = (await ask()).report;
+    const seen = JSON.parse(lastSaid(1)).results.map(({ text }) => text);
+    assert.deepEqual([seen[0], seen.join('').length], ['short', 10_000]);
+    return notes.join(' ');
+  };
+  assert.match(await notesWith(4096), /at most 1999 characters.*read only 4096 tokens/);
+  assert.doesNotMatch(await notesWith(9000), /read only/);
+});
+
 test('follow-up rounds use earlier results, end when the model is done, and give one report', async (t) => {
   const next = plan('b', 'echo', { text: '${steps.a} again' });
   const { ask, lastSaid } = await asking(t, [plan(), plan(), next, { gather: [] }, 'Twice [a, b].'], { rounds: 9 });

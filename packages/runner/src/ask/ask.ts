@@ -22,6 +22,8 @@ export interface Answered {
 }
 
 const RESULT_LENGTH = 4000;
+/** Of all results together: about 3,000 tokens, which leaves room in the 4,096 that Ollama gives a model by default. */
+const RESULTS_LENGTH = 10_000;
 
 /** Has the model plan, and calls no tool. Throws `refused` after three unusable plans. */
 export async function planGoal(goal: string, servers: Servers, options: AskOptions): Promise<Request> {
@@ -60,6 +62,9 @@ export async function askGoal(goal: string, servers: Servers, options: AskOption
       ? { problem: 'no step gave a result' }
       : await conversation.ask(narrativeQuestion({ goal, ...forModel(results) }, results.claims)).catch(survive);
   if ('problem' in told) notes.push(`There is no narrative: ${told.problem}.`);
+  const length = fairLength(results.claims);
+  if (length < RESULT_LENGTH) notes.push(`The model saw at most ${length} characters of each result.`);
+  if (conversation.truncation) notes.push(`The model did not see all that it was sent: ${conversation.truncation}.`);
   const words = gathering.hide({ title: goal, goal, ...('value' in told && { narrative: told.value }) });
   const report: RunReport = { formatVersion: 1, command: 'ask', ...words, ...results, model: conversation.use, notes };
   return { request: { goal, gather }, report, proposedFile: plan.file };
@@ -84,7 +89,8 @@ async function begin(goal: string, servers: Servers, options: AskOptions) {
     throw refuse('no server lists a tool that is allowed', "name the tools with --call, or in a server's allowedTools");
   }
   const reading = await conversation.ask<ModelPlan>(planQuestion({ goal, tools }, gathering, false));
-  if ('problem' in reading) throw refuse(`the model gave no usable plan in 3 attempts: ${reading.problem}`);
+  if ('problem' in reading)
+    throw refuse(`the model gave no usable plan in 3 attempts: ${reading.problem}`, conversation.truncation);
   return { gathering, conversation, tools, plan: reading.value };
 }
 
@@ -104,16 +110,29 @@ async function allowedTools(servers: Servers, gathering: Gathering): Promise<obj
   });
 }
 
-const forModel = ({ claims, gaps }: Pick<RunReport, 'claims' | 'gaps'>) => ({
-  results: claims.map(({ id, args, text, provenance: { server, tool } }) => ({
+function forModel({ claims, gaps }: Pick<RunReport, 'claims' | 'gaps'>) {
+  const length = fairLength(claims);
+  const results = claims.map(({ id, args, text, provenance: { server, tool } }) => ({
     id,
     server,
     tool,
     args,
-    text: truncate(text, RESULT_LENGTH),
-  })),
-  gaps,
-});
+    text: truncate(text, length),
+  }));
+  return { results, gaps };
+}
+
+/** How much of each result fits. The room that short ones leave goes to the long ones. */
+function fairLength(claims: RunReport['claims']): number {
+  const lengths = claims.map(({ text }) => Math.min(text.length, RESULT_LENGTH)).sort((a, b) => a - b);
+  let room = RESULTS_LENGTH;
+  for (const [index, length] of lengths.entries()) {
+    const share = Math.floor(room / (lengths.length - index));
+    if (length > share) return share;
+    room -= length;
+  }
+  return RESULT_LENGTH;
+}
 
 function freeId(wanted: string, { ids }: Gathering): string {
   let id = wanted;

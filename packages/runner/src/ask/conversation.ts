@@ -15,6 +15,8 @@ export interface ModelQuestion<T> {
 /** Asks a model until its reply is usable, and counts and logs what that cost. */
 export class Conversation {
   use: ModelUse;
+  /** Set once the endpoint has counted far fewer tokens than it was sent. */
+  truncation?: string;
 
   constructor(
     private readonly model: Model,
@@ -33,8 +35,7 @@ export class Conversation {
     for (let attempt = 1; ; attempt++) {
       this.options.onStep?.(`asking ${this.model.name} for a ${purpose}`);
       const { text, cutOff } = await this.complete(purpose, messages);
-      // Reasoning models served locally put their thoughts before the reply.
-      const reply = (/^\s*<think>/.test(text) ? text.split('</think>').slice(1).join('</think>') : text).trim();
+      const reply = withoutThoughts(text).trim();
       const reading = cutOff ? { problem: 'the reply was cut off before its end; make it shorter' } : await read(reply);
       if ('value' in reading) return reading;
       const problem = this.hide(reading.problem);
@@ -57,6 +58,11 @@ export class Conversation {
       throw error;
     });
     const { text, promptTokens, completionTokens } = completion;
+    const length = messages.reduce((sum, { content }) => sum + content.length, 0);
+    if (promptTokens && wasTruncated(length, promptTokens)) {
+      this.truncation = `the endpoint read only ${promptTokens} tokens of a prompt of ${length} characters; give the model a larger context`;
+      this.options.onStep?.(this.truncation);
+    }
     const payload = this.hide({ messages, reply: text });
     audit.record('model', {
       outcome: 'ok',
@@ -74,3 +80,21 @@ export class Conversation {
     return completion;
   }
 }
+
+/**
+ * Reasoning models served locally put their thoughts before the reply. Some chat templates write the opening tag
+ * themselves, so that only the closing one comes back. A tag within quotes is a part of the reply.
+ */
+function withoutThoughts(text: string): string {
+  if (/^\s*<think>/.test(text)) return text.split('</think>').slice(1).join('</think>');
+  const unquoted = text.replace(/"(?:[^"\\\n]|\\.){0,10000}"/g, (quoted) => ' '.repeat(quoted.length));
+  const end = unquoted.indexOf('</think>');
+  return end < 0 ? text : text.slice(end + '</think>'.length);
+}
+
+/** The smallest context in common use, 2,048 tokens, holds about this many characters. */
+const ALWAYS_FITS = 8000;
+
+/** Ollama drops what its context cannot hold, and says nothing. The count is then too low, or just the context's size. */
+const wasTruncated = (length: number, tokens: number): boolean =>
+  length > ALWAYS_FITS && (length > tokens * 6 || Number.isInteger(Math.log2(tokens)));
