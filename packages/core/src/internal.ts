@@ -5,6 +5,7 @@ export * from './attempt.ts';
 export * from './combine-behaviour.ts';
 export * from './count-servers.ts';
 export { readInto, tooLarge } from './files.ts';
+export * from './label.ts';
 export * from './launcher.ts';
 export * from './open-file.ts';
 export * from './pieces.ts';

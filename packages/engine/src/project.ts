@@ -1,6 +1,6 @@
 import { basename, posix } from 'node:path';
 import { type Finding, HOST_NAMES, type NotChecked } from '@plugproof/core';
-import { plural } from '@plugproof/core/internal';
+import { joinLabel, plural } from '@plugproof/core/internal';
 import { readTarget, type Target } from '@plugproof/manifest-schema';
 import { hasAgentFiles } from '@plugproof/manifest-schema/internal';
 import { applyRules, type Scope, staticRules } from '@plugproof/rules';
@@ -18,7 +18,8 @@ export async function inspectAround(
   scope: Scope,
   reported: readonly Finding[],
 ): Promise<Added> {
-  const { findings, notChecked } = found.carriesSetUp ? await inspectSetUp(found, target, scope, reported) : NOTHING;
+  const { findings, notChecked } =
+    found.carriesSetUp && !found.followed ? await inspectSetUp(found, target, scope, reported) : NOTHING;
   const gaps = [...unjudgedGaps(target, found.folder), ...notChecked];
   return { findings, notChecked: gaps.map((gap) => ({ ...gap, target: found.path })) };
 }
@@ -31,7 +32,7 @@ const unjudgedGaps = ({ readings }: Target, folder: string): NotChecked[] =>
     .flatMap(({ unjudged = [] }) => unjudged)
     .map(({ path, key, hosts: [host] }) => ({
       code: 'unjudged-files',
-      what: `${key ? `"${key}" in ` : ''}${posix.join(folder, path)}`,
+      what: `${key ? `"${key}" in ` : ''}${joinLabel(folder, path)}`,
       reason: `${host ? HOST_NAMES[host] : 'another host'} loads it, and plugproof does not judge it`,
     }));
 

@@ -12,6 +12,7 @@ export type { ToolHandling, ToolLimits } from './hosts/tool-limits.ts';
 export { bodyStart, findInlineShell, type InlineShell, inlineShellOf, runsInlineShell } from './inline-shell.ts';
 export { impliedEndings, SCRIPT_ENDING } from './interpreters.ts';
 export { foldersAbove, inside, kindOf, leadsOut, parentOf, realSpelling } from './paths.ts';
+export { type RemoteListing, remoteListings } from './remote-listings.ts';
 export { declaringServers } from './servers.ts';
 export { filesRun, isConditional, type ShellWord, shellCommands } from './shell-words.ts';
 export { jsonSpans } from './spans.ts';

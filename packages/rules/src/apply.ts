@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type FileEdit, type Finding, redact, type Snapshot, sha256 } from '@plugproof/core';
+import { joinLabel } from '@plugproof/core/internal';
 import { createLocator, type Target } from '@plugproof/manifest-schema';
 import type { Facts } from './facts.ts';
 import type { Repair } from './fixes/editable.ts';
@@ -42,7 +43,7 @@ export function applyRules(rules: readonly Rule[], facts: Partial<Facts>, scope:
   const secretLines = new Set(hits.filter(({ hit }) => hit.secret).map(({ hit }) => lineOf(hit)));
   const seen = new Map<string, number>();
   const repairsFor = repairsIn(facts.target);
-  const spelt = (file: string) => posix.join(scope.folder ?? scope.path, file);
+  const spelt = (file: string) => joinLabel(scope.folder ?? scope.path, file);
   const toEdit = (repair: Repair): FileEdit & { file: string } => {
     if (repair.kind !== 'replace') return { ...repair, file: spelt(repair.file) };
     const { line = 1, column = 1 } = locate(repair, () => undefined);

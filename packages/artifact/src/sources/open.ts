@@ -1,6 +1,7 @@
 import { realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
+import { joinLabel } from '@plugproof/core/internal';
 import { Publisher } from '../ecosystems/npm/publish.ts';
 import { wayTo } from '../paths.ts';
 import { DiskLeaf, existsBelow } from '../snapshot/disk.ts';
@@ -10,6 +11,8 @@ import { openArchive } from './archive/source.ts';
 import { bundleSnapshot } from './folder/bundle.ts';
 import { gitFiles } from './folder/git-files.ts';
 import { wholeSnapshot } from './folder/walk.ts';
+import { parseGitAddress } from './git/address.ts';
+import { fetchCommit } from './git/checkout.ts';
 import { parseTarget } from './target.ts';
 
 interface FolderOptions {
@@ -19,7 +22,7 @@ interface FolderOptions {
   readonly onFile?: (count: number) => void;
 }
 
-/** Opens a folder, a file, a `.tgz`, a `.mcpb` or `npm:NAME[@VERSION]`. Only the last uses the network. */
+/** Opens a folder, a file, an archive, a published package or a git source. Only the last two use the network. */
 export async function openSource(
   argument: string,
   context: ArtifactContext,
@@ -29,12 +32,13 @@ export async function openSource(
   if (target.kind === 'package') {
     return { ...(await target.ecosystem.open(target.spec, context)), ecosystem: target.ecosystem.id };
   }
+  if (target.kind === 'git') return openGitSource(argument, context, options);
   const path = resolve(context.cwd, argument);
   const label = wayTo(context.cwd, path) || '.';
   const stats = statTarget(path, label);
   if (stats.isDirectory()) return openFolder(realpathSync.native(path), label, options);
   if (!stats.isFile()) throw new PlugproofError('unreadable', `${label}: not a regular file or a folder`);
-  if (/\.(?:tgz|tar\.gz|mcpb|dxt)$/i.test(path)) return openArchive(path, label, context);
+  if (/\.(?:tgz|tar\.gz|mcpb|dxt|whl)$/i.test(path)) return openArchive(path, label, context);
   const [root, file] = [dirname(path), basename(path)];
   const tree = new TreeSnapshot(new Map([[file, new DiskLeaf(path)]]), existsBelow(root));
   return { kind: 'file', label, root, file, tree, packed: async () => tree, bundled: () => tree, async close() {} };
@@ -54,7 +58,18 @@ function statTarget(path: string, label: string): Stats {
   }
 }
 
-function openFolder(root: string, label: string, { installed, onFile }: FolderOptions): Source {
+async function openGitSource(argument: string, context: ArtifactContext, options: FolderOptions): Promise<Source> {
+  const address = parseGitAddress(argument);
+  const { root, commit, remove } = await fetchCommit(address, context);
+  try {
+    return { ...openFolder(root, address.label, options), commit, close: async () => remove() };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+export function openFolder(root: string, label: string, { installed, onFile }: FolderOptions = {}): Source {
   const { tree, unscanned } = installed
     ? { tree: wholeSnapshot(root, label, onFile), unscanned: [] }
     : gitFiles(root, label, onFile);
@@ -65,10 +80,10 @@ function openFolder(root: string, label: string, { installed, onFile }: FolderOp
     root,
     tree,
     ...(unscanned.length > 0 && { unscanned }),
-    packed: (dir) => publisher.pack(join(root, dir), tree.below(dir), posix.join(label, dir)),
+    packed: (dir) => publisher.pack(join(root, dir), tree.below(dir), joinLabel(label, dir)),
     packedByNpm12: (dir, packed) =>
-      publisher.packByNpm12(join(root, dir), tree.below(dir), posix.join(label, dir), packed),
-    bundled: (dir) => bundleSnapshot(join(root, dir), posix.join(label, dir)),
+      publisher.packByNpm12(join(root, dir), tree.below(dir), joinLabel(label, dir), packed),
+    bundled: (dir) => bundleSnapshot(join(root, dir), joinLabel(label, dir)),
     async close() {},
   };
 }

@@ -1,14 +1,17 @@
-import { basename, join, posix } from 'node:path';
 import { openSource, type Source } from '@plugproof/artifact';
-import { originOf, parseTarget } from '@plugproof/artifact/internal';
-import { type HostId, type NotChecked, PlugproofError } from '@plugproof/core';
-import { type Candidate, findCandidates, readTarget, type Target } from '@plugproof/manifest-schema';
+import { labelOf, originOf, parseTarget } from '@plugproof/artifact/internal';
+import { type NotChecked, PlugproofError } from '@plugproof/core';
+import { type Candidate, findCandidates } from '@plugproof/manifest-schema';
 import type { Context } from '../context.ts';
+import type { Contact } from './follow.ts';
+import { type PackageTarget, packageTarget, type ReadOptions } from './package-target.ts';
 import { withoutWritten } from './written.ts';
 
-export interface LoadOptions {
-  readonly hosts?: readonly HostId[];
-  readonly bin?: string;
+export type { PackageTarget };
+
+export interface LoadOptions extends ReadOptions {
+  /** With it, the plugins that a marketplace lists in other repositories are fetched too. */
+  readonly contact?: Contact;
   /** Absolute paths of the files that this run writes. */
   readonly written?: readonly string[];
   /** Further paths, which a host has installed. One that holds nothing or cannot be opened is `skipped`. */
@@ -19,22 +22,6 @@ export interface LoadOptions {
   readonly named?: string;
   /** Shows a source as it would be after changes that have not been written. */
   readonly preview?: (source: Source) => Source;
-}
-
-/** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
-export interface PackageTarget {
-  readonly kind: 'package';
-  readonly source: Source;
-  readonly candidate: Candidate;
-  /** Its `path` in a report. */
-  readonly path: string;
-  /** What its files are relative to in a report. */
-  readonly folder: string;
-  /** How many packages its source holds. */
-  readonly siblings: number;
-  /** The agent files at the root of its source are reported with it. That holds for one package of a source. */
-  readonly carriesSetUp?: boolean;
-  read(): Promise<Target>;
 }
 
 export interface LoadedTargets {
@@ -64,12 +51,18 @@ export async function loadTargets(
       for (const target of found) if (!targets.has(target.path)) targets.set(target.path, target);
     };
     for (const argument of args) {
-      if (parseTarget(argument).kind === 'package')
-        context.progress?.({ type: 'step', message: `fetching ${argument}` });
+      if (parseTarget(argument).kind !== 'path')
+        context.progress?.({ type: 'step', message: `fetching ${labelOf(argument)}` });
       await add(argument, false);
     }
     const skipped: NotChecked[] = [];
     for (const path of options.installed ?? []) await add(path, true).catch((error) => skipped.push(gapOf(error)));
+    const { contact } = options;
+    if (contact && (contact.online || contact.hosts.length > 0)) {
+      const { followListings } = await import('./follow.ts');
+      const followed = await followListings([...targets.values()], { ...options, contact }, context, sources);
+      return { sources, targets: followed.targets, skipped: [...skipped, ...followed.skipped], close };
+    }
     return { sources, targets: [...targets.values()], skipped, close };
   } catch (error) {
     await close();
@@ -77,45 +70,15 @@ export async function loadTargets(
   }
 }
 
-function findIn(source: Source, { hosts: onlyHosts, bin, named }: LoadOptions): PackageTarget[] {
+function findIn(source: Source, options: LoadOptions): PackageTarget[] {
+  const { hosts: onlyHosts, named } = options;
   const origin = originOf(source);
   // A bundle is one package, whatever else it holds.
   const candidates: Candidate[] =
     source.kind === 'mcpb'
       ? [{ dir: '', formats: ['mcpb'], listings: [] }]
       : findCandidates(source.tree, { origin, file: source.file, onlyHosts, named });
-  return candidates.map((candidate) => {
-    const base = source.kind === 'file' ? posix.dirname(source.label) : source.label;
-    const folder = candidate.dir === '' ? base : posix.join(base, candidate.dir);
-    return {
-      kind: 'package',
-      source,
-      candidate,
-      folder,
-      path: candidate.file ? posix.join(folder, candidate.file) : folder,
-      siblings: candidates.length,
-      read: async () =>
-        readTarget({
-          ...candidate,
-          tree: source.tree,
-          files: source.tree.below(candidate.dir),
-          ...(candidate.formats.includes('npm') && (await packedFiles(source, candidate.dir))),
-          bundled:
-            origin === 'folder' && candidate.formats.includes('mcpb') ? source.bundled(candidate.dir) : undefined,
-          folderName: basename(join(source.root, candidate.dir)),
-          shownAs: folder,
-          archiveFlaw: source.flaw,
-          origin,
-          onlyHosts,
-          bin,
-        }),
-    };
-  });
-}
-
-async function packedFiles(source: Source, dir: string): Promise<Pick<Target, 'packed' | 'packedByNpm12'>> {
-  const packed = await source.packed(dir);
-  return { packed, packedByNpm12: await source.packedByNpm12?.(dir, packed) };
+  return candidates.map((candidate) => packageTarget(source, candidate, candidates.length, options));
 }
 
 function gapOf(error: unknown): NotChecked {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { NotChecked } from '@plugproof/core';
+import { joinLabel } from '@plugproof/core/internal';
 import type { PackageTarget } from './load.ts';
 
 const MOST_NAMED = 3;
@@ -11,9 +12,9 @@ export function unlistedGaps(targets: readonly PackageTarget[]): NotChecked[] {
   const groups = new Map<string, string[]>();
   for (const { source, folder, candidate } of targets) {
     for (const path of candidate.unlisted ?? []) {
-      const shown = posix.join(folder, path);
+      const shown = joinLabel(folder, path);
       if (named.has(shown)) continue;
-      const top = posix.join(source.label, posix.join(candidate.dir, path).replace(/\/.*/s, ''));
+      const top = joinLabel(source.label, posix.join(candidate.dir, path).replace(/\/.*/s, ''));
       const group = groups.get(top) ?? [];
       groups.set(top, group);
       group.push(shown);

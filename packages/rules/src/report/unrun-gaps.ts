@@ -6,7 +6,7 @@ import { listOf } from '../behaviour/activity.ts';
 const KINDS = [
   ['language-server', 'language server', 'the host starts such a server, and plugproof does not'],
   ['monitor', 'monitor', 'the host keeps such a command running, and plugproof does not start it'],
-  ['remote-plugin', 'listed plugin', 'the code is kept elsewhere; gate it there, as in github:OWNER/REPO or npm:NAME'],
+  ['remote-plugin', 'listed plugin', 'the code is kept elsewhere; --online fetches what is in git or on npm'],
 ] as const;
 
 /** The code that a target has its users' hosts run, and that a gate does not. */
