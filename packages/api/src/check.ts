@@ -16,6 +16,7 @@ export const check = (options: CheckOptions & FixOptions & CommonOptions = {}): 
   withContext('check', options, async (context) => {
     const { fix, dryRun = false } = options;
     if (dryRun && !fix) throw usage('--dry-run needs --fix');
+    if (fix && options.asVersion !== undefined) throw usage('--fix changes files, and --as-version judges others');
     const settings = await resolveSettings(options, context);
     const fixes = fix ? await (await import('./fix.ts')).fixTargets(settings, dryRun, context) : undefined;
     await using resolved = await resolveTargets(settings.targets, context);

@@ -1,19 +1,30 @@
 import { statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
-import { removeLeftovers } from '@plugproof/core/internal';
-import { loadWithListings } from '@plugproof/engine/internal';
+import { removeLeftovers, usage } from '@plugproof/core/internal';
+import { loadWithListings, pathWithin, realPath } from '@plugproof/engine/internal';
 import type { Target } from '@plugproof/manifest-schema';
 import { applyEdits, planSync, readVersions, type SyncPlan } from '@plugproof/metadata-sync';
-import { changedLines, onlyPackage, requireReadable } from '@plugproof/metadata-sync/internal';
-import semver from 'semver';
+import {
+  changedLines,
+  exactVersion,
+  liesIn,
+  packagesToMove,
+  pinsLeftBehind,
+  requireReadable,
+} from '@plugproof/metadata-sync/internal';
 import { type CommonOptions, withContext } from './context.ts';
+import { loadConfig } from './settings/config.ts';
+import type { ConfigOptions } from './settings/options.ts';
+import { versionFilesOf } from './version-files.ts';
 
-export interface SyncOptions {
+export interface SyncOptions extends ConfigOptions {
   /** Default `.`. */
   readonly dir?: string;
   /** The version to move to. Default: each package's own. */
   readonly to?: string;
+  /** With `to`: also fills in blanks such as `0.0.0-development` and `${VERSION}`. */
+  readonly stamp?: boolean;
   readonly write?: boolean;
 }
 
@@ -35,9 +46,17 @@ export interface SyncResult {
 }
 
 /** Shows, and with `write` makes, the edits that give each package one version. */
-export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonOptions = {}): Promise<SyncResult> =>
+export const sync = ({
+  dir = '.',
+  to,
+  stamp,
+  write,
+  ...options
+}: SyncOptions & CommonOptions = {}): Promise<SyncResult> =>
   withContext('sync', options, async (context) => {
-    const version = to === undefined ? undefined : exactVersion(to);
+    const version = to === undefined ? undefined : exactVersion(to, '--to');
+    if (stamp && version === undefined) throw usage('--stamp needs --to');
+    const config = await loadConfig(options, context);
     const folder = resolve(context.cwd, dir);
     requireFolder(folder, dir);
     const loaded = await loadWithListings(folder, context);
@@ -45,10 +64,14 @@ export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonO
       const { root = folder, label: base = dir } = loaded.sources[0] ?? {};
       const all: Target[] = [];
       for (const one of loaded.targets) all.push(await one.read());
-      for (const target of all) requireReadable(target, base);
-      const versioned = all.filter((target) => readVersions(target).source);
-      const targets = version === undefined ? all : [onlyPackage(versioned, root, folder, dir)];
-      const { edits, manual } = planSync(targets, { to: version });
+      const own = pathWithin(root, realPath(folder) ?? folder) ?? '';
+      const inside = all.filter((target) => liesIn(own, target));
+      if (version === undefined) for (const target of inside) requireReadable(target, base);
+      const targets =
+        version === undefined ? inside : packagesToMove(all, { dir: own, base, to: version, stamp, flag: '--to' });
+      const plan = planSync(targets, { to: version, stamp, versionFiles: versionFilesOf(config, root, all) });
+      const { edits } = plan;
+      const manual = [...plan.manual, ...(version === undefined ? [] : pinsLeftBehind(targets, all, version))];
       const label = (file: string) => posix.join(base, file);
       // A run that was killed may have left temporary files beside those that it had finished, too.
       for (const target of write ? targets : []) {
@@ -68,7 +91,7 @@ export const sync = ({ dir = '.', to, write, ...options }: SyncOptions & CommonO
       }
       return {
         formatVersion: 1,
-        packages: versioned.length,
+        packages: inside.filter((target) => readVersions(target).source).length,
         files: edits.map((edit) => ({ file: label(edit.file), lines: changedLines(edit) })),
         manual: manual.map((item) => ({ ...item, file: label(item.file) })),
         written,
@@ -85,10 +108,4 @@ function requireFolder(path: string, label: string): void {
     throw new PlugproofError('unreadable', `${label}: ${reasonOf(cause)}`, { cause });
   }
   throw new PlugproofError('usage', `${label}: sync needs a folder`);
-}
-
-function exactVersion(text: string): string {
-  const version = text.replace(/^v/, '');
-  if (/^\d\S*$/.test(version) && semver.valid(version)) return version;
-  throw new PlugproofError('usage', `--to needs one exact version, such as 1.2.0, not "${text}"`);
 }

@@ -120,3 +120,129 @@ test('refuses a range, one version for several packages, and a broken file', asy
     assert.equal(text(cwd, 'notes/server.json'), files['notes/server.json']);
   }
 });
+
+/** The changed lines of a run, by file. */
+const moved = async (files, options) =>
+  Object.fromEntries(
+    (await sync({ cwd: folder(files), to: '2.0.0', ...options })).files.map(({ file, lines }) => [
+      file,
+      lines.map(({ after }) => after.trim()).join('\n'),
+    ]),
+  );
+const pyproject = (rest) =>
+  `[project]\nname = "notes-mcp"\ndependencies = ["mcp"]\nscripts.notes = "notes:main"\n${rest}\n`;
+const plugin = (dir, name, version = '1.1.0') => ({ [`${dir}.claude-plugin/plugin.json`]: { name, version } });
+const server = (dir, name, version = '1.1.0') => ({
+  [`${dir}package.json`]: { name, version, bin: 'a.js', keywords: ['mcp'] },
+});
+
+test("a Python version in source moves, but not a fallback or another project's", async () => {
+  assert.deepEqual(
+    await moved({
+      'pyproject.toml': pyproject('version = "1.1.0"'),
+      'src/version.py': "__version__: str = '1.0.0'  # ours\r\n",
+      'src/notes/__init__.py': 'try:\n    pass\nexcept Exception:\n    __version__ = "1.1.0"\n',
+      'src/notes/main.py': 'app = FastMCP(name("a"), version="1.1.0")\napi = Client(version="1.1.0")\n',
+      'src/six/__init__.py': '__version__ = "1.1.0"\n',
+    }),
+    {
+      'pyproject.toml': 'version = "2.0.0"',
+      'src/notes/main.py': 'app = FastMCP(name("a"), version="2.0.0")',
+      'src/version.py': "__version__: str = '2.0.0'  # ours",
+    },
+  );
+  for (const [table, file, line] of [
+    ['[tool.hatch.version]\npath = "lib/v.py"', 'lib/v.py', 'VERSION = "#"'],
+    ['[tool.pdm.version]\nsource = "file"\npath = "notes/v.py"', 'notes/v.py', '__version__ = "#"'],
+    ['[tool.setuptools.dynamic]\nversion = { attr = "notes.v.V" }', 'src/notes/v.py', 'V = "#"'],
+    ['[tool.setuptools.dynamic]\nreadme = { file = ["README"] }\nversion = { file = "V" }', 'V', '#'],
+    ['[build-system]\nrequires = ["flit_core"]', 'notes/__init__.py', '__version__ = "#"'],
+  ]) {
+    const files = {
+      'pyproject.toml': pyproject(`dynamic = ["version"]\n${table}`),
+      [file]: `${line.replace('#', '1.1.0')}\n`,
+    };
+    assert.deepEqual(await moved(files), { [file]: line.replace('#', '2.0.0') }, table);
+  }
+});
+
+test("a member moves in its workspace's uv.lock and in release-please's manifest", async () => {
+  const entry = (name) => `[[package]]\nname = "${name}-mcp"\nversion = "1.1.0"\nsource = { editable = "${name}" }\n`;
+  const files = {
+    'notes/pyproject.toml': pyproject('version = "1.1.0"'),
+    'uv.lock': entry('other') + entry('notes'),
+    '.release-please-manifest.json': { other: '1.1.0', notes: '1.0.0' },
+  };
+  assert.deepEqual(await moved(files, { dir: 'notes' }), {
+    '.release-please-manifest.json': '"notes": "2.0.0"',
+    'notes/pyproject.toml': 'version = "2.0.0"',
+    'uv.lock': 'version = "2.0.0"',
+  });
+  assert.deepEqual(await moved(files, { to: undefined }), {});
+});
+
+test('versionFiles names further places, and one that holds no version is an error', async () => {
+  const files = (...versionFiles) => ({
+    ...server('a/', 'a'),
+    ...server('b/', 'b', '3.0.0'),
+    'a/README.md': 'Install a@1.1.0. It needs c 11.1.0 and d 1.1.0.1.\n',
+    'a/v.ts': "const VERSION = '0.9.0';\nconst OTHER = '1.1.0';\n",
+    'chart.json': { image: 'a:1.0.0' },
+    'plugproof.config.json': { versionFiles: ['a/README.md'], packages: { a: { versionFiles } } },
+  });
+  const named = files({ path: 'v.ts', pattern: "VERSION = '{version}'" }, { path: '../chart.json', pointer: '/image' });
+  assert.deepEqual(await moved(named, { dir: 'a' }), {
+    'a/README.md': 'Install a@2.0.0. It needs c 11.1.0 and d 1.1.0.1.',
+    'a/package.json': '"version": "2.0.0",',
+    'a/v.ts': "const VERSION = '2.0.0';",
+    'chart.json': '"image": "a:2.0.0"',
+  });
+  assert.deepEqual(Object.keys(await moved(named, { dir: 'b' })), ['b/package.json']);
+  for (const [entry, message] of [
+    ['gone.ts', /a\/gone\.ts is not a file/],
+    ['../../x', /outside this project/],
+    ['../chart.json', /does not state 1\.1\.0/],
+    [{ path: 'v.ts', pattern: 'V: {version}' }, /nothing like/],
+    [{ path: 'v.ts', pointer: '/a' }, /not JSON/],
+  ])
+    await assert.rejects(moved(files(entry), { dir: 'a' }), { code: 'config', message });
+});
+
+test('linked packages move in one run, and a fault elsewhere does not stop it', async () => {
+  const pin = (dir) => ({ [`${dir}.mcp.json`]: { mcpServers: { a: { command: 'npx', args: ['a@1.1.0'] } } } });
+  const cwd = folder({
+    '.changeset/config.json': { fixed: [['a', 'fixed']] },
+    ...server('a/', 'a'),
+    ...server('fixed/', 'fixed', '1.0.0'),
+    ...plugin('namesake/', 'a'),
+    ...plugin('pinning/', 'b'),
+    ...pin('pinning/'),
+    ...plugin('apart/', 'a', '0.3.0'),
+    ...pin('apart/'),
+    ...plugin('by-chance/', 'c'),
+    'broken/.claude-plugin/plugin.json': '{',
+    'a/skills/x/SKILL.md': 'No front matter.\n',
+  });
+  const { files, manual } = await sync({ cwd, dir: 'a', to: '2.0.0' });
+  assert.deepEqual(
+    files.map(({ file }) => file),
+    [
+      'a/package.json',
+      'fixed/package.json',
+      'namesake/.claude-plugin/plugin.json',
+      'pinning/.claude-plugin/plugin.json',
+      'pinning/.mcp.json',
+    ],
+  );
+  assert.deepEqual(
+    manual.map(({ file }) => file),
+    ['apart/.mcp.json'],
+  );
+});
+
+test('blanks stay unless they are to be stamped', async () => {
+  const files = { ...server('', 'a'), ...plugin('', 'a', '') };
+  assert.deepEqual(Object.keys(await moved(files)), ['package.json']);
+  assert.equal((await moved(files, { stamp: true }))['.claude-plugin/plugin.json'], '"version": "2.0.0"');
+  await assert.rejects(moved(server('', 'a', '0.0.0-development')), { code: 'usage', hint: /--stamp/ });
+});

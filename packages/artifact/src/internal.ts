@@ -3,6 +3,8 @@ export type { BinLink, Ecosystem, InstallScript, Platform } from './ecosystems/e
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
 export { recordInGit } from './git/record.ts';
+export { ancestors, findRepository } from './git/repository.ts';
+export { readOptional } from './snapshot/disk.ts';
 export { type PendingFile, previewSource } from './snapshot/preview.ts';
 export { isLoadedByHosts } from './sources/folder/git-files.ts';
 export { hiddenHostFiles, leftOutPaths, selfHiddenPaths } from './sources/folder/left-out.ts';

@@ -2,5 +2,11 @@
 export { editedContent } from './file-edits.ts';
 export { planClient, planEdits, writeEdits } from './import/files.ts';
 export { selectServer } from './import/select.ts';
+export { hasBlankVersion, releasable, releaseToolsIn, toolFolderOf } from './release-tools/all.ts';
+export type { ReleaseTool, ToolFolder } from './release-tools/tool.ts';
 export { changedLines } from './versions/changed-lines.ts';
-export { onlyPackage, requireReadable } from './versions/choose.ts';
+export { exactVersion, liesIn, packagesToMove, requireReadable } from './versions/choose.ts';
+export { pinsLeftBehind } from './versions/linked.ts';
+export type { VersionFile } from './versions/named-files.ts';
+export { withVersion } from './versions/plan.ts';
+export { isAhead } from './versions/site.ts';

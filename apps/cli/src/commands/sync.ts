@@ -2,20 +2,31 @@ import { type SyncResult, sync } from '@plugproof/api';
 import { plural } from '@plugproof/api/internal';
 import { defineCommand } from '../command.ts';
 import { lineDiff, painter } from '../line-diff.ts';
-import { AUDIT_OPTIONS, auditOptions } from '../options.ts';
+import { AUDIT_OPTIONS, auditOptions, CONFIG_OPTIONS, configOptions } from '../options.ts';
 
 export default defineCommand({
   usage: 'sync [DIR] [--to VERSION] [--write]',
   positionals: [0, 1],
   options: {
     to: { value: 'VERSION', help: "Move the package to this version (default: its package file's)" },
+    stamp: { help: 'With --to, also fill in blanks such as 0.0.0-development' },
     write: { help: 'Make the edits, in all files or none' },
     format: { value: 'NAME', choices: ['text', 'json'], help: 'How to print the result' },
+    ...CONFIG_OPTIONS,
     audit: AUDIT_OPTIONS.audit,
   },
   examples: ['sync', 'sync --write', 'sync plugins/notes --to 1.3.0 --write'],
   async run({ flags, positionals: [dir] }, terminal) {
-    const result = await sync({ ...terminal.common, ...auditOptions(flags), dir, to: flags.to, write: flags.write });
+    const { to, stamp, write } = flags;
+    const result = await sync({
+      ...terminal.common,
+      ...auditOptions(flags),
+      ...configOptions(flags),
+      dir,
+      to,
+      stamp,
+      write,
+    });
     const text = flags.format === 'json' ? JSON.stringify(result, null, 2) : describe(result, terminal.color);
     terminal.out(`${text}\n`);
     return !flags.write && result.files.length + result.manual.length > 0 ? 1 : 0;

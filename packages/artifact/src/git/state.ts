@@ -45,7 +45,7 @@ export async function changesSince(dir: string, ref: string, context: ArtifactCo
   const texts = await textsAt(
     git,
     base,
-    changed.filter((path) => /^[^\r\n]*\.(?:json|toml)$/.test(path)),
+    changed.filter((path) => /^[^\r\n]*(?:\.json|\.toml|(?:__\w+__|version)\.py)$/.test(path)),
   );
   return {
     below(folder) {

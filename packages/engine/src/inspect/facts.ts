@@ -1,20 +1,22 @@
 import { join } from 'node:path';
 import { changesSince, type GitChanges, gitState, gitTags, type Source } from '@plugproof/artifact';
 import { ECOSYSTEMS } from '@plugproof/artifact/internal';
-import { type NotChecked, PlugproofError } from '@plugproof/core';
+import { type ComingRelease, type NotChecked, PlugproofError } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { applyRules, type Facts, staticRules } from '@plugproof/rules';
 import { missingFactGaps } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
-import type { PackageTarget } from '../resolve/load.ts';
+import type { StampedTarget } from '../resolve/stamp.ts';
 import type { JudgingSettings } from '../settings.ts';
+import { comingReleases } from './coming-release.ts';
 
-/** What git says of a source. */
+/** What git and the release tools say of a source. */
 export interface History {
   readonly tags?: readonly string[];
   /** Whether the working tree differs from HEAD. Git is asked on the first call. */
   readonly isDirty?: () => Promise<boolean>;
   readonly changes?: GitChanges;
+  readonly comingRelease?: (target: Target) => ComingRelease | undefined;
 }
 
 interface Gathered {
@@ -28,6 +30,7 @@ export async function readHistory(source: Source, { since }: JudgingSettings, co
   const askGit = async () => Boolean((await gitState(source.root, context).catch(() => undefined))?.dirty.length);
   return {
     tags: gitTags(source.root),
+    comingRelease: comingReleases(source),
     isDirty: () => (dirty ??= askGit()),
     changes: since === undefined ? undefined : await changesSince(source.root, since, context),
   };
@@ -35,12 +38,12 @@ export async function readHistory(source: Source, { since }: JudgingSettings, co
 
 /** The facts for the static rules, and a gap for each that could not be had. */
 export async function gatherFacts(
-  found: PackageTarget,
+  found: StampedTarget,
   target: Target,
-  { tags, isDirty, changes }: History,
+  { tags, isDirty, changes, comingRelease }: History,
   settings: JudgingSettings,
   context: Context,
-): Promise<Gathered> {
+): Promise<Gathered & { readonly coming?: ComingRelease }> {
   const folder = join(found.source.root, found.candidate.dir);
   const advisories = await lookUpAdvisories(target, folder, settings, context);
   const own = [...advisories.notChecked];
@@ -56,12 +59,15 @@ export async function gatherFacts(
   const git = tags && { tags, packages: found.siblings };
   // Asking git costs a process, and matters only when a tag disagrees with the files.
   const disagrees = git?.tags.length && applyRules(tagRules(), { target, git }, found).length > 0;
+  const coming = found.stamped ? undefined : comingRelease?.(target);
   return {
+    coming,
     facts: {
       ...advisories.facts,
       target,
       git: git && disagrees ? { ...git, dirty: await isDirty?.() } : git,
-      since: changes?.below(folder),
+      // A version that a tool is going to raise need not have changed yet.
+      since: coming ? undefined : changes?.below(folder),
     },
     notChecked: [...own.map((gap) => ({ ...gap, target: found.path })), ...shared],
   };

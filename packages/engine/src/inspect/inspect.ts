@@ -1,5 +1,12 @@
 import type { Source } from '@plugproof/artifact';
-import { type Area, areaOf, type Finding, type HostSupport, type NotChecked } from '@plugproof/core';
+import {
+  type Area,
+  areaOf,
+  type ComingRelease,
+  type Finding,
+  type HostSupport,
+  type NotChecked,
+} from '@plugproof/core';
 import { readTarget, type Target } from '@plugproof/manifest-schema';
 import { foreignReaders } from '@plugproof/manifest-schema/internal';
 import { applyRules, type Scope, STATIC_AREAS, staticRules } from '@plugproof/rules';
@@ -7,8 +14,8 @@ import { hostSupport, scanFiles } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
 import { inspectAround } from '../project.ts';
 import type { DirectTarget } from '../resolve/direct-targets.ts';
-import type { PackageTarget } from '../resolve/load.ts';
 import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
+import type { StampedTarget } from '../resolve/stamp.ts';
 import type { JudgingSettings } from '../settings.ts';
 import { gatherFacts, type History, readHistory } from './facts.ts';
 import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
@@ -28,6 +35,9 @@ export interface Inspected {
   readonly areas: readonly Area[];
   /** What hosts that it was not made for would do with it. That goes in the host matrix, and never in the verdict. */
   readonly foreign: readonly HostSupport[];
+  readonly coming?: ComingRelease;
+  /** The files in which `--as-version` filled in the version. */
+  readonly stamped?: readonly string[];
 }
 
 /** What is worked out once for all the packages of a source. */
@@ -79,7 +89,7 @@ export async function inspectEach<Kept>(
 }
 
 async function inspectPackage(
-  found: PackageTarget,
+  found: StampedTarget,
   { history, screen }: Shared,
   settings: JudgingSettings,
   context: Context,
@@ -87,8 +97,13 @@ async function inspectPackage(
   const target = await found.read();
   // An archive's name changes with each release, and a baseline must still know its findings.
   const identity = target.origin === 'archive' ? target.name : undefined;
-  const scope = { path: found.path, folder: found.folder, identity, reviewing: found.source.ecosystem !== undefined };
-  const { facts, notChecked } = await gatherFacts(found, target, history, settings, context);
+  const scope = {
+    path: found.path,
+    folder: found.folder,
+    identity,
+    reviewing: (found.source.ecosystem ?? found.source.commit) !== undefined,
+  };
+  const { facts, notChecked, coming } = await gatherFacts(found, target, history, settings, context);
   // The security rules share one scan of the files. Made here, it can skip those that the second thread has cleared.
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
@@ -107,6 +122,8 @@ async function inspectPackage(
     notChecked: [...notChecked, ...built.gaps, ...around.notChecked],
     areas: STATIC_AREAS,
     foreign,
+    coming,
+    stamped: found.stamped,
   };
 }
 

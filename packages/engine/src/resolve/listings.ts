@@ -4,16 +4,24 @@ import type { Context } from '../context.ts';
 import { isWithin } from '../paths.ts';
 import { type LoadedTargets, loadTargets } from './load.ts';
 
-/** The files in a folder above a package that may state the package's version. */
+/** The files in a folder above a package that may state the package's version, or tie it to another package. */
 const LISTINGS = [
   '.claude-plugin/marketplace.json',
   '.cursor-plugin/marketplace.json',
   '.agents/plugins/marketplace.json',
+  '.github/plugin/marketplace.json',
+  '.changeset',
+  '.release-please-manifest.json',
+  '.github/.release-please-manifest.json',
+  '.github/release-please-manifest.json',
   'package-lock.json',
+  'plugproof.config.json',
+  'pnpm-workspace.yaml',
+  'uv.lock',
   'server.json',
 ];
 
-/** The packages at or below a folder, read from the highest folder of the repository that lists their versions. */
+/** A folder's packages and those around them, read from the highest folder of the repository that lists versions. */
 export async function loadWithListings(folder: string, context: Context): Promise<LoadedTargets> {
   const ancestors = [folder];
   for (let here = folder; !existsSync(join(here, '.git')) && here !== dirname(here); ancestors.push(here))
@@ -30,8 +38,7 @@ export async function loadWithListings(folder: string, context: Context): Promis
     );
   if (top === undefined || top === folder) return open(folder);
   const loaded = await open(top);
-  const targets = loaded.targets.filter(({ candidate }) => isWithin(folder, join(top, candidate.dir)));
-  if (targets.length > 0) return { ...loaded, targets };
+  if (loaded.targets.some(({ candidate }) => isWithin(folder, join(top, candidate.dir)))) return loaded;
   // Seen from above, the folder is a test fixture or is ignored.
   await loaded.close();
   return open(folder);

@@ -24,6 +24,20 @@ export async function resolveTargets(
   settings: TargetSettings & Pick<LoadOptions, 'preview'>,
   context: Context,
 ): Promise<Resolved> {
+  const { asVersion, ...unstamped } = settings;
+  if (asVersion === undefined) return resolveAsWritten(settings, context);
+  // Each shard must stamp the same packages.
+  await using written = await resolveAsWritten({ ...unstamped, shard: undefined }, context);
+  const packages = written.targets.filter((target) => target.kind === 'package');
+  const { preview, mark } = await (await import('./stamp.ts')).planStamps(packages, asVersion);
+  const resolved = await resolveAsWritten({ ...unstamped, preview }, context);
+  return { ...resolved, targets: resolved.targets.map((one) => (one.kind === 'package' ? mark(one) : one)) };
+}
+
+async function resolveAsWritten(
+  settings: TargetSettings & Pick<LoadOptions, 'preview'>,
+  context: Context,
+): Promise<Resolved> {
   const { prepareScreening } = settings;
   const direct = directTargets(settings, context);
   const loaded = await loadTargets(

@@ -1,7 +1,7 @@
 import { readLauncher } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
 import type { OwnPackage } from './packages.ts';
-import { pythonName, VERSION, type VersionSite } from './site.ts';
+import { pythonName, TEMPLATE, VERSION, type VersionSite } from './site.ts';
 
 /** Each argument of the target's servers that names this package with one exact version. */
 export function launcherSites({ servers }: Target, { registry, name }: OwnPackage): VersionSite[] {
@@ -12,7 +12,7 @@ export function launcherSites({ servers }: Target, { registry, name }: OwnPackag
     const specs = launchedSpecs([declared.command?.value ?? '', ...declared.args.map(({ value }) => value)]);
     for (const [index, { value, at }] of declared.args.entries()) {
       if (value.length >= 300 || !/@|==/.test(value)) continue;
-      const pin = new RegExp(`^(@?[\\w./-]+)(?:\\[[\\w,-]*\\])?(?:@|==)v?(${VERSION})$`);
+      const pin = new RegExp(`^(@?[\\w./-]+)(?:\\[[\\w,-]*\\])?(?:@|==)v?(${VERSION}|${TEMPLATE})$`);
       // The plugin's own script may pass an argument on to a launcher, so any that is a pin counts.
       const [, pinned = '', version] = pin.exec(specs.get(index) ?? value) ?? [];
       if (!version || !value.endsWith(version)) continue;

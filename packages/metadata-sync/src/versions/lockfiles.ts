@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isObject, type Snapshot, toPointer, valueAt } from '@plugproof/core';
 import { type Document, readDocument, type Target, textOf } from '@plugproof/manifest-schema';
+import { foldersAbove } from '@plugproof/manifest-schema/internal';
 import type { OwnPackage } from './packages.ts';
 import { type BrokenFile, type FoundSites, pythonName, type VersionSite } from './site.ts';
 
@@ -36,11 +37,18 @@ function workspaceSites({ tree, dir }: Target): VersionSite[] {
   return lock ? sitesIn(lock, file, [toPointer('packages', dir, 'version')]) : [];
 }
 
-export function uvLockfile({ files }: Target, { name }: OwnPackage): VersionSite[] {
-  const own = /^name = "([^"\n]+)"\r?\nversion = "([^"\n]+)(?="\r?\nsource = \{ (?:editable|virtual) = "\." \})/m;
-  const match = own.exec(textOf(files, 'uv.lock') ?? '');
+/** The project's entry in its own uv.lock, or else in that of the workspace around it. */
+export function uvLockfile({ tree, dir }: Target, { name }: OwnPackage): VersionSite[] {
+  const home = [dir, ...foldersAbove(dir)].find((folder) => tree.entry(posix.join(folder, 'uv.lock')));
+  if (home === undefined) return [];
+  const text = textOf(tree, posix.join(home, 'uv.lock')) ?? '';
+  const local =
+    /^name = "([^"\n]+)"\r?\nversion = "([^"\n]+)(?="\r?\nsource = \{ (?:editable|virtual) = "([^"\n]+)" \})/gm;
+  const way = posix.relative(`/${home}`, `/${dir}`) || '.';
+  const match = [...text.matchAll(local)].find((entry) => entry[1] === pythonName(name) && entry[3] === way);
   const version = match?.[2];
-  if (!match || !version || match[1] !== pythonName(name)) return [];
+  if (!match || !version) return [];
+  const file = posix.relative(`/${dir}`, posix.join('/', home, 'uv.lock'));
   const offset = match.index + match[0].length - version.length;
-  return [{ kind: 'lockfile', version, at: { file: 'uv.lock', offset, length: version.length } }];
+  return [{ kind: 'lockfile', version, at: { file, offset, length: version.length } }];
 }

@@ -1,4 +1,5 @@
 import { type Target, textOf } from '@plugproof/manifest-schema';
+import { dynamicVersion } from './python-source.ts';
 import type { VersionSite } from './site.ts';
 
 /** The npm or Python package in the target's folder. */
@@ -30,7 +31,9 @@ function pythonPackage({ files, formats }: Target): OwnPackage[] {
   const text = textOf(files, 'pyproject.toml');
   if (!text) return [];
   const { name, site } = readPyproject(text);
-  return name === undefined ? [] : [{ registry: 'pypi', name, tooling: !formats.includes('python'), site }];
+  if (name === undefined) return [];
+  const tooling = !formats.includes('python');
+  return [{ registry: 'pypi', name, tooling, site: site ?? dynamicVersion(files, text, name) }];
 }
 
 /** TOML parsers keep no positions, and an edit needs one, so the two keys are found in the text. */

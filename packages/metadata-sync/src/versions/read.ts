@@ -1,3 +1,4 @@
+import type { Place } from '@plugproof/core';
 import type { Format, Reading, Target } from '@plugproof/manifest-schema';
 import { runsFromCopy } from '@plugproof/manifest-schema/internal';
 import { changelog } from './changelog.ts';
@@ -5,6 +6,7 @@ import { followsAnother, packageOfBundle, sitesElsewhere } from './elsewhere.ts'
 import { launcherSites } from './launchers.ts';
 import { npmLockfiles, uvLockfile } from './lockfiles.ts';
 import { type OwnPackage, packagesOf } from './packages.ts';
+import { pythonSourceSites } from './python-source.ts';
 import { registrySites } from './registry.ts';
 import { type BrokenFile, type FoundSites, isStamped, sameProduct, sameVersion, type VersionSite } from './site.ts';
 import { isPluginRelease } from './together.ts';
@@ -15,6 +17,8 @@ export interface Versions {
   readonly source?: VersionSite;
   /** The source included. Blanks that a release job fills in are left out. */
   readonly sites: readonly VersionSite[];
+  /** `sites`, and what they leave out: the blanks, and every place of a package that has only blanks to follow. */
+  readonly places?: readonly VersionSite[];
   /** What the package is called in its files. */
   readonly names: readonly string[];
   /** Only their folder ties the package file to the plugin: their names differ. */
@@ -26,7 +30,16 @@ export interface Versions {
   readonly separate?: Versions;
 }
 
+const known = new WeakMap<Target, Versions>();
+
+/** The answer is kept, since many ask and a lockfile is costly to parse. */
 export function readVersions(target: Target): Versions {
+  const versions = known.get(target) ?? findVersions(target);
+  known.set(target, versions);
+  return versions;
+}
+
+function findVersions(target: Target): Versions {
   const manifests = target.readings.filter(
     ({ format, manifest }) =>
       runsFromCopy(format) &&
@@ -78,24 +91,29 @@ function release(
   log: FoundSites,
 ): Versions {
   const packages = own ?? [];
-  const leading = [...packages.flatMap(({ site }) => site ?? []), ...manifests].filter(
-    ({ version }) => !isStamped(version),
-  );
-  const [source] = leading;
+  const leading = [...packages.flatMap(({ site }) => site ?? []), ...manifests];
+  const source = leading.find(({ version }) => !isStamped(version));
   const locks = own && target.packageJson ? npmLockfiles(target) : { sites: [] };
   const following = [
     ...(own && !followsAnother(target) ? registrySites(target, own, names) : []),
     ...sitesElsewhere(target, packages, names),
     ...packages.flatMap((one) => launcherSites(target, one)),
     ...packages.flatMap((one) => (!one.site ? [] : one.registry === 'npm' ? locks.sites : uvLockfile(target, one))),
+    ...packages.flatMap((one) =>
+      one.site && one.registry === 'pypi' ? pythonSourceSites(target.files, one.name) : [],
+    ),
     // A heading such as 2026.01.05 is a date, and not a release, unless the package's own versions are years too.
     ...log.sites.filter(({ version }) => /^\d{4}\./.test(version) === /^\d{4}\./.test(source?.version ?? '')),
-  ].filter(({ version }) => !isStamped(version));
+  ].filter(({ at }) => !leading.some((site) => isSamePlace(site.at, at)));
   const unpublished = packages.length > 0 && packages.every(({ tooling }) => tooling);
   const byPlace = new Map([...leading, ...following].map((site) => [JSON.stringify(site.at), site]));
   const broken = [...(locks.broken ?? []), ...((source && log.broken) || [])];
-  return { source, sites: source ? [...byPlace.values()] : [], names, loose: false, unpublished, broken };
+  const places = [...byPlace.values()];
+  const sites = source ? places.filter(({ version }) => !isStamped(version)) : [];
+  return { source, sites, places, names, loose: false, unpublished, broken };
 }
+
+const isSamePlace = (a: Place, b: Place): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Which of the folder's package files are this release, and not tooling that lives beside it. */
 function releasedPackages(target: Target, pluginNames: readonly string[]): { own: OwnPackage[]; loose: boolean } {

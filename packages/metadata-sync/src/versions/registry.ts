@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, toPointer } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import type { OwnPackage } from './packages.ts';
-import { pythonName, sameProduct, VERSION, type VersionSite } from './site.ts';
+import { pythonName, sameProduct, TEMPLATE, VERSION, type VersionSite } from './site.ts';
 
 /** The entries of a server.json's `packages`, with the keys of every dated schema read alike. */
 export function entriesOf(document: JsonObject | undefined) {
@@ -61,6 +61,8 @@ export function entrySites({ entry, index, type, identifier }: Entry, file: stri
     typeof version === 'string'
       ? [{ kind: 'registry-package', version, at: { file, pointer: toPointer('packages', index, key) }, manual }]
       : [];
+  const template = new RegExp(TEMPLATE).exec(identifier)?.[0];
+  if (template) return [...site('identifier', template), ...site('version', entry.version)];
   if (type === 'mcpb') {
     const released = new RegExp(`/download/(?:.{0,200}[@/-])?v?(?<![\\d.])(${VERSION})/[^/]*$`).exec(identifier)?.[1];
     const manual = 'point it at the new bundle, with its fileSha256';

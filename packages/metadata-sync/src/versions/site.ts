@@ -2,6 +2,7 @@ import type { Place } from '@plugproof/core';
 
 /** One place that states the package's version. */
 export interface VersionSite {
+  /** `source` is program text, and `record` is a release tool's own note of the version. */
   readonly kind:
     | 'package'
     | 'manifest'
@@ -10,7 +11,9 @@ export interface VersionSite {
     | 'registry'
     | 'registry-package'
     | 'launcher'
-    | 'changelog';
+    | 'changelog'
+    | 'source'
+    | 'record';
   readonly version: string;
   /** A JSON string that is or ends in the version, or the version's own span. */
   readonly at: Place;
@@ -31,6 +34,10 @@ export interface FoundSites {
 
 /** The source of a regular expression for one exact version. */
 export const VERSION = '\\d+\\.\\d+\\.\\d+(?:[-+.]?[A-Za-z][0-9A-Za-z]*|[-+.]\\d[0-9A-Za-z]*)?(?:[-+.][0-9A-Za-z]+)*';
+
+/** The same for a template that stands for the version inside longer text: `${VERSION}`, `$PKG_VERSION`, `{{ version }}`. */
+export const TEMPLATE =
+  '\\$?\\{\\{ *\\w*(?:VERSION|[Vv]ersion) *\\}\\}|\\$\\{\\w*VERSION\\}|\\$\\w*VERSION\\b|<(?:VERSION|version)>|%VERSION%|__VERSION__|@VERSION@';
 
 /** A blank that a release job fills in: `0.0.0`, `0.0.0-development`, `${VERSION}`, `{{VERSION}}`. */
 export const isStamped = (version: string): boolean => /^v?0\.0\.0(?:$|[-+.])|[${<%@]|^\D*$/.test(version);

@@ -11,6 +11,7 @@ export function driftSeverity(site: VersionSite, source: VersionSite, versions: 
   const published = target.origin === 'archive';
   switch (site.kind) {
     case 'lockfile':
+    case 'source':
       return 'warning';
     case 'changelog':
       // No host reads it. Only a missing section for this very release is sure to be an oversight.

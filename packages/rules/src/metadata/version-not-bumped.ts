@@ -7,7 +7,7 @@ export const versionNotBumped = defineRule({
   id: 'metadata/version-not-bumped',
   severity: 'error',
   summary: 'The content changed since `--since`, but the version did not',
-  why: 'Hosts update a plugin only when its version string changes, and registries refuse a version twice, so the change never reaches users. Tests, CI files, lockfiles, the README and the changelog do not count.',
+  why: 'Hosts update a plugin only when its version string changes, and registries refuse a version twice, so the change never reaches users. Tests, CI files, lockfiles, the README and the changelog do not count. A pending changeset counts as a new version, and so does being released by release-please or semantic-release.',
   fix: 'Run `plugproof sync --to VERSION --write` with the next version.',
   needs: ['target', 'since'],
   *check({ target, since }) {
@@ -23,17 +23,22 @@ export const versionNotBumped = defineRule({
         : versionBefore(site, before, target.listings) !== site.version;
     });
     const loaded = new Set(target.components.map(({ file }) => file));
-    const content = since.changed.filter((path) => loaded.has(path) || !isAside(path));
+    const content = since.changed.filter((path) => loaded.has(path) || !isHousekeeping(path));
     if (known.length === 0 || bumped || content.length === 0) return;
     yield {
       message: `${plural(content.length, 'file')} changed since ${since.ref}, but the version is still ${source.version}`,
       at: source.at,
+      fix:
+        target.tree.list('.changeset') &&
+        target.packageJson &&
+        `Add a changeset that names ${target.packageJson.name}.`,
       detail: content.length > 5 ? [...content.slice(0, 4), `and ${content.length - 4} more`] : content,
     };
   },
 });
 
-const isAside = (path: string): boolean =>
+/** A file whose change gives users nothing new. */
+export const isHousekeeping = (path: string): boolean =>
   /^(?:\.github|\.changeset|\.vscode|\.husky|docs|tests?|__tests__)\/|\.(?:test|spec)\.\w+$/.test(path) ||
   /^(?:(?:readme|changelog|contributing|security|code_of_conduct|licen[cs]e)(?:\.\w+)?|\.git\w+|\.editorconfig)$/i.test(
     path,

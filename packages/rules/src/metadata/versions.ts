@@ -1,9 +1,7 @@
 import type { Target } from '@plugproof/manifest-schema';
 import { readVersions, type Versions } from '@plugproof/metadata-sync';
-import { onceEach } from '../once-each.ts';
 
-/** Several rules ask, and a lockfile is costly to parse. */
-export const versionsOf = onceEach(readVersions);
+export const versionsOf = readVersions;
 
 /** A plugin and a package in one folder may be released apart. */
 export function allVersionsOf(target: Target): Versions[] {
