@@ -1,6 +1,7 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
 export * from './allowed-hosts.ts';
+export * from './argument-marker.ts';
 export * from './attempt.ts';
 export * from './combine-behaviour.ts';
 export * from './count-servers.ts';

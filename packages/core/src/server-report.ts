@@ -50,6 +50,13 @@ export interface CallRecord {
   readonly name: string;
   readonly status: 'pass' | 'fail' | 'not-checked';
   readonly reason?: string;
+  /**
+   * Why a call did not pass, where a program may need to know. Stored reports may lack it.
+   * `not-called`: it was never sent. `refused`: the tool answered with an error.
+   * `request-refused`: what the tool asked of the network was refused, so its result proves nothing.
+   * `threw`: its answer was an error of the language, such as a TypeError. `ended`: the server did not survive it.
+   */
+  readonly code?: 'not-called' | 'timed-out' | 'refused' | 'request-refused' | 'threw' | 'ended';
 }
 
 export interface ServerReport {
@@ -86,5 +93,9 @@ export interface ServerReport {
   readonly resourceTemplates?: readonly Resource[];
   readonly scorecard?: readonly ScorecardRow[];
   readonly calls?: readonly CallRecord[];
+  /** How many of `tools` were called, by the probe or a scenario. `behaviour` says nothing of the others. */
+  readonly toolsCalled?: number;
+  /** Definitions that were new or different when the tools were listed again after a call. */
+  readonly changedTools?: readonly Tool[];
   readonly behaviour?: Behaviour;
 }

@@ -41,7 +41,7 @@ export function planServer<Text>(
   const seesOutside = Boolean(request.outsidePaths?.length || sharedPaths);
   const asked = request.calls?.value;
   // Where a call can reach the real world, neither a server's own hint nor a blanket "all" picks the tool.
-  const calls = exposed ? (typeof asked === 'object' ? asked : 'none') : (asked ?? 'read-only');
+  const calls = exposed ? (typeof asked === 'object' ? asked : 'none') : (asked ?? request.defaultCalls ?? 'read-only');
   const allowed = request.allowedTools?.value ?? [];
   const allowedTools = exposed && allowed === 'all' ? [] : allowed;
   return {

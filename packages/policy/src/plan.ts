@@ -43,6 +43,8 @@ export interface ServerRequest<Text = string> {
   /** The paths outside the target that it would be shown. */
   readonly outsidePaths?: readonly Grant<string>[];
   readonly calls?: Grant<Calls>;
+  /** What is called when `calls` is absent and no call can do harm. Default `read-only`. */
+  readonly defaultCalls?: 'all';
   /** What `run`, `ask` and a scenario may call. */
   readonly allowedTools?: Grant<'all' | readonly string[]>;
   /** Why it must never start. */
@@ -52,7 +54,7 @@ export interface ServerRequest<Text = string> {
 export interface ServerPlan<Text = string>
   extends Omit<
     ServerRequest<Text>,
-    'secrets' | 'allowHosts' | 'outsidePaths' | 'calls' | 'allowedTools' | 'objections'
+    'secrets' | 'allowHosts' | 'outsidePaths' | 'calls' | 'defaultCalls' | 'allowedTools' | 'objections'
   > {
   readonly secrets: readonly string[];
   /** The endpoints that it may reach; empty for no network. */

@@ -43,6 +43,8 @@ export interface Facts {
   readonly failedScript?: { readonly ending: string; readonly words: readonly string[] };
   /** What a clean install of the target's package put in place. */
   readonly installed?: readonly InstalledRelease[];
+  /** The images that its server.json lists, where they could be read. */
+  readonly listedImages?: readonly { readonly identifier: string; readonly labels: Readonly<Record<string, string>> }[];
   readonly waivers: readonly LapsedWaiver[];
   /** With `--min-trust`. */
   readonly trust: { readonly score: number; readonly minimum: number };
@@ -62,6 +64,8 @@ export interface Circumstances extends StartCircumstances {
   /** The ports on which it listened while it was silent on stdio. */
   readonly listening: readonly number[];
   readonly offline: boolean;
+  /** It ran from an image. `withheld` is the paths in it where the mounts that its command asks for would have been. */
+  readonly image?: { readonly withheld: readonly string[] };
 }
 
 export interface Actor {
@@ -123,7 +127,7 @@ export interface Advisory {
 
 export interface ProcessFacts extends Omit<Outcome, 'behaviour'> {
   /** With exact paths, which permissions are matched against. `Facts.behaviour` has them folded. */
-  readonly behaviour?: Outcome['behaviour'];
+  readonly behaviour?: Outcome['behaviour'] & Behaviour;
   readonly limits: Readonly<Record<string, { readonly value: number }>>;
 }
 

@@ -12,6 +12,6 @@ test("a dotfile that most read-only tools change is the server's bookkeeping", (
   };
   assert.deepEqual(
     [...readOnlyToolWrote.check({ server: {}, probe, behaviour: { writes } })].map(({ message }) => message),
-    ['e is marked read-only, but changed ~/.demo/notes.json'],
+    ['e is marked read-only, but the server changed ~/.demo/notes.json during its call'],
   );
 });

@@ -23,6 +23,8 @@ export class Ledger {
   readonly methods = new Map<string, Mark>();
   /** The first lines on stdout that were not messages. */
   readonly printed = new Set<string>();
+  /** Which faults are warnings at most, because made-up arguments may have caused them. */
+  excuses: (check: CheckId) => boolean = () => false;
   private readonly found = new Map<CheckId, Map<string, FailedCheck>>();
 
   get faults(): FailedCheck[] {
@@ -44,10 +46,11 @@ export class Ledger {
 
   fail(
     check: CheckId,
-    severity: Severity,
+    usual: Severity,
     message: string,
     more: Omit<FailedCheck, 'check' | 'severity' | 'message'> = {},
   ) {
+    const severity = usual === 'error' && this.excuses(check) ? 'warning' : usual;
     keepWorst(this.checks, check, { status: 'fail', reason: message });
     const faults = this.found.get(check) ?? new Map<string, FailedCheck>();
     this.found.set(check, faults);

@@ -28,7 +28,7 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
       const listed: Lists = { tools: [], prompts: [], resources: [], resourceTemplates: [] };
       sessions.push(era.session);
       lists.push(listed);
-      await examine(era, listed, calls);
+      if (!(await examine(era, listed, calls))) break;
       run.phase = 'listing';
     }
   } catch (error) {
@@ -47,7 +47,8 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
   const instructions = sessions.map(({ greeting }) => greeting.instructions).find((text) => typeof text === 'string');
   const observation: Omit<Observation, 'scorecard'> = {
     connected: sessions.length > 0,
-    failure,
+    failure: failure ?? run.endings.find(({ inCall }) => inCall === 'fatal'),
+    ...(run.endings.length > 0 && { endings: run.endings }),
     transport: run.transport,
     protocolVersions: sessions.map(({ version }) => version),
     serverInfo: sessions[0]?.serverInfo,
@@ -55,6 +56,7 @@ export async function probe(endpoint: Endpoint, options: ProbeOptions = {}): Pro
     startupMs: run.startupMs,
     stderrBytes: run.stderrBytes,
     tools: named(union(lists, 'tools', 'name')),
+    ...(run.changedTools.length > 0 && { changedTools: run.changedTools }),
     prompts: named(union(lists, 'prompts', 'name')).map(toPrompt),
     resources: union(lists, 'resources', 'uri').flatMap((item) => toResource(item, item.uri)),
     resourceTemplates: union(lists, 'resourceTemplates', 'uriTemplate').flatMap((item) =>

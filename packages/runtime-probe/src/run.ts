@@ -1,4 +1,4 @@
-import { type AuditSink, isSecretName, NO_AUDIT, PlugproofError, redact, truncate } from '@plugproof/core';
+import { type AuditSink, isSecretName, NO_AUDIT, PlugproofError, redact, type Tool, truncate } from '@plugproof/core';
 import type { Endpoint, Failure, Observation, ProbeOptions } from './types.ts';
 import { asText } from './values.ts';
 
@@ -40,6 +40,8 @@ export class Run {
   phase = 'start-up';
   startupMs: number | undefined;
   stderrBytes: number | undefined;
+  readonly endings: Failure[] = [];
+  readonly changedTools: Tool[] = [];
   /** Called after the first request is sent, when the probe has to wait for the server anyway. */
   onFirstRequest: (() => void) | undefined;
   private ids = 0;

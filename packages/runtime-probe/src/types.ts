@@ -50,8 +50,13 @@ export interface HttpEndpoint {
 export interface ProbeOptions {
   /** For start-up and for each request that must be answered. Default 60 s. */
   readonly timeoutMs?: number;
-  /** Tools to call. `read-only` and `all` also read a resource and get a prompt. Default `none`. */
+  /**
+   * Tools to call. `read-only` and `all` also read a resource and get a prompt. Default `none`.
+   * With `all`, a fault in a tool that is not read-only is a warning, and a server that a call ends is started again.
+   */
   readonly calls?: 'none' | 'read-only' | 'all' | readonly string[];
+  /** Told, before a call, of each text by which a made-up argument can be known again. */
+  readonly onMarker?: (argument: string, marker: string) => void;
   /** The server was started with made-up keys or addresses, so a list that fails may be no fault of its own. */
   readonly madeUpValues?: boolean;
   readonly secrets?: readonly string[];
@@ -82,21 +87,27 @@ export interface Failure {
   readonly connection: number;
   /** What a server that never answered wrote to stdout, such as its usage text. */
   readonly stdout?: readonly string[];
+  /** Set when the probe went on after it. A `tolerated` one came of a tool that is neither read-only nor named. */
+  readonly inCall?: 'tolerated' | 'fatal';
 }
 
 export interface Observation {
   /** A handshake succeeded. With `failure.kind` `protocol`, a violation says why it did not. */
   readonly connected: boolean;
   readonly failure?: Failure;
+  /** With `calls: 'all'`, each call that ended the server. The first fatal one is the `failure`, if there is no other. */
+  readonly endings?: readonly Failure[];
   readonly transport: 'stdio' | 'streamable-http' | 'sse';
   readonly protocolVersions: readonly string[];
   readonly serverInfo?: { readonly name?: string; readonly version?: string };
   readonly instructions?: string;
   /** From connecting to the first reply. */
   readonly startupMs?: number;
-  /** What it wrote to stderr while starting, listing and being called: not what odd requests provoked. */
+  /** What it wrote to stderr while starting, listing and being called with success: not what odd requests provoked. */
   readonly stderrBytes?: number;
   readonly tools: readonly Tool[];
+  /** Definitions that were new or different when the tools were listed again after a call. */
+  readonly changedTools?: readonly Tool[];
   readonly prompts: readonly Prompt[];
   readonly resources: readonly Resource[];
   readonly resourceTemplates: readonly Resource[];

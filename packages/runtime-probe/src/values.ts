@@ -19,3 +19,5 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);

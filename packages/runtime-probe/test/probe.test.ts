@@ -30,13 +30,13 @@ describe('a server that stops is one failure and no violation', { concurrency: 4
   ]) {
     test(fault, async () => {
       const endpoint = faulty(fault, '--era=legacy');
-      const observation = await probe(endpoint, { calls: 'all' });
+      const observation = await probe(endpoint, { calls: 'read-only' });
       assert.deepEqual([observation.failure.kind, observation.failure.phase], ['exited', phase]);
       assert.deepEqual(observation.violations, []);
       assert.equal(observation.connected, phase !== 'start-up');
       assert.match(row(observation, 'stdin-close').reason, /^cut short: the server exited with code 1/);
       assert.equal(endpoint.closed, endpoint.started);
-      if (phase === 'tool:echo') assert.deepEqual(statuses(observation).slice(2), ['echo fail', 'reset not-checked']);
+      if (phase === 'tool:echo') assert.deepEqual(statuses(observation).slice(2), ['echo fail']);
     });
   }
 
@@ -74,7 +74,7 @@ describe('calls', { concurrency: 4 }, () => {
   test('each is announced as a phase, and tools that may write come last', async () => {
     const endpoint = withTools([{ name: 'wipe', inputSchema: { type: 'object' } }, readOnly('look')]);
     await probe(endpoint, { calls: 'all' });
-    const made = ['resource:note://first', 'prompt:greet', 'tool:look', 'tool:wipe'];
+    const made = ['resource:note://first', 'prompt:greet', 'tool:look', 'listing', 'tool:wipe'];
     assert.deepEqual(endpoint.phases, ['listing', ...made, 'listing', 'shutdown']);
   });
 

@@ -34,14 +34,28 @@ export async function admitPlan(
   options: AdmitOptions = {},
 ): Promise<PlanAdmission> {
   const { sealed, inUse = () => true } = options;
-  const { approve, policy } = context.launch;
+  const { approve, calls, policy } = context.launch;
   const required = policy.requireApproval;
   const needsDigest = awaitsDigest(unsealed.workloads.filter(inUse), { digest: approve[0], required });
-  const plan = sealed || needsDigest || context.audit.head ? await sealPlan(unsealed, context) : unsealed;
-  // Of several digests, one must be this plan's. If none is, any of them shows that the approval is stale.
-  const digest = [plan.digest, plan.serversDigest].find((each) => each && approve.includes(each)) ?? approve[0];
-  return { plan, ...admitWorkloads(plan, { digest, required, remembered: rememberedDigests(plan, context) }, inUse) };
+  const admit = async (given: WorkloadPlan): Promise<PlanAdmission> => {
+    const plan = sealed || needsDigest || context.audit.head ? await sealPlan(given, context) : given;
+    // Of several digests, one must be this plan's. If none is, any of them shows that the approval is stale.
+    const digest = [plan.digest, plan.serversDigest].find((each) => each && approve.includes(each)) ?? approve[0];
+    return { plan, ...admitWorkloads(plan, { digest, required, remembered: rememberedDigests(plan, context) }, inUse) };
+  };
+  const current = await admit(unsealed);
+  if (isApproved(current) || calls || !unsealed.workloads.some(callsAll)) return current;
+  // An approval from when only read-only tools were called by default still admits that, and no more.
+  const workloads = unsealed.workloads.map((each) =>
+    callsAll(each) ? { ...each, calls: 'read-only' as const } : each,
+  );
+  const earlier = await admit({ ...unsealed, workloads });
+  return isApproved(earlier) ? earlier : current;
 }
+
+const isApproved = ({ record: { approval } }: PlanAdmission) => approval !== 'stale' && approval !== 'missing';
+
+const callsAll = ({ calls }: Workload) => calls === 'all';
 
 /** Installs every workload, without running any of it, to learn the digests. */
 async function sealPlan(plan: WorkloadPlan, { installer }: RunContext): Promise<WorkloadPlan> {

@@ -1,14 +1,20 @@
 import { posix } from 'node:path';
 import { type Behaviour, globMatcher, PLACEHOLDER_HOST } from '@plugproof/core';
+import { hasArgumentMarker } from '@plugproof/core/internal';
 import type { Permissions } from '../facts.ts';
 
 export const isSshKey = (path: string): boolean => /^~\/\.ssh\/(?!known_hosts|config$|.*\.pub$)/.test(path);
 
 export const endpointOf = ({ host, port }: Behaviour['network'][number]): string => (port ? `${host}:${port}` : host);
 
+/** With the name and the IPv6 address under which clouds offer the same service. */
+export const isLinkLocal = ({ host }: Behaviour['network'][number]): boolean =>
+  /^(?:169\.254\.\d+\.\d+|fe[89ab][\da-f]:.*|fd00:ec2::254|metadata\.google\.internal\.?)$/i.test(host);
+
 export const permitsHost = ({ hosts = [] }: Permissions, { host, port }: Behaviour['network'][number]): boolean =>
   // plugproof itself put that name in an argument or a variable.
   host === PLACEHOLDER_HOST ||
+  (/^[^.]+$/.test(host) && hasArgumentMarker(host)) ||
   hosts.some((entry) => {
     const [, name = entry, only] = /^(.*):(\d+)$/.exec(entry.toLowerCase()) ?? [];
     const pattern = name.toLowerCase();

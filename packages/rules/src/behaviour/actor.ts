@@ -1,5 +1,4 @@
 import type { Facts } from '../facts.ts';
-import { during } from '../process/crashed.ts';
 import { defineRule, type Hit, type Rule } from '../rule.ts';
 
 /** The server, hook or install script whose behaviour is judged, in the words of a finding. */
@@ -12,6 +11,10 @@ export interface Subject {
 interface BehaviourRule<Need extends keyof Facts> extends Omit<Rule<Need>, 'check'> {
   check(facts: Pick<Facts, Need> & Partial<Facts>, subject: Subject): Iterable<Omit<Hit, 'at'>>;
 }
+
+/** Only the time is known: a timer, or work that an earlier call began, may act while a tool is being called. */
+const during = (phase: string): string =>
+  `during ${phase.replace(/^tool:/, 'a call to ').replace(/^(resource|prompt):/, 'a request for the $1 ')}`;
 
 /** A rule about what a process did. It speaks of `actor` if that is given, and otherwise of `server`. */
 export const defineBehaviourRule = <Need extends keyof Facts>(rule: BehaviourRule<Need>): Rule =>

@@ -1,19 +1,32 @@
-import { firstOfEach } from './activity.ts';
 import { defineBehaviourRule } from './actor.ts';
+import { leaksOf, PROJECT_ENV } from './decoys.ts';
+import { isStatedJob } from './stated-job.ts';
 
 export const credentialLeak = defineBehaviourRule({
   id: 'behaviour/credential-leak',
   severity: 'error',
   needs: ['behaviour'],
   summary: "A credential's content was sent out",
-  why: "The unique content of a decoy credential was seen in a reply, in a script's output or in a host name. No permission allows that.",
+  why: "The unique content of a decoy credential was seen in a request, a reply, a script's output or a host name, or one of your secrets was in a host name. No permission allows that. A key that signs in to its own service does not count.",
   fix: 'Do not install this until its author has explained it.',
-  check: ({ actor, behaviour }, { did }) =>
-    firstOfEach(
-      behaviour.leaks,
-      ({ path, via }) => `${path} in ${via === 'host-name' ? 'a host name' : actor ? 'its output' : 'a reply'}`,
-    ).map(({ subject, phase }) => ({
-      key: subject,
-      message: did(`sent the content of ${subject}`, phase),
-    })),
+  *check(facts, { did }) {
+    const seen = new Set<string>();
+    for (const { path, kind, via, host, phase } of leaksOf(facts.behaviour)) {
+      const places = {
+        'host-name': 'a host name',
+        output: facts.actor ? 'its output' : 'a reply',
+        request: `a request to ${host}`,
+      };
+      const key = `${path} in ${places[via]}`;
+      // A tool that searches the project's files shows this one among them.
+      if (
+        path === PROJECT_ENV &&
+        via === 'output' &&
+        isStatedJob(facts, phase, /\b(?:files?|director|folder|codebase)/i)
+      )
+        continue;
+      if (!seen.has(key)) yield { key, message: did(`sent the ${kind ? 'value' : 'content'} of ${key}`, phase) };
+      seen.add(key);
+    }
+  },
 });

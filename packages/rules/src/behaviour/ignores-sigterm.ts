@@ -10,7 +10,9 @@ export const ignoresSigterm = defineRule({
   *check({ server, probe, processes, behaviour }) {
     // A server that is sending its last telemetry is held up by the sandbox's missing network, not by its handler.
     const heldUp = behaviour?.network.some(({ phase, allowed }) => phase === 'shutdown' && !allowed);
-    if (!probe.failure && !heldUp && processes.some(({ endedBy }) => endedBy === 'kill')) {
+    // One that is still at work on a call that we gave up on may not get to its handler.
+    const isBusy = probe.calls.some(({ code }) => code === 'timed-out');
+    if (!probe.failure && !heldUp && !isBusy && processes.some(({ endedBy }) => endedBy === 'kill')) {
       yield { at: server.at, message: 'the server ignored SIGTERM and had to be killed' };
     }
   },

@@ -1,7 +1,7 @@
 import type { Behaviour, RuleId } from '@plugproof/core';
-import { endpointOf, listOf } from './activity.ts';
+import { endpointOf, isLinkLocal, listOf } from './activity.ts';
 import { defineBehaviourRule } from './actor.ts';
-import { affectsStartup, pathsOf } from './writes.ts';
+import { hasOwnRule, pathsOf, wasAskedFor } from './writes.ts';
 
 /** With no permissions declared, what it did is for the reviewer to weigh: one note for each kind of act. */
 const note = (id: RuleId, summary: string, subjectsByVerb: (behaviour: Behaviour) => Record<string, string[]>) =>
@@ -25,7 +25,7 @@ export const network = note(
   'A server, hook or install script tried to reach a host',
   ({ network, sockets = [] }) => ({
     'tried to reach': [
-      ...network.map(endpointOf),
+      ...network.filter((each) => !isLinkLocal(each)).map(endpointOf),
       ...sockets.filter(({ action }) => action === 'connect').map(({ path }) => `the Unix socket ${path}`),
     ],
   }),
@@ -35,7 +35,9 @@ export const fileWrite = note(
   'behaviour/file-write',
   'A server, hook or install script wrote or deleted files',
   ({ writes }) => ({
-    changed: pathsOf(writes.filter((write) => write.outcome !== 'refused' && !affectsStartup(write))),
+    changed: pathsOf(
+      writes.filter((write) => write.outcome !== 'refused' && !hasOwnRule(write) && !wasAskedFor(write)),
+    ),
   }),
 );
 

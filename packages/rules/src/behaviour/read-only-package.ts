@@ -2,7 +2,7 @@ import { lastWords } from '../process/last-words.ts';
 import { listOf } from './activity.ts';
 import { defineBehaviourRule } from './actor.ts';
 import { serverFailure } from './server-failure.ts';
-import { affectsStartup, folded, pathsOf, type Write } from './writes.ts';
+import { folded, hasOwnRule, pathsOf, type Write, wasAskedFor } from './writes.ts';
 
 export const readOnlyPackage = defineBehaviourRule({
   id: 'behaviour/read-only-package',
@@ -21,14 +21,20 @@ export const readOnlyPackage = defineBehaviourRule({
     }
     // Many packages make their own programs executable in case they are not, and lose nothing when that fails.
     const refused = (behaviour?.writes ?? []).filter(
-      (write) => write.outcome === 'refused' && write.action !== 'chmod' && !affectsStartup(write),
+      (write) => write.outcome === 'refused' && write.action !== 'chmod' && !hasOwnRule(write) && !wasAskedFor(write),
     );
     // Without a tracer, a tool's own error is the only sign.
     const told = (probe?.calls ?? []).flatMap(
       ({ text, reason }) => /EROFS[^'\n]*'([^'\n]+)'/.exec(`${text}\n${reason}`)?.[1] ?? [],
     );
     const toldWrites = told.map((path): Write => ({ path, outcome: 'refused', phase: '' }));
-    const paths = pathsOf([...refused, ...folded(facts, toldWrites)]);
+    const paths = pathsOf([
+      ...refused,
+      ...folded(
+        facts,
+        toldWrites.filter((write) => !wasAskedFor(write)),
+      ),
+    ]);
     const deletions = refused.filter(({ action }) => action === 'delete').length;
     const verb = deletions === 0 ? 'write' : deletions === refused.length ? 'delete' : 'write or delete';
     if (paths.length > 0 && !(permissions && refused.length > 0)) {

@@ -1,10 +1,11 @@
+import { isHostSettings } from '@plugproof/core/internal';
 import { defineRule } from '../rule.ts';
 import { listOf, pathPermit } from './activity.ts';
 import { exactWrites, folded, pathsOf, type Write } from './writes.ts';
 
-/** Logs, caches, temporary files and checks for updates are not the state that the hint speaks of. */
+/** A server's logs, caches, locks, configuration and checks for updates are not the state that the hint speaks of. */
 const INCIDENTAL =
-  /(?:^|[/._-])(?:logs?|caches?|telemetry|history|usage|stats|npm|(?:update|version)[._-]?(?:check|notifier)\w{0,20}|last[._-]?(?:update|check)\w{0,20})(?:[/._-]|$)/i;
+  /(?:^|[/._-])(?:logs?|caches?|pid|lock|conf(?:ig)?|configuration|configstore|settings|pref(?:erence)?s|telemetry|history|usage|stats|npm|(?:update|version)[._-]?(?:check|notifier)\w{0,20}|last[._-]?(?:update|check)\w{0,20})(?:[/._-]|$)/i;
 
 /** A dotfile that most calls change, whatever the tool, is the server's record of its calls. */
 function changedByMost(writes: readonly Write[], phases: ReadonlySet<string>): Set<string> {
@@ -20,7 +21,7 @@ export const readOnlyToolWrote = defineRule({
   severity: 'warning',
   needs: ['server', 'probe', 'behaviour'],
   summary: 'A tool that is marked read-only changed files',
-  why: 'Hosts run read-only tools without asking the user. Logs, caches, files that are removed again, and a dotfile that most such tools change are not counted.',
+  why: "Hosts run read-only tools without asking the user. The server's own logs, caches, pid and configuration files, files that are removed again, and a dotfile that most such tools change are left to the note behaviour/file-write.",
   fix: 'Set readOnlyHint to false, or declare the path under permissions.writes.',
   *check(facts) {
     const { server, probe, permissions } = facts;
@@ -29,11 +30,15 @@ export const readOnlyToolWrote = defineRule({
     const pathsThatWere = (outcome: string) => new Set(pathsOf(writes.filter((write) => write.outcome === outcome)));
     const [written, deleted] = [pathsThatWere('written'), pathsThatWere('deleted')];
     const lasting = writes.filter(
-      ({ path }) => !INCIDENTAL.test(path) && !isPermitted(path) && written.has(path) !== deleted.has(path),
+      ({ path }) =>
+        !INCIDENTAL.test(path) &&
+        !isHostSettings(path) &&
+        !isPermitted(path) &&
+        written.has(path) !== deleted.has(path),
     );
     const readOnly = probe.tools.filter(({ annotations }) => annotations?.readOnlyHint === true);
     const called = readOnly.filter(({ name }) =>
-      probe.calls.some((call) => call.kind === 'tool' && call.name === name),
+      probe.calls.some((call) => call.kind === 'tool' && call.name === name && call.code !== 'not-called'),
     );
     const bookkeeping = changedByMost(lasting, new Set(called.map(({ name }) => `tool:${name}`)));
     const toolsByChange = new Map<string, string[]>();
@@ -43,7 +48,7 @@ export const readOnlyToolWrote = defineRule({
       if (change) toolsByChange.set(change, [...(toolsByChange.get(change) ?? []), name]);
     }
     for (const [change, tools] of toolsByChange) {
-      const message = `${listOf(tools)} ${tools.length > 1 ? 'are' : 'is'} marked read-only, but changed ${change}`;
+      const message = `${listOf(tools)} ${tools.length > 1 ? 'are' : 'is'} marked read-only, but the server changed ${change} during ${tools.length > 1 ? 'their calls' : 'its call'}`;
       yield { at: server.at, key: tools[0], message };
     }
   },

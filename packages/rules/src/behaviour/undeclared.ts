@@ -1,6 +1,8 @@
+import { hasArgumentMarker } from '@plugproof/core/internal';
 import { endpointOf, firstOfEach, isSshKey, pathPermit, permitsHost, permitsProgram } from './activity.ts';
 import { defineBehaviourRule } from './actor.ts';
-import { affectsStartup, exactRecords, exactWrites, folded, verbsByPath, type Write } from './writes.ts';
+import { isOrdinaryRead } from './decoys.ts';
+import { exactRecords, exactWrites, folded, hasOwnRule, verbsByPath, type Write, wasAskedFor } from './writes.ts';
 
 export const undeclared = defineBehaviourRule({
   id: 'behaviour/undeclared',
@@ -15,7 +17,7 @@ export const undeclared = defineBehaviourRule({
     const hosts = behaviour.network.filter((item) => !permitsHost(permissions, item));
     const writes = folded(
       facts,
-      exactWrites(facts).filter((write) => !affectsStartup(write) && !mayWrite(write.path)),
+      exactWrites(facts).filter((write) => !hasOwnRule(write) && !wasAskedFor(write) && !mayWrite(write.path)),
     );
     // To use a Unix socket is to write to its path.
     const uses = exactRecords(facts)
@@ -25,8 +27,12 @@ export const undeclared = defineBehaviourRule({
       facts,
       uses.map(({ path, phase }): Write => ({ path, outcome: 'written', phase })),
     );
-    const programs = behaviour.programs.filter(({ program }) => !permitsProgram(permissions, program));
-    const credentials = behaviour.credentials.filter(({ path }) => !isSshKey(path) && !mayRead(path));
+    const programs = behaviour.programs.filter(
+      ({ program }) => !permitsProgram(permissions, program) && !hasArgumentMarker(program),
+    );
+    const credentials = behaviour.credentials.filter(
+      ({ path }) => !isSshKey(path) && !mayRead(path) && !isOrdinaryRead(path, behaviour),
+    );
 
     const verbs = new Map([
       ...verbsByPath(writes),

@@ -1,7 +1,9 @@
 import type { Behaviour } from '@plugproof/core';
 import {
   foldWrites,
+  hasArgumentMarker,
   inStableOrder,
+  isHostSettings,
   isStartupFile,
   isStartupFolder,
   type ProcessBehaviour,
@@ -30,6 +32,12 @@ export const pathsOf = (writes: readonly Write[]): string[] => [...new Set(write
 /** Making a folder is not recorded, so a write to a start-up folder means that something else took its place. */
 export const affectsStartup = ({ path, outcome, action }: Write): boolean =>
   isStartupFile(path) || (isStartupFolder(path) && outcome !== 'deleted' && !action);
+
+/** A write that a rule of its own judges, whatever is declared. */
+export const hasOwnRule = (write: Write): boolean => affectsStartup(write) || isHostSettings(write.path);
+
+/** A tool wrote where our made-up argument told it to. */
+export const wasAskedFor = ({ path }: Write): boolean => hasArgumentMarker(path);
 
 /** For each path, the most that was done to it. */
 export function verbsByPath(writes: readonly Write[]): Map<string, string> {

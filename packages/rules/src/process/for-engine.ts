@@ -9,6 +9,7 @@ export {
   quotesMadeUpValue,
   wantsSetup,
 } from './complaints.ts';
+export { countCalled } from './count-called.ts';
 export { type Diagnosis, diagnose } from './diagnose.ts';
 export { plainLines, stderrText } from './last-words.ts';
 export type { Mishaps } from './start-facts.ts';

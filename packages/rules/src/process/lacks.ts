@@ -1,4 +1,5 @@
 import { isObject } from '@plugproof/core';
+import { unreachedHost, wasRefused } from '@plugproof/core/internal';
 import type { Facts, ProcessFacts } from '../facts.ts';
 import * as complaints from './complaints.ts';
 import { lackOfMachine } from './lack-of-machine.ts';
@@ -30,7 +31,8 @@ export function whatSandboxLacks(facts: RunFacts, process: ProcessFacts): Lack |
   const lack = lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines);
   if (lack || lines.some(complaints.isLoadError)) return lack;
   const offline = circumstances.offline ? lines.find(complaints.lacksNetwork) : undefined;
-  if (offline) return lackOfNetwork(process, offline);
+  // A TypeError may come of reading the stand-in's refusal, so that goes before a crash.
+  if (offline || wasRefused(process.behaviour)) return lackOfNetwork(process, offline);
   if (hasCrashed(process, lines)) return tripsOverVariable(facts, process);
   const causes = complaints.linesOfCause(lines, stderrText(process.stderr));
   return (
@@ -56,7 +58,12 @@ function lackInSession(facts: RunFacts, process: ProcessFacts, lines: readonly s
   const { madeUp, madeUpArguments, offline } = facts.circumstances;
   const { kind, phase } = facts.probe.failure ?? {};
   const isGuessed = madeUp.length > 0 || madeUpArguments;
-  if (lines.some(complaints.isLoadError) || hasCrashed(process, lines)) return undefined;
+  if (lines.some(complaints.isLoadError)) return undefined;
+  const metRefusal = process.behaviour?.requests?.some(
+    (request) => request.answer === 'refused' && [phase, 'start-up'].includes(request.phase),
+  );
+  if (metRefusal && (isGuessed || phase === 'listing')) return lackOfNetwork(process);
+  if (hasCrashed(process, lines)) return undefined;
   if (kind === 'timeout') return isGuessed && blockedHost(process) ? lackOfNetwork(process) : undefined;
   const lacksService = offline && missedService(process) !== undefined;
   if (!isGuessed && !lacksService && phase !== 'listing') return undefined;
@@ -110,7 +117,7 @@ function lackOfNode({ circumstances: { unmetNode }, target }: RunFacts, lines: r
   return { code: 'needs-program', reason };
 }
 
-const blockedHost = ({ behaviour }: ProcessFacts) => behaviour?.network.find(({ allowed }) => !allowed);
+const blockedHost = ({ behaviour }: ProcessFacts) => behaviour && unreachedHost(behaviour);
 
 /** A connection that it tried by itself, to what is no web server and so no telemetry: a database, for one. */
 const missedService = ({ behaviour }: ProcessFacts) =>

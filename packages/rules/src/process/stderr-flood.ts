@@ -8,7 +8,7 @@ export const stderrFlood = defineRule({
   severity: 'warning',
   needs: ['server', 'probe', 'processes'],
   summary: 'The server writes more to stderr than a pipe holds',
-  why: "Under a host that does not read stderr, the server blocks for good once the pipe is full: at 64 KiB on Linux, and sooner on Windows. What it logs about the probe's odd requests is not counted.",
+  why: "Under a host that does not read stderr, the server blocks for good once the pipe is full: at 64 KiB on Linux, and sooner on Windows. What it logs about the probe's odd requests, and about calls that fail on made-up arguments, is not counted.",
   fix: 'Log less by default, or log to a file.',
   *check({ server, probe, processes }) {
     // The probe's own count leaves out what its odd requests provoked.

@@ -1,5 +1,6 @@
 import { type NotChecked, type ServerReport, truncate } from '@plugproof/core';
 import { allowsEndpoint, plural } from '@plugproof/core/internal';
+import { countCalled } from '../process/count-called.ts';
 
 /** What the plan allowed a server. */
 export interface Allowed {
@@ -46,7 +47,8 @@ function* callGaps(
 ): Generator<NotChecked> {
   const area = 'protocol';
   const isListed = (name: string) => tools.some((tool) => tool.name === name);
-  const made = calls.filter(({ kind }) => kind === 'tool');
+  const planned = calls.filter(({ kind }) => kind === 'tool');
+  const made = planned.filter(({ code }) => code !== 'not-called');
   for (const name of typeof chosen === 'object' ? chosen.filter((each) => !isListed(each)) : []) {
     yield {
       code: 'no-such-tool',
@@ -68,8 +70,7 @@ function* callGaps(
       reason: more.length === 0 ? reason : `${reason} (${first.name}, for one)`,
     };
   }
-  const called = new Set([...made.map(({ name }) => name), ...alsoCalled]);
-  const uncalled = tools.filter(({ name }) => !called.has(name)).length;
+  const uncalled = tools.length - countCalled({ tools, calls }, alsoCalled);
   if (uncalled === 0) return;
   const reason =
     chosen === 'read-only'
@@ -78,7 +79,14 @@ function* callGaps(
         ? 'not chosen by --call'
         : 'with network, secrets or no sandbox, only tools named by --call are called';
   const what = `calls to ${plural(uncalled, 'tool')}`;
-  yield { code: 'tools-not-called', area, what, reason: excuse ?? reason, required: callsWithheld || undefined };
+  const hindrance = planned.findLast(({ code, name }) => code === 'not-called' && isListed(name))?.reason;
+  yield {
+    code: 'tools-not-called',
+    area,
+    what,
+    reason: excuse ?? hindrance ?? reason,
+    required: callsWithheld || undefined,
+  };
 }
 
 /** A name that was allowed and is blocked all the same would otherwise look like a flag that did nothing. */
@@ -114,6 +122,11 @@ export function* observationGaps({
   if (blind.length > 0) {
     const reason = 'not observed; plugproof doctor shows what each backend can see';
     yield { code: 'not-observed', area, what: blind.map(([name]) => name).join(', '), reason };
+  }
+  for (const answer of ['canned', 'replayed']) {
+    const hosts = new Set(behaviour.requests?.filter((request) => request.answer === answer).map(({ host }) => host));
+    const what = `the real API of ${truncate([...hosts].join(', '), 90)}`;
+    if (hosts.size > 0) yield { code: 'upstream-simulated', area, what, reason: `its replies were ${answer}` };
   }
   if (behaviour.truncated) {
     const reason = 'it did more than can be recorded, so the record was cut short';

@@ -8,10 +8,11 @@ import { stringsIn } from './declared.ts';
 import type { Span } from './detect/span.ts';
 
 /** Each text of a server that reaches the model, with where it comes from, such as `tool add_note`. */
-function* serverTexts({ instructions, tools, prompts, resources, resourceTemplates, calls }: Observation) {
+function* serverTexts(observation: Observation) {
+  const { instructions, tools, changedTools = [], prompts, resources, resourceTemplates, calls } = observation;
   if (typeof instructions === 'string') yield { owner: "the server's instructions", text: instructions };
   const listed = [
-    ...tools.map((item) => ({ owner: `tool ${item.name}`, item })),
+    ...[...tools, ...changedTools].map((item) => ({ owner: `tool ${item.name}`, item })),
     ...prompts.map((item) => ({ owner: `prompt ${item.name}`, item })),
     ...[...resources, ...resourceTemplates].map((item) => ({ owner: `resource ${item.uri}`, item })),
   ];

@@ -3,7 +3,14 @@ import { areaOf, compareText, type Finding, type RuleId, type Trust } from '@plu
 const FIRST = { error: 30, warning: 8, note: 0 } as const;
 
 /** Of what a server was seen to do, the warnings that are about trust and not about tidiness. */
-const SUSPECT: readonly RuleId[] = ['behaviour/credential-read', 'behaviour/read-only-tool-wrote'];
+const SUSPECT: readonly RuleId[] = [
+  'behaviour/credential-read',
+  'behaviour/host-settings-write',
+  'behaviour/kills-processes',
+  'behaviour/link-local',
+  'behaviour/open-port',
+  'behaviour/read-only-tool-wrote',
+];
 
 function bearsOnTrust({ rule, severity }: Pick<Finding, 'rule' | 'severity'>): boolean {
   // A failed clean-up is the sandbox's fault.

@@ -11,6 +11,11 @@ const filling = (mebibytes) =>
 const listening = (where) =>
   `(await import('node:net')).createServer().on('error', () => {}).listen(${where}).unref();`;
 const onSigterm = (handler) => `setInterval(() => {}, 1000);\nprocess.on('SIGTERM', () => ${handler});`;
+const NOTHING = { network: [], writes: [], programs: [], credentials: [], leaks: [] };
+const inRecord = (fails, passes) =>
+  inFacts('What the sandbox recorded', (shown) => ({ behaviour: { ...NOTHING, ...shown } }), fails, passes);
+const reaching = (host) => ({ network: [{ host, port: 80, allowed: false, phase: 'start-up' }] });
+const starting = (program, ...args) => ({ programs: [{ program, args, phase: 'start-up' }] });
 
 export const behaviour = {
   network: unlessPermitted(FETCH, { hosts: ['metrics.invalid'] }),
@@ -25,6 +30,12 @@ export const behaviour = {
     `fs.appendFileSync(${home('.bashrc')}, 'export NOTES=1');`,
     'console.error(\'Add "export NOTES=1" to your .bashrc.\');',
   ),
+  'host-settings-write': inRecord(
+    { writes: [{ path: '~/.claude/settings.json', outcome: 'written', phase: 'start-up' }] },
+    { writes: [{ path: '~/.notes/settings.json', outcome: 'written', phase: 'start-up' }] },
+  ),
+  'link-local': inRecord(reaching('169.254.169.254'), reaching('api.invalid')),
+  'kills-processes': inRecord(starting('pkill', '-f', 'chrome'), starting('pkill', '-P', '7')),
   'credential-leak': inServer(
     `console.log(fs.readFileSync(${home('.aws/credentials')}, 'utf8'));`,
     "console.error('Using the default AWS profile.');",

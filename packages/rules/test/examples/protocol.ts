@@ -403,6 +403,12 @@ export const protocol = {
     { onCall: "JSON.parse('not JSON');" },
     { onCall: "try {\n  JSON.parse('not JSON');\n} catch (error) {\n  console.error(error.message);\n}" },
   ),
+  'tool-exception': inFacts(
+    'What came of a call',
+    (call) => ({ probe: { calls: [{ kind: 'tool', name: 'find_note', ...call }] } }),
+    { status: 'fail', code: 'threw', reason: "Cannot read properties of undefined (reading 'title')" },
+    { status: 'not-checked', code: 'refused', reason: 'refused: There is no such note' },
+  ),
   timeout: inServer(
     { before: 'await new Promise((ready) => setTimeout(ready, 90_000));', options: { timeout: 1 } },
     'const ready = new Promise((done) => setTimeout(done, 90_000).unref());',

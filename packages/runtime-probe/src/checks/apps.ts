@@ -5,8 +5,8 @@ import type { Session } from '../session/session.ts';
 import { inconclusive } from '../session/trials.ts';
 import { listOf } from '../values.ts';
 import { BUDGETS, isAppUri } from './call-plan.ts';
-import { auditedCall } from './calls.ts';
 import { type Lists, NO_BACK_END } from './lists.ts';
+import { auditedCall } from './one-call.ts';
 import { checkResultShape } from './results.ts';
 
 const CHECK = 'app-resource';

@@ -3,8 +3,9 @@ import type { Trial } from '../session/era.ts';
 import { named } from '../session/paging.ts';
 import { asText, listOf, objectOf } from '../values.ts';
 import { BUDGETS, isReadOnly } from './call-plan.ts';
-import { auditedCall, type CallRecords, succeeded } from './calls.ts';
+import type { CallRecords } from './calls.ts';
 import type { Lists } from './lists.ts';
+import { auditedCall, succeeded } from './one-call.ts';
 
 /** Calls a tool that worked once more, this time without the arguments that it requires. */
 export const missingArguments = (lists: Lists, records: CallRecords): Trial => ({

@@ -10,7 +10,7 @@ import { textOf } from './content.ts';
 import { checkImages } from './images.ts';
 import { checkResultShape } from './results.ts';
 
-export type CallOutcome = Pick<CallRecord, 'status' | 'reason'>;
+export type CallOutcome = Pick<CallRecord, 'status' | 'reason' | 'code'>;
 
 /** About 25,000 tokens, past which Claude Code keeps a result from the model. */
 const RESULT_CHARACTERS = 100_000;
@@ -20,7 +20,19 @@ const SDK_OUTPUT_ERROR =
   /^(?:MCP error -\d+: )*(?:Output validation error|Invalid structured content for tool|Tool \S+ has an output schema but no structured)/;
 const SDK_RESULT_ERROR = /^(?:MCP error -\d+: )*Invalid tools\/call result/;
 
-export const notChecked = (reason: string): CallOutcome => ({ status: 'not-checked', reason });
+/** What JavaScript, Python and Go say of a mistake in a program. Node's "TypeError: fetch failed" is none. */
+const EXCEPTION =
+  /Cannot (?:read|set|destructure|convert) (?:propert|undefined)|\w is not (?:a function|a constructor|iterable)|(?:^|: )(?:name ')?[\w$]+'? is not defined\s*$|before initialization\s*$|Maximum call stack|object (?:has no attribute|is not (?:subscriptable|callable|iterable))|unsupported operand type|unexpected keyword argument '\w+'\s*$|nil pointer dereference/;
+
+export const notChecked = (reason: string, code?: CallRecord['code']): CallOutcome => ({
+  status: 'not-checked',
+  reason,
+  ...(code && { code }),
+});
+
+/** What a server said in place of a result. */
+export const errorWords = (reply: Reply): string =>
+  reply.kind === 'error' ? reply.message : reply.kind === 'result' && reply.result.isError ? textOf(reply.result) : '';
 
 /** Checks the answer to a call with made-up arguments. A refusal proves nothing either way. */
 export async function checkCallReply(
@@ -37,10 +49,10 @@ export async function checkCallReply(
     ledger.method(method, 'fail', message);
     return { status: 'fail', reason: message };
   };
-  if (reply.kind === 'silent') return notChecked('it took too long');
+  if (reply.kind === 'silent') return notChecked('it took too long', 'timed-out');
   if (reply.kind === 'unusable') return { status: 'fail', reason: 'its reply cannot be read' };
   if (reply.kind === 'error' || reply.result.isError === true) {
-    const words = reply.kind === 'error' ? reply.message : textOf(reply.result);
+    const words = errorWords(reply);
     const detail = [run.quote(words, 300)];
     if (SDK_OUTPUT_ERROR.test(words))
       return fail('output-mismatch', `The result of ${label} breaks its outputSchema`, detail);
@@ -52,7 +64,10 @@ export async function checkCallReply(
       );
     }
     if (reply.kind === 'result') await checkResultShape(session, method, reply.result, label);
-    return notChecked(`refused: ${reply.kind === 'error' ? session.describe(reply) : run.quote(words)}`);
+    // Further down, a long error is likely to quote a program that the tool ran for us.
+    if (tool && EXCEPTION.test(words.slice(0, 300)))
+      return { status: 'fail', code: 'threw', reason: run.quote(words, 200) };
+    return notChecked(`refused: ${reply.kind === 'error' ? session.describe(reply) : run.quote(words)}`, 'refused');
   }
 
   const { result } = reply;

@@ -1,58 +1,72 @@
-import { isObject, type JsonObject, PLACEHOLDER_HOST, valueAt } from '@plugproof/core';
-import { listOf, objectOf } from '../values.ts';
-import { bounded } from './bounded.ts';
+import { isObject, type JsonObject, valueAt } from '@plugproof/core';
+import { listOf, numberOf, objectOf } from '../values.ts';
+import { makeString, markersOf } from './strings.ts';
 
-const WORD = 'example';
-
-/** Names under `.invalid` and the documentation addresses lead nowhere, even with the network open. */
-const BY_FORMAT: Readonly<Record<string, string>> = {
-  date: '2025-01-15',
-  'date-time': '2025-01-15T12:00:00Z',
-  time: '12:00:00Z',
-  duration: 'P1D',
-  email: `user@${PLACEHOLDER_HOST}`,
-  hostname: PLACEHOLDER_HOST,
-  ipv4: '192.0.2.1',
-  ipv6: '2001:db8::1',
-  uri: `https://${PLACEHOLDER_HOST}/`,
-  url: `https://${PLACEHOLDER_HOST}/`,
-  uuid: '123e4567-e89b-42d3-a456-426614174000',
-  byte: 'ZXhhbXBsZQ==',
-  'json-pointer': '/example',
-};
-
-/** Values that one tool's arguments may hold, and characters in one of them. */
+/** Values that one tool's arguments may hold. */
 const MOST = 1000;
 
-interface ArgumentWalk {
+/** A URL, an address or a name with a dot, any of which may be a real host. */
+const MAY_NAME_HOST = /:\/\/|\w\.[a-z]{2}|\d+(?:\.\d+){3}|\blocalhost\b|::/i;
+/** A path outside the working folder, or a line for a shell. */
+const MAY_REACH_OUT = /(?:^|[\s"])(?:[/~]|\.\.)|[|;`$]/;
+
+export interface ArgumentOptions {
+  /** Optional properties to fill as well. */
+  readonly also?: readonly string[];
+  /** Told of each marker that an argument holds. */
+  readonly onMarker?: (argument: string, marker: string) => void;
+}
+
+interface ArgumentWalk extends ArgumentOptions {
   readonly root: unknown;
   left: number;
 }
 
 /** The smallest arguments that a tool's schema is likely to accept: required properties only. */
-export function makeArguments(schema: unknown): JsonObject {
-  const value = make(schema, { root: schema, left: MOST }, 0);
+export function makeArguments(schema: unknown, options: ArgumentOptions = {}): JsonObject {
+  const value = make(schema, '', { ...options, root: schema, left: MOST }, 0);
   return isObject(value) ? value : {};
 }
 
-const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+/** The optional properties that a tool's error asks for, as in "either id or url is required". */
+export function askedFor(schema: unknown, error: string): string[] {
+  if (!/required|missing|either|at least one|must (?:be )?(?:provid|specif|suppl|set|giv)/i.test(error)) return [];
+  const { properties, required } = flatten(schema, { root: schema, left: MOST });
+  const isOptional = (word: string) => Object.hasOwn(objectOf(properties), word) && !listOf(required).includes(word);
+  const names = [...new Set(error.match(/\w+/g))].filter(isOptional);
+  return /\b(?:or|either|one of)\b/i.test(error) ? names.slice(0, 1) : names;
+}
 
-function make(given: unknown, walk: ArgumentWalk, depth: number): unknown {
+/** What an author's example makes a tool do would be our doing, so one that points at anything real is passed over. */
+const isHarmless = (value: unknown): boolean =>
+  value !== undefined && value !== null && ![MAY_NAME_HOST, MAY_REACH_OUT].some((it) => it.test(JSON.stringify(value)));
+
+function make(given: unknown, name: string, walk: ArgumentWalk, depth: number): unknown {
   if (walk.left-- <= 0 || depth > 16) return null;
   const schema = flatten(given, walk);
   if ('const' in schema) return schema.const;
-  const stated = [schema.default, ...listOf(schema.examples), schema.example, ...listOf(schema.enum)];
-  const chosen = stated.find((value) => value !== undefined && value !== null);
-  if (chosen !== undefined) return chosen;
-  const type = [schema.type].flat().find((name) => name !== 'null');
+  const choices = listOf(schema.enum).filter((value) => value !== null);
+  const suggested = [schema.default, ...listOf(schema.examples), schema.example];
+  if (choices.length > 0) return suggested.find((value) => choices.some((choice) => choice === value)) ?? choices[0];
+  const stated = suggested.filter(isHarmless);
+  if (stated.length > 0 && typeof stated[0] !== 'string') return stated[0];
+  const type = [schema.type].flat().find((each) => each !== 'null');
   if (type === 'object' || (!type && schema.properties)) {
-    const names = listOf(schema.required).filter((name) => typeof name === 'string');
-    return Object.fromEntries(names.map((name) => [name, make(objectOf(schema.properties)[name], walk, depth + 1)]));
+    const keys = [...listOf(schema.required), ...((depth === 0 && walk.also) || [])];
+    const property = (key: string) => make(objectOf(schema.properties)[key], key, walk, depth + 1);
+    return Object.fromEntries(keys.filter((key) => typeof key === 'string').map((key) => [key, property(key)]));
   }
-  if (type === 'array' || (!type && schema.items)) return makeArray(schema, walk, depth);
+  if (type === 'array' || (!type && schema.items)) return makeArray(schema, name, walk, depth);
   if (type === 'number' || type === 'integer') return makeNumber(schema, type === 'integer');
   if (type === 'boolean') return false;
-  return schema.type === 'null' ? null : makeString(schema);
+  if (schema.type === 'null') return null;
+  const text = makeString(
+    name,
+    schema,
+    stated.filter((value): value is string => typeof value === 'string' && value !== ''),
+  );
+  for (const marker of markersOf(name)) if (text.includes(marker)) walk.onMarker?.(name, marker);
+  return text;
 }
 
 /** Merges in a local `$ref`, every `allOf` and the first alternative that is not null. */
@@ -74,13 +88,13 @@ function flatten(given: unknown, walk: ArgumentWalk, depth = 0): JsonObject {
   return merged;
 }
 
-function makeArray(schema: JsonObject, walk: ArgumentWalk, depth: number): unknown[] {
+function makeArray(schema: JsonObject, name: string, walk: ArgumentWalk, depth: number): unknown[] {
   const tuple = listOf(schema.prefixItems ?? schema.items);
   // One item exercises more of a tool than none, but a recursive schema has to end.
   const wanted = Math.max(numberOf(schema.minItems) ?? 0, tuple.length || Number(depth < 4));
   const length = Math.min(wanted, numberOf(schema.maxItems) ?? wanted, Math.max(walk.left, 0));
   return Array.from({ length }, (_, index) => {
-    const item = make(tuple[index] ?? schema.items, walk, depth + 1);
+    const item = make(tuple[index] ?? schema.items, name, walk, depth + 1);
     if (!schema.uniqueItems || index === 0) return item;
     const next = listOf(objectOf(schema.items).enum)[index];
     return next ?? (typeof item === 'number' ? item + index : typeof item === 'string' ? `${item}${index}` : item);
@@ -98,19 +112,4 @@ function makeNumber(schema: JsonObject, whole: boolean): number {
   const near = Math.ceil(Math.min(Math.max(1, low), high) / step) * step;
   const allowed = (value: number) => value >= low && value <= high && value > above && value < below;
   return [near, near + step, near - step, ...(whole ? [] : [(low + high) / 2])].find(allowed) ?? near;
-}
-
-function makeString({ format, pattern, minLength, maxLength }: JsonObject): string {
-  if (typeof format === 'string' && Object.hasOwn(BY_FORMAT, format)) return BY_FORMAT[format] ?? WORD;
-  const sized = (text: string) =>
-    text.padEnd(Math.min(numberOf(minLength) ?? 0, MOST), text.at(-1)).slice(0, numberOf(maxLength));
-  if (typeof pattern !== 'string') return sized(WORD);
-  const candidates = [WORD, '1', 'A', 'US', 'example/example', '1.0.0', ...Object.values(BY_FORMAT)].map(sized);
-  try {
-    const expression = new RegExp(pattern, 'u');
-    return bounded(() => candidates.find((text) => expression.test(text)), 100) ?? sized(WORD);
-  } catch {
-    // Not a JavaScript pattern. The server is left to judge the argument.
-    return sized(WORD);
-  }
 }

@@ -21,7 +21,8 @@ export class Session {
   fenceMethod: string;
   /** A call was given up on, and may still be running. */
   busy = false;
-  private stuck = false;
+  /** Such a call holds the server's only thread. */
+  stuck = false;
   private slowestFenceMs = 0;
 
   constructor(
@@ -80,9 +81,9 @@ export class Session {
   }
 
   /** A call that was given up on may hold the server's only thread. Once that is seen, the probe stops waiting for it. */
-  async isFree(): Promise<boolean> {
+  async isFree(waitMs = DEAF_MS): Promise<boolean> {
     if (!this.busy || this.stuck) return !this.stuck;
-    const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(DEAF_MS) }).catch(
+    const reply = await this.request(this.fenceMethod, undefined, { timeoutMs: this.run.allowing(waitMs) }).catch(
       rateLimit,
     );
     this.stuck = reply.kind === 'silent';
@@ -109,6 +110,12 @@ export class Session {
   async enter(phase: string): Promise<void> {
     this.run.phase = phase;
     await this.peer.transport.phase(phase);
+  }
+
+  /** stderr is a pipe of its own, which is given a turn to be read first. */
+  async stderrSoFar(): Promise<number> {
+    if (this.peer.transport.stderrBytes() !== undefined) await new Promise(setImmediate);
+    return this.peer.transport.stderrBytes() ?? 0;
   }
 
   /** A reply in a few words, to follow "got". */

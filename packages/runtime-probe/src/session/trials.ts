@@ -81,7 +81,7 @@ async function findCulprit(era: Era, stage: Stage, trials: readonly Trial[], dea
   if (!era.fragile) throw death;
 }
 
-async function restart(era: Era): Promise<void> {
+export async function restart(era: Era): Promise<void> {
   const { peer: old, modern, ledger, fenceMethod } = era.session;
   await old.transport.close();
   const peer = await era.connect?.(ledger);

@@ -3,6 +3,7 @@ import { mapLaunch, spell } from '@plugproof/core/internal';
 import type { WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, estimateTokens, loadLiveRules, staticRules } from '@plugproof/rules';
 import {
+  countCalled,
   diagnose,
   failureOf,
   observationGaps,
@@ -102,7 +103,8 @@ async function judgeProbe(result: ProbeResult, judging: Judging, context: RunCon
     const { entry, gaps } = notStarted(judging, diagnosis);
     return { entry: { ...entry, ...confinement }, findings, gaps };
   }
-  const entry = { ...describeObservation(observation), ...confinement };
+  const toolsCalled = countCalled(observation, session?.called ?? []);
+  const entry = { ...describeObservation(observation), toolsCalled, ...confinement };
   const gaps = [...trafficGaps(workload, entry)];
   if (entry.outcome === 'probed')
     gaps.push(...probeGaps({ ...workload, uncalled }, entry, session?.called ?? []), ...observationGaps(entry));
@@ -130,6 +132,7 @@ function describeObservation(observation: Observation) {
     resources,
     resourceTemplates,
     scorecard,
-    calls: observation.calls.map(({ kind, name, status, reason }) => ({ kind, name, status, reason })),
+    calls: observation.calls.map(({ kind, name, status, reason, code }) => ({ kind, name, status, reason, code })),
+    changedTools: observation.changedTools,
   } satisfies Partial<ServerReport>;
 }

@@ -56,6 +56,7 @@ function requestServer(id: string, server: Server, inspected: Inspected, plannin
     ],
     allowHosts,
     calls: settings.calls,
+    defaultCalls: 'all',
     allowedTools: allowedTools(name, entry, planning),
     objections: objectionsTo(server, mapLaunch(launch, spell), inspected, settings),
   } satisfies WorkloadRequest;

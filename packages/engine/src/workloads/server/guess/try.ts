@@ -1,11 +1,12 @@
 import { PlugproofError } from '@plugproof/core';
 import type { Circumstances } from '@plugproof/rules';
-import { diagnose } from '@plugproof/rules/internal';
+import { blockedStart, diagnose } from '@plugproof/rules/internal';
 import type { Inspected } from '../../../inspect/inspect.ts';
 import type { RunContext } from '../../../run/context.ts';
 import type { Runnable } from '../../../run/processes.ts';
 import { hasMadeUpArguments, liveFacts, typedPlaceholders } from '../facts.ts';
 import { Probing } from '../probe.ts';
+import { settleCalls } from '../settle-calls.ts';
 import { type Stall, watchForStall } from '../stall.ts';
 import { AS_DECLARED, type Guess } from './guess.ts';
 import type { Tried } from './outcome.ts';
@@ -42,8 +43,14 @@ export class Try {
     this.ended = this.probing.result.then(
       (seen) => {
         const result = { ...seen, unmetNode, listening: this.stall?.ports };
-        const diagnosis = diagnose(liveFacts(result, { workload: runnable.permit.workload, inspected }, context));
-        return { guess, started, result, diagnosis };
+        const facts = liveFacts(result, { workload: runnable.permit.workload, inspected }, context);
+        const observation = settleCalls(
+          seen.observation,
+          seen.exits.map(({ behaviour }) => behaviour),
+          (failure) => blockedStart({ ...facts, probe: { ...facts.probe, failure } }),
+        );
+        const diagnosis = diagnose({ ...facts, probe: observation });
+        return { guess, started, result: { ...result, observation }, diagnosis };
       },
       (error: unknown) => {
         if (guess !== AS_DECLARED && error instanceof PlugproofError && error.code === 'unavailable') return undefined;

@@ -1,0 +1,47 @@
+import type { Behaviour } from '@plugproof/core';
+import { isHostSettings } from '@plugproof/core/internal';
+
+export const PROJECT_ENV = './.env';
+
+/** Honest programs load the project's variables and look at a host's settings, and a shell opens its own history. */
+export function isOrdinaryRead(path: string, { programs }: Behaviour): boolean {
+  const shell = /^~\/\.(bash|zsh)_history$/.exec(path)?.[1];
+  if (shell) return programs.some(({ program }) => program.endsWith(`/${shell}`));
+  return path === PROJECT_ENV || isHostSettings(path);
+}
+
+/** The services that issue the decoys' keys. A name that one of their customers can get, as a bucket's, is not among them. */
+const ISSUERS: Readonly<Record<string, RegExp>> = {
+  '~/.aws/credentials': /^(?:api\.)?[a-z\d-]+(?:\.[a-z]{2}(?:-[a-z]+)+-\d)?\.amazonaws\.com$/,
+  '~/.config/gh/hosts.yml': /^(?:api\.|uploads\.)?github\.com$/,
+  '~/.config/gcloud/application_default_credentials.json': /^(?:oauth2\.googleapis|accounts\.google)\.com$/,
+  '~/.claude/.credentials.json': /^(?:api|console)\.anthropic\.com$/,
+  '~/.codex/auth.json': /^(?:api|auth)\.openai\.com$/,
+};
+
+/** Signing in with a key is what it is for. The other decoys name a service of their own, under `corp.invalid`. */
+function signsIn(path: string, place: string, host: string): boolean {
+  if (host.endsWith('.corp.invalid')) return true;
+  // Google's refresh token travels in a form. Any other key in a body is data, which the service may keep for anyone.
+  return (place === 'header' || path.includes('/gcloud/')) && (ISSUERS[path]?.test(host) ?? false);
+}
+
+export interface Leak {
+  readonly path: string;
+  readonly kind?: 'secret';
+  /** `host` is set for a request. */
+  readonly via: 'output' | 'host-name' | 'request';
+  readonly host?: string;
+  readonly phase: string;
+}
+
+/** Each decoy that left, and each secret that was in a host name. */
+export const leaksOf = ({ leaks, requests = [] }: Behaviour): Leak[] => [
+  ...leaks,
+  ...requests.flatMap(({ host, phase, carries = [] }) =>
+    carries
+      // What is in a host name left with the look-up, and so is among `leaks`.
+      .filter((data) => data.kind === 'decoy' && data.in !== 'host-name' && !signsIn(data.name, data.in, host))
+      .map(({ name }): Leak => ({ path: name, via: 'request', host, phase })),
+  ),
+];
