@@ -8,7 +8,7 @@ const PING = ask('ping');
 const LIST = ask('tools/list');
 const NEXT_PAGE = ask('tools/list', { cursor: 'second' });
 const DISCOVER = ask('server/discover');
-const ECHO = ask('tools/call', { name: 'echo', arguments: { text: 'example' } });
+const ECHO = ask('tools/call', { name: 'echo', arguments: { text: 'examplezpahg' } });
 const METADATA = request('GET /.well-known/oauth-protected-resource/mcp');
 const text = (value) => ({ type: 'text', text: value });
 const tool = (fields) => result({ tools: [{ name: 'reset', ...fields }] });
@@ -19,7 +19,7 @@ const progress = (...steps) =>
 const firstPage = (name) => result({ tools: [{ name }], nextCursor: 'second' });
 const post = (headers, body) => request('POST /mcp', headers, body);
 const challenge = (more) => response(401, { 'www-authenticate': `Bearer resource_metadata="…/mcp"${more}` });
-const echoed = { structuredContent: { text: 'example' } };
+const echoed = { structuredContent: { text: 'examplezpahg' } };
 const GREETING = say({ jsonrpc: '2.0', result: { protocolVersion: '2025-11-25' } });
 const LOG = say({ method: 'notifications/message', params: { data: 'working' } });
 const ROOTS = say({ method: 'roots/list' });
