@@ -1,8 +1,9 @@
+import { posix } from 'node:path';
 import { DEFAULT_LIMITS } from './defaults.ts';
 import { type AllowedHost, parseAllowedHost } from './egress/allow-list.ts';
 import { SandboxError } from './errors.ts';
 import { Machine } from './machine/machine.ts';
-import type { Command, LaunchOptions, Limits, Scratch } from './types.ts';
+import type { Command, Intercept, LaunchOptions, Limits, Scratch } from './types.ts';
 
 /** Launch options, checked and with their defaults. */
 export interface LaunchRequest {
@@ -21,17 +22,21 @@ function invalid(name: string, expected: string, value: unknown): never {
 
 const isText = (value: unknown): value is string => typeof value === 'string' && !value.includes('\0');
 
+function checkEnv(env: Readonly<Record<string, string>>): void {
+  for (const [name, value] of Object.entries(env)) {
+    if (!/^[^=\0]+$/.test(name)) invalid('a name in env', 'free of "=" and NUL', name);
+    // The value may be a secret, so it is not quoted.
+    if (!isText(value)) throw new SandboxError('invalid-option', `env.${name} must be a string without NUL`);
+  }
+}
+
 function checkCommand<T extends Command>(command: T): T {
   if (!isText(command.command) || !command.command) invalid('command', 'a name or a path', command.command);
   if (command.cwd !== undefined && !isText(command.cwd)) invalid('cwd', 'a path', command.cwd);
   if (command.setUp !== undefined && !isText(command.setUp)) invalid('setUp', 'shell text', command.setUp);
   const args = command.args ?? [];
   if (!Array.isArray(args) || !args.every(isText)) invalid('args', 'a list of strings without NUL', args);
-  for (const [name, value] of Object.entries(command.env ?? {})) {
-    if (!/^[^=\0]+$/.test(name)) invalid('a name in env', 'free of "=" and NUL', name);
-    // The value may be a secret, so it is not quoted.
-    if (!isText(value)) throw new SandboxError('invalid-option', `env.${name} must be a string without NUL`);
-  }
+  checkEnv(command.env ?? {});
   return command;
 }
 
@@ -47,8 +52,18 @@ function checkLimits(given: Partial<Limits> = {}): Limits {
   return limits;
 }
 
+function checkIntercept({ onConnection, ports = [], files = {}, env = {} }: Intercept): void {
+  if (typeof onConnection !== 'function') invalid('intercept.onConnection', 'a function', onConnection);
+  const isPort = (port: number) => Number.isInteger(port) && port > 0 && port < 65536;
+  if (!Array.isArray(ports) || !ports.every(isPort)) invalid('intercept.ports', 'a list of ports', ports);
+  for (const path of Object.keys(files))
+    if (!isText(path) || posix.resolve('/', path) !== path) invalid('a path in intercept.files', 'absolute', path);
+  checkEnv(env);
+}
+
 export function toRequest(options: LaunchOptions): LaunchRequest {
   checkCommand(options);
+  if (options.intercept) checkIntercept(options.intercept);
   const { timeoutMs, image, runtime, backend, mounts = [], writableMounts = [] } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
   if (image !== undefined && !/^\w\S*$/.test(image)) invalid('image', 'an image reference', image);

@@ -15,7 +15,7 @@ function options() {
   return open ? NAMESPACES.bubblewrap : { skip: 'only root can reach this checkout or this Node' };
 }
 
-for (const suite of ['contract', 'egress', 'observation']) {
+for (const suite of ['contract', 'egress', 'intercept', 'observation']) {
   test(`the ${suite} suite passes as an ordinary user`, options(), () => {
     const home = folder();
     chmodSync(home, 0o777);
@@ -29,6 +29,6 @@ for (const suite of ['contract', 'egress', 'observation']) {
       encoding: 'utf8',
     });
     assert.equal(child.status, 0, child.stdout + child.stderr);
-    assert.match(child.stdout, /^# pass [1-9]\d/m);
+    assert.match(child.stdout, /^# pass ([5-9]|\d\d)/m);
   });
 }

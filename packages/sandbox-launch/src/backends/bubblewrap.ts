@@ -1,8 +1,7 @@
-import { basename } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import { canFilter } from '../linux/bpf.ts';
-import { FILTER_FD, INFO_FD, type NamespaceBuilder, START_FD } from '../linux/build.ts';
-import { DEVICES } from '../linux/layout.ts';
+import { FILTER_FD, INFO_FD, type NamespaceBuilder, START_FD, ZERO_FD } from '../linux/build.ts';
+import { DEVICES, FIRST_OPEN_PORT } from '../linux/layout.ts';
 import type { Bind } from '../machine/binds.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
@@ -31,16 +30,19 @@ const builder: NamespaceBuilder = {
   takesFilter: canFilter(),
   pidArguments: ['--info-fd', String(INFO_FD)],
   build({ layout, temp, identity }, { limits, allowed }) {
-    // A helper that joins the namespace can bind port 443 only if our user is number 0 there.
-    const id = String(allowed.length > 0 && !identity.privileged ? 0 : SANDBOX_ID);
+    // A helper that joins the namespace keeps its privileges only if our user is number 0 there.
+    const addsAddress = allowed.some(({ host, isAddress }) => isAddress && !/^(127\.|::1$)/.test(host));
+    const needsPrivileges = addsAddress || (allowed.length > 0 && !layout.opensLowPorts);
+    const id = String(needsPrivileges && !identity.privileged ? 0 : SANDBOX_ID);
     return [
       ...['--args', String(START_FD)],
       ...[...ISOLATION, '--uid', id, '--gid', id, '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
       ...['--new-session', '--die-with-parent', '--proc', '/proc'],
+      ...(layout.opensLowPorts ? ['--file', String(ZERO_FD), FIRST_OPEN_PORT] : []),
       ...(canFilter() ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
       ...DEVICES.flatMap((device) => ['--dev-bind', device, device]),
       ...layout.writable.flatMap((folder) => ['--size', String(limits.scratchBytes), '--tmpfs', folder]),
-      ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(basename(path), text), path]),
+      ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(`root${path}`, text), path]),
       ...layout.binds.flatMap((bind) => bindArguments(bind, temp)),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
       ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', BARRIER_SCRIPT],

@@ -1,15 +1,13 @@
 import { chmodSync, chownSync, closeSync, openSync } from 'node:fs';
 import { privateScratch, SANDBOX_ID } from '../defaults.ts';
-import { AddressBook } from '../egress/address-book.ts';
-import { openEgress } from '../egress/relay.ts';
+import { SandboxNetwork } from '../egress/network.ts';
 import { SandboxError } from '../errors.ts';
 import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
 import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
 import { idleWaiter } from '../linux/idle.ts';
 import { planLayout, type SandboxLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
-import { track } from '../linux/proc.ts';
-import { SocketMaker } from '../linux/socket-maker.ts';
+import { field, statusOf, track } from '../linux/proc.ts';
 import { verifyNamespaces } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
 import { isReachable } from '../machine/binds.ts';
@@ -24,7 +22,7 @@ import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { needsEnvProgram } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until } from '../wait.ts';
-import { type Boundary, baseEnv, type LaunchAttempt, onEitherLoopback } from './backend.ts';
+import { type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
 
 function openTemp({ machine, cleanup }: LaunchAttempt, { drops }: UserIdentity): TempFolder {
   // Within a mount, the folder would show inside, along with the mounts that are made in it.
@@ -49,16 +47,6 @@ function holdFolders({ pids }: BuiltSandbox, scratch: Scratch, { cleanup }: Laun
   return { held, tmpfs: [...Object.values(held), hold('/dev/shm')], proc: hold('/proc') };
 }
 
-/** Sets up the relay for allowed hosts, and returns what makes inbound connections. */
-async function openNetwork(owner: number, identity: UserIdentity, book: AddressBook, attempt: LaunchAttempt) {
-  const { allowed, options } = attempt;
-  if (allowed.length === 0 && !options.inbound) return undefined;
-  const maker = new SocketMaker(owner, identity, attempt);
-  if (allowed.length > 0) await openEgress(book, maker, attempt);
-  if (!options.inbound) maker.close();
-  return maker;
-}
-
 /** The sandbox that bubblewrap and unshare both build. */
 export async function inNamespaces(
   builder: NamespaceBuilder,
@@ -66,6 +54,7 @@ export async function inNamespaces(
   overlays = true,
 ): Promise<Boundary> {
   const { machine, recorder, observe, allowed } = attempt;
+  const { intercept } = attempt.options;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
   const tool = machine.tool(builder.program);
   if (!tool) throw new SandboxError('unavailable', `${builder.program} is not installed`);
@@ -75,11 +64,19 @@ export async function inNamespaces(
   const program = findProgram(command, machine);
   const identity = currentIdentity();
   const temp = openTemp(attempt, identity);
-  const book = new AddressBook(allowed, command);
+  const network = new SandboxNetwork(command, attempt);
+  const { book } = network;
 
-  const contents = { scratch, needs: program.needs, hosts: book.hostsFile(), asOtherUser: identity.drops, overlays };
+  const contents = {
+    scratch,
+    needs: program.needs,
+    hosts: book.hostsFile(),
+    intercept,
+    asOtherUser: identity.drops,
+    overlays,
+  };
   const planned = planLayout(contents, machine, temp);
-  const resolver = observe && { source: serveResolver(temp, book, attempt), target: RESOLVER_SOCKET };
+  const resolver = observe && { source: serveResolver(temp, network, attempt), target: RESOLVER_SOCKET };
   const layout: SandboxLayout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
   const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt).catch((error) => {
     // Overlays need bubblewrap 0.11, Linux 5.11 and a file system that can be a layer.
@@ -88,34 +85,39 @@ export async function inNamespaces(
   if (!built) return inNamespaces(builder, attempt, false);
   const { barrier, pids, trace } = built;
   const [init, main] = [track(pids.init), track(pids.main)];
+  // The helper starts while we do the rest. Its failure is awaited below, unless an earlier one comes first.
+  const opened = network.open(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity);
+  opened.catch(() => {});
   const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
   const limits = appliedLimits(pids.main, attempt.limits);
   await requireWritableMounts(barrier, attempt);
 
   const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
   if (observe) recorder.watchScratch(scratchFolders(scratch, held), layout.binds);
-  if (observe)
-    recorder.watchPorts(() => listenersOf(pids.init).filter(({ address, port }) => !book.isEndpoint(address, port)));
+  if (observe) recorder.watchPorts(() => listenersOf(pids.init).filter((listener) => !network.isOurs(listener)));
   await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
-  trace?.begin({ main: pids.main, cwd: command.cwd, relaunches, book });
-  const maker = await openNetwork(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity, book, attempt);
+  await opened;
+  const { intercepting } = network;
+  const mainInside = Number(field(statusOf(pids.main), 'NSpid').split('\t').at(-1));
+  trace?.begin({ main: pids.main, mainInside, cwd: command.cwd, relaunches, book, servesDns: intercepting });
   const sample = () => {
     sampleProcesses(proc, limits.processes.enforcement === 'enforced', attempt);
     sampleTmpfs(tmpfs, attempt);
     trace?.read();
   };
 
-  const network = allowed.length > 0 ? 'allow-list' : 'none';
+  const env = { PATH: program.path, ...baseEnv(scratch), ...(intercepting && intercept?.env), ...command.env };
+  const reach = allowed.length > 0 ? 'allow-list' : 'none';
   const allowedHosts = allowed.length > 0 && { allowedHosts: allowed.map(({ text }) => text) };
   return {
     barrier,
     scratch,
-    receipt: { backend: builder.name, verified: true, checks, network, ...allowedHosts, limits },
+    receipt: { backend: builder.name, verified: true, checks, network: reach, ...allowedHosts, limits },
     pid: pids.main,
     hasInit: true,
-    open: () =>
-      barrier.open({ ...command, ...program, env: { PATH: program.path, ...baseEnv(scratch), ...command.env } }),
+    intercepting,
+    open: () => barrier.open({ ...command, ...program, env }),
     signal(name) {
       if (name === 'SIGTERM') return main.signal(name);
       // The launcher goes first: `unshare` prints an error of its own when it sees its child killed.
@@ -123,8 +125,8 @@ export async function inNamespaces(
       init.signal(name);
     },
     sample,
-    ...(observe && { idle: idleWaiter(proc) }),
-    connect: (port) => onEitherLoopback(async (address) => maker?.connect(address, port) ?? Promise.reject()),
+    ...(observe && { idle: idleWaiter(proc, () => network.isBusy) }),
+    connect: (port) => network.connect(port),
     async settle() {
       sample();
       init.signal('SIGKILL');

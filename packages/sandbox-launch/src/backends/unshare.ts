@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import type { BuildInput, NamespaceBuilder } from '../linux/build.ts';
 import { fstabLine } from '../linux/fstab.ts';
-import { DEVICES } from '../linux/layout.ts';
+import { DEVICES, FIRST_OPEN_PORT } from '../linux/layout.ts';
 import { type MountEntry, parseMounts, readProc } from '../linux/proc.ts';
 import type { Bind } from '../machine/binds.ts';
 import { isInside, statOf } from '../machine/paths.ts';
@@ -27,13 +27,13 @@ const INIT = 'exec 3>&2 2>/dev/null; (exec /bin/sh -c "$0" 2>&3 3>&-); exit $?';
 const DROP = `unshare --user --map-user=${SANDBOX_ID} --map-group=${SANDBOX_ID} --keep-caps \
 setpriv --no-new-privs --bounding-set=-all --inh-caps=-all --ambient-caps=-all`;
 
-const setUp = (readOnly: string) => `set -e
+const setUp = (steps: string) => `set -e
 { ${LOOPBACK_UP}; } 2>/dev/null &
 cd "$0"
 mount -n -a -T scratch.fstab
 cp -RP root/. mount/
 mount -n -a -T binds.fstab
-${readOnly}
+${steps}
 wait $! || { echo 'cannot bring up the loopback interface: install iproute2' >&2; exit 1; }
 { echo ${HOSTNAME} >/proc/sys/kernel/hostname; } 2>/dev/null || hostname ${HOSTNAME} 2>/dev/null || :
 echo 1 >/proc/sys/user/max_user_namespaces
@@ -52,8 +52,8 @@ const bindOptions = (mount: MountEntry | undefined, writable = false) =>
 function writeSkeleton({ layout, temp }: BuildInput, binds: readonly Bind[]): void {
   temp.folder('root/proc');
   for (const [path, text] of layout.files) temp.file(`root${path}`, text);
-  for (const { target } of binds) {
-    if (statOf(target)?.isDirectory()) temp.folder(`root${target}`);
+  for (const { source, target, stagedFrom = source } of binds) {
+    if (statOf(stagedFrom)?.isDirectory()) temp.folder(`root${target}`);
     else temp.file(`root${target}`);
   }
   for (const [link, text] of layout.links) {
@@ -103,7 +103,9 @@ const builder: NamespaceBuilder = {
     writeSkeleton(input, [...layout.binds, ...DEVICES.map((device) => ({ source: device, target: device }))]);
 
     const namespaces = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--ipc', '--uts', '--cgroup'];
-    const script = setUp(remounts.join('\n'));
+    const script = setUp(
+      [...remounts, ...(layout.opensLowPorts ? [`echo 0 >${FIRST_OPEN_PORT} || :`] : [])].join('\n'),
+    );
     return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, INIT, BARRIER_SCRIPT];
   },
 };

@@ -10,17 +10,17 @@ export interface RelayEndpoint {
 }
 
 const MAX_NAMES = 60_000;
+const WEB_PORTS = [80, 443];
 
 export const isOwnName = (name: string): boolean => name === HOSTNAME || /(^|\.)localhost$|^ip6-localhost$/.test(name);
 
-/** A host without a port gets those of the web, and any that the command itself names with that host. */
-function portsOf({ host, port }: AllowedHost, { args, env }: Required<Command>): number[] {
-  if (port) return [port];
+/** The ports that the command's arguments and variables give with this host, where the pattern `before` precedes it. */
+function namedPorts(host: string, { args, env }: Required<Command>, before = ''): number[] {
   const words = [...args, ...Object.values(env)].join(' ').toLowerCase();
-  const named = [...words.matchAll(/([\w.-]+|\[[\da-f:]+\]):(\d{1,5})\b/g)]
+  return [...words.matchAll(new RegExp(`${before}([\\w.-]+|\\[[\\da-f:]+\\]):(\\d{1,5})\\b`, 'g'))]
     .filter(([, name]) => name === host || name === `[${host}]`)
-    .map(([, , digits]) => Number(digits));
-  return [80, 443, ...named.filter((number) => number > 0 && number < 65536)];
+    .map(([, , digits]) => Number(digits))
+    .filter((port) => port > 0 && port < 65536);
 }
 
 /** Gives each name a loopback address of its own inside the sandbox, so that a connection tells whom it is meant for. */
@@ -28,14 +28,17 @@ export class AddressBook {
   readonly endpoints: readonly RelayEndpoint[];
   readonly #addresses = new Map<string, string>();
   readonly #names = new Map<string, string>();
+  readonly #command: Required<Command>;
 
   constructor(allowed: readonly AllowedHost[], command: Required<Command>) {
+    this.#command = command;
     // Where `localhost` and 127.0.0.1 share a port, the address comes last and wins.
     const endpoints = allowed
       .toSorted((a, b) => Number(a.isAddress) - Number(b.isAddress))
       .flatMap((entry) => {
         const address = entry.isAddress ? entry.host : (this.addressOf(entry.host) ?? '');
-        return portsOf(entry, command).map((port) => ({ host: entry.host, address, port }));
+        const ports = entry.port ? [entry.port] : [...WEB_PORTS, ...namedPorts(entry.host, command)];
+        return ports.map((port) => ({ host: entry.host, address, port }));
       });
     this.endpoints = [...new Map(endpoints.map((each) => [`${each.address} ${each.port}`, each])).values()];
   }
@@ -49,6 +52,11 @@ export class AddressBook {
       this.#names.set(address, name);
     }
     return this.#addresses.get(name);
+  }
+
+  /** The ports on which this name is known to be asked for HTTP. */
+  webPortsOf(name: string): number[] {
+    return [...WEB_PORTS, ...namedPorts(name, this.#command, 'https?://(?:[^\\s/@]*@)?')];
   }
 
   nameAt(address: string): string | undefined {

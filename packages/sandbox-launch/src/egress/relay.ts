@@ -1,14 +1,12 @@
+import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import type { LaunchAttempt } from '../backends/backend.ts';
-import type { SocketMaker } from '../linux/socket-maker.ts';
-import type { AddressBook, RelayEndpoint } from './address-book.ts';
+import type { RelayEndpoint } from './address-book.ts';
+import { type Connections, refuse } from './connections.ts';
 import { permittedAddresses } from './guard.ts';
 
-const MAX_CONNECTIONS = 256;
-const FIRST_DATA_MS = 2000;
-
 /** Tries the addresses as `net` tries those of a name. */
-function dial(addresses: readonly string[], port: number): Socket {
+function connectToAny(addresses: readonly string[], port: number): Socket {
   const found = addresses.map((address) => ({ address, family: isIP(address) }));
   return connect({
     host: 'checked.invalid',
@@ -20,52 +18,30 @@ function dial(addresses: readonly string[], port: number): Socket {
   });
 }
 
-/** Node 20's first `fetch` never settles if its connection ends before it has sent anything, so a client gets a moment to. */
-function refuse(inside: Socket): void {
-  const reset = () => inside.destroyed || inside.resetAndDestroy();
-  if (inside.bytesRead > 0) reset();
-  else {
-    inside.once('data', reset).resume();
-    setTimeout(reset, FIRST_DATA_MS).unref();
-  }
+/** Records a connection to an allowed endpoint, and returns what connects to the real host, through the address guard. */
+export function dialler({ host, port }: RelayEndpoint, connections: Connections, { allowed, recorder }: LaunchAttempt) {
+  const judge = recorder.network.attempt(host, port);
+  return async (): Promise<Socket> => {
+    const { lookup } = await import('node:dns/promises');
+    // A name that does not resolve throws here, and so is not listed as refused by us.
+    const addresses = await permittedAddresses(host, port, allowed, (name) => lookup(name, { all: true }));
+    judge(addresses.length > 0);
+    if (addresses.length === 0) {
+      throw Object.assign(new Error(`${host} has no address that is public or allowed`), { code: 'ECONNREFUSED' });
+    }
+    const outside = connections.track(connectToAny(addresses, port));
+    await once(outside, 'connect');
+    return outside;
+  };
 }
 
-/**
- * Listens inside the sandbox's network on each allowed endpoint, and carries the bytes out from here. The client sees
- * an ordinary TCP connection, so it needs no proxy settings, and its TLS runs end to end.
- */
-export async function openEgress(book: AddressBook, maker: SocketMaker, attempt: LaunchAttempt): Promise<void> {
-  const { allowed, recorder, cleanup } = attempt;
-  const { lookup } = await import('node:dns/promises');
-  const open = new Set<Socket>();
-  const track = (socket: Socket) => {
-    open.add(socket.on('close', () => open.delete(socket)).on('error', () => {}));
-    return socket;
-  };
-  cleanup.add(() => {
-    for (const socket of open) socket.destroy();
-  });
-
-  const relay = async ({ host, port }: RelayEndpoint, inside: Socket) => {
-    if (open.size >= 2 * MAX_CONNECTIONS) return inside.destroy();
-    track(inside).allowHalfOpen = true;
-    const judge = recorder.network.attempt(host, port);
-    const addresses = await permittedAddresses(host, port, allowed, (name) => lookup(name, { all: true })).catch(
-      () => undefined,
-    );
-    // A name that does not resolve was not refused by us.
-    judge(addresses?.length !== 0);
-    if (inside.destroyed) return;
-    if (!addresses?.length) return refuse(inside);
-    const outside = track(dial(addresses, port));
-    outside.on('error', () => refuse(inside.unpipe(outside)));
-    inside.on('error', () => outside.destroy());
-    return inside.pipe(outside).pipe(inside);
-  };
-
-  for (const endpoint of book.endpoints) {
-    const server = await maker.listen(endpoint.address, endpoint.port);
-    server.on('connection', (socket) => relay(endpoint, socket)).on('error', () => {});
-    cleanup.add(() => server.close());
-  }
+/** The client sees an ordinary TCP connection, so it needs no proxy settings, and its TLS runs end to end. */
+export async function relay(inside: Socket, dial: () => Promise<Socket>): Promise<void> {
+  inside.allowHalfOpen = true;
+  const outside = await dial().catch(() => refuse(inside));
+  if (!outside) return;
+  if (inside.destroyed) return void outside.destroy();
+  outside.on('error', () => refuse(inside.unpipe(outside)));
+  inside.on('error', () => outside.destroy());
+  inside.pipe(outside).pipe(inside);
 }

@@ -32,7 +32,10 @@ export interface NamespaceBuilder {
   readonly program: string;
   /** Whether the user namespace that owns the network is the launcher's rather than the command's. */
   readonly launcherOwnsNetwork: boolean;
-  /** The text that it waits for on `START_FD`. If the input ends without it, it exits with nothing started. */
+  /**
+   * The text that it waits for on `START_FD`. If the input ends without it, it exits with nothing started.
+   * It can also read the digit 0 from `ZERO_FD`.
+   */
   readonly startText?: string;
   /** Whether it waits for a system call filter on `FILTER_FD`, once the sandbox is built. */
   readonly takesFilter: boolean;
@@ -47,7 +50,7 @@ export interface BuiltSandbox {
   readonly trace: Trace | undefined;
 }
 
-export const [FILTER_FD, START_FD, INFO_FD] = [3, 4, 5];
+export const [FILTER_FD, START_FD, ZERO_FD, INFO_FD] = [3, 4, 5, 6];
 
 /**
  * `attached`: strace joins the sandbox as it is finished, and our own filter picks the calls by their arguments.
@@ -78,7 +81,7 @@ export async function buildSandbox(
     const attached = tracing === 'attached';
     const wrapper = trace && !attached ? trace.around() : [];
     const argv = [...prefix, ...wrapper, tool, ...(attached ? builder.pidArguments : []), ...args];
-    const pipes = (attached ? INFO_FD : builder.startText ? START_FD : FILTER_FD) + 1;
+    const pipes = (attached ? INFO_FD : builder.startText ? ZERO_FD : FILTER_FD) + 1;
     const child = startWithPipes(argv, prefix.length > 0 ? apart : asUser, cleanup, pipes);
     const barrier = new StartBarrier(child, options.signal);
     const send = (fd: number, data: string | Buffer | undefined) => {
@@ -89,14 +92,17 @@ export async function buildSandbox(
     if (launcher) temp.ifKilled(`kill -9 -${launcher}`, barrier.exited);
     cleanup.add(() => killGroup(child));
     // The janitor has to know of the builder before it forks, or a child could wait forever if we were killed.
-    if (builder.startText) send(START_FD, builder.startText);
+    if (builder.startText) {
+      send(START_FD, builder.startText);
+      send(ZERO_FD, '0');
+    }
 
     const filter = builder.takesFilter ? seccompFilter(attached ? TRACED_CALLS : []) : undefined;
     const release = () => send(FILTER_FD, filter);
     if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
-      await barrier.ask([`exec ${FILTER_FD}>&-`, ...decoys, limitCommands(attempt.limits)].join('; '));
+      await barrier.ask([`exec ${FILTER_FD}>&- ${ZERO_FD}>&-`, ...decoys, limitCommands(attempt.limits)].join('; '));
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };

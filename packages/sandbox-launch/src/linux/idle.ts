@@ -18,20 +18,21 @@ function sleepCounts(proc: string): string | undefined {
 /**
  * Returns a function that waits until everything in the sandbox is asleep. Without it, work that a server began and did
  * not wait for, such as a look-up, would fall in one phase or the next by chance. `proc` is the sandbox's own /proc.
+ * `waitsForUs` tells of work that we are doing for it.
  */
-export function idleWaiter(proc: string): () => Promise<void> {
+export function idleWaiter(proc: string, waitsForUs: () => boolean): () => Promise<void> {
   let left: number | undefined;
   return async () => {
     const began = Date.now();
     const deadline = began + (left ?? START_UP_WAIT_MS);
     while (Date.now() < deadline) {
-      const before = sleepCounts(proc);
+      const before = waitsForUs() ? undefined : sleepCounts(proc);
       // Looking takes CPU time from the very work that we wait for.
       const pause = Date.now() - began < 200 ? 1 : 20;
       // A thread may be asleep because it is waiting for our resolver, which takes two turns to accept and answer.
       if (before === undefined) await new Promise((resolve) => setTimeout(resolve, pause));
       else await pipesRead().then(pipesRead);
-      if (before !== undefined && before === sleepCounts(proc)) break;
+      if (before !== undefined && before === sleepCounts(proc) && !waitsForUs()) break;
     }
     left = left === undefined ? TOTAL_WAIT_MS : deadline - Date.now();
   };

@@ -2,10 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
 import { type Bind, bindsFor } from '../machine/binds.ts';
 import type { Machine } from '../machine/machine.ts';
-import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
+import { isInsideAny, linksOnTheWay, outermost, realPathOf, statOf } from '../machine/paths.ts';
 import { socketCovers, withOverlays } from '../machine/sockets.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
-import type { Scratch } from '../types.ts';
+import type { Intercept, Scratch } from '../types.ts';
 
 /** The whole file tree of a namespace sandbox. Both backends build exactly this. */
 export interface SandboxLayout {
@@ -14,7 +14,12 @@ export interface SandboxLayout {
   readonly binds: readonly Bind[];
   readonly links: ReadonlyMap<string, string>;
   readonly files: ReadonlyMap<string, string>;
+  /** Whether any process inside may listen on a port below 1024, as in a container. */
+  readonly opensLowPorts: boolean;
 }
+
+/** A setting that each network namespace has for itself. */
+export const FIRST_OPEN_PORT = '/proc/sys/net/ipv4/ip_unprivileged_port_start';
 
 export const DEVICES = ['/dev/null', '/dev/zero', '/dev/random', '/dev/urandom'];
 
@@ -41,12 +46,13 @@ interface Contents {
   readonly needs: readonly string[];
   /** Lines for /etc/hosts. */
   readonly hosts: string;
+  readonly intercept: Intercept | undefined;
   readonly asOtherUser: boolean;
   readonly overlays: boolean;
 }
 
 export function planLayout(
-  { scratch, needs, hosts, asOtherUser, overlays }: Contents,
+  { scratch, needs, hosts, intercept, asOtherUser, overlays }: Contents,
   machine: Machine,
   temp: TempFolder,
 ): SandboxLayout {
@@ -65,10 +71,19 @@ export function planLayout(
   const plain = bindsFor([...shown, ...nested], machine, temp, asOtherUser);
   const binds = overlays ? withOverlays(plain, machine) : plain;
   const streams = ['stdin', 'stdout', 'stderr'].map((name, fd) => [`/dev/${name}`, `/proc/self/fd/${fd}`] as const);
+  const files = etcFiles(scratch.home, hosts);
+  const covers = socketCovers(binds, machine, temp);
+  for (const [path, text] of Object.entries(intercept?.files ?? {})) {
+    const real = realPathOf(path) ?? path;
+    if (!isInsideAny(real, shown)) {
+      if (!isInsideAny(path, [...shown, ...links.map(([link]) => link)])) files.set(path, text);
+    } else if (statOf(real)?.isFile()) covers.push({ source: temp.file(`laid${real}`, text), target: real });
+  }
   return {
     writable: [scratch.home, scratch.tmp, scratch.work, '/dev/shm'],
-    binds: [...binds, ...socketCovers(binds, machine, temp)],
+    binds: [...binds, ...covers],
     links: new Map([...links, ...streams, ['/dev/fd', '/proc/self/fd']]),
-    files: etcFiles(scratch.home, hosts),
+    files,
+    opensLowPorts: intercept !== undefined && existsSync(FIRST_OPEN_PORT),
   };
 }

@@ -25,6 +25,7 @@ export const SYSCALLS = {
   io_uring_setup: [425, 425],
   ioctl: [16, 29],
   keyctl: [250, 219],
+  kill: [62, 129],
   link: [86],
   linkat: [265, 37],
   mkdir: [83],

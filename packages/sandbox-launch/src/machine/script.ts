@@ -1,9 +1,13 @@
-import { isExecutable, statOf } from './paths.ts';
+import { dirname, join } from 'node:path';
+import { isExecutable, realPathOf, statOf } from './paths.ts';
 import { readStart } from './read-text.ts';
 
 const firstBytes = (file: string) => (statOf(file)?.isFile() ? readStart(file, 512)?.toString('latin1') : undefined);
 
 const NATIVE = /^(\x7fELF|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe)/;
+
+/** The start of a script in a relocatable venv, as uv writes it. It names an interpreter in the script's own folder. */
+const RELOCATABLE = /^#!\/bin\/sh\n'''exec' "\$\(dirname -- "\$\(realpath -- "\$0"\)"\)"\/'([^'\n]+)' "\$0"/;
 
 export const isNative = (file: string): boolean => NATIVE.test(firstBytes(file) ?? '');
 
@@ -13,6 +17,8 @@ export function shebangOf(file: string): { program: string; lookUp?: string } | 
   // pip writes this form when a venv's path has a space or is long.
   const relaunched = /^#!\/bin\/sh\n'''exec' (["']?)(\/.+?)\1 "\$0"/.exec(text)?.[2];
   if (relaunched) return { program: '/bin/sh', lookUp: relaunched };
+  const beside = RELOCATABLE.exec(text)?.[1];
+  if (beside) return { program: '/bin/sh', lookUp: join(dirname(realPathOf(file) ?? file), beside) };
   const [program, ...words] = /^#![ \t]*(.*)/.exec(text)?.[1]?.split(/[ \t]+/) ?? [];
   if (!program) return undefined;
   const lookUp = program.endsWith('/env') && words.find((word) => !word.startsWith('-') && !word.includes('='));

@@ -4,6 +4,7 @@ import { type AddressBook, isOwnName } from '../egress/address-book.ts';
 import type { Syscall } from '../linux/syscalls.ts';
 import type { Behaviour } from '../types.ts';
 import { questionOf } from './dns.ts';
+import { SignalJudge } from './signals.ts';
 import {
   FILES,
   FOLDERS,
@@ -21,10 +22,14 @@ import {
 /** The command under the tracer. */
 export interface TracedCommand {
   readonly main: number;
+  /** Its number in its own process namespace. */
+  readonly mainInside: number;
   readonly cwd: string;
   /** How many programs pass the command on before it really starts, as `#!/usr/bin/env` does. */
   readonly relaunches: number;
   readonly book: AddressBook;
+  /** Whether we answer DNS queries, and so see those too that the trace does not show. */
+  readonly servesDns: boolean;
 }
 
 const REFUSALS = ['EROFS', 'EACCES', 'EPERM', 'ENOSPC', 'EXDEV'];
@@ -48,12 +53,14 @@ export class CallReader {
   readonly #programs = new Map<number, string>();
   /** By process: a start that failed, and may yet succeed in the next folder of PATH. */
   readonly #searches = new Map<number, Behaviour['programs'][number]>();
+  readonly #signals: SignalJudge;
   #ownStarts: number;
   #dns: 'unused' | 'unread' | 'read' = 'unused';
 
   constructor(command: TracedCommand, attempt: LaunchAttempt) {
     this.#command = command;
     this.#attempt = attempt;
+    this.#signals = new SignalJudge(command.mainInside);
     this.#ownStarts = 1 + command.relaunches;
     this.#home = Buffer.from(`${attempt.recorder.home}/`).toString('hex').replace(/../g, '\\x$&');
   }
@@ -68,10 +75,12 @@ export class CallReader {
     const [args, result] = [call.slice(0, split), call.slice(split + 3)];
     const error = /^-1 (\w+)/.exec(result)?.[1] ?? (result.startsWith('?') ? 'unknown' : undefined);
     if (error === 'ENOSPC') this.#attempt.limitLog.reached('scratch');
+    if (FORKS.includes(name)) this.#signals.started(parseInt(result, 10));
     if (FILES.includes(name)) this.#file(name, this.#paths(pid, args), args, result, error);
     else if (SOCKETS.includes(name)) this.#socket(pid, name, args);
     else if (MODES.includes(name)) this.#changeMode(pid, args, error);
     else if (STARTS.includes(name)) this.#start(pid, args, error);
+    else if (name === 'kill') this.#attempt.recorder.signalled(this.#signals.toStranger(args, error));
     else if (FORKS.includes(name) && error === 'EAGAIN') this.#attempt.limitLog.reached('processes');
     else if (error) return;
     else if (TIMES.includes(name)) this.#attempt.recorder.accessTimeSet(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
@@ -83,7 +92,7 @@ export class CallReader {
   end(): void {
     for (const pid of this.#searches.keys()) this.#endSearch(pid);
     // Some resolvers send their queries with `write`, whose data is not traced.
-    if (this.#dns === 'unread') this.#attempt.recorder.channels.network = 'partial';
+    if (this.#dns === 'unread' && !this.#command.servesDns) this.#attempt.recorder.channels.network = 'partial';
   }
 
   #remember(map: Map<number, string>, pid: number, value: string | undefined): void {
@@ -144,6 +153,8 @@ export class CallReader {
     const { recorder } = this.#attempt;
     const list = args.includes('[') ? args.indexOf('[') : args.length;
     const [program = ''] = this.#paths(pid, args.slice(0, list));
+    // A relocatable venv's script finds its interpreter with these.
+    if (this.#ownStarts > 0 && /\/(realpath|dirname)$/.test(program)) return;
     const [name, ...words] = [...args.slice(list).matchAll(/"([\\\w]*)"(\.\.\.)?/g)].map(([, hex = '', cut]) =>
       cut ? cutTextOf(hex) : textOf(hex),
     );
@@ -182,7 +193,7 @@ export class CallReader {
       recorder.usedSocket(abstract ? `@${text}` : this.#resolve(pid, text), name === 'bind' ? 'bind' : 'connect');
     }
     for (const [, hex = ''] of name.startsWith('send') ? args.matchAll(/(?:iov_base=|>, )"([\\\w]*)"/g) : []) {
-      const question = questionOf(bytesOf(hex));
+      const question = questionOf(bytesOf(hex))?.name;
       if (question) this.#dns = 'read';
       if (question && !isOwnName(question) && !question.endsWith('.arpa'))
         recorder.lookedUp(question, book.allows(question));
@@ -190,6 +201,8 @@ export class CallReader {
     for (const [, digits, hex = ''] of args.matchAll(/_port=htons\((\d+)\)[^}"]*"([\\\w]*)"/g)) {
       const [address, port] = [textOf(hex).replace(/^::ffff:(?=\d+\.)/, ''), Number(digits)];
       if (port === 0 || book.isEndpoint(address, port)) continue;
+      // musl asks whether each family of addresses works by aiming a socket at this port, and sends nothing.
+      if (port === 65535 && ['127.0.0.1', '::1'].includes(address)) continue;
       if (name === 'bind' || name === 'getsockname') recorder.network.boundPort(port, name === 'getsockname');
       else if (address !== '127.0.0.1' || port !== 53) recorder.network.blocked(book.nameAt(address) ?? address, port);
       else if (this.#dns === 'unused') this.#dns = 'unread';

@@ -14,6 +14,8 @@ import type { ScratchFolder } from './walk.ts';
 
 type Entry<K extends 'writes' | 'credentials' | 'leaks'> = Behaviour[K][number];
 
+type SignalEvent = NonNullable<Behaviour['signals']>[number];
+
 /** What a runtime writes of its own accord. */
 const ROUTINE = /^\/(dev|proc)(\/|$)|\/__pycache__(\/[^/]+\.pyc(\.\d+)?)?$|\/node-compile-cache(\/v[^/]+(\/[^/]+)?)?$/;
 
@@ -40,6 +42,7 @@ export class Recorder {
   readonly #programs = new ProgramLog();
   readonly #credentials = new EventList<Entry<'credentials'>>();
   readonly #leaks = new EventList<Entry<'leaks'>>();
+  readonly #signals = new EventList<SignalEvent>();
   readonly #cleanup: Cleanup;
 
   constructor(cleanup: Cleanup) {
@@ -123,6 +126,10 @@ export class Recorder {
     this.#programs.add({ ...event, program: this.#shorten(event.program) });
   }
 
+  signalled(event: Omit<SignalEvent, 'phase'> | undefined): void {
+    if (event) this.#signals.add({ ...event, phase: this.phase });
+  }
+
   lookedUp(name: string, allowed: boolean): void {
     this.network.lookedUp(name, allowed);
     this.#leaked(this.#scratch?.leaks.inName(name), 'host-name');
@@ -144,11 +151,12 @@ export class Recorder {
     // A program that finds a folder missing, makes it and tries again was not refused.
     const written = new Set(writes.filter(({ outcome }) => outcome === 'written').map(({ path }) => path));
     const [sockets, temporary] = [this.network.sockets(), this.#temporary.all()];
-    const listening = this.network.listening();
+    const [listening, signals] = [this.network.listening(), this.#signals.all()];
     const lists = [this.network, this.#writes, this.#programs, this.#credentials, this.#leaks, this.#scratch?.diff];
     return {
       channels: { ...this.channels },
       network: this.network.list(),
+      ...(signals.length > 0 && { signals }),
       ...(listening.length > 0 && { listening }),
       ...(sockets.length > 0 && { sockets }),
       writes: writes.filter(({ path, outcome, action }) => outcome !== 'refused' || action || !written.has(path)),

@@ -3,7 +3,7 @@ import { createServer, type Socket } from 'node:net';
 import { endianness } from 'node:os';
 import { join } from 'node:path';
 import type { LaunchAttempt } from '../backends/backend.ts';
-import { type AddressBook, isOwnName } from '../egress/address-book.ts';
+import type { SandboxNetwork } from '../egress/network.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 
 /** Where glibc asks its cache daemon, before it tries any file or DNS server. */
@@ -27,7 +27,7 @@ function reply(type: number, name: string, address: string | undefined): Buffer 
     : Buffer.concat([words(VERSION, 1, text.length, 0, AF_INET, 4, 1, 0), text, bytes]);
 }
 
-function answer(type: number, key: Buffer, book: AddressBook, { recorder }: LaunchAttempt): Buffer | undefined {
+async function answer(type: number, key: Buffer, network: SandboxNetwork): Promise<Buffer | undefined> {
   // Refusing any question about hosts would make glibc stop asking.
   if (type === BY_ADDRESS || type === BY_ADDRESS_6) {
     const address = key.join('.');
@@ -38,26 +38,25 @@ function answer(type: number, key: Buffer, book: AddressBook, { recorder }: Laun
     .toString()
     .replace(/\.?\0.*/s, '')
     .toLowerCase();
-  if (name && !isOwnName(name)) recorder.lookedUp(name, book.allows(name));
-  // An answer makes the client connect and so reveal the port, but only a tracer would see that.
-  const answered = isOwnName(name) || book.allows(name) || recorder.channels.programs === 'observed';
-  return reply(type, name, name && answered && type !== BY_NAME_6 ? book.addressOf(name) : undefined);
+  const address = name ? await network.lookUp(name) : undefined;
+  return reply(type, name, type === BY_NAME_6 ? undefined : address);
 }
 
 /** Answers host look-ups from our own process, so that names are seen with no DNS server inside. Returns the socket. */
-export function serveResolver(temp: TempFolder, book: AddressBook, attempt: LaunchAttempt): string {
+export function serveResolver(temp: TempFolder, network: SandboxNetwork, attempt: LaunchAttempt): string {
   const open = new Set<Socket>();
   const server = createServer((socket) => {
     let request = Buffer.alloc(0);
     open.add(socket.on('close', () => open.delete(socket)).on('error', () => {}));
-    socket.on('data', (chunk: Buffer) => {
+    socket.on('data', async (chunk: Buffer) => {
       request = Buffer.concat([request, chunk]);
       if (request.length < HEADER) return;
       const [type = 0, length = 0] = [4, 8].map((at) => request[`readUInt32${endianness()}`](at));
       if (length <= MAX_KEY && request.length < HEADER + length) return;
-      const response = length <= MAX_KEY && answer(type, request.subarray(HEADER, HEADER + length), book, attempt);
+      socket.pause();
+      const response = length <= MAX_KEY && (await answer(type, request.subarray(HEADER, HEADER + length), network));
       if (response) socket.write(response);
-      socket.pause().destroySoon();
+      socket.destroySoon();
     });
   });
   server.maxConnections = 256;

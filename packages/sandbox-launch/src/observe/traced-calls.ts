@@ -26,4 +26,4 @@ const FIRST_CALL = 'set_robust_list';
 
 export const TRACED_CALLS = [FILES, MODES, TIMES, STARTS, FORKS, SOCKETS, DATA_WRITES]
   .flat()
-  .concat(FIRST_CALL, 'chdir', 'io_uring_setup');
+  .concat(FIRST_CALL, 'chdir', 'kill', 'io_uring_setup');

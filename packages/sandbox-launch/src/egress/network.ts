@@ -1,0 +1,124 @@
+import type { Socket as UdpSocket } from 'node:dgram';
+import type { Duplex } from 'node:stream';
+import { type LaunchAttempt, onEitherLoopback } from '../backends/backend.ts';
+import { orUndefined } from '../errors.ts';
+import type { UserIdentity } from '../linux/identity.ts';
+import { SocketMaker } from '../linux/socket-maker.ts';
+import { answerTo, questionOf } from '../observe/dns.ts';
+import type { Listener } from '../observe/listeners.ts';
+import type { Command } from '../types.ts';
+import { AddressBook, isOwnName } from './address-book.ts';
+import { Connections } from './connections.ts';
+import { dialler, relay } from './relay.ts';
+
+/** Each takes a file descriptor. Names past this still resolve, and their connections are refused. */
+const MAX_LISTENERS = 512;
+const HOST_NAME = /^[\w-][\w.-]{0,252}$/;
+
+/** What a sandbox with nothing but loopback has for a network: names, and sockets of ours that listen inside it. */
+export class SandboxNetwork {
+  readonly book: AddressBook;
+  /** Whether names that are not allowed lead to the caller's handler. */
+  intercepting = false;
+  readonly #attempt: LaunchAttempt;
+  readonly #connections: Connections;
+  /** By name: resolves once its listeners are up. */
+  readonly #intercepted = new Map<string, Promise<unknown>>();
+  /** Our listeners for those names, as `ADDRESS PORT`. */
+  readonly #listeners = new Set<string>();
+  #opening = 0;
+  #maker: SocketMaker | undefined;
+
+  constructor(command: Required<Command>, attempt: LaunchAttempt) {
+    this.book = new AddressBook(attempt.allowed, command);
+    this.#attempt = attempt;
+    this.#connections = new Connections(attempt);
+  }
+
+  /** Whether the process may be asleep only because it waits for us. */
+  get isBusy(): boolean {
+    return this.#opening > 0 || this.#connections.isBusy || this.#maker?.isWaking === true;
+  }
+
+  /** `owner` is a process in the user namespace that owns the network. */
+  async open(owner: number, identity: UserIdentity): Promise<void> {
+    const { allowed, options } = this.#attempt;
+    const { intercept, inbound } = options;
+    const required = allowed.length > 0 || inbound;
+    if (!required && !intercept) return;
+    const make = () => new SocketMaker(owner, identity, this.#attempt, intercept && ((dns) => this.#serveDns(dns)));
+    // With no way into its network the sandbox is as closed as ever, so interception alone fails no launch.
+    const maker = required ? make() : orUndefined(make);
+    if (!maker) return;
+    this.#maker = maker;
+    this.intercepting = intercept !== undefined && (await maker.hasDnsPort);
+    for (const endpoint of this.book.endpoints) {
+      const { host, address, port } = endpoint;
+      this.#connections.accept(await maker.listen(address, port), (socket) => {
+        const dial = dialler(endpoint, this.#connections, this.#attempt);
+        if (this.intercepting && intercept?.takesAllowed) this.#connections.handToCaller({ host, port, socket, dial });
+        else relay(socket, dial);
+      });
+    }
+    if (!inbound && !this.intercepting) maker.close();
+  }
+
+  /** Records a look-up, and gives the name's address once a connection to that would be taken. */
+  async lookUp(name: string): Promise<string | undefined> {
+    const { recorder } = this.#attempt;
+    if (isOwnName(name)) return this.book.addressOf(name);
+    const allowed = this.book.allows(name);
+    recorder.lookedUp(name, allowed);
+    // An answer makes the client connect and so reveal the port, but only a tracer or a listener would see that.
+    const intercepted = !allowed && this.intercepting && HOST_NAME.test(name);
+    if (!allowed && !intercepted && recorder.channels.programs !== 'observed') return undefined;
+    const address = this.book.addressOf(name);
+    if (address && intercepted) {
+      if (!this.#intercepted.has(name)) this.#intercepted.set(name, this.#listenFor(name, address));
+      await this.#intercepted.get(name);
+    }
+    return address;
+  }
+
+  isOurs({ address, port, protocol }: Listener): boolean {
+    if (protocol === 'udp') return this.intercepting && address === '127.0.0.1' && port === 53;
+    return this.book.isEndpoint(address, port) || this.#listeners.has(`${address} ${port}`);
+  }
+
+  /** Reaches a port that the process listens on. */
+  connect(port: number): Promise<Duplex> {
+    return onEitherLoopback(async (address) => this.#maker?.connect(address, port) ?? Promise.reject());
+  }
+
+  /**
+   * Only on ports that are known to carry HTTP. A listener of ours would take a port from the process's own server,
+   * and a database's client that is refused says more than one that is left waiting.
+   */
+  async #listenFor(host: string, address: string): Promise<void> {
+    const { options, recorder } = this.#attempt;
+    const listen = async (port: number) => {
+      if (!this.#maker || this.#listeners.size >= MAX_LISTENERS) return;
+      this.#listeners.add(`${address} ${port}`);
+      this.#connections.accept(await this.#maker.listen(address, port), (socket) => {
+        recorder.network.blocked(host, port);
+        this.#connections.handToCaller({ host, port, socket });
+      });
+    };
+    this.#opening++;
+    const ports = new Set([...this.book.webPortsOf(host), ...(options.intercept?.ports ?? [])]);
+    await Promise.allSettled([...ports].map(listen));
+    this.#opening--;
+  }
+
+  /** For the resolvers that do not ask through glibc: Go's, musl's and c-ares. */
+  #serveDns(socket: UdpSocket): void {
+    socket.on('message', async (query, { address, port }) => {
+      const question = questionOf(query);
+      if (!question) return;
+      const found = question.name.endsWith('.arpa') ? undefined : await this.lookUp(question.name);
+      const answer = answerTo(query, question, found);
+      // The sandbox may have ended meanwhile.
+      if (answer) orUndefined(() => socket.send(answer, port, address));
+    });
+  }
+}
