@@ -20,7 +20,8 @@ export function parseImageReference(text: string): ImageReference | undefined {
   const parts = name.split('/');
   const host = parts.length > 1 && /[.:A-Z]|^localhost$/.test(parts[0] ?? '') ? (parts.shift() ?? '') : 'docker.io';
   if (name.length > MAX_NAME_LENGTH || !HOST.test(host) || !URL.canParse(`https://${host}`)) return undefined;
-  if (!parts.every((part) => COMPONENT.test(part)) || (digest !== undefined && !isImageDigest(digest))) return undefined;
+  if (!parts.every((part) => COMPONENT.test(part)) || (digest !== undefined && !isImageDigest(digest)))
+    return undefined;
   const registry = host.toLowerCase().replace(/^(?:index|registry-1)\.(?=docker\.io$)/, '');
   if (registry === 'docker.io' && parts.length === 1) parts.unshift('library');
   return { registry, path: parts.join('/'), tag: tag ?? (digest ? undefined : 'latest'), digest };
@@ -33,4 +34,15 @@ export const spellReference = (reference: ImageReference): string =>
   repositoryOf(reference) + (reference.digest ? `@${reference.digest}` : `:${reference.tag}`);
 
 /** The host that answers for a registry. Docker Hub's is not the one in its images' names. */
-export const registryHost = (registry: string): string => (registry === 'docker.io' ? 'registry-1.docker.io' : registry);
+export const registryHost = (registry: string): string =>
+  registry === 'docker.io' ? 'registry-1.docker.io' : registry;
+
+/** `3`, `1.2`, `latest` and `alpine` move to each new release. A full version, a date, a build or a commit does not. */
+export const isMovingTag = (tag: string): boolean =>
+  !/\d+\.\d+\.\d+|\d{3,}|(?<![a-z\d])(?=[a-f]*\d)[a-f\d]{7,}/.test(tag);
+
+/** The label by which the MCP Registry knows that an image belongs to an entry. */
+export const OWNERSHIP_LABEL = 'io.modelcontextprotocol.server.name';
+
+/** An image as a target has this one file. */
+export const IMAGE_CONFIG_FILE = 'config.json';

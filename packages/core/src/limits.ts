@@ -13,6 +13,10 @@ export const LIMITS = {
   fileCount: 500_000,
   archiveBytes: 1024 * MiB,
   archiveExpandedBytes: 4096 * MiB,
+  /** All the layers of a container image. */
+  imageBytes: 4096 * MiB,
+  imageExpandedBytes: 8192 * MiB,
+  imageLayers: 256,
   /** Folders, JSON, YAML and schemas. */
   nesting: 128,
   yamlAliases: 100,

@@ -28,10 +28,26 @@ export interface ImageInfo {
   readonly config: ImageConfig;
 }
 
-/** An image whose layers have been checked. */
+/** As a layer states it. On our disk, all files are ours, and anyone may read them. */
+export interface Ownership {
+  readonly mode: number;
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export interface Restriction extends Ownership {
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+/** An image that is ready to be run. */
 export interface StagedImage extends ImageInfo {
-  /** Its root folder. Absent when a container engine will run it. */
-  readonly folder?: string;
+  /** Absent when a container engine will run it. */
+  readonly root?: {
+    readonly folder: string;
+    /** What not every user may enter, read or execute on the way to a path, the path included. Undefined if nothing is there. */
+    restrictionsOn(path: string): readonly Restriction[] | undefined;
+  };
   /** For a container engine: its name in the `docker save` archive that `archive` writes. */
   readonly tag: string;
   archive(): Promise<string>;
