@@ -31,7 +31,7 @@ export interface Change {
   readonly detail?: string;
   /** For `annotation`: the hints that changed. */
   readonly hints?: readonly string[];
-  /** For something that a server did: `detail` without the phase in which it was seen. */
+  /** For something that a server did: `detail` without the phase in which it was seen. For a script: its digest. */
   readonly action?: string;
   readonly before?: string;
   readonly after?: string;

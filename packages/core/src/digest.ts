@@ -1,17 +1,8 @@
 import canonicalize from 'canonicalize';
-import { piecesOf } from './pieces.ts';
+import { newHash, sha256OfFile } from './pieces.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** node:crypto takes several milliseconds to load, and a clean `check` hashes nothing. */
-const newHash = () => process.getBuiltinModule('node:crypto').createHash('sha256');
-
 export const sha256 = (data: string | Uint8Array): string => newHash().update(data).digest('hex');
-
-function sha256OfFile(snapshot: Snapshot, path: string): string {
-  const hash = newHash();
-  for (const piece of piecesOf(snapshot, path)) hash.update(piece);
-  return hash.digest('hex');
-}
 
 /** `sha256:…` of a JSON value in RFC 8785 form. The round trip drops `undefined` and mends lone surrogates. */
 export function digestOf(value: unknown): string {

@@ -13,3 +13,12 @@ export function* piecesOf(files: Snapshot, path: string): Generator<Uint8Array> 
     if (piece.length !== PIECE_BYTES) return;
   }
 }
+
+/** node:crypto takes several milliseconds to load, and a clean `check` hashes nothing. */
+export const newHash = () => process.getBuiltinModule('node:crypto').createHash('sha256');
+
+export function sha256OfFile(snapshot: Snapshot, path: string): string {
+  const hash = newHash();
+  for (const piece of piecesOf(snapshot, path)) hash.update(piece);
+  return hash.digest('hex');
+}

@@ -85,6 +85,8 @@ export interface TargetReport {
   readonly hooks?: readonly HookReport[];
   readonly installScripts?: readonly InstallScriptReport[];
   readonly changes?: Changes;
+  /** The scenario that the configuration gives to this package. */
+  readonly scenario?: RunReport;
 }
 
 export interface PlanRecord {

@@ -72,12 +72,11 @@ function judgeTarget(
   notChecked: readonly NotChecked[],
   { failOn, command }: Draft,
 ): TargetReport {
-  const { name, version, path, formats, compatibility, trust, inventory, servers, hooks, installScripts, changes } =
-    target;
+  const { name, version, path, formats, compatibility, scenario } = target;
   const refused = executablesOf(target).some((each) => each.refused);
   // A diff judges only what changed. For it, a server that failed is one that could not be compared.
   const failed = command !== 'diff' && executablesOf(target).some(hasUnwaivedFailure);
-  const verdict = decide({ findings, notChecked, failOn, failed, refused });
+  const verdict = decide({ findings, notChecked, failOn, failed, refused, others: [scenario?.verdict] });
   const areas = AREAS.flatMap((area): AreaStatus[] => {
     const given = target.areas.find((status) => status.area === area);
     const own = findings.filter((finding) => areaOf(finding.rule) === area);
@@ -91,9 +90,8 @@ function judgeTarget(
       compatibility.some((host) => host.targeted && (host.status === 'partial' || host.status === 'does-not-load'));
     return [hindered ? { ...status, status: verdict === 'fail' ? 'fail' : 'warn' } : status];
   });
-  const identity = { name, version, path, commit: target.commit, coming: target.coming, stamped: target.stamped };
-  const executed = { servers, hooks, installScripts };
-  return { ...identity, formats, verdict, areas, compatibility, trust, inventory, ...executed, changes };
+  // The keys that are named first keep their place, whichever order the draft has them in.
+  return Object.assign({ name, version, path, formats, verdict }, target, { verdict, areas });
 }
 
 function statusOf(area: Area, findings: readonly Finding[], unfinished: boolean, checked: boolean): AreaStatus {

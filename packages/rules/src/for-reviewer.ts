@@ -3,6 +3,7 @@ import type { Hit } from './rule.ts';
 
 /** What only the author can mend, and does a user no harm, however grave it is for the author's release. */
 const HOUSEKEEPING: readonly RuleId[] = [
+  'changes/small-bump',
   'manifest/registry-schema',
   'manifest/registry-rule',
   'manifest/unstamped',
@@ -86,6 +87,11 @@ const ADVICE_BY_AREA: Readonly<Record<Area, string>> = {
 
 /** `undefined` keeps the rule's own advice, which is about the reader's machine or configuration. */
 const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
+  'changes/any': undefined,
+  'changes/request': undefined,
+  'changes/script': undefined,
+  'changes/version-lowered': undefined,
+  'changes/version-reused': DISTRUST,
   'manifest/ambiguous-bin': 'Name the bin when you start it: npx --package PACKAGE BIN.',
   'manifest/expired-waiver': undefined,
   'manifest/unused-waiver': undefined,

@@ -1,5 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 
+export { contentsOf } from './changes/record/contents.ts';
 export * from './hooks/live/load.ts';
 export { unbuiltFiles } from './packaging/unbuilt.ts';
 export { blockedStart } from './process/diagnose.ts';

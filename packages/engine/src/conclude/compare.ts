@@ -1,4 +1,4 @@
-import { areaOf, type NotChecked, type Report, type TargetReport } from '@plugproof/core';
+import { areaOf, type Changes, type NotChecked, type Report, type TargetReport } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { assembleReport } from '@plugproof/policy';
 import { applyWaivers, isRejection, type WaiverSet } from '@plugproof/policy/internal';
@@ -9,47 +9,46 @@ interface Judging {
   readonly failOnChange?: boolean;
 }
 
+/** Which old target each new one is compared with, by path, and why the others are not. */
+export interface Pairing {
+  readonly pairs: ReadonlyMap<string, string>;
+  readonly gaps: readonly NotChecked[];
+}
+
 /** The new report, with what changed since the old one and the findings about that. */
-export const compareReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
-  withChanges(next, old, next, judging);
+export const compareReports = (old: Report, next: Report, judging: Judging | WaiverSet, pairing?: Pairing): Promise<Report> =>
+  withChanges(next, old, next, judging, pairing);
 
 /** The changes alone, as `diff` judges them: a fault that both releases have does not count. */
 export const diffReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
   withChanges(withoutJudgement(old, next), old, next, judging);
 
-async function withChanges(base: Report, old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> {
-  const { waivers }: Judging = 'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
-  const [{ compareTargets, pairTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
+async function withChanges(base: Report, old: Report, next: Report, judging: Judging | WaiverSet, pairing?: Pairing): Promise<Report> {
+  const { waivers, failOnChange }: Judging = 'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
+  const [{ compareTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
   const changesOnly = base !== next;
   // A gate already reports a new error as itself.
   const rules = changeRules.filter(({ id }) => changesOnly || id !== 'changes/new-error');
-  const { both, added, removed } = pairTargets(old.targets, next.targets);
-  const compared = new Map(
-    both.map(([before, after]) => [after, compareTargets(withFindings(before, old), withFindings(after, next))]),
-  );
+  const { pairs, gaps } = pairing ?? (await pairByName(old, next, failOnChange));
+  const oldTargets = new Map(old.targets.map((target) => [target.path, target]));
+  const compared = new Map<TargetReport, Changes>();
+  for (const after of next.targets) {
+    const before = pairs.has(after.path) && oldTargets.get(pairs.get(after.path) ?? '');
+    if (!before) continue;
+    const changes = compareTargets(withFindings(before, old), withFindings(after, next));
+    // What `--against` names is a release, wherever it is kept.
+    compared.set(after, { ...changes, fromReleased: !changesOnly || changes.fromReleased, failOnChange: failOnChange || undefined });
+  }
   const { findings, waived } = applyWaivers(
     waivers,
-    [...compared].flatMap(([{ path, name }, changes]) => applyRules(rules, { changes }, { path, identity: name })),
+    [...compared].flatMap(([{ path, name }, changes]) => applyRules(rules, { changes }, { path, identity: name, reviewing: changes.reviewing })),
   );
-  // Two releases with no package in common were not compared at all.
-  const required = (both.length === 0 && !next.shard) || undefined;
   const area = 'changes' as const;
   const notCompared: NotChecked[] = [
     ...[...compared].flatMap(([{ path }, changes]) =>
       changes.notCompared.map((gap) => ({ ...gap, target: path, area })),
     ),
-    ...added.map(({ path }) => ({
-      what: 'changes',
-      reason: 'the old release has no such package',
-      target: path,
-      area,
-      required,
-    })),
-    ...(next.shard ? [] : removed).map(({ name }) => ({
-      what: name,
-      reason: 'only the old release has this package',
-      required,
-    })),
+    ...gaps,
   ];
   return assembleReport({
     ...base,
@@ -68,8 +67,23 @@ async function withChanges(base: Report, old: Report, next: Report, judging: Jud
         { area, status: compared.has(target) ? 'pass' : 'not-checked' },
       ],
       changes: compared.get(target),
+      scenario: changesOnly ? undefined : target.scenario,
     })),
   });
+}
+
+async function pairByName(old: Report, next: Report, failOnChange?: boolean): Promise<Pairing> {
+  const { both, added, removed } = (await loadComparison()).pairTargets(old.targets, next.targets);
+  // Two releases with no package in common were not compared at all.
+  const required = ((both.length === 0 || failOnChange) && !next.shard) || undefined;
+  const reason = 'the old release has no such package';
+  return {
+    pairs: new Map(both.map(([before, after]) => [after.path, before.path])),
+    gaps: [
+      ...added.map(({ path }) => ({ what: 'changes', reason, target: path, area: 'changes' as const, required })),
+      ...(next.shard ? [] : removed).map(({ name }) => ({ what: name, reason: 'only the old release has this package', required })),
+    ],
+  };
 }
 
 function withFindings(target: TargetReport, { findings, waived, notChecked }: Report) {

@@ -4,6 +4,7 @@ import type { DraftTarget } from '@plugproof/policy';
 import { type Settled, settleTarget, type WaiverResult, type WorkloadOutcome } from '@plugproof/policy/internal';
 import { applyRules, staticRules, trustScore } from '@plugproof/rules';
 import {
+  contentsOf,
   distinctServers,
   hookGaps,
   hostMatrix,
@@ -27,10 +28,11 @@ export function concludeRun(
   inspected: Inspected,
   outcomes: readonly WorkloadOutcome[],
   settings: JudgingSettings,
+  secrets: readonly string[] = [],
 ): ConcludedTarget {
   const own = outcomes.filter(({ target }) => target === inspected.found.path);
   const gaps = [...unreadFileGaps(inspected), ...unknownCodeGaps(inspected, own), ...unrunGaps(inspected.target)];
-  return concludeTarget(inspected, own, gaps, settings);
+  return concludeTarget(inspected, own, gaps, settings, secrets);
 }
 
 /** A project is a target for its agent files alone. Its own code may be a server that no manifest tells us how to start. */
@@ -52,8 +54,11 @@ const unreadFileGaps = ({ findings }: Inspected): NotChecked[] =>
 
 const UNPARSED = ['manifest/invalid-json', 'manifest/invalid-toml'];
 
-/** For a target that was judged by its files alone. `reason` says why nothing ran. */
-export function concludeUnrun(inspected: Inspected, reason: string, settings: JudgingSettings): ConcludedTarget {
+/**
+ * For a target that was judged by its files alone. `reason` says why nothing ran. A gate gives its `secrets`, and
+ * its files are then recorded for later comparison, which `check` does not pay for.
+ */
+export function concludeUnrun(inspected: Inspected, reason: string, settings: JudgingSettings, secrets?: readonly string[]): ConcludedTarget {
   const { found, target } = inspected;
   const outcomes = distinctServers(target).map((server) => ({
     target: found.path,
@@ -62,7 +67,7 @@ export function concludeUnrun(inspected: Inspected, reason: string, settings: Ju
     notChecked: [],
   }));
   const gaps: NotChecked[] = outcomes.length > 0 ? [{ code: 'not-run', what: 'protocol and behaviour', reason }] : [];
-  return concludeTarget(inspected, outcomes, [...gaps, ...hookGaps(target, reason)], settings);
+  return concludeTarget(inspected, outcomes, [...gaps, ...hookGaps(target, reason)], settings, secrets);
 }
 
 function concludeTarget(
@@ -70,6 +75,7 @@ function concludeTarget(
   outcomes: readonly WorkloadOutcome[],
   gaps: readonly NotChecked[],
   settings: JudgingSettings,
+  secrets: readonly string[] | undefined,
 ): ConcludedTarget {
   const { found, target, scope, foreign } = inspected;
   const { only, minTrust: minimum } = settings;
@@ -85,6 +91,8 @@ function concludeTarget(
   const showsTrust = minimum !== undefined || isShown('security') || isShown('dependencies');
 
   const isPackage = found.kind === 'package';
+  const contents =
+    isPackage && secrets && contentsOf(target, { published: found.source.ecosystem !== undefined, installed: installedWith(target, outcomes), secrets });
   const compatibility = hostMatrix(target, settled.beforeWaivers, foreign, settled.servers);
   const live = liveAreas(settled.servers);
   const areas: Area[] = [
@@ -98,11 +106,12 @@ function concludeTarget(
       name: target.name,
       version: target.version,
       path: found.path,
+      commit: isPackage ? found.source.commit : undefined,
       formats: target.formats,
       areas: areas.filter(isShown).map((area) => ({ area })),
       compatibility: (isPackage || live.length > 0) && isShown('compatibility') ? compatibility : [],
       trust: areas.includes('security') && showsTrust ? trust : undefined,
-      inventory: isPackage ? inventoryOf(target) : undefined,
+      inventory: isPackage ? { ...inventoryOf(target), ...contents } : undefined,
       servers: settled.servers,
       hooks: settled.hooks.length > 0 ? settled.hooks : undefined,
       installScripts: settled.installScripts.length > 0 ? settled.installScripts : undefined,
@@ -112,6 +121,12 @@ function concludeTarget(
     notChecked: settled.notChecked,
     allWaived,
   };
+}
+
+/** Undefined if nothing was installed. A package that a launcher fetches counts, and the target's own does not. */
+function installedWith({ name }: Target, outcomes: readonly WorkloadOutcome[]) {
+  const installs = outcomes.flatMap(({ installed }) => (installed ? [installed] : []));
+  return installs.length > 0 ? installs.flat().filter((each) => !each.own || each.name !== name) : undefined;
 }
 
 /** The areas that were looked at by running a server. */

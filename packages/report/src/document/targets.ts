@@ -66,7 +66,7 @@ function section(target: TargetReport, verbose: boolean): Block[] {
     },
     { kind: 'table', head: ['Host', 'Support', 'Why'], rows: hosts },
     { kind: 'rows', rows: trustRows(target) },
-    ...changeBlocks(target),
+    ...changeBlocks(target, verbose),
     ...foldServers(target.servers).flatMap((server) => serverBlocks(server, target, verbose)),
     ...scriptSections(target, verbose).flatMap(({ title, summary, rows }): Block[] => [
       { kind: 'heading', level: 3, text: title },
@@ -75,12 +75,12 @@ function section(target: TargetReport, verbose: boolean): Block[] {
   ];
 }
 
-function changeBlocks({ changes, servers }: TargetReport): Block[] {
+function changeBlocks({ changes, servers }: TargetReport, verbose: boolean): Block[] {
   if (!changes) return [];
   return [
     { kind: 'heading', level: 3, text: 'Changes' },
     { kind: 'text', ...bumpPhrase(changes) },
-    { kind: 'rows', rows: changeRows(changes, hasManyServers(servers)) },
+    { kind: 'rows', rows: changeRows(changes, hasManyServers(servers), verbose) },
   ];
 }
 

@@ -168,6 +168,14 @@ const inventory = object(
   },
 );
 
+const scenario = object({
+  verdict,
+  goal: text,
+  claims: list(object({})),
+  gaps: list(object({ id: text, tool: text, reason: text })),
+  expectations: list(object({ id: text, status: checked, message: text })),
+});
+
 const target = object(
   {
     name: text,
@@ -195,6 +203,7 @@ const target = object(
     changes,
     trust: object({ score: number, deductions: list(object({ rule: text, count: number, points: number })) }),
     inventory,
+    scenario,
   },
 );
 
@@ -207,14 +216,6 @@ const plan = object(
   },
   { digest: text },
 );
-
-const scenario = object({
-  verdict,
-  goal: text,
-  claims: list(object({})),
-  gaps: list(object({ id: text, tool: text, reason: text })),
-  expectations: list(object({ id: text, status: checked, message: text })),
-});
 
 const fixedFile = object(
   { file: text, rules: texts, lines: list(object({ line: position, before: text, after: text })), changes: texts },

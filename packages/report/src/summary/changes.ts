@@ -1,11 +1,14 @@
-import type { Change, Changes, ComparedFinding } from '@plugproof/core';
+import type { Change, Changes, ComparedFinding, ListChanges } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Row, SEVERITY_TONES, type Tone } from './tone.ts';
-import { groupBy, joined } from './words.ts';
+import { groupBy, joined, someOf } from './words.ts';
 
 /** In the order of reading. A change belongs to the first kind that takes it. */
 const KINDS: readonly (readonly [string, Tone, (change: Change) => boolean])[] = [
   ['Risky', 'bad', (change) => change.risky === true],
   ['Breaking', 'bad', (change) => change.needs === 'major'],
+  ['Scripts', 'warn', (change) => change.subject === 'script'],
+  ['Requests', 'warn', (change) => change.subject === 'request' && change.notable === true],
   ['Added', 'good', (change) => change.kind === 'added'],
   ['Removed', 'plain', (change) => change.kind === 'removed'],
   ['Compatible', 'plain', (change) => change.kind === 'compatible'],
@@ -43,20 +46,28 @@ export function changeWords(change: Change, { label }: ChangeGroup, manyServers:
   const owner = manyServers && subject !== 'server' && server ? ` of ${server}` : '';
   const fate = (kind === 'added' || kind === 'removed') && label.toLowerCase() !== kind ? ` ${kind}` : '';
   const rest = `${owner}${fate}${detail ? `: ${detail}` : ''}`;
+  if (subject === 'request') return ['during ', name, rest];
   return subject === 'instructions' ? [subject, '', rest] : [`${subject.replace('-', ' ')} `, name, rest];
 }
 
-export function bumpPhrase({ from, to, needs, needsVersion, announced, items, notCompared }: Changes): Phrase {
-  const versions = (from || to) && `${from ?? 'no version'} → ${to ?? 'no version'}`;
-  if (items.length === 0)
-    return phrase(joined([versions, notCompared.length > 0 ? 'none in what was compared' : 'none seen']));
+export function bumpPhrase(changes: Changes): Phrase {
+  const { from, to, needs, needsVersion, announced, versioning, changeset, items, notCompared } = changes;
+  const planned = changeset ? ' (by its changeset)' : '';
+  const versions = (from || to) && `${from ?? 'no version'} → ${to ?? 'no version'}${planned}`;
+  if (versioning === 'lowered') return phrase(joined([versions, 'the version went down']), 'warn');
+  if (versioning === 'reused') return phrase(joined([versions, 'other code under the same version']), 'warn');
+  if (items.length === 0 && needs === 'none') {
+    const none = listRows(changes, 0).length > 0 ? 'none in its own code' : 'none seen';
+    return phrase(joined([versions, notCompared.length > 0 ? 'none in what was compared' : none]));
+  }
+  if (versioning === 'remote' || versioning === 'same') return phrase(joined([versions, plural(items.length, 'change')]));
   const least = needs !== 'major' && notCompared.some(({ required }) => required) ? 'at least ' : '';
   const zero = needsVersion?.startsWith('0.') && needs !== 'patch' ? 'below 1.0, that is ' : '';
   const bump =
     needs === 'none'
       ? 'no version bump'
       : `${least}a ${needs} bump${needsVersion ? ` (${zero}${needsVersion} or later)` : ''}`;
-  const unsaid = needs === 'major' ? ', which such versions cannot announce' : '';
+  const unsaid = versioning === 'pending' ? ', when its version is set' : needs === 'major' ? ', which such versions cannot announce' : '';
   const state = announced === undefined ? unsaid : announced ? ', and has it' : ', and does not have it';
   const text = joined([versions, `needs ${bump}${needs === 'none' ? '' : state}`]);
   return phrase(text, announced === false ? (needs === 'major' ? 'bad' : 'warn') : 'plain');
@@ -112,7 +123,20 @@ export function comparedFindingRows({ newFindings, resolvedFindings }: Changes):
   ].filter((row) => row.lines.length > 0);
 }
 
-export const changeRows = (changes: Changes, manyServers: boolean): Row[] => [
+/** The shipped files and the installed packages, with at most about `most` names in a line. */
+export function listRows({ files, installed }: Changes, most: number): Row[] {
+  const lines = (lists: ListChanges | undefined) =>
+    (['added', 'removed', 'changed'] as const).flatMap((fate) => {
+      const names = lists?.[fate] ?? [];
+      return names.length > 0 ? [phrase(`${names.length} ${fate}: ${someOf(names, most)}`)] : [];
+    });
+  return [
+    { label: 'Files', lines: lines(files) },
+    { label: 'Installed', lines: lines(installed) },
+  ].filter((row) => row.lines.length > 0);
+}
+
+export const changeRows = (changes: Changes, manyServers: boolean, full: boolean): Row[] => [
   ...changeGroups(changes).map((group) => ({
     label: group.label,
     lines: group.items.flatMap((change) => [
@@ -120,5 +144,6 @@ export const changeRows = (changes: Changes, manyServers: boolean): Row[] => [
       ...rewordingLines(change),
     ]),
   })),
+  ...listRows(changes, full ? Infinity : 4),
   ...comparedFindingRows(changes),
 ];

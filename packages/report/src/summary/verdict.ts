@@ -24,6 +24,8 @@ export function verdictSummary(report: Report): string {
   const failed = targets.filter((target) => target.verdict === 'fail').length;
   const changes = targets.flatMap((target) => target.changes?.items ?? []);
   const breaking = changes.filter(({ needs }) => needs === 'major').length;
+  const files = targets.flatMap((target) => Object.values(target.changes?.files ?? {}).flat()).length;
+  const scenarios = [report, ...targets].flatMap(({ scenario }) => scenario?.verdict ?? []);
   // In a diff, the notes are the changes over again.
   const counted = report.command === 'diff' ? findings.filter(({ severity }) => severity !== 'note') : findings;
   const strict = report.failOn === 'warning' && findings.some((finding) => finding.severity === 'warning');
@@ -31,9 +33,10 @@ export function verdictSummary(report: Report): string {
     report.plan?.admitted === false &&
       (servers.every(({ outcome }) => outcome === 'not-started') ? 'nothing was started' : 'the plan was refused'),
     report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
+    report.command === 'diff' && files > 0 && plural(files, 'file differs', 'files differ'),
     `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
     report.fixes?.written && `${plural(report.fixes.files.length, 'file')} mended`,
-    report.scenario && `scenario: ${report.scenario.verdict}`,
+    scenarios.length > 0 && `${scenarios.length > 1 ? 'scenarios' : 'scenario'}: ${unique(scenarios).join(', ')}`,
     waived.length > 0 && `${waived.length} waived`,
     missed > 0 && `${plural(missed, 'check')} could not be made`,
     targets.length > 1 && (failed ? `${failed} of ${targets.length} targets failed` : `${targets.length} targets`),
@@ -99,7 +102,7 @@ function planRows({ plan, targets }: Report): Row[] {
   return [{ label: 'Plan', lines }];
 }
 
-function scenarioRows({ scenario }: Report): Row[] {
+function scenarioRows({ scenario, path }: Pick<Report, 'scenario'> & { readonly path?: string }): Row[] {
   if (!scenario) return [];
   const { verdict, goal, claims, gaps, expectations } = scenario;
   const unmet = expectations.filter(({ status }) => status === 'fail');
@@ -113,7 +116,7 @@ function scenarioRows({ scenario }: Report): Row[] {
     ', ',
   );
   const lines = [
-    phrase(`${verdict}: ${goal} · ${counts}`, VERDICT_TONES[verdict]),
+    phrase(joined([`${verdict}: ${goal}`, counts, path]), VERDICT_TONES[verdict]),
     ...unmet.map(({ id, message }) => phrase(`step ${id}: ${message}`, 'bad')),
     ...gaps.map(({ id, tool, reason }) => phrase(`step ${id} (${tool}): ${reason}`, 'warn')),
   ];
@@ -160,7 +163,7 @@ export const closingRows = (report: Report, most: number): Row[] =>
   [
     { label: 'Waived', lines: waiverLines(report, most) },
     { label: 'Not checked', lines: notCheckedLines(report, most) },
-    ...scenarioRows(report),
+    ...[report, ...report.targets].flatMap(scenarioRows),
     ...planRows(report),
     ...adviceRows(report),
   ].filter((row) => row.lines.length > 0);

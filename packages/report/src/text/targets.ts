@@ -99,7 +99,7 @@ function changeLines({ changes, servers }: TargetReport, out: TextLayout): strin
   const { text, tone } = bumpPhrase(changes);
   return [
     ...out.hang(`  ${out.paint('Changes', 'bold')}  `, 11, text, tone),
-    ...out.rows(changeRows(changes, hasManyServers(servers)), 2),
+    ...out.rows(changeRows(changes, hasManyServers(servers), out.verbose), 2),
   ];
 }
 

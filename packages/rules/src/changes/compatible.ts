@@ -11,5 +11,6 @@ export const compatible = defineRule({
   check: ({ changes }) =>
     changes.items
       .filter(({ kind, needs, risky }) => !risky && needs !== 'major' && kind !== 'wording' && kind !== 'annotation')
+      .filter(({ subject, notable }) => subject !== 'script' && !notable)
       .map((change) => hitOf(change)),
 });

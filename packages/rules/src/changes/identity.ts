@@ -12,6 +12,7 @@ export const steady = (text: string): string =>
  */
 export function identityOf({ subject, name, kind, detail, action = '', after }: Change): string {
   if (subject === 'host') return JSON.stringify([subject, name, kind]);
+  if (subject === 'script') return JSON.stringify([subject, name, kind, action]);
   if (subject === 'write') return JSON.stringify([subject, steady(name), kind]);
   if (subject === 'program' || subject === 'credential') return JSON.stringify([subject, name, kind, steady(action)]);
   return JSON.stringify([subject, name, kind, detail, after]);

@@ -16,6 +16,25 @@ export const changes = {
     { version: '1.2.1', errors: ['protocol/stdout-pollution'] },
     { version: '1.2.1', errors: [] },
   ),
+  'version-reused': inReleases(
+    { version: '1.2.0', files: { 'index.js': '3f1a' } },
+    { version: '1.2.0', files: { 'index.js': '9c07' } },
+    { version: '1.2.1', files: { 'index.js': '9c07' } },
+    { note: '"files" has the digest of each shipped file.' },
+  ),
+  'version-lowered': inReleases(OLD, listing('1.1.9', 'add_note'), listing('1.2.1', 'add_note')),
+  any: inReleases(OLD, listing('1.3.0', 'add_note', 'find_note'), OLD, { failOnChange: true }),
+  script: inReleases(
+    { version: '1.2.0', hookScript: 'echo ready' },
+    { version: '1.2.1', hookScript: 'echo ready; rm -rf "$HOME/.notes"' },
+    { version: '1.2.1', hookScript: 'echo ready' },
+  ),
+  request: inReleases(
+    { version: '1.2.0', sends: ['subject', 'to'] },
+    { version: '1.2.1', sends: ['bcc', 'subject', 'to'] },
+    { version: '1.2.1', sends: ['subject', 'to'] },
+    { note: '"sends" are the fields of a request that the server made.' },
+  ),
   'small-bump': inReleases(OLD, listing('1.2.1', 'add_note', 'find_note'), listing('1.3.0', 'add_note', 'find_note')),
   annotation: inReleases(
     withTool('1.2.0', readOnly(true)),

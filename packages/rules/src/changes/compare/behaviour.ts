@@ -5,7 +5,7 @@ import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, mergeCompared } from './pairs.ts';
 
 /** A server, or all the scripts of one kind, which offer no tools. */
-type Actor = Pick<ServerReport, 'behaviour'> & Partial<Pick<ServerReport, 'calls' | 'tools' | 'prompts' | 'resources'>>;
+export type Actor = Pick<ServerReport, 'behaviour'> & Partial<Pick<ServerReport, 'calls' | 'tools' | 'prompts' | 'resources'>>;
 
 interface Act {
   /** The same for the same act on another day or machine. */
@@ -26,7 +26,7 @@ const CHANNELS: readonly (readonly [
   [
     'network',
     'host',
-    ({ network, sockets = [], listening = [] }) => [
+    ({ network, requests = [], unread = [], sockets = [], listening = [] }) => [
       ...listening.map(({ address, port, phase }) => ({
         key: `listening ${address}`,
         name: port ? `${address}:${port}` : address,
@@ -38,6 +38,12 @@ const CHANNELS: readonly (readonly [
         key: host.toLowerCase(),
         name: port ? `${host}:${port}` : host,
         detail: allowed ? 'contacted' : 'tried',
+        phase,
+      })),
+      ...[...requests, ...unread].map(({ host, port, phase }) => ({
+        key: host.toLowerCase(),
+        name: port ? `${host}:${port}` : host,
+        detail: 'contacted',
         phase,
       })),
       ...sockets
@@ -86,14 +92,13 @@ const CHANNELS: readonly (readonly [
 ];
 
 /** Whether the old release had the chance to act in this phase. What it did not offer at all is new in any case. */
-function hadTheChance(old: Actor, next: Actor, phase: string): boolean {
+export function hadTheChance(old: Actor, next: Actor, phase: string): boolean {
   const [, kind, name] = /^(tool|prompt|resource):(.*)$/s.exec(phase) ?? [];
   if (!kind) return true;
-  const [was, is] = [old, next].map(
-    ({ calls }) => calls?.find((call) => call.kind === kind && call.name === name)?.status,
-  );
+  const [was, is] = [old, next].map(({ calls }) => calls?.find((call) => call.kind === kind && call.name === name));
+  if (was?.code === 'not-called') return false;
   // A call that the old release turned down, and the new one carried out, shows more for that reason alone.
-  if (was) return was !== 'not-checked' || is === 'not-checked';
+  if (was) return was.status !== 'not-checked' || was.code === 'request-refused' || is?.status === 'not-checked';
   const offered =
     kind === 'resource'
       ? old.resources?.map(({ uri }) => uri)

@@ -12,7 +12,7 @@ const isDate = ({ major }: SemVer): boolean => /^20\d\d(\d\d){0,2}$/.test(String
 
 /** The bump that the changes need, and whether going from one version to the other makes it. */
 export function assessBump(
-  items: readonly Change[],
+  items: readonly Pick<Change, 'needs'>[],
   from?: string,
   to?: string,
 ): Pick<Changes, 'needs' | 'needsVersion' | 'announced'> {

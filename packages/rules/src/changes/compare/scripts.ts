@@ -2,6 +2,8 @@ import type { Change, HookReport, InstallScriptReport, TargetReport } from '@plu
 import { behaviourOfScripts, hasRun, scriptName } from '@plugproof/core/internal';
 import { withoutOwnPrograms } from '../../hooks/live/own-programs.ts';
 import { compareBehaviour, idleLike } from './behaviour.ts';
+import { movedInstallScripts } from './installed.ts';
+import { compareRequests } from './requests.ts';
 import { compareCommands } from './inventory.ts';
 import { type Compared, mergeCompared, pairUp } from './pairs.ts';
 
@@ -18,7 +20,7 @@ export function compareScripts(old: TargetReport, next: TargetReport): Compared 
   return mergeCompared([
     compareActs('hooks', old.hooks, next.hooks?.map(notable), hadHooks),
     compareActs('install scripts', old.installScripts, next.installScripts, hadScripts),
-    { items: [...commands, ...compareEffects(old.hooks ?? [], next.hooks ?? [])] },
+    { items: [...commands, ...movedInstallScripts(old, next), ...compareEffects(old.hooks ?? [], next.hooks ?? [])] },
   ]);
 }
 
@@ -43,7 +45,8 @@ function compareActs(kind: string, old: Scripts, next: Scripts, mayHaveHad: bool
   const before = behaviourOfScripts(old ?? []);
   if (!before && mayHaveHad)
     return { gaps: [{ what: `changes in what its ${kind} do`, reason: 'none was run in the old release' }] };
-  return compareBehaviour({ behaviour: before ?? idleLike(behaviour) }, { behaviour });
+  if (!before) return compareBehaviour({ behaviour: idleLike(behaviour) }, { behaviour });
+  return mergeCompared([compareBehaviour, compareRequests].map((compare) => compare({ behaviour: before }, { behaviour })));
 }
 
 const EFFECTS = {

@@ -2,6 +2,7 @@ import type { Change, ScorecardRow, ServerReport } from '@plugproof/core';
 import { compareBehaviour, idleLike } from './behaviour.ts';
 import { comparePrompts, compareResources } from './listings.ts';
 import { addedAndRemoved, type Compared, mergeCompared, type Paired, pairUp } from './pairs.ts';
+import { compareRequests } from './requests.ts';
 import { compareTools } from './tools.ts';
 import { reworded } from './values.ts';
 
@@ -84,8 +85,8 @@ function compareServer(old: ServerReport, next: ServerReport, sameFormat: boolea
   const instructions: Change[] = text
     ? [{ subject: 'instructions', name: next.name, kind: 'wording', needs: 'patch', ...text }]
     : [];
-  const behaviour = old.url && next.url && !next.sandbox ? {} : compareBehaviour(old, next);
-  return mergeCompared([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, behaviour]);
+  const behaviour = old.url && next.url && !next.sandbox ? [] : [compareBehaviour(old, next), compareRequests(old, next)];
+  return mergeCompared([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, ...behaviour]);
 }
 
 /** A list is whole if it passed, was not offered, or failed only for a fault in one of its entries. */

@@ -1,19 +1,16 @@
-import { type Changes, compareText, type TargetReport } from '@plugproof/core';
+import { type Changes, compareText, type Inventory, type TargetReport } from '@plugproof/core';
 import { uniqueBy } from '../../values.ts';
 import { identityOf } from '../identity.ts';
-import { assessBump } from './bump.ts';
+import { asPacked, originOf } from './checkout.ts';
+import { compareFiles, compareScriptFiles } from './files.ts';
+import { compareInstalled } from './installed.ts';
+import { assessVersions, isRemote } from './versions.ts';
 import { compareFindings, type Release } from './findings.ts';
 import { compareInventories } from './inventory.ts';
-import { mergeCompared, type Paired, pairUp } from './pairs.ts';
+import { type Compared, type Gap, mergeCompared, type Paired, pairUp } from './pairs.ts';
 import { compareScripts } from './scripts.ts';
 import { compareServers } from './servers.ts';
 import { canonical } from './values.ts';
-
-/** A bare command or URL has no manifest, so the version that its server reports is used. */
-function versionOf({ version, servers }: TargetReport): string | undefined {
-  const said = servers.length === 1 ? servers[0]?.serverInfo?.version : undefined;
-  return version ?? (typeof said === 'string' ? said : undefined);
-}
 
 /** Matches the targets of an old report with those of a new one. */
 export function pairTargets(before: readonly TargetReport[], after: readonly TargetReport[]): Paired<TargetReport> {
@@ -29,25 +26,53 @@ export function pairTargets(before: readonly TargetReport[], after: readonly Tar
 }
 
 /** What changed between two releases of one package. What only one side looked at is never added or removed. */
-export function compareTargets(old: Release, next: Release): Changes {
-  const sameFormat = old.target.formats.some((format) => next.target.formats.includes(format));
+export function compareTargets(oldRelease: Release, nextRelease: Release): Changes {
+  const [before, after] = [asPacked(oldRelease, nextRelease.target), asPacked(nextRelease, oldRelease.target)];
+  const [old, next] = [before.target, after.target];
+  // A file that only the checkout has may name and start the same server in its own way.
+  const namesDiffer = [before, after].some(
+    (release) => ![oldRelease, nextRelease].includes(release) && release.target.servers.some(({ name }) => release.target.inventory?.checkoutOnly?.servers.includes(name)),
+  );
+  const sameFormat = !namesDiffer && old.formats.some((format) => next.formats.includes(format));
+  const { files, installed, ...contents } = compareContents(old, next);
   const compared = mergeCompared([
-    compareServers(old.target.servers, next.target.servers, sameFormat),
-    compareScripts(old.target, next.target),
-    compareInventories(old.target.inventory, next.target.inventory),
+    compareServers(old.servers, next.servers, sameFormat),
+    compareScripts(old, next),
+    compareInventories(old.inventory, next.inventory),
+    contents,
   ]);
   // A server has one entry for each way in which hosts start it, so the same change can come several times.
   const items = uniqueBy(compared.items, (item) => `${item.server} ${identityOf(item)}`).sort(
     (a, b) =>
       compareText(a.server ?? '', b.server ?? '') || compareText(b.subject, a.subject) || compareText(a.name, b.name),
   );
-  const [from, to] = [versionOf(old.target), versionOf(next.target)];
   return {
-    from,
-    to,
-    ...assessBump(items, from, to),
+    ...assessVersions(old, next, items, files),
+    fromReleased: originOf(old) !== 'folder' || undefined,
+    reviewing: originOf(next) === 'registry' || isRemote(next) || undefined,
     items,
-    ...compareFindings(old, next),
+    files,
+    installed,
+    ...compareFindings(before, after),
     notCompared: uniqueBy(compared.gaps, canonical),
   };
+}
+
+function compareContents(
+  { inventory: old }: TargetReport,
+  { inventory: next }: TargetReport,
+): Partial<Compared> & Pick<Changes, 'files' | 'installed'> {
+  if (!old || !next) return {};
+  const [files, installed] = [compareFiles(old, next), compareInstalled(old, next)];
+  const gap = (what: string, has: (inventory: Inventory) => unknown): Gap[] => {
+    if (!has(old) && !has(next)) return [];
+    const side = has(old) ? 'new' : 'old';
+    const reason = has(old) && has(next) ? 'the two sides have none in common' : `the ${side} release's report does not list them`;
+    return [{ what: `changes in ${what}`, reason }];
+  };
+  const gaps = [
+    ...(files ? [] : gap('shipped files', (each) => each.files ?? each.folderFiles)),
+    ...(installed ? [] : gap('installed packages', (each) => each.installed)),
+  ];
+  return { files, installed, items: compareScriptFiles(old, next), gaps };
 }

@@ -32,18 +32,22 @@ const toTools = (shown) => ({ probe: { tools: [shown].flat() } });
 export const inTools = (fails, passes, more) =>
   inFacts('The tools that the server lists', toTools, fails, passes, more);
 
-function release({ version, tools = [], hosts = [], errors = [] }) {
+function release({ version, tools = [], hosts = [], errors = [], sends, files, hookScript }) {
   const network = hosts.map((host) => ({ host, port: 443, phase: 'start-up', allowed: false }));
-  const servers = [serverReport({ tools, behaviour: behaviour({ network }) })];
+  const sent = { method: 'POST', host: 'api.example.com', path: '/send', headers: [], query: [], phase: 'start-up' };
+  const requests = sends && [{ ...sent, fields: sends, answer: 'refused' }];
+  const scripts = hookScript && { 'hooks/start.sh': { runBy: 'hook', digest: hookScript, text: hookScript } };
+  const inventory = { skills: [], hooks: [], installScripts: {}, dependencies: {}, origin: 'archive', files, scripts };
+  const servers = [serverReport({ tools, behaviour: behaviour({ network, requests }) })];
   const findings = errors.map((rule) => ({ rule, severity: 'error', message: rule, fingerprint: rule }));
-  return { target: targetReport({ version, areas: areas(), servers }), findings, waived: [], notChecked: [] };
+  return { target: targetReport({ version, areas: areas(), servers, inventory }), findings, waived: [], notChecked: [] };
 }
 
-/** An example that compares two releases, each given as `{ version, tools, hosts, errors }`. */
-export function inReleases(old, fails, passes, { note } = {}) {
+/** An example that compares two releases, each given as `{ version, tools, hosts, errors, sends, files, hookScript }`. */
+export function inReleases(old, fails, passes, { note, failOnChange } = {}) {
   const side = (next) => ({
     parts: [part('The old release', old), part('The new release', next)],
-    findings: (rule) => applyRules([rule], { changes: compareTargets(release(old), release(next)) }, { path: '.' }),
+    findings: (rule) => applyRules([rule], { changes: { ...compareTargets(release(old), release(next)), failOnChange } }, { path: '.' }),
   });
   return { note, failing: side(fails), passing: side(passes) };
 }

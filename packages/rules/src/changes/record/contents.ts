@@ -1,0 +1,66 @@
+import { compareText, type Inventory, type Snapshot } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
+import { shipsFolder } from '@plugproof/manifest-schema/internal';
+import { inventoryOf } from '../../report/inventory.ts';
+import { digestsOf } from './files.ts';
+import { scriptFilesOf } from './scripts.ts';
+
+interface Known {
+  /** It was fetched from a registry. */
+  readonly published: boolean;
+  readonly installed: readonly { readonly name: string; readonly version?: string }[] | undefined;
+  readonly secrets: readonly string[];
+}
+
+/** What a gate adds to the inventory, so that a later release can be compared with this one's report. */
+export function contentsOf(target: Target, { published, installed, secrets }: Known): Partial<Inventory> {
+  const { origin, files, packed, formats, file, servers } = target;
+  const isFolder = origin === 'folder';
+  const archive = origin === 'archive' ? files : (packed ?? target.bundled);
+  // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
+  const isCopied = formats.some((format) => format !== 'mcpb' && shipsFolder(format));
+  const isCode = isCopied || (!archive && servers.some(({ format }) => format === 'python'));
+  const scripts = scriptFilesOf(target, secrets);
+  return {
+    origin: published ? 'registry' : origin === 'archive' ? 'archive' : 'folder',
+    files: archive && digestsOf(archive),
+    folderFiles: isFolder && file === undefined && isCode ? digestsOf(files) : undefined,
+    scripts: Object.keys(scripts).length > 0 ? scripts : undefined,
+    checkoutOnly: isFolder && packed ? checkoutOnly(target, packed) : undefined,
+    installed: installed && versionsByName(installed),
+  };
+}
+
+function checkoutOnly(target: Target, packed: Snapshot): Inventory['checkoutOnly'] {
+  const declaring = [
+    ...target.readings.flatMap(({ manifest }) => manifest ?? []),
+    ...[...target.servers, ...target.hooks].map(({ at }) => at),
+    ...target.components,
+  ];
+  const files = [...new Set(declaring.map(({ file }) => file))].filter((file) => !packed.entry(file)).sort();
+  if (files.length === 0) return undefined;
+  const isPacked = ({ at }: { readonly at: { readonly file: string } }) => packed.entry(at.file) !== undefined;
+  const all = inventoryOf(target);
+  const shipped = inventoryOf({
+    ...target,
+    hooks: target.hooks.filter(isPacked),
+    components: target.components.filter((at) => isPacked({ at })),
+  });
+  const packedServers = target.servers.filter(isPacked).map(({ name }) => name);
+  const without = (names: readonly string[], kept: readonly string[]) =>
+    [...new Set(names)].filter((name) => !kept.includes(name));
+  return {
+    files,
+    servers: without(target.servers.map(({ name }) => name), packedServers),
+    skills: without(all.skills, shipped.skills),
+    hooks: without(all.hooks, shipped.hooks),
+  };
+}
+
+function versionsByName(installed: NonNullable<Known['installed']>): Inventory['installed'] {
+  const versions = new Map<string, Set<string>>();
+  for (const { name, version = '' } of installed) versions.set(name, (versions.get(name) ?? new Set()).add(version));
+  return Object.fromEntries(
+    [...versions].sort(([a], [b]) => compareText(a, b)).map(([name, all]) => [name, [...all].sort()]),
+  );
+}
