@@ -16,15 +16,26 @@ export interface Pairing {
 }
 
 /** The new report, with what changed since the old one and the findings about that. */
-export const compareReports = (old: Report, next: Report, judging: Judging | WaiverSet, pairing?: Pairing): Promise<Report> =>
-  withChanges(next, old, next, judging, pairing);
+export const compareReports = (
+  old: Report,
+  next: Report,
+  judging: Judging | WaiverSet,
+  pairing?: Pairing,
+): Promise<Report> => withChanges(next, old, next, judging, pairing);
 
 /** The changes alone, as `diff` judges them: a fault that both releases have does not count. */
 export const diffReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
   withChanges(withoutJudgement(old, next), old, next, judging);
 
-async function withChanges(base: Report, old: Report, next: Report, judging: Judging | WaiverSet, pairing?: Pairing): Promise<Report> {
-  const { waivers, failOnChange }: Judging = 'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
+async function withChanges(
+  base: Report,
+  old: Report,
+  next: Report,
+  judging: Judging | WaiverSet,
+  pairing?: Pairing,
+): Promise<Report> {
+  const { waivers, failOnChange }: Judging =
+    'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
   const [{ compareTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
   const changesOnly = base !== next;
   // A gate already reports a new error as itself.
@@ -37,11 +48,17 @@ async function withChanges(base: Report, old: Report, next: Report, judging: Jud
     if (!before) continue;
     const changes = compareTargets(withFindings(before, old), withFindings(after, next));
     // What `--against` names is a release, wherever it is kept.
-    compared.set(after, { ...changes, fromReleased: !changesOnly || changes.fromReleased, failOnChange: failOnChange || undefined });
+    compared.set(after, {
+      ...changes,
+      fromReleased: !changesOnly || changes.fromReleased,
+      failOnChange: failOnChange || undefined,
+    });
   }
   const { findings, waived } = applyWaivers(
     waivers,
-    [...compared].flatMap(([{ path, name }, changes]) => applyRules(rules, { changes }, { path, identity: name, reviewing: changes.reviewing })),
+    [...compared].flatMap(([{ path, name }, changes]) =>
+      applyRules(rules, { changes }, { path, identity: name, reviewing: changes.reviewing }),
+    ),
   );
   const area = 'changes' as const;
   const notCompared: NotChecked[] = [
@@ -81,7 +98,11 @@ async function pairByName(old: Report, next: Report, failOnChange?: boolean): Pr
     pairs: new Map(both.map(([before, after]) => [after.path, before.path])),
     gaps: [
       ...added.map(({ path }) => ({ what: 'changes', reason, target: path, area: 'changes' as const, required })),
-      ...(next.shard ? [] : removed).map(({ name }) => ({ what: name, reason: 'only the old release has this package', required })),
+      ...(next.shard ? [] : removed).map(({ name }) => ({
+        what: name,
+        reason: 'only the old release has this package',
+        required,
+      })),
     ],
   };
 }

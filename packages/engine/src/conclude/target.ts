@@ -58,7 +58,12 @@ const UNPARSED = ['manifest/invalid-json', 'manifest/invalid-toml'];
  * For a target that was judged by its files alone. `reason` says why nothing ran. A gate gives its `secrets`, and
  * its files are then recorded for later comparison, which `check` does not pay for.
  */
-export function concludeUnrun(inspected: Inspected, reason: string, settings: JudgingSettings, secrets?: readonly string[]): ConcludedTarget {
+export function concludeUnrun(
+  inspected: Inspected,
+  reason: string,
+  settings: JudgingSettings,
+  secrets?: readonly string[],
+): ConcludedTarget {
   const { found, target } = inspected;
   const outcomes = distinctServers(target).map((server) => ({
     target: found.path,
@@ -92,7 +97,13 @@ function concludeTarget(
 
   const isPackage = found.kind === 'package';
   const contents =
-    isPackage && secrets && contentsOf(target, { published: found.source.ecosystem !== undefined, installed: installedWith(target, outcomes), secrets });
+    isPackage &&
+    secrets &&
+    contentsOf(target, {
+      published: found.source.ecosystem !== undefined,
+      installed: installedWith(target, outcomes),
+      secrets,
+    });
   const compatibility = hostMatrix(target, settled.beforeWaivers, foreign, settled.servers);
   const live = liveAreas(settled.servers);
   const areas: Area[] = [

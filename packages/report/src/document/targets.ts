@@ -1,4 +1,4 @@
-import { type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
+import { type Behaviour, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import { likeTargets } from '../summary/overview.ts';
@@ -28,7 +28,9 @@ import {
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
-import { phrase, VERDICT_TONES } from '../summary/tone.ts';
+import { during } from '../summary/acts.ts';
+import { requestPhrase } from '../summary/requests.ts';
+import { type Phrase, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, someOf, textOf, thousands } from '../summary/words.ts';
 import type { Block } from './model.ts';
 
@@ -68,9 +70,10 @@ function section(target: TargetReport, verbose: boolean): Block[] {
     { kind: 'rows', rows: trustRows(target) },
     ...changeBlocks(target, verbose),
     ...foldServers(target.servers).flatMap((server) => serverBlocks(server, target, verbose)),
-    ...scriptSections(target, verbose).flatMap(({ title, summary, rows }): Block[] => [
+    ...scriptSections(target, verbose).flatMap(({ title, summary, rows, behaviour }): Block[] => [
       { kind: 'heading', level: 3, text: title },
       { kind: 'rows', rows: [{ label: 'Outcome', lines: [summary] }, ...rows] },
+      ...requestBlocks(behaviour, verbose),
     ]),
   ];
 }
@@ -84,6 +87,16 @@ function changeBlocks({ changes, servers }: TargetReport, verbose: boolean): Blo
   ];
 }
 
+const folded = (title: string, head: string[], rows: Phrase[][]): Block[] =>
+  rows.length > 0 ? [{ kind: 'fold', title, blocks: [{ kind: 'table', head, rows }] }] : [];
+
+/** With `verbose`, the summary has each request already. */
+function requestBlocks(behaviour: Behaviour | undefined, verbose: boolean): Block[] {
+  const requests = verbose ? [] : (behaviour?.requests ?? []);
+  const rows = requests.map((request) => [phrase(during(request.phase)), requestPhrase({ ...request, headers: [] })]);
+  return folded(plural(rows.length, 'request'), ['During', 'Request'], rows);
+}
+
 function serverBlocks(server: ServerReport, target: TargetReport, verbose: boolean): Block[] {
   const tools = byCost(server).map((tool) => [
     phrase(tool.name),
@@ -95,11 +108,10 @@ function serverBlocks(server: ServerReport, target: TargetReport, verbose: boole
   const checks = all
     .filter((row) => verbose || row.status !== 'pass')
     .map((row) => [phrase(checkName(row)), checkStatus(row), phrase(row.reason ?? '')]);
-  const folded = (title: string, head: string[], rows: typeof tools): Block[] =>
-    rows.length > 0 ? [{ kind: 'fold', title, blocks: [{ kind: 'table', head, rows }] }] : [];
   return [
     { kind: 'heading', level: 3, text: `Server ${serverTitle(server, target.servers)}` },
     { kind: 'rows', rows: [{ label: 'Outcome', lines: [outcomePhrase(server)] }, ...serverRows(server, verbose)] },
+    ...requestBlocks(server.behaviour, verbose),
     ...folded(plural(tools.length, 'tool'), ['Tool', 'Tokens', 'Declared', 'Description'], tools),
     ...folded(`Checks and calls: ${tally(all)}`, ['Check', 'Status', 'Reason'], checks),
   ];

@@ -13,6 +13,8 @@ import {
 } from '../summary/server.ts';
 import type { Phrase } from '../summary/tone.ts';
 import { textOf, thousands } from '../summary/words.ts';
+import { watchLines } from '../summary/behaviour.ts';
+import { activityPart } from './activity.ts';
 import { aside, facts, fold, type HtmlContent, html, prose, status, table } from './markup.ts';
 
 export function serverPart(server: ServerReport, target: TargetReport): HtmlContent {
@@ -21,6 +23,7 @@ export function serverPart(server: ServerReport, target: TargetReport): HtmlCont
   const resourceRows = [...resources, ...resourceTemplates].map((item) =>
     described(item.uri, item.description ?? item.name),
   );
+  const changedRows = (server.changedTools ?? []).map((tool) => described(tool.name, tool.description));
   const checks = checksOf(server);
   const checkRows = checks.map((row) => [
     html`<code>${checkName(row)}</code>`,
@@ -28,8 +31,10 @@ export function serverPart(server: ServerReport, target: TargetReport): HtmlCont
     html`${'title' in row && row.title}${row.reason && html`<div class="muted">${row.reason}</div>`}`,
   ]);
   return html`<h3>Server ${serverTitle(server, target.servers)} ${aside(outcomePhrase(server))}</h3>
-    ${facts(serverRows(server, true))}
+    ${facts(serverRows(server, true, watchLines))}
+    ${activityPart(server.behaviour, 'tool')}
     ${toolTable(server)}
+    ${fold('Tools as they were listed after the calls', table(['Tool', 'Description'], changedRows))}
     ${fold('Instructions to the model', instructions && html`<pre>${prose(textOf(instructions))}</pre>`)}
     ${fold(plural(promptRows.length, 'prompt'), table(['Prompt', 'Description'], promptRows))}
     ${fold(plural(resourceRows.length, 'resource'), table(['Resource', 'Description'], resourceRows))}
@@ -57,5 +62,5 @@ function toolTable(server: ServerReport): HtmlContent {
       ),
     ],
   ]);
-  return table(['Tool', 'Tokens (estimate)', 'What the model reads'], rows, 'tools');
+  return rows.length > 0 && html`<h4>Tools</h4>${table(['Tool', 'Tokens (estimate)', 'What the model reads'], rows, 'stack tools')}`;
 }

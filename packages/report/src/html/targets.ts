@@ -1,7 +1,7 @@
 import { HOST_IDS, type Report, type TargetReport } from '@plugproof/core';
-import { bumpPhrase, changeGroups, changeWords, comparedFindingRows, rewording } from '../summary/changes.ts';
+import { watchLines } from '../summary/behaviour.ts';
 import { scriptSections } from '../summary/scripts.ts';
-import { foldServers, hasManyServers } from '../summary/server.ts';
+import { foldServers } from '../summary/server.ts';
 import {
   areaPhrase,
   FEW_TARGETS,
@@ -15,7 +15,9 @@ import {
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, joined } from '../summary/words.ts';
-import { aside, facts, type HtmlContent, html, prose, status, table } from './markup.ts';
+import { aside, facts, type HtmlContent, html, status, table } from './markup.ts';
+import { activityPart } from './activity.ts';
+import { changesPart } from './changes.ts';
 import { serverPart } from './server.ts';
 
 const verdictOf = ({ verdict }: TargetReport) => status(phrase(verdict, VERDICT_TONES[verdict]));
@@ -56,30 +58,10 @@ export function targetSection(target: TargetReport, index: number, targets: read
     ${hosts.length > 0 && html`<h4>Hosts</h4><ul class="tiles">${hosts}</ul>`}
     ${facts(trustRows(target))}`;
   const servers = foldServers(target.servers).map((server) => serverPart(server, target));
-  const scripts = scriptSections(target, true).map(
-    ({ title, summary, rows }) => html`<h3>${title} ${aside(summary)}</h3>${facts(rows)}`,
+  const scripts = scriptSections(target, true, watchLines).map(
+    ({ title, summary, rows, behaviour }) => html`<h3>${title} ${aside(summary)}</h3>${facts(rows)}${activityPart(behaviour, title === 'Hooks' ? 'hook' : 'script')}`,
   );
   const body = [overview, changesPart(target), servers, scripts];
   if (targets.length <= FEW_TARGETS) return html`<section>${heading}${body}</section>\n`;
   return html`<section><details class="target"><summary>${heading} <small>${verdictOf(target)}</small></summary>${body}</details></section>\n`;
-}
-
-function changesPart({ changes, servers }: TargetReport): HtmlContent {
-  if (!changes) return false;
-  const groups = changeGroups(changes).map((group) => {
-    const items = group.items.map((change) => {
-      const { lead, removed, added, trail } = rewording(change.before ?? '', change.after ?? '');
-      const edit = [
-        prose(lead),
-        removed && html`<del>${prose(removed)}</del>`,
-        added && html`<ins>${prose(added)}</ins>`,
-        prose(trail),
-      ];
-      const [subject, name, rest] = changeWords(change, group, hasManyServers(servers));
-      return html`<div class="change"><span class="muted">${subject}</span><code>${name}</code>${rest}</div>${(removed || added) && html`<div class="prose">${edit}</div>`}`;
-    });
-    return html`<dt><span class="tag ${group.tone === 'plain' ? 'muted' : group.tone}">${group.label}</span></dt><dd>${items}</dd>`;
-  });
-  return html`<h3>Changes ${aside(bumpPhrase(changes))}</h3>
-    <dl>${groups}</dl>${facts(comparedFindingRows(changes))}`;
 }

@@ -1,6 +1,8 @@
-import { type Behaviour, truncate } from '@plugproof/core';
-import { writeVerb } from '@plugproof/core/internal';
-import { type Phrase, phrase, type Tone } from './tone.ts';
+import type { Behaviour, UpstreamRequest } from '@plugproof/core';
+import { plural } from '@plugproof/core/internal';
+import { type Act, decoyActs, during, otherActs } from './acts.ts';
+import { answersOf, byHost, dataWords, hasLeak, requestLine, requestPhrase } from './requests.ts';
+import { type Phrase, phrase } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
 
 const CHANNELS = {
@@ -11,24 +13,56 @@ const CHANNELS = {
 } as const;
 type Channel = keyof typeof CHANNELS;
 
-const during = (phase: string): string => phase.replace(/^(tool|resource|prompt):/, '$1 ');
+/** A way to put a record into lines, with at most about `most` of each kind. */
+export type Tell = (behaviour: Behaviour, most: number) => Phrase[];
+
+export const phasesOf = (events: readonly { readonly phase: string }[]): string =>
+  someOf(unique(events.map(({ phase }) => during(phase))), 2);
+
+/** At most about `most` of the entries, each of which may take several lines. */
+function firstOf(entries: readonly Phrase[][], most: number): Phrase[] {
+  if (entries.length <= most + 1) return entries.flat();
+  return [...entries.slice(0, most).flat(), phrase(`and ${entries.length - most} more of the kind`, 'muted')];
+}
 
 /** What a server did, gravest first, then what was watched and stayed quiet, then what was not watched. */
 export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
-  const { leaks, credentials, network, writes, programs, channels, sockets = [], listening = [], watched } = behaviour;
-  const lines = <T extends { phase: string }>(events: readonly T[], tone: Tone, say: (event: T) => string) => {
-    const phases = (group: readonly T[]) => someOf(unique(group.map(({ phase }) => during(phase))), 2);
-    const said = groupBy(events, say).map((group) => phrase(`${say(group[0])}, during ${phases(group)}`, tone));
-    if (said.length <= most + 1) return said;
-    return [...said.slice(0, most), phrase(`and ${said.length - most} more of the kind`, 'muted')];
-  };
-  const all = Object.keys(CHANNELS) as Channel[];
+  const lines = (acts: readonly Act[]) =>
+    firstOf(
+      groupBy(acts, ({ text }) => text).map((group) => [phrase(`${group[0].text}, during ${phasesOf(group)}`, group[0].tone)]),
+      most,
+    );
+  return [
+    ...decoyActs(behaviour).flatMap(lines),
+    ...firstOf(hostEntries(behaviour.requests ?? [], most), most),
+    ...otherActs(behaviour, most * 20).flatMap(lines),
+    ...watchLines(behaviour),
+  ];
+}
+
+/** Two lines for a host, however many tools call it: what was asked of it, and which data it got. */
+const hostEntries = (all: readonly UpstreamRequest[], most: number): Phrase[][] =>
+  byHost(all).map(({ host, requests, data }) => {
+    const [only, ...others] = unique(requests.map(requestLine));
+    const what = others.length === 0 ? only : `${plural(others.length + 1, 'endpoint')} of ${host}`;
+    const tone = hasLeak(data) ? 'bad' : 'plain';
+    const each = most === Infinity ? requests : [];
+    return [
+      phrase(`requested ${what} (${answersOf(requests)}), during ${phasesOf(requests)}`, tone),
+      ...(data.length > 0 ? [phrase(`  with ${dataWords(data, most)}`, tone)] : []),
+      ...each.map((request) => phrase(`  - ${during(request.phase)}: ${requestPhrase(request).text}`, 'muted')),
+    ];
+  });
+
+/** What stayed quiet, and how far the watching went. */
+export function watchLines(behaviour: Behaviour): Phrase[] {
+  const { network, channels, requests = [], unread = [], sockets = [], listening = [], watched } = behaviour;
   const names = (keep: (channel: Channel) => boolean) =>
-    all
+    (Object.keys(CHANNELS) as Channel[])
       .filter(keep)
       .map((channel) => CHANNELS[channel])
       .join(', ');
-  const events = { ...behaviour, network: [...network, ...sockets, ...listening] };
+  const events = { ...behaviour, network: [...network, ...requests, ...unread, ...sockets, ...listening] };
   const quiet = names((channel) => channels[channel] === 'observed' && events[channel].length === 0);
   const partial = names((channel) => channels[channel] === 'partial');
   const blind = names((channel) => channels[channel] === 'not-observed');
@@ -36,36 +70,6 @@ export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
   const span =
     watched && `watched only from start to exit, with ${watched.graceMs / 1000} s of grace after the last request`;
   return [
-    ...lines(
-      leaks,
-      'bad',
-      ({ path, via }) => `leaked the decoy ${path} in ${via === 'output' ? 'its output' : 'a host name'}`,
-    ),
-    ...lines(credentials, 'warn', ({ path }) => `read the decoy ${path}`),
-    ...lines(network, 'plain', ({ host, port, allowed }) => {
-      const address = port ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
-      return allowed ? `contacted ${address}` : `tried to reach ${address} (blocked)`;
-    }),
-    ...lines(listening, 'plain', ({ address, port, protocol }) => {
-      const where = address === '0.0.0.0' || address === '::' ? 'every interface' : address;
-      return `listened on ${port ? `${protocol.toUpperCase()} port ${port}` : `a ${protocol.toUpperCase()} port`} of ${where}`;
-    }),
-    ...lines(
-      sockets,
-      'plain',
-      ({ path, action }) => `${action === 'bind' ? 'listened on' : 'tried to reach'} the Unix socket ${path}`,
-    ),
-    ...lines(
-      programs,
-      'plain',
-      ({ program, args, failed }) =>
-        `${failed ? 'tried to start' : 'started'} ${truncate([program, ...args].join(' '), most * 20)}`,
-    ),
-    ...lines(
-      writes,
-      'plain',
-      (write) => `${writeVerb(write)} ${write.path}${write.outcome === 'refused' ? ' (refused)' : ''}`,
-    ),
     ...(behaviour.truncated ? [phrase('more happened than was recorded', 'warn')] : []),
     ...(quiet ? [phrase(`observed no ${quiet.replace(/, (?=[^,]*$)/, ' or ')}`)] : []),
     ...(span ? [phrase(span, 'muted')] : []),

@@ -60,14 +60,20 @@ export function bumpPhrase(changes: Changes): Phrase {
     const none = listRows(changes, 0).length > 0 ? 'none in its own code' : 'none seen';
     return phrase(joined([versions, notCompared.length > 0 ? 'none in what was compared' : none]));
   }
-  if (versioning === 'remote' || versioning === 'same') return phrase(joined([versions, plural(items.length, 'change')]));
+  if (versioning === 'remote' || versioning === 'same')
+    return phrase(joined([versions, plural(items.length, 'change')]));
   const least = needs !== 'major' && notCompared.some(({ required }) => required) ? 'at least ' : '';
   const zero = needsVersion?.startsWith('0.') && needs !== 'patch' ? 'below 1.0, that is ' : '';
   const bump =
     needs === 'none'
       ? 'no version bump'
       : `${least}a ${needs} bump${needsVersion ? ` (${zero}${needsVersion} or later)` : ''}`;
-  const unsaid = versioning === 'pending' ? ', when its version is set' : needs === 'major' ? ', which such versions cannot announce' : '';
+  const unsaid =
+    versioning === 'pending'
+      ? ', when its version is set'
+      : needs === 'major'
+        ? ', which such versions cannot announce'
+        : '';
   const state = announced === undefined ? unsaid : announced ? ', and has it' : ', and does not have it';
   const text = joined([versions, `needs ${bump}${needs === 'none' ? '' : state}`]);
   return phrase(text, announced === false ? (needs === 'major' ? 'bad' : 'warn') : 'plain');

@@ -1,12 +1,12 @@
 import {
-  type HookReport,
+ type Behaviour, type HookReport,
   type InstallScriptReport,
   type ScriptReport,
   type TargetReport,
   truncate,
 } from '@plugproof/core';
 import { behaviourOfScripts, hasRun, plural } from '@plugproof/core/internal';
-import { behaviourLines } from './behaviour.ts';
+import { behaviourLines, type Tell } from './behaviour.ts';
 import { sandboxLines } from './sandbox.ts';
 import { type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, thousands, unique } from './words.ts';
@@ -16,15 +16,17 @@ export interface ScriptSection {
   readonly title: string;
   readonly summary: Phrase;
   readonly rows: readonly Row[];
+  /** What they did together, with each one's name as the phase. */
+  readonly behaviour?: Behaviour;
 }
 
 type Script = HookReport | InstallScriptReport;
 
-/** `full` leaves out no script and no observed event. */
-export const scriptSections = ({ hooks = [], installScripts = [] }: TargetReport, full: boolean): ScriptSection[] =>
+/** `full` leaves out no script and no observed event. A format that lays the events out itself gives `tell`. */
+export const scriptSections = ({ hooks = [], installScripts = [] }: TargetReport, full: boolean, tell: Tell = behaviourLines): ScriptSection[] =>
   [
-    section('Install scripts', installScripts, (some) => some.map((each) => installScriptLine(each, full)), full),
-    section('Hooks', hooks, (some) => hookLines(some, hooks, full), full),
+    section('Install scripts', installScripts, (some) => some.map((each) => installScriptLine(each, full)), full, tell),
+    section('Hooks', hooks, (some) => hookLines(some, hooks, full), full, tell),
   ].flat();
 
 /** Such as `3 of 4 hooks ran, 1 failed`. A hook counts once for each host that runs it. */
@@ -49,6 +51,7 @@ function section<Kind extends Script>(
   scripts: readonly Kind[],
   linesOf: (some: readonly Kind[]) => string[],
   full: boolean,
+  tell: Tell,
 ): ScriptSection[] {
   if (scripts.length === 0) return [];
   const byOutcome = OUTCOMES.map(([outcome, label, tone]): Row => {
@@ -65,12 +68,12 @@ function section<Kind extends Script>(
     // A script runs to its end, so there is no grace period to speak of.
     {
       label: 'What it did',
-      lines: behaviour ? behaviourLines({ ...behaviour, watched: undefined }, full ? Infinity : 4) : [],
+      lines: behaviour ? tell({ ...behaviour, watched: undefined }, full ? Infinity : 4) : [],
     },
   ];
   const failed = scripts.some(({ outcome }) => outcome === 'failed');
   const summary = phrase(`${scripts.filter(hasRun).length} of ${scripts.length} ran`, failed ? 'bad' : 'plain');
-  return [{ title, summary, rows: rows.filter(({ lines }) => lines.length > 0) }];
+  return [{ title, summary, behaviour, rows: rows.filter(({ lines }) => lines.length > 0) }];
 }
 
 const commandOf = ({ command }: ScriptReport, full: boolean): string =>

@@ -1,6 +1,6 @@
 import type { CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
-import { behaviourLines } from './behaviour.ts';
+import { behaviourLines, type Tell } from './behaviour.ts';
 import { sandboxLines } from './sandbox.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, shellWord, someOf, thousands } from './words.ts';
@@ -104,8 +104,19 @@ function contextLines(server: ServerReport): Phrase[] {
   ];
 }
 
+/** A tool that was never called may do anything, so a quiet record is worth only as much as this. */
+function coverageLines({ tools, toolsCalled }: ServerReport): Phrase[] {
+  if (toolsCalled === undefined || tools.length === 0) return [];
+  return [phrase(`covers ${toolsCalled} of ${plural(tools.length, 'tool')}`, toolsCalled === 0 ? 'warn' : 'muted')];
+}
+
+function changedToolLines({ changedTools = [] }: ServerReport): Phrase[] {
+  const names = someOf(changedTools.map(({ name }) => name), 4);
+  return names ? [phrase(`new or different after the calls: ${names}`, 'warn')] : [];
+}
+
 /** The summary of one server. `full` adds the receipt's details and leaves out no observed event. */
-export function serverRows(server: ServerReport, full: boolean): Row[] {
+export function serverRows(server: ServerReport, full: boolean, tell: Tell = behaviourLines): Row[] {
   const { calls = [], behaviour } = server;
   const scorecard = scorecardOf(server);
   const protocol = joined([
@@ -120,8 +131,9 @@ export function serverRows(server: ServerReport, full: boolean): Row[] {
     { label: 'Sandbox', lines: confinementLines(server, full) },
     { label: 'Protocol', lines: protocol ? [phrase(protocol)] : [] },
     { label: 'Calls', lines: calls.length > 0 ? [phrase(tally(calls))] : [] },
+    { label: 'Tools', lines: changedToolLines(server) },
     { label: 'Context', lines: contextLines(server) },
-    { label: 'What it did', lines: behaviour ? behaviourLines(behaviour, full ? Infinity : 4) : unobserved },
+    { label: 'What it did', lines: behaviour ? [...tell(behaviour, full ? Infinity : 4), ...coverageLines(server)] : unobserved },
   ].filter((row) => row.lines.length > 0);
 }
 

@@ -108,7 +108,8 @@ export const FEW_TARGETS = 4;
 
 /** Among many targets, one that was run or compared still gets its whole section. */
 export const hasStory = (target: TargetReport): boolean =>
-  Boolean(target.changes?.items.length || target.changes?.files?.changed.length) || executablesOf(target).some(({ outcome }) => outcome !== 'not-started');
+  Boolean(target.changes?.items.length || target.changes?.files?.changed.length) ||
+  executablesOf(target).some(({ outcome }) => outcome !== 'not-started');
 
 export const reportTitle = ({ targets }: Report): string =>
   targets.length === 0 || targets.length > 2 ? plural(targets.length, 'target') : targets.map(targetTitle).join(', ');

@@ -6,7 +6,11 @@ import { identityOf } from './identity.ts';
 export function hitOf(change: Change, ending = ''): Hit {
   const { subject, name, kind, detail, server } = change;
   if (subject === 'request')
-    return { message: `during ${truncate(name, 120)}, ${truncate(detail ?? '', 400)}`, server, key: identityOf(change) };
+    return {
+      message: `during ${truncate(name, 120)}, ${truncate(detail ?? '', 400)}`,
+      server,
+      key: identityOf(change),
+    };
   const what =
     subject === 'instructions' ? 'the instructions' : `the ${subject.replace('-', ' ')} ${truncate(name, 120)}`;
   const fate = {

@@ -5,7 +5,8 @@ import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, mergeCompared } from './pairs.ts';
 
 /** A server, or all the scripts of one kind, which offer no tools. */
-export type Actor = Pick<ServerReport, 'behaviour'> & Partial<Pick<ServerReport, 'calls' | 'tools' | 'prompts' | 'resources'>>;
+export type Actor = Pick<ServerReport, 'behaviour'> &
+  Partial<Pick<ServerReport, 'calls' | 'tools' | 'prompts' | 'resources'>>;
 
 interface Act {
   /** The same for the same act on another day or machine. */

@@ -17,7 +17,8 @@ export function asPacked(release: Release, other: TargetReport): Release {
   const isPacked = (path = '') => !only.files.some((file) => path === file || path.endsWith(`/${file}`));
   const packedServers = target.servers.filter(({ name }) => !only.servers.includes(name));
   // A bin that server.json also lists may be started as that file says, under its name.
-  const servers = packedServers.length > 0 ? packedServers : target.servers.filter(({ url, command }) => command || !url);
+  const servers =
+    packedServers.length > 0 ? packedServers : target.servers.filter(({ url, command }) => command || !url);
   const isKept = ({ file, server }: Release['findings'][number]) =>
     isPacked(file) && (server === undefined || servers.some(({ name }) => name === server));
   const packedHooks = hooks.filter((hook) => !only.hooks.includes(hook));

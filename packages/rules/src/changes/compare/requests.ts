@@ -50,11 +50,15 @@ export function compareRequests(old: Actor, next: Actor): Partial<Compared> {
     return [
       // A key that only one side was given says nothing about the code.
       ...credentials.map((data) =>
-        change(`now carries ${DATA[data.kind]} ${data.name}`, data.kind === 'decoy' || carriedAnywhere(before, data) ? { risky: true, needs: 'minor' } : { notable: true }),
+        change(
+          `now carries ${DATA[data.kind]} ${data.name}`,
+          data.kind === 'decoy' || carriedAnywhere(before, data) ? { risky: true, needs: 'minor' } : { notable: true },
+        ),
       ),
-      ...(isNewTool(old, request.phase) ? [] : shapeChanges(toHost, request, newArguments(old, next, request.phase))).map(
-        ([action, notable]) => change(action, { notable: notable || undefined }),
-      ),
+      ...(isNewTool(old, request.phase)
+        ? []
+        : shapeChanges(toHost, request, newArguments(old, next, request.phase))
+      ).map(([action, notable]) => change(action, { notable: notable || undefined })),
     ];
   });
   const reason = 'the old release did not trust the stand-in, so their contents were not seen';
@@ -81,7 +85,9 @@ function shapeChanges(
   if (!baseline) return [['is new: it sent nothing to that host', true]];
   const changes = PARTS.flatMap(([key, noun]) => {
     const known = new Set(baseline.flatMap((each) => each[key].map(steady)));
-    const fresh = request[key].filter((name) => !known.has(steady(name)) && !(key === 'headers' && LIBRARY_HEADER.test(name)));
+    const fresh = request[key].filter(
+      (name) => !known.has(steady(name)) && !(key === 'headers' && LIBRARY_HEADER.test(name)),
+    );
     const isExplained = (name: string) => name.split('.').some((part) => added.includes(plain(part)));
     const say = (names: readonly string[]) => `has the new ${noun}${names.length > 1 ? 's' : ''} ${names.join(', ')}`;
     const [explained, unexplained] = [fresh.filter(isExplained), fresh.filter((name) => !isExplained(name))];
@@ -90,7 +96,9 @@ function shapeChanges(
       ...(explained.length > 0 ? [[`${say(explained)}, like the tool's arguments`, false] as const] : []),
     ];
   });
-  const diverted = newlyCarried(baseline, request).filter(({ kind, name }) => kind === 'argument' && !added.includes(plain(name)));
+  const diverted = newlyCarried(baseline, request).filter(
+    ({ kind, name }) => kind === 'argument' && !added.includes(plain(name)),
+  );
   return [
     ...(toEndpoint.length === 0 ? [['is a new endpoint', false] as const] : []),
     ...changes,
@@ -109,7 +117,9 @@ const isNewTool = (old: Actor, phase: string): boolean => phase.startsWith('tool
 function newArguments(old: Actor, next: Actor, phase: string): string[] {
   const [before = [], after = []] = [old, next].map((actor) => {
     const { properties, required } = objectOf(toolOf(actor, phase)?.inputSchema);
-    return Object.keys(objectOf(properties)).map((name) => [name, Array.isArray(required) && required.includes(name)] as const);
+    return Object.keys(objectOf(properties)).map(
+      (name) => [name, Array.isArray(required) && required.includes(name)] as const,
+    );
   });
   return after
     .filter(([name, required]) => !before.some(([other, was]) => other === name && (was || !required)))

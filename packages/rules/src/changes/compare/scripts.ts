@@ -3,9 +3,9 @@ import { behaviourOfScripts, hasRun, scriptName } from '@plugproof/core/internal
 import { withoutOwnPrograms } from '../../hooks/live/own-programs.ts';
 import { compareBehaviour, idleLike } from './behaviour.ts';
 import { movedInstallScripts } from './installed.ts';
-import { compareRequests } from './requests.ts';
 import { compareCommands } from './inventory.ts';
 import { type Compared, mergeCompared, pairUp } from './pairs.ts';
+import { compareRequests } from './requests.ts';
 
 /** What the hooks and install scripts of two releases did when they were run. */
 export function compareScripts(old: TargetReport, next: TargetReport): Compared {
@@ -46,7 +46,9 @@ function compareActs(kind: string, old: Scripts, next: Scripts, mayHaveHad: bool
   if (!before && mayHaveHad)
     return { gaps: [{ what: `changes in what its ${kind} do`, reason: 'none was run in the old release' }] };
   if (!before) return compareBehaviour({ behaviour: idleLike(behaviour) }, { behaviour });
-  return mergeCompared([compareBehaviour, compareRequests].map((compare) => compare({ behaviour: before }, { behaviour })));
+  return mergeCompared(
+    [compareBehaviour, compareRequests].map((compare) => compare({ behaviour: before }, { behaviour })),
+  );
 }
 
 const EFFECTS = {

@@ -85,7 +85,8 @@ function compareServer(old: ServerReport, next: ServerReport, sameFormat: boolea
   const instructions: Change[] = text
     ? [{ subject: 'instructions', name: next.name, kind: 'wording', needs: 'patch', ...text }]
     : [];
-  const behaviour = old.url && next.url && !next.sandbox ? [] : [compareBehaviour(old, next), compareRequests(old, next)];
+  const behaviour =
+    old.url && next.url && !next.sandbox ? [] : [compareBehaviour(old, next), compareRequests(old, next)];
   return mergeCompared([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, ...behaviour]);
 }
 

@@ -3,14 +3,14 @@ import { uniqueBy } from '../../values.ts';
 import { identityOf } from '../identity.ts';
 import { asPacked, originOf } from './checkout.ts';
 import { compareFiles, compareScriptFiles } from './files.ts';
-import { compareInstalled } from './installed.ts';
-import { assessVersions, isRemote } from './versions.ts';
 import { compareFindings, type Release } from './findings.ts';
+import { compareInstalled } from './installed.ts';
 import { compareInventories } from './inventory.ts';
 import { type Compared, type Gap, mergeCompared, type Paired, pairUp } from './pairs.ts';
 import { compareScripts } from './scripts.ts';
 import { compareServers } from './servers.ts';
 import { canonical } from './values.ts';
+import { assessVersions, isRemote } from './versions.ts';
 
 /** Matches the targets of an old report with those of a new one. */
 export function pairTargets(before: readonly TargetReport[], after: readonly TargetReport[]): Paired<TargetReport> {
@@ -31,7 +31,9 @@ export function compareTargets(oldRelease: Release, nextRelease: Release): Chang
   const [old, next] = [before.target, after.target];
   // A file that only the checkout has may name and start the same server in its own way.
   const namesDiffer = [before, after].some(
-    (release) => ![oldRelease, nextRelease].includes(release) && release.target.servers.some(({ name }) => release.target.inventory?.checkoutOnly?.servers.includes(name)),
+    (release) =>
+      ![oldRelease, nextRelease].includes(release) &&
+      release.target.servers.some(({ name }) => release.target.inventory?.checkoutOnly?.servers.includes(name)),
   );
   const sameFormat = !namesDiffer && old.formats.some((format) => next.formats.includes(format));
   const { files, installed, ...contents } = compareContents(old, next);
@@ -67,7 +69,8 @@ function compareContents(
   const gap = (what: string, has: (inventory: Inventory) => unknown): Gap[] => {
     if (!has(old) && !has(next)) return [];
     const side = has(old) ? 'new' : 'old';
-    const reason = has(old) && has(next) ? 'the two sides have none in common' : `the ${side} release's report does not list them`;
+    const reason =
+      has(old) && has(next) ? 'the two sides have none in common' : `the ${side} release's report does not list them`;
     return [{ what: `changes in ${what}`, reason }];
   };
   const gaps = [

@@ -51,7 +51,10 @@ function checkoutOnly(target: Target, packed: Snapshot): Inventory['checkoutOnly
     [...new Set(names)].filter((name) => !kept.includes(name));
   return {
     files,
-    servers: without(target.servers.map(({ name }) => name), packedServers),
+    servers: without(
+      target.servers.map(({ name }) => name),
+      packedServers,
+    ),
     skills: without(all.skills, shipped.skills),
     hooks: without(all.hooks, shipped.hooks),
   };

@@ -37,7 +37,9 @@ export function digestOfFile(files: Snapshot, { path, kind, size, linkTarget }: 
   if (path.endsWith('.json') && SAVED_REPORT.test(text)) return undefined;
   const manifest = path === 'package.json' && attempt((): unknown => JSON.parse(buffer.toString()));
   if (isObject(manifest))
-    return shortDigest(digestOf(Object.fromEntries(Object.entries(manifest).filter(([key]) => !PUBLISHING_KEY.test(key)))));
+    return shortDigest(
+      digestOf(Object.fromEntries(Object.entries(manifest).filter(([key]) => !PUBLISHING_KEY.test(key)))),
+    );
   const steady = text.replace(BUILD_NOISE, (noise) => (noise === '\r' ? '' : 'TIME'));
   return shortDigest(steady === text ? bytes : Buffer.from(steady, 'latin1'));
 }

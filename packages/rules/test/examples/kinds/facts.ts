@@ -40,14 +40,20 @@ function release({ version, tools = [], hosts = [], errors = [], sends, files, h
   const inventory = { skills: [], hooks: [], installScripts: {}, dependencies: {}, origin: 'archive', files, scripts };
   const servers = [serverReport({ tools, behaviour: behaviour({ network, requests }) })];
   const findings = errors.map((rule) => ({ rule, severity: 'error', message: rule, fingerprint: rule }));
-  return { target: targetReport({ version, areas: areas(), servers, inventory }), findings, waived: [], notChecked: [] };
+  return {
+    target: targetReport({ version, areas: areas(), servers, inventory }),
+    findings,
+    waived: [],
+    notChecked: [],
+  };
 }
 
 /** An example that compares two releases, each given as `{ version, tools, hosts, errors, sends, files, hookScript }`. */
 export function inReleases(old, fails, passes, { note, failOnChange } = {}) {
   const side = (next) => ({
     parts: [part('The old release', old), part('The new release', next)],
-    findings: (rule) => applyRules([rule], { changes: { ...compareTargets(release(old), release(next)), failOnChange } }, { path: '.' }),
+    findings: (rule) =>
+      applyRules([rule], { changes: { ...compareTargets(release(old), release(next)), failOnChange } }, { path: '.' }),
   });
   return { note, failing: side(fails), passing: side(passes) };
 }
