@@ -118,6 +118,8 @@ function concludeTarget(
       version: target.version,
       path: found.path,
       commit: isPackage ? found.source.commit : undefined,
+      coming: inspected.coming,
+      stamped: inspected.stamped,
       formats: target.formats,
       areas: areas.filter(isShown).map((area) => ({ area })),
       compatibility: (isPackage || live.length > 0) && isShown('compatibility') ? compatibility : [],

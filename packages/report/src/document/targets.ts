@@ -1,7 +1,9 @@
 import { type Behaviour, type Report, type ServerReport, type TargetReport, truncate } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
+import { during } from '../summary/acts.ts';
 import { bumpPhrase, changeRows } from '../summary/changes.ts';
 import { likeTargets } from '../summary/overview.ts';
+import { requestPhrase } from '../summary/requests.ts';
 import { scriptSections } from '../summary/scripts.ts';
 import {
   byCost,
@@ -28,8 +30,6 @@ import {
   targetTitle,
   trustRows,
 } from '../summary/target.ts';
-import { during } from '../summary/acts.ts';
-import { requestPhrase } from '../summary/requests.ts';
 import { type Phrase, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, someOf, textOf, thousands } from '../summary/words.ts';
 import type { Block } from './model.ts';

@@ -54,7 +54,11 @@ function requestEntry(request: UpstreamRequest): HtmlContent {
   const parts = requestParts(request).map(([label, names]) => ({ label, lines: [phrase(names)] }));
   const data = dataIn([request]);
   const carried = data.map(({ text, where, tone }) => phrase(`${text}, in the ${where}`, tone));
-  const rows = [...parts, { label: 'carries', lines: carried }, { label: 'answer', lines: [phrase(answersOf([request]))] }];
+  const rows = [
+    ...parts,
+    { label: 'carries', lines: carried },
+    { label: 'answer', lines: [phrase(answersOf([request]))] },
+  ];
   return html`<details class="request"><summary><code><b>${request.method}</b> <span class="muted">${addressOf(request)}</span>${request.path}</code> ${chips(data)}</summary>
     ${facts(rows.filter(({ lines }) => lines.length > 0))}</details>`;
 }

@@ -31,4 +31,5 @@ function edit({ before = '', after = '' }: Change): HtmlContent {
 const LINE_TONES: Readonly<Record<string, string>> = { '+': 'good', '-': 'bad', '@': 'muted' };
 
 const patch = ({ patch: lines }: Change): HtmlContent =>
-  lines && html`<pre class="patch">${lines.map((line) => html`<div class="${LINE_TONES[line.charAt(0)]}">${line}</div>`)}</pre>`;
+  lines &&
+  html`<pre class="patch">${lines.map((line) => html`<div class="${LINE_TONES[line.charAt(0)]}">${line}</div>`)}</pre>`;

@@ -1,5 +1,6 @@
 import type { ServerReport, TargetReport } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
+import { watchLines } from '../summary/behaviour.ts';
 import {
   byCost,
   checkName,
@@ -13,7 +14,6 @@ import {
 } from '../summary/server.ts';
 import type { Phrase } from '../summary/tone.ts';
 import { textOf, thousands } from '../summary/words.ts';
-import { watchLines } from '../summary/behaviour.ts';
 import { activityPart } from './activity.ts';
 import { aside, facts, fold, type HtmlContent, html, prose, status, table } from './markup.ts';
 
@@ -62,5 +62,8 @@ function toolTable(server: ServerReport): HtmlContent {
       ),
     ],
   ]);
-  return rows.length > 0 && html`<h4>Tools</h4>${table(['Tool', 'Tokens (estimate)', 'What the model reads'], rows, 'stack tools')}`;
+  return (
+    rows.length > 0 &&
+    html`<h4>Tools</h4>${table(['Tool', 'Tokens (estimate)', 'What the model reads'], rows, 'stack tools')}`
+  );
 }

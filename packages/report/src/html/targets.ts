@@ -15,9 +15,9 @@ import {
 } from '../summary/target.ts';
 import { MARKS, phrase, VERDICT_TONES } from '../summary/tone.ts';
 import { hostName, joined } from '../summary/words.ts';
-import { aside, facts, type HtmlContent, html, status, table } from './markup.ts';
 import { activityPart } from './activity.ts';
 import { changesPart } from './changes.ts';
+import { aside, facts, type HtmlContent, html, status, table } from './markup.ts';
 import { serverPart } from './server.ts';
 
 const verdictOf = ({ verdict }: TargetReport) => status(phrase(verdict, VERDICT_TONES[verdict]));
@@ -59,7 +59,8 @@ export function targetSection(target: TargetReport, index: number, targets: read
     ${facts(trustRows(target))}`;
   const servers = foldServers(target.servers).map((server) => serverPart(server, target));
   const scripts = scriptSections(target, true, watchLines).map(
-    ({ title, summary, rows, behaviour }) => html`<h3>${title} ${aside(summary)}</h3>${facts(rows)}${activityPart(behaviour, title === 'Hooks' ? 'hook' : 'script')}`,
+    ({ title, summary, rows, behaviour }) =>
+      html`<h3>${title} ${aside(summary)}</h3>${facts(rows)}${activityPart(behaviour, title === 'Hooks' ? 'hook' : 'script')}`,
   );
   const body = [overview, changesPart(target), servers, scripts];
   if (targets.length <= FEW_TARGETS) return html`<section>${heading}${body}</section>\n`;

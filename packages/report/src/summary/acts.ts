@@ -20,17 +20,32 @@ const acts = <T extends { readonly phase: string }>(
 
 /** What was done with the decoys, a list for each kind of event. */
 export const decoyActs = ({ leaks, credentials }: Behaviour): Act[][] => [
-  acts(leaks, 'files', 'bad', ({ path, via }) => `leaked the decoy ${path} in ${via === 'output' ? 'its output' : 'a host name'}`),
+  acts(
+    leaks,
+    'files',
+    'bad',
+    ({ path, via }) => `leaked the decoy ${path} in ${via === 'output' ? 'its output' : 'a host name'}`,
+  ),
   acts(credentials, 'files', 'warn', ({ path }) => `read the decoy ${path}`),
 ];
 
 /** All the other events. `room` bounds a program's command line. */
 export function otherActs(behaviour: Behaviour, room: number): Act[][] {
-  const { network, writes, programs, requests = [], unread = [], signals = [], sockets = [], listening = [] } = behaviour;
+  const {
+    network,
+    writes,
+    programs,
+    requests = [],
+    unread = [],
+    signals = [],
+    sockets = [],
+    listening = [],
+  } = behaviour;
   // A request says more than the connection that carried it.
   const answered = new Set([...requests, ...unread].map(({ host }) => host));
   const isBare = ({ host, port }: Behaviour['network'][number]) =>
-    !answered.has(host) || ![undefined, 80, 443, ...[...requests, ...unread].map((each) => each.host === host && each.port)].includes(port);
+    !answered.has(host) ||
+    ![undefined, 80, 443, ...[...requests, ...unread].map((each) => each.host === host && each.port)].includes(port);
   return [
     acts(unread, 'network', 'warn', (connection) => `${addressOf(connection)}: connected, contents not seen`),
     acts(network.filter(isBare), 'network', 'plain', (use) =>
@@ -40,10 +55,31 @@ export function otherActs(behaviour: Behaviour, room: number): Act[][] {
       const where = address === '0.0.0.0' || address === '::' ? 'every interface' : address;
       return `listened on ${port ? `${protocol.toUpperCase()} port ${port}` : `a ${protocol.toUpperCase()} port`} of ${where}`;
     }),
-    acts(sockets, 'network', 'plain', ({ path, action }) => `${action === 'bind' ? 'listened on' : 'tried to reach'} the Unix socket ${path}`),
-    acts(signals, 'programs', 'warn', ({ signal, target }) => `tried to send ${signal} to ${target === 'all' ? 'every process' : 'a process that it did not start'}`),
-    acts(programs, 'programs', 'plain', ({ program, args, failed }) =>
-        `${failed ? 'tried to start' : 'started'} ${truncate([program, ...args].join(' '), room)}`),
-    acts(writes, 'files', 'plain', (write) => `${writeVerb(write)} ${write.path}${write.outcome === 'refused' ? ' (refused)' : ''}`),
+    acts(
+      sockets,
+      'network',
+      'plain',
+      ({ path, action }) => `${action === 'bind' ? 'listened on' : 'tried to reach'} the Unix socket ${path}`,
+    ),
+    acts(
+      signals,
+      'programs',
+      'warn',
+      ({ signal, target }) =>
+        `tried to send ${signal} to ${target === 'all' ? 'every process' : 'a process that it did not start'}`,
+    ),
+    acts(
+      programs,
+      'programs',
+      'plain',
+      ({ program, args, failed }) =>
+        `${failed ? 'tried to start' : 'started'} ${truncate([program, ...args].join(' '), room)}`,
+    ),
+    acts(
+      writes,
+      'files',
+      'plain',
+      (write) => `${writeVerb(write)} ${write.path}${write.outcome === 'refused' ? ' (refused)' : ''}`,
+    ),
   ];
 }

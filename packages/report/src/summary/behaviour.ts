@@ -29,7 +29,9 @@ function firstOf(entries: readonly Phrase[][], most: number): Phrase[] {
 export function behaviourLines(behaviour: Behaviour, most: number): Phrase[] {
   const lines = (acts: readonly Act[]) =>
     firstOf(
-      groupBy(acts, ({ text }) => text).map((group) => [phrase(`${group[0].text}, during ${phasesOf(group)}`, group[0].tone)]),
+      groupBy(acts, ({ text }) => text).map((group) => [
+        phrase(`${group[0].text}, during ${phasesOf(group)}`, group[0].tone),
+      ]),
       most,
     );
   return [

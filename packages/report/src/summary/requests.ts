@@ -5,7 +5,8 @@ import { groupBy, joined, someOf, unique } from './words.ts';
 export const addressOf = ({ host, port }: { readonly host: string; readonly port?: number }): string =>
   port ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
 
-export const requestLine = (request: UpstreamRequest): string => `${request.method} ${addressOf(request)}${request.path}`;
+export const requestLine = (request: UpstreamRequest): string =>
+  `${request.method} ${addressOf(request)}${request.path}`;
 
 const ANSWERS = { refused: 'not sent on', canned: 'canned reply', replayed: 'replayed', forwarded: 'sent on' } as const;
 
@@ -39,7 +40,10 @@ export function dataIn(requests: readonly UpstreamRequest[]): Datum[] {
 export function dataWords(data: readonly Datum[], most: number): string {
   const args = data.filter(({ kind }) => kind === 'argument').map(({ name }) => name);
   const others = data.filter(({ kind }) => kind !== 'argument').map(({ text, where }) => `the ${text} (${where})`);
-  return joined([someOf(others, most), args.length > 0 && `the argument${args.length > 1 ? 's' : ''} ${someOf(args, most)}`], '; ');
+  return joined(
+    [someOf(others, most), args.length > 0 && `the argument${args.length > 1 ? 's' : ''} ${someOf(args, most)}`],
+    '; ',
+  );
 }
 
 export const hasLeak = (data: readonly Datum[]): boolean => data.some(({ tone }) => tone === 'bad');
@@ -51,7 +55,12 @@ export const byHost = (requests: readonly UpstreamRequest[]) =>
     .sort((a, b) => Number(hasLeak(b.data)) - Number(hasLeak(a.data)) || b.requests.length - a.requests.length);
 
 /** The names in a request, with their values where those were asked for. */
-export function requestParts({ query, fields, headers, values = {} }: UpstreamRequest): [label: string, names: string][] {
+export function requestParts({
+  query,
+  fields,
+  headers,
+  values = {},
+}: UpstreamRequest): [label: string, names: string][] {
   const parts = [
     ['query', 'query', query],
     ['fields', 'field', fields],
@@ -59,7 +68,10 @@ export function requestParts({ query, fields, headers, values = {} }: UpstreamRe
   ] as const;
   return parts
     .filter(([, , names]) => names.length > 0)
-    .map(([label, prefix, names]) => [label, names.map((name) => joined([name, values[`${prefix}:${name}`]], '=')).join(', ')]);
+    .map(([label, prefix, names]) => [
+      label,
+      names.map((name) => joined([name, values[`${prefix}:${name}`]], '=')).join(', '),
+    ]);
 }
 
 /** One request in full, for a format that is read line by line. */

@@ -1,5 +1,6 @@
 import {
- type Behaviour, type HookReport,
+  type Behaviour,
+  type HookReport,
   type InstallScriptReport,
   type ScriptReport,
   type TargetReport,
@@ -23,7 +24,11 @@ export interface ScriptSection {
 type Script = HookReport | InstallScriptReport;
 
 /** `full` leaves out no script and no observed event. A format that lays the events out itself gives `tell`. */
-export const scriptSections = ({ hooks = [], installScripts = [] }: TargetReport, full: boolean, tell: Tell = behaviourLines): ScriptSection[] =>
+export const scriptSections = (
+  { hooks = [], installScripts = [] }: TargetReport,
+  full: boolean,
+  tell: Tell = behaviourLines,
+): ScriptSection[] =>
   [
     section('Install scripts', installScripts, (some) => some.map((each) => installScriptLine(each, full)), full, tell),
     section('Hooks', hooks, (some) => hookLines(some, hooks, full), full, tell),

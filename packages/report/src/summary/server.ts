@@ -111,7 +111,10 @@ function coverageLines({ tools, toolsCalled }: ServerReport): Phrase[] {
 }
 
 function changedToolLines({ changedTools = [] }: ServerReport): Phrase[] {
-  const names = someOf(changedTools.map(({ name }) => name), 4);
+  const names = someOf(
+    changedTools.map(({ name }) => name),
+    4,
+  );
   return names ? [phrase(`new or different after the calls: ${names}`, 'warn')] : [];
 }
 
@@ -133,7 +136,10 @@ export function serverRows(server: ServerReport, full: boolean, tell: Tell = beh
     { label: 'Calls', lines: calls.length > 0 ? [phrase(tally(calls))] : [] },
     { label: 'Tools', lines: changedToolLines(server) },
     { label: 'Context', lines: contextLines(server) },
-    { label: 'What it did', lines: behaviour ? [...tell(behaviour, full ? Infinity : 4), ...coverageLines(server)] : unobserved },
+    {
+      label: 'What it did',
+      lines: behaviour ? [...tell(behaviour, full ? Infinity : 4), ...coverageLines(server)] : unobserved,
+    },
   ].filter((row) => row.lines.length > 0);
 }
 

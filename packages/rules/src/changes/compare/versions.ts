@@ -38,7 +38,9 @@ export function assessVersions(
   if (!from || !to || !next.version) return plain;
   const isSame = sameVersion(from, to);
   // Once its release has been prepared, a tool has set the version, and it is judged like any other.
-  if (isStamped(to) || isStamped(from) || (coming && !bumped && !isAhead(to, from)))
+  // Only release-please always commits it, so with the others the files may lag behind.
+  const isUnset = coming && !bumped && (coming.by === 'release-please' ? isSame : !isAhead(to, from));
+  if (isStamped(to) || isStamped(from) || isUnset)
     return { ...without('pending'), needsVersion: isStamped(from) ? undefined : plain.needsVersion };
   if (isSame) return hasOtherCode ? without('reused') : { ...without('same'), needsVersion: undefined };
   return isAhead(from, to) ? without('lowered') : plain;
