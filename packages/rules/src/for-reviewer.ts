@@ -87,11 +87,13 @@ const ADVICE_BY_AREA: Readonly<Record<Area, string>> = {
 
 /** `undefined` keeps the rule's own advice, which is about the reader's machine or configuration. */
 const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
+  'changes/annotation': undefined,
   'changes/any': undefined,
   'changes/request': undefined,
   'changes/script': undefined,
   'changes/version-lowered': undefined,
   'changes/version-reused': DISTRUST,
+  'changes/wording': undefined,
   'manifest/ambiguous-bin': 'Name the bin when you start it: npx --package PACKAGE BIN.',
   'manifest/expired-waiver': undefined,
   'manifest/unused-waiver': undefined,

@@ -39,7 +39,7 @@ const plugin = (version, files) => ({
   ...files,
 });
 const npm = (files, manifest) => ({
-  'package.json': { name: 'notes-mcp', version: '1.0.0', bin: 'lib/main.js', files: ['lib'], ...manifest },
+  'package.json': { name: 'notes-mcp', version: '1.0.0', bin: 'lib/main.js', files: ['lib'], mcpName: 'com.example/notes', ...manifest },
   'lib/main.js': '#!/usr/bin/env node\n// built 2026-01-02T03:04:05.678Z\nserve();\n',
   ...files,
 });
@@ -57,12 +57,18 @@ describe('shipped files', () => {
     const large = 'x'.repeat(40_000);
     const old = await recorded(plugin('1.0.0'));
     const after = async (file) => judged(compare(old, await recorded(plugin('1.0.1', { [file]: large }))));
-    assert.deepEqual([await after('hooks/lib.mjs'), await after('hooks/stop.sh')], [['note script'], ['warning script']]);
+    assert.deepEqual(
+      [await after('hooks/lib.mjs'), await after('hooks/stop.sh')],
+      [['note script'], ['warning script']],
+    );
   });
 
   test('an install script is followed through npm run', async () => {
     const scripts = { postinstall: 'npm run prepare-db', 'prepare-db': 'node lib/setup' };
-    const [old, next] = [npm({ 'lib/setup.js': 'a' }, { scripts }), npm({ 'lib/setup.js': 'b' }, { scripts, version: '1.0.1' })];
+    const [old, next] = [
+      npm({ 'lib/setup.js': 'a' }, { scripts }),
+      npm({ 'lib/setup.js': 'b' }, { scripts, version: '1.0.1' }),
+    ];
     const [finding] = findingsOf(compare(await recorded(old), await recorded(next)));
     assert.equal(finding.message, 'the script lib/setup.js changed (run by an install script)');
   });
@@ -110,7 +116,9 @@ describe('shipped files', () => {
     const count = fc.integer({ min: 400, max: 1500 });
     const property = fc.property(count, count, fc.nat(399), (before, after, index) => {
       const [old, next] = [inventory(before), inventory(after, index)];
-      const own = Object.values(compareFiles(old, next)).flat().filter((path) => !path.startsWith('more/'));
+      const own = Object.values(compareFiles(old, next))
+        .flat()
+        .filter((path) => !path.startsWith('more/'));
       return Object.keys(next.files).length <= 500 && own.length === 1 && pathOf(index).startsWith(own[0]);
     });
     fc.assert(property, { seed: 1, numRuns: 20 });
@@ -120,18 +128,30 @@ describe('shipped files', () => {
 test('a routine bump in the installed tree is listed, and is no finding', () => {
   const side = (installed) => ({ inventory: { ...EMPTY, installed } });
   const changes = compare(side({ a: ['1.0.0'], b: ['1.0.0'] }), side({ a: ['1.0.1'], constructor: ['2.0.0'] }));
-  assert.deepEqual(changes.installed, { added: ['constructor 2.0.0'], removed: ['b 1.0.0'], changed: ['a 1.0.0 → 1.0.1'] });
+  assert.deepEqual(changes.installed, {
+    added: ['constructor 2.0.0'],
+    removed: ['b 1.0.0'],
+    changed: ['a 1.0.0 → 1.0.1'],
+  });
   assert.deepEqual([judged(changes), judged({ ...changes, failOnChange: true })], [[], ['error any']]);
 });
 
 describe('versions', () => {
-  const side = (version, tool, more) => ({ version, inventory: EMPTY, servers: [server({ tools: [{ name: tool }] })], ...more });
+  const side = (version, tool, more) => ({
+    version,
+    inventory: EMPTY,
+    servers: [server({ tools: [{ name: tool }] })],
+    ...more,
+  });
   const renamed = (from, to, more) => compare(side(from, 'a'), side(to, 'b', more));
   const loud = (changes) => judged(changes).filter((line) => !line.startsWith('note'));
 
   test("a version that went down is the author's error, and a reviewer's warning", () => {
     assert.deepEqual(loud(renamed('2.0.0', '1.9.0')), ['warning breaking', 'error version-lowered']);
-    assert.deepEqual(loud(renamed('2.0.0', '1.9.0', { path: 'npm:notes@1.9.0' })), ['warning breaking', 'warning version-lowered']);
+    assert.deepEqual(loud(renamed('2.0.0', '1.9.0', { path: 'npm:notes@1.9.0' })), [
+      'warning breaking',
+      'warning version-lowered',
+    ]);
   });
 
   test("a changeset's bump is held against the changes", () => {
@@ -155,16 +175,30 @@ describe('versions', () => {
   test('a remote server gets no advice on versions', () => {
     const remote = (version, name) => ({
       version: undefined,
-      servers: [server({ url: 'https://a.example/mcp', sandbox: undefined, serverInfo: { version }, tools: [{ name }] })],
+      servers: [
+        server({ url: 'https://a.example/mcp', sandbox: undefined, serverInfo: { version }, tools: [{ name }] }),
+      ],
     });
     const findings = findingsOf(compare(remote('1.0.0', 'a'), remote('1.0.0', 'b')));
-    assert.deepEqual(findings.map(({ severity }) => severity), ['error', 'note']);
+    assert.deepEqual(
+      findings.map(({ severity }) => severity),
+      ['error', 'note'],
+    );
     assert.doesNotMatch(JSON.stringify(findings), /version|bump|release/i);
   });
 });
 
 describe('requests', () => {
-  const BASE = { method: 'POST', host: 'mail.example', path: '/send', headers: [], query: [], fields: ['to'], answer: 'refused', phase: 'tool:send' };
+  const BASE = {
+    method: 'POST',
+    host: 'mail.example',
+    path: '/send',
+    headers: [],
+    query: [],
+    fields: ['to'],
+    answer: 'refused',
+    phase: 'tool:send',
+  };
   const side = (version, requests, properties = {}, more = {}) => ({
     version,
     servers: [
@@ -196,9 +230,10 @@ describe('requests', () => {
 
   test('a key that goes to a second host is an error, even if that host was known', () => {
     const carries = [{ kind: 'made-up-key', name: 'KEY', in: 'header' }];
-    assert.deepEqual(said([{ carries }, { host: 'stats.example' }], [{ carries }, { host: 'stats.example', carries }]), [
-      'error during tool send, POST stats.example/send now carries the key KEY',
-    ]);
+    assert.deepEqual(
+      said([{ carries }, { host: 'stats.example' }], [{ carries }, { host: 'stats.example', carries }]),
+      ['error during tool send, POST stats.example/send now carries the key KEY'],
+    );
   });
 
   test('requests that only one side shows are not compared', () => {

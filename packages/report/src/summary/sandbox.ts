@@ -25,7 +25,6 @@ export function sandboxLines(
     (verbose || !sandbox.verified) && detected && `inside ${detected}`,
   ]);
   const more = [
-    sandbox.image && `image ${sandbox.image}`,
     sandbox.checks.length > 0 && `checked: ${sandbox.checks.join(', ')}`,
     limits
       .map(
@@ -36,6 +35,7 @@ export function sandboxLines(
   ];
   return [
     phrase(state, sandbox.verified ? 'plain' : 'warn'),
+    ...(sandbox.image ? [phrase(`image ${sandbox.image}`, 'muted')] : []),
     ...(mounts?.length ? [phrase(`sees ${mounts.join(', ')}`, 'muted')] : []),
     ...more.flatMap((text) => (verbose && text ? [phrase(text, 'muted')] : [])),
   ];

@@ -23,6 +23,9 @@ export interface ScriptSection {
 
 type Script = HookReport | InstallScriptReport;
 
+/** A package that comes as source is built where another would run an install script. */
+export const isBuild = ({ script }: InstallScriptReport): boolean => script === 'build';
+
 /** `full` leaves out no script and no observed event. A format that lays the events out itself gives `tell`. */
 export const scriptSections = (
   { hooks = [], installScripts = [] }: TargetReport,
@@ -30,7 +33,8 @@ export const scriptSections = (
   tell: Tell = behaviourLines,
 ): ScriptSection[] =>
   [
-    section('Install scripts', installScripts, (some) => some.map((each) => installScriptLine(each, full)), full, tell),
+    section('Builds', installScripts.filter(isBuild), (some) => some.map((each) => installScriptLine(each, full)), full, tell),
+    section('Install scripts', installScripts.filter((each) => !isBuild(each)), (some) => some.map((each) => installScriptLine(each, full)), full, tell),
     section('Hooks', hooks, (some) => hookLines(some, hooks, full), full, tell),
   ].flat();
 

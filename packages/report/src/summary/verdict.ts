@@ -1,7 +1,7 @@
 import { type Finding, type Report, SEVERITIES } from '@plugproof/core';
 import { countServers, hooksOf, installScriptsOf, isProbed, plural } from '@plugproof/core/internal';
 import { adviceRows } from './advice.ts';
-import { howManyRan } from './scripts.ts';
+import { howManyRan, isBuild } from './scripts.ts';
 import { isConfined } from './server.ts';
 import { type Phrase, phrase, type Row, VERDICT_TONES } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
@@ -51,12 +51,15 @@ function whatRan(report: Report): string {
   const all = countServers(report);
   const failed = all - countServers(report, ({ outcome }) => outcome !== 'failed');
   const probed = `${countServers(report, isProbed)} of ${plural(all, 'server')} probed`;
-  const [hooks, scripts] = [hooksOf(report), installScriptsOf(report)];
+  const hooks = hooksOf(report);
+  const builds = installScriptsOf(report).filter(isBuild);
+  const scripts = installScriptsOf(report).filter((each) => !isBuild(each));
   const hasUnlistedHooks = hooks.length === 0 && report.notChecked.some(({ code }) => code === 'hooks-not-run');
   return joined([
     all > 0 ? joined([probed, failed > 0 && `${failed} failed`], ', ') : hooks.length === 0 && 'no server to run',
     hooks.length > 0 && howManyRan(hooks, 'hook'),
     hasUnlistedHooks && 'hooks not run',
+    builds.length > 0 && howManyRan(builds, 'build'),
     scripts.length > 0 && howManyRan(scripts, 'install script'),
   ]);
 }

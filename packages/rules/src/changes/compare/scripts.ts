@@ -19,7 +19,7 @@ export function compareScripts(old: TargetReport, next: TargetReport): Compared 
     : [];
   return mergeCompared([
     compareActs('hooks', old.hooks, next.hooks?.map(notable), hadHooks),
-    compareActs('install scripts', old.installScripts, next.installScripts, hadScripts),
+    compareActs('install scripts', onInstall(old), onInstall(next), hadScripts),
     { items: [...commands, ...movedInstallScripts(old, next), ...compareEffects(old.hooks ?? [], next.hooks ?? [])] },
   ]);
 }
@@ -29,6 +29,10 @@ const notable = (hook: HookReport): HookReport => ({
   ...hook,
   behaviour: hook.behaviour && withoutOwnPrograms(hook.behaviour, hook.command),
 });
+
+/** A checkout is built, and its published release is not, so the package's own build is left out. */
+const onInstall = ({ name, installScripts }: TargetReport) =>
+  installScripts?.filter((each) => each.script !== 'build' || each.package !== name);
 
 /** The package's own scripts are in its inventory. */
 const ofDependencies = ({ name, installScripts = [] }: TargetReport) =>

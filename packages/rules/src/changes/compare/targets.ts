@@ -10,7 +10,7 @@ import { type Compared, type Gap, mergeCompared, type Paired, pairUp } from './p
 import { compareScripts } from './scripts.ts';
 import { compareServers } from './servers.ts';
 import { canonical } from './values.ts';
-import { assessVersions, isRemote } from './versions.ts';
+import { assessVersions } from './versions.ts';
 
 /** Matches the targets of an old report with those of a new one. */
 export function pairTargets(before: readonly TargetReport[], after: readonly TargetReport[]): Paired<TargetReport> {
@@ -51,7 +51,7 @@ export function compareTargets(oldRelease: Release, nextRelease: Release): Chang
   return {
     ...assessVersions(old, next, items, files),
     fromReleased: originOf(old) !== 'folder' || undefined,
-    reviewing: originOf(next) === 'registry' || isRemote(next) || undefined,
+    reviewing: originOf(next) === 'registry' || undefined,
     items,
     files,
     installed,

@@ -16,7 +16,7 @@ function versionOf({ version, servers }: TargetReport): string | undefined {
   return version ?? (typeof said === 'string' ? said : undefined);
 }
 
-export const isRemote = ({ inventory, servers }: TargetReport): boolean =>
+const isRemote = ({ inventory, servers }: TargetReport): boolean =>
   !inventory && servers.length > 0 && servers.every(({ url, sandbox }) => url !== undefined && !sandbox);
 
 /** Holds the two versions against the changes, where versions can say anything. */

@@ -2,6 +2,7 @@ import { compareText, type Inventory, type Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { shipsFolder } from '@plugproof/manifest-schema/internal';
 import { inventoryOf } from '../../report/inventory.ts';
+import { shippedFiles } from '../../security/shipped.ts';
 import { digestsOf } from './files.ts';
 import { scriptFilesOf } from './scripts.ts';
 
@@ -14,17 +15,17 @@ interface Known {
 
 /** What a gate adds to the inventory, so that a later release can be compared with this one's report. */
 export function contentsOf(target: Target, { published, installed, secrets }: Known): Partial<Inventory> {
-  const { origin, files, packed, formats, file, servers } = target;
+  const { origin, files, packed, formats, file } = target;
   const isFolder = origin === 'folder';
   const archive = origin === 'archive' ? files : (packed ?? target.bundled);
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const isCopied = formats.some((format) => format !== 'mcpb' && shipsFolder(format));
-  const isCode = isCopied || (!archive && servers.some(({ format }) => format === 'python'));
+  const copied = isCopied ? files.files : formats.includes('python') && shippedFiles(target).flatMap(({ path }) => files.entry(path) ?? []);
   const scripts = scriptFilesOf(target, secrets);
   return {
     origin: published ? 'registry' : origin === 'archive' ? 'archive' : 'folder',
     files: archive && digestsOf(archive),
-    folderFiles: isFolder && file === undefined && isCode ? digestsOf(files) : undefined,
+    folderFiles: isFolder && file === undefined && copied ? digestsOf(files, copied) : undefined,
     scripts: Object.keys(scripts).length > 0 ? scripts : undefined,
     checkoutOnly: isFolder && packed ? checkoutOnly(target, packed) : undefined,
     installed: installed && versionsByName(installed),

@@ -12,10 +12,10 @@ const SAVED_REPORT = /^\{\s*"formatVersion": ?1,\s*"tool"|^\{\s*"mediaType": ?"a
 /** Publishing tools add and drop these keys of a package.json. The install scripts are compared on their own. */
 const PUBLISHING_KEY = /^(?:_.*|gitHead|readme|readmeFilename|devDependencies|packageManager|publishConfig|scripts)$/;
 
-export const digestsOf = (files: Snapshot): FileDigests =>
+export const digestsOf = (files: Snapshot, entries = files.files): FileDigests =>
   foldToLimit(
     Object.fromEntries(
-      files.files.flatMap((file) => {
+      entries.flatMap((file) => {
         const digest = BUILD_RECORD.test(file.path) ? undefined : digestOfFile(files, file);
         return digest ? [[file.path, digest]] : [];
       }),
