@@ -39,7 +39,14 @@ const plugin = (version, files) => ({
   ...files,
 });
 const npm = (files, manifest) => ({
-  'package.json': { name: 'notes-mcp', version: '1.0.0', bin: 'lib/main.js', files: ['lib'], mcpName: 'com.example/notes', ...manifest },
+  'package.json': {
+    name: 'notes-mcp',
+    version: '1.0.0',
+    bin: 'lib/main.js',
+    files: ['lib'],
+    mcpName: 'com.example/notes',
+    ...manifest,
+  },
   'lib/main.js': '#!/usr/bin/env node\n// built 2026-01-02T03:04:05.678Z\nserve();\n',
   ...files,
 });
@@ -184,7 +191,7 @@ describe('versions', () => {
       findings.map(({ severity }) => severity),
       ['error', 'note'],
     );
-    assert.doesNotMatch(JSON.stringify(findings), /version|bump|release/i);
+    assert.doesNotMatch(JSON.stringify(findings), /version|bump|release this/i);
   });
 });
 

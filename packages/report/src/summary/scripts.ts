@@ -33,8 +33,20 @@ export const scriptSections = (
   tell: Tell = behaviourLines,
 ): ScriptSection[] =>
   [
-    section('Builds', installScripts.filter(isBuild), (some) => some.map((each) => installScriptLine(each, full)), full, tell),
-    section('Install scripts', installScripts.filter((each) => !isBuild(each)), (some) => some.map((each) => installScriptLine(each, full)), full, tell),
+    section(
+      'Builds',
+      installScripts.filter(isBuild),
+      (some) => some.map((each) => installScriptLine(each, full)),
+      full,
+      tell,
+    ),
+    section(
+      'Install scripts',
+      installScripts.filter((each) => !isBuild(each)),
+      (some) => some.map((each) => installScriptLine(each, full)),
+      full,
+      tell,
+    ),
     section('Hooks', hooks, (some) => hookLines(some, hooks, full), full, tell),
   ].flat();
 

@@ -20,7 +20,9 @@ export function contentsOf(target: Target, { published, installed, secrets }: Kn
   const archive = origin === 'archive' ? files : (packed ?? target.bundled);
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const isCopied = formats.some((format) => format !== 'mcpb' && shipsFolder(format));
-  const copied = isCopied ? files.files : formats.includes('python') && shippedFiles(target).flatMap(({ path }) => files.entry(path) ?? []);
+  const copied = isCopied
+    ? files.files
+    : formats.includes('python') && shippedFiles(target).flatMap(({ path }) => files.entry(path) ?? []);
   const scripts = scriptFilesOf(target, secrets);
   return {
     origin: published ? 'registry' : origin === 'archive' ? 'archive' : 'folder',
