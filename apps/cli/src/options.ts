@@ -24,7 +24,11 @@ export const HOST_OPTION = {
 export const CHECK_OPTIONS = {
   ...HOST_OPTION,
   only: { value: 'AREA', list: true, choices: AREAS, help: 'Report these areas only' },
-  'fail-on': { value: 'LEVEL', choices: ['error', 'warning'], help: 'The least severity that fails' },
+  'fail-on': {
+    value: 'LEVEL',
+    choices: ['error', 'warning', 'change'],
+    help: 'The least severity that fails; change also fails on any change since the older release',
+  },
   'min-trust': { value: 'SCORE', help: 'Fail a target whose trust score (0-100) is lower' },
   baseline: { value: 'REPORT', help: 'Fail only on findings that this JSON report does not have' },
   since: { value: 'REF', help: 'Fail when content changed since this git ref and the version did not' },

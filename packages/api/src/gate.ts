@@ -30,6 +30,7 @@ import {
   type Settings,
   type Signing,
   type SigningOptions,
+  scenariosOf,
 } from '@plugproof/engine/internal';
 import { loadLiveRules } from '@plugproof/rules';
 import { type CommonOptions, withContext } from './context.ts';
@@ -86,7 +87,8 @@ export async function gateWithOptions(options: GateOptions, given: Context): Pro
 export async function runGate(settings: Settings, context: Context, extras: Extras = {}): Promise<GateResult> {
   await using resolved = await resolveTargets(settings.targets, { ...context, willInstall: true });
   const inspected = await inspectTargets(resolved, settings.judging, context);
-  const planned = planTargets(inspected, settings.launch, context, extras.scenario?.request);
+  const scenarios = extras.run === false ? [] : await scenariosOf(extras.scenario, inspected, settings, context);
+  const planned = planTargets(inspected, settings.launch, context, scenarios);
   await using running = openRunContext(planned.plan, resolved, settings, context);
 
   // Whatever can be refused is refused before any of this release starts.
@@ -99,7 +101,7 @@ export async function runGate(settings: Settings, context: Context, extras: Extr
     extras.run === false
       ? { targets: inspected.map((each) => concludeUnrun(each, '--no-run', settings.judging)) }
       : await admitAndRun(planned, inspected, settings, running, extras);
-  const compare = older && ((current: Report) => compareReports(older, current, settings.judging.waivers));
+  const compare = older && ((current: Report) => compareReports(older, current, settings.judging));
   const report = await concludeReport({ ...conclusions, command: 'gate', compare }, resolved, settings, context);
   extras.onReport?.(report);
   try {

@@ -3,12 +3,13 @@ import { mapLaunch, spell } from '@plugproof/core/internal';
 import {
   admitPlan,
   inspectTargets,
+  loadScenario,
   openRunContext,
   planTargets,
   type RunContext,
-  readRequest,
   rememberApproval,
   resolveTargets,
+  scenariosOf,
 } from '@plugproof/engine/internal';
 import type { Plan, ServerPlan } from '@plugproof/policy';
 import type { Workload } from '@plugproof/policy/internal';
@@ -43,11 +44,12 @@ export interface PlanReport extends Omit<Plan, 'servers'>, Pick<PlanRecord, 'app
 
 export const plan = (options: PlanOptions & CommonOptions = {}): Promise<PlanReport> =>
   withContext('plan', options, async (context) => {
-    const scenario = options.scenario === undefined ? undefined : await readRequest(options.scenario, context);
+    const scenario = options.scenario === undefined ? undefined : await loadScenario(options.scenario, context);
     const settings = await resolveSettings(options, context);
     await using resolved = await resolveTargets(settings.targets, context);
     const inspected = await inspectTargets(resolved, settings.judging, context);
-    const planned = planTargets(inspected, settings.launch, context, scenario);
+    const scenarios = await scenariosOf(scenario, inspected, settings, context);
+    const planned = planTargets(inspected, settings.launch, context, scenarios);
     await using running = openRunContext(planned.plan, resolved, settings, context);
     let admission = await admitPlan(planned.plan, running, { sealed: true });
     const { digest, decision, sandbox, workloads } = admission.plan;

@@ -1,4 +1,4 @@
-import type { Area, HostId, StdioLaunch } from '@plugproof/core';
+import type { Area, Assumed, HostId, NotChecked, StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { ConfigPermissions, ConfigServer } from '@plugproof/manifest-schema';
 import type { Calls, Grant, Origin, Policy, SandboxRequest, SharedPath } from '@plugproof/policy';
@@ -10,6 +10,27 @@ export interface Settings {
   readonly targets: TargetSettings;
   readonly judging: JudgingSettings;
   readonly launch: LaunchSettings;
+  /** What the configuration adds to the gate of the target with this path. */
+  readonly gateOf?: (path: string) => PackageGate;
+}
+
+export interface PackageGate {
+  /** A request file, from the working folder. */
+  readonly scenario?: string;
+  /** As for `--against`, with a path from the working folder. False: it is compared with nothing. */
+  readonly against?: string | false;
+}
+
+/** Settings that the configuration's `packages` can change for some targets. Read them with `forTarget`. */
+export interface PerTarget<T> {
+  /** Undefined for a target that no glob matches. */
+  readonly ofTarget?: (path: string) => T | undefined;
+}
+
+/** Whom we may contact when a file names them: any git host and image registry with `--online`, else the typed hosts. */
+export interface Contact {
+  readonly online: boolean;
+  readonly hosts: readonly string[];
 }
 
 /** The configuration as a file, for findings that point into it. */
@@ -21,7 +42,7 @@ export interface ConfigFile {
   readonly bytes: Uint8Array;
 }
 
-export interface TargetSettings {
+export interface TargetSettings extends PerTarget<TargetSettings> {
   /** Folders, files, archives, packages and URLs. */
   readonly arguments: readonly string[];
   /** It is no error if the arguments hold no package. */
@@ -38,17 +59,23 @@ export interface TargetSettings {
   readonly written: readonly string[];
   /** The version that a release tool will give this release. */
   readonly asVersion?: string;
-  /** Whom we may contact when a file names them: any git host and image registry with --online, else the typed hosts. */
-  readonly contact: { readonly online: boolean; readonly hosts: readonly string[] };
+  readonly contact: Contact;
+  /** The folder that is packed with a bundle's manifest, from the manifest's folder. */
+  readonly bundleRoot?: string;
+  /** Given the paths of all packages, a gap for each glob of `packages` that matches none. */
+  readonly unmatchedGlobs?: (paths: readonly string[]) => NotChecked[];
   readonly prepareScreening?: () => void;
 }
 
-export interface JudgingSettings {
+export interface JudgingSettings extends PerTarget<JudgingSettings> {
   readonly only?: readonly Area[];
   readonly failOn: 'error' | 'warning';
+  /** Any change since the older release fails the run. */
+  readonly failOnChange?: boolean;
   readonly minTrust?: number;
   readonly since?: string;
   readonly online?: boolean;
+  readonly contact?: Contact;
   readonly waivers: WaiverSet;
   readonly config?: ConfigFile;
   /** The run covers the whole project, so a waiver that matches nothing is sure to be unused. */
@@ -56,7 +83,7 @@ export interface JudgingSettings {
   readonly startScreening?: (screening: Screening) => () => void;
 }
 
-export interface LaunchSettings {
+export interface LaunchSettings extends PerTarget<LaunchSettings> {
   readonly sandbox: Omit<SandboxRequest, 'limits'> & { readonly limits: Partial<SandboxRequest['limits']> };
   /** Variables for every server. */
   readonly values: Readonly<Record<string, Word>>;
@@ -66,6 +93,9 @@ export interface LaunchSettings {
   readonly inPlace?: boolean;
   /** Whether a server that does not start as declared is tried with made-up values. */
   readonly guess: boolean;
+  /** For an older release: what was made up to start each server of the newer one, by name. It is tried first. */
+  readonly firstGuesses?: ReadonlyMap<string, Assumed>;
+  readonly contact?: Contact;
   readonly sharedPaths: readonly SharedPath[];
   /** The names of the caller's variables that every server gets. */
   readonly secrets: readonly Grant<string>[];

@@ -8,6 +8,7 @@ import type { LoadedConfig } from './config.ts';
 import { parseHeaders } from './headers.ts';
 import { parseMounts } from './mounts.ts';
 import type { AnyOptions } from './options.ts';
+import { contactOf } from './targets.ts';
 
 const MiB = 2 ** 20;
 const DEFAULT_TIMEOUT_SECONDS = 60;
@@ -39,6 +40,7 @@ export function launchSettings(
         : { url: serves, transport: serves.endsWith('/sse') ? 'sse' : 'streamable-http' },
     inPlace: options.inPlace,
     guess: options.guess ?? true,
+    contact: contactOf(options),
     sharedPaths: parseMounts(options.mounts ?? [], cwd),
     allowHosts: [
       ...(options.allowHosts ?? []).map((host) => fromFlag(parseAllowedHost(host, '--allow-host'))),

@@ -28,7 +28,8 @@ export interface TargetOptions extends ConfigOptions {
 
 export interface CheckOptions extends TargetOptions {
   readonly only?: readonly Area[];
-  readonly failOn?: 'error' | 'warning';
+  /** `change` also fails on any change since the older release. */
+  readonly failOn?: 'error' | 'warning' | 'change';
   readonly minTrust?: number;
   /** A saved report whose findings do not count. */
   readonly baseline?: string;
@@ -84,6 +85,11 @@ export interface AnyOptions extends CheckOptions, Omit<LaunchOptions, 'approve'>
 
 const MAX_TIMEOUT_SECONDS = 86_400;
 
+export const LOOPBACK_URL = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):\d+(\/|$)/;
+
+export const nothingToCompare = () =>
+  new PlugproofError('usage', '--fail-on change needs a release to compare with: use diff, or gate --against');
+
 /** Refuses a bad option before anything starts. */
 export function validateOptions(options: AnyOptions): void {
   const { minTrust, timeout, shard, approve, hosts, only, sandbox, call, command, serves } = options;
@@ -123,7 +129,7 @@ export function validateOptions(options: AnyOptions): void {
   );
   expect(!command || Boolean(command[0]), 'the command is empty');
   expect(
-    serves === undefined || /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):\d+(\/|$)/.test(serves),
+    serves === undefined || LOOPBACK_URL.test(serves),
     '--serves takes a loopback URL with a port, such as http://localhost:3000/mcp',
   );
 }

@@ -1,6 +1,7 @@
 import { memorySnapshot } from '@plugproof/artifact';
 import { AREAS, isObject, type Place, PlugproofError, suggest, toPointer } from '@plugproof/core';
 import { type Config, configViolations, createLocator, parseDocument } from '@plugproof/manifest-schema';
+import { LOOPBACK_URL } from './options.ts';
 
 interface Fault {
   readonly at: Place;
@@ -37,17 +38,22 @@ async function faultsIn(file: string, value: unknown): Promise<Fault[]> {
   const violations = await configViolations(value);
   if (violations.length > 0)
     return violations.map(({ pointer, message, suggestion }) => ({ at: { file, pointer }, message, suggestion }));
-  const { rules = {}, waivers = [], servers = {} } = value as Config;
+  const { rules = {}, waivers = [], servers = {}, packages = {} } = value as Config;
   const both = Object.entries(servers)
     .filter(([, { command, url }]) => command !== undefined && url !== undefined)
     .map(([name]) => ({
       at: { file, pointer: toPointer('servers', name) },
       message: `the server "${name}" has both a command and a url`,
     }));
+  const notLoopback = Object.entries(packages)
+    .filter(([, { serves }]) => serves !== undefined && !LOOPBACK_URL.test(serves))
+    .map(([glob]) => ({
+      at: { file, pointer: toPointer('packages', glob, 'serves') },
+      message: '"serves" takes a loopback URL with a port, such as http://localhost:3000/mcp',
+    }));
   const named = [
-    ...Object.keys(rules)
-      .filter((id) => !AREAS.some((area) => id === `${area}/*`))
-      .map((id) => ({ id, pointer: toPointer('rules', id) })),
+    ...idsIn(rules),
+    ...Object.entries(packages).flatMap(([glob, entry]) => idsIn(entry.rules ?? {}, 'packages', glob)),
     ...waivers.flatMap(({ rule }, index) => (rule ? [{ id: rule, pointer: toPointer('waivers', index, 'rule') }] : [])),
   ];
   // Every rule has examples, so they give the ids without the code of the rules that `check` never applies.
@@ -59,5 +65,10 @@ async function faultsIn(file: string, value: unknown): Promise<Fault[]> {
       message: `there is no rule "${id}"`,
       suggestion: suggest(id, known),
     }));
-  return [...both, ...unknown];
+  return [...both, ...notLoopback, ...unknown];
 }
+
+const idsIn = (rules: object, ...path: string[]) =>
+  Object.keys(rules)
+    .filter((id) => !AREAS.some((area) => id === `${area}/*`))
+    .map((id) => ({ id, pointer: toPointer(...path, 'rules', id) }));

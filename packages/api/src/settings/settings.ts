@@ -1,19 +1,23 @@
+import type { Finding } from '@plugproof/core';
 import { type Context, type JudgingSettings, readReport, type Settings } from '@plugproof/engine/internal';
 import { waiverSet } from '@plugproof/policy/internal';
 import { type LoadedConfig, loadConfig } from './config.ts';
 import { launchSettings } from './launch.ts';
 import { type AnyOptions, validateOptions } from './options.ts';
-import { targetSettings } from './targets.ts';
+import { contactOf, targetSettings } from './targets.ts';
 
 /** Merges the options and the configuration, once. Nothing after this reads either. */
 export async function resolveSettings(options: AnyOptions, context: Context, loaded?: LoadedConfig): Promise<Settings> {
   validateOptions(options);
   const config = loaded ?? (await loadConfig(options, context));
-  return {
-    judging: await judgingSettings(options, config, context),
-    targets: targetSettings(options, config, context),
-    launch: launchSettings(options, config, context),
-  };
+  const baseline = options.baseline === undefined ? undefined : await readBaseline(options.baseline, context);
+  const merge = (flags: AnyOptions, file: LoadedConfig): Settings => ({
+    judging: judgingSettings(flags, file, baseline, context),
+    targets: targetSettings(flags, file, context),
+    launch: launchSettings(flags, file, context),
+  });
+  if (!config.value.packages) return merge(options, config);
+  return (await import('./per-package.ts')).withPackages(merge, options, config, context);
 }
 
 /** The same settings for one other target, so that two releases are started alike. */
@@ -40,19 +44,21 @@ export function forOlderRelease(settings: Settings, argument: string): Settings 
   };
 }
 
-async function judgingSettings(
+function judgingSettings(
   options: AnyOptions,
   { value, source }: LoadedConfig,
+  baseline: readonly Finding[] | undefined,
   context: Context,
-): Promise<JudgingSettings> {
-  const { only, since, online, startScreening, targets = [], command, installed, hosts } = options;
-  const baseline = options.baseline === undefined ? undefined : await readBaseline(options.baseline, context);
+): JudgingSettings {
+  const { only, since, online, startScreening, targets = [], command, installed, hosts, failOn } = options;
   return {
     only,
-    failOn: options.failOn ?? value.failOn ?? 'error',
+    failOn: (failOn === 'change' ? undefined : failOn) ?? value.failOn ?? 'error',
+    failOnChange: failOn === 'change' || undefined,
     minTrust: options.minTrust ?? value.minTrust,
     since,
     online,
+    contact: contactOf(options),
     waivers: waiverSet({ ...value, baseline, today: context.now().toISOString().slice(0, 10) }),
     config: source,
     wholeProject: targets.every((target) => target === '.') && !command && !installed && !hosts,

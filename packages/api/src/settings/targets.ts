@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import { parseTarget } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { parseAllowedHost } from '@plugproof/core/internal';
-import { type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
+import { type Contact, type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
 import type { LoadedConfig } from './config.ts';
 import type { AnyOptions } from './options.ts';
 
@@ -17,7 +17,8 @@ export function targetSettings(options: AnyOptions, config: LoadedConfig, contex
     Object.keys(entries).length > 0 ? { entries, config: options.servers ? undefined : source } : undefined;
   return {
     arguments: named ? targets.filter((argument) => !isConfig(argument)) : configuredArguments(config, context),
-    lenient: !named && !value.targets && servers !== undefined,
+    // A command may belong to a folder in any language, and so to one with no manifest that we read.
+    lenient: (command !== undefined && targets.length === 1) || (!named && !value.targets && servers !== undefined),
     command,
     servers,
     installed,
@@ -29,13 +30,16 @@ export function targetSettings(options: AnyOptions, config: LoadedConfig, contex
       file ? resolve(context.cwd, file) : [],
     ),
     asVersion: options.asVersion,
-    contact: {
-      online: options.online ?? false,
-      hosts: (options.allowHosts ?? []).map((host) => parseAllowedHost(host, '--allow-host')),
-    },
+    contact: contactOf(options),
     prepareScreening,
   };
 }
+
+/** Only what the user typed is consent. */
+export const contactOf = ({ online = false, allowHosts = [] }: AnyOptions): Contact => ({
+  online,
+  hosts: allowHosts.map((host) => parseAllowedHost(host, '--allow-host')),
+});
 
 /** A file may point at its own project, but not make plugproof fetch, contact or read anything else. */
 function configuredArguments({ value: { targets = [] }, source, explicit }: LoadedConfig, { cwd }: Context): string[] {

@@ -1,10 +1,17 @@
-import { planWorkloads, type WorkloadOutcome, type WorkloadPlan } from '@plugproof/policy/internal';
+import {
+  planWorkloads,
+  strictest,
+  type WorkloadOutcome,
+  type WorkloadPlan,
+  type WorkloadRequest,
+} from '@plugproof/policy/internal';
 import { DEFAULT_LIMITS } from '@plugproof/sandbox-launch';
 import type { Context } from '../context.ts';
 import type { Inspected } from '../inspect/inspect.ts';
+import { forTarget } from '../per-target.ts';
 import type { LaunchSettings } from '../settings.ts';
 import { WORKLOAD_KINDS } from '../workloads/index.ts';
-import type { Planning } from '../workloads/kind.ts';
+import { isFor, type PlannedScenario } from './scenarios.ts';
 
 export interface PlannedRun {
   readonly plan: WorkloadPlan;
@@ -17,17 +24,24 @@ export function planTargets(
   inspected: readonly Inspected[],
   launch: LaunchSettings,
   context: Context,
-  scenario?: Planning['scenario'],
+  scenarios: readonly PlannedScenario[] = [],
 ): PlannedRun {
-  const planning = { launch, context, scenario, targets: inspected.map(({ found }) => found) };
-  const found = inspected.flatMap((each) => WORKLOAD_KINDS.flatMap((kind) => kind.request(each, planning)));
-  const sandbox = { ...launch.sandbox, limits: { ...DEFAULT_LIMITS, ...launch.sandbox.limits } };
+  const targets = inspected.map(({ found }) => found);
+  const parts = inspected.map((each) => {
+    const { path } = each.found;
+    const scenario = scenarios.find((one) => isFor(one, path));
+    const own = forTarget(launch, path);
+    const planning = { launch: own, context, targets, scenario: scenario?.request, scenarioFrom: scenario?.from };
+    const found = WORKLOAD_KINDS.flatMap((kind) => kind.request(each, planning));
+    const requests = found.filter((one) => 'id' in one);
+    return { ...planWith(requests, own), skipped: found.filter((one) => 'findings' in one) };
+  });
+  const workloads = parts.flatMap((part) => part.workloads);
   return {
-    plan: planWorkloads(
-      found.filter((each) => 'id' in each),
-      sandbox,
-      launch.policy,
-    ),
-    skipped: found.filter((each) => 'findings' in each),
+    plan: { ...planWith([], launch), decision: strictest(workloads), workloads },
+    skipped: parts.flatMap((part) => part.skipped),
   };
 }
+
+const planWith = (requests: readonly WorkloadRequest[], { sandbox, policy }: LaunchSettings): WorkloadPlan =>
+  planWorkloads(requests, { ...sandbox, limits: { ...DEFAULT_LIMITS, ...sandbox.limits } }, policy);

@@ -1,4 +1,5 @@
 import type { StagingFailure } from '@plugproof/artifact';
+import type { Origin } from '@plugproof/policy';
 import type { Workload, WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/internal';
 import type { Request } from '@plugproof/runner';
 import type { Context } from '../context.ts';
@@ -14,6 +15,8 @@ export interface Planning {
   /** Every target of the run, since one may be the package that another starts. */
   readonly targets: readonly ResolvedTarget[];
   readonly scenario?: Request;
+  /** Who chose the scenario. */
+  readonly scenarioFrom?: Origin;
 }
 
 /** How far a workload got. */
