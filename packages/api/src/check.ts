@@ -1,8 +1,8 @@
 import type { Report } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
-import { concludeReport, concludeUnrun, inspectEach, resolveTargets } from '@plugproof/engine/internal';
+import { concludeReport, concludeUnrun, forTarget, inspectEach, resolveTargets } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
-import type { CheckOptions } from './settings/options.ts';
+import { type CheckOptions, nothingToCompare } from './settings/options.ts';
 import { resolveSettings } from './settings/settings.ts';
 
 export interface FixOptions {
@@ -17,11 +17,12 @@ export const check = (options: CheckOptions & FixOptions & CommonOptions = {}): 
     const { fix, dryRun = false } = options;
     if (dryRun && !fix) throw usage('--dry-run needs --fix');
     if (fix && options.asVersion !== undefined) throw usage('--fix changes files, and --as-version judges others');
+    if (options.failOn === 'change') throw nothingToCompare();
     const settings = await resolveSettings(options, context);
     const fixes = fix ? await (await import('./fix.ts')).fixTargets(settings, dryRun, context) : undefined;
     await using resolved = await resolveTargets(settings.targets, context);
     const targets = await inspectEach(resolved, settings.judging, context, (inspected) =>
-      concludeUnrun(inspected, 'check starts nothing; gate does', settings.judging),
+      concludeUnrun(inspected, 'check starts nothing; gate does', forTarget(settings.judging, inspected.found.path)),
     );
     const report = await concludeReport({ command: 'check', targets }, resolved, settings, context);
     return fixes ? { ...report, fixes } : report;

@@ -131,6 +131,10 @@ export type NotCheckedCode =
   | 'not-observed'
   | 'record-cut-short'
   | 'not-compared'
+  /** There is no older release to compare with. */
+  | 'first-release'
+  /** A key of `packages` in the configuration names no package. */
+  | 'unmatched-glob'
   | 'not-judged'
   | 'signature-unverified'
   | 'missing-shards';

@@ -1,3 +1,4 @@
+import type { Source } from '@plugproof/artifact';
 import type { Area, Assumed, HostId, NotChecked, StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { ConfigPermissions, ConfigServer } from '@plugproof/manifest-schema';
@@ -64,6 +65,8 @@ export interface TargetSettings extends PerTarget<TargetSettings> {
   readonly bundleRoot?: string;
   /** Given the paths of all packages, a gap for each glob of `packages` that matches none. */
   readonly unmatchedGlobs?: (paths: readonly string[]) => NotChecked[];
+  /** Opens an argument in place of `openSource`, as for the files of an earlier commit. */
+  readonly open?: (argument: string) => Promise<Source>;
   readonly prepareScreening?: () => void;
 }
 

@@ -30,9 +30,9 @@ function whyPartial(predicates: readonly Predicate[]): string | undefined {
   return shards.size < count ? `the evidence is of shard ${given} of ${count} only` : undefined;
 }
 
-/** Every shard signs all the folders and archives that the gate was given, but only its own remote servers. */
+/** Every shard signs all the folders and archives that the gate was given, but only its own remote servers and wheels. */
 const splitOf = ({ report, artifacts }: Predicate): string =>
   JSON.stringify([
     report.shard?.count ?? 1,
-    artifacts.flatMap(({ kind, name }) => (kind === 'remote' ? [] : name)).sort(),
+    artifacts.flatMap((each) => (each.kind === 'remote' || each.builtFrom ? [] : each.name)).sort(),
   ]);

@@ -17,6 +17,8 @@ export interface PackedPackage extends Content {
   /** Relative to the artifact; `''` is its root. */
   readonly dir: string;
   readonly format: 'npm' | 'mcpb';
+  /** For a bundle whose manifest is kept apart: the folder that is packed with it, from `dir`. */
+  readonly root?: string;
   /** Of the tarball, as hex. */
   readonly sha256?: string;
 }
@@ -33,6 +35,8 @@ export interface FilesArtifact extends Content {
   readonly name: string;
   /** Of the archive or the file, as hex. */
   readonly sha256?: string;
+  /** For a wheel that the gate built: the path of its package. */
+  readonly builtFrom?: string;
   readonly packages?: readonly PackedPackage[];
   /** Files that the gate itself wrote inside the folder. The digests leave them out. */
   readonly excluded?: readonly string[];

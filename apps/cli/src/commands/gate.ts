@@ -12,13 +12,19 @@ export default defineCommand({
     ...LAUNCH_OPTIONS,
     'no-run': { help: 'Judge the files alone' },
     scenario: { value: 'FILE', help: 'Also run this request, as an end-to-end test' },
-    against: { value: 'OLD', help: 'Compare with this report, evidence file or target' },
+    against: {
+      value: 'OLD',
+      help: "Compare with published (each package's last release), a git ref, a report, evidence or a target",
+    },
     sign: { value: 'KEYFILE', help: 'Sign the report with this private key' },
     'sign-env': { value: 'NAME', help: 'Sign with the key in this variable' },
     evidence: { value: 'FILE', help: 'Write the signed bundle here' },
     'allow-dirty': { help: 'Sign a git folder that has uncommitted changes' },
     'allow-untagged': { help: 'Sign a git folder whose commit has no tag' },
-    pack: { value: 'FILE', help: 'Keep the tested tarball here, if the gate passes' },
+    pack: {
+      value: 'PATH',
+      help: 'If the gate passes, keep the tested tarball or wheel in this file, or each one in this folder',
+    },
     ...CHECK_OPTIONS,
     ...OUTPUT_OPTIONS,
     ...AUDIT_OPTIONS,
@@ -27,8 +33,9 @@ export default defineCommand({
     'plugproof gate',
     'plugproof gate npm:@modelcontextprotocol/server-filesystem --arg /tmp',
     'plugproof gate --pack release.tgz --sign-env RELEASE_KEY --evidence release.sigstore.json',
+    'plugproof gate --against published --pack release/',
     'plugproof gate https://example.com/mcp --header "Authorization: Bearer \\${TOKEN}"',
-    'plugproof gate --env LOG_LEVEL=info --call search -- python server.py',
+    'plugproof gate . --env LOG_LEVEL=info --call search -- python server.py',
   ],
   async run({ flags, positionals: targets, command }, terminal) {
     let result: GateResult | undefined;
@@ -53,8 +60,11 @@ export default defineCommand({
       return result.report;
     });
     if (result?.notWritten) throw result.notWritten;
-    const kept = result?.report.verdict === 'pass' ? flags.pack : 'not kept, because the gate did not pass';
-    if (flags.pack) terminal.err(printable(`tarball: ${kept}`));
+    if (flags.pack && result?.report.verdict !== 'pass')
+      terminal.err('tarball: not kept, because the gate did not pass');
+    for (const file of result?.kept ?? [])
+      terminal.err(printable(`${file.endsWith('.whl') ? 'wheel' : 'tarball'}: ${file}`));
+    for (const file of result?.untested ?? []) terminal.err(printable(`not tested: ${file} was there before this run`));
     if (flags.evidence) terminal.err(printable(`evidence: ${flags.evidence}`));
     return code;
   },

@@ -23,6 +23,7 @@ export async function resolveSettings(options: AnyOptions, context: Context, loa
 /** The same settings for one other target, so that two releases are started alike. */
 export const withTarget = (settings: Settings, argument: string): Settings => ({
   ...settings,
+  gateOf: undefined,
   targets: {
     ...settings.targets,
     arguments: [argument],
@@ -31,18 +32,9 @@ export const withTarget = (settings: Settings, argument: string): Settings => ({
     servers: undefined,
     installed: false,
     shard: undefined,
+    unmatchedGlobs: undefined,
   },
 });
-
-/** For `--against`. The digest of `--approve` and the ref of `--since` speak of the newer release alone. */
-export function forOlderRelease(settings: Settings, argument: string): Settings {
-  const { judging, launch, targets } = withTarget(settings, argument);
-  return {
-    targets: { ...targets, asVersion: undefined },
-    judging: { ...judging, since: undefined },
-    launch: { ...launch, approve: [] },
-  };
-}
 
 function judgingSettings(
   options: AnyOptions,

@@ -26,7 +26,7 @@ export function targetSettings(options: AnyOptions, config: LoadedConfig, contex
     hosts: options.hosts ?? value.hosts,
     bin,
     ignore: source && { globs: value.ignore ?? [], file: source.file },
-    written: [...(options.written ?? []), context.audit.file].flatMap((file) =>
+    written: [...(options.written ?? []), options.record, context.audit.file].flatMap((file) =>
       file ? resolve(context.cwd, file) : [],
     ),
     asVersion: options.asVersion,

@@ -44,7 +44,7 @@ export function previewSource(source: Source, pending: readonly PendingFile[]): 
 }
 
 /** `size` and `executable` stay unasked until they are needed, since each may cost a system call. */
-const leafOf = (files: Snapshot, entry: FileEntry): Leaf => ({
+export const leafOf = (files: Snapshot, entry: FileEntry): Leaf => ({
   kind: entry.kind,
   linkTarget: entry.linkTarget,
   get size() {

@@ -1,45 +1,50 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { packTarball } from '@plugproof/artifact';
+import { basename, resolve } from 'node:path';
+import { openSource } from '@plugproof/artifact';
 import { parseTarget } from '@plugproof/artifact/internal';
-import { type Report, sha256, writeAtomic } from '@plugproof/core';
-import { usage } from '@plugproof/core/internal';
+import type { Report } from '@plugproof/core';
+import { type Artifact, contentOf } from '@plugproof/evidence-signing';
 import type { WorkloadPlan } from '@plugproof/policy/internal';
-import { writablePath } from '../paths.ts';
+import type { Inspected } from '../inspect/inspect.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { RunContext } from '../run/context.ts';
 import type { TargetSettings } from '../settings.ts';
+import { keepArchives, planPack, type ToKeep } from './pack.ts';
 import { inspectRelease, type ReleaseToSign } from './release.ts';
 import { assertKeyHidden, type Signing } from './signing.ts';
+import { fileDigest } from './subjects.ts';
 import { writeEvidence } from './write.ts';
+
+export { archivesAt } from './pack.ts';
 
 /** What a gate leaves behind beside its report. */
 export interface Attestation {
   readonly release?: ReleaseToSign;
-  readonly pack?: { readonly file: string; readonly found: PackageTarget };
+  readonly pack: readonly ToKeep[];
+  /** The packages in folders. */
+  readonly packages: readonly PackageTarget[];
 }
 
-/** Checks, before anything starts, that the tarball can be kept and the evidence signed, and notes what will be signed. */
+/** Checks, before anything starts, that the archives can be kept and the evidence signed, and notes what will be signed. */
 export async function prepareAttestation(
-  { signing, pack }: { readonly signing?: Signing; readonly pack?: string },
-  { sources, targets }: Resolved,
+  { signing, pack, run = true }: { readonly signing?: Signing; readonly pack?: string; readonly run?: boolean },
+  { sources, inspected }: Pick<Resolved, 'sources'> & { readonly inspected: readonly Inspected[] },
   settings: TargetSettings,
   context: RunContext,
 ): Promise<Attestation> {
-  const found = targets.filter((target) => target.kind === 'package');
-  const packed = pack === undefined ? undefined : { file: pack, found: packageToKeep(pack, found, context) };
-  if (!signing) return { pack: packed };
-  const packages = found
-    .filter(({ source }) => source.kind === 'folder')
-    .flatMap(({ source, candidate: { dir, formats } }) =>
-      (['npm', 'mcpb'] as const)
-        .filter((format) => formats.includes(format))
-        .map((format) => ({ source, dir, format })),
-    );
+  const found = inspected.flatMap(({ found }) =>
+    found.kind === 'package' && found.source.kind === 'folder' ? found : [],
+  );
+  const unsigned = { pack: pack === undefined ? [] : planPack(pack, inspected, run, context), packages: found };
+  if (!signing) return unsigned;
+  const packages = found.flatMap(({ source, candidate: { dir, formats }, bundleRoot }) =>
+    (['npm', 'mcpb'] as const)
+      .filter((format) => formats.includes(format))
+      .map((format) => ({ source, dir, format, root: format === 'mcpb' ? bundleRoot : undefined })),
+  );
   const urls = settings.arguments.filter((argument) => parseTarget(argument).kind === 'url');
   const release = await inspectRelease(signing, { sources, packages, written: settings.written, urls }, context);
-  return { release, pack: packed };
+  return { ...unsigned, release };
 }
 
 /** Refuses a plan in which a workload could read the signing key. */
@@ -53,35 +58,43 @@ export function hideKeyFrom({ workloads }: WorkloadPlan, signing: Signing): void
   });
 }
 
-/** Keeps the tested tarball and signs the report. Throws `not-written`. */
-export async function attest({ release, pack }: Attestation, report: Report, context: RunContext): Promise<void> {
-  // A tarball that failed must not be lying there for the next step to publish.
-  const kept = pack && report.verdict === 'pass' ? [await keepTarball(pack.file, pack.found, context)] : [];
-  const tarballs = kept.filter(({ source }) => source.kind === 'folder');
-  if (release) await writeEvidence(release, { report, tarballs }, context);
-}
-
-function packageToKeep(file: string, found: readonly PackageTarget[], { launch, cwd }: RunContext): PackageTarget {
-  const packages = found.filter(({ candidate }) => candidate.formats.includes('npm'));
-  const [only] = packages;
-  if (!only || packages.length > 1)
-    throw usage(`--pack needs exactly one npm package among the targets; there are ${packages.length}`);
-  if (!/\.(?:tgz|tar\.gz)$/.test(file)) throw usage('--pack writes a tarball, so its name must end in .tgz or .tar.gz');
-  if (launch.inPlace) throw usage('--pack keeps the tarball that was tested, and --in-place tests none');
-  writablePath(file, cwd, '--pack');
-  return only;
-}
-
-async function keepTarball(name: string, { source, candidate: { dir }, path }: PackageTarget, context: RunContext) {
-  const tested = (await context.installer.testedArchive(path, 'npm')) ?? source.archive;
-  const bytes = tested ? readFileSync(tested) : await packTarball(await source.packed(dir));
-  const file = resolve(context.cwd, name);
-  try {
-    writeAtomic(file, bytes, { label: name });
-  } catch (error) {
-    context.audit.record('write', { outcome: 'failed', file: name });
-    throw error;
+/** Keeps the tested archives, signs the report, and gives the names of what was kept. Throws `not-written`. */
+export async function attest(
+  { release, pack, packages }: Attestation,
+  report: Report,
+  context: RunContext,
+): Promise<string[]> {
+  // An archive that failed must not be lying there for the next step to publish.
+  const kept = report.verdict === 'pass' ? await keepArchives(pack, context) : [];
+  const pathOf = ({ file }: (typeof kept)[number]) => resolve(context.cwd, file);
+  if (release) {
+    const tarballs = kept
+      .filter(({ format }) => format === 'npm')
+      .map((each) => ({ source: each.found.source, dir: each.found.candidate.dir, file: pathOf(each) }));
+    const wheels = await builtWheels(packages, context);
+    await writeEvidence(release, { report, tarballs, wheels, written: kept.map(pathOf) }, context);
   }
-  context.audit.record('write', { outcome: 'ok', file: name, digest: `sha256:${sha256(bytes)}` });
-  return { source, dir, file };
+  return kept.map(({ file }) => file);
+}
+
+/** Only a build can make a wheel, so a verifier cannot pack one again: each is signed as an archive of its own. */
+async function builtWheels(packages: readonly PackageTarget[], context: RunContext): Promise<Artifact[]> {
+  const wheels: Artifact[] = [];
+  for (const { path } of packages) {
+    const file = await context.installer.testedArchive(path, 'pypi');
+    if (!file) continue;
+    const source = await openSource(file, context);
+    try {
+      wheels.push({
+        kind: 'archive',
+        name: basename(file),
+        builtFrom: path,
+        sha256: fileDigest(file),
+        ...contentOf(source.tree),
+      });
+    } finally {
+      await source.close();
+    }
+  }
+  return wheels;
 }

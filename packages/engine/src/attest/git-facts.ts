@@ -13,6 +13,8 @@ export async function gitFacts(
   written: readonly string[],
   context: Context,
 ): Promise<GitFacts | undefined> {
+  // We fetched it ourselves, so it is that very commit, and the user who typed its ref need not tag it.
+  if (source.commit) return { commit: source.commit, tags: [], clean: true };
   const state = await gitState(source.root, context);
   if (!state) return undefined;
   // What keygen wrote is not dirt either, as long as it is no part of what is signed.

@@ -13,7 +13,12 @@ import { bytesDigest, packedFiles, remoteOf } from './subjects.ts';
 export interface ReleaseInput {
   readonly sources: readonly Source[];
   /** The packages in folders that are packed before they are tested. The default format is `npm`. */
-  readonly packages?: readonly { readonly source: Source; readonly dir: string; readonly format?: 'npm' | 'mcpb' }[];
+  readonly packages?: readonly {
+    readonly source: Source;
+    readonly dir: string;
+    readonly format?: 'npm' | 'mcpb';
+    readonly root?: string;
+  }[];
   readonly urls?: readonly string[];
   /** Report and packed files that this run writes. The evidence and the audit log are known already. */
   readonly written?: readonly string[];
@@ -64,9 +69,9 @@ async function inspectSource(
   };
   const files = shipped(source.tree);
   const packs = [];
-  for (const { dir, format = 'npm' } of packages.filter((each) => each.source === source)) {
+  for (const { dir, format = 'npm', root } of packages.filter((each) => each.source === source)) {
     const packed = shipped(await packedFiles(source, { dir, format }), dir);
-    packs.push({ pack: { dir, format, ...contentOf(packed) }, files: packed });
+    packs.push({ pack: { dir, format, root, ...contentOf(packed) }, files: packed });
   }
   const hidden = selfHiddenPaths(source, leftOutPaths(source));
   const git = await gitFacts(source, signing, written, context);

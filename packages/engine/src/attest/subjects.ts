@@ -1,17 +1,18 @@
 import type { Source } from '@plugproof/artifact';
-import { originOf } from '@plugproof/artifact/internal';
+import { bundleAt, originOf } from '@plugproof/artifact/internal';
 import { LIMITS, readBounded, redact, type Snapshot, sha256 } from '@plugproof/core';
 import { type Artifact, type Candidate, contentOf, type PackedPackage } from '@plugproof/evidence-signing';
 import { without } from '../resolve/written.ts';
 
-type Pack = Pick<PackedPackage, 'dir' | 'format'>;
+type Pack = Pick<PackedPackage, 'dir' | 'format' | 'root'>;
 
-export const packedFiles = async (source: Source, { dir, format }: Pack): Promise<Snapshot> =>
-  format === 'mcpb' ? source.bundled(dir) : source.packed(dir);
+export const packedFiles = async (source: Source, { dir, format, root }: Pack): Promise<Snapshot> =>
+  format === 'npm' ? source.packed(dir) : root === undefined ? source.bundled(dir) : bundleAt(source, dir, root);
 
 export const fileDigest = (path: string): string => sha256(readBounded(path, LIMITS.archiveBytes));
 
 export function bytesDigest(source: Source): string | undefined {
+  if (source.image) return source.image.locked.digest.replace(/^sha256:/, '');
   if (source.archive) return fileDigest(source.archive);
   return source.file === undefined ? undefined : sha256(source.tree.read(source.file));
 }

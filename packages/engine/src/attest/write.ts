@@ -3,6 +3,7 @@ import { contentDigest, PlugproofError, type Report, reasonOf, sha256, writeAtom
 import { withoutTimes } from '@plugproof/core/internal';
 import { type Artifact, type Statement, signStatement, statementOf } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
+import { pathsWithin } from '../paths.ts';
 import type { ReleaseToSign, SignedSource } from './release.ts';
 import { bytesDigest, fileDigest } from './subjects.ts';
 
@@ -10,6 +11,9 @@ export interface Tested {
   readonly report: Report;
   /** The tarballs that were packed from folders and installed. A package with none is packed here, to the same bytes. */
   readonly tarballs?: readonly { readonly source: Source; readonly dir: string; readonly file: string }[];
+  readonly wheels?: readonly Artifact[];
+  /** The absolute paths of the archives that were kept. Some have a name that was not known beforehand. */
+  readonly written?: readonly string[];
 }
 
 /** Signs the report, whatever its verdict. Throws `not-written`. */
@@ -21,7 +25,7 @@ export async function writeEvidence(release: ReleaseToSign, tested: Tested, cont
     for (const source of release.sources) artifacts.push(await finalArtifact(source, tested));
     const statement = statementOf({
       createdAt: context.now().toISOString(),
-      artifacts: [...artifacts, ...release.remotes],
+      artifacts: [...artifacts, ...(tested.wheels ?? []), ...release.remotes],
       allowDirty: options.allowDirty === true,
       allowUntagged: options.allowUntagged === true,
       audit: context.audit.head?.(),
@@ -41,9 +45,11 @@ export async function writeEvidence(release: ReleaseToSign, tested: Tested, cont
 }
 
 async function finalArtifact(
-  { source, artifact, files, packages }: SignedSource,
-  { tarballs }: Tested,
+  { source, artifact: before, files, packages }: SignedSource,
+  { tarballs, written = [] }: Tested,
 ): Promise<Artifact> {
+  const excluded = before.excluded && [...new Set([...before.excluded, ...pathsWithin(source.root, written)])].sort();
+  const artifact = { ...before, excluded };
   const unchanged =
     artifact.kind === 'folder'
       ? contentDigest(files) === artifact.contentDigest &&

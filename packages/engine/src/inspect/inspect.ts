@@ -19,6 +19,7 @@ import type { StampedTarget } from '../resolve/stamp.ts';
 import type { JudgingSettings } from '../settings.ts';
 import { gatherFacts, type History, readHistory } from './facts.ts';
 import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
+import { tieCommand } from './tie-command.ts';
 import { requireBuild, withoutUnbuilt } from './unbuilt.ts';
 
 /** A target with all that its files say about it. */
@@ -35,6 +36,8 @@ export interface Inspected {
   readonly areas: readonly Area[];
   /** What hosts that it was not made for would do with it. That goes in the host matrix, and never in the verdict. */
   readonly foreign: readonly HostSupport[];
+  /** The command that was typed for this package. Its server is among the target's. */
+  readonly command?: Inspected;
   readonly coming?: ComingRelease;
   /** The files in which `--as-version` filled in the version. */
   readonly stamped?: readonly string[];
@@ -51,7 +54,7 @@ export const inspectTargets = (resolved: Resolved, settings: JudgingSettings, co
   inspectEach(resolved, settings, context, (inspected) => ({
     ...inspected,
     notChecked: inspected.notChecked.map(requireBuild),
-  }));
+  })).then(tieCommand);
 
 /** The same for `check`. Only what `keep` makes of each target is kept, so a large repository is never in memory whole. */
 export async function inspectEach<Kept>(

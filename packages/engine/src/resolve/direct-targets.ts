@@ -17,6 +17,8 @@ export interface DirectTarget {
   readonly workingFolder: string;
   readonly from: Origin;
   readonly entries: Readonly<Record<string, ConfigServer>>;
+  /** A command that was typed beside one target, whose server it is. */
+  readonly belongsToFolder?: boolean;
   read(): Promise<Target>;
 }
 
@@ -51,6 +53,7 @@ export function directTargets(settings: TargetSettings, { cwd }: Context): Direc
     workingFolder: naming.config?.folder ?? cwd,
     from: naming.config ? 'file' : 'flag',
     entries: naming.entries,
+    belongsToFolder: naming.name === 'main' && naming.format === 'command' && settings.arguments.length === 1,
     read: async () => asTarget(naming, hosts),
   }));
 }

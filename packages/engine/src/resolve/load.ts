@@ -4,7 +4,7 @@ import { type NotChecked, PlugproofError } from '@plugproof/core';
 import { type Candidate, findCandidates } from '@plugproof/manifest-schema';
 import type { Context } from '../context.ts';
 import type { Contact } from './follow.ts';
-import { type PackageTarget, packageTarget, type ReadOptions } from './package-target.ts';
+import { type PackageTarget, packageTarget, type ReadOptions, withBundleRoots } from './package-target.ts';
 import { withoutWritten } from './written.ts';
 
 export type { PackageTarget };
@@ -20,6 +20,8 @@ export interface LoadOptions extends ReadOptions {
   readonly onFile?: (count: number) => void;
   /** A folder of the source that is a target even if no manifest lists it. */
   readonly named?: string;
+  /** Opens an argument in place of `openSource`. */
+  readonly open?: (argument: string) => Promise<Source>;
   /** Shows a source as it would be after changes that have not been written. */
   readonly preview?: (source: Source) => Source;
 }
@@ -42,8 +44,12 @@ export async function loadTargets(
   try {
     const targets = new Map<string, PackageTarget>();
     const add = async (argument: string, installed: boolean) => {
-      const opened = await openSource(argument, context, { installed, onFile: options.onFile });
-      const source = withoutWritten(options.preview?.(opened) ?? opened, options.written ?? []);
+      const opened = await (options.open?.(argument) ??
+        openSource(argument, context, { installed, onFile: options.onFile }));
+      const source = withBundleRoots(
+        withoutWritten(options.preview?.(opened) ?? opened, options.written ?? []),
+        options,
+      );
       sources.push(source);
       const found = findIn(source, options);
       // A host's settings file need not hold a server.

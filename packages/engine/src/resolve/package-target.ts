@@ -1,9 +1,11 @@
 import { basename, join, posix } from 'node:path';
 import type { Source } from '@plugproof/artifact';
-import { originOf } from '@plugproof/artifact/internal';
-import type { HostId } from '@plugproof/core';
+import { bundleAt, originOf } from '@plugproof/artifact/internal';
+import type { HostId, Snapshot } from '@plugproof/core';
 import { joinLabel } from '@plugproof/core/internal';
 import { type Candidate, readTarget, type Target } from '@plugproof/manifest-schema';
+import { forTarget } from '../per-target.ts';
+import { without } from './written.ts';
 
 /** A package that was found. It is read when its turn comes, so a large repository is never in memory whole. */
 export interface PackageTarget {
@@ -20,34 +22,42 @@ export interface PackageTarget {
   readonly carriesSetUp?: boolean;
   /** A marketplace led to it, so the rest of its source reaches no user. */
   readonly followed?: boolean;
+  /** The folder that is packed with its bundle's manifest, from its own. */
+  readonly bundleRoot?: string;
   read(): Promise<Target>;
 }
 
 export interface ReadOptions {
   readonly hosts?: readonly HostId[];
   readonly bin?: string;
+  readonly bundleRoot?: string;
+  /** The options of one package, where the configuration gives it its own. */
+  readonly ofTarget?: (path: string) => ReadOptions | undefined;
 }
 
 export function packageTarget(
   source: Source,
   candidate: Candidate,
   siblings: number,
-  { hosts: onlyHosts, bin }: ReadOptions,
+  options: ReadOptions,
 ): PackageTarget {
   const origin = originOf(source);
   const folder = shownFolder(source, candidate.dir);
+  const path = candidate.file ? joinLabel(folder, candidate.file) : folder;
+  const { hosts: onlyHosts, bin, bundleRoot } = forTarget(options, path);
   return {
     kind: 'package',
     source,
     candidate,
     folder,
-    path: candidate.file ? joinLabel(folder, candidate.file) : folder,
+    path,
+    bundleRoot,
     siblings,
     read: async () =>
       readTarget({
         ...candidate,
         tree: source.tree,
-        files: source.tree.below(candidate.dir),
+        files: filesOf(source, candidate.dir, bundleRoot),
         ...(candidate.formats.includes('npm') && (await packedFiles(source, candidate.dir))),
         bundled: origin === 'folder' && candidate.formats.includes('mcpb') ? source.bundled(candidate.dir) : undefined,
         folderName: basename(join(source.root, candidate.dir)),
@@ -58,6 +68,25 @@ export function packageTarget(
         bin,
       }),
   };
+}
+
+/** A folder in which each bundle with a `bundleRoot` holds the files of that root. */
+export function withBundleRoots(source: Source, { ofTarget }: ReadOptions): Source {
+  if (!ofTarget || source.kind !== 'folder') return source;
+  const bundled = (dir: string) => {
+    const root = ofTarget(shownFolder(source, dir))?.bundleRoot;
+    return root === undefined ? source.bundled(dir) : bundleAt(source, dir, root);
+  };
+  return { ...source, bundled };
+}
+
+/** To the readers, what a bundle takes from its root is like a build that git ignores: not in the tree, but there. */
+function filesOf(source: Source, dir: string, bundleRoot: string | undefined): Snapshot {
+  const files = source.tree.below(dir);
+  if (bundleRoot === undefined || source.kind !== 'folder') return files;
+  const bundle = source.bundled(dir);
+  const isInBundle = (path: string) => Boolean(bundle.entry(path) ?? bundle.list(path));
+  return { ...without(files, []), leftOut: (path) => files.leftOut(path) || (!files.entry(path) && isInBundle(path)) };
 }
 
 export function shownFolder({ kind, label }: Source, dir: string): string {

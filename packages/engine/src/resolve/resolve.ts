@@ -62,7 +62,8 @@ async function resolveAsWritten(
 const markFirsts = (targets: readonly PackageTarget[]): PackageTarget[] =>
   targets.map((target, index) => ({ ...target, carriesSetUp: target.source !== targets[index - 1]?.source }));
 
-function select(loaded: LoadedTargets, direct: readonly DirectTarget[], { ignore, shard, written }: TargetSettings) {
+function select(loaded: LoadedTargets, direct: readonly DirectTarget[], settings: TargetSettings) {
+  const { ignore, shard, written } = settings;
   const matches = globMatcher(ignore?.globs ?? []);
   const isIgnored = ({ candidate, path }: PackageTarget) => candidate.dir !== '' && matches(path);
   const ignored = loaded.targets
@@ -79,5 +80,9 @@ function select(loaded: LoadedTargets, direct: readonly DirectTarget[], { ignore
     .sort((a, b) => compareText(a.path, b.path))
     .filter((_, index) => !shard || index % shard.count === shard.index - 1);
   const unscanned = loaded.sources.flatMap((source) => unscannedGaps(source, loaded.targets, written));
-  return { targets, skipped: [...ignored, ...unlistedGaps(loaded.targets), ...loaded.skipped, ...unscanned] };
+  const unmatched = settings.unmatchedGlobs?.(loaded.targets.map(({ path }) => path)) ?? [];
+  return {
+    targets,
+    skipped: [...ignored, ...unmatched, ...unlistedGaps(loaded.targets), ...loaded.skipped, ...unscanned],
+  };
 }

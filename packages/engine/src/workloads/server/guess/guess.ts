@@ -51,6 +51,13 @@ export function assumedBy(guess: Guess): Assumed | undefined {
   return { env: Object.keys(guess.env), args: guess.args, from: guess.from.join(' and '), flags };
 }
 
+/** The guess that `assumedBy` described. */
+export function guessFrom({ env, args, from, flags }: Assumed): Guess {
+  const given = (name: string) => flags.find((flag) => flag.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
+  const bin = flags[0] === '--bin' ? flags[1] : undefined;
+  return { bin, args, env: Object.fromEntries(env.map((name) => [name, given(name)])), from: [from], demandsMet: 0 };
+}
+
 /** The workload as `flagsOf(guess)` would have planned it. Undefined if the install lacks the bin. */
 export function applyGuess(runnable: Runnable, guess: Guess): Runnable | undefined {
   const { permit, installed } = runnable;

@@ -1,0 +1,24 @@
+import { ECOSYSTEMS } from '@plugproof/artifact/internal';
+import type { NotChecked, PlugproofError } from '@plugproof/core';
+import type { Context } from '../context.ts';
+import type { Inspected } from '../inspect/inspect.ts';
+import { firstRelease, notCompared } from './pair.ts';
+
+/** The target that names a package's last release, such as `npm:notes`. A private package's name may be a stranger's. */
+export function publishedName({ target }: Inspected): string | undefined {
+  const names = ECOSYSTEMS.filter(({ format }) => target.formats.some((own) => own === format))
+    .filter(({ id }) => id !== 'npm' || target.packageJson?.private !== true)
+    .flatMap(({ id, specsOf }) => (specsOf?.(target.packed ?? target.files) ?? []).map((spec) => `${id}:${spec}`));
+  return names[0];
+}
+
+/** Only the answer of the registry that the package goes to shows that this is its first release. */
+export async function whyUnpublished(
+  newer: Inspected,
+  name: string,
+  error: PlugproofError,
+  _context: Context,
+): Promise<NotChecked> {
+  if (error.code === 'unavailable') return { ...notCompared(newer, error.message), required: true };
+  return firstRelease(newer, `the registry has no ${name}`);
+}
