@@ -3,6 +3,7 @@ export type { BinLink, Ecosystem, InstallScript, Platform } from './ecosystems/e
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { objectAt } from './ecosystems/npm/manifest.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
+export type { ImageConfig, Restriction, StagedImage } from './ecosystems/oci/types.ts';
 export { recordInGit } from './git/record.ts';
 export { ancestors, findRepository } from './git/repository.ts';
 export { wayTo } from './paths.ts';

@@ -7,6 +7,8 @@ import type { Artifact, Content, FilesArtifact, PackedPackage } from './statemen
 export interface Candidate {
   readonly kind: Artifact['kind'];
   readonly name: string;
+  /** It is a container image: `sha256` is its digest, and `content` is its configuration, which names every layer. */
+  readonly isImage?: boolean;
   /** Of the archive, the file or the URL, as hex. */
   readonly sha256?: string;
   /** A folder's or an archive's files, less `excluded`. */
@@ -82,9 +84,19 @@ async function compare(artifact: Artifact, candidate: Candidate): Promise<Compar
     if (same) return { same: 'is the address that was tested; what answers there may have changed since' };
     return artifact.name === candidate.name ? { differs: 'the query of the address differs' } : undefined;
   }
-  if (sameBytes) return { same: `is the ${artifact.kind} that was tested (sha256:${candidate.sha256})` };
+  if (sameBytes)
+    return {
+      same: `is the ${candidate.isImage ? 'image' : artifact.kind} that was tested (sha256:${candidate.sha256})`,
+    };
   const content = candidate.content?.(candidate.kind === 'folder' ? (artifact.excluded ?? []) : []);
   if (!content || artifact.kind === 'file') return undefined;
+  // Pushing a saved image compresses its layers, and so changes its digest.
+  if (candidate.isImage)
+    return artifact.kind === 'archive' && sameContent(artifact, content)
+      ? {
+          same: `has the configuration and the layers that were tested, under another digest (sha256:${candidate.sha256})`,
+        }
+      : undefined;
   if (candidate.kind === 'folder') return compareFolder(artifact, candidate, content);
   if (artifact.kind === 'archive') {
     return sameContent(artifact, content) ? { differs: 'it holds the same files, but is another archive' } : undefined;

@@ -4,6 +4,7 @@ import type { Word } from '@plugproof/core/internal';
 export type Format =
   | 'npm'
   | 'python'
+  | 'oci'
   // A host's own plugin format has the host's id. These hosts have none, or one with another name.
   | Exclude<HostId, 'claude-desktop' | 'vscode' | 'cline' | 'windsurf' | 'gemini-cli'>
   | 'codex-marketplace'
@@ -222,6 +223,8 @@ export interface ReadInput extends Candidate {
   readonly folderName: string;
   /** The package's folder as the user names it, which may lead through a host's own folder. Default: `dir`. */
   readonly shownAs?: string;
+  /** For an image: the reference that it goes by, if it has one. */
+  readonly imageReference?: string;
   /** Bytes follow the end of the ZIP archive: a signature that it does not declare, or anything else. */
   readonly archiveFlaw?: 'undeclared-signature' | 'stray-bytes';
   /** `archive`: a tarball, a bundle or a fetched package, so exactly what users get. */
