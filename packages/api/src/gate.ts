@@ -131,7 +131,7 @@ async function gateInspected(
     extras.run === false
       ? {
           targets: inspected.map((each) =>
-            concludeUnrun(each, '--no-run', forTarget(settings.judging, each.found.path)),
+            concludeUnrun(each, '--no-run', forTarget(settings.judging, each.found.path), running.secrets),
           ),
         }
       : await admitAndRun(planned, inspected, scenarios, settings, running, extras);
@@ -172,7 +172,7 @@ async function admitAndRun(
   const outcomes = [...(await judgeRuns(runs, sessions, running)), ...skipped];
   const targets = inspected.map((each) => {
     const { path } = each.found;
-    const concluded = concludeRun(each, outcomes, forTarget(judging, path));
+    const concluded = concludeRun(each, outcomes, forTarget(judging, path), running.secrets);
     return { ...concluded, target: { ...concluded.target, scenario: results.get(path) } };
   });
   return { targets, plan: record, scenario: results.get(undefined), liveRules: await loadLiveRules() };

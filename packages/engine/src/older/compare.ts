@@ -48,7 +48,7 @@ export async function compareWithOlder(
     notChecked: reports.flatMap(({ notChecked }) => notChecked),
   };
   const pairing = { pairs: new Map(judged.flatMap(({ pairs }) => pairs)), gaps: judged.flatMap(({ gaps }) => gaps) };
-  return compareReports(older, { ...current, notChecked: [...current.notChecked, ...pairing.gaps] }, settings.judging);
+  return compareReports(older, current, settings.judging, pairing);
 }
 
 const isForWholeRun = (release: OlderRelease, { targets }: Report): boolean =>

@@ -3,9 +3,11 @@ import { spell, type Word } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Endpoint, ProbeOptions } from '@plugproof/runtime-probe';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
+import { forTarget } from '../../per-target.ts';
 import type { RunContext } from '../../run/context.ts';
 import type { Processes } from '../../run/processes.ts';
 import { fillWord } from '../../run/words.ts';
+import { ANY_ERROR, endIfStuck, READ_ONLY } from './stuck.ts';
 
 export interface ServerConnection {
   readonly endpoint: Endpoint;
@@ -41,12 +43,17 @@ export async function connectServer(processes: Processes, options: ConnectOption
     throw new PlugproofError('unavailable', 'the URL that it serves needs a value; give it with --env');
   const process = await processes.spawn({ inbound: true });
   process.stdout.resume();
+  const listens = endIfStuck(process, [READ_ONLY, ANY_ERROR], () => void processes.stopOne(process));
   const endpoint: Endpoint = {
     url,
     transport: serves.transport,
     exited: process.exited,
     pid: process.pid,
-    dial: (port) => process.connect(port),
+    async dial(port) {
+      const socket = await process.connect(port);
+      listens();
+      return socket;
+    },
     phase: (name) => process.phase(name),
     stderrBytes: () => process.stderrBytes(),
   };
@@ -58,8 +65,12 @@ const overStdio = (processes: Processes, { onStart, onAnswer, isHopeless }: Conn
     const dead = isHopeless?.() ? processes.first : undefined;
     const process = dead ?? (await processes.spawn());
     if (!dead) onStart?.(process);
+    const answered = endIfStuck(process, [READ_ONLY], () => void processes.stopOne(process));
     const phase = (name: string) => {
-      if (name === 'listing') onAnswer?.();
+      if (name === 'listing') {
+        answered();
+        onAnswer?.();
+      }
       return process.phase(name);
     };
     const { stdin, stdout, exited } = process;
@@ -101,8 +112,11 @@ function connectRemote(
 }
 
 /** What the probe and the client for real calls both take. */
-export const clientOptions = ({ name }: Workload, { launch, secrets, signal, progress }: RunContext): ProbeOptions => ({
-  timeoutMs: launch.timeoutMs,
+export const clientOptions = (
+  { name, target }: Workload,
+  { launch, secrets, signal, progress }: RunContext,
+): ProbeOptions => ({
+  timeoutMs: forTarget(launch, target).timeoutMs,
   secrets,
   signal,
   onTranscript: launch.transcript
