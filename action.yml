@@ -18,8 +18,17 @@ inputs:
     description: The folder to run in
     default: .
   against:
-    description: A report, evidence file or target to compare with
+    description: published, a git ref, a report, an evidence file or a target to compare with
     default: ""
+  since:
+    description: A git ref. Content that changed since then needs a new version
+    default: ""
+  as-version:
+    description: The version that this release is going to get
+    default: ""
+  pack:
+    description: true keeps the tested tarballs and wheels, if the gate passes
+    default: "false"
   fail-on:
     description: error or warning
     default: ""
@@ -30,7 +39,7 @@ inputs:
     description: A private key from plugproof keygen, as a secret. With it, gate writes signed evidence
     default: ""
   upload-sarif:
-    description: "true sends the findings to code scanning, which needs the permission security-events: write"
+    description: "true sends the findings to code scanning, which needs the permissions security-events: write and actions: read"
     default: "false"
 
 outputs:
@@ -49,6 +58,9 @@ outputs:
   evidence:
     description: The signed evidence, if a key was given
     value: ${{ steps.run.outputs.evidence }}
+  packages:
+    description: The folder of tested tarballs and wheels, with pack
+    value: ${{ steps.run.outputs.packages }}
 
 runs:
   using: composite
@@ -72,6 +84,9 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_AS_VERSION: ${{ inputs.as-version }}
+        INPUT_PACK: ${{ inputs.pack }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_SIGNING_KEY: ${{ inputs.signing-key }}

@@ -30,6 +30,13 @@ reports=$(mktemp -d "$RUNNER_TEMP/plugproof.XXXXXX")
 words+=(--format=github)
 for extension in json sarif md html xml txt; do words+=("--output=$reports/report.$extension"); done
 if [[ ${INPUT_AGAINST:-} ]]; then words+=("--against=$INPUT_AGAINST"); fi
+if [[ ${INPUT_SINCE:-} ]]; then words+=("--since=$INPUT_SINCE"); fi
+if [[ ${INPUT_AS_VERSION:-} ]]; then words+=("--as-version=$INPUT_AS_VERSION"); fi
+case ${INPUT_PACK:-false} in
+  true) words+=("--pack=$reports/packages") ;;
+  false) ;;
+  *) refuse 'pack must be true or false' ;;
+esac
 if [[ ${INPUT_FAIL_ON:-} ]]; then words+=("--fail-on=$INPUT_FAIL_ON"); fi
 if [[ ${INPUT_SHARD:-} ]]; then words+=("--shard=$INPUT_SHARD"); fi
 if [[ ${INPUT_SIGNING_KEY:-} ]]; then words+=(--sign-env=INPUT_SIGNING_KEY "--evidence=$reports/evidence.sigstore.json"); fi
@@ -50,6 +57,7 @@ if [[ -f $reports/report.json ]]; then
     echo "json=$reports/report.json"
     if [[ -f $reports/report.sarif ]]; then echo "sarif=$reports/report.sarif"; fi
     if [[ -f $reports/evidence.sigstore.json ]]; then echo "evidence=$reports/evidence.sigstore.json"; fi
+    if [[ -d $reports/packages ]]; then echo "packages=$reports/packages"; fi
   } >>"$GITHUB_OUTPUT"
 fi
 exit "$code"

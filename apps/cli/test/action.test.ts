@@ -1,56 +1,12 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import {
-  CLI,
-  executable,
-  findProgram,
-  folder,
-  needs,
-  plugproof,
-  REPOSITORY,
-  symlink,
-  writeFiles,
-} from '@plugproof/testkit';
-import { parse } from 'yaml';
+import { executable, findProgram, folder, needs, plugproof, REPOSITORY, writeFiles } from '@plugproof/testkit';
+import { ACTION, read, runAction } from './runner.ts';
 
-const read = (...path) => readFileSync(join(...path), 'utf8');
-const ACTION = parse(read(REPOSITORY, 'action.yml'));
 const MANIFEST = { name: 'notes', version: '1.0.0', description: 'Notes.', author: { name: 'A' } };
-
-/** Runs the action's main step as a runner would: its own script, with its own variables filled in from the inputs. */
-function runAction(inputs, cwd) {
-  const step = ACTION.runs.steps.find(({ id }) => id === 'run');
-  const fill = (text) =>
-    text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/g, (_, name) => inputs[name] ?? ACTION.inputs[name].default);
-  const temp = folder({ output: '', summary: '' });
-  const env = {
-    PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}`,
-    HOME: temp,
-    RUNNER_TEMP: temp,
-    GITHUB_OUTPUT: join(temp, 'output'),
-    GITHUB_STEP_SUMMARY: join(temp, 'summary'),
-    GITHUB_ACTION_PATH: folder({
-      action: symlink(join(REPOSITORY, 'action')),
-      'apps/cli/dist/plugproof.cjs': symlink(CLI),
-    }),
-    ...Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value)])),
-  };
-  const result = spawnSync(findProgram('bash'), ['--noprofile', '--norc', '-eo', 'pipefail', '-c', fill(step.run)], {
-    cwd,
-    env,
-    encoding: 'utf8',
-  });
-  const outputs = Object.fromEntries(
-    read(temp, 'output')
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => line.split('=')),
-  );
-  return { ...result, outputs, summary: read(temp, 'summary') };
-}
 
 function actionlint(cwd, ...files) {
   const shellcheck = `-shellcheck=${findProgram('shellcheck')}`;
@@ -77,7 +33,7 @@ test('a failing gate still leaves annotations, the summary, SARIF and signed evi
   });
   await plugproof(['keygen', '--out', 'key'], { cwd });
   const key = read(cwd, 'key.key');
-  const { status, stdout, stderr, outputs, summary } = runAction(
+  const { status, stdout, stderr, outputs, summary } = await runAction(
     { 'working-directory': 'sub', 'signing-key': key },
     cwd,
   );
@@ -89,10 +45,10 @@ test('a failing gate still leaves annotations, the summary, SARIF and signed evi
   assert.ok(!(stdout + stderr + summary).includes(key.split('\n')[1]));
 });
 
-test('inputs that look like shell code stay data', needs('bash'), () => {
+test('inputs that look like shell code stay data', needs('bash'), async () => {
   const name = 'a b; touch ran $(touch ran) `touch ran` "\' *';
   const cwd = folder({ [`${name}/${name}/.claude-plugin/plugin.json`]: MANIFEST });
-  const good = runAction(
+  const good = await runAction(
     { command: 'check', 'working-directory': name, targets: `\n${name}\r\n`, args: '--host\nclaude-code' },
     cwd,
   );
@@ -100,12 +56,22 @@ test('inputs that look like shell code stay data', needs('bash'), () => {
   assert.equal(JSON.parse(read(good.outputs.json)).targets[0].path, name);
   const hostile = `${name}\n::warning::x ##[warning]x`;
   for (const inputs of [
-    ...['command', 'targets', 'args', 'working-directory', 'against', 'fail-on', 'shard', 'signing-key'].map(
-      (input) => ({ [input]: `x${hostile}` }),
-    ),
+    ...[
+      'command',
+      'targets',
+      'args',
+      'working-directory',
+      'against',
+      'since',
+      'as-version',
+      'pack',
+      'fail-on',
+      'shard',
+      'signing-key',
+    ].map((input) => ({ [input]: `x${hostile}` })),
     { targets: '--sandbox=none' },
   ]) {
-    const { status, outputs, stdout, stderr } = runAction(inputs, cwd);
+    const { status, outputs, stdout, stderr } = await runAction(inputs, cwd);
     assert.deepEqual([status, outputs], [2, {}], JSON.stringify(inputs));
     assert.doesNotMatch(stdout + stderr, /^\s*::warning|##\[/m);
   }
@@ -134,19 +100,27 @@ test('the sandbox step changes a hosted Linux runner, and no other', needs('bash
 });
 
 test(
-  'actionlint passes the workflows of init --ci, of the manual and of this repository',
+  'actionlint passes the workflows of init, of the manual and of this repository',
   needs('actionlint', 'shellcheck'),
   async () => {
     const examples = [...read(REPOSITORY, 'docs/ci.md').matchAll(/```yaml\n(name:.*?)```/gs)].map(([, text]) => text);
     assert.ok(examples.length > 0);
     // With the action at hand, actionlint also checks it, and the inputs and outputs that a workflow uses.
-    const cwd = folder({ '.git/HEAD': '', 'action.yml': read(REPOSITORY, 'action.yml'), 'sub ${{ x/file': '' });
-    for (const [index, args] of [[], ['--action', './']].entries()) {
-      const from = index === 0 ? folder() : join(cwd, 'sub ${{ x');
-      assert.equal((await plugproof(['init', '--ci', ...args], { cwd: from })).code, 0);
-      if (index === 0)
-        writeFiles(cwd, { '.github/workflows/blank.yml': read(from, '.github/workflows/plugproof.yml') });
-    }
+    const cwd = folder({ '.git/HEAD': '', 'action.yml': read(REPOSITORY, 'action.yml') });
+    const server = {
+      name: 'a',
+      version: '0.0.0-development',
+      bin: 'a.js',
+      keywords: ['mcp'],
+      scripts: { build: 'bun x' },
+    };
+    const python =
+      '[project]\nname = "b"\nversion = "1.0.0"\ndependencies = ["mcp"]\n[project.scripts]\nb = "b:main"\n';
+    writeFiles(join(cwd, 'sub ${{ x'), { 'package.json': server, 'py/pyproject.toml': python });
+    assert.equal((await plugproof(['init', '--release', '--action', './'], { cwd: join(cwd, 'sub ${{ x') })).code, 0);
+    const blank = folder({ 'package.json': server });
+    assert.equal((await plugproof(['init', '--ci'], { cwd: blank })).code, 0);
+    writeFiles(cwd, { '.github/workflows/blank.yml': read(blank, '.github/workflows/plugproof.yml') });
     for (const [index, text] of examples.entries())
       writeFiles(cwd, { [`.github/workflows/${index}.yml`]: text.replaceAll('_OWNER_/plugproof@_COMMIT_', './') });
     actionlint(cwd);

@@ -1,15 +1,21 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { PlugproofError, reasonOf, writeAtomic } from '@plugproof/core';
-import type { Context } from '@plugproof/engine/internal';
+import { globMatcher, PlugproofError, reasonOf, writeAtomic } from '@plugproof/core';
+import { usage } from '@plugproof/core/internal';
+import { type Context, pathWithin } from '@plugproof/engine/internal';
 import { type CommonOptions, withContext } from './context.ts';
 import { rootOf } from './repository-places.ts';
-import { CONFIG_FILE } from './settings/config.ts';
-import { UNKNOWN_ACTION, workflow } from './workflow.ts';
+import { CONFIG_FILE, loadConfig } from './settings/config.ts';
+import { ciWorkflow } from './workflows/ci.ts';
+import { type Project, readProject } from './workflows/project.ts';
+import { KEY_SECRET, releaseWorkflow } from './workflows/release.ts';
+import { UNKNOWN_ACTION } from './workflows/steps.ts';
 
 export interface InitOptions {
   /** Also write a GitHub workflow. */
   readonly ci?: boolean;
+  /** Also write one that signs and publishes what it tested, for each tag. It makes `ci` the default. */
+  readonly release?: boolean;
   /** Where the workflow finds plugproof's action: `OWNER/REPO@REF`, or `./PATH` in the repository. */
   readonly action?: string;
 }
@@ -26,22 +32,66 @@ const CONFIG = { formatVersion: 1, failOn: 'error', ignore: [], rules: {}, waive
 /** Sets a project up. It never overwrites a file. */
 export const init = (options: InitOptions & CommonOptions = {}): Promise<InitResult> =>
   withContext('init', options, async (context) => {
-    const { ci, action } = options;
-    if (action !== undefined && !ci) throw new PlugproofError('usage', '--action needs --ci');
+    const { release = false, ci = release, action } = options;
+    if (action !== undefined && !ci && !release) throw usage('--action needs --ci or --release');
     if (action !== undefined && !/^([\w.-]+(\/[\w.-]+)+@[\w./+-]+|\.\/[\w./-]*)$/.test(action)) {
-      throw new PlugproofError('usage', `--action needs OWNER/REPO@REF or ./PATH, not "${action}"`);
+      throw usage(`--action needs OWNER/REPO@REF or ./PATH, not "${action}"`);
     }
-    const config = create(join(context.cwd, CONFIG_FILE), `${JSON.stringify(CONFIG, null, 2)}\n`, context);
-    if (!ci) return { files: [config], todo: [] };
+    const writeConfig = (ignore: string[]) =>
+      create(join(context.cwd, CONFIG_FILE), `${JSON.stringify({ ...CONFIG, ignore }, null, 2)}\n`, context);
+    if (!ci && !release) return { files: [writeConfig([])], todo: [] };
+
     // GitHub reads workflows only at the repository's root.
     const root = rootOf(context.cwd) ?? context.cwd;
-    const text = workflow(action, slashed(relative(root, context.cwd)));
-    const made = create(join(root, '.github/workflows/plugproof.yml'), text, context);
-    const todo = `In ${made.file}, replace ${UNKNOWN_ACTION} with the repository and commit of your copy of plugproof.`;
-    const unused = `--action was not applied: set it in ${made.file}, or delete that file and run this again.`;
-    if (made.outcome === 'kept') return { files: [config, made], todo: action ? [unused] : [] };
-    return { files: [config, made], todo: action ? [] : [todo] };
+    // A copy of plugproof in the repository has examples that are meant to fail.
+    const copy = action?.startsWith('./') ? pathWithin(context.cwd, join(root, action)) : undefined;
+    const ignore = copy ? [`./${copy}`] : [];
+    const ignored = await ignoredAlready(context);
+    const project = await readProject(root, globMatcher([...ignored, ...ignore]), context);
+    const config = writeConfig(ignore);
+    const write = (name: string, text: string) => create(join(root, '.github/workflows', name), text, context);
+    const workflows = [
+      ...(ci ? [write('plugproof.yml', ciWorkflow(project, action, !release))] : []),
+      ...(release ? [write('plugproof-release.yml', releaseWorkflow(project, action))] : []),
+    ];
+    const needsIgnore = copy && config.outcome === 'kept' && !globMatcher(ignored)(copy);
+    const todo = [
+      ...workflows.flatMap((workflow) => actionTodo(workflow, action)),
+      ...(needsIgnore
+        ? [`In ${config.file}, add "./${copy}" to "ignore", or plugproof's own examples are gated.`]
+        : []),
+      ...(project.isEmpty
+        ? [`No plugin or server package was found. Name your server under "servers" in ${config.file}.`]
+        : []),
+      ...(release && workflows.at(-1)?.outcome === 'written' ? secretsTodo(project) : []),
+    ];
+    return { files: [config, ...workflows], todo };
   });
+
+/** A configuration that cannot be read is for the first `check` to report. */
+const ignoredAlready = (context: Context): Promise<readonly string[]> =>
+  loadConfig({}, context).then(
+    ({ value }) => value.ignore ?? [],
+    () => [],
+  );
+
+function actionTodo({ file, outcome }: InitResult['files'][number], action: string | undefined): string[] {
+  if (outcome === 'kept')
+    return action ? [`--action was not applied: set it in ${file}, or delete that file and run this again.`] : [];
+  return action
+    ? []
+    : [`In ${file}, replace ${UNKNOWN_ACTION} with the repository and commit of your copy of plugproof.`];
+}
+
+function secretsTodo({ publishes }: Project): string[] {
+  const publisher = (registry: string, secret: string) =>
+    `Make plugproof-release.yml a trusted publisher at ${registry}, or add the secret ${secret}.`;
+  return [
+    `Run \`plugproof keygen --out PATH\` outside the repository, and add PATH.key as the secret ${KEY_SECRET}.`,
+    ...(publishes.npm ? [publisher('npm', 'NPM_TOKEN')] : []),
+    ...(publishes.python ? [publisher('PyPI', 'PYPI_TOKEN')] : []),
+  ];
+}
 
 const slashed = (path: string): string => path.replaceAll(sep, '/');
 

@@ -76,6 +76,7 @@ const TEMPLATES = {
   '.claude-plugin/plugin.json': { name: 'notes', version: '{{VERSION}}', description: 'N', author: { name: 'A' } },
   '.mcp.json': { mcpServers: { notes: { command: 'npx', args: ['-y', 'notes@${VERSION}'] } } },
   'server.json': {
+    $schema: 'https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json',
     name: 'io.github.acme/notes',
     description: 'Notes',
     version: '$VERSION',
@@ -92,10 +93,7 @@ test('--as-version packs and signs the stamped files, and writes none of them', 
   await keygen({ cwd, out: key });
   const report = await gate({ cwd, asVersion: 'v2.1.0', run: false, pack, sign: `${key}.key`, evidence });
   const [{ version, stamped, coming }] = report.targets;
-  assert.deepEqual(
-    [faultsOf(report).filter((fault) => fault.includes('metadata')), version, coming],
-    [[], '2.1.0', undefined],
-  );
+  assert.deepEqual([faultsOf(report), version, coming], [[], '2.1.0', undefined]);
   assert.deepEqual(stamped, ['.claude-plugin/plugin.json', '.mcp.json', 'package.json', 'server.json']);
 
   const packed = (file) => execFileSync('tar', ['-xzOf', pack, `package/${file}`], { encoding: 'utf8' });

@@ -65,6 +65,27 @@ describe('outputs', () => {
     assert.match(read(cwd, 'log'), /"write".*"failed".*\n.*"write".*"ok"/);
   });
 
+  test('SARIF has nothing that code scanning refuses, warns of or misreads, and folders do not share alerts', async () => {
+    const root = folder({ '.git/HEAD': '', 'a/x': '', 'b/x': '' });
+    const sarif = async (cwd, given) =>
+      JSON.parse((await deliver('gate', { cwd: join(root, cwd), format: 'sarif' }, async () => given)).stdout).runs[0];
+    const given = { ...busy(), verdict: 'incomplete' };
+    const [a, b] = [await sarif('a', given), await sarif('b', given)];
+    assert.deepEqual([a.results.length, a.properties.waived], [given.findings.length, 1]);
+    assert.ok(a.results.every((result) => !('partialFingerprints' in result)));
+    assert.equal(a.invocations[0].executionSuccessful, true);
+    assert.notDeepEqual(a.results[0].fingerprints, b.results[0].fingerprints);
+    for (const [cwd, paths, expected] of [
+      ['.', ['.', 'a'], 'plugproof/gate/'],
+      ['a', ['.'], 'plugproof/gate/a/'],
+      ['.', ['b/one', 'b/two'], 'plugproof/gate/b/'],
+      ['.', ['npm:@acme/notes@1.2.0'], 'plugproof/gate/npm:@acme/notes/'],
+    ]) {
+      const targets = paths.map((path) => ({ ...given.targets[0], path }));
+      assert.equal((await sarif(cwd, { ...given, targets })).automationDetails.id, expected);
+    }
+  });
+
   test('SARIF names files from the root of the repository, and puts a finding without one on the manifest', async () => {
     const root = folder({ '.git/HEAD': '', 'sub/plugins/notes/package.json': {} });
     const { stdout } = await deliver('gate', { cwd: join(root, 'sub'), format: 'sarif' }, async () => busy());

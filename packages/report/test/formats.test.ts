@@ -218,7 +218,7 @@ describe('sarif', () => {
     }
   });
 
-  test('every result has a whole location from the repository root, and a waived one is suppressed', async () => {
+  test('every result has a whole location from the repository root', async () => {
     const options = { pathPrefix: 'sub', anchors: new Map([['plugins/notes', 'plugins/notes/package.json']]) };
     const { results, tool } = JSON.parse(await render(busy(), 'sarif', options)).runs[0];
     const places = results.map(({ locations }) => locations[0].physicalLocation);
@@ -227,10 +227,6 @@ describe('sarif', () => {
       region: { startLine: 3, startColumn: 14, endLine: 3, endColumn: 21 },
     });
     assert.equal(places[2].artifactLocation.uri, 'sub/plugins/notes/package.json');
-    assert.deepEqual(
-      results.map((result) => 'suppressions' in result),
-      [false, false, false, false, false, true],
-    );
     for (const { ruleId, ruleIndex } of results) assert.equal(tool.driver.rules[ruleIndex].id, ruleId);
   });
 });

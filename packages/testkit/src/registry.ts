@@ -40,21 +40,32 @@ export function npmEnv(url) {
  * A loopback npm registry. Each of `packages` is a map of files with a `package.json`; the last of a name is `latest`.
  * `advisories` maps a name to `[{ id, title, severity, vulnerable_versions, url }]`, or is the status that refuses them.
  * Give `env` to whatever runs npm. `requests` lists `METHOD /path`, and `asked` holds each look-up of advisories.
+ * `uploads` has the `tarball` and `tags` of each `npm publish`, for which any token will do.
  * `publish` can be given a `tarball` of its own, and `metadata` that the registry says in place of the package.json.
  */
 export async function startRegistry({ packages = [], advisories = {} } = {}) {
   const documents = new Map();
   const requests = [];
   const asked = [];
+  const uploads = [];
   const server = createServer(async (request, response) => {
     const path = decodeURIComponent(request.url.split('?')[0]);
     requests.push(`${request.method} ${path}`);
-    const [status, body] = request.method === 'POST' ? audit(path, await buffer(request)) : lookUp(path);
+    const answer = { POST: audit, PUT: upload }[request.method] ?? lookUp;
+    const [status, body] = await answer(path, await buffer(request), request.headers);
     const binary = body instanceof Uint8Array;
     response.writeHead(status, { 'content-type': binary ? 'application/octet-stream' : 'application/json' });
     response.end(binary ? body : JSON.stringify(body));
   });
   const lookUp = (path) => (documents.has(path) ? [200, documents.get(path)] : [404, { error: 'Not found' }]);
+  const upload = async (_, body, { authorization }) => {
+    if (!authorization) return [401, { error: 'Log in first' }];
+    const { versions, _attachments, 'dist-tags': tags } = JSON.parse(body);
+    const tarball = Buffer.from(Object.values(_attachments)[0].data, 'base64');
+    uploads.push({ tarball, tags });
+    await publish({ 'package.json': Object.values(versions)[0] }, { tarball });
+    return [201, {}];
+  };
   const audit = (path, body) => {
     if (typeof advisories === 'number') return [advisories, { error: 'Refused' }];
     if (!path.endsWith('/security/advisories/bulk')) return lookUp(path);
@@ -82,5 +93,5 @@ export async function startRegistry({ packages = [], advisories = {} } = {}) {
     server.close().closeAllConnections();
     await once(server, 'close');
   };
-  return { url, env: npmEnv(url), requests, asked, publish, close };
+  return { url, env: npmEnv(url), requests, asked, uploads, publish, close };
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   areaOf,
   type FileEdit,
@@ -6,8 +7,8 @@ import {
   printable,
   type Report,
   type RuleInfo,
+  sha256,
   truncate,
-  type WaivedFinding,
 } from '@plugproof/core';
 import { toJson } from '../escape.ts';
 import type { RenderOptions } from '../options.ts';
@@ -22,7 +23,7 @@ const SECURITY_SEVERITY = { error: '8.0', warning: '5.0', note: '2.0' } as const
 const LEVELS = { bad: 'error', warn: 'warning', good: 'note', muted: 'note', plain: 'note' } as const;
 
 export function renderSarif(report: Report, options: RenderOptions): string {
-  const { tool, command, verdict, shard } = report;
+  const { tool, verdict } = report;
   const notifications = [
     ...sandboxWarnings(report).map((text) => ({ level: 'warning', message: message(text) })),
     ...closingRows(report, Infinity).flatMap(({ label, lines }) =>
@@ -31,15 +32,27 @@ export function renderSarif(report: Report, options: RenderOptions): string {
   ];
   const run = {
     tool: { driver: { name: tool.name, version: tool.version, rules: report.rules.map(descriptor) } },
-    automationDetails: { id: `plugproof/${command}${shard ? `-${shard.index}-of-${shard.count}` : ''}/` },
-    invocations: [
-      { executionSuccessful: verdict === 'pass' || verdict === 'fail', toolExecutionNotifications: notifications },
-    ],
+    automationDetails: { id: category(report, options) },
+    // GitHub refuses a run that did not succeed, findings and all. The notifications say what was not checked.
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
     columnKind: 'utf16CodeUnits',
-    results: [...report.findings, ...report.waived].map((finding) => result(finding, report, options)),
-    properties: { verdict, summary: printable(verdictSummary(report)) },
+    // GitHub ignores `suppressions`, and would open an alert for each waived finding.
+    results: report.findings.map((finding) => result(finding, report, options)),
+    properties: { verdict, waived: report.waived.length, summary: printable(verdictSummary(report)) },
   };
   return toJson({ $schema: SCHEMA, version: '2.1.0', runs: [run] });
+}
+
+/** An upload replaces the alerts of its category, so jobs that look at different folders must not share one. */
+function category({ command, shard, targets }: Report, { pathPrefix = '' }: RenderOptions): string {
+  // A package's new version takes the place of the last.
+  const places = targets.map(({ path }) =>
+    posix.join('/', pathPrefix, path.replace(/^(\w+:.+)@[^/]*$/, '$1')).split('/'),
+  );
+  const [first = []] = places;
+  const parting = first.findIndex((name, index) => places.some((place) => place[index] !== name));
+  const folder = (parting < 0 ? first : first.slice(0, parting)).filter(Boolean);
+  return ['plugproof', shard ? `${command}-${shard.index}-of-${shard.count}` : command, ...folder, ''].join('/');
 }
 
 /** In a SARIF message, brackets make a link and braces a placeholder. */
@@ -69,7 +82,7 @@ function descriptor({ id, severity, summary, why, fix }: RuleInfo) {
   };
 }
 
-function result(finding: Finding | WaivedFinding, report: Report, options: RenderOptions) {
+function result(finding: Finding, report: Report, options: RenderOptions) {
   const { rule, severity, fingerprint, target, server, hosts, detail = [] } = finding;
   const fix = fixOf(finding, report);
   const ruleIndex = report.rules.findIndex(({ id }) => id === rule);
@@ -82,10 +95,10 @@ function result(finding: Finding | WaivedFinding, report: Report, options: Rende
     message: message(finding.message || rule, ...detail, ...(fix ? [`Fix: ${fix}`] : [])),
     locations: [{ physicalLocation: { artifactLocation: { uri }, region: region(finding) } }],
     fixes: fixes(finding, options),
-    partialFingerprints: { primaryLocationLineHash: `${fingerprint.replace('sha256:', '').slice(0, 32)}:1` },
-    fingerprints: { 'plugproof/v1': fingerprint },
-    suppressions:
-      'waiver' in finding ? [{ kind: 'external', justification: printable(finding.waiver.reason) }] : undefined,
+    // There are no `partialFingerprints`: GitHub's upload makes its own from the lines, and warns of any that differ.
+    fingerprints: {
+      'plugproof/v1': options.pathPrefix ? `sha256:${sha256(`${options.pathPrefix}\0${fingerprint}`)}` : fingerprint,
+    },
     properties: { target, server, hosts },
   };
 }

@@ -9,7 +9,7 @@ export const versionMismatch = defineRule({
   id: 'metadata/version-mismatch',
   severity: 'error',
   summary: 'The files of one package state different versions',
-  why: 'Hosts and registries each read a different file. Where one lags, users are told that they are up to date and never get the release, or get an old server with a new plugin. A lockfile or a Python `__version__` alone, or a server.json that a workflow stamps, is a warning.',
+  why: 'Hosts and registries each read a different file. Where one lags, users are told that they are up to date and never get the release, or get an old server with a new plugin. A lockfile alone, or a server.json that a workflow stamps, is a warning.',
   fix: 'Run `plugproof sync --write`, or `plugproof sync --to VERSION --write` to choose the version.',
   needs: ['target'],
   check: ({ target }) => allVersionsOf(target).flatMap((versions) => [...mismatches(target, versions)]),

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ancestors, findWorkspace, objectAt, readOptional, wayTo } from '@plugproof/artifact/internal';
+import { valueAt } from '@plugproof/core';
+import { type Context, loadTargets, pathWithin } from '@plugproof/engine/internal';
+import type { Target } from '@plugproof/manifest-schema';
+import { hasBlankVersion } from '@plugproof/metadata-sync/internal';
+import { type NodeProject, nodeProject } from './node.ts';
+
+/** What a workflow has to know of a repository. Folders are from its root. */
+export interface Project {
+  /** Where plugproof runs. */
+  readonly folder: string;
+  readonly node: readonly NodeProject[];
+  /** The file that names a Node new enough for plugproof, if one does. */
+  readonly nodeVersionFile?: string;
+  readonly python: readonly { readonly folder: string; readonly locked: boolean }[];
+  readonly publishes: { readonly npm: boolean; readonly python: boolean };
+  /** A version is a blank, which the tag has to fill in. */
+  readonly versionFromTag: boolean;
+  readonly submodules: boolean;
+  readonly isEmpty: boolean;
+}
+
+/** Reads the packages at and below the working folder. A plugin is not built, since hosts install it as it is committed. */
+export async function readProject(
+  root: string,
+  isIgnored: (dir: string) => boolean,
+  context: Context,
+): Promise<Project> {
+  const targets = await readTargets(isIgnored, context);
+  const foldersOf = (...formats: Target['formats']) =>
+    targets
+      .filter((target) => formats.some((format) => target.formats.includes(format)))
+      .map(({ dir }) => join(context.cwd, dir));
+  const upTo = (folder: string) => [...ancestors(folder)].filter((above) => pathWithin(root, above) !== undefined);
+  const nearest = (folder: string, file: string) => upTo(folder).find((above) => existsSync(join(above, file)));
+
+  // A server that no manifest names is started by a command in the configuration, and needs its build all the same.
+  const bare = targets.every(({ formats }) => formats.every((format) => ['project', 'client-config'].includes(format)));
+  const having = (file: string) => (bare && existsSync(join(context.cwd, file)) ? [context.cwd] : []);
+  const members = [...foldersOf('npm', 'mcpb'), ...having('package.json')].flatMap(
+    (folder) => nearest(folder, 'package.json') ?? [],
+  );
+  const rootOf = (member: string) => findWorkspace(member)?.root ?? member;
+  const pythons = [...foldersOf('python'), ...having('pyproject.toml')];
+  const versionFile = upTo(context.cwd)
+    .flatMap((folder) => [join(folder, '.nvmrc'), join(folder, '.node-version')])
+    .find((file) => existsSync(file));
+  // plugproof's action runs on the same Node.
+  const isNewEnough =
+    versionFile && /^v?(?:20(?:\.(?:19|[2-9]\d)\b|\s*$)|2[2-9]|[3-9]\d)/.test(readOptional(versionFile) ?? '');
+  return {
+    folder: wayTo(root, context.cwd),
+    node: [...new Set(members.map(rootOf))].map((home) =>
+      nodeProject(root, home, [...new Set(members.filter((member) => rootOf(member) === home))]),
+    ),
+    nodeVersionFile: isNewEnough ? wayTo(root, versionFile) : undefined,
+    python: pythons.map((folder) => ({
+      folder: wayTo(root, folder),
+      locked: nearest(folder, 'uv.lock') !== undefined,
+    })),
+    publishes: {
+      npm: foldersOf('npm').some((folder) => valueAt(objectAt(join(folder, 'package.json')), '/private') !== true),
+      python: foldersOf('python').length > 0,
+    },
+    versionFromTag: targets.some(hasBlankVersion),
+    submodules: existsSync(join(root, '.gitmodules')),
+    isEmpty: targets.length === 0,
+  };
+}
+
+async function readTargets(isIgnored: (dir: string) => boolean, context: Context): Promise<Target[]> {
+  const loaded = await loadTargets(['.'], { lenient: true }, context);
+  try {
+    const targets: Target[] = [];
+    for (const { candidate, read } of loaded.targets) if (!isIgnored(candidate.dir)) targets.push(await read());
+    return targets;
+  } finally {
+    await loaded.close();
+  }
+}
