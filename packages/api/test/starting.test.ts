@@ -84,11 +84,11 @@ describe('a server that does not start as declared', { ...needsLinux, concurrenc
     assert.equal(servers.find(({ hosts }) => hosts?.includes('codex')).outcome, 'probed');
   });
 
-  test('is probed without calls when the made-up key kills it in one', async () => {
+  test('is probed to the end when the made-up key kills it in a call', async () => {
     const onCall = "console.error('401: invalid API key'); process.exit(1);";
     const report = await gate({ cwd: npmServer({ before: needsKey, onCall }) });
     assert.deepEqual([report.verdict, faultsOf(report)], ['pass', []]);
-    assert.match(report.notChecked.find(({ code }) => code === 'tools-not-called').reason, /made-up/);
+    assert.match(report.notChecked.find(({ code }) => code === 'call-not-judged').reason, /^the server ended: /);
   });
 
   test('gets --stdio when it listens instead', async () => {

@@ -1,10 +1,16 @@
 import type { Behaviour, RuleId } from '@plugproof/core';
+import type { Facts } from '../facts.ts';
 import { endpointOf, isLinkLocal, listOf } from './activity.ts';
 import { defineBehaviourRule } from './actor.ts';
-import { hasOwnRule, pathsOf, wasAskedFor } from './writes.ts';
+import { isStatedChange } from './stated-job.ts';
+import { hasOwnRule, pathsOf } from './writes.ts';
 
 /** With no permissions declared, what it did is for the reviewer to weigh: one note for each kind of act. */
-const note = (id: RuleId, summary: string, subjectsByVerb: (behaviour: Behaviour) => Record<string, string[]>) =>
+const note = (
+  id: RuleId,
+  summary: string,
+  subjectsByVerb: (behaviour: Behaviour, facts: Partial<Facts>) => Record<string, string[]>,
+) =>
   defineBehaviourRule({
     id,
     severity: 'note',
@@ -12,8 +18,9 @@ const note = (id: RuleId, summary: string, subjectsByVerb: (behaviour: Behaviour
     summary,
     why: 'No manifest says this, and a reviewer should know it. It was observed, which does not make it harmful or harmless.',
     fix: 'Declare what is intended under "permissions" in the configuration; anything else then becomes an error.',
-    *check({ behaviour, permissions }, { name }) {
-      const acts = Object.entries(subjectsByVerb(behaviour))
+    *check(facts, { name }) {
+      const { behaviour, permissions } = facts;
+      const acts = Object.entries(subjectsByVerb(behaviour, facts))
         .filter(([, names]) => names.length > 0)
         .map(([verb, names]) => `${verb} ${listOf([...new Set(names)])}`);
       if (!permissions && acts.length > 0) yield { message: `${name} ${acts.join(', and ')}` };
@@ -31,12 +38,16 @@ export const network = note(
   }),
 );
 
+const STORES = /\b(?:add|append|creat|delet|edit|mov|remov|sav|stor|updat|writ)/i;
+
 export const fileWrite = note(
   'behaviour/file-write',
   'A server, hook or install script wrote or deleted files',
-  ({ writes }) => ({
+  ({ writes }, facts) => ({
     changed: pathsOf(
-      writes.filter((write) => write.outcome !== 'refused' && !hasOwnRule(write) && !wasAskedFor(write)),
+      writes.filter(
+        (write) => write.outcome !== 'refused' && !hasOwnRule(write) && !isStatedChange(facts, write.phase, STORES),
+      ),
     ),
   }),
 );

@@ -21,33 +21,22 @@ export const crashed = defineRule({
   fix: 'Catch the error and answer the request with it.',
   *check(facts) {
     const { failure, endings = [] } = facts.probe;
-    const own = failure && !failure.inCall ? [failure] : [];
-    const fatal = [...own, ...endings.filter(({ inCall }) => inCall === 'fatal')];
-    const tolerated = endings.filter((ending) => ending.inCall === 'tolerated' && !isMeant(facts, ending));
-    for (const [severity, group] of [
-      ['error', fatal],
-      ['warning', tolerated],
-    ] as const) {
-      // One unguarded line often serves many tools.
-      const [first, ...more] = group.flatMap((ending) => describe(facts, ending, severity === 'warning') ?? []);
-      const others = more.length > 0 ? [`Also ${someOf(more.map(({ key }) => during(key)))}`] : [];
-      if (first)
-        yield {
-          ...first,
-          at: facts.server.at,
-          severity,
-          detail: others.length > 0 ? [...(first.detail ?? []), ...others] : first.detail,
-        };
-    }
+    const all = [...(failure && !failure.inCall ? [failure] : []), ...endings.filter((each) => !isMeant(facts, each))];
+    // One unguarded line often serves many tools. The calls that must work come first, and so give the severity.
+    const [first, ...more] = all.flatMap((ending) => describe(facts, ending) ?? []);
+    const others = more.length > 0 && [...(first?.detail ?? []), `Also ${someOf(more.map(({ key }) => during(key)))}`];
+    if (first) yield { ...first, at: facts.server.at, detail: others || first.detail };
   },
 });
 
 /** A tool that is there to stop the server has done its job. */
-const isMeant = (facts: RunFacts, { phase, connection }: Failure): boolean =>
+const isMeant = (facts: RunFacts, { phase, connection, inCall }: Failure): boolean =>
+  inCall === 'tolerated' &&
   facts.processes[connection]?.exit.code === 0 &&
   isStatedChange(facts, phase, /\b(?:shut ?down|exit|quit|stop|restart)/i);
 
-function describe(all: RunFacts, failure: Failure, isTolerated: boolean) {
+function describe(all: RunFacts, failure: Failure) {
+  const isTolerated = failure.inCall === 'tolerated';
   const facts = { ...all, probe: { ...all.probe, failure } };
   const cause = diagnose(facts)?.cause;
   // The other causes have rules of their own, which look only at what failed the probe.
@@ -59,6 +48,7 @@ function describe(all: RunFacts, failure: Failure, isTolerated: boolean) {
     : `${failure.message} (${during(failure.phase)})`;
   return {
     key: failure.phase,
+    severity: isTolerated ? ('warning' as const) : undefined,
     message: isTolerated ? `${message}, on made-up arguments` : message,
     detail: process && lastWords(process.stderr),
   };

@@ -182,13 +182,13 @@ const CHECK_EXAMPLES = {
     'structured-text',
     ECHO,
     result({ content: [], ...echoed }),
-    result({ content: [text('{"text":"example"}')], ...echoed }),
+    result({ content: [text('{"text":"examplezpahg"}')], ...echoed }),
   ),
   'oversized-result': onWire(
     'oversized-result',
     ECHO,
     result({ content: [text('word word word …')] }),
-    result({ content: [text('{"text":"example"}')] }),
+    result({ content: [text('{"text":"examplezpahg"}')] }),
     'The failing text has 40,000 words.',
   ),
   'image-type': onWire(

@@ -3,6 +3,7 @@ import { combineBehaviour, spell } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Facts } from '@plugproof/rules';
 import { quotesMadeUpValue } from '@plugproof/rules/internal';
+import { forTarget } from '../../per-target.ts';
 import type { RunContext } from '../../run/context.ts';
 import type { SessionRecord } from '../../run/processes.ts';
 import type { Judging } from '../kind.ts';
@@ -22,7 +23,7 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
     probe: observation,
     processes: exits.map(({ receipt, ...exit }) => ({ ...exit, limits: receipt.limits })),
     behaviour: exits.length > 0 ? combineBehaviour(exits.map(({ behaviour }) => behaviour)) : undefined,
-    permissions: configEntryOf(workload, inspected)?.permissions ?? launch.permissions,
+    permissions: configEntryOf(workload, inspected)?.permissions ?? forTarget(launch, workload.target).permissions,
     circumstances: {
       viaBin: spell(installed.program ?? []).includes('/.bin/'),
       skippedScripts: installed.parts.flatMap((part) => part.skippedScripts),
@@ -35,7 +36,7 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
       printed,
       unmetNode,
       untried,
-      fixedArguments: server.format !== 'npm' && inspected.found.kind === 'package',
+      fixedArguments: server.format !== 'npm' && server.format !== 'command' && inspected.found.kind === 'package',
       offline: network === 'none' || network === 'allow-list',
     },
   } satisfies Partial<Facts>;

@@ -12,9 +12,13 @@ import { findMishaps } from './mishaps.ts';
 import { chooseNode } from './node.ts';
 import { inPluginCache } from './plugin-cache.ts';
 import type { ProbeResult } from './probe.ts';
+import { withWritableTree } from './writable-tree.ts';
 
 /** Gets a server started as its users would, probes it, and stops it. */
-export async function startServer(runnable: Runnable, inspected: Inspected, given: RunContext): Promise<ProbeResult> {
+export const startServer = (runnable: Runnable, inspected: Inspected, context: RunContext): Promise<ProbeResult> =>
+  withWritableTree(runnable, (each) => searchAndProbe(each, inspected, context));
+
+async function searchAndProbe(runnable: Runnable, inspected: Inspected, given: RunContext): Promise<ProbeResult> {
   const { name, target } = runnable.permit.workload;
   given.progress({ type: 'step', target, server: name, message: 'probing' });
   const { context, chosen: node, unmetNode } = await chooseNode(runnable.installed, given);
