@@ -1,4 +1,4 @@
-import { delimiter } from 'node:path';
+import { delimiter, isAbsolute } from 'node:path';
 import { throwIfOutOfDescriptors } from '@plugproof/core/internal';
 import { findProgram, trustedPath } from './find-program.ts';
 import { throwIfAborted } from './scratch.ts';
@@ -23,7 +23,7 @@ export async function runProgram(
   const { execa } = await import('execa');
   throwIfAborted(context);
   const folders = trustedPath(context.env);
-  const program = findProgram(name, folders);
+  const program = isAbsolute(name) ? name : findProgram(name, folders);
   if (!program) return { ok: false, stdout: Buffer.alloc(0), stderr: `${name} is not on the PATH` };
   const others = Object.entries(context.env).filter(([key]) => key.toUpperCase() !== 'PATH');
   const result = await execa(program, args, {

@@ -1,4 +1,5 @@
 import type { AuditSink, JsonObject, Snapshot, StdioLaunch } from '@plugproof/core';
+import type { RunBuild } from './ecosystems/ecosystem.ts';
 import type { ImageInfo, StagedImage } from './ecosystems/oci/types.ts';
 
 export interface ArtifactContext {
@@ -74,6 +75,8 @@ export interface Staged {
   readonly packages?: readonly InstalledPackage[];
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
+  /** Present if source must be built first, and nothing is installed yet. The result shares this one's `digest` and `close`. */
+  build?(run: RunBuild): Promise<Staging>;
   /** A host's install of a plugin's dependencies failed. The host carries on, so it matters only if the server needs them. */
   readonly failedInstall?: StagingFailure;
   /** Of the code and its dependencies; the same on another machine, path or day. Computed when asked. */

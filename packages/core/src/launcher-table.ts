@@ -7,6 +7,8 @@ export interface LauncherSyntax {
   readonly packageFlag?: RegExp;
   /** The flag that names a further package to install. */
   readonly dependencyFlag?: RegExp;
+  /** The first plain word is always a program or a script, and never a package. */
+  readonly startsProgram?: boolean;
   /** What a word must start with to be a package. */
   readonly prefix?: string;
   /** Flags, as `FLAG[=VALUE]`, that change nothing about what runs. Absent when the launcher is itself the runtime. */
@@ -19,6 +21,8 @@ interface LauncherProgram {
   readonly verbs?: readonly string[];
   /** The words that stand before the package, where they are not just the verb. */
   readonly runs?: readonly string[];
+  /** The verbs that read their arguments in another way than `syntax`. */
+  readonly byVerb?: Readonly<Record<string, LauncherSyntax>>;
 }
 
 export const NPM: LauncherSyntax = {
@@ -33,11 +37,14 @@ export const NPM: LauncherSyntax = {
 const PYPI: LauncherSyntax = {
   ecosystem: 'pypi',
   takesValue:
-    /^(?:-[pwifcPC]|--(?:from|spec|python(?:-\w+)?|with(?:-\w+)?|(?:extra-|default-)?index(?:-url|-strategy)?|find-links|env-file|directory|project|(?:build-)?constraints?|overrides?|prerelease|resolution|exclude-newer|(?:refresh|upgrade|reinstall)-package|cache-dir|config-file|link-mode|color|allow-insecure-host|pip-args))$/,
+    /^(?:-[pwifcPC]|--(?:from|spec|python(?:-\w+)?|with(?:-\w+)?|(?:extra-|default-)?index(?:-url|-strategy)?|find-links|env-file|directory|project|(?:build-)?constraints?|overrides?|prerelease|resolution|exclude-newer|(?:refresh|upgrade|reinstall)-package|cache-dir|config-file|link-mode|color|allow-insecure-host|pip-args|extra|(?:no-|only-)?group|package))$/,
   packageFlag: /^--(?:from|spec)$/,
   dependencyFlag: /^(?:-w|--with)$/,
-  harmless: /^(?:-[qvn]+|--(?:quiet|verbose|refresh|isolated|no-(?:cache|progress)))$/,
+  harmless:
+    /^(?:-[qvnUms]+|--(?:quiet|verbose|refresh|upgrade|reinstall|isolated|native-tls|system-certs|frozen|locked|active|exact|module|script|no-(?:cache|cache-dir|progress|config|project|dev|sync|env-file|default-groups))|(?:-[pw]|--(?:python|with|with-requirements|directory|project|extra|color|link-mode|cache-dir|python-preference|(?:refresh|upgrade|reinstall)-package))=.*)$/,
 };
+
+const UV_RUN: LauncherSyntax = { ...PYPI, startsProgram: true };
 
 const OCI: LauncherSyntax = {
   ecosystem: 'oci',
@@ -62,7 +69,7 @@ export const LAUNCHERS: Readonly<Record<string, LauncherProgram>> = {
   bun: { syntax: NPM, verbs: ['x'] },
   deno: { syntax: DENO, runs: ['run', ''] },
   uvx: { syntax: PYPI },
-  uv: { syntax: PYPI, verbs: ['run', 'tool'], runs: ['tool run'] },
+  uv: { syntax: PYPI, verbs: ['run', 'tool'], runs: ['tool run', 'run'], byVerb: { run: UV_RUN } },
   pipx: { syntax: PYPI, verbs: ['run'] },
   docker: CONTAINERS,
   podman: CONTAINERS,

@@ -55,7 +55,7 @@ export function readLauncher(command: string, args: readonly string[]): PackageL
   const end = program === 'npm' || !first ? args.length : first.arg;
   const flags = tokens.filter(({ flag, arg }) => flag !== undefined && arg < end);
   const rest = program === 'npm' ? others.map(({ value }) => value) : args.slice(end + 1);
-  return interpret(tool, syntax, { flags, operand: subcommand && first, rest });
+  return interpret(tool, known.byVerb?.[verb ?? ''] ?? syntax, { flags, operand: subcommand && first, rest });
 }
 
 function interpret(
@@ -66,8 +66,9 @@ function interpret(
   const { ecosystem, prefix = '' } = syntax;
   const matching = (pattern?: RegExp) => flags.filter(({ flag = '' }) => pattern?.test(flag));
   const named = matching(syntax.packageFlag);
+  const isProgram = named.length > 0 || syntax.startsProgram;
   const packages = [
-    ...(named.length > 0 || !operand ? named : [operand])
+    ...(isProgram || !operand ? named : [operand])
       .filter(({ value }) => value.startsWith(prefix))
       .map(({ value, arg }) => ({ spec: value.slice(prefix.length), arg })),
     ...matching(syntax.dependencyFlag).map(({ value, arg }) => ({ spec: value, arg, dependency: true })),
@@ -81,7 +82,7 @@ function interpret(
     ecosystem,
     packages,
     flags: flags.map(({ flag = '', value, arg }) => ({ flag, value, arg })),
-    ...(starts && { starts: { ...(named.length > 0 && { bin: operand.value }), args: rest } }),
+    ...(starts && { starts: { ...(isProgram && { bin: operand.value }), args: rest } }),
     ...(matching(/^--(?:no|no-install|offline|cached-only)$/).length > 0 && { offline: true }),
   };
 }

@@ -53,3 +53,18 @@ export function iniSection(text: string, section: string): Map<string, string> {
 /** The folder of a wheel's metadata, among the names at its root. */
 export const distInfoIn = (names: readonly string[] = []): string | undefined =>
   names.find((name) => name.endsWith('.dist-info'));
+
+/** The files of its own that a launcher such as `uv run` takes requirements from. */
+export interface LocalCode<Path> {
+  /** A folder to build and install, as for `uvx --from PATH`. */
+  readonly package?: Path;
+  /** The folders from which to look upwards for a project, in order. */
+  readonly projectFrom?: readonly Path[];
+  /** A script, whose inline metadata takes the place of any project. */
+  readonly script?: Path;
+  /** A requirements file. */
+  readonly requirements?: Path;
+  readonly extras: readonly string[];
+  /** The project's development dependencies are installed too. */
+  readonly dev?: boolean;
+}

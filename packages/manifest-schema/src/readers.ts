@@ -5,7 +5,7 @@ import { readClientConfigs } from './formats/clients/read.ts';
 import { isBundleManifest } from './formats/mcpb/detect.ts';
 import { isNpmServer } from './formats/npm/detect.ts';
 import { readNpmPackage } from './formats/npm/read.ts';
-import { isPythonServer } from './formats/python/detect.ts';
+import { isPythonRelease, isPythonServer } from './formats/python/detect.ts';
 import { hasRegistryEntry, isRegistryFile } from './formats/server-json/detect.ts';
 import { readStandaloneSkill } from './formats/skills/standalone.ts';
 import { HOST_LIST } from './hosts/index.ts';
@@ -38,6 +38,7 @@ export const READERS: readonly Reader[] = [
     kind: 'folder',
     markers: ['pyproject.toml'],
     detect: isPythonServer,
+    detectBare: isPythonRelease,
     read: async (input) => (await import('./formats/python/read.ts')).readPythonProject(input),
   },
   {

@@ -1,14 +1,29 @@
 import type { Decision } from '@plugproof/core';
-import type { Word } from '@plugproof/core/internal';
+import type { LocalCode, Word } from '@plugproof/core/internal';
 import { type Policy, planSandbox, planServer } from './build-plan.ts';
 import { type Plan, type SandboxRequest, type ServerPlan, type ServerRequest, strictest } from './plan.ts';
 
 /** Code that must be put in place before a workload starts. `target` is the `path` of a target of this run. */
 export type Install =
   /** A clean install of the target's own package. */
-  | { readonly kind: 'package'; readonly ecosystem: string; readonly target: string }
+  | {
+      readonly kind: 'package';
+      readonly ecosystem: string;
+      readonly target: string;
+      /** Published packages to install with it. */
+      readonly beside?: readonly string[];
+      /** The version of the interpreter that a launcher asks for. */
+      readonly runtime?: string;
+    }
   /** A clean install of published packages. */
-  | { readonly kind: 'registry'; readonly ecosystem: string; readonly specs: readonly string[] }
+  | {
+      readonly kind: 'registry';
+      readonly ecosystem: string;
+      readonly specs: readonly string[];
+      readonly runtime?: string;
+      /** Files that name more to install. They are among those that `base` puts in place. */
+      readonly local?: LocalCode<Word> & { readonly base: Install };
+    }
   /** A copy of a plugin's files, or with `bundle`, of those that `mcpb pack` takes. */
   | { readonly kind: 'copy'; readonly target: string; readonly bundle: boolean; readonly installDependencies: boolean }
   /** The user's own files, shown where they are. */

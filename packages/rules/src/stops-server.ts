@@ -3,6 +3,8 @@ import { areaOf, type Finding } from '@plugproof/core';
 /** Faults in the files that keep a server from starting. A failed start beside one of them has the same cause. */
 const STATIC_CAUSES: readonly string[] = [
   'packaging/missing-bin',
+  'packaging/no-console-script',
+  'packaging/broken-console-script',
   'packaging/no-shebang',
   'packaging/crlf-shebang',
   'packaging/missing-import',

@@ -1,2 +1,3 @@
 // One line an ecosystem.
 export { npm } from './npm/index.ts';
+export { pypi } from './pypi/index.ts';

@@ -1,6 +1,6 @@
 import type { Snapshot } from '@plugproof/core';
-import type { PackageLauncher } from '@plugproof/core/internal';
-import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging } from '../types.ts';
+import type { LocalCode, PackageLauncher } from '@plugproof/core/internal';
+import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging, StagingFailure } from '../types.ts';
 
 /** The system that installed code will run on, in the words of `process.platform` and `process.arch`. */
 export interface Platform {
@@ -11,7 +11,11 @@ export interface Platform {
 }
 
 /** A package in a folder of a source, or packages of the registry. The first spec is the one that is started. */
-export type InstallInput = { readonly source: Source; readonly dir: string } | { readonly specs: readonly string[] };
+export type InstallInput = { readonly runtime?: string } & (
+  | { readonly source: Source; readonly dir: string; readonly beside?: readonly string[] }
+  /** Of `local`, nothing is read outside its `mounts`. */
+  | { readonly specs: readonly string[]; readonly local?: LocalCode<string> & { readonly mounts: readonly string[] } }
+);
 
 /** A command of a package's that its package manager runs after unpacking. */
 export interface InstallScript {
@@ -39,6 +43,9 @@ export interface InstallScript {
     readonly setUp: string;
   };
 }
+
+/** Runs a build in a sandbox that can write to `folder` alone. It gives a result only if the build did not succeed. */
+export type RunBuild = (script: InstallScript, folder: string) => Promise<StagingFailure | undefined>;
 
 /** A link to make if the file that its `text` names exists by then. */
 export interface BinLink {

@@ -22,19 +22,24 @@ export function stageCopy(
     const root = join(folder, 'installed plugin');
     const isHeld = ({ path }: FileEntry) => HELD_BACK.includes(path.toLowerCase());
     writing(root, () => mkdirSync(root));
-    copy(files, (file) => !isHeld(file), root, context);
+    copyFiles(files, (file) => !isHeld(file), root, context);
     const npm =
       installDependencies && hasLockfile(files) ? await import('../ecosystems/npm/plugin-dependencies.ts') : undefined;
     const installed = await npm?.installPluginDependencies(files, root, { ...context, platform });
     rmSync(join(root, 'package-lock.json'), { force: true, recursive: true });
-    copy(files, (file) => isHeld(file) || file.path === 'package.json', root, context);
+    copyFiles(files, (file) => isHeld(file) || file.path === 'package.json', root, context);
     const outcome = installed && isFailure(installed) ? { failedInstall: installed } : installed;
     return { root, code: root, mounts: [root], binLink: () => undefined, skippedScripts: [], ...outcome };
   });
 }
 
 /** Links come last and point straight at where they end, so nothing is ever written through one. */
-function copy(files: Snapshot, wanted: (file: FileEntry) => boolean, root: string, context: ArtifactContext): void {
+export function copyFiles(
+  files: Snapshot,
+  wanted: (file: FileEntry) => boolean,
+  root: string,
+  context: ArtifactContext,
+): void {
   const entries = files.files.filter(wanted);
   const place = (path: string, write: (to: string) => void) => {
     throwIfAborted(context);

@@ -45,7 +45,7 @@ export async function inScratch(
 }
 
 /** The sandbox may run the server as another user, whatever the umask was. */
-function makeReadable(path: string): void {
+export function makeReadable(path: string): void {
   const stats = lstatSync(path);
   if (stats.isSymbolicLink()) return;
   const mode = stats.isDirectory() || stats.mode & 0o100 ? 0o755 : 0o644;

@@ -1,11 +1,12 @@
 import { type Staged, type Staging, type StagingFailure, stageCopy } from '@plugproof/artifact';
-import { ECOSYSTEMS, type Platform, stageMounts } from '@plugproof/artifact/internal';
+import { ECOSYSTEMS, type InstallInput, type Platform, stageMounts } from '@plugproof/artifact/internal';
 import type { Word } from '@plugproof/core/internal';
 import type { Install, Workload, WorkloadCommand } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Settings } from '../settings.ts';
+import { locateLocalCode } from './local-code.ts';
 import { sandboxPlatform } from './platform.ts';
 
 /** A workload's code, in place. */
@@ -23,13 +24,15 @@ export function locateProgram({ program }: WorkloadCommand, parts: readonly Stag
   if ('word' in program) return program.word;
   const link = parts.at(-1)?.binLink(program.bin);
   if (link) return [link];
-  const reason = `the installed package has no bin${program.bin ? ` "${program.bin}"` : ' that npx would choose'}`;
+  const chooser = parts.at(-1)?.root.includes('node_modules') ? 'npx' : 'its launcher';
+  const reason = `the installed package has no bin${program.bin ? ` "${program.bin}"` : ` that ${chooser} would choose`}`;
   return { status: 'broken', reason, detail: [] };
 }
 
 /** Carries out each install at most once, so that what is launched is the very code that was digested. */
 export class Installer implements AsyncDisposable {
   readonly #stagings = new Map<string, Promise<Staging>>();
+  readonly #built = new Map<string, Staged>();
   readonly #targets: readonly ResolvedTarget[];
   readonly #settings: Settings;
   readonly #context: Context;
@@ -60,8 +63,19 @@ export class Installer implements AsyncDisposable {
 
   /** The archive of a target's own package that was installed, if one was. */
   async testedArchive(target: string, ecosystem: string): Promise<string | undefined> {
-    const staging = await this.#stagings.get(JSON.stringify({ kind: 'package', ecosystem, target } satisfies Install));
-    return staging?.status === 'staged' ? staging.staged.tarball : undefined;
+    for (const [key, pending] of this.#stagings) {
+      const install: Install = JSON.parse(key);
+      if (install.kind !== 'package' || install.target !== target || install.ecosystem !== ecosystem) continue;
+      const staging = await pending;
+      const staged = this.#built.get(key) ?? (staging.status === 'staged' ? staging.staged : undefined);
+      if (staged?.tarball) return staged.tarball;
+    }
+    return undefined;
+  }
+
+  /** Notes what an install became once its source was built. */
+  noteBuilt(install: Install, staged: Staged): void {
+    this.#built.set(JSON.stringify(install), staged);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -94,12 +108,22 @@ export class Installer implements AsyncDisposable {
     }
     const ecosystem = ECOSYSTEMS.find(({ id }) => id === install.ecosystem);
     if (!ecosystem) throw new Error(`the plan names an unknown ecosystem: ${install.ecosystem}`);
-    context.progress({ type: 'step', message: `installing ${'specs' in install ? install.specs[0] : install.target}` });
-    const input = 'specs' in install ? install : this.#package(install.target);
+    const what = 'specs' in install ? (install.specs[0] ?? 'its dependencies') : install.target;
+    context.progress({ type: 'step', message: `installing ${what}` });
+    const input = await this.#inputOf(install);
+    if ('status' in input) return input;
     const backend = this.#settings.launch.sandbox.backend.value;
     const mountedReadOnly = !['none', 'custom'].includes(backend);
     const inContainer = ['docker', 'podman'].includes(backend);
     return ecosystem.install(input, { ...context, mountedReadOnly, inContainer }, platform);
+  }
+
+  async #inputOf(install: Extract<Install, { ecosystem: string }>): Promise<InstallInput | StagingFailure> {
+    if (install.kind === 'package') return { ...install, ...this.#package(install.target) };
+    const { specs, runtime, local } = install;
+    if (!local) return { specs, runtime };
+    const base = await this.#once(local.base);
+    return base.status === 'staged' ? { specs, runtime, local: locateLocalCode(local, base.staged) } : base;
   }
 
   #package(path: string): { source: PackageTarget['source']; dir: string } {

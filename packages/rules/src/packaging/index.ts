@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.ts';
+import { brokenConsoleScript } from './broken-console-script.ts';
 import { crlfShebang } from './crlf-shebang.ts';
 import { installFailed } from './install-failed.ts';
 import { junk } from './junk.ts';
@@ -7,6 +8,7 @@ import { localSpecifier } from './local-specifier.ts';
 import { missingBin } from './missing-bin.ts';
 import { missingImport } from './missing-import.ts';
 import { nativeBinary } from './native-binary.ts';
+import { noConsoleScript } from './no-console-script.ts';
 import { noShebang } from './no-shebang.ts';
 import { npm12 } from './npm-12.ts';
 import { secretFile } from './secret-file.ts';
@@ -18,6 +20,8 @@ import { uninstalledModules } from './uninstalled-modules.ts';
 
 export const packagingRules: readonly Rule[] = [
   missingBin,
+  noConsoleScript,
+  brokenConsoleScript,
   noShebang,
   crlfShebang,
   lineEndings,

@@ -6,6 +6,7 @@ import {
   isProjectSkill,
   isTemplate,
   shipsFolder,
+  wheelFilesOf,
 } from '@plugproof/manifest-schema/internal';
 import { onceEach } from '../once-each.ts';
 import { isPrivate } from '../packaging/npm-package.ts';
@@ -32,10 +33,14 @@ function list(target: Target): readonly Shipped[] {
   const { files, packed, formats, readings, origin } = target;
   if (origin === 'command' || origin === 'remote') return [];
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
-  const whole = target.file === undefined && (formats.some(shipsFolder) || (origin === 'archive' && !packed));
-  const manifests = new Set(
-    readings.flatMap(({ manifest, scanned = [] }) => (manifest ? [manifest.file, ...scanned] : scanned)),
-  );
+  const isOnlyPython = formats.every((format) => format === 'python' || !shipsFolder(format));
+  const inWheel = isOnlyPython ? wheelFilesOf(target) : undefined;
+  const whole =
+    !inWheel && target.file === undefined && (formats.some(shipsFolder) || (origin === 'archive' && !packed));
+  const manifests = new Set([
+    ...readings.flatMap(({ manifest, scanned = [] }) => (manifest ? [manifest.file, ...scanned] : scanned)),
+    ...(inWheel ?? []),
+  ]);
   const entries = whole
     ? files.files
     : [...[...manifests].flatMap((file) => files.entry(file) ?? []), ...projectSkillFiles(target)];

@@ -23,10 +23,23 @@ function bundleWith(path) {
   return { ...failing, parts: [part('The files in notes.mcpb', entries.map((entry) => entry.path).join('\n'))] };
 }
 
+const pythonPackage = {
+  'src/notes/__init__.py': 'from mcp.server import Server\n\nserver = Server("notes")\n\ndef main(): ...',
+};
+const script = (line: string) => ({
+  'pyproject.toml': `[project]\nname = "notes-mcp"\nversion = "1.0.0"\ndependencies = ["mcp>=1,<2"]${line && `\n\n[project.scripts]\n${line}`}`,
+});
+
 export const packaging = {
   'missing-bin': inFiles(npmPackage, manifest({ bin: 'build/cli.js' }), manifest({ bin: 'dist/cli.js' }), {
     note: 'The build writes dist/cli.js.',
   }),
+  'no-console-script': inFiles(pythonPackage, script(''), script('notes-mcp = "notes:main"')),
+  'broken-console-script': inFiles(
+    { ...pythonPackage, ...script('notes-mcp = "notes:main"') },
+    { 'src/notes/__init__.py': 'async def main():\n    await serve()' },
+    { 'src/notes/__init__.py': 'def main():\n    asyncio.run(serve())' },
+  ),
   'no-shebang': inFiles(npmPackage, { 'dist/cli.js': 'await serve();' }, cli('await serve();')),
   'crlf-shebang': inFiles(
     npmPackage,

@@ -1,6 +1,12 @@
 import { dirname } from 'node:path';
-import type { Staged, StagingFailure } from '@plugproof/artifact';
-import { type BinLink, ECOSYSTEMS, type Ecosystem, type InstallScript } from '@plugproof/artifact/internal';
+import type { Staged, Staging, StagingFailure } from '@plugproof/artifact';
+import {
+  type BinLink,
+  ECOSYSTEMS,
+  type Ecosystem,
+  type InstallScript,
+  type RunBuild,
+} from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import type { Install, Permit } from '@plugproof/policy/internal';
 import { shellQuote as quote } from '@plugproof/sandbox-launch/internal';
@@ -26,9 +32,11 @@ export async function installAndBuild(permit: Permit, context: RunContext): Prom
     const key = JSON.stringify(install);
     const ecosystem = install && ecosystemOf(install);
     if (ecosystem && !context.builds.has(key)) context.builds.set(key, build(staged, ecosystem, permit, context));
-    const runs = (await context.builds.get(key))?.runs ?? [];
+    const { runs = [], staged: built = staged, failure } = (await context.builds.get(key)) ?? {};
+    if (failure) return failure;
+    if (install && staged.build) context.installer.noteBuilt(install, built);
     const undone = runs.filter(({ ending }) => ending.kind !== 'ran' || ending.offline);
-    parts.push({ ...staged, skippedScripts: [...new Set(undone.map(({ script }) => script.package))] });
+    parts.push({ ...built, skippedScripts: [...new Set(undone.map(({ script }) => script.package))] });
   }
   if (installed.program || !workload.command) return { ...installed, parts };
   const program = locateProgram(workload.command, parts);
@@ -40,6 +48,7 @@ export async function installAndBuild(permit: Permit, context: RunContext): Prom
 }
 
 async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, context: RunContext): Promise<Build> {
+  if (staged.build) return buildFromSource(staged, staged.build, permit, context);
   if (staged.skippedScripts.length === 0) return { staged, runs: [] };
   const steps = (await ecosystem.installSteps?.(staged)) ?? [];
   // Few installs have a script.
@@ -62,6 +71,33 @@ async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, conte
     await changeTree(`chmod -R u+rwx ${folders} || :; rm -rf ${folders} || :`, tree);
   }
   return { staged, runs };
+}
+
+/** Each build gets a sandbox in which it can write to its own folder alone. */
+async function buildFromSource(
+  staged: Staged,
+  finish: (run: RunBuild) => Promise<Staging>,
+  permit: Permit,
+  context: RunContext,
+): Promise<Build> {
+  const { runScript } = await import('./drive.ts');
+  const runs: ScriptRun[] = [];
+  const staging = await finish(async (script, folder) => {
+    const tree = {
+      staged: { ...staged, root: script.folder, mounts: [folder] },
+      permit,
+      context,
+      node: process.versions.node,
+    };
+    const run = await runScript(script, [], tree).catch(notStarted(script));
+    runs.push(run);
+    const { ending } = run;
+    if (ending.kind === 'ran') return undefined;
+    // A build that failed is a finding of its own.
+    const how = ending.kind === 'unfinished' ? `did not finish: ${ending.reason}` : 'failed';
+    return { status: 'unsupported', reason: `the build of ${script.package} ${how}` };
+  });
+  return staging.status === 'staged' ? { staged: staging.staged, runs } : { staged, runs, failure: staging };
 }
 
 const linking = ({ link, text }: BinLink): string =>

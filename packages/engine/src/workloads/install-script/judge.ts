@@ -10,6 +10,7 @@ import { configEntryOf, serverOf } from '../server/servers.ts';
 import { ecosystemOf } from './build.ts';
 import { notableBehaviour } from './notable.ts';
 import type { ScriptRun } from './types.ts';
+import { judgeWheel } from './wheel.ts';
 
 /** A workload with its target. */
 interface User {
@@ -39,6 +40,7 @@ export async function judgeInstalls(users: readonly User[], context: RunContext)
       const server = install.kind === 'package' ? undefined : launcherOf(judging);
       const findings = applyRules(judging.rules, { target: inspected.target, server, installed }, inspected.scope);
       outcomes.push({ target: workload.target, findings, notChecked: [], installed });
+      if (install.kind === 'package') outcomes.push(...(await judgeWheel(build, inspected, context)));
       outcomes.push(...build.runs.map((run) => judgeScript(run, judging)));
     }
   }
@@ -112,9 +114,13 @@ function describeEnding({ script, ending, exit }: ScriptRun): Pick<InstallScript
   };
 }
 
+const buildSystemOf = ({ target: { files } }: Inspected): Place | undefined =>
+  ['pyproject.toml', 'setup.py'].filter((file) => files.entry(file)).map((file) => ({ file }))[0];
+
 /** The script itself, the dependency that brings it, or the launcher that fetches it. */
 function placeOf({ own, event, package: name }: InstallScript, judging: Judging): Place | undefined {
   if (judging.install.kind !== 'package') return launcherOf(judging)?.at;
+  if (event === 'build') return buildSystemOf(judging.inspected);
   const manifest = judging.inspected.target.packageJson ?? {};
   const has = (field: string, key: string) => isObject(manifest[field]) && key in manifest[field];
   if (own && !has('scripts', event)) return { file: 'binding.gyp' };

@@ -1,4 +1,4 @@
-import type { Staged } from '@plugproof/artifact';
+import type { Staged, StagingFailure } from '@plugproof/artifact';
 import type { InstallScript } from '@plugproof/artifact/internal';
 import type { SandboxRecord } from '@plugproof/core';
 import type { Outcome } from '@plugproof/sandbox-launch';
@@ -24,4 +24,6 @@ export interface ScriptRun {
 export interface Build {
   readonly staged: Staged;
   readonly runs: readonly ScriptRun[];
+  /** Why nothing was installed, when that needed a build. */
+  readonly failure?: StagingFailure;
 }

@@ -13,12 +13,10 @@ import { secretsIn } from '../../resolve/direct-targets.ts';
 import type { LaunchSettings } from '../../settings.ts';
 import type { Planning } from '../kind.ts';
 import { configEntryOf, serversById } from './servers.ts';
-import { skipPython, skipServer, whyNoLaunch } from './skipped.ts';
+import { skipServer, whyNoLaunch } from './skipped.ts';
 
-export const requestServers = (inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[] => [
-  ...Array.from(serversById(inspected), ([id, server]) => requestServer(id, server, inspected, planning)),
-  ...skipPython(inspected),
-];
+export const requestServers = (inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[] =>
+  Array.from(serversById(inspected), ([id, server]) => requestServer(id, server, inspected, planning));
 
 function requestServer(id: string, server: Server, inspected: Inspected, planning: Planning) {
   if (!server.words) return skipServer(server, inspected, whyNoLaunch(server, inspected));

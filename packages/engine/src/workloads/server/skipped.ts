@@ -44,18 +44,3 @@ function isRunAnotherWay({ sameAs }: Server, { servers, duplicates = [] }: Targe
     servers.some((other) => isSame(other) && (isLocal(other) || other.unstarted?.code === 'started-elsewhere'))
   );
 }
-
-/** A Python package names no command that plugproof could start, and a remote beside it does not stand in for it. */
-export function skipPython({ found, target }: Inspected): WorkloadOutcome[] {
-  const isCovered = target.servers.some((server) => isLocal(server) || server.unstarted?.required);
-  if (!target.formats.includes('python') || isCovered) return [];
-  const gap: NotChecked = {
-    code: 'server-not-started',
-    what: 'its Python server',
-    reason: 'plugproof does not install Python packages; install it, then gate its command after --',
-    target: found.path,
-    area: 'protocol',
-    required: true,
-  };
-  return [{ target: found.path, findings: [], notChecked: [gap] }];
-}

@@ -61,11 +61,16 @@ export function registryServers(entry: RegistryEntry, sources: Sources): Server[
 }
 
 function whyUnstarted(pkg: RegistryPackage, { packages, fileOnly }: Sources): Unstarted | undefined {
+  const built = packages.find(({ registryType }) => registryType !== 'mcpb')?.registryType;
+  const kind = built === 'pypi' ? 'Python' : 'npm';
   if (packages.length > 0 && fileOnly)
-    return { code: 'manifest-only', reason: 'its npm package is built in this folder; gate the folder to start it' };
+    return {
+      code: 'manifest-only',
+      reason: `its ${kind} package is built in this folder; gate the folder to start it`,
+    };
   if (packages.includes(pkg)) return { code: 'duplicate', reason: 'it is started from its files' };
-  if (packages.some(({ registryType }) => registryType === 'npm'))
-    return { code: 'started-elsewhere', reason: 'the same server is started from the files of its npm package' };
+  if (built)
+    return { code: 'started-elsewhere', reason: `the same server is started from the files of its ${kind} package` };
   if (isStamp(`${pkg.identifier} ${pkg.version}`))
     return { code: 'placeholder-version', reason: 'its version is a placeholder' };
   const reason = packageObstacle(pkg);

@@ -3,8 +3,11 @@ import { isFixture } from '../../fixtures.ts';
 import { peekJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
 import { baseName, parentOf } from '../../paths.ts';
+import { textOf } from '../../text-file.ts';
 import { isNpmServer } from '../npm/detect.ts';
+import { isPythonServer } from '../python/detect.ts';
 import type { RegistryEntry, RegistryPackage } from './entry.ts';
+import { isPackageNamed } from './own-package.ts';
 
 /** What the repository around a `server.json` holds of the server that it lists. */
 export interface Sources {
@@ -22,9 +25,14 @@ export interface Sources {
 export function findSources({ packages }: RegistryEntry, input: ReadInput, earlier: readonly Reading[]): Sources {
   const ofType = (type: string) => packages.filter(({ registryType }) => registryType === type);
   const names = ofType('npm').length > 0 ? npmServerNames(input) : [];
-  const built = ofType('npm').filter(({ identifier }) => identifier && names.includes(identifier));
-  const npm = earlier.find(({ format }) => format === 'npm');
-  const bin = built.some(({ identifier }) => identifier === npm?.name?.value) ? npm?.servers[0] : undefined;
+  const projects = ofType('pypi').length > 0 ? pythonServerNames(input) : [];
+  const built = [
+    ...ofType('npm').filter(({ identifier }) => identifier && names.includes(identifier)),
+    ...ofType('pypi').filter((pkg) => projects.some((name) => isPackageNamed(pkg, name))),
+  ];
+  const bin = earlier.find(
+    ({ format, name }) => ['npm', 'python'].includes(format) && built.some((pkg) => isPackageNamed(pkg, name?.value)),
+  )?.servers[0];
   const bundle = ofType('mcpb').length > 0 ? earlier.find(({ format }) => format === 'mcpb')?.servers[0] : undefined;
   return {
     packages: [...built, ...(bundle ? ofType('mcpb') : [])],
@@ -33,6 +41,12 @@ export function findSources({ packages }: RegistryEntry, input: ReadInput, earli
     takenNames: earlier.flatMap(({ servers }) => servers.map(({ name }) => name)),
   };
 }
+
+const pythonServerNames = ({ tree }: ReadInput): string[] =>
+  tree.files
+    .filter(({ path }) => baseName(path) === 'pyproject.toml')
+    .filter(({ path }) => !isFixture(parentOf(path)) && isPythonServer(tree, parentOf(path)))
+    .flatMap(({ path }) => /^name\s*=\s*["']([^"']+)/m.exec(textOf(tree, path) ?? '')?.[1] ?? []);
 
 const namesByTree = new WeakMap<Snapshot, string[]>();
 

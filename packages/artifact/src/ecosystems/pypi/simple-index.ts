@@ -1,0 +1,131 @@
+// uv has no command that only downloads, and none that looks at a source archive without building it.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { isObject, LIMITS, PlugproofError, readBounded, reasonOf, sha256 } from '@plugproof/core';
+import { attempt, normalName } from '@plugproof/core/internal';
+import { throwIfAborted, writing } from '../../scratch.ts';
+import { tooLarge } from '../../sources/archive/entries.ts';
+import { openStore } from '../../store/store.ts';
+import type { ArtifactContext } from '../../types.ts';
+import { userSettings } from './user-settings.ts';
+import { newestOf } from './versions.ts';
+
+export interface IndexFile {
+  readonly url: URL;
+  readonly sha256?: string;
+}
+
+/** Where uv and pip look when no setting names an index. */
+const PUBLIC_INDEX = '';
+
+/** The user's indexes in the order in which uv asks them, each with its credentials. */
+function indexesOf(context: ArtifactContext): URL[] {
+  const { config, env } = userSettings(context.env);
+  const listed = [config.index]
+    .flat()
+    .filter(isObject)
+    .filter(({ explicit }) => !explicit);
+  const named = (isDefault: boolean) =>
+    listed
+      .filter((each) => Boolean(each.default) === isDefault)
+      .map(({ name, url }) => (name ? `${name}=${url}` : url));
+  const main = env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? named(true)[0] ?? config['index-url'] ?? PUBLIC_INDEX;
+  const all = [env.UV_INDEX, env.UV_EXTRA_INDEX_URL, named(false), config['extra-index-url'], main].flat();
+  const entries = config['no-index']
+    ? []
+    : all.flatMap((text) => (typeof text === 'string' && text.match(/\S+/g)) || []);
+  return entries.map((entry) => {
+    const [, name = '', address = ''] = /^(?:([\w.-]+)=)?(.*?)\/*$/.exec(entry) ?? [];
+    const url = URL.canParse(address) ? new URL(`${address}/`) : pathToFileURL(`${address}/`);
+    const prefix = `UV_INDEX_${name.toUpperCase().replace(/\W/g, '_')}`;
+    url.username ||= encodeURIComponent(env[`${prefix}_USERNAME`] ?? '');
+    url.password ||= encodeURIComponent(env[`${prefix}_PASSWORD`] ?? '');
+    return url;
+  });
+}
+
+/** Undefined when there is no such page or file. Credentials go only to the origin of the index that they are for. */
+async function get(address: URL, context: ArtifactContext): Promise<{ url: string; body: Buffer } | undefined> {
+  const url = new URL(address);
+  if (url.protocol === 'file:') {
+    const path = fileURLToPath(url.pathname.endsWith('/') ? new URL('index.html', url) : url);
+    return attempt(() => ({ url: url.href, body: readBounded(path, LIMITS.archiveBytes) }));
+  }
+  const login = indexesOf(context).find(
+    ({ origin, username, password }) => origin === url.origin && username + password,
+  );
+  const basic = login && Buffer.from(decodeURIComponent(`${login.username}:${login.password}`)).toString('base64');
+  [url.username, url.password] = ['', ''];
+  try {
+    const signal = AbortSignal.any([AbortSignal.timeout(10 * 60_000), ...(context.signal ? [context.signal] : [])]);
+    const headers = { accept: 'text/html, */*;q=0.1', ...(basic && { authorization: `Basic ${basic}` }) };
+    const response = await fetch(url, { headers, signal });
+    if (response.status === 404) return undefined;
+    if (!response.ok) throw new Error(`the index answered ${response.status}`);
+    const pieces: Uint8Array[] = [];
+    let size = 0;
+    for await (const piece of response.body ?? []) {
+      size += piece.length;
+      if (size > LIMITS.archiveBytes) throw tooLarge('it is larger than', LIMITS.archiveBytes);
+      pieces.push(piece);
+    }
+    return { url: response.url, body: Buffer.concat(pieces) };
+  } catch (cause) {
+    throwIfAborted(context);
+    const reason = reasonOf((cause instanceof Error && cause.cause) || cause);
+    throw new PlugproofError('unavailable', `${url.origin}${url.pathname} could not be fetched: ${reason}`, { cause });
+  }
+}
+
+const fileName = ({ pathname }: URL) => basename(attempt(() => decodeURIComponent(pathname)) ?? pathname);
+
+/** The newest source archive that fits one of the specifiers, from the first index that has the project (PEP 503). */
+export async function findSourceArchive(
+  { name, specifiers }: { readonly name: string; readonly specifiers: readonly string[] },
+  context: ArtifactContext,
+): Promise<IndexFile | undefined> {
+  for (const index of indexesOf(context)) {
+    const page = await get(new URL(`${normalName(name)}/`, index), context);
+    if (!page) continue;
+    const archives = new Map<string, IndexFile>();
+    for (const [tag] of page.body.toString().matchAll(/<a\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi)) {
+      const href = /\shref=(["'])(.*?)\1/i.exec(tag)?.[2]?.replaceAll('&amp;', '&');
+      const url = href ? attempt(() => new URL(href, page.url)) : undefined;
+      const version = url && /-([^-]+)\.tar\.gz$/.exec(fileName(url))?.[1];
+      // A remote page may not name a file of this machine.
+      if (!version || /\sdata-yanked\b/i.test(tag) || (url.protocol === 'file:' && index.protocol !== 'file:'))
+        continue;
+      archives.set(version, { url, sha256: /^#sha256=(\w{64})$/.exec(url.hash)?.[1]?.toLowerCase() });
+    }
+    return archives.get(newestOf([...archives.keys()], specifiers) ?? '');
+  }
+  return undefined;
+}
+
+/** Puts a file in a folder, under its own name, from the store if it is there. Its digest is checked either way. */
+export async function download(file: IndexFile, folder: string, context: ArtifactContext): Promise<string> {
+  const [name, key] = [fileName(file.url), `pypi file ${file.sha256}`];
+  const store = file.sha256 ? openStore(context) : undefined;
+  const entry = store?.read(key);
+  const stored = entry && attempt(() => readFileSync(join(entry.folder, 'file')));
+  const isStored = stored !== undefined && sha256(stored) === file.sha256;
+  const bytes = isStored ? stored : (await get(file.url, context))?.body;
+  const isRight = bytes && (isStored || !file.sha256 || sha256(bytes) === file.sha256);
+  context.audit?.record('fetch', { what: 'package', spec: name, outcome: isRight ? 'ok' : 'failed' });
+  if (!isRight)
+    throw new PlugproofError(
+      'unavailable',
+      `${name} ${bytes ? 'does not have the digest that the index gives' : 'is listed by the index, but not there'}`,
+    );
+  if (store && !isStored) {
+    store.remove(key);
+    await store.write(key, async (draft) => {
+      writeFileSync(join(draft, 'file'), bytes);
+      return { data: name, bytes: bytes.length };
+    });
+    store.trim();
+  }
+  writing(folder, () => writeFileSync(join(folder, name), bytes));
+  return join(folder, name);
+}

@@ -1,0 +1,145 @@
+import { mkdtempSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { contentDigest, digestOf, PlugproofError } from '@plugproof/core';
+import { realPath } from '../../paths.ts';
+import { makeScratch } from '../../scratch.ts';
+import { openArchive } from '../../sources/archive/source.ts';
+import { isFailure } from '../../stage/staging.ts';
+import type { ArtifactContext, Source, Staged, Staging, StagingFailure } from '../../types.ts';
+import type { InstallInput, RunBuild } from '../ecosystem.ts';
+import { type Built, buildWheel } from './build.ts';
+import { type Project, readProject } from './project.ts';
+import { type Request, readRequest } from './request.ts';
+import { type Resolution, resolve } from './resolve.ts';
+import { download, findSourceArchive } from './simple-index.ts';
+import { installLocked, programIn, sitePackages } from './venv.ts';
+
+/** How many dependencies with no wheel are built for one install. */
+const MAX_BUILDS = 8;
+
+/** One install's temporary folder, and the source archives that it has open. */
+interface Work {
+  readonly folder: string;
+  readonly archives: Source[];
+  readonly context: ArtifactContext;
+  close(): Promise<void>;
+}
+
+/** All that can be known without running any code of a package. */
+interface Plan extends Resolution {
+  readonly request: Request;
+  readonly builds: readonly { readonly project: Project; readonly tools: Resolution }[];
+}
+
+/** Installs wheels at once. If anything must be built first, that is left to `build`, since it runs a package's code. */
+export async function install(input: InstallInput, context: ArtifactContext): Promise<Staging> {
+  if (context.inContainer || process.platform === 'win32') {
+    const reason =
+      "a Python package runs on this machine's Python, which needs the Linux or macOS sandbox and no container";
+    return { status: 'unsupported', reason };
+  }
+  const scratch = makeScratch(context);
+  const archives: Source[] = [];
+  const close = () => Promise.all(archives.map((each) => each.close())).then(scratch.remove);
+  const work = { folder: scratch.path, archives, context, close };
+  try {
+    const request = readRequest(input, work.folder, context);
+    const plan = isFailure(request) ? request : await planInstall(request, work);
+    const staging = isFailure(plan)
+      ? plan
+      : plan.builds.length > 0
+        ? unbuilt(plan, work)
+        : await fill(plan, plan, [], work);
+    if (staging.status !== 'staged') await close();
+    return staging;
+  } catch (error) {
+    await close();
+    if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+    return { status: 'unsupported', reason: [error.message, error.hint].filter(Boolean).join('. ') };
+  }
+}
+
+const localOf = ({ wheel, local }: Request) => (wheel ? [wheel, ...local] : local);
+
+async function planInstall(request: Request, work: Work): Promise<Plan | StagingFailure> {
+  const { context } = work;
+  context.progress?.({ type: 'step', message: `resolving the dependencies of ${request.main || 'a script'}` });
+  const projects = request.project ? [request.project] : [];
+  const resolveAll = () => resolve({ ...request, local: [...localOf(request), ...projects] }, context);
+  let resolution = await resolveAll();
+  while (isFailure(resolution)) {
+    const { unbuilt: wanted, ...failure } = resolution;
+    const file = wanted && projects.length < MAX_BUILDS && (await findSourceArchive(wanted, context));
+    if (!file) return failure;
+    const path = await download(file, mkdtempSync(join(work.folder, 'archive-')), context);
+    const archive = await openArchive(path, basename(path), context);
+    work.archives.push(archive);
+    const project = readProject(archive.tree, '');
+    if (isFailure(project)) return project;
+    projects.push({ ...project, name: wanted.name });
+    resolution = await resolveAll();
+  }
+  const builds = [];
+  for (const project of projects) {
+    const tools = await resolve(
+      { requires: project.buildRequires, local: [], python: resolution.interpreter },
+      context,
+    );
+    if (isFailure(tools)) return tools;
+    builds.push({ project, tools });
+  }
+  return { ...resolution, request, builds };
+}
+
+/** The digest is of the inputs, so it is the same before and after the builds. */
+function stagedFor({ request, packages, builds }: Plan, { folder, close }: Work): Staged {
+  const root = join(folder, 'env');
+  const sources = () => builds.map(({ project, tools }) => [contentDigest(project.files), tools.packages]);
+  const digest = async () => digestOf([packages, request.wheel?.sha256, sources()]);
+  return { root, mounts: [root], skippedScripts: [], binLink: () => undefined, digest, close };
+}
+
+function unbuilt(plan: Plan, work: Work): Staging {
+  const { request, builds } = plan;
+  const build = async (run: RunBuild): Promise<Staging> => {
+    const built: Built[] = [];
+    for (const { project, tools } of builds) {
+      const wheel = await buildWheel(
+        { project, tools, own: project.name === request.main, folder: work.folder, run },
+        work.context,
+      );
+      if (isFailure(wheel)) return wheel;
+      built.push(wheel);
+    }
+    // A wheel may require what its source did not tell. All else keeps the version that the digest covers.
+    const preferred = plan.packages.map(({ name, version }) => `${name}==${version}`);
+    const final = await resolve({ ...request, local: [...localOf(request), ...built], preferred }, work.context);
+    return isFailure(final) ? final : fill(plan, final, built, work);
+  };
+  const skippedScripts = builds.map(({ project }) => project.name);
+  return { status: 'staged', staged: { ...stagedFor(plan, work), skippedScripts, build } };
+}
+
+async function fill(plan: Plan, resolution: Resolution, built: readonly Built[], work: Work): Promise<Staging> {
+  const { request } = plan;
+  const staged = stagedFor(plan, work);
+  const wheels = request.wheel ? [request.wheel, ...built] : built;
+  const failure = await installLocked(staged.root, resolution, wheels, work.context);
+  if (failure) return failure;
+  const site = sitePackages(staged.root, resolution);
+  const source = request.project?.editable && built[0]?.source;
+  const packages = [...wheels, ...resolution.packages].map(({ name, version, sha256 }) => {
+    return { name, version, folder: site, locked: { own: name === request.main, sha256: [sha256].flat() } };
+  });
+  return {
+    status: 'staged',
+    staged: {
+      ...staged,
+      // The build could have put a link in the place of its folder.
+      mounts: source && realPath(source) === source ? [staged.root, source] : staged.mounts,
+      binLink: (name) => programIn(staged.root, site, request.main, name),
+      tarball: request.wheel || request.project ? wheels[0]?.path : undefined,
+      packages,
+    },
+  };
+}
