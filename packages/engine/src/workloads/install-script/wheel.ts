@@ -9,7 +9,8 @@ import type { Context } from '../../context.ts';
 import type { Inspected } from '../../inspect/inspect.ts';
 import type { Build } from './types.ts';
 
-const isAboutFiles = (rule: Finding['rule']) => areaOf(rule) === 'security' || /^packaging\/(?:secret-file|junk)$/.test(rule);
+const isAboutFiles = (rule: Finding['rule']) =>
+  areaOf(rule) === 'security' || /^packaging\/(?:secret-file|junk)$/.test(rule);
 
 /**
  * Inspection had to predict which files go into a project's wheel. This corrects it by the wheel that was built: what
