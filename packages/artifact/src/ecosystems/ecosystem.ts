@@ -81,6 +81,8 @@ export interface Ecosystem {
   releases?(staged: Staged): Promise<InstalledRelease[]>;
   /** The launcher specs that mean the package in these files, which is being gated and is in no registry yet. */
   specsOf?(files: Snapshot): readonly string[];
+  /** The host that these files say they are published to, if `open` would look elsewhere. */
+  otherRegistry?(files: Snapshot, io: ArtifactContext): Promise<string | undefined>;
   /** The program that the launcher would start from this project folder without fetching anything. */
   localBin?(folder: string, launcher: PackageLauncher): string | undefined;
   /** For `--in-place`: the words that start a bin from the working tree. `file` is relative to the package. */
