@@ -3,6 +3,7 @@
 export { BACKEND_NAMES } from './config/backends.ts';
 export { isCopyFolder, isFixture, isProjectSkill, isTemplate } from './fixtures.ts';
 export { isBundleManifest } from './formats/mcpb/detect.ts';
+export { imagesListedBy, type ListedImages } from './formats/oci/listed.ts';
 export * from './formats/python/modules.ts';
 export * from './formats/python/package.ts';
 export { parsePlainYaml } from './formats/skills/plain-yaml.ts';
