@@ -10,7 +10,6 @@ export * from './label.ts';
 export * from './launcher.ts';
 export * from './open-file.ts';
 export * from './pieces.ts';
-export * from './python.ts';
 export * from './scripts.ts';
 export * from './temporary-files.ts';
 export { literalPattern, plural } from './text.ts';

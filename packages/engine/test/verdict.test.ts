@@ -89,7 +89,8 @@ describe('the verdict', { ...needsLinux, concurrency: 3 }, () => {
       '.mcp.json': { mcpServers: { demo: { type: 'http', url: remote.url } } },
     };
     for (const files of [{ 'server.json': serverJson([image]) }, python]) {
-      const report = await gate({ cwd: folder(files) });
+      // With no uv to be found, the Python package is not installed.
+      const report = await gate({ cwd: folder(files), env: { PATH: '' } });
       assert.deepEqual([report.verdict, codesOf(report)], ['incomplete', ['server-not-started']]);
       assert.match(await lastLine(report), /0 of 1 server probed/);
     }

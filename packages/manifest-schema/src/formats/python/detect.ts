@@ -10,7 +10,7 @@ const STARTS_IT = /^(?:\.\w+-plugin|(?:plugin|manifest|gemini-extension)\.json)$
 const MAX_FILES_READ = 200;
 
 /** Whether a plugin or a bundle lies here, whose own manifest says how its Python code is started. */
-export const hasOwnManifest = (tree: Snapshot, dir: string): boolean =>
+const hasOwnManifest = (tree: Snapshot, dir: string): boolean =>
   tree.list(dir)?.some((name) => STARTS_IT.test(name)) === true;
 
 /** A project that has a registry entry, or needs an MCP library and has a command or a server. Judged without a TOML parser. */

@@ -3,19 +3,19 @@ import { distInfoIn, normalName, readHeaders, type Word } from '@plugproof/core/
 import type { Field } from '../../field.ts';
 import type { Located, ReadInput, Reading, Server } from '../../model.ts';
 import { Problems } from '../../problems.ts';
-import { readingOf } from '../../reader.ts';
+import { type ReadContext, readingOf } from '../../reader.ts';
 import { quote } from '../../shape.ts';
 import { textOf } from '../../text-file.ts';
 import { readToml } from '../../toml-file.ts';
 import { PACKAGE, word } from '../../words.ts';
 import { registryInputs } from '../server-json/own-package.ts';
-import { hasOwnManifest, serverFiles } from './detect.ts';
+import { serverFiles } from './detect.ts';
 import { chooseScript, consoleScripts } from './package.ts';
 
 const FILE = 'pyproject.toml';
 
 /** A project, a source archive or a wheel. */
-export function readPythonProject(input: ReadInput): Reading {
+export function readPythonProject(input: ReadInput, { earlier }: ReadContext): Reading {
   const { files } = input;
   const log = new Problems([]);
   const info = distInfoIn(files.list(''));
@@ -27,7 +27,11 @@ export function readPythonProject(input: ReadInput): Reading {
   const file = files.entry(FILE) && !info ? FILE : metadata;
   if (!name && !log.rejected && input.origin === 'archive')
     log.add('reject', 'missing-field', { file }, `${file} gives the package no name`);
-  const server = ownServer(input, name?.value ?? input.folderName, root, file);
+  // Beside a plugin or a bundle that starts its code, a project is a package of its own only if a registry entry says so.
+  const isStarted =
+    input.formats.includes('mcpb') || earlier.some(({ servers }) => servers.some(({ declared }) => declared.command));
+  const isPackage = !isStarted || registryInputs(input, name?.value, 'pypi');
+  const server = isPackage && ownServer(input, name?.value ?? input.folderName, root, file);
   const servers = server ? [log.rejected ? { ...server, words: undefined, unstarted: undefined } : server] : [];
   return readingOf('python', log, file, root, { name, version, servers });
 }
@@ -40,7 +44,6 @@ function header(files: Snapshot, file: string, key: string): Located<string> | u
 function ownServer(input: ReadInput, name: string, root: Field | undefined, file: string): Server | undefined {
   const { files } = input;
   const published = registryInputs(input, name, 'pypi');
-  if (!published && input.origin === 'folder' && hasOwnManifest(files, '')) return undefined;
   const scripts = consoleScripts(files, root?.object);
   const named = (wanted?: string) => scripts?.find((each) => each.name === wanted);
   if (input.bin !== undefined && scripts && !named(input.bin)) {
