@@ -24,6 +24,8 @@ export async function findMishaps(runnable: Runnable, result: ProbeResult, conte
       (endedBy === 'itself' || endedBy === 'term') &&
       (exit.signal ? /SEGV|ABRT|BUS/.test(exit.signal) : exit.code !== 0 && hasStackTrace(stderrText(stderr))),
   );
+  // A container has ports of its own, and starts in the folder that its image names.
+  if (runnable.permit.workload.command?.container) return { shutdown };
   const { receipt, behaviour } = result.exits[0] ?? {};
   // With a network or a writable mount, a further start could do something twice in the real world.
   const isSealedOff =
