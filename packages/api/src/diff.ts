@@ -25,6 +25,10 @@ export const diff = (options: DiffOptions & CommonOptions): Promise<Report> =>
     const [savedOld, savedNew] = [await readIfSaved(options.old, context), await readIfSaved(options.new, context)];
     const old = savedOld ?? (await gated(options.old));
     const next = savedNew ?? (await gated(options.new));
-    const { failOn, waivers } = settings.judging;
-    return diffReports(old, { ...next, tool: { name: 'plugproof', version: context.version }, failOn }, waivers);
+    const { failOn } = settings.judging;
+    return diffReports(
+      old,
+      { ...next, tool: { name: 'plugproof', version: context.version }, failOn },
+      settings.judging,
+    );
   });

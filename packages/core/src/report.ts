@@ -53,6 +53,8 @@ export interface Inventory {
   readonly installScripts: Readonly<Record<string, string>>;
   readonly dependencies: Readonly<Record<string, string>>;
   readonly origin?: 'folder' | 'archive' | 'registry';
+  /** The version of its package in a registry, where a plugin in the same folder has another. */
+  readonly packageVersion?: string;
   /** What its archive holds, or would hold. */
   readonly files?: FileDigests;
   /** What a host copies from its folder. */

@@ -1,13 +1,11 @@
 import { areaOf, type Changes, type NotChecked, type Report, type TargetReport } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
 import { assembleReport } from '@plugproof/policy';
-import { applyWaivers, isRejection, type WaiverSet } from '@plugproof/policy/internal';
+import { applyWaivers, isRejection } from '@plugproof/policy/internal';
 import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';
+import type { JudgingSettings } from '../settings.ts';
 
-interface Judging {
-  readonly waivers: WaiverSet;
-  readonly failOnChange?: boolean;
-}
+type Judging = Pick<JudgingSettings, 'waivers' | 'failOnChange'>;
 
 /** Which old target each new one is compared with, by path, and why the others are not. */
 export interface Pairing {
@@ -16,26 +14,21 @@ export interface Pairing {
 }
 
 /** The new report, with what changed since the old one and the findings about that. */
-export const compareReports = (
-  old: Report,
-  next: Report,
-  judging: Judging | WaiverSet,
-  pairing?: Pairing,
-): Promise<Report> => withChanges(next, old, next, judging, pairing);
+export const compareReports = (old: Report, next: Report, judging: Judging, pairing?: Pairing): Promise<Report> =>
+  withChanges(next, old, next, judging, pairing);
 
 /** The changes alone, as `diff` judges them: a fault that both releases have does not count. */
-export const diffReports = (old: Report, next: Report, judging: Judging | WaiverSet): Promise<Report> =>
+export const diffReports = (old: Report, next: Report, judging: Judging): Promise<Report> =>
   withChanges(withoutJudgement(old, next), old, next, judging);
 
 async function withChanges(
   base: Report,
   old: Report,
   next: Report,
-  judging: Judging | WaiverSet,
+  judging: Judging,
   pairing?: Pairing,
 ): Promise<Report> {
-  const { waivers, failOnChange }: Judging =
-    'failOn' in judging ? (judging as Judging) : { waivers: judging as WaiverSet };
+  const { waivers, failOnChange } = judging;
   const [{ compareTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
   const changesOnly = base !== next;
   // A gate already reports a new error as itself.

@@ -137,9 +137,11 @@ function concludeTarget(
 }
 
 /** Undefined if nothing was installed. A package that a launcher fetches counts, and the target's own does not. */
-function installedWith({ name }: Target, outcomes: readonly WorkloadOutcome[]) {
+function installedWith({ name, packageJson }: Target, outcomes: readonly WorkloadOutcome[]) {
   const installs = outcomes.flatMap(({ installed }) => (installed ? [installed] : []));
-  return installs.length > 0 ? installs.flat().filter((each) => !each.own || each.name !== name) : undefined;
+  return installs.length > 0
+    ? installs.flat().filter((each) => !each.own || ![name, packageJson?.name].includes(each.name))
+    : undefined;
 }
 
 /** The areas that were looked at by running a server. */

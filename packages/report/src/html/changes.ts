@@ -1,5 +1,13 @@
 import type { Change, TargetReport } from '@plugproof/core';
-import { bumpPhrase, changeGroups, changeWords, comparedFindingRows, listRows, rewording } from '../summary/changes.ts';
+import {
+  bumpPhrase,
+  changeGroups,
+  changeWords,
+  comparedFindingRows,
+  listRows,
+  patchTone,
+  rewording,
+} from '../summary/changes.ts';
 import { hasManyServers } from '../summary/server.ts';
 import { aside, facts, fold, type HtmlContent, html, prose } from './markup.ts';
 
@@ -28,8 +36,5 @@ function edit({ before = '', after = '' }: Change): HtmlContent {
   return (removed || added) && html`<div class="prose">${prose(lead)}${marked}${prose(trail)}</div>`;
 }
 
-const LINE_TONES: Readonly<Record<string, string>> = { '+': 'good', '-': 'bad', '@': 'muted' };
-
 const patch = ({ patch: lines }: Change): HtmlContent =>
-  lines &&
-  html`<pre class="patch">${lines.map((line) => html`<div class="${LINE_TONES[line.charAt(0)]}">${line}</div>`)}</pre>`;
+  lines && html`<pre class="patch">${lines.map((line) => html`<div class="${patchTone(line)}">${line}</div>`)}</pre>`;

@@ -58,7 +58,7 @@ const behaviour = object(
     ),
     programs: list(object({ program: text, args: texts, phase: text }, { failed: flag })),
     credentials: list(object({ path: text, phase: text })),
-    leaks: list(object({ path: text, via: text, phase: text })),
+    leaks: list(object({ path: text, via: text, phase: text }, { kind: text })),
     truncated: flag,
   },
   {
@@ -160,6 +160,7 @@ const inventory = object(
   { skills: texts, hooks: texts, installScripts: map(text), dependencies: map(text) },
   {
     origin: text,
+    packageVersion: text,
     files: map(text),
     folderFiles: map(text),
     scripts: map(object({ runBy: text, digest: text }, { indirect: flag, text })),

@@ -79,6 +79,10 @@ export function bumpPhrase(changes: Changes): Phrase {
   return phrase(text, announced === false ? (needs === 'major' ? 'bad' : 'warn') : 'plain');
 }
 
+/** The tone of one line of a unified diff. */
+export const patchTone = (line: string): Tone =>
+  line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : line.startsWith('@@') ? 'muted' : 'plain';
+
 export interface Rewording {
   readonly lead: string;
   readonly removed: string;

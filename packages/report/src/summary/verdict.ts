@@ -32,7 +32,9 @@ export function verdictSummary(report: Report): string {
   return joined([
     report.plan?.admitted === false &&
       (servers.every(({ outcome }) => outcome === 'not-started') ? 'nothing was started' : 'the plan was refused'),
-    report.command === 'diff' && `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
+    report.command === 'diff' &&
+      (changes.length > 0 || files === 0) &&
+      `${plural(changes.length, 'change')}${breaking ? `, ${breaking} breaking` : ''}`,
     report.command === 'diff' && files > 0 && plural(files, 'file differs', 'files differ'),
     `${countFindings(counted) || (counted === findings ? 'no findings' : 'no error or warning')}${strict ? ' (warnings fail)' : ''}`,
     report.fixes?.written && `${plural(report.fixes.files.length, 'file')} mended`,

@@ -1,4 +1,5 @@
 import type { Finding, Report } from '@plugproof/core';
+import { patchTone } from '../summary/changes.ts';
 import {
   blocks,
   causeGroups,
@@ -9,9 +10,14 @@ import {
   isChangeNote,
   placeOf,
 } from '../summary/finding.ts';
-import { phrase, type Row, SEVERITY_TONES } from '../summary/tone.ts';
+import { phrase, type Row, SEVERITY_TONES, type Tone } from '../summary/tone.ts';
 import { joined, someOf } from '../summary/words.ts';
 import type { TextLayout } from './terminal.ts';
+
+const MOST_DIFFS = 4;
+const MOST_DIFF_LINES = 24;
+
+const isDiff = ({ rule }: Finding): boolean => rule === 'changes/script';
 
 /** A paragraph for each cause: its first finding in full, and the repeats a line each. */
 export function findingParagraphs(report: Report, out: TextLayout): string[][] {
@@ -19,7 +25,10 @@ export function findingParagraphs(report: Report, out: TextLayout): string[][] {
   return causeGroups(shown).flatMap(([first, ...rest]) => {
     if (out.verbose) return [first, ...rest].map((finding) => whole(finding, report, out));
     // What a server said is the cause itself, so it is never folded away.
-    const apart = rest.filter((finding) => blocks(finding, report) && finding.detail?.length);
+    const apart = rest.filter(
+      (finding, index) =>
+        finding.detail?.length && (blocks(finding, report) || (isDiff(finding) && index < MOST_DIFFS)),
+    );
     const repeats = rest.filter((finding) => !apart.includes(finding));
     return [
       [...whole(first, report, out), ...repeatLines(first, repeats, report, out)],
@@ -37,9 +46,21 @@ function whole(finding: Finding, report: Report, out: TextLayout): string[] {
     ...out.hang('  ', 2, message, 'bold'),
     ...(place ? out.hang(`  ${out.paint('at', 'muted')} `, 5, place) : []),
     ...sourceLines(finding, out),
-    ...(finding.detail ?? []).flatMap((line) => out.hang(`  ${out.paint('│', 'muted')} `, 4, line)),
+    ...detailLines(finding, out),
     ...(fix ? out.hang(`  ${out.paint('fix:', 'good')} `, 7, fix) : []),
     ...(out.verbose ? [`  ${out.paint(`fingerprint: ${finding.fingerprint}`, 'muted')}`] : []),
+  ];
+}
+
+function detailLines(finding: Finding, out: TextLayout): string[] {
+  const { detail = [] } = finding;
+  const quote = (line: string, tone?: Tone) => out.hang(`  ${out.paint('│', 'muted')} `, 4, line, tone);
+  if (!isDiff(finding)) return detail.flatMap((line) => quote(line));
+  const shown = out.verbose ? detail : detail.slice(0, MOST_DIFF_LINES);
+  const more = `and ${detail.length - shown.length} more lines (--verbose shows them)`;
+  return [
+    ...shown.flatMap((line) => quote(line, patchTone(line))),
+    ...(shown.length < detail.length ? quote(more, 'muted') : []),
   ];
 }
 

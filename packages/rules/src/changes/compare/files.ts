@@ -51,7 +51,7 @@ export function compareScriptFiles(old: Inventory, next: Inventory): Change[] {
         needs: 'patch',
         // A bundle that a script loads is built anew for every release.
         notable: patch !== undefined || !script.indirect || undefined,
-        detail: patch ? runner : `${runner}; too large to show`,
+        detail: patch ? runner : `${runner}; the report keeps no text that shows how`,
         action: script.digest,
         patch,
       },
@@ -66,6 +66,8 @@ function patchOf(old: string | undefined, next: string | undefined): string[] | 
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...lines.filter((line) => !line.startsWith('\\')),
   ]);
-  if (!lines || lines.length <= MOST_PATCH_LINES) return lines;
+  // Two texts that differ only in a secret are equal once it is redacted.
+  if (!lines?.length) return undefined;
+  if (lines.length <= MOST_PATCH_LINES) return lines;
   return [...lines.slice(0, MOST_PATCH_LINES), `@@ and ${lines.length - MOST_PATCH_LINES} more lines @@`];
 }

@@ -87,7 +87,12 @@ function compareServer(old: ServerReport, next: ServerReport, sameFormat: boolea
     : [];
   const behaviour =
     old.url && next.url && !next.sandbox ? [] : [compareBehaviour(old, next), compareRequests(old, next)];
-  return mergeCompared([launch, ...lists, { items: [...instructions, ...compareRevisions(old, next)] }, ...behaviour]);
+  return mergeCompared([
+    launch,
+    ...lists,
+    { items: [...instructions, ...compareImages(old, next), ...compareRevisions(old, next)] },
+    ...behaviour,
+  ]);
 }
 
 /** A list is whole if it passed, was not offered, or failed only for a fault in one of its entries. */
@@ -121,6 +126,13 @@ function compareCommands(old: ServerReport, next: ServerReport): Change[] {
   const text = reworded(startOf(old), startOf(next));
   return text
     ? [{ subject: 'server', name: next.name, kind: 'changed', needs: 'none', detail: 'how it is started', ...text }]
+    : [];
+}
+
+function compareImages(old: ServerReport, next: ServerReport): Change[] {
+  const text = old.sandbox?.image && next.sandbox?.image && reworded(old.sandbox.image, next.sandbox.image);
+  return text
+    ? [{ subject: 'server', name: next.name, kind: 'changed', needs: 'none', detail: 'its image', ...text }]
     : [];
 }
 

@@ -3,6 +3,7 @@ import { isStamped, sameVersion } from '@plugproof/metadata-sync';
 import { isAhead } from '@plugproof/metadata-sync/internal';
 import inc from 'semver/functions/inc.js';
 import { assessBump } from './bump.ts';
+import { originOf } from './checkout.ts';
 import { changedCode } from './code.ts';
 
 type Assessment = Pick<Changes, 'from' | 'to' | 'needs' | 'needsVersion' | 'announced' | 'versioning' | 'changeset'>;
@@ -11,9 +12,11 @@ type Assessment = Pick<Changes, 'from' | 'to' | 'needs' | 'needsVersion' | 'anno
 const DECLARED: readonly Change['subject'][] = ['tool', 'prompt', 'resource', 'instructions', 'skill', 'dependency'];
 
 /** A bare command or URL has no manifest, so the version that its server reports is used. */
-function versionOf({ version, servers }: TargetReport): string | undefined {
+function versionOf({ version, servers, inventory }: TargetReport, ofPackage: boolean): string | undefined {
   const said = servers.length === 1 ? servers[0]?.serverInfo?.version : undefined;
-  return version ?? (typeof said === 'string' ? said : undefined);
+  return (
+    (ofPackage ? inventory?.packageVersion : undefined) ?? version ?? (typeof said === 'string' ? said : undefined)
+  );
 }
 
 const isRemote = ({ inventory, servers }: TargetReport): boolean =>
@@ -26,7 +29,8 @@ export function assessVersions(
   items: readonly Change[],
   files: ListChanges | undefined,
 ): Assessment {
-  const [from, written] = [versionOf(old), versionOf(next)];
+  const ofPackage = [old, next].some((side) => originOf(side) !== 'folder' || !side.version);
+  const [from, written] = [versionOf(old, ofPackage), versionOf(next, ofPackage)];
   const hasOtherCode = files ? changedCode(files).length > 0 : items.some(({ subject }) => DECLARED.includes(subject));
   const all = files && hasOtherCode ? [...items, { needs: 'patch' } as const] : items;
   const { coming } = next;
@@ -35,7 +39,7 @@ export function assessVersions(
   const plain = { from, to, ...assessBump(all, from, to), changeset: bumped ? coming.file : undefined };
   const without = (versioning: Changes['versioning']) => ({ ...plain, announced: undefined, versioning });
   if (isRemote(next)) return { ...without('remote'), needsVersion: undefined };
-  if (!from || !to || !next.version) return plain;
+  if (!from || !to || !next.inventory) return plain;
   const isSame = sameVersion(from, to);
   // Once its release has been prepared, a tool has set the version, and it is judged like any other.
   // Only release-please always commits it, so with the others the files may lag behind.

@@ -1,6 +1,7 @@
 import { compareText, type Inventory, type Snapshot } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import { shipsFolder } from '@plugproof/manifest-schema/internal';
+import { versionsOf } from '../../metadata/versions.ts';
 import { inventoryOf } from '../../report/inventory.ts';
 import { shippedFiles } from '../../security/shipped.ts';
 import { digestsOf } from './files.ts';
@@ -17,15 +18,18 @@ interface Known {
 export function contentsOf(target: Target, { published, installed, secrets }: Known): Partial<Inventory> {
   const { origin, files, packed, formats, file } = target;
   const isFolder = origin === 'folder';
-  const archive = origin === 'archive' ? files : (packed ?? target.bundled);
+  // An image's files are not read. Its digest is in the record of its sandbox.
+  const archive = target.image ? undefined : origin === 'archive' ? files : (packed ?? target.bundled);
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const isCopied = formats.some((format) => format !== 'mcpb' && shipsFolder(format));
   const copied = isCopied
     ? files.files
     : formats.includes('python') && shippedFiles(target).flatMap(({ path }) => files.entry(path) ?? []);
+  const { source } = versionsOf(target);
   const scripts = scriptFilesOf(target, secrets);
   return {
     origin: published ? 'registry' : origin === 'archive' ? 'archive' : 'folder',
+    packageVersion: source?.kind === 'package' && source.version !== target.version ? source.version : undefined,
     files: archive && digestsOf(archive),
     folderFiles: isFolder && file === undefined && copied ? digestsOf(files, copied) : undefined,
     scripts: Object.keys(scripts).length > 0 ? scripts : undefined,
