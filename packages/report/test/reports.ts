@@ -21,6 +21,18 @@ export const behaviour = (more = {}) => ({
   ...more,
 });
 
+export const request = (more = {}) => ({
+  method: 'POST',
+  host: 'api.example',
+  path: '/send',
+  headers: [],
+  query: [],
+  fields: [],
+  answer: 'refused',
+  phase: 'tool:add_note',
+  ...more,
+});
+
 export const sandbox = (more = {}) => ({
   backend: 'bubblewrap',
   verified: true,

@@ -35,11 +35,16 @@ function alerts({ claims, findings = [] }: RunReport): string[] {
   return [...new Set(texts), ...findings.filter(({ severity }) => severity === 'error').map(findingLine)];
 }
 
+const UPSTREAM = { refused: 'its request was refused', canned: 'from a canned reply', replayed: 'from a recording' };
+
+/** A result that did not come from the real API must not read as if it had. */
+const upstreamOf = ({ upstream }: Provenance): string => (upstream ? ` (${UPSTREAM[upstream]})` : '');
+
 function claimLead({ provenance, args, isError, truncated, text }: Claim): string {
   const sent = JSON.stringify(args);
   const given = sent === '{}' ? '' : `, given ${truncate(sent, 300)},`;
   const cut = truncated ? ` (the first ${text.length} characters)` : '';
-  return `${provenance.server}/${provenance.tool}${given} returned${isError ? ' an error' : ''}${cut}`;
+  return `${provenance.server}/${provenance.tool}${given} returned${isError ? ' an error' : ''}${cut}${upstreamOf(provenance)}`;
 }
 
 function sandboxOf({ sandbox }: Provenance): string {
@@ -50,7 +55,7 @@ function sandboxOf({ sandbox }: Provenance): string {
 }
 
 const shortLead = ({ provenance, isError }: Claim): string =>
-  `${provenance.server}/${provenance.tool}${isError ? ' (an error)' : ''} · ${sandboxOf(provenance)}`;
+  `${provenance.server}/${provenance.tool}${isError ? ' (an error)' : ''}${upstreamOf(provenance)} · ${sandboxOf(provenance)}`;
 
 function source({ provenance }: Claim): string {
   const { server, serverName, serverVersion, tool, argsDigest, resultDigest, time } = provenance;

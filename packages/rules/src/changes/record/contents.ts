@@ -19,7 +19,7 @@ export function contentsOf(target: Target, { published, installed, secrets }: Kn
   const { origin, files, packed, formats, file } = target;
   const isFolder = origin === 'folder';
   // An image's files are not read. Its digest is in the record of its sandbox.
-  const archive = target.image ? undefined : origin === 'archive' ? files : (packed ?? target.bundled);
+  const archive = formats.includes('oci') ? undefined : origin === 'archive' ? files : (packed ?? target.bundled);
   // A marketplace, a registry entry or a client's configuration is its one file, not the repository around it.
   const isCopied = formats.some((format) => format !== 'mcpb' && shipsFolder(format));
   const copied = isCopied
