@@ -244,5 +244,14 @@ test('blanks stay unless they are to be stamped', async () => {
   const files = { ...server('', 'a'), ...plugin('', 'a', '') };
   assert.deepEqual(Object.keys(await moved(files)), ['package.json']);
   assert.equal((await moved(files, { stamp: true }))['.claude-plugin/plugin.json'], '"version": "2.0.0"');
+  const bundle = (version) => `https://github.com/acme/b/releases/download/v${version}/b-${version}.mcpb`;
+  const entry = (version) => ({
+    name: 'io.github.acme/a',
+    version,
+    packages: [{ registryType: 'mcpb', identifier: bundle(version) }],
+  });
+  assert.deepEqual(await moved({ 'server.json': JSON.stringify(entry('${VERSION}')) }, { stamp: true }), {
+    'server.json': JSON.stringify(entry('2.0.0')),
+  });
   await assert.rejects(moved(server('', 'a', '0.0.0-development')), { code: 'usage', hint: /--stamp/ });
 });

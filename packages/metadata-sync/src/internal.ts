@@ -7,6 +7,6 @@ export type { ReleaseTool, ToolFolder } from './release-tools/tool.ts';
 export { changedLines } from './versions/changed-lines.ts';
 export { exactVersion, liesIn, packagesToMove, requireReadable } from './versions/choose.ts';
 export { pinsLeftBehind } from './versions/linked.ts';
+export { withVersion } from './versions/move.ts';
 export type { VersionFile } from './versions/named-files.ts';
-export { withVersion } from './versions/plan.ts';
 export { isAhead } from './versions/site.ts';

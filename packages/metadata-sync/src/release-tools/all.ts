@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Snapshot } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { packagesOf } from '../versions/packages.ts';
+import { readVersions } from '../versions/read.ts';
 import { isStamped } from '../versions/site.ts';
 import { changesets } from './changesets.ts';
 import { releasePlease } from './release-please.ts';
@@ -26,6 +27,8 @@ export function releasable(target: Target, dir = target.dir): Releasable {
 
 /** Whether what is published has no version until a release job gives it one. */
 export function hasBlankVersion(target: Target): boolean {
-  const version = packagesOf(target).find(({ tooling }) => !tooling)?.site?.version ?? target.version;
-  return version !== undefined && isStamped(version);
+  const own = packagesOf(target).find(({ tooling }) => !tooling)?.site;
+  if (own) return isStamped(own.version);
+  const { source, places = [] } = readVersions(target);
+  return !source && places.some(({ version }) => version === target.version && isStamped(version));
 }

@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
-import { compareText, fromPointer, PlugproofError, valueAt } from '@plugproof/core';
-import { literalPattern } from '@plugproof/core/internal';
-import { parseDocument, type Target } from '@plugproof/manifest-schema';
-import { jsonSpans } from '@plugproof/manifest-schema/internal';
+import { compareText, PlugproofError } from '@plugproof/core';
+import type { Target } from '@plugproof/manifest-schema';
 import type { Edit } from '../edits.ts';
 import { textEdit } from '../text-edit.ts';
 import { pinsOf } from './linked.ts';
+import { type Move, move } from './move.ts';
 import { namedSites, recordSites, type VersionFile } from './named-files.ts';
 import { packagesOf } from './packages.ts';
 import { handshakeSites } from './python-source.ts';
@@ -47,9 +46,10 @@ export function planSync(targets: readonly Target[], options: SyncPlanOptions = 
       const named = posix.join(target.dir, site.at.file);
       const file = target.tree.resolve(named) ?? named;
       const change = { file, from: site.version, to: version };
-      const written = isStamped(site.version) && site.kind !== 'changelog' ? undefined : site.manual;
+      // A template is meant to be filled in, also where a real version needs a person's care.
+      const byHand = isStamped(site.version) && site.kind !== 'changelog' ? undefined : site.manual;
       // Users who have the higher version would never be offered the lower one.
-      const action = to === undefined && isAhead(site.version, version) ? CHOOSE : written;
+      const action = to === undefined && isAhead(site.version, version) ? CHOOSE : byHand;
       if (action) manual.set(JSON.stringify([change, action]), { ...change, action });
       else {
         const planned = byFile.get(file) ?? { bytes: target.tree.read(file), moves: [] };
@@ -82,6 +82,7 @@ function releasesOf(target: Target, moved: readonly Target[], { to, stamp, versi
       ),
       ...(to === undefined ? [] : movedOnRelease(target, moved, current)),
     ];
+    // release-please counts from 0.0.0, so in its record that is no blank.
     return [
       { target, version, sites: all.filter((site) => stamp || site.kind === 'record' || !isStamped(site.version)) },
     ];
@@ -96,45 +97,3 @@ const movedOnRelease = (target: Target, moved: readonly Target[], current: strin
     registry === 'pypi' && site?.version === current ? handshakeSites(target.files, name, current) : [],
   ),
 ];
-
-/** A package.json with another version. */
-export function withVersion(manifest: Uint8Array, to: string): Uint8Array {
-  const at = { file: 'package.json', pointer: '/version' };
-  const version = valueAt(parseDocument(at.file, manifest).value, at.pointer);
-  if (typeof version !== 'string') return manifest;
-  return textEdit(at.file, manifest, (text) => move(at.file, text, [{ site: { kind: 'package', version, at }, to }]))
-    .after;
-}
-
-interface Move {
-  readonly site: VersionSite;
-  readonly to: string;
-}
-
-function move(file: string, text: string, moves: readonly Move[]): string {
-  const find = moves.some(({ site }) => site.at.offset === undefined) ? jsonSpans(text) : undefined;
-  const byOffset = new Map<number, Move>();
-  for (const one of moves) {
-    const { pointer = '', offset, length = 0 } = one.site.at;
-    const span = offset === undefined ? find?.(fromPointer(pointer), false) : { offset, length };
-    const found = span ? offsetsIn(text.slice(span.offset, span.offset + span.length), one.site.version) : [];
-    if (!span || found.length === 0) {
-      throw new PlugproofError('malformed', `${file}: the version ${one.site.version} is not written plainly`);
-    }
-    for (const within of found) byOffset.set(span.offset + within, one);
-  }
-  return [...byOffset]
-    .sort(([a], [b]) => b - a)
-    .reduce((done, [at, { site, to }]) => {
-      // A tag such as `image:v1.2.0` has its `v` already.
-      const bare = site.kind === 'manifest' || site.kind === 'listing' ? to : to.replace(/^v/, '');
-      return done.slice(0, at) + bare + done.slice(at + site.version.length);
-    }, text);
-}
-
-/** A version ends its string. A template may stand in a URL more than once, and an empty blank is inside the quotes. */
-function offsetsIn(text: string, version: string): number[] {
-  if (version === '') return [1];
-  const all = Array.from(text.matchAll(new RegExp(literalPattern(version), 'g')), ({ index }) => index);
-  return isStamped(version) ? all : all.slice(-1);
-}

@@ -31,10 +31,14 @@ export function registrySites(target: Target, own: readonly OwnPackage[], names:
   const ours = ownEntries(entries, own, names);
   const claimed = reading.name !== undefined && reading.name.value === target.packageJson?.mcpName;
   const related = ours.length > 0 || claimed || (entries.length === 0 && isAmong(names, reading.name?.value));
-  const root = related && reading.version;
+  // One release job fills in all the file's templates, whichever product they are of.
+  const isTemplate = (version = '') => new RegExp(TEMPLATE).test(version);
+  const root = (related || isTemplate(reading.version?.value)) && reading.version;
   return [
     ...(root ? [{ kind: 'registry' as const, version: root.value, at: root.at }] : []),
-    ...ours.flatMap((entry) => entrySites(entry, file)),
+    ...entries.flatMap((entry) =>
+      entrySites(entry, file).filter((site) => ours.includes(entry) || isTemplate(site.version)),
+    ),
   ];
 }
 
