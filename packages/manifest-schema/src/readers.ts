@@ -39,7 +39,7 @@ export const READERS: readonly Reader[] = [
     markers: ['pyproject.toml'],
     detect: isPythonServer,
     detectBare: isPythonRelease,
-    read: async (input) => (await import('./formats/python/read.ts')).readPythonProject(input),
+    read: async (...args) => (await import('./formats/python/read.ts')).readPythonProject(...args),
   },
   {
     format: 'mcpb',
