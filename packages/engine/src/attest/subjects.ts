@@ -27,6 +27,7 @@ export function remoteOf(url: string): Artifact {
 export const candidateOf = (source: Source, ignored: readonly string[]): Candidate => ({
   kind: originOf(source),
   name: source.label,
+  isImage: source.image !== undefined,
   sha256: bytesDigest(source),
   content: (excluded) => contentOf(without(source.tree, [...excluded, ...ignored])),
   packed: async (pack, excluded) =>

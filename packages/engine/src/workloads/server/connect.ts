@@ -43,18 +43,17 @@ export async function connectServer(processes: Processes, options: ConnectOption
     throw new PlugproofError('unavailable', 'the URL that it serves needs a value; give it with --env');
   const process = await processes.spawn({ inbound: true });
   process.stdout.resume();
-  const listens = endIfStuck(process, [READ_ONLY, ANY_ERROR], () => void processes.stopOne(process));
+  const answered = endIfStuck(process, [READ_ONLY, ANY_ERROR], () => void processes.stopOne(process));
   const endpoint: Endpoint = {
     url,
     transport: serves.transport,
     exited: process.exited,
     pid: process.pid,
-    async dial(port) {
-      const socket = await process.connect(port);
-      listens();
-      return socket;
+    dial: (port) => process.connect(port),
+    phase(name) {
+      if (name === 'listing') answered();
+      return process.phase(name);
     },
-    phase: (name) => process.phase(name),
     stderrBytes: () => process.stderrBytes(),
   };
   return { endpoint, placeholders };

@@ -6,6 +6,9 @@ import type { Sandboxed } from '@plugproof/sandbox-launch';
 
 const POLL_MS = 500;
 
+/** What the timers of an idle server may use in one poll, in hundredths of a second. */
+const IDLE_TICKS = 4;
+
 /** An error, and for how long a server must do nothing after it. One that will try again gets a fair wait. */
 export interface DeadEnd {
   readonly error: RegExp;
@@ -17,15 +20,14 @@ export const ANY_ERROR: DeadEnd = { error: /\[ERROR\]|^\w*Error\b.*:|\bEADDRINUS
 
 /** Calls `end` if the process prints such an error and then all of it falls idle. Gives a way to stop watching. */
 export function endIfStuck(process: Sandboxed, deadEnds: readonly DeadEnd[], end: () => void): () => void {
-  let [idleMs, last] = [0, ''];
+  let [idleMs, ticks, printed] = [0, 0, 0];
   const timer = setInterval(() => {
     const lines = plainLines(stderrText(process.stderr()));
     const reached = deadEnds.filter(({ error }) => lines.some((line) => error.test(line)));
     const activity = reached.length > 0 && process.pid !== undefined ? activityOf(process.pid) : undefined;
     if (!activity) return;
-    // In tenths of a second, so that an idle server's timers hardly move it.
-    const state = [process.stderrBytes(), Math.floor(activity.ticks / 10)].join();
-    [idleMs, last] = [state === last && !activity.running ? idleMs + POLL_MS : 0, state];
+    const isIdle = !activity.running && activity.ticks - ticks <= IDLE_TICKS && process.stderrBytes() === printed;
+    [idleMs, ticks, printed] = [isIdle ? idleMs + POLL_MS : 0, activity.ticks, process.stderrBytes()];
     if (reached.every((each) => idleMs < each.idleMs)) return;
     stop();
     end();
