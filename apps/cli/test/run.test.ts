@@ -48,7 +48,7 @@ test('each outcome of a request has its exit code', async () => {
   const servers = {
     notes: NOTES,
     dead: { ...NOTES, args: ['server.mjs', 'crash:start'] },
-    absent: { ...NOTES, command: 'uvx', args: ['notes==1.0.0'] },
+    absent: { ...NOTES, command: 'dnx', args: ['notes@1.0.0'] },
   };
   for (const [step, code, output] of [
     [{ expect: { text: 'bye' } }, 1, /expected that the result contains "bye"/],

@@ -197,7 +197,7 @@ describe('a plugin', { ...needsLinux, concurrency: 3 }, () => {
   });
 
   test('whose launcher cannot be staged is incomplete', async () => {
-    const report = await gate({ cwd: claudePlugin({ command: 'uvx', args: ['some-server==1.0.0'] }) });
+    const report = await gate({ cwd: claudePlugin({ command: 'dnx', args: ['some-server@1.0.0'] }) });
     assert.equal(report.verdict, 'incomplete');
     assert.equal(serverOf(report).outcome, 'not-started');
     assert.equal(serverOf(report).sandbox, undefined);

@@ -5,6 +5,7 @@ import type { Install, Workload, WorkloadOutcome } from '@plugproof/policy/inter
 import { applyRules, loadLiveRules, type Rule } from '@plugproof/rules';
 import { observationGaps, trafficGaps } from '@plugproof/rules/internal';
 import type { Inspected } from '../../inspect/inspect.ts';
+import { forTarget } from '../../per-target.ts';
 import type { RunContext } from '../../run/context.ts';
 import { configEntryOf, serverOf } from '../server/servers.ts';
 import { ecosystemOf } from './build.ts';
@@ -64,7 +65,8 @@ function judgeScript(run: ScriptRun, judging: Judging): WorkloadOutcome {
     behaviour: seen.behaviour,
     // A limit that a compiler reaches is no fault of the package's, and is listed as a gap.
     processes: exit && [{ ...exit, behaviour: exact, limits: exit.receipt.limits, limitsHit: [] }],
-    permissions: configEntryOf(workload, inspected)?.permissions ?? context.launch.permissions,
+    permissions:
+      configEntryOf(workload, inspected)?.permissions ?? forTarget(context.launch, workload.target).permissions,
     failedScript: fails ? { ending: ending.how, words: ending.words } : undefined,
   };
   const findings = applyRules(rules, facts, { ...inspected.scope, secrets: context.secrets });

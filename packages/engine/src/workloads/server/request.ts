@@ -16,7 +16,9 @@ import { configEntryOf, serversById } from './servers.ts';
 import { skipServer, whyNoLaunch } from './skipped.ts';
 
 export const requestServers = (inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[] =>
-  Array.from(serversById(inspected), ([id, server]) => requestServer(id, server, inspected, planning));
+  Array.from(serversById(inspected), ([id, server]) =>
+    requestServer(id, server, (server.format === 'command' && inspected.command) || inspected, planning),
+  );
 
 function requestServer(id: string, server: Server, inspected: Inspected, planning: Planning) {
   if (!server.words) return skipServer(server, inspected, whyNoLaunch(server, inspected));
@@ -99,7 +101,7 @@ function consentToContact(
 function allowedTools(
   name: string,
   entry: ConfigServer | undefined,
-  { launch, scenario }: Planning,
+  { launch, scenario, scenarioFrom = 'flag' }: Planning,
 ): WorkloadRequest['allowedTools'] {
   const steps = scenario?.gather.filter((step) => (step.server ?? name) === name) ?? [];
   const inScenario = [...new Set(steps.map(({ tool }) => tool))].sort();
@@ -108,7 +110,7 @@ function allowedTools(
   if (fromFlag === 'none') return { value: [], from: 'flag' };
   if (typeof fromFlag === 'object') return { value: fromFlag, from: 'flag' };
   const fromFile = entry?.allowedTools ?? launch.allowedTools;
-  return fromFile ? { value: fromFile, from: 'file' } : { value: inScenario, from: 'flag' };
+  return fromFile ? { value: fromFile, from: 'file' } : { value: inScenario, from: scenarioFrom };
 }
 
 function objectionsTo(
