@@ -102,7 +102,7 @@ export async function gateWithOptions(options: GateOptions, given: Context): Pro
 export async function runGate(settings: Settings, context: Context, extras: Extras = {}): Promise<GateResult> {
   await using resolved = await resolveTargets(settings.targets, { ...context, willInstall: true });
   const inspected = await inspectTargets(resolved, settings.judging, context);
-  return gateInspected(inspected, resolved, settings, context, extras);
+  return await gateInspected(inspected, resolved, settings, context, extras);
 }
 
 async function gateInspected(

@@ -17,8 +17,14 @@ export async function whyUnpublished(
   newer: Inspected,
   name: string,
   error: PlugproofError,
-  _context: Context,
+  context: Context,
 ): Promise<NotChecked> {
   if (error.code === 'unavailable') return { ...notCompared(newer, error.message), required: true };
-  return firstRelease(newer, `the registry has no ${name}`);
+  const other = await ECOSYSTEMS.find(({ id }) => name.startsWith(`${id}:`))?.otherRegistry?.(
+    newer.target.files,
+    context,
+  );
+  if (!other) return firstRelease(newer, `the registry has no ${name}`);
+  const reason = `it is published to ${other}, but your configuration looks for ${name} in another registry`;
+  return { ...notCompared(newer, reason), required: true };
 }

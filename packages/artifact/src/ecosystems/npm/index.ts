@@ -12,6 +12,7 @@ export const npm = {
   install: async (input, io, platform) => (await import('./stage.ts')).install(input, { ...io, platform }),
   installSteps: async (staged) => (await import('./scripts.ts')).installSteps(staged),
   releases: async (staged) => (await import('./releases.ts')).releasesOf(staged),
+  otherRegistry: async (files, io) => (await import('./other-registry.ts')).otherRegistry(files, io),
   advisories: async (input, io) => (await import('./advisories.ts')).lookUpAdvisories(input, io),
 
   specsOf(files) {

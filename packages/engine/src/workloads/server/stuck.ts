@@ -38,7 +38,7 @@ export function endIfStuck(process: Sandboxed, deadEnds: readonly DeadEnd[], end
 }
 
 /** The processor time of a process and all below it, and whether any is waiting for more. Undefined without /proc. */
-function activityOf(pid: number): { ticks: number; running: boolean } | undefined {
+export function activityOf(pid: number): { ticks: number; running: boolean } | undefined {
   const read = (file: string) => attempt(() => readFileSync(`/proc/${pid}/${file}`, 'latin1'));
   const fields = read('stat')?.split(') ').at(-1)?.split(' ');
   if (!fields) return undefined;
