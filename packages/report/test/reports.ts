@@ -193,6 +193,19 @@ export function busy(say = (text) => text) {
             behaviour: behaviour({
               channels: { network: 'observed', writes: 'observed', programs: 'not-observed', credentials: 'observed' },
               network: [{ host: say('api.notes.invalid'), port: 443, allowed: false, phase: say('start-up') }],
+              requests: [
+                request({
+                  method: say('POST'),
+                  host: say('api.example'),
+                  path: say('/send'),
+                  fields: [say('to')],
+                  values: { [`field:${say('to')}`]: say('a@example.com') },
+                  carries: [
+                    { kind: 'made-up-key', name: say('API_KEY'), in: 'header' },
+                    { kind: 'argument', name: say('to'), in: 'body' },
+                  ],
+                }),
+              ],
               credentials: [{ path: say('~/.npmrc'), phase: 'tool:search' }],
             }),
           }),
@@ -213,7 +226,15 @@ export function busy(say = (text) => text) {
           needs: 'major',
           needsVersion: '2.0.0',
           announced: false,
+          files: { added: [], removed: [], changed: [say('hooks/stop.sh')] },
           items: [
+            {
+              subject: 'script',
+              name: say('hooks/stop.sh'),
+              kind: 'changed',
+              needs: 'patch',
+              patch: ['@@ -1,1 +1,1 @@', '-exit 0', `+${say('exit 1')}`],
+            },
             { subject: 'tool', name: say('find'), kind: 'removed', needs: 'major', detail: say('renamed to search') },
             { subject: 'host', name: say('api.notes.invalid'), kind: 'added', needs: 'minor', risky: true },
             {
