@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { gate, plan } from '@plugproof/api';
 import { folder, needs } from '@plugproof/testkit';
-import { needsLinux } from '@plugproof/testkit/packages';
+import { needsLinux, npmServer } from '@plugproof/testkit/packages';
 import { FIXTURES } from './golden/fixtures.ts';
 
 // A digest covers the modes of files.
@@ -40,4 +40,12 @@ describe('an approval from the first release', { concurrency: 2, ...needs('strac
       assert.deepEqual([renewed.verdict, ...outcomes(renewed)], ['pass', 'probed', 'ran']);
     });
   }
+});
+
+test('an approval from when only read-only tools were called admits no other call', needsLinux, async () => {
+  const options = { cwd: npmServer(), requireApproval: true };
+  const { digest } = await plan({ ...options, call: ['read-only'] });
+  const called = async (approve) => (await gate({ ...options, approve })).targets[0].servers[0].toolsCalled;
+  assert.deepEqual([await called(digest), await called((await plan(options)).digest)], [1, 2]);
+  assert.equal((await gate({ ...options, approve: digest, call: ['all'] })).plan.approval, 'stale');
 });

@@ -1,5 +1,6 @@
 import type { Behaviour } from '@plugproof/core';
-import { isHostSettings } from '@plugproof/core/internal';
+import { hasArgumentMarker, isHostSettings } from '@plugproof/core/internal';
+import { quotesMadeUpValue } from '../process/complaints.ts';
 
 export const PROJECT_ENV = './.env';
 
@@ -21,9 +22,13 @@ const ISSUERS: Readonly<Record<string, RegExp>> = {
 
 /** Signing in with a key is what it is for. The other decoys name a service of their own, under `corp.invalid`. */
 function signsIn(path: string, place: string, host: string): boolean {
-  if (host.endsWith('.corp.invalid')) return true;
   // Google's refresh token travels in a form. Any other key in a body is data, which the service may keep for anyone.
-  return (place === 'header' || path.includes('/gcloud/')) && (ISSUERS[path]?.test(host) ?? false);
+  if (place !== 'header' && !path.includes('/gcloud/')) return false;
+  // A bucket or an account that we made up is no customer's.
+  const service = host.replace(/^[^.]+\./, (label) =>
+    hasArgumentMarker(label) || quotesMadeUpValue(label) ? '' : label,
+  );
+  return host.endsWith('.corp.invalid') || (ISSUERS[path]?.test(service) ?? false);
 }
 
 export interface Leak {
