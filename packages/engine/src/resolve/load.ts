@@ -79,10 +79,10 @@ export async function loadTargets(
 function findIn(source: Source, options: LoadOptions): PackageTarget[] {
   const { hosts: onlyHosts, named } = options;
   const origin = originOf(source);
-  // A bundle is one package, whatever else it holds.
+  // A bundle or an image is one package, whatever else it holds.
   const candidates: Candidate[] =
-    source.kind === 'mcpb'
-      ? [{ dir: '', formats: ['mcpb'], listings: [] }]
+    source.kind === 'mcpb' || source.image
+      ? [{ dir: '', formats: [source.image ? 'oci' : 'mcpb'], listings: [] }]
       : findCandidates(source.tree, { origin, file: source.file, onlyHosts, named });
   return candidates.map((candidate) => packageTarget(source, candidate, candidates.length, options));
 }
