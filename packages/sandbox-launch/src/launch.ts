@@ -16,7 +16,7 @@ import type { BackendName, LaunchOptions, Sandboxed } from './types.ts';
 
 const BACKENDS: Record<BackendName, Backend> = { bubblewrap, unshare, docker, podman, seatbelt, custom, none };
 
-export const canFilterEgress = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
+export const usesNamespaces = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
 
 /** The backends that `auto` tries, in order. */
 export function candidates(image: string | undefined): BackendName[] {
@@ -29,9 +29,14 @@ function checkSupport(name: BackendName, { allowed, options }: LaunchRequest): v
   if (!Object.hasOwn(BACKENDS, name)) {
     throw new SandboxError('invalid-option', `backend must be auto, ${Object.keys(BACKENDS).join(', ')}, not ${name}`);
   }
-  if (allowed.length > 0 && !canFilterEgress(name)) {
+  if (allowed.length > 0 && !usesNamespaces(name)) {
     throw new SandboxError('unsupported', `The ${name} backend cannot limit the network to a list of hosts`, {
       remedy: 'Allow no hosts, or use bubblewrap or unshare on Linux.',
+    });
+  }
+  if (options.root && !usesNamespaces(name)) {
+    throw new SandboxError('unsupported', `The ${name} backend runs no unpacked image`, {
+      remedy: 'Use bubblewrap or unshare on Linux.',
     });
   }
   if (options.image !== undefined && !isEngine(name)) {

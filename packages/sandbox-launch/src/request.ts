@@ -52,10 +52,13 @@ function checkLimits(given: Partial<Limits> = {}): Limits {
   return limits;
 }
 
-function checkIntercept({ onConnection, ports = [], files = {}, env = {} }: Intercept): void {
+function checkIntercept({ onConnection, ports = [], endpoints = [], files = {}, env = {} }: Intercept): void {
   if (typeof onConnection !== 'function') invalid('intercept.onConnection', 'a function', onConnection);
   const isPort = (port: number) => Number.isInteger(port) && port > 0 && port < 65536;
   if (!Array.isArray(ports) || !ports.every(isPort)) invalid('intercept.ports', 'a list of ports', ports);
+  for (const each of endpoints)
+    if (!/^(localhost|127(\.\d{1,3}){3})$/.test(each.host) || !isPort(each.port))
+      invalid('one of intercept.endpoints', 'a loopback host and a port', each);
   for (const path of Object.keys(files))
     if (!isText(path) || posix.resolve('/', path) !== path) invalid('a path in intercept.files', 'absolute', path);
   checkEnv(env);
@@ -64,11 +67,13 @@ function checkIntercept({ onConnection, ports = [], files = {}, env = {} }: Inte
 export function toRequest(options: LaunchOptions): LaunchRequest {
   checkCommand(options);
   if (options.intercept) checkIntercept(options.intercept);
-  const { timeoutMs, image, runtime, backend, mounts = [], writableMounts = [] } = options;
+  const { timeoutMs, image, runtime, backend, mounts = [], writableMounts = [], throwAway = [], root } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
   if (image !== undefined && !/^\w\S*$/.test(image)) invalid('image', 'an image reference', image);
+  if (root && (!isText(root.path) || !isText(root.user ?? ''))) invalid('root', 'a path and a user', root);
+  if (root && image !== undefined) invalid('image', 'absent when root is set', image);
   if (runtime !== undefined && backend !== 'custom') invalid('backend', '"custom" when runtime is set', backend);
-  for (const [name, paths] of Object.entries({ mounts, writableMounts }))
+  for (const [name, paths] of Object.entries({ mounts, writableMounts, throwAway }))
     if (!Array.isArray(paths) || !paths.every(isText)) invalid(name, 'a list of paths', paths);
   return {
     options,

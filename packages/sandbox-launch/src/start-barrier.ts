@@ -24,13 +24,15 @@ export interface StartCommand {
   readonly cwd: string;
   /** Why a direct `execve` would fail, where a shell would hide or garble the cause. */
   readonly fault?: string | undefined;
+  /** The words that start `env`. */
+  readonly envProgram?: readonly string[];
 }
 
 /** Names that a shell cannot export, or treats as its own. */
 export const needsEnvProgram = (name: string): boolean =>
   !/^[A-Za-z_]\w*$/.test(name) || /^(OPTIND|E?UID|PPID|SHELLOPTS|BASHOPTS|RANDOM|SECONDS|LINENO)$/.test(name);
 
-function startScript({ file, args, env, cwd, fault }: StartCommand): string {
+function startScript({ file, args, env, cwd, fault, envProgram = ['/usr/bin/env'] }: StartCommand): string {
   if (fault) return `printf '%s\\n' ${quote(`${file}: ${fault}`)} >&2; exit 126`;
   const exported: string[] = [];
   const unset: string[] = [];
@@ -43,7 +45,7 @@ function startScript({ file, args, env, cwd, fault }: StartCommand): string {
     unset.push(`-u ${carrier}`);
     renamed.push(`'${name.replace(/['\\]/g, '\\$&')}'=\${${carrier}}`);
   }
-  const through = renamed.length > 0 ? ['/usr/bin/env', '-S', [...unset, '--', ...renamed].join(' ')] : [];
+  const through = renamed.length > 0 ? [...envProgram, '-S', [...unset, '--', ...renamed].join(' ')] : [];
   const command = quoteAll([...through, file, ...args]);
   return `cd -- ${quote(cwd)} || exit 126; unset PWD OLDPWD SHLVL; export ${quoteAll(exported)}; exec ${command}`;
 }

@@ -51,6 +51,8 @@ export interface Intercept {
   onConnection(connection: OutgoingConnection): unknown;
   /** Besides 80, 443 and the port of each `http(s)://` URL in the command's arguments and variables. */
   readonly ports?: readonly number[];
+  /** Ports of `localhost` or a 127.x address to take as well. The process cannot then listen on them itself. */
+  readonly endpoints?: readonly { readonly host: string; readonly port: number }[];
   /** Hands over the connections to allowed endpoints too, instead of relaying them. */
   readonly takesAllowed?: boolean;
   /** Read-only files, as text by absolute path. In a folder of the machine's, one can only replace a file that is there. */
@@ -90,6 +92,8 @@ export interface LaunchOptions extends Command {
   /** Default true. */
   readonly observe?: boolean;
   readonly image?: string;
+  /** With `image`: a `docker save` archive that holds it. An engine that lacks the image loads it from there, and never pulls. */
+  readonly imageArchive?: () => Promise<string>;
   /** With `custom`: the boundary that the operator says is around us. */
   readonly runtime?: string;
   /** Makes `connect` available. */

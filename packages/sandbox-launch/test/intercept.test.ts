@@ -29,12 +29,18 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       const files = { '/etc/own/ca.pem': 'new', [BUNDLE]: 'replaced', '/usr/absent.pem': 'left out' };
       const result = await run({
         ...base,
-        intercept: echoing({ ports: [8443], files, env: { ADDED: 'ours', KEPT: 'ours' } }),
+        intercept: echoing({
+          ports: [8443],
+          endpoints: [{ host: 'localhost', port: 3000 }],
+          files,
+          env: { ADDED: 'ours', KEPT: 'ours' },
+        }),
         env: { KEPT: 'theirs', SEARCH: 'http://me:pw@search.test:9200/x', DB: 'postgres://db.test:5432' },
         ...node(`${CLIENT} (async () => say({
           dns: await ask((await dns.resolve4('Own.Resolver.test'))[0], 80),
           others: [await code(dns.resolve6('own.resolver.test')), await code(dns.resolveSrv('_db._tcp.db.test'))],
           glibc: [await ask('api.test', 443), await ask('api.test', 8443), await ask('search.test', 9200)],
+          local: await ask('127.0.0.1', 3000),
           refused: [await ask('db.test', 5432), await ask('api.test', 9200), await ask('localhost', 80)],
           files: ${JSON.stringify(Object.keys(files))}.map((path) => fs.existsSync(path) && fs.readFileSync(path, 'utf8')),
           own: [process.env.ADDED, process.env.KEPT, process.getuid()],
@@ -44,6 +50,7 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
         dns: 'own.resolver.test 80 start-up',
         others: ['ENODATA', 'ENOTFOUND'],
         glibc: ['api.test 443 start-up', 'api.test 8443 start-up', 'search.test 9200 start-up'],
+        local: 'localhost 3000 start-up',
         refused: Array(3).fill('ECONNREFUSED'),
         files: ['new', 'replaced', false],
         own: ['ours', 'theirs', 65532],

@@ -1,4 +1,4 @@
-import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
+import { HOSTNAME } from '../defaults.ts';
 import { canFilter } from '../linux/bpf.ts';
 import { FILTER_FD, INFO_FD, type NamespaceBuilder, START_FD, ZERO_FD } from '../linux/build.ts';
 import { DEVICES, FIRST_OPEN_PORT } from '../linux/layout.ts';
@@ -29,14 +29,15 @@ const builder: NamespaceBuilder = {
   startText: '--unshare-uts\0',
   takesFilter: canFilter(),
   pidArguments: ['--info-fd', String(INFO_FD)],
+  programsInside: [],
   build({ layout, temp, identity }, { limits, allowed }) {
     // A helper that joins the namespace keeps its privileges only if our user is number 0 there.
     const addsAddress = allowed.some(({ host, isAddress }) => isAddress && !/^(127\.|::1$)/.test(host));
     const needsPrivileges = addsAddress || (allowed.length > 0 && !layout.opensLowPorts);
-    const id = String(needsPrivileges && !identity.privileged ? 0 : SANDBOX_ID);
+    const { uid, gid } = needsPrivileges && !identity.privileged ? { uid: 0, gid: 0 } : layout.user;
     return [
       ...['--args', String(START_FD)],
-      ...[...ISOLATION, '--uid', id, '--gid', id, '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
+      ...[...ISOLATION, '--uid', String(uid), '--gid', String(gid), '--hostname', HOSTNAME, '--cap-drop', 'ALL'],
       ...['--new-session', '--die-with-parent', '--proc', '/proc'],
       ...(layout.opensLowPorts ? ['--file', String(ZERO_FD), FIRST_OPEN_PORT] : []),
       ...(canFilter() ? ['--seccomp', String(FILTER_FD)] : ['--disable-userns']),
@@ -45,7 +46,7 @@ const builder: NamespaceBuilder = {
       ...[...layout.files].flatMap(([path, text]) => ['--ro-bind', temp.file(`root${path}`, text), path]),
       ...layout.binds.flatMap((bind) => bindArguments(bind, temp)),
       ...[...layout.links].flatMap(([link, text]) => ['--symlink', text, link]),
-      ...['--remount-ro', '/', '--chdir', '/', '/bin/sh', '-c', BARRIER_SCRIPT],
+      ...['--remount-ro', '/', '--chdir', '/', ...layout.program('sh'), '-c', BARRIER_SCRIPT],
     ];
   },
 };

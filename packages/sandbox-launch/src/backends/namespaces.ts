@@ -1,26 +1,24 @@
 import { chmodSync, chownSync, closeSync, openSync } from 'node:fs';
-import { privateScratch, SANDBOX_ID } from '../defaults.ts';
+import { SANDBOX_ID } from '../defaults.ts';
 import { SandboxNetwork } from '../egress/network.ts';
 import { SandboxError } from '../errors.ts';
 import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
 import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
 import { idleWaiter } from '../linux/idle.ts';
-import { planLayout, type SandboxLayout } from '../linux/layout.ts';
+import type { SandboxLayout } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
+import { planMachine } from '../linux/machine-plan.ts';
 import { field, statusOf, track } from '../linux/proc.ts';
-import { verifyNamespaces } from '../linux/verify.ts';
+import { copySeedsCommand } from '../linux/throw-away.ts';
+import { verifyNamespaces, verifyOwnCode } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
 import { isReachable } from '../machine/binds.ts';
 import { isInsideAny } from '../machine/paths.ts';
-import { findProgram } from '../machine/program.ts';
-import { scratchFolders } from '../machine/scratch.ts';
 import { TEMP_PREFIX, TempFolder } from '../machine/temp-folder.ts';
 import { listenersOf } from '../observe/listeners.ts';
 import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
-import { commandFor } from '../request.ts';
 import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { needsEnvProgram } from '../start-barrier.ts';
-import type { Scratch } from '../types.ts';
 import { until } from '../wait.ts';
 import { type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
 
@@ -37,14 +35,13 @@ function openTemp({ machine, cleanup }: LaunchAttempt, { drops }: UserIdentity):
 }
 
 /** Handles on the sandbox's own folders, taken while it is still empty. They stay readable after it has ended. */
-function holdFolders({ pids }: BuiltSandbox, scratch: Scratch, { cleanup }: LaunchAttempt) {
+function holdFolders({ pids }: BuiltSandbox, { writable }: SandboxLayout, { cleanup }: LaunchAttempt) {
   const hold = (folder: string) => {
     const fd = openSync(`/proc/${pids.main}/root${folder}`, 'r');
     cleanup.add(() => closeSync(fd));
     return `/proc/self/fd/${fd}`;
   };
-  const held = { home: hold(scratch.home), tmp: hold(scratch.tmp), work: hold(scratch.work) };
-  return { held, tmpfs: [...Object.values(held), hold('/dev/shm')], proc: hold('/proc') };
+  return { held: new Map(writable.map((folder) => [folder, hold(folder)])), proc: hold('/proc') };
 }
 
 /** The sandbox that bubblewrap and unshare both build. */
@@ -54,28 +51,20 @@ export async function inNamespaces(
   overlays = true,
 ): Promise<Boundary> {
   const { machine, recorder, observe, allowed } = attempt;
-  const { intercept } = attempt.options;
+  const { intercept, root } = attempt.options;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
   const tool = machine.tool(builder.program);
   if (!tool) throw new SandboxError('unavailable', `${builder.program} is not installed`);
   machine.checkMounts();
-  const scratch = privateScratch(machine.realMounts);
-  const command = commandFor(attempt, scratch);
-  const program = findProgram(command, machine);
+  const { scratch, command, program, layOut } = root
+    ? await (await import('../image/plan.ts')).planImage(root, builder.programsInside, attempt)
+    : planMachine(attempt);
   const identity = currentIdentity();
   const temp = openTemp(attempt, identity);
   const network = new SandboxNetwork(command, attempt);
   const { book } = network;
 
-  const contents = {
-    scratch,
-    needs: program.needs,
-    hosts: book.hostsFile(),
-    intercept,
-    asOtherUser: identity.drops,
-    overlays,
-  };
-  const planned = planLayout(contents, machine, temp);
+  const planned = layOut({ hosts: book.hostsFile(), temp, asOtherUser: identity.drops, overlays });
   const resolver = observe && { source: serveResolver(temp, network, attempt), target: RESOLVER_SOCKET };
   const layout: SandboxLayout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
   const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt).catch((error) => {
@@ -89,25 +78,29 @@ export async function inNamespaces(
   const opened = network.open(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity);
   opened.catch(() => {});
   const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
+  if (root) checks.push(...verifyOwnCode(pids));
   const limits = appliedLimits(pids.main, attempt.limits);
   await requireWritableMounts(barrier, attempt);
 
-  const { held, tmpfs, proc } = holdFolders(built, scratch, attempt);
-  if (observe) recorder.watchScratch(scratchFolders(scratch, held), layout.binds);
+  const { held, proc } = holdFolders(built, layout, attempt);
+  const watched = (inside: string) => ({ inside, outside: held.get(inside) ?? '' });
+  const others = [...new Set([scratch.home, scratch.work, scratch.tmp, ...layout.seeded])].slice(2);
+  if (observe)
+    recorder.watchScratch([watched(scratch.home), watched(scratch.work), ...others.map(watched)], layout.binds);
   if (observe) recorder.watchPorts(() => listenersOf(pids.init).filter((listener) => !network.isOurs(listener)));
-  await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
-  const relaunches = Number(program.relaunches) + Number(Object.keys(command.env).some(needsEnvProgram));
+  await runSetUp(copySeedsCommand(layout) + command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   await opened;
   const { intercepting } = network;
+  const env = { PATH: program.path, ...baseEnv(scratch), ...(intercepting && intercept?.env), ...command.env };
+  const relaunches = Number(program.relaunches) + Number(Object.keys(env).some(needsEnvProgram));
   const mainInside = Number(field(statusOf(pids.main), 'NSpid').split('\t').at(-1));
   trace?.begin({ main: pids.main, mainInside, cwd: command.cwd, relaunches, book, servesDns: intercepting });
   const sample = () => {
     sampleProcesses(proc, limits.processes.enforcement === 'enforced', attempt);
-    sampleTmpfs(tmpfs, attempt);
+    sampleTmpfs([...held.values()], attempt);
     trace?.read();
   };
 
-  const env = { PATH: program.path, ...baseEnv(scratch), ...(intercepting && intercept?.env), ...command.env };
   const reach = allowed.length > 0 ? 'allow-list' : 'none';
   const allowedHosts = allowed.length > 0 && { allowedHosts: allowed.map(({ text }) => text) };
   return {
@@ -117,7 +110,7 @@ export async function inNamespaces(
     pid: pids.main,
     hasInit: true,
     intercepting,
-    open: () => barrier.open({ ...command, ...program, env }),
+    open: () => barrier.open({ ...command, ...program, env, envProgram: layout.program('env') }),
     signal(name) {
       if (name === 'SIGTERM') return main.signal(name);
       // The launcher goes first: `unshare` prints an error of its own when it sees its child killed.

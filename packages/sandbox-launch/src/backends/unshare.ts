@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HOSTNAME, SANDBOX_ID } from '../defaults.ts';
+import { HOSTNAME } from '../defaults.ts';
 import type { BuildInput, NamespaceBuilder } from '../linux/build.ts';
 import { fstabLine } from '../linux/fstab.ts';
-import { DEVICES, FIRST_OPEN_PORT } from '../linux/layout.ts';
+import { DEVICES, FIRST_OPEN_PORT, type SandboxLayout } from '../linux/layout.ts';
 import { type MountEntry, parseMounts, readProc } from '../linux/proc.ts';
 import type { Bind } from '../machine/binds.ts';
 import { isInside, statOf } from '../machine/paths.ts';
@@ -21,13 +21,19 @@ const LOOPBACK_UP = [
 ].join(' || ');
 
 /** Process 1 ignores SIGTERM and has to reap orphans, so the command runs as its child. */
-const INIT = 'exec 3>&2 2>/dev/null; (exec /bin/sh -c "$0" 2>&3 3>&-); exit $?';
+const init = ({ program }: SandboxLayout) =>
+  `exec 3>&2 2>/dev/null; (exec ${quoteAll(program('sh'))} -c "$0" 2>&3 3>&-); exit $?`;
 
-/** A second user namespace gives an ordinary user id and locks the mounts. No third one can be made. */
-const DROP = `unshare --user --map-user=${SANDBOX_ID} --map-group=${SANDBOX_ID} --keep-caps \
-setpriv --no-new-privs --bounding-set=-all --inh-caps=-all --ambient-caps=-all`;
+/** A second user namespace gives the command's user id and locks the mounts. No third one can be made. */
+const drop = ({ program, user }: SandboxLayout) => [
+  ...[...program('unshare'), '--user', `--map-user=${user.uid}`, `--map-group=${user.gid}`, '--keep-caps'],
+  ...[...program('setpriv'), '--no-new-privs', '--bounding-set=-all', '--inh-caps=-all', '--ambient-caps=-all'],
+  // User 0 would get its capabilities back with each program that it starts.
+  ...(user.uid === 0 ? ['--securebits=+noroot,+noroot_locked'] : []),
+];
 
-const setUp = (steps: string) => `set -e
+/** The new root may be an image's, so `umount` is told to read no table there and to start no helper. */
+const setUp = (layout: SandboxLayout, steps: string) => `set -e
 { ${LOOPBACK_UP}; } 2>/dev/null &
 cd "$0"
 mount -n -a -T scratch.fstab
@@ -37,12 +43,12 @@ ${steps}
 wait $! || { echo 'cannot bring up the loopback interface: install iproute2' >&2; exit 1; }
 { echo ${HOSTNAME} >/proc/sys/kernel/hostname; } 2>/dev/null || hostname ${HOSTNAME} 2>/dev/null || :
 echo 1 >/proc/sys/user/max_user_namespaces
+mount -n -o remount,bind,ro "$0/mount"
 cd mount
 pivot_root . .
-umount -n -l -c .
+LIBMOUNT_UTAB=/dev/null ${quoteAll(layout.program('umount'))} -i -n -l -c .
 cd /
-mount -n -o remount,bind,ro /
-exec ${DROP} /bin/sh -c "$1" "$2"`;
+exec ${quoteAll([...drop(layout), ...layout.program('sh')])} -c "$1" "$2"`;
 
 /** In a user namespace a remount must repeat the restrictions of the original. */
 const bindOptions = (mount: MountEntry | undefined, writable = false) =>
@@ -68,6 +74,7 @@ const builder: NamespaceBuilder = {
   launcherOwnsNetwork: true,
   takesFilter: false,
   pidArguments: [],
+  programsInside: ['umount', 'unshare', 'setpriv'],
   build(input, { limits }) {
     const { layout, temp } = input;
     const root = temp.folder('mount');
@@ -95,7 +102,13 @@ const builder: NamespaceBuilder = {
       // `ro` does not reach the mounts below a recursive bind.
       for (const below of mounts.filter((mount) => mount.target !== origin && isInside(mount.target, origin))) {
         remounts.push(
-          quoteAll(['mount', '-n', '-o', `remount,bind,${bindOptions(below, writable)}`, root + below.target]),
+          quoteAll([
+            'mount',
+            '-n',
+            '-o',
+            `remount,bind,${bindOptions(below, writable)}`,
+            root + target + below.target.slice(origin.length),
+          ]),
         );
       }
     }
@@ -104,9 +117,10 @@ const builder: NamespaceBuilder = {
 
     const namespaces = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--ipc', '--uts', '--cgroup'];
     const script = setUp(
+      layout,
       [...remounts, ...(layout.opensLowPorts ? [`echo 0 >${FIRST_OPEN_PORT} || :`] : [])].join('\n'),
     );
-    return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, INIT, BARRIER_SCRIPT];
+    return [...namespaces, '--fork', '--kill-child', '/bin/sh', '-c', script, temp.path, init(layout), BARRIER_SCRIPT];
   },
 };
 

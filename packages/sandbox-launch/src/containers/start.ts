@@ -57,9 +57,14 @@ export async function startContainer(
         return start({ ...workarounds, runc: true }, pull);
       if (!workarounds.noCpuLimit && /\bcpu\b/i.test(message)) return start({ ...workarounds, noCpuLimit: true }, pull);
       if (!pull || !NO_IMAGE.test(message)) throw withRemedy(message, spec);
-      const { failed, stderr } = await engine.run(['pull', '--quiet', spec.image], { cancelSignal: options.signal });
+      const archive = await options.imageArchive?.();
+      const fetching = archive ? ['load', '--quiet', '--input', archive] : ['pull', '--quiet', spec.image];
+      const { failed, stderr } = await engine.run(fetching, { cancelSignal: options.signal });
       if (failed)
-        throw new SandboxError('unavailable', `${spec.image} could not be pulled: ${stderr.trim().slice(-400)}`);
+        throw new SandboxError(
+          'unavailable',
+          `${spec.image} could not be ${archive ? 'loaded' : 'pulled'}: ${stderr.trim().slice(-400)}`,
+        );
       return start(workarounds, false);
     }
   };

@@ -60,12 +60,14 @@ export class SandboxNetwork {
         else relay(socket, dial);
       });
     }
+    for (const { host, port } of (this.intercepting && intercept?.endpoints) || [])
+      await this.#listenFor(host, isOwnName(host) ? '127.0.0.1' : host, [port]);
     if (!inbound && !this.intercepting) maker.close();
   }
 
   /** Records a look-up, and gives the name's address once a connection to that would be taken. */
   async lookUp(name: string): Promise<string | undefined> {
-    const { recorder } = this.#attempt;
+    const { options, recorder } = this.#attempt;
     if (isOwnName(name)) return this.book.addressOf(name);
     const allowed = this.book.allows(name);
     recorder.lookedUp(name, allowed);
@@ -74,7 +76,10 @@ export class SandboxNetwork {
     if (!allowed && !intercepted && recorder.channels.programs !== 'observed') return undefined;
     const address = this.book.addressOf(name);
     if (address && intercepted) {
-      if (!this.#intercepted.has(name)) this.#intercepted.set(name, this.#listenFor(name, address));
+      // A listener on any other port could take it from the process's own server, and would leave a database's client
+      // waiting where a refusal tells what is missing.
+      const ports = () => [...this.book.webPortsOf(name), ...(options.intercept?.ports ?? [])];
+      if (!this.#intercepted.has(name)) this.#intercepted.set(name, this.#listenFor(name, address, ports()));
       await this.#intercepted.get(name);
     }
     return address;
@@ -90,23 +95,19 @@ export class SandboxNetwork {
     return onEitherLoopback(async (address) => this.#maker?.connect(address, port) ?? Promise.reject());
   }
 
-  /**
-   * Only on ports that are known to carry HTTP. A listener of ours would take a port from the process's own server,
-   * and a database's client that is refused says more than one that is left waiting.
-   */
-  async #listenFor(host: string, address: string): Promise<void> {
-    const { options, recorder } = this.#attempt;
+  /** A port that is taken already, by the process or by an allowed endpoint, is left to that. */
+  async #listenFor(host: string, address: string, ports: readonly number[]): Promise<void> {
+    const { recorder } = this.#attempt;
     const listen = async (port: number) => {
       if (!this.#maker || this.#listeners.size >= MAX_LISTENERS) return;
       this.#listeners.add(`${address} ${port}`);
       this.#connections.accept(await this.#maker.listen(address, port), (socket) => {
-        recorder.network.blocked(host, port);
+        recorder.network.blocked(this.book.nameAt(address) ?? address, port);
         this.#connections.handToCaller({ host, port, socket });
       });
     };
     this.#opening++;
-    const ports = new Set([...this.book.webPortsOf(host), ...(options.intercept?.ports ?? [])]);
-    await Promise.allSettled([...ports].map(listen));
+    await Promise.allSettled([...new Set(ports)].map(listen));
     this.#opening--;
   }
 

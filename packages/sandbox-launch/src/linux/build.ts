@@ -41,6 +41,8 @@ export interface NamespaceBuilder {
   readonly takesFilter: boolean;
   /** Arguments that make it name the sandbox's first process on `INFO_FD`. */
   readonly pidArguments: readonly string[];
+  /** The programs that it runs once the new tree is the root. */
+  readonly programsInside: readonly string[];
   build(input: BuildInput, attempt: LaunchAttempt): string[];
 }
 
@@ -67,12 +69,13 @@ export async function buildSandbox(
 ): Promise<BuiltSandbox> {
   const { machine, cleanup, observe, options } = attempt;
   const { temp, identity, scratch } = input;
+  const { program } = input.layout;
   const { binds, prefix } = stageForSandboxUser(input.layout.binds, temp, identity);
   const args = builder.build({ ...input, layout: { ...input.layout, binds } }, attempt);
   const apart = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
   const asUser = identity.drops ? { ...apart, uid: SANDBOX_ID, gid: SANDBOX_ID } : apart;
   // Root has no user id inside the namespace and cannot create files there. The shell creates them and we fill them.
-  const decoys = observe && identity.drops ? [emptyDecoysCommand(scratch.home)] : [];
+  const decoys = observe && identity.drops ? [emptyDecoysCommand(scratch, program('mkdir'))] : [];
   const strace = observe && machine.tool('strace');
   const log = strace ? new Trace(strace, temp, attempt) : undefined;
 
@@ -102,7 +105,9 @@ export async function buildSandbox(
     if (trace && attached) attachTracer(child.stdio.at(INFO_FD) as Readable, trace, asUser, cleanup, release);
     else release();
     try {
-      await barrier.ask([`exec ${FILTER_FD}>&- ${ZERO_FD}>&-`, ...decoys, limitCommands(attempt.limits)].join('; '));
+      await barrier.ask(
+        [`exec ${FILTER_FD}>&- ${ZERO_FD}>&-`, ...decoys, limitCommands(attempt.limits, program('taskset'))].join('; '),
+      );
       const pids = findPids(launcher);
       temp.ifKilled(`kill -9 ${pids.init}`, barrier.exited);
       return { barrier, pids, trace };

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { limitsWith } from '../backends/backend.ts';
 import { orUndefined } from '../errors.ts';
+import { quoteAll } from '../shell.ts';
 import type { Limits, Receipt } from '../types.ts';
 import { field, hardProcessLimit, statusOf } from './proc.ts';
 
@@ -21,14 +22,14 @@ function countsPerNamespace(): boolean {
 }
 
 /** Commands for the waiting shell. Fewer CPUs also keep thread pools, which runtimes size by them, under the process cap. */
-export function limitCommands({ processes, cpus }: Limits): string {
+export function limitCommands({ processes, cpus }: Limits, taskset: readonly string[]): string {
   const orders = ['ulimit -c 0'];
   if (countsPerNamespace()) orders.push(`ulimit -u ${processes} || ulimit -p ${processes}`);
   const ours = allowedCpus('self');
   const count = Math.min(ours.length, Math.ceil(cpus));
   if (ours.length > count) {
     const first = Math.floor(Math.random() * (ours.length - count + 1));
-    orders.push(`taskset -cp ${ours.slice(first, first + count).join(',')} $$`);
+    orders.push(`${quoteAll(taskset)} -cp ${ours.slice(first, first + count).join(',')} $$`);
   }
   return `{ ${orders.join('; ')}; } >/dev/null 2>&1`;
 }

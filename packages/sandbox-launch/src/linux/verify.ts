@@ -1,7 +1,7 @@
 import { isInside, isInsideAny, linkOf } from '../machine/paths.ts';
 import { type BoundaryCheck, kernelChecks, noneOf, requireAll } from './checks.ts';
 import type { UserIdentity } from './identity.ts';
-import { DEVICES, type SandboxLayout } from './layout.ts';
+import { DEVICES, OWN_FOLDER, type SandboxLayout } from './layout.ts';
 import { childrenOf, field, numberedEntries, parseMounts, readProc, statusOf } from './proc.ts';
 
 const NAMESPACES = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'];
@@ -28,6 +28,12 @@ export function findPids(launcher: number): Pids {
 }
 
 const OUR_VARIABLES = /^(PATH|PWD|OLDPWD|SHLVL|_)$/;
+
+/** In an image, all the code that the waiting shell has loaded must be the machine's. */
+export function verifyOwnCode({ main }: Pids): string[] {
+  const loaded = readProc(`/proc/${main}/maps`)?.match(/(?<=^\S+ ..x. [^/\n]*)\/.*/gm) ?? ['nothing'];
+  return requireAll([['no code of the image loaded', noneOf(loaded.filter((file) => !isInside(file, OWN_FOLDER)))]]);
+}
 
 /** Checks the waiting process from outside, so that nothing inside can affect the answer. */
 export function verifyNamespaces(

@@ -1,6 +1,6 @@
 import type { LaunchAttempt } from '../backends/backend.ts';
 import { MAX_SCRATCH_FILES } from '../defaults.ts';
-import { type ScratchFolder, walk } from '../observe/walk.ts';
+import { type ScratchFolder, type ScratchFolders, walk } from '../observe/walk.ts';
 import type { Scratch } from '../types.ts';
 import type { TempFolder } from './temp-folder.ts';
 
@@ -9,10 +9,10 @@ export function diskScratch(temp: TempFolder): Scratch {
   return { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
 }
 
-export const scratchFolders = (inside: Scratch, outside: Scratch): [ScratchFolder, ...ScratchFolder[]] => [
+export const scratchFolders = (inside: Scratch, outside: Scratch): ScratchFolders => [
   { inside: inside.home, outside: outside.home },
-  { inside: inside.tmp, outside: outside.tmp },
   { inside: inside.work, outside: outside.work },
+  { inside: inside.tmp, outside: outside.tmp },
 ];
 
 /** No kernel caps a plain folder, so we measure it. */

@@ -8,29 +8,41 @@ import {
   mkdirSync,
   openSync,
   readSync,
+  writeFileSync,
   writeSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Cleanup } from '../cleanup.ts';
 import { orUndefined } from '../errors.ts';
-import { quote } from '../shell.ts';
-import { CREDENTIALS, START_UP_FILES } from './decoy-files.ts';
+import { ancestors, isInside } from '../machine/paths.ts';
+import { quote, quoteAll } from '../shell.ts';
+import type { Scratch } from '../types.ts';
+import { DECOYS, PLAIN_FILES } from './decoy-files.ts';
 
-const NAMES = [...Object.keys(CREDENTIALS), ...START_UP_FILES];
+type Places = Pick<Scratch, 'home' | 'work'>;
+
+const NAMES = [...Object.keys(DECOYS), ...Object.keys(PLAIN_FILES)];
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 /** The decoys' access time. It is mid-second, so that rounding never moves it into another second. */
 const LONG_AGO_S = 1_600_012_345.5;
 
 const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
 
-/** Parents first. */
-const decoyFolders = (home: string): string[] =>
-  [...new Set(NAMES.flatMap((name) => [dirname(dirname(name)), dirname(name)]))]
-    .filter((folder) => folder !== '.')
-    .map((folder) => join(home, folder));
+const placeOf = (name: string, { home, work }: Places) => join(name.startsWith('~') ? home : work, name.slice(2));
 
-export const emptyDecoysCommand = (home: string): string =>
-  [`cd ${quote(home)}`, `mkdir ${decoyFolders('.').join(' ')}`, ...NAMES.map((name) => `: >${name}`)].join(' && ');
+export const plantedPaths = (places: Places): string[] => NAMES.map((name) => placeOf(name, places));
+
+/** Parents first. */
+const decoyFolders = (places: Places): string[] =>
+  [...new Set(plantedPaths(places).flatMap(ancestors))].filter(
+    (folder) => folder !== places.home && isInside(folder, places.home),
+  );
+
+export const emptyDecoysCommand = (places: Places, mkdir: readonly string[]): string =>
+  [
+    quoteAll([...mkdir, '-p', ...decoyFolders(places)]),
+    ...plantedPaths(places).map((path) => `: >${quote(path)}`),
+  ].join(' && ');
 
 interface Decoy {
   readonly path: string;
@@ -40,11 +52,11 @@ interface Decoy {
 }
 
 /**
- * Fake credentials in the scratch home. A read moves a file's access time, and setting that back moves its change
+ * Fake secrets in the scratch folders. A read moves a file's access time, and setting that back moves its change
  * time. We keep each file open, so that renaming or replacing it cannot lead us elsewhere.
  */
 export class Decoys {
-  /** By `~/…` path: the text that only this file holds. */
+  /** By name: the text that only this file holds. */
   readonly markers = new Map<string, string>();
   /** False on a file system that keeps no access times. */
   readonly readsShow: boolean;
@@ -54,30 +66,31 @@ export class Decoys {
   readonly #opened = new Set<string>();
   #timeForged = false;
 
-  constructor(home: string, owner: number | undefined, cleanup: Cleanup) {
-    for (const folder of decoyFolders(home)) mkdirSync(folder, { recursive: true });
-    for (const [name, template] of Object.entries(CREDENTIALS)) {
+  constructor(places: Places, owner: number | undefined, cleanup: Cleanup) {
+    const folders = decoyFolders(places);
+    for (const folder of folders) mkdirSync(folder, { recursive: true });
+    for (const [name, template] of Object.entries(DECOYS)) {
       const marker = newMarker();
-      const fd = openSync(join(home, name), 'w+');
+      const fd = openSync(placeOf(name, places), 'w+');
       cleanup.add(() => closeSync(fd));
       const text = template((length) => marker.padEnd(length, marker));
       writeSync(fd, text);
       fchmodSync(fd, 0o600);
       futimesSync(fd, LONG_AGO_S, LONG_AGO_S + 1);
-      this.markers.set(`~/${name}`, marker);
+      this.markers.set(name, marker);
       if (owner !== undefined) fchownSync(fd, owner, owner);
       const { ctimeMs, mtimeMs } = fstatSync(fd);
-      this.#files.push({ path: `~/${name}`, fd, changed: ctimeMs, modified: mtimeMs });
+      this.#files.push({ path: name, fd, changed: ctimeMs, modified: mtimeMs });
     }
-    for (const name of START_UP_FILES) closeSync(openSync(join(home, name), 'a'));
-    const planted = [...decoyFolders(home), ...START_UP_FILES.map((name) => join(home, name))];
+    for (const [name, text] of Object.entries(PLAIN_FILES)) writeFileSync(placeOf(name, places), text);
+    const planted = [...folders, ...Object.keys(PLAIN_FILES).map((name) => placeOf(name, places))];
     if (owner !== undefined) for (const path of planted) chownSync(path, owner, owner);
     for (const { fd } of this.#files.slice(0, 1)) readSync(fd, Buffer.alloc(1), 0, 1, 0);
     this.readsShow = this.#look(this.#files.slice(0, 1)).length > 0;
   }
 
   isPlanted(path: string): boolean {
-    return NAMES.includes(path.slice(2));
+    return NAMES.includes(path);
   }
 
   /** A write can hide that an access time was put back. So once the process has set that very time, writes count as reads. */

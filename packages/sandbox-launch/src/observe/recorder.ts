@@ -10,7 +10,7 @@ import type { Listener } from './listeners.ts';
 import { NetworkLog } from './network-log.ts';
 import { ProgramLog } from './program-log.ts';
 import { ScratchDiff } from './scratch-diff.ts';
-import type { ScratchFolder } from './walk.ts';
+import type { ScratchFolders } from './walk.ts';
 
 type Entry<K extends 'writes' | 'credentials' | 'leaks'> = Behaviour[K][number];
 
@@ -53,9 +53,9 @@ export class Recorder {
     return this.#scratch?.decoys.markers ?? new Map();
   }
 
-  /** Plants the decoys in the first folder, which is the home. Call it before the command starts. */
-  watchScratch(folders: readonly [ScratchFolder, ...ScratchFolder[]], binds: readonly Bind[] = [], owner?: number) {
-    const decoys = new Decoys(folders[0].outside, owner, this.#cleanup);
+  /** Plants the decoys. Call it before the command starts. */
+  watchScratch(folders: ScratchFolders, binds: readonly Bind[] = [], owner?: number) {
+    const decoys = new Decoys({ home: folders[0].outside, work: folders[1].outside }, owner, this.#cleanup);
     this.home = folders[0].inside;
     const mounts = binds.map(({ target }) => target);
     this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: leakFinder(decoys.markers) };

@@ -11,6 +11,9 @@ export interface ScratchFolder {
   readonly outside: string;
 }
 
+/** The first two are where the decoys go. */
+export type ScratchFolders = readonly [home: ScratchFolder, work: ScratchFolder, ...ScratchFolder[]];
+
 const MAX_DEPTH = 40;
 
 /**
