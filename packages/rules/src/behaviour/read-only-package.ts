@@ -12,6 +12,8 @@ export const readOnlyPackage = defineBehaviourRule({
   why: 'Where the package is read-only the write fails, and where it is not, an update throws the data away. It is an error when the server dies of it, and otherwise a warning.',
   fix: "Write under the user's home or the host's data folder. If a variable moves the file, set it with --env.",
   *check(facts, { name }) {
+    // A container engine lets an image write to its own files, and only our sandbox does not.
+    if (facts.circumstances?.image) return;
     const { probe, behaviour, permissions } = facts;
     const { diagnosis, process } = serverFailure(facts) ?? {};
     if (diagnosis?.cause === 'read-only' && process) {

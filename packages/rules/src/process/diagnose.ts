@@ -1,4 +1,5 @@
 import type { Facts } from '../facts.ts';
+import { lackOfImage, lackOfMounts } from '../images/lacks.ts';
 import { isPrompt, wantsSetup } from './complaints.ts';
 import type { Lack } from './lack-of-setup.ts';
 import { type RunFacts, whatSandboxLacks } from './lacks.ts';
@@ -37,6 +38,8 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
   if (process.limitsHit.length > 0) return { cause: 'limit' };
   const stderr = stderrText(process.stderr);
   const words = partingWords(facts).join('\n');
+  const inImage = lackOfImage(facts, process, words);
+  if (inImage) return { cause: 'blocked', ...inImage };
   if (/EROFS|Read-only file system/i.test(words)) {
     return {
       cause: 'read-only',
@@ -51,7 +54,7 @@ export function diagnose(facts: RunFacts): Diagnosis | undefined {
     const reason = `the Seatbelt sandbox refused it something (it said: ${refusal.trim()}); try --sandbox docker`;
     return { cause: 'blocked', code: 'server-not-started', reason };
   }
-  const lack = whatSandboxLacks(facts, process);
+  const lack = whatSandboxLacks(facts, process) ?? lackOfMounts(facts);
   if (lack) return { cause: 'blocked', ...lack };
   if (failure.kind === 'timeout' || (failure.kind === 'unreachable' && process.endedBy !== 'itself'))
     return { cause: 'timeout' };

@@ -28,7 +28,10 @@ export function whatSandboxLacks(facts: RunFacts, process: ProcessFacts): Lack |
   const all = plainLines(`${circumstances.printed ?? ''}\n${stderrText(process.stderr)}`);
   if (probe.connected) return lackInSession(facts, process, all.slice(-LAST_LINES));
   const lines = probe.failure?.kind === 'protocol' ? [...all, probe.failure.message] : all;
-  const lack = lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines);
+  // An image brings all its programs, so one that is missing or too old is its own fault.
+  const lack = circumstances.image
+    ? undefined
+    : (lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines));
   if (lack || lines.some(complaints.isLoadError)) return lack;
   const offline = circumstances.offline ? lines.find(complaints.lacksNetwork) : undefined;
   // A TypeError may come of reading the stand-in's refusal, so that goes before a crash.

@@ -15,6 +15,7 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
   const { installed, observation, exits, listening = [], printed, unmetNode, untried, mishaps } = result;
   const server = serverOf(workload, inspected);
   const madeUp = [...new Set([...result.placeholders, ...typedPlaceholders(workload)])];
+  const container = workload.command?.container;
   const network = exits[0]?.receipt.network;
   return {
     target: inspected.target,
@@ -36,7 +37,8 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
       printed,
       unmetNode,
       untried,
-      fixedArguments: server.format !== 'npm' && server.format !== 'command' && inspected.found.kind === 'package',
+      image: container && { withheld: container.withheld.map(spell) },
+      fixedArguments: !['npm', 'oci', 'command'].includes(server.format) && inspected.found.kind === 'package',
       offline: network === 'none' || network === 'allow-list',
     },
   } satisfies Partial<Facts>;

@@ -1,7 +1,17 @@
 import { readFileSync } from 'node:fs';
-import { isPrompt, isUsage, plainLines, stderrText, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
+import {
+  isBug,
+  isLoadError,
+  isPrompt,
+  isUsage,
+  plainLines,
+  stderrText,
+  wantedVariables,
+  wantsSetup,
+} from '@plugproof/rules/internal';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
 import type { Probing } from './probe.ts';
+import { activityOf } from './stuck.ts';
 
 /** A server that is running, and shows no sign of answering on stdio. It may yet do so. */
 export interface Stall {
@@ -18,7 +28,10 @@ const POLLS_TO_BE_SURE = 4;
 /** Longer than a server takes to load on a busy machine. */
 const SILENCE_MS = 15_000;
 
-/** Resolves if the server stalls, and otherwise never. One that goes on waiting for a person is given up. */
+/** It waits for a person, or it has crashed and something keeps its process alive, such as a watcher of files. */
+const isDeadEnd = (line: string) => isPrompt(line) || isBug(line) || isLoadError(line);
+
+/** Resolves if the server stalls, and otherwise never. One that goes on idling at a dead end is given up. */
 export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stall> {
   return new Promise((resolve) => {
     let [polls, steady, last] = [0, 0, ''];
@@ -29,7 +42,9 @@ export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stal
       const ports = listeningPorts(process);
       const text = `${probing.printed}\n${stderrText(process.stderr())}`;
       // A server that is still loading uses the processor, however busy the machine is.
-      const state = [ports, text.length, cpuTimeOf(process)].join();
+      const activity = process.pid === undefined ? undefined : activityOf(process.pid);
+      // In tenths of a second, so that an idle server's timers hardly move it.
+      const state = [ports, text.length, Math.floor((activity?.ticks ?? 0) / 10)].join();
       [polls, steady, last] = [polls + 1, state === last ? steady + 1 : 1, state];
       const isOverdue = polls * POLL_MS >= Math.min(SILENCE_MS, timeoutMs / 2);
       if (steady < POLLS_TO_BE_SURE && !(isOverdue && ports.length > 0)) return;
@@ -37,7 +52,7 @@ export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stal
       const asks = lines.some((line) => wantsSetup(line) || isUsage(line)) || wantedVariables(lines).length > 0;
       const kind = lines.some(isPrompt) ? 'asked' : ports.length > 0 ? 'listens' : asks ? 'asked' : 'silent';
       if (kind !== 'silent' || isOverdue) resolve({ kind, ports, lines });
-      if (isOverdue && steady * POLL_MS >= SILENCE_MS && lines.some(isPrompt)) probing.giveUp();
+      if (isOverdue && steady * POLL_MS >= SILENCE_MS && lines.some(isDeadEnd)) probing.giveUp();
     }, POLL_MS);
     const end = () => clearInterval(timer);
     probing.result.then(end, end);
@@ -50,13 +65,6 @@ function readProc({ pid }: Sandboxed, file: string): string {
   } catch {
     return '';
   }
-}
-
-/** In tenths of a second, so that an idle server's timers hardly move it. */
-function cpuTimeOf(process: Sandboxed): number {
-  const [user = 0, system = 0] =
-    readProc(process, 'stat').split(') ').at(-1)?.split(' ').slice(11, 13).map(Number) ?? [];
-  return Math.floor((user + system) / 10);
 }
 
 /** Only in an empty network of its own is every listening socket the server's. */
