@@ -14,7 +14,7 @@ export const ACTION = parse(read(REPOSITORY, 'action.yml'));
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object ?? {}).map(([name, value]) => [name, change(value)]));
 
-async function runScript(script, cwd, given) {
+export async function runScript(script, cwd, given) {
   const temp = folder({ output: '', summary: '' });
   const env = {
     PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}`,
