@@ -123,5 +123,7 @@ test("an author's example is not used if it points at a real host, path or comma
 test('only a complaint about a missing argument brings a second call', () => {
   const schema = { properties: { id: {}, page: {}, name: {} }, required: ['name'] };
   assert.deepEqual(askedFor(schema, 'Missing name, id and page'), ['id', 'page']);
+  assert.deepEqual(askedFor({ properties: { a: {}, project_id: {} } }, 'No project ID provided'), ['project_id']);
+  assert.deepEqual(askedFor(schema, 'Provide at least one setting'), ['id']);
   assert.deepEqual(askedFor(schema, 'No page has that id'), []);
 });

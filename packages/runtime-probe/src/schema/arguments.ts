@@ -28,12 +28,22 @@ export function makeArguments(schema: unknown, options: ArgumentOptions = {}): J
   return isObject(value) ? value : {};
 }
 
+const wordsOf = (text: string) => ` ${text.replace(/([a-z])([A-Z])/g, '$1 $2')}`.replace(/[\W_]+/g, ' ').toLowerCase();
+
 /** The optional properties that a tool's error asks for, as in "either id or url is required". */
 export function askedFor(schema: unknown, error: string): string[] {
-  if (!/required|missing|either|at least one|must (?:be )?(?:provid|specif|suppl|set|giv)/i.test(error)) return [];
+  if (
+    !/required|missing|either|\bno [\w ]{1,30} (?:provided|given|specified)|at least one|must (?:be )?(?:provid|specif|suppl|set|giv)/i.test(
+      error,
+    )
+  )
+    return [];
   const { properties, required } = flatten(schema, { root: schema, left: MOST });
-  const isOptional = (word: string) => Object.hasOwn(objectOf(properties), word) && !listOf(required).includes(word);
-  const names = [...new Set(error.match(/\w+/g))].filter(isOptional);
+  const optional = Object.keys(objectOf(properties)).filter((name) => !listOf(required).includes(name));
+  // A message may call `project_id` "projectId" or "project ID".
+  const text = `${wordsOf(error)} `;
+  const names = optional.filter((name) => text.includes(`${wordsOf(name)} `));
+  if (names.length === 0) return /at least one/i.test(error) ? optional.slice(0, 1) : [];
   return /\b(?:or|either|one of)\b/i.test(error) ? names.slice(0, 1) : names;
 }
 
