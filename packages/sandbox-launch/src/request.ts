@@ -16,6 +16,9 @@ export interface LaunchRequest {
   readonly pull: boolean;
 }
 
+/** Each may fill up with memory that no process is charged for. */
+const MAX_THROW_AWAY = 32;
+
 function invalid(name: string, expected: string, value: unknown): never {
   throw new SandboxError('invalid-option', `${name} must be ${expected}, not ${JSON.stringify(value)}`);
 }
@@ -70,6 +73,8 @@ export function toRequest(options: LaunchOptions): LaunchRequest {
   const { timeoutMs, image, runtime, backend, mounts = [], writableMounts = [], throwAway = [], root } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0)) invalid('timeoutMs', 'a positive number', timeoutMs);
   if (image !== undefined && !/^\w\S*$/.test(image)) invalid('image', 'an image reference', image);
+  if (throwAway.length > MAX_THROW_AWAY)
+    invalid('the number of throw-away folders', `at most ${MAX_THROW_AWAY}`, throwAway.length);
   if (root && (!isText(root.path) || !isText(root.user ?? ''))) invalid('root', 'a path and a user', root);
   if (root && image !== undefined) invalid('image', 'absent when root is set', image);
   if (runtime !== undefined && backend !== 'custom') invalid('backend', '"custom" when runtime is set', backend);

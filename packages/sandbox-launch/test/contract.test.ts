@@ -123,6 +123,21 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       assertNothingLeft(root);
     });
 
+    test('each decoy holds the marker that the caller is told, and those in JSON parse', async () => {
+      const source = `process.stdin.on('data', (names) => say(JSON.parse(names).map((name) => fs.readFileSync(name.replace('~', home), 'utf8'))))`;
+      const sandboxed = await launch({ ...base, ...node(source) });
+      const names = [...sandboxed.decoyMarkers.keys()];
+      sandboxed.stdin.write(JSON.stringify(names));
+      const texts = JSON.parse(await linesOf(sandboxed.stdout)());
+      const { leaks, writes } = (await sandboxed.stop()).behaviour;
+      for (const name of ['./.env', '~/.claude.json', '~/.bash_history']) assert.ok(names.includes(name), name);
+      for (const [index, name] of names.entries()) {
+        assert.ok(texts[index].includes(sandboxed.decoyMarkers.get(name)), name);
+        if (name.endsWith('.json')) assert.equal(typeof JSON.parse(texts[index]), 'object');
+      }
+      assert.deepEqual([leaks.map(({ path }) => path), writes], [names, []]);
+    });
+
     test('does not pass on a file that the caller has open', async () => {
       const fd = openSync(join(folder({ canary: 'secret' }), 'canary'));
       const launcher = startLauncher(node('try { say(fs.readFileSync(40, "utf8")); } catch { say(""); }'), [

@@ -15,7 +15,7 @@ function options() {
   return open ? NAMESPACES.bubblewrap : { skip: 'only root can reach this checkout or this Node' };
 }
 
-for (const suite of ['contract', 'egress', 'intercept', 'observation']) {
+for (const suite of ['contract', 'egress', 'image', 'intercept', 'observation']) {
   test(`the ${suite} suite passes as an ordinary user`, options(), () => {
     const home = folder();
     chmodSync(home, 0o777);

@@ -164,6 +164,30 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       const tool = await run({ backend, command: join(venv, 'bin/tool') });
       assert.deepEqual([tool.json(), tool.behaviour.programs], [7, []]);
       assert.equal((await run({ backend, mounts: [join(venv, 'bin')], command: join(venv, 'bin/tool') })).json(), 7);
+
+      const beside = `"$(dirname -- "$(realpath -- "$0")")"/'python'`;
+      writeFiles(venv, { 'bin/moved': executable(`#!/bin/sh\n'''exec' ${beside} "$0" "$@"\n' '''\nimport own\n`) });
+      for (const mounts of [[], [venv]]) {
+        const relocatable = await run({ backend, mounts, command: join(venv, 'bin/moved') });
+        assert.deepEqual([relocatable.json(), relocatable.behaviour.programs], [7, []]);
+      }
+    });
+
+    test('a conda environment is shown with its share folder, also for a program that lives there', async () => {
+      const home = homeWith({
+        'env/conda-meta/history': '',
+        'env/bin/native': interpreter(),
+        'env/bin/linked': symlink('../share/tool/run'),
+        'env/share/tool/run': executable('#!/bin/sh\neval "$2"\n'),
+        'env/share/zoneinfo/UTC': '',
+        'env/etc/token': '',
+      });
+      const args = ['-c', visible(...['share/zoneinfo/UTC', 'etc/token'].map((path) => `${home}/env/${path}`))];
+      for (const command of ['native', 'linked'])
+        assert.equal(
+          (await run({ ...from(home, 'env/bin'), command, args })).stdout,
+          `${home}/env/share/zoneinfo/UTC\n`,
+        );
     });
   });
 }

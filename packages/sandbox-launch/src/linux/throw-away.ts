@@ -8,7 +8,7 @@ import { quoteAll } from '../shell.ts';
 import { OWN_FOLDER, type SandboxLayout } from './layout.ts';
 import { splitTree, type TreeParts } from './split-tree.ts';
 
-const MAX_COPIED_FILES = 5000;
+const MAX_COPIED_FILES = 2000;
 const PAGE = 4096;
 
 /** The real path of one that may not exist yet. */
