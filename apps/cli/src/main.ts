@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { type ErrorCode, PlugproofError, printable, VERSION } from '@plugproof/api';
 import { reasonOf } from '@plugproof/api/internal';
 import { COMMANDS } from './commands.ts';
@@ -70,6 +71,8 @@ function explainFailure(thrown: unknown, terminal: Terminal): number {
 
 async function main(): Promise<void> {
   const interrupt = new AbortController();
+  // Each temporary folder and process listens, and a monorepo has more of them than Node's warning allows.
+  setMaxListeners(0, interrupt.signal);
   const terminal = createTerminal(interrupt.signal);
   // The first signal lets the command clean up; a second one of the same kind ends the process at once.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());

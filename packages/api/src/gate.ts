@@ -114,7 +114,7 @@ async function gateInspected(
 ): Promise<GateResult> {
   const scenarios = extras.run === false ? [] : await scenariosOf(extras.scenario, inspected, settings, context);
   const planned = planTargets(inspected, settings.launch, context, scenarios);
-  await using running = openRunContext(planned.plan, resolved, settings, context);
+  await using running = openRunContext(planned.plan, resolved, settings, context, scenarios);
 
   // Whatever can be refused is refused before any of this release starts.
   for (const each of scenarios)
@@ -145,6 +145,7 @@ async function gateInspected(
   const report = await concludeReport({ ...conclusions, command: 'gate', compare }, resolved, settings, context);
   extras.onReport?.(report);
   try {
+    await running.traffic.save();
     return { report, kept: await attest(attestation, report, running) };
   } catch (error) {
     if (error instanceof PlugproofError && error.code === 'not-written') return { report, notWritten: error };

@@ -12,7 +12,7 @@ import { type Resolved, resolveTargets } from '../resolve/resolve.ts';
 import { CONCURRENCY } from '../run/context.ts';
 import type { Settings, TargetSettings } from '../settings.ts';
 import { counterpartOf, firstRelease, notCompared } from './pair.ts';
-import { publishedName, whyUnpublished } from './published.ts';
+import { isPrerelease, publishedName, whyUnpublished } from './published.ts';
 
 const PUBLISHED = 'published';
 
@@ -127,10 +127,16 @@ async function openPublished(newer: Inspected, openWith: OpenWith, context: Cont
     const reason = 'it is in no registry; to compare it, give a git ref as its "against" under "packages"';
     return { gaps: [notCompared(newer, reason)] };
   }
+  // Lenient, so that the only `no-target` is the registry's answer.
+  const fetched = async (against: string) => ({
+    ...(await openWith({ arguments: [against], lenient: true, ignore: undefined })),
+    against,
+  });
   try {
-    // Lenient, so that the only `no-target` is the registry's answer.
-    const release = await openWith({ arguments: [name], lenient: true, ignore: undefined });
-    return { ...release, against: name };
+    // A pre-release is never a registry's latest, so whether its version is taken must be asked apart.
+    const { version = '' } = newer.target;
+    const same = isPrerelease(version) ? await fetched(`${name}@${version}`).catch(() => undefined) : undefined;
+    return same ?? (await fetched(name));
   } catch (error) {
     if (!(error instanceof PlugproofError) || (error.code !== 'no-target' && error.code !== 'unavailable')) throw error;
     return { gaps: [await whyUnpublished(newer, name, error, context)] };

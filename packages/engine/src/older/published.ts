@@ -12,6 +12,9 @@ export function publishedName({ target }: Inspected): string | undefined {
   return names[0];
 }
 
+/** As npm or Python spells one: `2.0.0-beta.1`, `2.0.0rc1`. */
+export const isPrerelease = (version: string): boolean => /^[\d.]+(?:-[\w.-]+|(?:a|b|rc|dev)\d+)$/.test(version);
+
 /** Only the answer of the registry that the package goes to shows that this is its first release. */
 export async function whyUnpublished(
   newer: Inspected,

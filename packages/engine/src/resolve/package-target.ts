@@ -3,7 +3,7 @@ import type { Source } from '@plugproof/artifact';
 import { bundleAt, originOf } from '@plugproof/artifact/internal';
 import type { HostId, Snapshot } from '@plugproof/core';
 import { joinLabel } from '@plugproof/core/internal';
-import { type Candidate, readTarget, type Target } from '@plugproof/manifest-schema';
+import { type Candidate, findCandidates, readTarget, type Server, type Target } from '@plugproof/manifest-schema';
 import { forTarget } from '../per-target.ts';
 import { without } from './written.ts';
 
@@ -62,11 +62,12 @@ export function packageTarget(
         bundled: origin === 'folder' && candidate.formats.includes('mcpb') ? source.bundled(candidate.dir) : undefined,
         folderName: basename(join(source.root, candidate.dir)),
         shownAs: folder,
+        imageReference: source.image?.references[0],
         archiveFlaw: source.flaw,
         origin,
         onlyHosts,
         bin,
-      }),
+      }).then((target) => (bundleRoot === undefined ? target : withoutTwin(target, bundleRoot))),
   };
 }
 
@@ -78,6 +79,17 @@ export function withBundleRoots(source: Source, { ofTarget }: ReadOptions): Sour
     return root === undefined ? source.bundled(dir) : bundleAt(source, dir, root);
   };
   return { ...source, bundled };
+}
+
+/** As when its manifest lies in the package's own folder: a checkout's `node_modules` is not what will be packed. */
+function withoutTwin(target: Target, bundleRoot: string): Target {
+  const root = posix.join(target.dir, bundleRoot, '.').replace(/^\.$/, '');
+  const candidates = findCandidates(target.tree, { origin: target.origin });
+  if (!candidates.some(({ dir, formats }) => dir === root && formats.includes('npm'))) return target;
+  const unstarted = { code: 'started-elsewhere', reason: 'its code is started as the npm package' } as const;
+  const stopped = (server: Server): Server =>
+    server.format === 'mcpb' && server.words ? { ...server, launch: undefined, words: undefined, unstarted } : server;
+  return { ...target, servers: target.servers.map(stopped) };
 }
 
 /** To the readers, what a bundle takes from its root is like a build that git ignores: not in the tree, but there. */

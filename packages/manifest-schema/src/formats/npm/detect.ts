@@ -31,9 +31,16 @@ export function isNpmServer(tree: Snapshot, dir: string, origin: ReadInput['orig
     named ||
     value.mcpName !== undefined ||
     tree.entry(joinPath(dir, 'server.json')) !== undefined ||
-    (Array.isArray(value.keywords) && value.keywords.includes('mcp')) ||
+    (Array.isArray(value.keywords) && value.keywords.includes('mcp') && (dir === '' || !isOtherTool(value))) ||
     [value.dependencies, value.devDependencies, value.peerDependencies].some(
       (group) => isObject(group) && Object.keys(group).some((dependency) => SDK.test(dependency)),
     )
   );
+}
+
+/** A command-line tool in a server's repository often shares its keywords, and says nothing else of MCP. */
+function isOtherTool(manifest: JsonObject): boolean {
+  const { name, description, keywords } = manifest;
+  const about = [name, description, ...binNames(manifest)].join(' ');
+  return /\bcli\b/i.test(`${about} ${keywords}`) && !/mcp|model context protocol/i.test(about);
 }
