@@ -69,6 +69,7 @@ const DENY_TOOL = 'Deny that tool in your host, or pin another version, and repo
 const WEIGH =
   'Decide whether its job needs this. List what you accept under "permissions" in your configuration, and anything else becomes an error.';
 const KEEP_PRIVATE = 'Run it only where no other machine or web page can reach its port, and report it to the author.';
+const OWN_HOME = 'Run it confined, with a home of its own, or do not install it.';
 const LEFT_RUNNING = 'Look for processes that it leaves behind when your host quits, and report it to the author.';
 
 /** For a rule that has no advice of its own below. */
@@ -150,7 +151,14 @@ const ADVICE: Readonly<Record<RuleId, string | undefined>> = {
     'If a variable moves the file, set it with --env. Otherwise expect an update to lose it, and tell the author.',
   'behaviour/read-only-tool-wrote': 'Have your host ask before it runs that tool, or deny it.',
   'behaviour/ssh-key-read': `${DISTRUST} If SSH is its job, list the key under permissions.credentials.`,
-  'behaviour/startup-file-write': 'Run it confined, with a home of its own, or do not install it.',
+  'behaviour/startup-file-write': OWN_HOME,
+  'behaviour/host-settings-write': OWN_HOME,
+  'behaviour/kills-processes': 'Run it confined, where it sees no other process, and report it to the author.',
+  'behaviour/link-local':
+    "If it is meant to use a cloud machine's own credentials, list the address under permissions.hosts. If not, run it confined.",
+  'security/live-changed-tool':
+    'Read both definitions in the report, and deny that tool in your host if they differ in meaning.',
+  'protocol/tool-exception': DENY_TOOL,
 };
 
 /** A hit as it reads to someone who is reviewing another's release: what it means to a user, and what one can do. */
