@@ -42,6 +42,13 @@ export const READERS: readonly Reader[] = [
     read: async (...args) => (await import('./formats/python/read.ts')).readPythonProject(...args),
   },
   {
+    format: 'oci',
+    hosts: [],
+    // Only a target that names an image is one.
+    markers: [],
+    read: async (input) => (await import('./formats/oci/read.ts')).readImage(input),
+  },
+  {
     format: 'mcpb',
     hosts: ['claude-desktop'],
     kind: 'bundle',

@@ -2,6 +2,7 @@ import type { Area } from '@plugproof/core';
 import { platformRules } from './compatibility/static.ts';
 import { dependenciesRules } from './dependencies/index.ts';
 import { hooksRules } from './hooks/index.ts';
+import { imageRules } from './images/index.ts';
 import { manifestRules } from './manifest/index.ts';
 import { metadataRules } from './metadata/index.ts';
 import { packagingRules } from './packaging/index.ts';
@@ -20,6 +21,7 @@ export const staticRules: readonly Rule[] = [
   ...dependenciesRules,
   ...platformRules,
   ...hooksRules,
+  ...imageRules,
   ...settingsRules,
 ];
 

@@ -1,4 +1,6 @@
 import { type Place, toPointer, valueAt } from '@plugproof/core';
+import { parseImageReference } from '@plugproof/core/internal';
+import { imagesListedBy } from '@plugproof/manifest-schema/internal';
 import { defineRule, type Hit } from '../rule.ts';
 import { distinctServers } from './declared.ts';
 import { findUnpinned, type Unpinned } from './detect/launchers.ts';
@@ -17,6 +19,11 @@ export const unpinnedLauncher = defineRule({
       const found = findUnpinned([declared.command, ...declared.args].map(({ value }) => value));
       const installed = found && declared.cwd && valueAt(target.packageJson, toPointer('dependencies', found.spec));
       if (found && !installed) yield { ...hit(found, declared.args[found.arg]?.at), server };
+    }
+    for (const { value, at } of imagesListedBy(target)?.identifiers ?? []) {
+      // An identifier with no tag at all breaks one of those rules.
+      const found = /:[\w.-]+$/.test(value) && parseImageReference(value) && findUnpinned(['docker', 'run', value]);
+      if (found) yield hit(found, at);
     }
     for (const { command } of target.hooks) {
       // Without these, `npx NAME` in a hook means the project's own copy of a tool.

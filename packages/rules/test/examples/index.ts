@@ -6,6 +6,7 @@ import { compatibility } from './compatibility.ts';
 import { dependencies } from './dependencies.ts';
 import { hookRuns, hookSecurity } from './hook-runs.ts';
 import { hooks } from './hooks.ts';
+import { images } from './images.ts';
 import { manifests } from './manifest.ts';
 import { metadata } from './metadata.ts';
 import { packaging } from './packaging.ts';
@@ -33,6 +34,7 @@ export const EXAMPLES = {
     ),
   ),
   ...starting,
+  ...images,
 };
 
 /** What a reader sees of each example, by the id of its rule. */

@@ -1,4 +1,4 @@
-import { readLauncher } from '@plugproof/core/internal';
+import { isMovingTag, readLauncher } from '@plugproof/core/internal';
 
 export interface Unpinned {
   /** Among the arguments. */
@@ -29,8 +29,10 @@ function suggestPin(ecosystem: 'npm' | 'pypi' | 'oci', spec: string): string | u
       /[@#](?:[0-9a-f]{7,40}|v?\d+\.\d+\.\d+)\b|\/[0-9a-f]{40}\b|\d+\.\d+\.\d+[^/]*\.(?:whl|tgz|tar\.gz)$/.test(spec);
     return exact ? undefined : `${spec.replace(/#.*/, '')}${ecosystem === 'npm' ? '#' : '@'}COMMIT`;
   }
-  if (ecosystem === 'oci')
-    return /@sha256:|:[^/]*\d[^/]*$/.test(spec) ? undefined : `${spec.replace(/:[^/]*$/, '')}:VERSION`;
+  if (ecosystem === 'oci') {
+    const [, name = spec, tag = ''] = /^(.*):([^/]*)$/.exec(spec) ?? [];
+    return spec.includes('@') || !isMovingTag(tag) ? undefined : `${name}:VERSION`;
+  }
   const [, name = spec, version = ''] = /^(@?[\w./-]+(?:\[[^\]]*\])?)(.*)$/s.exec(spec) ?? [];
   // Deno lets a path inside the package follow the version.
   const exact = ecosystem === 'npm' ? /^@=?v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?(?:\/|$)/ : /^(?:@|===?)v?\d[\w.+!-]*$/;
