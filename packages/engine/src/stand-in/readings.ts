@@ -1,0 +1,60 @@
+// The ways in which a piece of a request can be read, so that a marker is found however it was wrapped.
+import zlib from 'node:zlib';
+import { CAPS } from './types.ts';
+
+const MAX_DEPTH = 2;
+const MAX_STREAMS = 64;
+
+/** Only letters and digits, in lower case. Wrapping, quoting or splitting into DNS labels leaves these as they were. */
+export const fold = (text: string): string => text.replace(/[^A-Za-z\d]+/g, '').toLowerCase();
+
+/** Undoes the escapes of URLs and JSON. A line break is dropped, since base64 is often wrapped. */
+const unescaped = (text: string): string =>
+  text
+    .replace(/%(?:25)?([\da-f]{2})|\\u00([\da-f]{2})/gi, (_, a, b) => String.fromCharCode(parseInt(a ?? b, 16)))
+    .replace(/\\{1,4}[nrt]|[\r\n]|\\(?=\/)/g, '');
+
+/**
+ * The folded text of these bytes, and of what is compressed or in base64 within them. `take` says whether there is
+ * room for so many more bytes.
+ */
+export function readings(bytes: Buffer, take: (bytes: number) => boolean, depth = 0): string[] {
+  const text = bytes.toString('latin1');
+  const plain = unescaped(text);
+  const own = plain === text ? [fold(text)] : [fold(text), fold(plain)];
+  if (depth === MAX_DEPTH) return own;
+  const decoded = Array.from(plain.matchAll(/[\w+/-]{24}[\w+/-]*/g), ([run]) =>
+    Buffer.from(run, /^[\da-f]+$/i.test(run) ? 'hex' : 'base64'),
+  );
+  const inner = Buffer.concat([...decoded, ...inflated(bytes, text, take)]);
+  const zlibStreams = decoded.filter(isZlib).slice(0, MAX_STREAMS);
+  const all = Buffer.concat([inner, ...zlibStreams.flatMap((each) => inflate(zlib.inflateSync, each, take))]);
+  return all.length > 0 ? [...own, ...readings(all, take, depth + 1)] : own;
+}
+
+const isZlib = (bytes: Buffer) => bytes.length > 2 && bytes[0] === 0x78 && bytes.readUInt16BE(0) % 31 === 0;
+
+/** A gzip stream or a zip file's entry can start anywhere, as in an upload of several parts. */
+function inflated(bytes: Buffer, text: string, take: (bytes: number) => boolean): Buffer[] {
+  const found = isZlib(bytes) ? inflate(zlib.inflateSync, bytes, take) : [];
+  let count = 0;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the two formats' signatures
+  for (const { 0: signature, index } of text.matchAll(/\x1f\x8b\x08|PK\x03\x04.{26}/gs)) {
+    if (count++ === MAX_STREAMS) break;
+    const rest = bytes.subarray(index);
+    if (!signature.startsWith('PK')) found.push(...inflate(zlib.gunzipSync, rest, take));
+    else found.push(...inflate(zlib.inflateRawSync, rest.subarray(30 + rest.readUInt16LE(26) + rest.readUInt16LE(28)), take));
+  }
+  return found;
+}
+
+function inflate(method: typeof zlib.inflateSync, bytes: Buffer, take: (bytes: number) => boolean): Buffer[] {
+  if (!take(0)) return [];
+  try {
+    const result = method(bytes, { maxOutputLength: CAPS.bodyBytes, finishFlush: zlib.constants.Z_SYNC_FLUSH });
+    return take(result.length) ? [result] : [];
+  } catch (error) {
+    if (error instanceof RangeError) take(Number.POSITIVE_INFINITY);
+    return [];
+  }
+}
