@@ -13,7 +13,7 @@ import {
   type Settings,
   withInstallScripts,
 } from '@plugproof/engine/internal';
-import type { Servers } from '@plugproof/runner';
+import type { Servers, UpstreamRoute } from '@plugproof/runner';
 
 /**
  * Plans and admits as `gate` does, so that one approval serves both, and lets `work` call the servers. What they did
@@ -24,11 +24,12 @@ export async function makeCalls<Result extends { readonly report?: RunReport }>(
   context: Context,
   use: readonly string[] | undefined,
   work: (servers: Servers) => Promise<Result>,
+  routes?: readonly UpstreamRoute[],
 ): Promise<Result> {
   await using resolved = await resolveTargets(settings.targets, context);
   const inspected = await inspectTargets(resolved, settings.judging, context);
   const { plan, skipped } = planTargets(inspected, settings.launch, context);
-  await using running = openRunContext(plan, resolved, settings, context);
+  await using running = openRunContext(plan, resolved, settings, context, routes);
   const admission = await admitPlan(plan, running, {
     inUse: ({ kind, name }) => kind === 'server' && (use?.includes(name) ?? true),
   });
@@ -37,6 +38,7 @@ export async function makeCalls<Result extends { readonly report?: RunReport }>(
   const callable = { permits: admission.permits, skipped, inspected };
   const { result, sessions } = await callServers(callable, running, work);
   if (!result.report) return result;
+  await running.traffic.save();
   const report = await judgeCalls(result.report, sessions, callable, settings.judging, running);
   return { ...result, report: await withInstallScripts(report, callable, settings.judging, running) };
 }

@@ -27,6 +27,6 @@ export const run = (options: RunOptions): Promise<RunResult> =>
     const settings = await resolveSettings({ ...options, written }, context);
     const { report } = await makeCalls(settings, context, use, async (servers) => ({
       report: await runRequest(request, servers, runnerOptions(context)),
-    }));
+    }), request.upstream);
     return writeRun(report, destinations, context);
   });

@@ -5,16 +5,18 @@ import {
   type Gap,
   mapBounded,
   type RunReport,
+  type Tool,
   redactDeep,
   truncate,
 } from '@plugproof/core';
 import { send } from './call.ts';
-import { Catalog, type Obstacle } from './catalog.ts';
+import { Catalog, type Obstacle, type OpenServer } from './catalog.ts';
 import { expectsError, judge } from './expect.ts';
 import { asText, referencesIn, substitute } from './references.ts';
 import { type ToolAnswer, valueIn } from './result.ts';
 import { schemaProblem } from './schema.ts';
-import type { RunnerOptions, Servers, Step } from './types.ts';
+import type { RunnerOptions, Servers, Step, UpstreamEvent } from './types.ts';
+import { unmatched, upstreamOf, whyNotChecked } from './upstream.ts';
 
 const CLAIM_LENGTH = 20_000;
 const REASON_LENGTH = 2000;
@@ -26,11 +28,15 @@ type Outcome = ({ readonly claim: Claim; readonly answer: ToolAnswer } | { reado
 /** The steps of one report, in order, and what came of each. */
 export class Gathering {
   readonly catalog: Catalog;
+  /** Why some claims were not checked. */
+  readonly notes: string[] = [];
   private readonly outcomes = new Map<string, Promise<Outcome>>();
 
   constructor(
     private readonly servers: Servers,
     private readonly options: RunnerOptions,
+    /** The request has `upstream` routes. */
+    private readonly routed = false,
   ) {
     this.catalog = new Catalog(servers);
   }
@@ -61,11 +67,11 @@ export class Gathering {
     const claims = outcomes.flatMap((outcome) => ('claim' in outcome ? outcome.claim : []));
     const gaps = outcomes.flatMap((outcome) => ('gap' in outcome ? outcome.gap : []));
     const expectations = outcomes.flatMap((outcome) => outcome.expectations ?? []);
-    return { verdict: verdictOf(gaps, expectations), claims, gaps, expectations };
+    return { verdict: verdictOf({ claims, gaps, expectations }), claims, gaps, expectations };
   }
 
   private async take(step: Step): Promise<Outcome> {
-    const { signal, onStep, now = () => new Date() } = this.options;
+    const { signal, onStep } = this.options;
     signal?.throwIfAborted();
     const server = this.catalog.serverOf(step);
     onStep?.(`calling ${server}/${step.tool}`);
@@ -75,11 +81,39 @@ export class Gathering {
     signal?.throwIfAborted();
     if ('reason' in found) return this.gap(step, found);
     const { args } = resolved;
-    const { client, tool, sandbox, portable = (text) => text } = found;
+    const { client, tool, sentUpstream = async () => [] } = found;
     const problem = argumentsProblem(tool.inputSchema, args);
     if (problem) return this.gap(step, { kind: 'invalid-arguments', reason: `not sent: ${problem}` });
 
+    const before = await sentUpstream();
     const answer = await send({ step: step.id, server, client, tool, args }, this.hide, this.options);
+    const during = await sentUpstream();
+    const outcome = this.outcomeOf(step, found, args, answer, upstreamOf(during));
+    const judged = upstreamOf(during) === 'refused' ? this.unchecked(step, outcome, during) : outcome;
+    const strays = this.routed ? this.hide(unmatched(step.id, [...before, ...during])) : [];
+    return { ...judged, expectations: [...strays, ...(judged.expectations ?? [])] };
+  }
+
+  /** A tool whose request was refused can be neither blamed nor vouched for. What it gave all the same is kept. */
+  private unchecked(step: Step, outcome: Outcome, events: readonly UpstreamEvent[]): Outcome {
+    const reason = whyNotChecked(events);
+    const isMet = outcome.expectations?.every(({ status }) => status === 'pass');
+    if ('gap' in outcome || !isMet || outcome.answer.isError) {
+      const said = 'gap' in outcome ? outcome.gap.reason : outcome.claim.text;
+      return this.gap(step, { kind: 'unavailable', reason: `${reason} (it said: ${truncate(said, 200)})` });
+    }
+    this.notes.push(this.hide(`Step ${step.id} was ${reason}.`));
+    return outcome;
+  }
+
+  private outcomeOf(
+    step: Step,
+    { client, tool, sandbox, portable = (text) => text }: OpenServer & { readonly tool: Tool },
+    args: unknown,
+    answer: ToolAnswer | Obstacle,
+    upstream: Claim['provenance']['upstream'],
+  ): Outcome {
+    const { now = () => new Date() } = this.options;
     if ('reason' in answer) return this.gap(step, { ...answer, reason: portable(answer.reason) });
     const said = answer.isError ? portable(answer.text) : answer.text;
     const expectations = judge(step, answer, this.hide);
@@ -100,7 +134,7 @@ export class Gathering {
       ...(text.length > CLAIM_LENGTH && { truncated: true }),
       ...(answer.isError && { isError: true }),
       provenance: {
-        server,
+        server: this.catalog.serverOf(step),
         serverName: this.hide(client.serverInfo?.name),
         serverVersion: this.hide(client.serverInfo?.version),
         tool: tool.name,
@@ -108,6 +142,7 @@ export class Gathering {
         resultDigest: digestOf(answer.raw),
         time: now().toISOString(),
         ...(sandbox && { sandbox: { backend: sandbox.backend, verified: sandbox.verified } }),
+        ...(upstream && { upstream }),
       },
     };
     return { claim, answer, expectations };
@@ -160,8 +195,8 @@ function groupsOf(steps: readonly Step[]): Step[][] {
   return groups;
 }
 
-export function verdictOf(gaps: readonly Gap[], expectations: readonly Expectation[]): RunReport['verdict'] {
+export function verdictOf({ claims, gaps, expectations }: Pick<RunReport, 'claims' | 'gaps' | 'expectations'>): RunReport['verdict'] {
   if (expectations.some(({ status }) => status === 'fail')) return 'fail';
   if (gaps.some(({ kind }) => kind === 'refused')) return 'refused';
-  return gaps.length > 0 ? 'incomplete' : 'pass';
+  return gaps.length > 0 || claims.some(({ provenance }) => provenance.upstream === 'refused') ? 'incomplete' : 'pass';
 }

@@ -10,7 +10,8 @@ import {
   truncate,
 } from '@plugproof/core';
 import { verdictOf } from './gathering.ts';
-import type { HookStep } from './types.ts';
+import type { HookStep, UpstreamEvent } from './types.ts';
+import { unmatched, upstreamOf, whyNotChecked } from './upstream.ts';
 
 /** What one hook answered, and what its host would make of that. Redacted. */
 export interface StepAnswer {
@@ -31,11 +32,13 @@ export interface FiredStep {
   /** Why it cannot be judged. */
   readonly unavailable?: string;
   readonly sandbox?: Provenance['sandbox'];
+  /** What its hooks sent to the stand-in for the network. */
+  readonly sent?: readonly UpstreamEvent[];
 }
 
 const CLAIM_LENGTH = 4000;
 
-export function withFiredSteps(report: RunReport, fired: readonly FiredStep[], time: Date): RunReport {
+export function withFiredSteps(report: RunReport, fired: readonly FiredStep[], time: Date, routed = false): RunReport {
   const [claims, gaps, expectations]: [Claim[], Gap[], Expectation[]] = [
     [...report.claims],
     [...report.gaps],
@@ -43,12 +46,15 @@ export function withFiredSteps(report: RunReport, fired: readonly FiredStep[], t
   ];
   const taken = new Set([...claims, ...gaps].map(({ id }) => id));
   for (const each of fired) {
-    const { step, host, answers, unavailable, sandbox } = each;
+    const { step, host, answers, sandbox, sent = [] } = each;
+    const upstream = upstreamOf(sent);
+    const unavailable = upstream === 'refused' ? whyNotChecked(sent) : each.unavailable;
     const stem = fired.some((other) => other !== each && other.step.id === step.id) ? `${step.id}-${host}` : step.id;
     let id = stem;
     for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`;
     taken.add(id);
     const source = { server: host, tool: step.event };
+    if (routed) expectations.push(...unmatched(id, sent));
     if (unavailable !== undefined) {
       gaps.push({ id, ...source, kind: 'unavailable', reason: unavailable });
       continue;
@@ -67,14 +73,14 @@ export function withFiredSteps(report: RunReport, fired: readonly FiredStep[], t
       args,
       text: truncate(text, CLAIM_LENGTH),
       ...(text.length > CLAIM_LENGTH && { truncated: true }),
-      provenance: { ...source, ...digests, time: time.toISOString(), ...confinement },
+      provenance: { ...source, ...digests, time: time.toISOString(), ...confinement, ...(upstream && { upstream }) },
     });
     for (const [kind, wanted, problem] of judge(each, text)) {
       const message = problem ? `expected that ${wanted}, but ${problem}` : wanted;
       expectations.push({ id, kind, status: problem ? 'fail' : 'pass', message });
     }
   }
-  return { ...report, verdict: verdictOf(gaps, expectations), claims, gaps, expectations };
+  return { ...report, verdict: verdictOf({ claims, gaps, expectations }), claims, gaps, expectations };
 }
 
 type Judgement = readonly [kind: Expectation['kind'], wanted: string, problem: string | false];

@@ -63,6 +63,7 @@ const REQUEST: Record<string, Field> = {
   goal: required(TEXT),
   gather: required(STEPS),
   hooks: STEPS,
+  upstream: [`a list of up to ${MAX_STEPS} routes`, (value) => Array.isArray(value) && value.length <= MAX_STEPS],
   report: ['an object', isObject],
 };
 const REPORT: Record<string, Field> = {
@@ -86,6 +87,22 @@ const EXPECT: Record<string, Field> = {
   equals: ['a value', () => true],
   schema: ['a valid JSON Schema', (value) => isObject(value) && 'validate' in compileSchema(value)],
   error: FLAG_OR_TEXT,
+};
+
+const isHeader = ([name, value]: [string, unknown]) =>
+  /^[\w-]+$/.test(name) && (typeof value === 'number' || (typeof value === 'string' && /^[\t -~]*$/.test(value)));
+const ROUTE: Record<string, Field> = {
+  method: ['a method, such as GET', (value) => typeof value === 'string' && /^[a-z-]+$/i.test(value)],
+  url: [
+    'an http or https URL, in which * stands for any text',
+    (value) => typeof value === 'string' && /^https?:\/\/[\w.*-]+(?::\d{1,5})?(?:[/?][^#]*)?$/i.test(value),
+    true,
+  ],
+  bodyContains: TEXT,
+  status: ['a number from 200 to 599', (value) => typeof value === 'number' && /^[2-5]\d\d$/.test(`${value}`)],
+  headers: ['an object of names and ASCII values', (value) => isObject(value) && Object.entries(value).every(isHeader)],
+  json: ['a value', () => true],
+  text: ['a string', (value) => typeof value === 'string'],
 };
 
 const HOOK_STEP: Record<string, Field> = {
@@ -141,6 +158,10 @@ function faultsIn(value: unknown, earlier: readonly string[] = []): RequestFault
     if (!isObject(step.expect)) continue;
     checkFields(step.expect, `${at}/expect`, HOOK_EXPECT, add);
     if (Object.keys(step.expect).length === 0) add(`${at}/expect`, 'expects nothing');
+  }
+  for (const [index, route] of stepsIn(value.upstream).entries()) {
+    const at = `/upstream/${index}`;
+    if (checkFields(route, at, ROUTE, add) && 'json' in route && 'text' in route) add(at, 'takes json or text, not both');
   }
   return faults;
 }

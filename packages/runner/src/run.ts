@@ -15,7 +15,7 @@ export async function runRequest(request: Request, servers: Servers, options: Ru
 /** Makes the calls of a request that has been checked. */
 export async function runCalls(request: Request, servers: Servers, options: RunnerOptions): Promise<RunReport> {
   const { goal, gather, report = {} } = request;
-  const gathering = new Gathering(servers, options);
+  const gathering = new Gathering(servers, options, request.upstream !== undefined);
   const { catalog } = gathering;
   const unknown = gather.map((step) => catalog.unknownServer(step)).find((problem) => problem !== undefined);
   if (unknown) throw usage(unknown);
@@ -36,5 +36,5 @@ export async function runCalls(request: Request, servers: Servers, options: Runn
   const words = gathering.hide({ title: report.title ?? goal, goal, ...(summary && { summary }) });
   const notes =
     refused.length > 0 ? ['A tool is allowed by naming it with --call, or in allowedTools in the configuration.'] : [];
-  return { formatVersion: 1, command: 'run', ...words, ...results, notes };
+  return { formatVersion: 1, command: 'run', ...words, ...results, notes: [...notes, ...gathering.notes] };
 }

@@ -1,4 +1,4 @@
-import type { AuditSink, HostId, Provenance, Tool } from '@plugproof/core';
+import type { AuditSink, HostId, Provenance, Tool, UpstreamRequest } from '@plugproof/core';
 
 /** What a result must be like. With `pointer`, the other keys apply to the value there. */
 export interface Expect {
@@ -42,6 +42,27 @@ export interface HookStep {
   };
 }
 
+/** A canned reply to the HTTP requests that match. */
+export interface UpstreamRoute {
+  /** Default: any. */
+  readonly method?: string;
+  /** `*` stands for any text. Of a request's query, only the parameters that are named here count. */
+  readonly url: string;
+  /** The request's body has this text in it. */
+  readonly bodyContains?: string;
+  /** Default 200. */
+  readonly status?: number;
+  readonly headers?: Readonly<Record<string, string | number>>;
+  readonly json?: unknown;
+  readonly text?: string;
+}
+
+/** An HTTP request of a server's, or a connection that brought none. `what` is fit for a message. */
+export interface UpstreamEvent {
+  readonly what: string;
+  readonly answer: UpstreamRequest['answer'];
+}
+
 export const REPORT_FORMATS = ['markdown', 'html', 'pdf', 'json'] as const;
 
 export interface Request {
@@ -50,6 +71,8 @@ export interface Request {
   readonly gather: readonly Step[];
   /** Only a gate's scenario may have these. A file that does may leave out `gather`. */
   readonly hooks?: readonly HookStep[];
+  /** The first route that matches gives the reply. A request that none matches fails its step. */
+  readonly upstream?: readonly UpstreamRoute[];
   readonly report?: {
     readonly title?: string;
     readonly file?: string;
@@ -71,6 +94,8 @@ interface Connection {
   readonly sandbox?: Provenance['sandbox'];
   /** Takes this machine's paths out of the server's error messages. */
   readonly portable?: (text: string) => string;
+  /** What the server has sent to the stand-in for the network since this was last called. */
+  readonly sentUpstream?: () => Promise<readonly UpstreamEvent[]>;
 }
 
 export interface Servers {

@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
 import type { WorkloadPlan } from '@plugproof/policy/internal';
+import type { UpstreamRoute } from '@plugproof/runner';
 import type { Context } from '../context.ts';
 import { Installer } from '../install/installer.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { LaunchSettings, Settings } from '../settings.ts';
+import { Traffic } from '../stand-in/traffic.ts';
 import type { Build } from '../workloads/install-script/types.ts';
 import { checkSharedPaths } from './shared-paths.ts';
 
@@ -15,6 +17,7 @@ export interface RunContext extends Context, AsyncDisposable {
   readonly builds: Map<string, Promise<Build>>;
   /** All that must not reach a report or a log. */
   readonly secrets: readonly string[];
+  readonly traffic: Traffic;
 }
 
 /** A server mostly waits while it starts, so even one core keeps two busy. */
@@ -25,6 +28,7 @@ export function openRunContext(
   { targets }: Resolved,
   settings: Settings,
   context: Context,
+  routes: readonly UpstreamRoute[] = [],
 ): RunContext {
   const { launch } = settings;
   checkSharedPaths(launch, context);
@@ -34,6 +38,7 @@ export function openRunContext(
   );
   const secrets = [...Object.values(granted), ...launch.literalSecrets];
   context.audit.conceal?.(secrets);
+  const traffic = new Traffic(launch, routes, secrets, context);
   const installer = new Installer(targets, settings, context);
   return {
     ...context,
@@ -41,6 +46,7 @@ export function openRunContext(
     installer,
     builds: new Map(),
     secrets,
+    traffic,
     [Symbol.asyncDispose]: () => installer[Symbol.asyncDispose](),
   };
 }

@@ -1,7 +1,8 @@
 import { mapStrings, reasonOf, redactDeep, type SandboxRecord, type Tool } from '@plugproof/core';
-import { mapLaunch, spell, type Word } from '@plugproof/core/internal';
+import { mapLaunch, type ProcessBehaviour, spell, type Word } from '@plugproof/core/internal';
 import type { Permit, Workload } from '@plugproof/policy/internal';
 import { describeLaunch } from '@plugproof/rules/internal';
+import type { UpstreamEvent } from '@plugproof/runner';
 import {
   type Command,
   type LaunchOptions,
@@ -13,6 +14,9 @@ import {
 import type { Installed } from '../install/installer.ts';
 import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
 import { writableFolders } from '../install/writable.ts';
+import { markersOfCommand, withSecretLeaks } from '../stand-in/marked-values.ts';
+import { StandIn } from '../stand-in/stand-in.ts';
+import type { Marker } from '../stand-in/types.ts';
 import { type RunContext, secretValues } from './context.ts';
 import { awayFromDecoys } from './logins.ts';
 import { fromSandboxError } from './sandbox-error.ts';
@@ -24,10 +28,13 @@ export interface Runnable {
   readonly installed: Installed;
   /** Shell text that lays out the scratch folders before each launch. */
   readonly setUp?: (scratch: Scratch) => string;
+  /** False: nothing answers for the network, so that its connections fail as they do on a machine that is offline. */
+  readonly standIn?: false;
 }
 
 export interface ProcessExit extends Outcome {
   readonly receipt: SandboxRecord;
+  readonly behaviour: ProcessBehaviour;
 }
 
 /** What a workload did while a request's calls were made to it. */
@@ -60,15 +67,20 @@ export class Processes {
   readonly #context: RunContext;
   readonly #setUp: Runnable['setUp'];
   readonly #started: Promise<Sandboxed>[] = [];
+  readonly #usesStandIn: boolean;
+  readonly #standIns = new Map<Sandboxed, StandIn>();
+  /** By their text. */
+  readonly #markers = new Map<string, Marker>();
   #exits?: Promise<ProcessExit[]>;
   #strip?: (text: string) => string;
 
-  constructor({ permit: { workload }, installed, setUp }: Runnable, context: RunContext) {
+  constructor({ permit: { workload }, installed, setUp, standIn }: Runnable, context: RunContext) {
     this.workload = workload;
     this.installed = installed;
     this.variables = variableResolver(workload, secretValues(workload.secrets, context));
     this.#context = context;
     this.#setUp = setUp;
+    this.#usesStandIn = standIn !== false;
   }
 
   /** Starts one more. `inbound` lets us connect to its ports. Throws `unavailable` when this machine cannot. */
@@ -82,6 +94,25 @@ export class Processes {
 
   latest(): Promise<Sandboxed> | undefined {
     return this.#started.at(-1);
+  }
+
+  /** From now on, a request that has this text in it is said to carry that argument. */
+  markArgument(name: string, text: string): void {
+    this.#markers.set(text, { kind: 'argument', name, text });
+  }
+
+  /** The same for the secrets and the made-up keys that a command is given. */
+  markValues(command: Pick<Command, 'env' | 'args'>): void {
+    const { workload } = this;
+    // A secret may be only a part of a value, as in `Bearer ${TOKEN}`.
+    const env = { ...command.env, ...secretValues(workload.secrets, this.#context) };
+    for (const marker of markersOfCommand({ ...command, env }, this.#context.secrets))
+      this.#markers.set(marker.text, marker);
+  }
+
+  /** What they have sent to the stand-in since this was last called, ready for a report. */
+  sentUpstream(): UpstreamEvent[] {
+    return this.forReport([...this.#standIns.values()].flatMap(({ log }) => log.sinceLast()));
   }
 
   stopOne(process: Sandboxed): Promise<Outcome> {
@@ -118,6 +149,9 @@ export class Processes {
     const shared = (writable: boolean) =>
       sharedPaths.filter((each) => each.writable === writable).map(({ path }) => path);
     const ownFolders = writableInstall ? await writableFolders(this.installed) : [];
+    const decoys: Marker[] = [];
+    const markers = () => [...decoys, ...this.#markers.values()];
+    const standIn = this.#usesStandIn ? new StandIn(this.#context.traffic, markers) : undefined;
     const process = await launch({
       ...sandbox,
       ...options,
@@ -125,17 +159,21 @@ export class Processes {
       withScratch: (scratch) => {
         const planned = this.#commandIn(scratch);
         const command = { ...planned, ...withScratch?.(scratch, planned) };
+        this.markValues(command);
         return { ...command, env: { ...awayFromDecoys(scratch), ...command.env } };
       },
       mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
       allowHosts: network,
+      intercept: await standIn?.intercept(network.length > 0),
       hostEnv: env,
       signal,
     }).catch((cause: unknown) => {
       audit.record('launch', { outcome: 'failed', ...event, reason: reasonOf(cause) });
       throw fromSandboxError(cause);
     });
+    for (const [name, text] of process.decoyMarkers) decoys.push({ kind: 'decoy', name, text });
+    if (standIn && process.intercepting) this.#standIns.set(process, standIn);
     try {
       audit.record('launch', { outcome: 'ok', ...event, sandbox: process.receipt });
     } catch (error) {
@@ -169,7 +207,9 @@ export class Processes {
 
   async #end(process: Sandboxed): Promise<ProcessExit> {
     const { audit } = this.#context;
-    const outcome = this.forReport(await this.stopOne(process));
+    const ended = await this.stopOne(process);
+    const seen = (await this.#standIns.get(process)?.complete(ended.behaviour)) ?? ended.behaviour;
+    const outcome = this.forReport({ ...ended, behaviour: await withSecretLeaks(seen, [...this.#markers.values()]) });
     const subject = { target: this.workload.target, server: this.workload.name };
     for (const { host, port, phase } of outcome.behaviour.network.filter(({ allowed }) => !allowed)) {
       audit.record('egress-blocked', { outcome: 'failed', ...subject, host, port, phase });

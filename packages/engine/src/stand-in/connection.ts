@@ -6,7 +6,7 @@ import type { OutgoingConnection } from '@plugproof/sandbox-launch';
 import { describeRequest } from './describe.ts';
 import { forward } from './forward.ts';
 import { type IncomingRequest, type OutgoingResponse, readBody, serve, sniff } from './listener.ts';
-import { endToEnd, headersFrom, urlOf } from './message.ts';
+import { endToEnd, headersFrom } from './message.ts';
 import { REFUSAL_STATUS, REFUSAL_TEXT, refusal } from './refusal.ts';
 import { replayedReply } from './replay.ts';
 import { cannedReply } from './routes.ts';
@@ -22,7 +22,10 @@ export async function handle(connection: OutgoingConnection, firstPhase: string,
   const { socket, host, port, dial } = connection;
   const { log, traffic } = standIn;
   const protocol = await sniff(socket, dial && port !== 80 && port !== 443 ? SERVER_FIRST_MS : FIRST_BYTES_MS);
-  if (!protocol && dial && !socket.destroyed) return relay(socket, await dial());
+  if (!protocol && dial && !socket.destroyed) {
+    log.relayed(host, port);
+    return relay(socket, await dial());
+  }
   if (!protocol || socket.destroyed) return void socket.destroy();
   let count = 0;
   return new Promise((resolve) => {
@@ -69,7 +72,7 @@ function choose(
   const { routes, recorded, secrets, values } = traffic;
   const note = (answer: UpstreamRequest['answer']) => {
     const described = describeRequest(request, { markers: markers(), secrets, values, take: log.take });
-    log.add({ ...described, answer, phase }, urlOf({ ...request, target: described.path }));
+    log.add({ ...described, answer, phase });
   };
   const canned = cannedReply(routes, request);
   const reply = canned ?? replayedReply(recorded, request, replayed, secrets);

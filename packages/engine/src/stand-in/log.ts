@@ -1,22 +1,25 @@
 import type { Behaviour, UpstreamRequest } from '@plugproof/core';
+import type { UpstreamEvent } from '@plugproof/runner';
 import { CAPS } from './types.ts';
 
 type Connection = NonNullable<Behaviour['unread']>[number];
 
-/** A request or a connection, as it happened. `what` is fit for a message. */
-export interface UpstreamEvent {
-  readonly what: string;
-  readonly answer: UpstreamRequest['answer'];
+/** The requests and the unread connections of a record, as a request's steps are judged by them. */
+export function eventsOf({ requests = [], unread = [] }: Pick<Behaviour, 'requests' | 'unread'>): UpstreamEvent[] {
+  return [
+    ...requests.map((each) => ({ what: `${each.method} ${endpointOf(each)}${each.path}`, answer: each.answer })),
+    ...unread.map((each) => ({ what: `a connection to ${endpointOf(each)}`, answer: 'refused' as const })),
+  ];
 }
 
 /** What reached the stand-in from one sandbox, and how much of the caps that has used. */
 export class RequestLog {
-  /** Every request, in order, with its repeats. */
-  readonly events: UpstreamEvent[] = [];
   readonly #requests = new Map<string, UpstreamRequest>();
   readonly #connections = new Map<string, Connection>();
+  readonly #relayed = new Set<string>();
   readonly #pending = new Set<Promise<unknown>>();
   readonly #left: Record<'connections' | 'requests' | 'totalBytes', number> = { ...CAPS };
+  #recent = { requests: [] as UpstreamRequest[], connections: [] as Connection[] };
   #truncated = false;
 
   cutShort(): void {
@@ -32,13 +35,14 @@ export class RequestLog {
 
   admitsConnection(host: string, port: number, phase: string): boolean {
     if (!this.#use('connections', 1)) return false;
-    const connection = { host, ...(port !== 80 && port !== 443 && { port }), phase };
+    const connection = listed(host, port, phase);
     this.#connections.set(keyOf(connection), connection);
+    this.#recent.connections.push(connection);
     return true;
   }
 
-  add(request: UpstreamRequest, url: string): void {
-    this.events.push({ what: `${request.method} ${url}`, answer: request.answer });
+  add(request: UpstreamRequest): void {
+    this.#recent.requests.push(request);
     const key = JSON.stringify(request);
     if (this.#requests.size < CAPS.listed) this.#requests.set(key, request);
     else if (!this.#requests.has(key)) this.cutShort();
@@ -51,16 +55,28 @@ export class RequestLog {
     return work;
   }
 
-  /** Clients open spare connections, so one is unread only if its host got no request in that phase. */
-  unread(): Connection[] {
-    const read = new Set(Array.from(this.#requests.values(), keyOf));
-    return [...this.#connections].flatMap(([key, connection]) => (read.has(key) ? [] : connection));
+  /** A connection to an allowed host that is passed on as it is needs no request. */
+  relayed(host: string, port: number): void {
+    this.#relayed.add(endpointOf(listed(host, port, '')));
+  }
+
+  /** What has come since this was last called. */
+  sinceLast(): UpstreamEvent[] {
+    const { requests, connections } = this.#recent;
+    this.#recent = { requests: [], connections: [] };
+    return eventsOf({ requests, unread: this.#unreadAmong(connections) });
   }
 
   /** Call it once the connections have been ended. */
   async finish(): Promise<Pick<Required<Behaviour>, 'requests' | 'unread' | 'truncated'>> {
     await Promise.all(this.#pending);
-    return { requests: [...this.#requests.values()], unread: this.unread(), truncated: this.#truncated };
+    return { requests: [...this.#requests.values()], unread: this.#unreadAmong([...this.#connections.values()]), truncated: this.#truncated };
+  }
+
+  /** Clients open spare connections, so one is unread only if its host got no request in that phase. */
+  #unreadAmong(connections: readonly Connection[]): Connection[] {
+    const read = new Set(Array.from(this.#requests.values(), keyOf));
+    return connections.filter((each) => !read.has(keyOf(each)) && !this.#relayed.has(endpointOf(each)));
   }
 
   #use(cap: 'connections' | 'requests' | 'totalBytes', amount: number): boolean {
@@ -71,3 +87,5 @@ export class RequestLog {
 }
 
 const keyOf = ({ host, port, phase }: Connection) => JSON.stringify([host, port, phase]);
+const endpointOf = ({ host, port }: Connection) => (port ? `${host}:${port}` : host);
+const listed = (host: string, port: number, phase: string): Connection => ({ host, ...(port !== 80 && port !== 443 && { port }), phase });

@@ -49,6 +49,10 @@ export class Traffic {
     return this.#authority;
   }
 
+  get hasReplies(): boolean {
+    return this.routes.length + this.recorded.length > 0;
+  }
+
   get isRecording(): boolean {
     return this.#recordTo !== undefined;
   }

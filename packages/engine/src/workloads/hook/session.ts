@@ -84,6 +84,7 @@ export class HookSession {
       patienceMs: Math.min(Math.max(timeoutMs * SLOWEST_MACHINE, LEAST_PATIENCE_MS), ourLimitMs * AT_WORK),
       background,
     };
+    this.processes.markValues(order);
     this.context.audit.record('call', { outcome: 'ok', target, server: name, digest });
     this.driver.stdin.write(`${JSON.stringify(order)}\n`);
     const answer = asAnswer(await this.#next(order.patienceMs + DRIVER_GRACE_MS), order.id);

@@ -8,6 +8,7 @@ import type { FiredStep } from '@plugproof/runner/internal';
 import type { Inspected } from '../../inspect/inspect.ts';
 import type { RunContext } from '../../run/context.ts';
 import type { Runnable, SessionRecord } from '../../run/processes.ts';
+import { eventsOf } from '../../stand-in/log.ts';
 import { givenTrial } from './events.ts';
 import { type HostedHook, hookOf, hooksById } from './hooks.ts';
 import { type DoneJob, type Job, prepares, runJobs } from './jobs.ts';
@@ -40,7 +41,7 @@ export function checkHookSteps(file: string, { hooks = [] }: Request, inspected:
 /** Adds the hook steps to what came of a scenario's calls. Each host's steps share one sandbox, in their order. */
 export async function withHookSteps(
   calls: ScenarioResult,
-  { hooks: steps = [] }: Request,
+  { hooks: steps = [], upstream }: Request,
   { permits, inspected }: Hooked,
   context: RunContext,
 ): Promise<ScenarioResult> {
@@ -59,7 +60,7 @@ export async function withHookSteps(
     }
   }
   const { withFiredSteps } = await import('@plugproof/runner/internal');
-  return { result: withFiredSteps(calls.result, redactDeep(fired, context.secrets), context.now()), sessions };
+  return { result: withFiredSteps(calls.result, redactDeep(fired, context.secrets), context.now(), upstream !== undefined), sessions };
 }
 
 async function fireSteps(
@@ -124,6 +125,7 @@ async function fireSteps(
       })),
     );
     const lack = diagnoses.find((found) => found?.cause === 'lack')?.lack;
-    return { step, host, answers, unavailable: lack?.reason, sandbox: own[0]?.exit.receipt };
+    const sent = own.flatMap(({ exit }) => eventsOf(exit.behaviour));
+    return { step, host, answers, sent, unavailable: lack?.reason, sandbox: own[0]?.exit.receipt };
   });
 }

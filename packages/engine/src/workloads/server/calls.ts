@@ -7,7 +7,7 @@ import { type Client, openClient } from '@plugproof/runtime-probe';
 import type { Inspected } from '../../inspect/inspect.ts';
 import type { PlannedRun } from '../../plan/plan.ts';
 import type { RunContext } from '../../run/context.ts';
-import { Processes, type SessionRecord } from '../../run/processes.ts';
+import { Processes, type Runnable, type SessionRecord } from '../../run/processes.ts';
 import { installAndBuild } from '../install-script/build.ts';
 import { clientOptions, connectServer } from './connect.ts';
 import { inPluginCache } from './plugin-cache.ts';
@@ -54,15 +54,21 @@ export async function callServers<Result>(
     const installed = await installAndBuild(permit, context);
     if (installed.status !== 'installed') throw unavailable(installed.reason);
     const target = inspected.find(({ found }) => found.path === permit.workload.target)?.target;
-    const runnable = { permit, installed };
-    const session: OpenSession = {
-      processes: new Processes(target ? inPluginCache(runnable, target) : runnable, context),
-      tools: [],
-      called: [],
-      crashed: false,
+    const runnable = target ? inPluginCache({ permit, installed }, target) : { permit, installed };
+    const start = (given: Runnable) => {
+      const session: OpenSession = { processes: new Processes(given, context), tools: [], called: [], crashed: false };
+      sessions.push(session);
+      return { ...session, connection: connect(session, target?.origin === 'remote', context) };
     };
-    sessions.push(session);
-    return connect(session, target?.origin === 'remote', context);
+    const { connection, processes } = start(runnable);
+    return connection.catch(async (error: unknown) => {
+      const refusal = processes.sentUpstream().find(({ answer }) => answer === 'refused');
+      if (!refusal || !(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+      const explained = unavailable(`${error.message}; the sandbox refused ${refusal.what}`);
+      if (context.traffic.hasReplies) throw explained;
+      // Some servers start offline, but give up when they take our refusal for the API's.
+      return start({ ...runnable, standIn: false }).connection.catch(() => Promise.reject(explained));
+    });
   }
 
   const names = [
@@ -95,7 +101,7 @@ export async function callServers<Result>(
       tools: processes.forReport(tools),
       called,
       crashed,
-      exits: await processes.stop(),
+      exits: [...(records.get(workload.id)?.exits ?? []), ...(await processes.stop())],
     });
   }
   return { result, sessions: records };
@@ -121,7 +127,15 @@ async function connect(session: OpenSession, typedUrl: boolean, context: RunCont
     void process?.exited.then(() => {
       session.crashed = !process.stdin.writableEnded;
     });
+    if (process && !process.intercepting && context.traffic.hasReplies)
+      throw new PlugproofError('unavailable', 'canned and replayed replies need the bubblewrap or unshare sandbox');
     return {
+      async sentUpstream() {
+        // Entering a phase waits for what the server is still sending, such as a request that it does not wait for.
+        const tool = session.called.at(-1);
+        await process?.phase(tool === undefined ? 'listing' : `tool:${tool}`);
+        return processes.sentUpstream();
+      },
       sandbox: processes.first?.receipt,
       portable: (text) => processes.stripLocalPaths(text),
       client: {

@@ -1,7 +1,7 @@
 // Tells what only the sandbox lacks from what every user would lack.
 import { posix } from 'node:path';
 import { isObject, PLACES, truncate } from '@plugproof/core';
-import { literalPattern } from '@plugproof/core/internal';
+import { literalPattern, unreachedHost, wasRefused } from '@plugproof/core/internal';
 import { HOSTS, INLINE_SHELL, readText } from '@plugproof/manifest-schema/internal';
 import type { Firing, Lack, RunFacts } from './hook-run.ts';
 import * as signs from './signs.ts';
@@ -38,7 +38,7 @@ export function lackOfProgram(text: string, { target }: RunFacts): Lack | undefi
 
 /** What it was seen to reach for and not get. */
 export function outsideLack({ behaviour }: Pick<RunFacts, 'behaviour'>): Lack | undefined {
-  const tried = behaviour?.network.find(({ allowed }) => !allowed);
+  const tried = behaviour && unreachedHost(behaviour);
   if (tried) {
     const endpoint = [tried.host, tried.port].filter(Boolean).join(':');
     return { code: 'needs-network', reason: `it needs the network; --allow-host ${endpoint} lets it through` };
@@ -69,6 +69,8 @@ export function lackBehindCrash(text: string, facts: RunFacts): Lack | undefined
       code: 'needs-program',
       reason: `it needs another runtime than the sandbox has${said(text)}; choose an --image`,
     };
+  // The stand-in's refusal is neither the JSON nor the script that it asked for.
+  if (wasRefused(facts.behaviour)) return outsideLack(facts);
   if (signs.SYNTAX_ERROR.test(text)) return hook.event === INLINE_SHELL ? argumentsLack(facts) : undefined;
   const refused = writeLack(text);
   if (refused) return refused;

@@ -1,4 +1,4 @@
-import { literalPattern } from '@plugproof/core/internal';
+import { literalPattern, wasRefused } from '@plugproof/core/internal';
 import {
   type Diagnosis,
   hasStackTrace,
@@ -37,10 +37,10 @@ const isRunning = ({ guess, result, diagnosis }: Tried): boolean =>
 function isHollow(tried: Tried): boolean {
   const { tools, prompts, resources, failure, scorecard } = tried.result.observation;
   if (failure || tools.length + prompts.length + resources.length > 0) return false;
-  const wasRefused = scorecard.some(
+  const listWasRefused = scorecard.some(
     ({ id, status, code }) => id === 'tools/list' && (status === 'fail' || code === 'error-reply'),
   );
-  return wasRefused || wantedVariables(linesOf(tried)).length > 0;
+  return listWasRefused || wantedVariables(linesOf(tried)).length > 0;
 }
 
 /** It was a made-up value, or the lack of a network, that ended it in a call. */
@@ -51,6 +51,15 @@ export const diedInCall = ({ guess, diagnosis, result }: Tried): boolean =>
   /^(?:tool|resource|prompt):/.test(result.observation.failure?.phase ?? '');
 
 export const hasStarted = (tried: Tried): boolean => (isRunning(tried) && !isHollow(tried)) || diedInCall(tried);
+
+/** It came to grief before any call, and had been refused by the stand-in. That may be the cause, or only telemetry. */
+export function failedAfterRefusal(tried: Tried): boolean {
+  const { exits, observation } = tried.result;
+  if (tried.guess.forUsage || observation.failure?.kind === 'timeout') return false;
+  const listFailed = observation.scorecard.some(({ id, status }) => id.endsWith('/list') && status === 'fail');
+  const endedEarly = observation.failure !== undefined && !observation.failure.phase.includes(':');
+  return (!hasStarted(tried) || listFailed || endedEarly) && exits.some(({ behaviour }) => wasRefused(behaviour));
+}
 
 /** It failed by its own fault, and not because the guess was a wrong one. */
 export function isFault(tried: Tried): boolean {

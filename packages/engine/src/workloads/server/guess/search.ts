@@ -1,6 +1,6 @@
 import { allowsGuesses } from '@plugproof/policy/internal';
 import { AS_DECLARED, applyGuess, flagsOf, type Guess } from './guess.ts';
-import { buildsOn, hasStarted, isFault, linesOf, mostTelling, type Tried } from './outcome.ts';
+import { buildsOn, failedAfterRefusal, hasStarted, isFault, linesOf, mostTelling, type Tried } from './outcome.ts';
 import { nextGuesses, type Setback } from './rank.ts';
 import { httpGuesses, type Room, roomFor } from './room.ts';
 import { type Subject, Try } from './try.ts';
@@ -17,6 +17,8 @@ export class Search {
   readonly #subject: Subject;
   readonly #running = new Set<Try>();
   readonly #tried: Tried[] = [];
+  /** Those that were repeated without the stand-in. Only what they did counts. */
+  readonly #repeated: Tried[] = [];
   readonly #launches = new Set<string>();
   readonly #complaints = new Set<string>();
   #queue: Guess[] = [];
@@ -40,11 +42,11 @@ export class Search {
     }
     this.#subject.context.signal?.throwIfAborted();
     // Guesses beside a start that was only slow must not make the report depend on the machine's load.
-    if (found?.guess === AS_DECLARED) return { chosen: found, others: [] };
+    if (found?.guess === AS_DECLARED) return { chosen: found, others: this.#repeated.filter(({ guess }) => guess === AS_DECLARED) };
     const all = this.#tried.toSorted((a, b) => Number(b.guess === AS_DECLARED) - Number(a.guess === AS_DECLARED));
     const chosen = found ?? mostTelling(all);
     if (!chosen) throw new Error('the launch as declared gave no result');
-    return { chosen, others: all.filter((each) => each !== chosen) };
+    return { chosen, others: [...all.filter((each) => each !== chosen), ...this.#repeated] };
   }
 
   /** Waits for a try to end or stall, and begins the next. Gives the one that worked. */
@@ -59,7 +61,11 @@ export class Search {
       if (each.guess.forUsage) each.probing.giveUp();
       else this.#plan(each, stall, stall.ports);
     } else this.#running.delete(each);
-    if (tried) {
+    if (tried && failedAfterRefusal(tried)) {
+      // A server that copes with having no network may take our refusal for a bad key, or trip over its body.
+      this.#repeated.push(tried);
+      this.#running.add(new Try(tried.guess, { ...tried.started, standIn: false }, this.#subject));
+    } else if (tried) {
       this.#tried.push(tried);
       if (hasStarted(tried)) return this.#orEarlier(tried);
       if (tried.result.observation.failure?.kind !== 'timeout' && !tried.guess.serves) this.#planAfterEnd(each, tried);

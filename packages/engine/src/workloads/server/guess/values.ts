@@ -1,4 +1,4 @@
-import { isPlaceholder, isSecretName, looksRandom, PLACEHOLDER_HOST } from '@plugproof/core';
+import { isPlaceholder, isSecretName, looksRandom, PLACEHOLDER_HOST, sha256 } from '@plugproof/core';
 
 /** What is known of the form of a value. */
 export interface Clues {
@@ -37,13 +37,20 @@ export const constantCase = (name: string): string =>
 /** A value of the right form for a variable or an argument. It names no real host, and is never a documented key. */
 export function madeUpValue(name: string, { example = '', complaint = '' }: Clues = {}): string {
   const words = constantCase(name);
-  return (
+  const value = (
     fromComplaint(words, complaint) ??
     fromExample(words, example) ??
     fromName(words) ??
     fromName(constantCase(example)) ??
     PLAIN_VALUE
   );
+  return isSecretName(words) ? withMarker(value, words) : value;
+}
+
+/** Four digits that come from its name tell one made-up key from another when a request carries it. */
+function withMarker(key: string, name: string): string {
+  const digits = String(1000 + (parseInt(sha256(name).slice(0, 8), 16) % 9000));
+  return key === PLAIN_VALUE ? `${key}-${digits}` : key.replace(/(?<=placeholder)0000/, digits);
 }
 
 const STATED_PREFIX =
