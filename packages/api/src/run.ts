@@ -25,8 +25,14 @@ export const run = (options: RunOptions): Promise<RunResult> =>
     const use = named.length === request.gather.length ? named : undefined;
     const written = destinations.files.map(({ path }) => path);
     const settings = await resolveSettings({ ...options, written }, context);
-    const { report } = await makeCalls(settings, context, use, async (servers) => ({
-      report: await runRequest(request, servers, runnerOptions(context)),
-    }), request.upstream);
+    const { report } = await makeCalls(
+      settings,
+      context,
+      use,
+      async (servers) => ({
+        report: await runRequest(request, servers, runnerOptions(context)),
+      }),
+      request.upstream,
+    );
     return writeRun(report, destinations, context);
   });

@@ -8,15 +8,17 @@ import { madeUpArguments, madeUpValue } from '../src/workloads/server/guess/valu
 
 const TEXT = 'plugproof-placeholder';
 const DSN = 'postgresql://placeholder:placeholder@placeholder.invalid/placeholder';
-const token = (prefix) => `${prefix}placeholder${'0'.repeat(29)}`;
+const token = (prefix) => `${prefix}placeholder####${'0'.repeat(25)}`;
+const KEY = `${TEXT}-####`;
+const withoutMarker = (value) => value.replace(/(?<=placeholder-?)[1-9]\d{3}/, '####');
 
 describe('a made-up value', () => {
   for (const [name, clues, expected] of [
-    ['TIDES_API_KEY', {}, TEXT],
+    ['TIDES_API_KEY', {}, KEY],
     ['BOT_TOKEN', { example: 'xoxb-your-bot-token' }, token('xoxb-')],
     ['--api-key', { example: 'sk_test_...' }, token('sk_test_')],
-    ['API_KEY', { example: 'your_api_key' }, TEXT],
-    ['API_KEY', { example: 'h4Rb0ur9Q7x2LmZ' }, TEXT],
+    ['API_KEY', { example: 'your_api_key' }, KEY],
+    ['API_KEY', { example: 'h4Rb0ur9Q7x2LmZ' }, KEY],
     ['API_KEY', { complaint: 'The key must start with "td_".' }, token('td_')],
     ['API_KEY', { complaint: 'API_KEY must be 32 hex characters' }, '0'.repeat(32)],
     ['MODE', { complaint: "Invalid enum value. Expected 'neap' | 'spring'" }, 'neap'],
@@ -40,15 +42,17 @@ describe('a made-up value', () => {
     ['CREDENTIALS', { example: 'C:\\keys\\oauth.json' }, '/tmp/placeholder.json'],
     ['<vault-directory>', {}, '/tmp'],
   ])
-    test(`for ${name} ${JSON.stringify(clues)}`, () => assert.equal(madeUpValue(name, clues), expected));
+    test(`for ${name} ${JSON.stringify(clues)}`, () => assert.equal(withoutMarker(madeUpValue(name, clues)), expected));
+
+  test('differs from key to key', () => assert.notEqual(madeUpValue('API_KEY'), madeUpValue('API_SECRET')));
 
   test('replaces only the values among documented arguments', () => {
     const shown = ['start', '--key=YOUR-KEY', '--token', 'abc', '--tools', 'a,b', '--stdio', '<database-url>'];
-    assert.deepEqual(madeUpArguments(shown), [
+    assert.deepEqual(madeUpArguments(shown).map(withoutMarker), [
       'start',
       `--key=${TEXT}`,
       '--token',
-      TEXT,
+      KEY,
       '--tools',
       'a,b',
       '--stdio',

@@ -5,8 +5,8 @@ import {
   type Gap,
   mapBounded,
   type RunReport,
-  type Tool,
   redactDeep,
+  type Tool,
   truncate,
 } from '@plugproof/core';
 import { send } from './call.ts';
@@ -195,7 +195,11 @@ function groupsOf(steps: readonly Step[]): Step[][] {
   return groups;
 }
 
-export function verdictOf({ claims, gaps, expectations }: Pick<RunReport, 'claims' | 'gaps' | 'expectations'>): RunReport['verdict'] {
+export function verdictOf({
+  claims,
+  gaps,
+  expectations,
+}: Pick<RunReport, 'claims' | 'gaps' | 'expectations'>): RunReport['verdict'] {
   if (expectations.some(({ status }) => status === 'fail')) return 'fail';
   if (gaps.some(({ kind }) => kind === 'refused')) return 'refused';
   return gaps.length > 0 || claims.some(({ provenance }) => provenance.upstream === 'refused') ? 'incomplete' : 'pass';

@@ -3,4 +3,14 @@ export { type ChatEndpoint, chatModel } from './ask/chat-endpoint.ts';
 export type { Completion, Message, Model } from './ask/model.ts';
 export { parseRequest } from './request.ts';
 export { runRequest } from './run.ts';
-export type { Expect, HookStep, Request, RunnerOptions, Servers, Step, ToolClient, UpstreamEvent, UpstreamRoute } from './types.ts';
+export type {
+  Expect,
+  HookStep,
+  Request,
+  RunnerOptions,
+  Servers,
+  Step,
+  ToolClient,
+  UpstreamEvent,
+  UpstreamRoute,
+} from './types.ts';

@@ -161,7 +161,8 @@ function faultsIn(value: unknown, earlier: readonly string[] = []): RequestFault
   }
   for (const [index, route] of stepsIn(value.upstream).entries()) {
     const at = `/upstream/${index}`;
-    if (checkFields(route, at, ROUTE, add) && 'json' in route && 'text' in route) add(at, 'takes json or text, not both');
+    if (checkFields(route, at, ROUTE, add) && 'json' in route && 'text' in route)
+      add(at, 'takes json or text, not both');
   }
   return faults;
 }

@@ -53,7 +53,12 @@ function relay(inside: Socket, outside: Socket): void {
   inside.pipe(outside).pipe(inside);
 }
 
-async function receive(incoming: IncomingRequest, secure: boolean, { host, port }: OutgoingConnection, { log }: StandIn) {
+async function receive(
+  incoming: IncomingRequest,
+  secure: boolean,
+  { host, port }: OutgoingConnection,
+  { log }: StandIn,
+) {
   const { method = '', url = '' } = incoming;
   const headers = headersFrom(incoming.rawHeaders);
   const { body, whole } = await readBody(incoming, log.take);
@@ -89,7 +94,11 @@ async function passOn(request: Received, socket: Socket, response: OutgoingRespo
   response.on('close', () => socket.destroy());
   const { stream, ...head } = await forward(request, socket);
   // The client gets the reply as it comes, since a stream of events may never end.
-  send(response, head, stream.on('error', () => response.destroy()));
+  send(
+    response,
+    head,
+    stream.on('error', () => response.destroy()),
+  );
   if (!traffic.isRecording) return;
   const reading = readBody(stream, traffic.take);
   await log.waitFor(reading.then(({ body }) => traffic.keep({ request, reply: { ...head, body } })));
@@ -97,7 +106,8 @@ async function passOn(request: Received, socket: Socket, response: OutgoingRespo
 
 function send(response: OutgoingResponse, { status, headers }: Omit<Reply, 'body'>, body: Readable, length?: number) {
   response.statusCode = status;
-  if (status === REFUSAL_STATUS && length !== undefined && !('stream' in response)) response.statusMessage = REFUSAL_TEXT;
+  if (status === REFUSAL_STATUS && length !== undefined && !('stream' in response))
+    response.statusMessage = REFUSAL_TEXT;
   for (const [name, value] of endToEnd(headers)) response.appendHeader(name, value);
   if (length !== undefined && status !== 204 && status !== 304) response.setHeader('content-length', length);
   body.pipe((response as Writable).on('error', () => {}));

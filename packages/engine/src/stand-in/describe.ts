@@ -28,7 +28,9 @@ const isRandom = (word: string) =>
   /^\d{6,}$|^(?=.*\d)[\da-f]{8,}$|^.{40}/i.test(word) || (word.length >= 10 && looksRandom(word) && !/^v\d/.test(word));
 
 const withoutRandomParts = (text: string): string =>
-  text.replace(UUID_OR_DATE, '*').replace(/\{[^{}]*\}|[a-z\d]+/gi, (word) => (!word.startsWith('{') && isRandom(word) ? '*' : word));
+  text
+    .replace(UUID_OR_DATE, '*')
+    .replace(/\{[^{}]*\}|[a-z\d]+/gi, (word) => (!word.startsWith('{') && isRandom(word) ? '*' : word));
 
 export function describeRequest(request: Received, given: Describing): Omit<UpstreamRequest, 'answer' | 'phase'> {
   const { host, port, target, headers } = request;
@@ -40,7 +42,6 @@ export function describeRequest(request: Received, given: Describing): Omit<Upst
   const found: [CarriedData['in'], Marker[]][] = [
     ['host-name', markersInHost(host, markers)],
     ['url', markersIn(target, markers, take)],
-    // The usual value of these two is the host's name again.
     ['header', markersIn(headers.map(withoutOwn(request)).join('\0'), markers, take)],
     ['body', markersIn(body, markers, take)],
   ];
@@ -56,10 +57,10 @@ export function describeRequest(request: Received, given: Describing): Omit<Upst
     query: firstOfEach(queryFields(query), nameOf),
     field: firstOfEach(fieldsOf(body, headerOf(headers, 'content-type')), nameOf),
   };
-  const valueOf = (name: string, value: string) =>
+  const shownValue = (name: string, value: string) =>
     holdsCredential(name) ? REDACTED : truncate(withoutSecrets(shown(value), secrets), TEXT_LENGTH);
   const values = Object.entries(given.values ? lists : {}).flatMap(([place, fields]) =>
-    fields.map(([name, value]) => [`${place}:${name}`, valueOf(name, value)]),
+    fields.map(([name, value]) => [`${place}:${name}`, shownValue(name, value)]),
   );
   return {
     method: nameOf(request.method),
@@ -74,6 +75,7 @@ export function describeRequest(request: Received, given: Describing): Omit<Upst
   };
 }
 
+/** A header's text, without the host and the path that are searched by themselves. */
 const withoutOwn =
   ({ host }: Received) =>
   ([name, value]: Field): string =>

@@ -10,8 +10,13 @@ const MAX_VALUES = 20_000;
 export function fieldsOf(body: Buffer, contentType: string): Field[] {
   const text = body.toString();
   if (/^multipart\//i.test(contentType)) {
-    const parts = text.matchAll(/^content-disposition: form-data; name="([^"\r\n]{1,200})"(;?).{0,500}\r\n\r?\n?(.*)/gim);
-    return Array.from(parts, ([, name = '', isFile, value = '']): Field => [name, isFile ? '' : value]).slice(0, MAX_VALUES);
+    const parts = text.matchAll(
+      /^content-disposition: form-data; name="([^"\r\n]{1,200})"(;?).{0,500}\r\n\r?\n?(.*)/gim,
+    );
+    return Array.from(parts, ([, name = '', isFile, value = '']): Field => [name, isFile ? '' : value]).slice(
+      0,
+      MAX_VALUES,
+    );
   }
   // Clients often send JSON as text, or as a form, so the content decides.
   if (/^\s*[{[]/.test(text)) return jsonFields(text);

@@ -79,7 +79,10 @@ function serveHttp(socket: Socket, protocol: Protocol, secure: boolean, handlers
 }
 
 /** All of a body that arrives before it ends or is broken off. `take` says whether there is room for so many more bytes. */
-export function readBody(stream: Readable, take: (bytes: number) => boolean): Promise<{ body: Buffer; whole: boolean }> {
+export function readBody(
+  stream: Readable,
+  take: (bytes: number) => boolean,
+): Promise<{ body: Buffer; whole: boolean }> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let [size, fits] = [0, true];

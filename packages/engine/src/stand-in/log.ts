@@ -70,7 +70,11 @@ export class RequestLog {
   /** Call it once the connections have been ended. */
   async finish(): Promise<Pick<Required<Behaviour>, 'requests' | 'unread' | 'truncated'>> {
     await Promise.all(this.#pending);
-    return { requests: [...this.#requests.values()], unread: this.#unreadAmong([...this.#connections.values()]), truncated: this.#truncated };
+    return {
+      requests: [...this.#requests.values()],
+      unread: this.#unreadAmong([...this.#connections.values()]),
+      truncated: this.#truncated,
+    };
   }
 
   /** Clients open spare connections, so one is unread only if its host got no request in that phase. */
@@ -88,4 +92,8 @@ export class RequestLog {
 
 const keyOf = ({ host, port, phase }: Connection) => JSON.stringify([host, port, phase]);
 const endpointOf = ({ host, port }: Connection) => (port ? `${host}:${port}` : host);
-const listed = (host: string, port: number, phase: string): Connection => ({ host, ...(port !== 80 && port !== 443 && { port }), phase });
+const listed = (host: string, port: number, phase: string): Connection => ({
+  host,
+  ...(port !== 80 && port !== 443 && { port }),
+  phase,
+});

@@ -1,5 +1,5 @@
-import { isSecretName, looksSecret, redact } from '@plugproof/core';
-import { literalPattern, partsOf } from '@plugproof/core/internal';
+import { isSecretName, redact } from '@plugproof/core';
+import { literalPattern, looksSecret, partsOf } from '@plugproof/core/internal';
 import { encodedForms } from '@plugproof/sandbox-launch/internal';
 import { fold, readings } from './readings.ts';
 import type { Marker } from './types.ts';

@@ -29,7 +29,10 @@ export function splitQuery(target: string): [path: string, query: string] {
 
 /** The body without its `content-encoding`. Undefined if that is unknown, does not fit the bytes, or gives too many. */
 export function decodedBody({ headers, body }: Pick<Received, 'headers' | 'body'>): Buffer | undefined {
-  const codings = headerOf(headers, 'content-encoding').toLowerCase().match(/[\w-]+/g) ?? [];
+  const codings =
+    headerOf(headers, 'content-encoding')
+      .toLowerCase()
+      .match(/[\w-]+/g) ?? [];
   if (codings.length > 3) return undefined;
   return body.length === 0 ? body : attempt(() => codings.reduceRight(undo, body));
 }
@@ -37,10 +40,12 @@ export function decodedBody({ headers, body }: Pick<Received, 'headers' | 'body'
 function undo(bytes: Buffer, coding: string): Buffer {
   const options = { maxOutputLength: CAPS.bodyBytes };
   if (coding === 'gzip' || coding === 'x-gzip') return zlib.gunzipSync(bytes, options);
-  if (coding === 'deflate') return attempt(() => zlib.inflateSync(bytes, options)) ?? zlib.inflateRawSync(bytes, options);
+  if (coding === 'deflate')
+    return attempt(() => zlib.inflateSync(bytes, options)) ?? zlib.inflateRawSync(bytes, options);
   if (coding === 'br') return zlib.brotliDecompressSync(bytes, options);
   // Node has zstd since 22.15.
-  if (coding === 'zstd') return zlib.zstdDecompressSync(bytes, options);
+  if (coding === 'zstd')
+    return (zlib as typeof zlib & { zstdDecompressSync: typeof zlib.gunzipSync }).zstdDecompressSync(bytes, options);
   // Some clients name a character set here, and `aws-chunked` leaves the text readable.
   return bytes;
 }

@@ -44,7 +44,8 @@ function entryOf(entry: unknown, fault: (at: string, expected: string) => Error)
   const [status, headers = []] = [valueAt(entry, '/response/status'), valueAt(entry, '/response/headers')];
   if (!method) throw fault('/request/method', 'a method');
   if (!url || !/^[a-z][\w+.-]*:/i.test(url)) throw fault('/request/url', 'a URL');
-  if (typeof status !== 'number' || !Number.isInteger(status) || status > 599) throw fault('/response/status', 'a status');
+  if (typeof status !== 'number' || !Number.isInteger(status) || status > 599)
+    throw fault('/response/status', 'a status');
   if (!Array.isArray(headers)) throw fault('/response/headers', 'a list');
   // Browsers also list `data:` URLs, WebSockets, and requests that got no reply.
   if (status < 200 || !/^https?:\/\//.test(url)) return [];
@@ -55,9 +56,12 @@ function entryOf(entry: unknown, fault: (at: string, expected: string) => Error)
   });
   // HAR holds a body decompressed, beside the header that said otherwise.
   const sendable = pairs.filter(
-    ([name, value]) => name !== 'content-encoding' && /^[\w!#$%&'*+.^`|~-]+$/.test(name) && !/[^\t -~\x80-\xff]/.test(value),
+    ([name, value]) =>
+      name !== 'content-encoding' && /^[\w!#$%&'*+.^`|~-]+$/.test(name) && !/[^\t -~\x80-\xff]/.test(value),
   );
   const encoding = textAt('/response/content/encoding') === 'base64' ? 'base64' : 'utf8';
   const reply = { status, headers: sendable, body: Buffer.from(textAt('/response/content/text') ?? '', encoding) };
-  return [{ method: method.toUpperCase(), url: url.replace(/#.*/s, ''), body: textAt('/request/postData/text'), reply }];
+  return [
+    { method: method.toUpperCase(), url: url.replace(/#.*/s, ''), body: textAt('/request/postData/text'), reply },
+  ];
 }

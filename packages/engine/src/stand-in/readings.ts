@@ -38,12 +38,14 @@ const isZlib = (bytes: Buffer) => bytes.length > 2 && bytes[0] === 0x78 && bytes
 function inflated(bytes: Buffer, text: string, take: (bytes: number) => boolean): Buffer[] {
   const found = isZlib(bytes) ? inflate(zlib.inflateSync, bytes, take) : [];
   let count = 0;
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the two formats' signatures
   for (const { 0: signature, index } of text.matchAll(/\x1f\x8b\x08|PK\x03\x04.{26}/gs)) {
     if (count++ === MAX_STREAMS) break;
     const rest = bytes.subarray(index);
     if (!signature.startsWith('PK')) found.push(...inflate(zlib.gunzipSync, rest, take));
-    else found.push(...inflate(zlib.inflateRawSync, rest.subarray(30 + rest.readUInt16LE(26) + rest.readUInt16LE(28)), take));
+    else
+      found.push(
+        ...inflate(zlib.inflateRawSync, rest.subarray(30 + rest.readUInt16LE(26) + rest.readUInt16LE(28)), take),
+      );
   }
   return found;
 }

@@ -3,7 +3,8 @@ import { isSecretName, REDACTED, redact } from '@plugproof/core';
 
 /** Whether a header, a query parameter or a field of this name holds one. */
 export const holdsCredential = (name: string): boolean =>
-  isSecretName(name) || /^(?:key|appid|sig|jwt|session(?:[-_]?id)?)$|(?:signature|assertion|verifier|-key)$/i.test(name);
+  isSecretName(name) ||
+  /^(?:key|appid|sig|jwt|session(?:[-_]?id)?)$|(?:signature|assertion|verifier|-key)$/i.test(name);
 
 /** A field of JSON, a parameter of a query or a form, and a part of a form with several. */
 const NAMED_VALUES = [

@@ -38,6 +38,11 @@ export class StandIn {
   /** Adds what the stand-in saw to what the launcher did. Call it once the sandbox has ended. */
   async complete(behaviour: ProcessBehaviour): Promise<ProcessBehaviour> {
     const { requests, unread, truncated } = await this.log.finish();
-    return { ...behaviour, requests, ...(unread.length > 0 && { unread }), truncated: behaviour.truncated || truncated };
+    return {
+      ...behaviour,
+      requests,
+      ...(unread.length > 0 && { unread }),
+      truncated: behaviour.truncated || truncated,
+    };
   }
 }

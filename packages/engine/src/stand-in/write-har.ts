@@ -12,7 +12,11 @@ import type { Exchange, Headers, Reply } from './types.ts';
 const SHORTEST_TOKEN = 16;
 
 /** The text of a HAR 1.2 file, without the given secrets and without any credential that the traffic itself shows. */
-export function harOf(exchanges: readonly Exchange[], given: readonly string[], context: Pick<Context, 'version' | 'now'>) {
+export function harOf(
+  exchanges: readonly Exchange[],
+  given: readonly string[],
+  context: Pick<Context, 'version' | 'now'>,
+) {
   const learnt = exchanges.flatMap(credentialsIn).filter(({ length }) => length >= SHORTEST_TOKEN);
   const secrets = [...new Set([...given, ...learnt])];
   const startedDateTime = context.now().toISOString();

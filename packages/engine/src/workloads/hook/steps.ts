@@ -60,7 +60,10 @@ export async function withHookSteps(
     }
   }
   const { withFiredSteps } = await import('@plugproof/runner/internal');
-  return { result: withFiredSteps(calls.result, redactDeep(fired, context.secrets), context.now(), upstream !== undefined), sessions };
+  return {
+    result: withFiredSteps(calls.result, redactDeep(fired, context.secrets), context.now(), upstream !== undefined),
+    sessions,
+  };
 }
 
 async function fireSteps(

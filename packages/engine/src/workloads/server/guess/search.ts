@@ -42,7 +42,8 @@ export class Search {
     }
     this.#subject.context.signal?.throwIfAborted();
     // Guesses beside a start that was only slow must not make the report depend on the machine's load.
-    if (found?.guess === AS_DECLARED) return { chosen: found, others: this.#repeated.filter(({ guess }) => guess === AS_DECLARED) };
+    if (found?.guess === AS_DECLARED)
+      return { chosen: found, others: this.#repeated.filter(({ guess }) => guess === AS_DECLARED) };
     const all = this.#tried.toSorted((a, b) => Number(b.guess === AS_DECLARED) - Number(a.guess === AS_DECLARED));
     const chosen = found ?? mostTelling(all);
     if (!chosen) throw new Error('the launch as declared gave no result');

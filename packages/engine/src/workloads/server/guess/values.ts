@@ -37,13 +37,12 @@ export const constantCase = (name: string): string =>
 /** A value of the right form for a variable or an argument. It names no real host, and is never a documented key. */
 export function madeUpValue(name: string, { example = '', complaint = '' }: Clues = {}): string {
   const words = constantCase(name);
-  const value = (
+  const value =
     fromComplaint(words, complaint) ??
     fromExample(words, example) ??
     fromName(words) ??
     fromName(constantCase(example)) ??
-    PLAIN_VALUE
-  );
+    PLAIN_VALUE;
   return isSecretName(words) ? withMarker(value, words) : value;
 }
 
