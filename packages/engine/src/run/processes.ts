@@ -14,6 +14,7 @@ import {
 import type { Installed } from '../install/installer.ts';
 import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
 import { writableFolders } from '../install/writable.ts';
+import { workingTreeOf } from '../plan/working-tree.ts';
 import { markersOfCommand, withSecretLeaks } from '../stand-in/marked-values.ts';
 import { StandIn } from '../stand-in/stand-in.ts';
 import type { Marker } from '../stand-in/types.ts';
@@ -28,6 +29,8 @@ export interface Runnable {
   readonly installed: Installed;
   /** Shell text that lays out the scratch folders before each launch. */
   readonly setUp?: (scratch: Scratch) => string;
+  /** Code that runs in place gets a throw-away, writable copy of its folder. One that serves HTTP always does. */
+  readonly writableTree?: boolean;
   /** False: nothing answers for the network, so that its connections fail as they do on a machine that is offline. */
   readonly standIn?: false;
 }
@@ -67,6 +70,7 @@ export class Processes {
   readonly #context: RunContext;
   readonly #setUp: Runnable['setUp'];
   readonly #started: Promise<Sandboxed>[] = [];
+  readonly #writableTree?: boolean;
   readonly #usesStandIn: boolean;
   readonly #standIns = new Map<Sandboxed, StandIn>();
   /** By their text. */
@@ -74,12 +78,13 @@ export class Processes {
   #exits?: Promise<ProcessExit[]>;
   #strip?: (text: string) => string;
 
-  constructor({ permit: { workload }, installed, setUp, standIn }: Runnable, context: RunContext) {
+  constructor({ permit: { workload }, installed, setUp, writableTree, standIn }: Runnable, context: RunContext) {
     this.workload = workload;
     this.installed = installed;
     this.variables = variableResolver(workload, secretValues(workload.secrets, context));
     this.#context = context;
     this.#setUp = setUp;
+    this.#writableTree = writableTree;
     this.#usesStandIn = standIn !== false;
   }
 
@@ -164,6 +169,7 @@ export class Processes {
       },
       mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
+      throwAway: this.#writableTree || options.inbound ? workingTreeOf(this.workload) : undefined,
       allowHosts: network,
       intercept: await standIn?.intercept(network.length > 0),
       hostEnv: env,

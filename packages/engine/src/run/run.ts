@@ -1,6 +1,7 @@
 import { mapBounded, PlugproofError, redact } from '@plugproof/core';
 import type { Permit, RefusedWorkload, Workload, WorkloadOutcome } from '@plugproof/policy/internal';
 import type { Inspected } from '../inspect/inspect.ts';
+import { withLaunchOf } from '../per-target.ts';
 import { WORKLOAD_KINDS } from '../workloads/index.ts';
 import { installAndBuild } from '../workloads/install-script/build.ts';
 import { judgeInstalls } from '../workloads/install-script/judge.ts';
@@ -29,7 +30,11 @@ export async function runWorkloads(
   };
   const attempts = new Map<Permit, Attempt<unknown> | undefined>();
   await mapBounded(groupsOf(permits), CONCURRENCY, async (group) => {
-    const results = await attemptGroup(group, targetOf(group[0].workload), context);
+    const results = await attemptGroup(
+      group,
+      targetOf(group[0].workload),
+      withLaunchOf(context, group[0].workload.target),
+    );
     for (const [index, permit] of group.entries()) attempts.set(permit, results[index]);
   });
   return permits.map((permit) => {
@@ -51,7 +56,11 @@ export async function judgeRuns(
 ): Promise<WorkloadOutcome[]> {
   const outcomes = await Promise.all(
     runs.map(({ workload, inspected, attempt }) =>
-      kindOf(workload).judge(attempt, { workload, inspected, session: sessions?.get(workload.id) }, context),
+      kindOf(workload).judge(
+        attempt,
+        { workload, inspected, session: sessions?.get(workload.id) },
+        withLaunchOf(context, workload.target),
+      ),
     ),
   );
   return [...(await judgeInstalls(runs, context)), ...outcomes];

@@ -4,6 +4,8 @@ import { CAPS } from './types.ts';
 
 const MAX_DEPTH = 2;
 const MAX_STREAMS = 64;
+/** What stands before the compressed data: gzip's header, with or without a file's name, or that of a zip file's entry. */
+const GZIP_OR_ZIP_HEADER = /\x1f\x8b\x08(?:\0.{6}|\x08.{6}[^\0]{0,255}\0)|PK\x03\x04.{26}/gs;
 
 /** Only letters and digits, in lower case. Wrapping, quoting or splitting into DNS labels leaves these as they were. */
 export const fold = (text: string): string => text.replace(/[^A-Za-z\d]+/g, '').toLowerCase();
@@ -38,14 +40,10 @@ const isZlib = (bytes: Buffer) => bytes.length > 2 && bytes[0] === 0x78 && bytes
 function inflated(bytes: Buffer, text: string, take: (bytes: number) => boolean): Buffer[] {
   const found = isZlib(bytes) ? inflate(zlib.inflateSync, bytes, take) : [];
   let count = 0;
-  for (const { 0: signature, index } of text.matchAll(/\x1f\x8b\x08|PK\x03\x04.{26}/gs)) {
+  for (const { 0: header, index } of text.matchAll(GZIP_OR_ZIP_HEADER)) {
     if (count++ === MAX_STREAMS) break;
-    const rest = bytes.subarray(index);
-    if (!signature.startsWith('PK')) found.push(...inflate(zlib.gunzipSync, rest, take));
-    else
-      found.push(
-        ...inflate(zlib.inflateRawSync, rest.subarray(30 + rest.readUInt16LE(26) + rest.readUInt16LE(28)), take),
-      );
+    const nameAndExtra = header.startsWith('PK') ? bytes.readUInt16LE(index + 26) + bytes.readUInt16LE(index + 28) : 0;
+    found.push(...inflate(zlib.inflateRawSync, bytes.subarray(index + header.length + nameAndExtra), take));
   }
   return found;
 }

@@ -1,5 +1,5 @@
 import { allowsGuesses } from '@plugproof/policy/internal';
-import { AS_DECLARED, applyGuess, flagsOf, type Guess } from './guess.ts';
+import { AS_DECLARED, applyGuess, flagsOf, type Guess, guessFrom } from './guess.ts';
 import { buildsOn, failedAfterRefusal, hasStarted, isFault, linesOf, mostTelling, type Tried } from './outcome.ts';
 import { nextGuesses, type Setback } from './rank.ts';
 import { httpGuesses, type Room, roomFor } from './room.ts';
@@ -105,6 +105,8 @@ export class Search {
     if (!this.mayGuess) return;
     this.#room ??= roomFor(this.#subject);
     this.#queue.unshift(...nextGuesses({ guess, kind, lines }, this.#room));
+    const known = guess === AS_DECLARED && context.launch.firstGuesses?.get(runnable.permit.workload.name);
+    if (known) this.#queue.unshift(guessFrom(known));
   }
 
   #begin(guess: Guess): void {
