@@ -24,12 +24,12 @@ export async function makeCalls<Result extends { readonly report?: RunReport }>(
   context: Context,
   use: readonly string[] | undefined,
   work: (servers: Servers) => Promise<Result>,
-  routes?: readonly UpstreamRoute[],
+  upstream?: readonly UpstreamRoute[],
 ): Promise<Result> {
   await using resolved = await resolveTargets(settings.targets, context);
   const inspected = await inspectTargets(resolved, settings.judging, context);
   const { plan, skipped } = planTargets(inspected, settings.launch, context);
-  await using running = openRunContext(plan, resolved, settings, context, routes);
+  await using running = openRunContext(plan, resolved, settings, context, [{ request: { upstream } }]);
   const admission = await admitPlan(plan, running, {
     inUse: ({ kind, name }) => kind === 'server' && (use?.includes(name) ?? true),
   });

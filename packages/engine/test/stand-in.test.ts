@@ -207,7 +207,7 @@ describe('a recording', () => {
 /** A stand-in behind a loopback port, as the sandbox would hand it connections. */
 async function listen(t) {
   const launch = { traffic: {}, allowHosts: [], sandbox: { backend: { value: 'auto' } } };
-  const standIn = new StandIn(new Traffic(launch, [], [], { cwd: '/' }), () => MARKERS);
+  const standIn = new StandIn(new Traffic(launch, [], [], { cwd: '/' }), [], () => MARKERS);
   const handled = [];
   const server = net.createServer((socket) => {
     socket.on('error', () => {});

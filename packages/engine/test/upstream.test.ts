@@ -169,7 +169,7 @@ describe('a refusal at start-up', SANDBOX, () => {
     const report = await gate({ cwd, hosts: ['claude-code'] });
     const [{ path, phase }] = report.targets[0].hooks[0].behaviour.requests;
     assert.deepEqual(
-      [report.verdict, report.notChecked[0].code, path, phase],
+      [report.verdict, report.notChecked.find(({ required }) => required).code, path, phase],
       ['incomplete', 'needs-network', '/me', 'SessionStart'],
     );
   });

@@ -1,11 +1,10 @@
 import { availableParallelism } from 'node:os';
 import type { WorkloadPlan } from '@plugproof/policy/internal';
-import type { UpstreamRoute } from '@plugproof/runner';
 import type { Context } from '../context.ts';
 import { Installer } from '../install/installer.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import type { LaunchSettings, Settings } from '../settings.ts';
-import { Traffic } from '../stand-in/traffic.ts';
+import { type Routing, Traffic } from '../stand-in/traffic.ts';
 import type { Build } from '../workloads/install-script/types.ts';
 import { checkSharedPaths } from './shared-paths.ts';
 
@@ -28,7 +27,7 @@ export function openRunContext(
   { targets }: Resolved,
   settings: Settings,
   context: Context,
-  routes: readonly UpstreamRoute[] = [],
+  routings: readonly Routing[] = [],
 ): RunContext {
   const { launch } = settings;
   checkSharedPaths(launch, context);
@@ -38,7 +37,7 @@ export function openRunContext(
   );
   const secrets = [...Object.values(granted), ...launch.literalSecrets];
   context.audit.conceal?.(secrets);
-  const traffic = new Traffic(launch, routes, secrets, context);
+  const traffic = new Traffic(launch, routings, secrets, context);
   const installer = new Installer(targets, settings, context);
   return {
     ...context,

@@ -147,7 +147,7 @@ export class Processes {
   }
 
   async #launch({ withScratch, writableInstall, ...options }: SpawnOptions): Promise<Sandboxed> {
-    const { audit, env, signal, secrets } = this.#context;
+    const { audit, env, signal, secrets, traffic } = this.#context;
     const { target, name, digest, sandbox, network, sharedPaths = [] } = this.workload;
     const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
     const event = { target, server: name, digest, command };
@@ -156,7 +156,7 @@ export class Processes {
     const ownFolders = writableInstall ? await writableFolders(this.installed) : [];
     const decoys: Marker[] = [];
     const markers = () => [...decoys, ...this.#markers.values()];
-    const standIn = this.#usesStandIn ? new StandIn(this.#context.traffic, markers) : undefined;
+    const standIn = this.#usesStandIn ? new StandIn(traffic, traffic.routesFor(target), markers) : undefined;
     const process = await launch({
       ...sandbox,
       ...options,

@@ -73,8 +73,8 @@ function choose(
   { dial }: OutgoingConnection,
   standIn: StandIn,
 ): (response: OutgoingResponse) => unknown {
-  const { log, traffic, markers, replayed } = standIn;
-  const { routes, recorded, secrets, values } = traffic;
+  const { log, traffic, routes, markers, replayed } = standIn;
+  const { recorded, secrets, values } = traffic;
   const note = (answer: UpstreamRequest['answer']) => {
     const described = describeRequest(request, { markers: markers(), secrets, values, take: log.take });
     log.add({ ...described, answer, phase });

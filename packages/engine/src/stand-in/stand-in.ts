@@ -1,4 +1,5 @@
 import type { ProcessBehaviour } from '@plugproof/core/internal';
+import type { UpstreamRoute } from '@plugproof/runner';
 import type { Intercept, OutgoingConnection } from '@plugproof/sandbox-launch';
 import { RequestLog } from './log.ts';
 import type { Recorded } from './read-har.ts';
@@ -14,6 +15,7 @@ export class StandIn {
 
   constructor(
     readonly traffic: Traffic,
+    readonly routes: readonly UpstreamRoute[],
     readonly markers: () => readonly Marker[],
   ) {}
 
@@ -23,6 +25,7 @@ export class StandIn {
     return {
       ...(await trustIn(authority.certificate, online)),
       ports: endpoints.map(({ port }) => port),
+      endpoints: endpoints.filter(({ host }) => host === 'localhost' || /^127(?:\.\d+){3}$/.test(host)),
       takesAllowed: readsAllowed,
       onConnection: (connection) => this.accept(connection),
     };

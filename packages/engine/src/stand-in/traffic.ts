@@ -9,6 +9,12 @@ import { Authority } from './authority.ts';
 import { type Recorded, readHar } from './read-har.ts';
 import { CAPS, type Exchange } from './types.ts';
 
+/** A request whose routes serve one target, or all. */
+export interface Routing {
+  readonly request: { readonly upstream?: readonly UpstreamRoute[] };
+  readonly target?: string;
+}
+
 /** What the stand-ins of one run share: the CA, the replies that they give, and the recording that they make. */
 export class Traffic {
   readonly recorded: readonly Recorded[];
@@ -26,11 +32,12 @@ export class Traffic {
   /** Throws `usage` for what cannot work, before anything is started. */
   constructor(
     launch: LaunchSettings,
-    readonly routes: readonly UpstreamRoute[],
+    private readonly routings: readonly Routing[],
     readonly secrets: readonly string[],
     context: Context,
   ) {
     const { record, replay, values = false } = launch.traffic;
+    const routes = routings.flatMap(({ request }) => request.upstream ?? []);
     checkFlags(launch, routes);
     this.#context = context;
     this.#recordTo = record && writablePath(relative(context.cwd, record), context.cwd, '--record');
@@ -49,8 +56,12 @@ export class Traffic {
     return this.#authority;
   }
 
-  get hasReplies(): boolean {
-    return this.routes.length + this.recorded.length > 0;
+  routesFor(path: string): UpstreamRoute[] {
+    return this.routings.flatMap(({ request, target = path }) => (target === path && request.upstream) || []);
+  }
+
+  hasRepliesFor(path: string): boolean {
+    return this.routesFor(path).length + this.recorded.length > 0;
   }
 
   get isRecording(): boolean {

@@ -65,7 +65,7 @@ export async function callServers<Result>(
       const refusal = processes.sentUpstream().find(({ answer }) => answer === 'refused');
       if (!refusal || !(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
       const explained = unavailable(`${error.message}; the sandbox refused ${refusal.what}`);
-      if (context.traffic.hasReplies) throw explained;
+      if (context.traffic.hasRepliesFor(permit.workload.target)) throw explained;
       // Some servers start offline, but give up when they take our refusal for the API's.
       return start({ ...runnable, standIn: false }).connection.catch(() => Promise.reject(explained));
     });
@@ -127,7 +127,7 @@ async function connect(session: OpenSession, typedUrl: boolean, context: RunCont
     void process?.exited.then(() => {
       session.crashed = !process.stdin.writableEnded;
     });
-    if (process && !process.intercepting && context.traffic.hasReplies)
+    if (process && !process.intercepting && context.traffic.hasRepliesFor(processes.workload.target))
       throw new PlugproofError('unavailable', 'canned and replayed replies need the bubblewrap or unshare sandbox');
     return {
       async sentUpstream() {
