@@ -13,8 +13,6 @@ export * from './launcher.ts';
 export * from './open-file.ts';
 export * from './pieces.ts';
 export * from './scripts.ts';
-export { partsOf } from './secret-parts.ts';
-export { looksSecret } from './secret-values.ts';
 export * from './temporary-files.ts';
 export { literalPattern, plural } from './text.ts';
 export * from './upgrade-report.ts';
