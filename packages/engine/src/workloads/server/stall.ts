@@ -3,6 +3,7 @@ import {
   isBug,
   isLoadError,
   isPrompt,
+  lacksNetwork,
   isUsage,
   plainLines,
   stderrText,
@@ -28,8 +29,8 @@ const POLLS_TO_BE_SURE = 4;
 /** Longer than a server takes to load on a busy machine. */
 const SILENCE_MS = 15_000;
 
-/** It waits for a person, or it has crashed and something keeps its process alive, such as a watcher of files. */
-const isDeadEnd = (line: string) => isPrompt(line) || isBug(line) || isLoadError(line);
+/** It waits for a person, or it has crashed or missed its back end, and something keeps its process alive. */
+const isDeadEnd = (line: string) => isPrompt(line) || isBug(line) || isLoadError(line) || lacksNetwork(line);
 
 /** Resolves if the server stalls, and otherwise never. One that goes on idling at a dead end is given up. */
 export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stall> {
