@@ -98,6 +98,7 @@ export class Probing {
       ...clientOptions(workload, context),
       calls: options.calls ?? workload.calls,
       madeUpValues: options.madeUpValues,
+      onMarker: (argument, marker) => processes.markArgument(argument, marker),
       signal: signal ? AbortSignal.any([signal, this.#giveUp.signal]) : this.#giveUp.signal,
       audit: audit === NO_AUDIT ? undefined : { record: (type, data) => audit.record(type, { ...subject, ...data }) },
     }).catch((error: unknown): Observation => {
