@@ -50,6 +50,7 @@ const some = (entries: readonly HtmlContent[]): HtmlContent =>
     ? entries
     : [entries.slice(0, SHOWN), fold(`${entries.length - SHOWN} more`, entries.slice(SHOWN))];
 
+/** A key would be on every line, so it shows only in the details, unless it leaked. */
 function requestEntry(request: UpstreamRequest): HtmlContent {
   const parts = requestParts(request).map(([label, names]) => ({ label, lines: [phrase(names)] }));
   const data = dataIn([request]);
@@ -59,7 +60,7 @@ function requestEntry(request: UpstreamRequest): HtmlContent {
     { label: 'carries', lines: carried },
     { label: 'answer', lines: [phrase(answersOf([request]))] },
   ];
-  return html`<details class="request"><summary><code><b>${request.method}</b> <span class="muted">${addressOf(request)}</span>${request.path}</code> ${chips(data)}</summary>
+  return html`<details class="request"><summary><code><b>${request.method}</b> <span class="muted">${addressOf(request)}</span>${request.path}</code> ${chips(data.filter(({ tone }) => tone !== 'warn'))}</summary>
     ${facts(rows.filter(({ lines }) => lines.length > 0))}</details>`;
 }
 

@@ -6,9 +6,10 @@ import {
   checkName,
   checkStatus,
   checksOf,
+  didRows,
   outcomePhrase,
-  serverRows,
   serverTitle,
+  settingRows,
   tally,
   toolHint,
 } from '../summary/server.ts';
@@ -24,6 +25,7 @@ export function serverPart(server: ServerReport, target: TargetReport): HtmlCont
     described(item.uri, item.description ?? item.name),
   );
   const changedRows = (server.changedTools ?? []).map((tool) => described(tool.name, tool.description));
+  const setting = facts(settingRows(server, true));
   const checks = checksOf(server);
   const checkRows = checks.map((row) => [
     html`<code>${checkName(row)}</code>`,
@@ -31,8 +33,9 @@ export function serverPart(server: ServerReport, target: TargetReport): HtmlCont
     html`${'title' in row && row.title}${row.reason && html`<div class="muted">${row.reason}</div>`}`,
   ]);
   return html`<h3>Server ${serverTitle(server, target.servers)} ${aside(outcomePhrase(server))}</h3>
-    ${facts(serverRows(server, true, watchLines))}
+    ${facts(didRows(server, watchLines))}
     ${activityPart(server.behaviour, 'tool')}
+    ${setting && html`<h4>How it ran</h4>${setting}`}
     ${toolTable(server)}
     ${fold('Tools as they were listed after the calls', table(['Tool', 'Description'], changedRows))}
     ${fold('Instructions to the model', instructions && html`<pre>${prose(textOf(instructions))}</pre>`)}

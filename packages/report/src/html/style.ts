@@ -26,8 +26,8 @@ footer { margin-top: 20px; font-size: 13px; color: var(--muted) }
 .verdict { font-size: 34px; font-weight: 750; letter-spacing: .02em; line-height: 1 }
 .alert { margin: 12px 0 0; padding: 12px 24px; border-radius: 10px; font-weight: 650; background: var(--bad); color: var(--card) }
 .status { white-space: nowrap } .status span { display: inline-block; width: 1em; text-align: center; font-weight: 700 }
-.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 8px; margin: 0 0 14px; padding: 0 }
-.tiles li { display: block; padding: 8px 12px; border-radius: 6px; background: var(--well); font-size: 14px }
+.tiles { display: flex; flex-wrap: wrap; gap: 6px; margin: 0 0 12px; padding: 0 }
+.tiles li { display: block; max-width: 320px; padding: 4px 10px; border-radius: 6px; background: var(--well); font-size: 13.5px }
 .tiles .name { display: flex; justify-content: space-between; gap: 8px; white-space: nowrap }
 .tiles small { display: block; margin-top: 2px; color: var(--muted); font-size: 12.5px; line-height: 1.35 }
 .tiles .idle { background: none; box-shadow: inset 0 0 0 1px var(--line); color: var(--muted) }
@@ -60,14 +60,14 @@ input[type=search], select { padding: 4px 10px; border: 1px solid var(--line); b
 input[type=search] { flex: 1; min-width: 160px }
 .finding { padding: 12px 0; border-top: 1px solid var(--line); font-size: 14px } .finding:last-child { padding-bottom: 0 }
 .finding > p { margin: 4px 0 } .finding .message { font-size: 15px; font-weight: 600 } .finding .fold { margin-top: 2px; font-size: 13px }
-dl ~ h4 { margin: 20px 0 0 } h4 + .scroll, h4 + div > .scroll { margin-top: 0 }
-.flows td:first-child, .acts td:first-child { width: 27% } .flows td:last-child { width: 27% }
+h3 ~ h4 { margin: 20px 0 0 } h4 + .scroll, h4 + div > .scroll { margin-top: 0 }
+.flows td:first-child, .acts td:first-child { width: 24% } .flows .muted { font-size: 13px } .flows td:last-child { width: 27% }
 .flows td > code, .acts td > code { font-weight: 700 } .acts td > div + div { margin-top: 2px }
-.flows .tag, .request .tag { white-space: normal } .given { color: var(--accent) }
+.flows .tag, .request .tag { white-space: normal; margin-bottom: 2px } .request summary::marker { font-size: 11px } .given { color: var(--accent) }
 .request dl { grid-template-columns: 64px minmax(0, 1fr); gap: 2px 8px; margin: 4px 0 8px 14px; font-size: 13px }
 .patch { padding: 8px 0 } .patch div { padding: 0 12px } .patch .good, .patch .bad { background: color-mix(in srgb, currentColor 10%, transparent) }
 @media (max-width: 700px) { .stack thead { display: none } .stack, .stack tbody, .stack tr { display: block } .stack tr { padding: 8px 0; border-top: 1px solid var(--line) }
-  table.stack td { display: block; width: auto; min-width: 0; padding: 1px 0; border: 0 } table.stack td:empty { display: none }
+  table.stack tbody tr td { display: block; width: auto; min-width: 0; padding: 1px 0; border: 0 } table.stack tbody tr td:empty { display: none }
   .flows td:last-child::before { content: "during "; color: var(--muted) } .request dl { grid-template-columns: minmax(0, 1fr) } }
 @media (max-width: 560px) { section, .hero { padding: 16px } dl { grid-template-columns: minmax(0, 1fr); gap: 0 } dd { margin-bottom: 8px } }
 @media print { body { background: none } .tall .scroll { max-height: none } .filters { display: none } .finding, tr { break-inside: avoid } }

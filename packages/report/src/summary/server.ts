@@ -1,6 +1,6 @@
-import type { CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
+import type { Behaviour, CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
 import { plural } from '@plugproof/core/internal';
-import { behaviourLines, type Tell } from './behaviour.ts';
+import { behaviourLines } from './behaviour.ts';
 import { sandboxLines } from './sandbox.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, shellWord, someOf, thousands } from './words.ts';
@@ -118,16 +118,15 @@ function changedToolLines({ changedTools = [] }: ServerReport): Phrase[] {
   return names ? [phrase(`new or different after the calls: ${names}`, 'warn')] : [];
 }
 
-/** The summary of one server. `full` adds the receipt's details and leaves out no observed event. */
-export function serverRows(server: ServerReport, full: boolean, tell: Tell = behaviourLines): Row[] {
-  const { calls = [], behaviour } = server;
+/** How it was started, and what it offers. */
+export function settingRows(server: ServerReport, full: boolean): Row[] {
+  const { calls = [] } = server;
   const scorecard = scorecardOf(server);
   const protocol = joined([
     someOf(server.protocolVersions, 4),
     server.transport !== 'stdio' && server.outcome === 'probed' && server.transport,
     scorecard.length > 0 && `checks: ${tally(scorecard)}`,
   ]);
-  const unobserved = server.outcome === 'not-started' ? [] : [phrase('not observed', 'muted')];
   return [
     { label: 'Command', lines: full && server.command ? [phrase(server.command.join(' '))] : [] },
     { label: 'Assumed', lines: assumedLines(server) },
@@ -136,12 +135,22 @@ export function serverRows(server: ServerReport, full: boolean, tell: Tell = beh
     { label: 'Calls', lines: calls.length > 0 ? [phrase(tally(calls))] : [] },
     { label: 'Tools', lines: changedToolLines(server) },
     { label: 'Context', lines: contextLines(server) },
-    {
-      label: 'What it did',
-      lines: behaviour ? [...tell(behaviour, full ? Infinity : 4), ...coverageLines(server)] : unobserved,
-    },
   ].filter((row) => row.lines.length > 0);
 }
+
+/** `tell` puts the record into lines. */
+export function didRows(server: ServerReport, tell: (behaviour: Behaviour) => Phrase[]): Row[] {
+  const { behaviour, outcome } = server;
+  const unobserved = outcome === 'not-started' ? [] : [phrase('not observed', 'muted')];
+  const lines = behaviour ? [...tell(behaviour), ...coverageLines(server)] : unobserved;
+  return lines.length > 0 ? [{ label: 'What it did', lines }] : [];
+}
+
+/** The summary of one server. `full` adds the receipt's details and leaves out no observed event. */
+export const serverRows = (server: ServerReport, full: boolean): Row[] => [
+  ...settingRows(server, full),
+  ...didRows(server, (behaviour) => behaviourLines(behaviour, full ? Infinity : 4)),
+];
 
 /** What a tool says of itself. Nothing has confirmed it. */
 export function toolHint({ annotations }: Tool): Phrase | undefined {
