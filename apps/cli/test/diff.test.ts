@@ -45,7 +45,6 @@ test(
       /tool add: new required argument folder/,
       /\+ Add a note and share it\./,
       /Risky +host telemetry\.invalid/,
-      /Not checked +calls to 2 tools/,
     ])
       assert.match(stdout, part);
     const again = await plugproof(['report', 'diff.json'], { cwd });

@@ -47,9 +47,9 @@ test('a host takes two lines however many tools call it, and one that got a deco
   assert.deepEqual(
     behaviourLines(seen, 4).map(({ text }) => text),
     [
-      'requested POST stats.example/send (not sent on), during tool add_note',
+      'requested POST stats.example/send (blocked), during tool add_note',
       '  with the decoy ~/.npmrc (URL)',
-      'requested 80 endpoints of api.example (not sent on), during tool t0, tool t1 and 78 more',
+      'requested 80 endpoints of api.example (blocked), during tool t0, tool t1 and 78 more',
       '  with the made-up key API_KEY (header); the arguments a0, a1, a2, a3 and 76 more',
       'pinned.example: connected, contents not seen, during start-up',
       'tried to reach api.example:5432 (blocked), during start-up',

@@ -8,9 +8,9 @@ export const addressOf = ({ host, port }: { readonly host: string; readonly port
 export const requestLine = (request: UpstreamRequest): string =>
   `${request.method} ${addressOf(request)}${request.path}`;
 
-const ANSWERS = { refused: 'not sent on', canned: 'canned reply', replayed: 'replayed', forwarded: 'sent on' } as const;
+const ANSWERS = { refused: 'blocked', canned: 'canned reply', replayed: 'replayed', forwarded: 'forwarded' } as const;
 
-/** What became of them: only a request that was `sent on` left the machine. */
+/** What became of them: only a request that was `forwarded` left the machine. */
 export const answersOf = (requests: readonly UpstreamRequest[]): string =>
   unique(requests.map(({ answer }) => (Object.hasOwn(ANSWERS, answer) ? ANSWERS[answer] : answer))).join(', ');
 
