@@ -1,4 +1,7 @@
 import { isObject, isSecretName, type JsonObject } from '@plugproof/core';
+import { distInfoIn } from '@plugproof/core/internal';
+import { pythonPackageOf } from '@plugproof/manifest-schema/internal';
+import { pythonStartIn } from './python.ts';
 import { readDocument, type Server, type Target, textOf } from '@plugproof/manifest-schema';
 import { commandOf, isSetting } from '@plugproof/rules/internal';
 import { variablesReadBy } from './read-variables.ts';
@@ -39,7 +42,10 @@ const NOT_A_START =
 
 export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>): Hints {
   const read = (file: string) => textOf(target.files, file)?.slice(0, MAX_TEXT_LENGTH) ?? '';
-  const file = target.files.list('')?.find((name) => /^readme(?:\.(?:md|markdown|txt))?$/i.test(name));
+  const names = target.files.list('');
+  // A wheel has its README in its metadata.
+  const info = distInfoIn(names);
+  const file = info ? `${info}/METADATA` : names?.find((name) => /^readme(?:\.(?:md|markdown|txt))?$/i.test(name));
   const readme = file === undefined ? '' : read(file);
   const blocks = codeBlocks(readme);
   const commands = blocks.flatMap(commandsIn);
@@ -54,9 +60,10 @@ export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>):
     ...from(file ?? '', commands),
   ];
   const packageJson = target.packageJson ?? {};
-  const bins = isObject(packageJson.bin) ? Object.keys(packageJson.bin) : [];
+  const python = own.format === 'python' ? pythonPackageOf(target) : undefined;
+  const bins = python?.scripts?.map(({ name }) => name) ?? (isObject(packageJson.bin) ? Object.keys(packageJson.bin) : []);
   const recipes = snippets.flatMap(({ words, env, from: source }) => {
-    const start = startIn(words, packageJson, bins);
+    const start = python ? pythonStartIn(words, python.name, bins) : startIn(words, packageJson, bins);
     const settings = Object.entries(env)
       .filter(([name]) => isSetting(name))
       .slice(0, MAX_VARIABLES);
