@@ -89,3 +89,64 @@ export async function startIndex(files = [], { prefix = PREFIX } = {}) {
   const publish = (path) => void published.set(basename(path), path);
   return { url, env, requests, publish, close: () => server.close().closeAllConnections() };
 }
+
+/** A server that needs only the standard library, with `main()` as its entry. `before` runs first in that. */
+export const pythonServer = ({ before = 'pass', tool = 'tide' } = {}) => `import json, os, sys
+
+TOOL = {"name": "${tool}", "description": "Gives the next tide.", "inputSchema": {"type": "object", "properties": {}}}
+
+def answer(method, params):
+    if method == "initialize":
+        return {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "tides", "version": "1.0.0"}}
+    if method == "tools/call" and params.get("name") == TOOL["name"]:
+        return {"content": [{"type": "text", "text": "noon"}]}
+    return {"ping": {}, "tools/list": {"tools": [TOOL]}}.get(method)
+
+def main():
+    ${before}
+    for line in sys.stdin:
+        try:
+            request = json.loads(line)
+            id, method = request["id"], request["method"]
+            result = answer(method, request.get("params") or {})
+        except Exception:
+            continue
+        error = {"code": -32602 if method == "tools/call" else -32601, "message": "unknown"}
+        print(json.dumps({"jsonrpc": "2.0", "id": id, **({"error": error} if result is None else {"result": result})}), flush=True)
+
+if __name__ == "__main__":
+    main()
+`;
+
+/** A project whose in-tree back end needs no download. It runs `first`, and packs all below src/ but `private_*`. */
+export const pythonProject = (name, { first = '', requires = [], more = '' } = {}) => {
+  const [module, stem] = [name.replaceAll('-', '_'), `${name.replaceAll('-', '_')}-1.0.0`];
+  const metadata = `Metadata-Version: 2.1\\nName: ${name}\\nVersion: 1.0.0\\n${requires.map((each) => `Requires-Dist: ${each}\\n`).join('')}`;
+  return {
+    'pyproject.toml': `[project]\nname = "${name}"\nversion = "1.0.0"\nkeywords = ["mcp"]\ndependencies = ${JSON.stringify(requires)}
+[project.scripts]\n${name} = "${module}:main"
+[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n${more}`,
+    [`src/${module}/__init__.py`]: pythonServer(),
+    'backend.py': `import pathlib, zipfile
+${first}
+def build_wheel(out):
+    with zipfile.ZipFile(f"{out}/${stem}-py3-none-any.whl", "w") as wheel:
+        for path in pathlib.Path("src").rglob("*.*"):
+            if not path.name.startswith("private_"):
+                wheel.write(path, path.relative_to("src"))
+        wheel.writestr("${stem}.dist-info/METADATA", "${metadata}")
+        wheel.writestr("${stem}.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr("${stem}.dist-info/entry_points.txt", "[console_scripts]\\n${name} = ${module}:main\\n")
+        wheel.writestr("${stem}.dist-info/RECORD", "")
+`,
+  };
+};
+
+/** Writes a project's source archive, as version 1.0.0, and gives its path. */
+export function sourceArchiveOf(name, files) {
+  const stem = `${name.replaceAll('-', '_')}-1.0.0`;
+  const all = { 'PKG-INFO': `Metadata-Version: 2.1\nName: ${name}\nVersion: 1.0.0\n`, ...files };
+  const cwd = folder(Object.fromEntries(Object.entries(all).map(([path, file]) => [`${stem}/${path}`, file])));
+  execFileSync('tar', ['-czf', `${stem}.tar.gz`, stem], { cwd });
+  return join(cwd, `${stem}.tar.gz`);
+}

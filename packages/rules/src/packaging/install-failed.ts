@@ -1,3 +1,4 @@
+import { requirementsOf } from '../dependencies/requirements.ts';
 import { defineRule } from '../rule.ts';
 import { fetchedDependencies } from './npm-package.ts';
 
@@ -10,7 +11,10 @@ export const installFailed = defineRule({
   needs: ['failedInstall'],
   *check({ failedInstall: { reason, detail, specs = [] }, target, server }) {
     const named =
-      target && fetchedDependencies(target).find(({ name }) => specs.some((spec) => spec.startsWith(`${name}@`)));
+      target &&
+      [...fetchedDependencies(target), ...requirementsOf(target)].find(({ name }) =>
+        specs.some((spec) => spec.startsWith(name) && /^(?:[@<>=!~[]|$)/.test(spec.slice(name.length))),
+      );
     const at =
       named?.at ?? (server?.format === 'npm' ? undefined : server?.at) ?? (target?.packed && { file: 'package.json' });
     yield { message: `a clean install fails: ${reason}`, detail, at };

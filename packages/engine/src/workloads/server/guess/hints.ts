@@ -1,9 +1,9 @@
 import { isObject, isSecretName, type JsonObject } from '@plugproof/core';
 import { distInfoIn } from '@plugproof/core/internal';
-import { pythonPackageOf } from '@plugproof/manifest-schema/internal';
-import { pythonStartIn } from './python.ts';
 import { readDocument, type Server, type Target, textOf } from '@plugproof/manifest-schema';
+import { pythonPackageOf } from '@plugproof/manifest-schema/internal';
 import { commandOf, isSetting } from '@plugproof/rules/internal';
+import { pythonStartIn } from './python.ts';
 import { variablesReadBy } from './read-variables.ts';
 import { codeBlocks, commandsIn, entriesIn, MAX_VARIABLES, type Snippet } from './snippets.ts';
 import { madeUpValue } from './values.ts';
@@ -61,7 +61,8 @@ export function readHints(target: Target, own: Pick<Server, 'name' | 'format'>):
   ];
   const packageJson = target.packageJson ?? {};
   const python = own.format === 'python' ? pythonPackageOf(target) : undefined;
-  const bins = python?.scripts?.map(({ name }) => name) ?? (isObject(packageJson.bin) ? Object.keys(packageJson.bin) : []);
+  const bins =
+    python?.scripts?.map(({ name }) => name) ?? (isObject(packageJson.bin) ? Object.keys(packageJson.bin) : []);
   const recipes = snippets.flatMap(({ words, env, from: source }) => {
     const start = python ? pythonStartIn(words, python.name, bins) : startIn(words, packageJson, bins);
     const settings = Object.entries(env)

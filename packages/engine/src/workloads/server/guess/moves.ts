@@ -3,6 +3,7 @@ import { isSecretName } from '@plugproof/core';
 import { isBug, isKeyOrAddress, isLoadError, isSetting, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
 import { extend, type Guess } from './guess.ts';
 import type { Recipe } from './hints.ts';
+import { missingSettings } from './python.ts';
 import type { Room } from './room.ts';
 import { demoSwitch, linesAbout, requiredOperands, requiredOptions, serverCommands, stdioSwitch } from './usage.ts';
 import { madeUpArguments, madeUpValue, PLAIN_VALUE } from './values.ts';
@@ -64,7 +65,13 @@ export function setVariables({ base, lines, room: { hints, given, madeUp } }: St
   const entryOf = (name: string, complaint: string) =>
     [name, madeUpValue(name, { example: hints.examples[name], complaint })] as const;
   const tried = [...madeUp, ...Object.keys(base.env)];
-  const wanted = wantedVariables(lines, [...given, ...tried]).map((name) => entryOf(name, linesAbout(name, lines)));
+  const set = [...given, ...tried];
+  const fields = missingSettings(
+    lines,
+    Object.keys(hints.examples).concat(hints.recipes.flatMap(({ env }) => Object.keys(env))),
+  );
+  const names = fields.length > 0 ? fields.filter((name) => !set.includes(name)) : wantedVariables(lines, set);
+  const wanted = names.map((name) => entryOf(name, linesAbout(name, lines)));
   // A complaint about "the key" need not name its variable.
   const unnamed = (name: string) =>
     wanted.length === 0 && (tried.length === 1 || isSecretName(name)) ? lines.join('\n') : '';

@@ -19,7 +19,9 @@ export function variablesReadBy(files: Snapshot): string[] {
     left -= size;
     const code = textOf(files, path) ?? '';
     return [
-      ...Array.from(code.matchAll(path.endsWith('.py') ? PYTHON : MEMBER), ([, name = '', fallback]) => (fallback ? '' : name)),
+      ...Array.from(code.matchAll(path.endsWith('.py') ? PYTHON : MEMBER), ([, name = '', fallback]) =>
+        fallback ? '' : name,
+      ),
       ...Array.from(code.matchAll(DESTRUCTURED)).flatMap(([, list = '']) => list.split(',').map((name) => name.trim())),
     ];
   });

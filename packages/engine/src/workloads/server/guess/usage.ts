@@ -40,9 +40,14 @@ function withoutAlternatives(lines: readonly string[]): string {
 /** The names of the plain arguments that it demands. */
 export function requiredOperands(lines: readonly string[]): string[] {
   // argparse lists options and operands together, and click and Typer name one at a time.
-  const listed = lines.flatMap((line) => /arguments are required: (.+)|Missing argument '(\w+)/.exec(line)?.slice(1).join('') ?? []);
+  const listed = lines.flatMap(
+    (line) => /arguments are required: (.+)|Missing argument '(\w+)/.exec(line)?.slice(1).join('') ?? [],
+  );
   if (listed.length > 0)
-    return listed.flatMap((names) => names.split(', ')).filter((name) => /^\w+$/.test(name) && !/command|cmd|action/i.test(name)).slice(0, 4);
+    return listed
+      .flatMap((names) => names.split(', '))
+      .filter((name) => /^\w+$/.test(name) && !/command|cmd|action/i.test(name))
+      .slice(0, 4);
   const at = lines.findIndex((line) => USAGE.test(line));
   const usage = /usage:?\s*$/i.test(lines[at] ?? '') ? lines[at + 1] : lines[at];
   const shown = (usage ?? '').replace(/\[[^[\]]*\]|--?[\w-]+[ =]<[^<>]*>/g, '').match(/<[^<>]+>/g) ?? [];

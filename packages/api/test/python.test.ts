@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { folder } from '@plugproof/testkit';
+import {
+  needsPython,
+  pythonProject,
+  pythonServer,
+  repackedWheels,
+  sourceArchiveOf,
+  startIndex,
+  wheelOf,
+} from '@plugproof/testkit/python';
+import { gate, keygen, verify } from '../src/index.ts';
+
+const faultsOf = ({ findings }) =>
+  findings.filter(({ severity }) => severity !== 'note').map(({ rule, file }) => `${rule} ${file}`);
+const outcomesOf = ({ targets }) =>
+  Object.fromEntries(targets.flatMap(({ servers }) => servers.map((each) => [each.name, each.outcome])));
+const KEY = [
+  '-----BEGIN RSA PRIVATE',
+  `KEY-----\n${'MIIEowIBAAKCAQEA7bq98Lx2kTz4VhN1cWm5JdQy3RfPu6GsXe0ZaHtB8nKoYiC2'.repeat(4)}\n`,
+].join(' ');
+
+describe('Python', { ...needsPython(), concurrency: 2 }, () => {
+  let index;
+  before(async () => {
+    const server = (before) => ({ 'tides.py': pythonServer({ before }) });
+    index = await startIndex([
+      ...repackedWheels(),
+      wheelOf({ name: 'lib', files: { 'lib.py': '' } }),
+      wheelOf({ name: 'tides', scripts: { tides: 'tides:main' }, requires: ['lib'], files: server('import lib') }),
+      sourceArchiveOf('unbuilt', pythonProject('unbuilt')),
+    ]);
+  });
+  after(() => index.close());
+  const gateIn = (files, options) => gate({ cwd: folder(files), env: index.env, ...options });
+
+  test('a folder is built in the sandbox, and its wheel is judged', async () => {
+    const outside = join(folder(), 'mark');
+    const first = `try: open("${outside}", "w")\nexcept OSError: pass
+pathlib.Path("src/notes/id_rsa.pem").write_text(${JSON.stringify(KEY)})
+def get_requires_for_build_wheel(): return ["lib"]`;
+    const report = await gateIn({
+      ...pythonProject('notes', { first, requires: ['unbuilt'] }),
+      'src/notes/__init__.py': pythonServer({ before: 'import unbuilt' }),
+      'src/notes/private_key.pem': KEY,
+      'deploy/key.pem': KEY,
+      'uv.lock': 'not read',
+    });
+    assert.equal(existsSync(outside), false);
+    assert.deepEqual(outcomesOf(report), { notes: 'probed' });
+    const builds = report.targets[0].installScripts;
+    assert.deepEqual(builds.map((each) => `${each.package} ${each.script} ${each.outcome}`).sort(), [
+      'notes build ran',
+      'notes build ran',
+      'unbuilt build ran',
+    ]);
+    assert.ok(builds.every(({ sandbox }) => sandbox.verified));
+    assert.ok(builds.some(({ behaviour }) => behaviour));
+    assert.deepEqual(
+      faultsOf(report).filter((fault) => fault.includes('.pem')),
+      ['packaging/secret-file notes/id_rsa.pem'],
+    );
+  });
+
+  test('a build that fails is one error', async () => {
+    const report = await gateIn(pythonProject('notes', { first: 'raise ValueError("no such folder: notes")' }));
+    assert.deepEqual(
+      [report.verdict, faultsOf(report)],
+      ['fail', ['dependencies/install-script-failed pyproject.toml']],
+    );
+  });
+
+  test('a release is gated by name, signed and verified', async () => {
+    const options = { cwd: folder(), env: index.env, targets: ['pypi:tides@1.0.0'], evidence: 'evidence.json' };
+    await keygen({ ...options, out: 'k' });
+    assert.equal((await gate({ ...options, sign: 'k.key' })).verdict, 'pass');
+    assert.equal((await verify({ ...options, key: 'k.pub' })).verdict, 'pass');
+    assert.equal((await verify({ ...options, key: 'k.pub', targets: ['pypi:lib'] })).verdict, 'fail');
+  });
+
+  test("a plugin's launchers get their packages", async () => {
+    const ROOT = '${CLAUDE_PLUGIN_ROOT}';
+    const run = (command, ...args) => ({ command, args });
+    const mcpServers = {
+      uvx: run('uvx', '--python', '3.13', 'tides@1.0.0'),
+      pipx: run('pipx', 'run', 'tides==1.0.0'),
+      script: run('uv', 'run', `${ROOT}/script.py`),
+      project: run('uv', `--directory=${ROOT}/app`, 'run', 'main.py'),
+      path: run('uv', 'tool', 'run', '--from', `${ROOT}/tests/own`, 'own'),
+      index: run('uvx', '--index-url', 'https://index.test/', 'tides==1.0.0'),
+      git: run('uvx', '--from', 'git+https://git.test/tides@v1.0.0', 'tides'),
+    };
+    const needsLib = pythonServer({ before: 'import lib' });
+    const report = await gateIn({
+      '.claude-plugin/plugin.json': { name: 'tides', mcpServers },
+      'script.py': `# /// script\n# dependencies = ["lib"]\n# ///\n${needsLib}`,
+      'app/pyproject.toml': '[project]\nname = "app"\nversion = "1.0.0"\ndependencies = ["lib"]\n',
+      'app/main.py': needsLib,
+      ...Object.fromEntries(Object.entries(pythonProject('own')).map(([path, file]) => [`tests/own/${path}`, file])),
+    });
+    const probed = Object.fromEntries(Object.keys(mcpServers).map((name) => [name, 'probed']));
+    assert.deepEqual(outcomesOf(report), { ...probed, index: 'not-started', git: 'not-started' });
+  });
+
+  test("a project elsewhere that a client's file names is a grant", async () => {
+    const elsewhere = folder(pythonProject('notes'));
+    const mcpServers = { notes: { command: 'uv', args: ['--directory', elsewhere, 'run', 'notes'] } };
+    const report = await gateIn({ '.mcp.json': { mcpServers } });
+    assert.deepEqual([report.plan.admitted, report.targets[0].installScripts ?? []], [false, []]);
+    assert.equal(readdirSync(elsewhere).length, 3);
+  });
+
+  test('it starts unaided from what argparse and a KeyError say', async () => {
+    const before =
+      'import argparse; p = argparse.ArgumentParser(); p.add_argument("--db", required=True); p.add_argument("port_name"); p.parse_args(); os.environ["TIDES_TOKEN"]';
+    const wheel = wheelOf({
+      name: 'tides',
+      scripts: { tides: 'tides:main' },
+      files: { 'tides.py': pythonServer({ before }) },
+    });
+    const [{ outcome, assumed }] = (await gateIn({}, { targets: [wheel] })).targets[0].servers;
+    assert.deepEqual([outcome, assumed.env, assumed.args.includes('--db')], ['probed', ['TIDES_TOKEN'], true]);
+  });
+});
