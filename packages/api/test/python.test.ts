@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 import { folder } from '@plugproof/testkit';
 import {
   needsPython,
@@ -23,17 +23,14 @@ const KEY = [
   `KEY-----\n${'MIIEowIBAAKCAQEA7bq98Lx2kTz4VhN1cWm5JdQy3RfPu6GsXe0ZaHtB8nKoYiC2'.repeat(4)}\n`,
 ].join(' ');
 
-describe('Python', { ...needsPython(), concurrency: 2 }, () => {
-  let index;
-  before(async () => {
-    const server = (before) => ({ 'tides.py': pythonServer({ before }) });
-    index = await startIndex([
-      ...repackedWheels(),
-      wheelOf({ name: 'lib', files: { 'lib.py': '' } }),
-      wheelOf({ name: 'tides', scripts: { tides: 'tides:main' }, requires: ['lib'], files: server('import lib') }),
-      sourceArchiveOf('unbuilt', pythonProject('unbuilt')),
-    ]);
-  });
+describe('Python', { ...needsPython(), concurrency: 2 }, async () => {
+  const server = (before) => ({ 'tides.py': pythonServer({ before }) });
+  const index = await startIndex([
+    ...repackedWheels(),
+    wheelOf({ name: 'lib', files: { 'lib.py': '' } }),
+    wheelOf({ name: 'tides', scripts: { tides: 'tides:main' }, requires: ['lib'], files: server('import lib') }),
+    sourceArchiveOf('unbuilt', pythonProject('unbuilt')),
+  ]);
   after(() => index.close());
   const gateIn = (files, options) => gate({ cwd: folder(files), env: index.env, ...options });
 
@@ -65,6 +62,17 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     );
   });
 
+  test('a server on the official SDK, built by hatchling, passes with no finding', async () => {
+    const report = await gateIn({
+      'pyproject.toml': `[project]\nname = "notes"\nversion = "1.0.0"\ndependencies = ["mcp>=1.2,<2"]
+[project.scripts]\nnotes = "notes:mcp.run"\n[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n`,
+      'notes/__init__.py': `from mcp.server.fastmcp import FastMCP\nmcp = FastMCP("notes")
+@mcp.tool()\ndef add(a: int, b: int) -> int:\n    "Adds two numbers."\n    return a + b\n`,
+    });
+    // How long Python takes to start depends on the machine.
+    assert.deepEqual([report.verdict, faultsOf(report).filter((fault) => !fault.includes('slow-start'))], ['pass', []]);
+  });
+
   test('a build that fails is one error', async () => {
     const report = await gateIn(pythonProject('notes', { first: 'raise ValueError("no such folder: notes")' }));
     assert.deepEqual(
@@ -85,7 +93,7 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     const ROOT = '${CLAUDE_PLUGIN_ROOT}';
     const run = (command, ...args) => ({ command, args });
     const mcpServers = {
-      uvx: run('uvx', '--python', '3.13', 'tides@1.0.0'),
+      uvx: run('uvx', '--python', '>=3.10', 'tides@1.0.0'),
       pipx: run('pipx', 'run', 'tides==1.0.0'),
       script: run('uv', 'run', `${ROOT}/script.py`),
       project: run('uv', `--directory=${ROOT}/app`, 'run', 'main.py'),

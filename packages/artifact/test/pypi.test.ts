@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 import { parseRequirement } from '@plugproof/core/internal';
 import { executable, folder } from '@plugproof/testkit';
 import { needsPython, pythonProject, sourceArchiveOf, startIndex, wheelOf } from '@plugproof/testkit/python';
@@ -65,21 +65,17 @@ test('without uv, the reason says how to get it', async () => {
   assert.match(staging.reason, /uv, which is not on PATH.*install uv/);
 });
 
-describe('with uv', needsPython(), () => {
+describe('with uv', needsPython(), async () => {
   const marks = folder();
   const mark = (name) => `open(${JSON.stringify(join(marks, name))}, "w")`;
-  let index;
-  let theirs;
-  before(async () => {
-    index = await startIndex([
-      wheelOf({ name: 'hooked', files: { 'hooked.pth': `import os; ${mark('pth')}\n`, 'hooked.py': '' } }),
-      wheelOf({ name: 'lib' }),
-      wheelOf({ name: 'lib', version: '2.0.0' }),
-      wheelOf({ name: 'future', metadata: ['Requires-Python: >=3.99'] }),
-      sourceArchiveOf('unbuilt', pythonProject('unbuilt', { first: mark('archive') })),
-    ]);
-    theirs = await startIndex([wheelOf({ name: 'lib', version: '3.0.0' })]);
-  });
+  const index = await startIndex([
+    wheelOf({ name: 'hooked', files: { 'hooked.pth': `import os; ${mark('pth')}\n`, 'hooked.py': '' } }),
+    wheelOf({ name: 'lib' }),
+    wheelOf({ name: 'lib', version: '2.0.0' }),
+    wheelOf({ name: 'future', metadata: ['Requires-Python: >=3.99'] }),
+    sourceArchiveOf('unbuilt', pythonProject('unbuilt', { first: mark('archive') })),
+  ]);
+  const theirs = await startIndex([wheelOf({ name: 'lib', version: '3.0.0' })]);
   after(() => [index, theirs].map((each) => each.close()));
 
   const io = (env = {}, cwd = folder()) => ({ cwd, env: { ...index.env, ...env } });
