@@ -72,6 +72,8 @@ interface Extras extends Pick<GateOptions, 'run' | 'against' | 'pack' | 'onRepor
   /** The key that no workload may see. It is `signing`, also in the gate of an older release, which signs nothing. */
   readonly key?: Signing;
   readonly scenario?: Scenario;
+  /** For an older release: the newer one's scenarios. They are not run, but their `upstream` answers its requests too. */
+  readonly routes?: readonly PlannedScenario[];
   readonly mustCompare?: boolean;
 }
 
@@ -114,7 +116,7 @@ async function gateInspected(
 ): Promise<GateResult> {
   const scenarios = extras.run === false ? [] : await scenariosOf(extras.scenario, inspected, settings, context);
   const planned = planTargets(inspected, settings.launch, context, scenarios);
-  await using running = openRunContext(planned.plan, resolved, settings, context, scenarios);
+  await using running = openRunContext(planned.plan, resolved, settings, context, extras.routes ?? scenarios);
 
   // Whatever can be refused is refused before any of this release starts.
   for (const each of scenarios)
@@ -136,8 +138,13 @@ async function gateInspected(
         }
       : await admitAndRun(planned, inspected, scenarios, settings, running, extras);
   // An older release runs second, so that it can be given what was made up to start this one.
-  const gateOlder: Gate = async (...args) =>
-    (await gateInspected(...args, { run: extras.run, key: extras.key })).report;
+  const gateOlder: Gate = async (targets, opened, alike, given, paths) => {
+    const routes = scenarios.flatMap((each) => {
+      const target = each.target && paths.get(each.target);
+      return each.target && !target ? [] : { ...each, target };
+    });
+    return (await gateInspected(targets, opened, alike, given, { run: extras.run, key: extras.key, routes })).report;
+  };
   const compare =
     older.releases.length > 0
       ? (current: Report) => compareWithOlder(current, older.releases, gateOlder, settings, context)

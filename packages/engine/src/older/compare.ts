@@ -14,6 +14,8 @@ export type Gate = (
   resolved: Resolved,
   settings: Settings,
   context: Context,
+  /** The older path, by the newer. */
+  paths: ReadonlyMap<string, string>,
 ) => Promise<Report>;
 
 /** What is known of one older release. `pairs` gives the older path by the newer. */
@@ -115,7 +117,8 @@ async function gateOlder(
   });
   const paths = Array.from(pairs, ([each, old]) => [each.found.path, old.found.path] as const);
   const launch = launchedAlike(settings.launch, new Map(paths.map(([next, old]) => [old, next])), current);
-  const report = toRun.length > 0 ? await gate(toRun, resolved, { targets, judging, launch }, context) : undefined;
+  const report =
+    toRun.length > 0 ? await gate(toRun, resolved, { targets, judging, launch }, context, new Map(paths)) : undefined;
   const gone = isCommit && !current.shard ? older.filter((old) => !newerOf.has(old) && isGone(old, newer)) : [];
   const reason = 'only the old release has this package';
   gaps.push(...gone.map(({ target }) => ({ code: 'not-compared' as const, what: target.name, reason })));
