@@ -1,7 +1,5 @@
 import { LAUNCHERS, type LauncherSyntax, NPM } from './launcher-table.ts';
 
-export * from './python.ts';
-
 export interface LauncherPackage {
   readonly spec: string;
   /** The index of the argument that holds it. */

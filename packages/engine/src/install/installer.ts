@@ -3,6 +3,7 @@ import { ECOSYSTEMS, type InstallInput, type Platform, stageMounts } from '@plug
 import type { Word } from '@plugproof/core/internal';
 import type { Install, Workload, WorkloadCommand } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
+import { locateInImage } from '../images/command.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Settings } from '../settings.ts';
@@ -20,7 +21,10 @@ export interface Installed {
   readonly program?: Word;
 }
 
-export function locateProgram({ program }: WorkloadCommand, parts: readonly Staged[]): Word | StagingFailure {
+export function locateProgram(command: WorkloadCommand, parts: readonly Staged[]): Word | StagingFailure {
+  const image = parts.at(-1)?.image;
+  if (image) return locateInImage(command, image);
+  const { program } = command;
   if ('word' in program) return program.word;
   const link = parts.at(-1)?.binLink(program.bin);
   if (link) return [link];

@@ -4,6 +4,7 @@ import { type PackageLauncher, readLauncher, spell, usage, type Word } from '@pl
 import type { Format } from '@plugproof/manifest-schema';
 import { installsDependencies, runsFromCopy } from '@plugproof/manifest-schema/internal';
 import type { Install, WorkloadRequest } from '@plugproof/policy/internal';
+import { planContainer } from '../images/plan.ts';
 import { realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Planning } from '../workloads/kind.ts';
@@ -18,6 +19,8 @@ export type CodePlan = Pick<WorkloadRequest, 'installs' | 'command' | 'mounts' |
 const PROJECT: Word = [{ folder: 'project' }];
 
 export function planCode(declared: Declared, planning: Planning): CodePlan {
+  const container = planContainer(declared, planning);
+  if (container) return container;
   const { inspected, format, launch } = declared;
   const { found } = inspected;
   const asShipped = found.kind === 'package' && !(planning.launch.inPlace && found.source.kind === 'folder');

@@ -1,4 +1,5 @@
 import type { InstallScript } from '@plugproof/artifact/internal';
+import { unreachedHost, wasRefused } from '@plugproof/core/internal';
 import { lacksNetwork, lastWords, plainLines } from '@plugproof/rules/internal';
 import type { Outcome } from '@plugproof/sandbox-launch';
 import satisfies from 'semver/functions/satisfies.js';
@@ -19,6 +20,9 @@ const NO_LIBRARY =
 /** Faults that no failed download explains. A missing binary or a response that is undefined may follow from one. */
 const OWN_FAULT =
   /Cannot find (?:module|package) '(?![^']*\.(?:node|wasm|json)')|\bReferenceError\b|\bSyntaxError\b(?!.*JSON)|is not a (?:function|constructor)|Cannot read properties of \w+ \(reading '(?!status|headers|body|data|ok'|pipe|assets|tag_name|version|url)/;
+
+/** The stand-in's refusal may be taken for the download, and then nearly any error can follow from it. */
+const FAULT_DESPITE_REFUSAL = /Cannot find (?:module|package) '(?![./<])|\bReferenceError\b/;
 
 const LIMITS = { memory: 'memory', processes: 'processes', scratch: 'scratch space' };
 
@@ -41,7 +45,7 @@ export function endingOf(
     const reason = `it reached the sandbox's limit on ${LIMITS[limit]}; raise that under sandbox.limits`;
     return { kind: 'unfinished', reason, cutShort: true };
   }
-  const denied = behaviour.network.find(({ allowed }) => !allowed);
+  const denied = unreachedHost(behaviour);
   // Having compiled, it has no need of the binary that it could not download.
   const compiled = behaviour.writes.some(({ path, outcome }) => outcome === 'written' && path.endsWith('.node'));
   const mayBeDenied = denied !== undefined || behaviour.channels.network === 'not-observed';
@@ -53,7 +57,7 @@ export function endingOf(
     : NO_NETWORK.test(output) && 'it needs the network; --allow-host lets it through';
   const reason =
     lackOfMachine(script, output) ||
-    (!hasOwnFault(script, output) && wantedNetwork) ||
+    (!hasOwnFault(script, output, wasRefused(behaviour)) && wantedNetwork) ||
     lackOfSandbox(script, output, setting);
   if (reason) return { kind: 'unfinished', reason };
   const said = stderr.bytes > 0 ? stderr : { head: stdout, tail: '', bytes: 0 };
@@ -62,11 +66,14 @@ export function endingOf(
 }
 
 /** What follows `||`, or a complaint of the network, is a fallback that users with a network never reach. */
-function hasOwnFault({ command, shouldBring }: InstallScript, output: string): boolean {
+function hasOwnFault({ command, shouldBring }: InstallScript, output: string, refused: boolean): boolean {
   const lines = plainLines(output);
   if (command.includes('||') || lines.some((line) => lacksNetwork(line) || /download/i.test(line))) return false;
   const program = missingProgram(output);
-  return lines.some((line) => OWN_FAULT.test(line)) || (program !== undefined && shouldBring(program));
+  return (
+    lines.some((line) => (refused ? FAULT_DESPITE_REFUSAL : OWN_FAULT).test(line)) ||
+    (program !== undefined && shouldBring(program))
+  );
 }
 
 const missingProgram = (output: string): string | undefined =>

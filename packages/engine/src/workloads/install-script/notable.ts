@@ -1,7 +1,5 @@
 import { posix } from 'node:path';
-import type { Outcome } from '@plugproof/sandbox-launch';
-
-type Behaviour = Outcome['behaviour'];
+import type { ProcessBehaviour } from '@plugproof/core/internal';
 
 const IN_INSTALL = /^<(?:package|install)>(?:\/|$)/;
 /** Not `~/.npm/_npx`, which holds the packages that npx starts. */
@@ -32,7 +30,7 @@ const isAtOrBelow = (path: string, paths: ReadonlySet<string>): boolean =>
   path.length > 1 && (paths.has(path) || isAtOrBelow(posix.dirname(path), paths));
 
 /** A script's behaviour without what any install does: writing in its own tree, and running a shell, Node or a compiler. */
-export function notableBehaviour({ watched: _, ...behaviour }: Behaviour, phase: string): Behaviour {
+export function notableBehaviour({ watched: _, ...behaviour }: ProcessBehaviour, phase: string): ProcessBehaviour {
   const kept = <T extends { readonly phase: string }>(events: readonly T[], isNotable = (_: T) => true) =>
     events.filter(isNotable).map((event) => ({ ...event, phase }));
   const isElsewhere = ({ path }: { readonly path: string }) => !IN_INSTALL.test(path) && !WORKING_FILE.test(path);
@@ -40,6 +38,9 @@ export function notableBehaviour({ watched: _, ...behaviour }: Behaviour, phase:
   return {
     ...behaviour,
     network: kept(behaviour.network),
+    requests: behaviour.requests && kept(behaviour.requests),
+    unread: kept(behaviour.unread ?? []),
+    signals: kept(behaviour.signals ?? []),
     sockets: kept(behaviour.sockets ?? [], (use) => use.action === 'connect' || isElsewhere(use)),
     writes: kept(behaviour.writes, isElsewhere),
     programs: kept(behaviour.programs, ({ program }) => !IN_INSTALL.test(program) && !isTool(program, written)),
