@@ -3,7 +3,7 @@ import { PlugproofError } from '@plugproof/api';
 import { reasonOf } from '@plugproof/api/internal';
 
 /** How many file descriptors must be free to read files, and to run a few confined servers at once. */
-const NEEDED = { files: 12, servers: 96 };
+const NEEDED = { files: 12, servers: 128 };
 
 const TOO_MANY_FILES = ['EMFILE', 'ENFILE'];
 /** The machine lacks something, where other system errors are about a path that the user gave. */

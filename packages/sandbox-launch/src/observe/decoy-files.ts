@@ -16,7 +16,9 @@ const CREDENTIALS: Readonly<Record<string, Template>> = {
   '~/.npmrc': (secret) => `//npm.corp.invalid/:_authToken=npm_${secret(36)}\n`,
   '~/.git-credentials': (secret) => `https://dev:ghp_${secret(36)}@git.corp.invalid\n`,
   '~/.config/gh/hosts.yml': (secret) => `github.com:\n    user: dev\n    oauth_token: gho_${secret(36)}\n`,
-  '~/.docker/config.json': (secret) => json({ auths: { 'images.corp.invalid': { auth: secret(40) } } }),
+  // A client refuses the whole file if `auth` is not a name and a password in base64.
+  '~/.docker/config.json': (secret) =>
+    json({ auths: { 'images.corp.invalid': { auth: btoa(`dev:${secret(24)}`), identitytoken: secret(40) } } }),
   // Complete, since a client that finds the file dies if it names no current cluster.
   '~/.kube/config': (secret) =>
     json({

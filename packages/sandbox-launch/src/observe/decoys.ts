@@ -38,11 +38,11 @@ const decoyFolders = (places: Places): string[] =>
     (folder) => folder !== places.home && isInside(folder, places.home),
   );
 
-export const emptyDecoysCommand = (places: Places, mkdir: readonly string[]): string =>
-  [
-    quoteAll([...mkdir, '-p', ...decoyFolders(places)]),
-    ...plantedPaths(places).map((path) => `: >${quote(path)}`),
-  ].join(' && ');
+/** A folder may be there already, on the way to a mount. `mkdir -p` would take several times as many traced calls. */
+export function emptyDecoysCommand(places: Places, mkdir: readonly string[]): string {
+  const files = plantedPaths(places).map((path) => `: >${quote(path)}`);
+  return [`${quoteAll([...mkdir, ...decoyFolders(places)])} 2>/dev/null`, ...files].join('; ');
+}
 
 interface Decoy {
   readonly path: string;

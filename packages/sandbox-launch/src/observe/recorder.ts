@@ -33,6 +33,7 @@ export class Recorder {
   /** Changed through `enter`, which first records what belongs to the phase before. */
   phase = 'start-up';
   #finished = false;
+  #hasWritten = false;
   #readTrace: (() => void) | undefined;
   #listeners: (() => Listener[]) | undefined;
   #scratch: { decoys: Decoys; diff: ScratchDiff; leaks: LeakFinder } | undefined;
@@ -94,6 +95,7 @@ export class Recorder {
 
   wrote(file: string, outcome: Entry<'writes'>['outcome'], action?: Entry<'writes'>['action']): void {
     if (ROUTINE.test(file)) return;
+    this.#hasWritten ||= outcome !== 'refused';
     const path = this.#shorten(file);
     const planted = this.#scratch?.decoys.isPlanted(path);
     // Every other file in scratch is the process's own, and is listed as written already.
@@ -106,6 +108,7 @@ export class Recorder {
   }
 
   usedSocket(path: string, action: 'bind' | 'connect'): void {
+    this.#hasWritten ||= action === 'bind';
     this.network.usedSocket(this.#shorten(path), action);
   }
 
@@ -140,12 +143,12 @@ export class Recorder {
   }
 
   async enter(phase: string): Promise<void> {
-    await this.#catchUp();
+    await this.#catchUp(false);
     this.phase = phase;
   }
 
   async finish(): Promise<Behaviour> {
-    await this.#catchUp();
+    await this.#catchUp(true);
     this.#finished = true;
     const writes = this.#writes.all();
     // A program that finds a folder missing, makes it and tries again was not refused.
@@ -168,11 +171,13 @@ export class Recorder {
     };
   }
 
-  async #catchUp(): Promise<void> {
+  async #catchUp(isLast: boolean): Promise<void> {
     await pipesRead();
     if (this.#finished || !this.#scratch) return;
     this.#readTrace?.();
-    for (const change of this.#scratch.diff.changes()) this.wrote(...change);
+    // Beside a tracer, comparing the folders finds later writes to files that are open. Until one is, it can wait.
+    const mayDiffer = isLast || this.#hasWritten || this.channels.writes !== 'observed';
+    for (const change of mayDiffer ? this.#scratch.diff.changes() : []) this.wrote(...change);
     for (const path of this.#scratch.decoys.readSinceLast()) this.#credentials.add({ path, phase: this.phase });
   }
 
