@@ -87,7 +87,10 @@ export async function inNamespaces(
   const others = [...new Set([scratch.home, scratch.work, scratch.tmp, ...layout.seeded])].slice(2);
   if (observe)
     recorder.watchScratch([watched(scratch.home), watched(scratch.work), ...others.map(watched)], layout.binds);
-  if (observe) recorder.watchPorts(() => listenersOf(pids.init).filter((listener) => !network.isOurs(listener)));
+  if (observe)
+    recorder.watchPorts(() =>
+      listenersOf(pids.init, network.intercepting).filter((listener) => !network.isOurs(listener)),
+    );
   await runSetUp(copySeedsCommand(layout) + command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   await opened;
   const { intercepting } = network;

@@ -19,12 +19,13 @@ function addressOf(hex: string): string {
   return new SocketAddress({ address: full, family: 'ipv6' }).address.replace(/^::ffff:(?=\d+\.)/, '');
 }
 
-/** What listens now in the network of this process, which must be a network of its own. */
-export function listenersOf(pid: number): Listener[] {
+/** What listens now in the network of this process, which must be a network of its own. `servesDns`: one UDP socket there is ours. */
+export function listenersOf(pid: number, servesDns = false): Listener[] {
   const read = (name: string) => readProc(`/proc/${pid}/net/${name}`) ?? '';
   // Reading a table walks the sockets of the whole machine, so the counts are looked at first.
   const counts = read('sockstat') + read('sockstat6');
-  return Array.from(counts.matchAll(/^((TCP|UDP)6?): inuse [1-9]/gm)).flatMap(([, table = '', name]) => {
+  return Array.from(counts.matchAll(/^((TCP|UDP)6?): inuse (\d+)/gm)).flatMap(([, table = '', name, count]) => {
+    if (Number(count) <= Number(servesDns && table === 'UDP')) return [];
     const protocol = name === 'TCP' ? 'tcp' : 'udp';
     const rows = read(table.toLowerCase()).matchAll(
       new RegExp(`^ *\\d+: (\\w+):(\\w{4}) \\S+ ${STATES[protocol]} `, 'gm'),
