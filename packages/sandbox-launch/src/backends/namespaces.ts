@@ -74,23 +74,21 @@ export async function inNamespaces(
   if (!built) return inNamespaces(builder, attempt, false);
   const { barrier, pids, trace } = built;
   const [init, main] = [track(pids.init), track(pids.main)];
+  const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
+  if (root) checks.push(...verifyOwnCode(pids));
   // The helper starts while we do the rest. Its failure is awaited below, unless an earlier one comes first.
   const opened = network.open(builder.launcherOwnsNetwork ? pids.launcher : pids.init, identity);
   opened.catch(() => {});
-  const checks = verifyNamespaces(pids, layout, identity, builder.takesFilter);
-  if (root) checks.push(...verifyOwnCode(pids));
   const limits = appliedLimits(pids.main, attempt.limits);
   await requireWritableMounts(barrier, attempt);
 
   const { held, proc } = holdFolders(built, layout, attempt);
   const watched = (inside: string) => ({ inside, outside: held.get(inside) ?? '' });
   const others = [...new Set([scratch.home, scratch.work, scratch.tmp, ...layout.seeded])].slice(2);
-  if (observe)
+  if (observe) {
     recorder.watchScratch([watched(scratch.home), watched(scratch.work), ...others.map(watched)], layout.binds);
-  if (observe)
-    recorder.watchPorts(() =>
-      listenersOf(pids.init, network.intercepting).filter((listener) => !network.isOurs(listener)),
-    );
+    recorder.watchPorts(() => listenersOf(pids.init, network.intercepting).filter((each) => !network.isOurs(each)));
+  }
   await runSetUp(copySeedsCommand(layout) + command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   await opened;
   const { intercepting } = network;
