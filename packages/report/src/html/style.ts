@@ -67,7 +67,7 @@ h3 ~ h4 { margin: 20px 0 0 } h4 + .scroll, h4 + div > .scroll { margin-top: 0 }
 .request dl { grid-template-columns: 64px minmax(0, 1fr); gap: 2px 8px; margin: 4px 0 8px 14px; font-size: 13px }
 .patch { padding: 8px 0 } .patch div { padding: 0 12px } .patch .good, .patch .bad { background: color-mix(in srgb, currentColor 10%, transparent) }
 @media (max-width: 700px) { .stack thead { display: none } .stack, .stack tbody, .stack tr { display: block } .stack tr { padding: 8px 0; border-top: 1px solid var(--line) }
-  table.stack tbody tr td { display: block; width: auto; min-width: 0; padding: 1px 0; border: 0 } table.stack tbody tr td:empty { display: none }
+  table.stack td { display: block; width: auto !important; min-width: 0; padding: 1px 0; border: 0 } table.stack td:empty { display: none }
   .flows td:last-child::before { content: "during "; color: var(--muted) } .request dl { grid-template-columns: minmax(0, 1fr) } }
 @media (max-width: 560px) { section, .hero { padding: 16px } dl { grid-template-columns: minmax(0, 1fr); gap: 0 } dd { margin-bottom: 8px } }
 @media print { body { background: none } .tall .scroll { max-height: none } .filters { display: none } .finding, tr { break-inside: avoid } }
