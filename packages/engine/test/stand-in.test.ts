@@ -208,9 +208,9 @@ describe('a recording', () => {
 async function listen(t) {
   const launch = { traffic: {}, allowHosts: [], sandbox: { backend: { value: 'auto' } } };
   const standIn = new StandIn(new Traffic(launch, [], [], { cwd: '/' }), [], () => MARKERS);
-  const handled = [];
+  const [handled, sockets] = [[], []];
   const server = net.createServer((socket) => {
-    socket.on('error', () => {});
+    sockets.push(socket.on('error', () => {}));
     handled.push(standIn.accept({ host: HOST, port: 443, socket, phase: () => 'start-up' }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -222,11 +222,14 @@ async function listen(t) {
     new Promise((resolve) =>
       socket
         .on('error', () => {})
-        .on('close', resolve)
+        .on('close', resolve).on('data', resolve)
         .end(bytes)
         .resume(),
     );
-  const finish = () => Promise.all(handled).then(() => standIn.log.finish());
+  const finish = () => {
+    for (const socket of sockets) socket.destroy();
+    return Promise.all(handled).then(() => standIn.log.finish());
+  };
   return { secure, plain: () => net.connect(address), send, finish };
 }
 

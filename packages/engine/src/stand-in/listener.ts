@@ -64,8 +64,6 @@ function serveHttp(socket: Socket, protocol: Protocol, secure: boolean, handlers
   if (protocol === 'http/2') {
     const settings = { maxConcurrentStreams: CAPS.streams, maxHeaderListSize: CAPS.headerBytes };
     http2.createServer({ settings, maxHeaderListPairs: CAPS.headers }, onRequest).emit('connection', socket);
-    // The session reads past the stream, which would then never see the client's end.
-    socket.resume();
     return;
   }
   // A client that reuses a connection just as we close it would see an error, so it is left open.
