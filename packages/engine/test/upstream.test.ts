@@ -56,7 +56,7 @@ describe('the stand-in', SANDBOX, () => {
       await fetch('http://plain.invalid/d');
       cp.spawnSync('${prefix}/bin/python', ['-c', ${JSON.stringify(python)}]);
       cp.spawnSync('/usr/bin/curl', ['--http2', '-d', 'g=1', 'https://curl.invalid/e'], { env: {} });
-      cp.spawnSync('${crane}', ['ls', 'go.invalid/tides']);`;
+      cp.spawnSync('${crane}', ['ls', 'go.invalid/tides'], { env: { DOCKER_CONFIG: '/tmp' } });`;
     // `run` starts the server only once.
     const { report } = await run({
       cwd: folder({ 'server.mjs': `import cp from 'node:child_process'; ${before}\n${TIDES}` }),

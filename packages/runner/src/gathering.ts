@@ -30,6 +30,7 @@ export class Gathering {
   readonly catalog: Catalog;
   /** Why some claims were not checked. */
   readonly notes: string[] = [];
+  private readonly sent = new Map<string, UpstreamEvent[]>();
   private readonly outcomes = new Map<string, Promise<Outcome>>();
 
   constructor(
@@ -81,17 +82,28 @@ export class Gathering {
     signal?.throwIfAborted();
     if ('reason' in found) return this.gap(step, found);
     const { args } = resolved;
-    const { client, tool, sentUpstream = async () => [] } = found;
+    const { client, tool } = found;
     const problem = argumentsProblem(tool.inputSchema, args);
     if (problem) return this.gap(step, { kind: 'invalid-arguments', reason: `not sent: ${problem}` });
 
-    const before = await sentUpstream();
+    const { fresh: before, all } = await this.catchUp(server, found);
+    const start = all.length;
     const answer = await send({ step: step.id, server, client, tool, args }, this.hide, this.options);
-    const during = await sentUpstream();
+    await this.catchUp(server, found);
+    const during = all.slice(start);
     const outcome = this.outcomeOf(step, found, args, answer, upstreamOf(during));
     const judged = upstreamOf(during) === 'refused' ? this.unchecked(step, outcome, during) : outcome;
     const strays = this.routed ? this.hide(unmatched(step.id, [...before, ...during])) : [];
     return { ...judged, expectations: [...strays, ...(judged.expectations ?? [])] };
+  }
+
+  /** One list for each server, so that steps which run together all see a request that any of them may have caused. */
+  private async catchUp(server: string, { sentUpstream }: OpenServer) {
+    const fresh = (await sentUpstream?.()) ?? [];
+    const all = this.sent.get(server) ?? [];
+    this.sent.set(server, all);
+    all.push(...fresh);
+    return { fresh, all };
   }
 
   /** A tool whose request was refused can be neither blamed nor vouched for. What it gave all the same is kept. */

@@ -1,5 +1,5 @@
 import { isSecretName, redact } from '@plugproof/core';
-import { literalPattern } from '@plugproof/core/internal';
+import { literalPattern, looksSecret, partsOf } from '@plugproof/core/internal';
 import { encodedForms } from '@plugproof/sandbox-launch/internal';
 import { fold, readings } from './readings.ts';
 import type { Marker } from './types.ts';
@@ -20,7 +20,7 @@ const known = new WeakMap<Marker, Forms>();
 function formsOf(marker: Marker): Forms {
   let forms = known.get(marker);
   if (!forms) {
-    const parts = [] as Marker[];
+    const parts = marker.kind === 'secret' ? partsOf(marker.text).filter(({ kind }) => kind !== 'random') : [];
     const texts = [...new Set([marker, ...parts].map(({ text }) => text))].filter(
       (text) => fold(text).length >= SHORTEST,
     );
@@ -34,7 +34,7 @@ function formsOf(marker: Marker): Forms {
 
 /** The markers in these bytes, plain or encoded. `take` says whether there is room for what decompression gives. */
 export function markersIn(data: Buffer | string, markers: readonly Marker[], take = (_: number) => true): Marker[] {
-  if (data.length < SHORTEST) return [];
+  if (data.length < SHORTEST || markers.length === 0) return [];
   const texts = readings(typeof data === 'string' ? Buffer.from(data) : data, take);
   const isThere = (form: string) => texts.some((text) => text.includes(form));
   return markers.filter((marker) => formsOf(marker).plain.some(isThere) || formsOf(marker).encoded.some(isThere));
@@ -59,7 +59,7 @@ const ADDRESS_PART =
 const isCredential = ({ name, text }: Marker): boolean =>
   isSecretName(name)
     ? text.length >= 12 && !text.includes('://')
-    : /\d/.test(text) && !text.includes('.') && !ADDRESS_PART.test(name);
+    : looksSecret(text) && !text.includes('.') && !ADDRESS_PART.test(name);
 
 /** The markers in a host name. A label holds 63 characters, so a part of a credential counts. */
 export function markersInHost(host: string, markers: readonly Marker[]): Marker[] {

@@ -83,10 +83,11 @@ export class Traffic {
     if (this.#recordTo === undefined) return;
     const { cwd, audit, progress } = this.#context;
     const file = relative(cwd, this.#recordTo);
-    const refuse = (cause: string) => new PlugproofError('not-written', `${file} was not written: ${cause}`);
-    if (this.#bytesLeft < 0) throw refuse('a reply, or all of them together, passed the limit on size');
+    if (this.#bytesLeft < 0)
+      throw new PlugproofError('not-written', `${file}: a reply, or all of them together, passed the limit on size`);
     // An earlier recording is worth more than an empty one.
-    if (this.#exchanges.length === 0) throw refuse('no allowed host answered a request');
+    if (this.#exchanges.length === 0)
+      return progress({ type: 'step', message: `${file} is not written, since no allowed host answered a request` });
     const { harOf } = await import('./write-har.ts');
     writeAtomic(this.#recordTo, harOf(this.#exchanges, this.secrets, this.#context), { label: file });
     audit.record('write', { outcome: 'ok', file });
