@@ -222,7 +222,8 @@ async function listen(t) {
     new Promise((resolve) =>
       socket
         .on('error', () => {})
-        .on('close', resolve).on('data', resolve)
+        .on('close', resolve)
+        .on('data', resolve)
         .end(bytes)
         .resume(),
     );

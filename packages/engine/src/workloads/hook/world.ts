@@ -125,6 +125,8 @@ function copyCommands({ target, source, scratchBytes }: WorldPlan, root: string)
   }
   const isLinked = linked.map(quote).join('|');
   return [
+    // A project's own takes the place of the decoy, and may be a folder.
+    `[ ! -e ${quote(`${source}/.env`)} ] || rm -f ${quote(`${root}/.env`)}`,
     `set --; for entry in ${quote(source)}/* ${quote(source)}/.[!.]*; do [ -e "$entry" ] || continue`,
     `case "\${entry##*/}" in ${isLinked}) ln -s "$entry" ${quote(root)};; *) set -- "$@" "$entry";; esac; done`,
     `[ $# = 0 ] || cp -RP "$@" ${quote(root)}`,
