@@ -57,6 +57,7 @@ export async function askGoal(goal: string, servers: Servers, options: AskOption
   }
 
   const results = await gathering.results();
+  notes.push(...gathering.notes);
   const told =
     results.claims.length === 0
       ? { problem: 'no step gave a result' }
