@@ -52,6 +52,9 @@ export function readPythonLaunch(launcher: PackageLauncher, launch: StdioLaunch<
     if (before.length === 0 && /[/\\]/.test(bin)) return `plugproof cannot stage what uv run would fetch for ${bin}`;
     const script = isScript ? pathFrom(cwd, bin) : undefined;
     const project = pathFrom(cwd, valuesOf('--project').at(-1));
+    // Without its project, it would fail for lack of its packages.
+    if ([cwd, script, project].some((word) => word?.some((part) => typeof part === 'object' && 'variable' in part)))
+      return 'a variable names the folder of uv run, so its project cannot be read; gate that folder instead';
     const projectFrom = has('--no-project') ? [] : project ? [project] : [...(script ? [script] : []), cwd];
     const [extras, dev] = [valuesOf('--extra').map(normalName), !has('--no-dev', '--no-default-groups')];
     const command = { program: { bin: before.length > 0 ? 'python' : bin }, args: [...before, ...args], cwd };

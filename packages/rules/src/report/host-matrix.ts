@@ -38,7 +38,9 @@ export function hostMatrix(
   const anyHost = target.hosts.length === 0;
   if (anyHost && target.servers.length === 0) return [];
   // A bare server has no host of its own; any of them can be told to start it.
-  const bare = target.servers.filter(({ hosts, format }) => anyHost || (hosts.length === 0 && format === 'npm'));
+  const bare = target.servers.filter(
+    ({ hosts, format }) => anyHost || (hosts.length === 0 && ['npm', 'python'].includes(format)),
+  );
   const ofHosts = findings.filter((finding) => finding.hosts);
   const stops = (fallback: readonly HostId[], effect: LoadObstacle['effect'], among = findings) =>
     among.filter(stopsServer).map(({ hosts, message }) => ({ hosts: hosts ?? fallback, message, effect }));

@@ -32,7 +32,8 @@ export function readRequest(input: InstallInput, folder: string, context: Artifa
   const python = input.runtime?.replace(/^c?python@?/i, '') ?? own.python;
   // A launcher may ask for extras of the very package that is built here.
   const asked = specs.map(parseRequirement).find((each) => normalName(each?.name ?? '') === main)?.extras;
-  const withExtras = <T extends Distribution>(each?: T) => each && { ...each, extras: asked ?? each.extras };
+  const withExtras = <T extends Distribution>(each?: T) =>
+    each && { ...each, extras: asked ?? each.extras ?? sdkExtra(each) };
   const [wheel, project] = [withExtras(own.wheel), withExtras(own.project)];
   return { ...own, wheel, project, main, python, requires: [...specs, ...own.requires] };
 }
@@ -49,4 +50,11 @@ function ownPackage({ archive, tree, root }: Source, dir: string, folder: string
   const tags = archive ? [] : (gitTags(root, env) ?? []);
   const tag = tags.map((each) => /\d+(?:\.\d+)+(?:(?:a|b|rc)\d+)?$/.exec(each)?.[0]).find(Boolean);
   return isFailure(project) ? project : { ...nothingElse, project: { ...project, tag } };
+}
+
+/** A library may offer its server as an extra, which those who want the server then install. */
+function sdkExtra({ requires }: Distribution): string[] {
+  const sdks = requires.map(parseRequirement).filter((each) => /^(?:fast)?mcp$/i.test(each?.name ?? ''));
+  const extras = sdks.map((each) => normalName(/\bextra *== *["']([^"']+)/.exec(each?.marker ?? '')?.[1] ?? ''));
+  return extras.includes('') ? [] : [extras.find((extra) => /mcp|server/.test(extra)) ?? extras.slice(0, 1)].flat();
 }

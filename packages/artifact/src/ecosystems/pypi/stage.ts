@@ -54,9 +54,14 @@ export async function install(input: InstallInput, context: ArtifactContext): Pr
     return staging;
   } catch (error) {
     await close();
-    if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
-    return { status: 'unsupported', reason: [error.message, error.hint].filter(Boolean).join('. ') };
+    return unavailable(error);
   }
+}
+
+/** What this machine lacks is an outcome, so that the builds that did run stay in the report. */
+function unavailable(error: unknown): StagingFailure {
+  if (!(error instanceof PlugproofError) || error.code !== 'unavailable') throw error;
+  return { status: 'unsupported', reason: [error.message, error.hint].filter(Boolean).join('. ') };
 }
 
 const localOf = ({ wheel, local }: Request) => (wheel ? [wheel, ...local] : local);
@@ -117,7 +122,10 @@ function unbuilt(plan: Plan, work: Work): Staging {
     return isFailure(final) ? final : fill(plan, final, built, work);
   };
   const skippedScripts = builds.map(({ project }) => project.name);
-  return { status: 'staged', staged: { ...stagedFor(plan, work), skippedScripts, build } };
+  return {
+    status: 'staged',
+    staged: { ...stagedFor(plan, work), skippedScripts, build: (run) => build(run).catch(unavailable) },
+  };
 }
 
 async function fill(plan: Plan, resolution: Resolution, built: readonly Built[], work: Work): Promise<Staging> {
