@@ -38,7 +38,7 @@ export class Traffic {
   ) {
     const { record, replay, values = false } = launch.traffic;
     const routes = routings.flatMap(({ request }) => request.upstream ?? []);
-    checkFlags(launch, routes);
+    checkFlags(launch, routings.some(({ request }) => request.upstream));
     this.#context = context;
     this.#recordTo = record && writablePath(relative(context.cwd, record), context.cwd, '--record');
     this.recorded = replay ? readHar(replay, relative(context.cwd, replay)) : [];
@@ -95,11 +95,11 @@ export class Traffic {
   }
 }
 
-function checkFlags({ traffic: { record, replay }, allowHosts, sandbox }: LaunchSettings, routes: readonly unknown[]) {
+function checkFlags({ traffic: { record, replay }, allowHosts, sandbox }: LaunchSettings, routed: boolean) {
   if (record && replay) throw usage('--record and --replay contradict each other');
   if (record && allowHosts.length === 0)
     throw usage('--record saves the traffic with allowed hosts, and there is none', 'Add --allow-host HOST.');
-  const asked = record ? '--record' : replay ? '--replay' : routes.length > 0 && "the request's upstream";
+  const asked = record ? '--record' : replay ? '--replay' : routed && "the request's upstream";
   const backend = sandbox.backend.value;
   // Without a sandbox, requests that were meant for canned replies would go to the real API.
   if (asked && !['auto', 'bubblewrap', 'unshare'].includes(backend))
