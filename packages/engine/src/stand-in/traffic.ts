@@ -38,7 +38,10 @@ export class Traffic {
   ) {
     const { record, replay, values = false } = launch.traffic;
     const routes = routings.flatMap(({ request }) => request.upstream ?? []);
-    checkFlags(launch, routings.some(({ request }) => request.upstream));
+    checkFlags(
+      launch,
+      routings.some(({ request }) => request.upstream),
+    );
     this.#context = context;
     this.#recordTo = record && writablePath(relative(context.cwd, record), context.cwd, '--record');
     this.recorded = replay ? readHar(replay, relative(context.cwd, replay)) : [];
