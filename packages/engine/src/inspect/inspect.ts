@@ -12,6 +12,7 @@ import { foreignReaders } from '@plugproof/manifest-schema/internal';
 import { applyRules, type Scope, STATIC_AREAS, staticRules } from '@plugproof/rules';
 import { hostSupport, scanFiles } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
+import { isLocalImage, readListedImages } from '../images/labels.ts';
 import { inspectAround } from '../project.ts';
 import type { DirectTarget } from '../resolve/direct-targets.ts';
 import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
@@ -81,7 +82,7 @@ export async function inspectEach<Kept>(
       context.progress({ type: 'step', target: found.path, message: 'reading' });
       const inspected =
         found.kind === 'package'
-          ? await inspectPackage(found, await sharedBy(found.source), settings, context)
+          ? await inspectPackage(found, await sharedBy(found.source), targets, settings, context)
           : await inspectDirect(found);
       kept.push(keep(inspected));
     }
@@ -94,6 +95,7 @@ export async function inspectEach<Kept>(
 async function inspectPackage(
   found: StampedTarget,
   { history, screen }: Shared,
+  targets: readonly ResolvedTarget[],
   settings: JudgingSettings,
   context: Context,
 ): Promise<Inspected> {
@@ -104,13 +106,14 @@ async function inspectPackage(
     path: found.path,
     folder: found.folder,
     identity,
-    reviewing: (found.source.ecosystem ?? found.source.commit) !== undefined,
+    reviewing: (found.source.ecosystem ?? found.source.commit) !== undefined && !isLocalImage(found.source),
   };
   const { facts, notChecked, coming } = await gatherFacts(found, target, history, settings, context);
+  const { listedImages, gaps } = await readListedImages(target, targets, settings.contact, context);
   // The security rules share one scan of the files. Made here, it can skip those that the second thread has cleared.
   if (screen) scanFiles(target, (path) => screen.mark(target.dir === '' ? path : `${target.dir}/${path}`));
   // Every rule runs whatever `--only` shows, since the trust score, the policy and the host matrix need them all.
-  const findings = applyRules(staticRules, facts, scope);
+  const findings = applyRules(staticRules, { ...facts, listedImages }, scope);
   const around = await inspectAround(found, target, scope, findings);
   const others = foreignReaders(target);
   const { problems } = others.length > 0 ? await readTarget({ ...target, onlyHosts: others }) : target;
@@ -122,7 +125,7 @@ async function inspectPackage(
     scope,
     findings: [...findings, ...around.findings],
     ofSetUp: new Set(around.findings.map(({ fingerprint }) => fingerprint)),
-    notChecked: [...notChecked, ...built.gaps, ...around.notChecked],
+    notChecked: [...notChecked, ...gaps, ...built.gaps, ...around.notChecked],
     areas: STATIC_AREAS,
     foreign,
     coming,
