@@ -119,6 +119,7 @@ importers:
       '@plugproof/sandbox-launch':
         specifier: workspace:^
         version: link:../sandbox-launch
+    devDependencies:
       semver:
         specifier: ^7.7.2
         version: 7.8.6

@@ -14,7 +14,7 @@ export const ACTION = parse(read(REPOSITORY, 'action.yml'));
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object ?? {}).map(([name, value]) => [name, change(value)]));
 
-export async function runScript(script, cwd, given) {
+async function runScript(script, cwd, given) {
   const temp = folder({ output: '', summary: '' });
   const env = {
     PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}`,
@@ -44,10 +44,9 @@ export function runAction(inputs, cwd, env = {}) {
   return runScript(step.run, cwd, { ...env, GITHUB_ACTION_PATH, ...mapValues(step.env, fill) });
 }
 
-/** Runs a workflow's jobs in order, with `cwd` as the checkout. Gives the steps that ran. */
-export async function runWorkflow(name, cwd, { github, secrets = {}, env }) {
+/** Runs a workflow's jobs in order, or `only` one, with `cwd` as the checkout. Gives the steps that ran. */
+export async function runWorkflow(name, cwd, { github, secrets = {}, env, only, artifact = folder() }) {
   const { jobs } = parse(read(cwd, '.github/workflows', name));
-  const artifact = folder();
   const ran = [];
   const passed = (id) => ran.every(({ job, status }) => status === 0 || (id && job !== id));
   const orElse = (values, absent) => new Proxy(values, { get: (_, key) => values[key] ?? absent });
@@ -56,7 +55,7 @@ export async function runWorkflow(name, cwd, { github, secrets = {}, env }) {
   // The expressions that we write mean the same in JavaScript.
   const fill = (value) => String(value).replace(/\$\{\{(.*?)\}\}/g, (_, code) => runInNewContext(code, context));
   for (const [job, { needs, if: wanted = true, steps: list }] of Object.entries(jobs)) {
-    if (fill(wanted) !== 'true' || (needs && !passed(needs))) continue;
+    if ((only ?? job) !== job || fill(wanted) !== 'true' || (needs && !passed(needs))) continue;
     const workspace = list.some(({ uses }) => uses?.startsWith('actions/checkout@')) ? cwd : folder();
     for (const { id, if: condition = passed(job), uses = '', run, ...step } of list) {
       if (fill(condition) !== 'true') continue;

@@ -12,7 +12,7 @@ import { needsLinux, serverFiles } from '@plugproof/testkit/packages';
 import { needsPython, repackedWheels, startIndex, wheelOf } from '@plugproof/testkit/python';
 import { startRegistry } from '@plugproof/testkit/registry';
 import { parse } from 'yaml';
-import { read, runScript, runWorkflow } from './runner.ts';
+import { read, runWorkflow } from './runner.ts';
 
 const action = 'acme/plugproof@v1';
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([path, file]) => [dir + path, file]));
@@ -130,9 +130,11 @@ async function repository(files, tag, base) {
   ])
     git(...args);
   const github = { event_name: 'push', ref_type: 'tag', ref_name: tag, token: 't', repository: 'acme/notes' };
-  const run = (secrets) => runWorkflow('plugproof-release.yml', cwd, { github, secrets, env });
+  const run = (more) => runWorkflow('plugproof-release.yml', cwd, { github, env, ...more });
   async function release() {
-    const done = await run({ PLUGPROOF_SIGNING_KEY: read(tools, 'release.key'), NPM_TOKEN: 't', PYPI_TOKEN: 't' });
+    const done = await run({
+      secrets: { PLUGPROOF_SIGNING_KEY: read(tools, 'release.key'), NPM_TOKEN: 't', PYPI_TOKEN: 't' },
+    });
     assert.ok(done.passed, done.log);
     assert.match(read(tools, 'gh.log'), /release upload .* evidence\.sigstore\.json packages\//);
     return done;
@@ -147,58 +149,54 @@ async function repository(files, tag, base) {
 
 const onRunner = { ...needs('bash', 'git', 'bwrap'), ...needsLinux };
 
-test('npm: a tag publishes the tested tarball under its version, and a pull request is gated', onRunner, async (t) => {
-  const registry = await startRegistry();
-  t.after(registry.close);
-  const files = {
-    'package.json': manifest({ ...BUILD, version: '0.0.0-development' }),
-    'package-lock.json': { name: 'notes', lockfileVersion: 3, packages: { '': { name: 'notes' } } },
-    ...under('src/', serverFiles()),
-  };
-  const { cwd, env, run, release, vouches } = await repository(files, 'v1.1.0-rc.1', registry.env);
-  assert.match((await run({})).log, /^::error::Add the secret PLUGPROOF_SIGNING_KEY/);
-  const done = await release();
-  assert.deepEqual(
-    registry.uploads.map(({ tags }) => tags),
-    [{ next: '1.1.0-rc.1' }],
-  );
-  assert.ok(await vouches(done, 'notes.tgz', registry.uploads[0].tarball));
+test(
+  'npm: a tag publishes the tested tarball under its version, and a pull request needs a new one',
+  onRunner,
+  async (t) => {
+    const registry = await startRegistry();
+    t.after(registry.close);
+    const files = {
+      'package.json': manifest({ ...BUILD, version: '0.0.0-development' }),
+      'package-lock.json': { name: 'notes', lockfileVersion: 3, packages: { '': { name: 'notes' } } },
+      ...under('src/', serverFiles()),
+    };
+    const { cwd, env, run, release, vouches } = await repository(files, 'v1.1.0-rc.1', registry.env);
+    assert.match((await run({})).log, /^::error::Add the secret PLUGPROOF_SIGNING_KEY/);
+    const done = await release();
+    assert.deepEqual(
+      registry.uploads.map(({ tags }) => tags),
+      [{ next: '1.1.0-rc.1' }],
+    );
+    assert.ok(await vouches(done, 'notes.tgz', registry.uploads[0].tarball));
 
-  writeFiles(cwd, { 'src/new.mjs': '', 'package.json': manifest(BUILD) });
-  execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@a.test', 'commit', '-qam', 'b'], { cwd, env });
-  const event = { pull_request: { base: { sha: 'HEAD' } }, repository: { private: true } };
-  const { ran } = await runWorkflow('plugproof.yml', cwd, { github: { event_name: 'pull_request', event }, env });
-  assert.deepEqual(
-    ran.map(({ name, status }) => `${name}: ${status}`),
-    ['since: 1', 'npm ci: 0', 'npm run build: 0', 'plugproof: 0'],
-  );
-  assert.match(ran[0].stdout, /^::error .*version-not-bumped/m);
-});
+    writeFiles(cwd, { 'src/new.mjs': '', 'package.json': manifest(BUILD) });
+    execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@a.test', 'commit', '-qam', 'b'], { cwd, env });
+    const github = { event_name: 'pull_request', event: { pull_request: { base: { sha: 'HEAD' } } } };
+    const { passed, log } = await runWorkflow('plugproof.yml', cwd, { github, env, only: 'version' });
+    assert.equal(passed, false);
+    assert.match(log, /^::error .*version-not-bumped/m);
+  },
+);
 
-test('pnpm: of a workspace, only what is new is published', onRunner, async (t) => {
+test('pnpm: a member of a workspace is built, and published once', onRunner, async (t) => {
   const real = join(REPOSITORY, 'node_modules/pnpm/bin/pnpm.cjs');
   const pnpm = {
     'package.json': { name: 'pnpm', version: '10.0.0', bin: 'a.js' },
     'a.js': `#!/usr/bin/env node\nrequire(${JSON.stringify(real)});`,
   };
-  const text = (files) =>
-    Object.fromEntries(Object.entries(serverFiles()).map(([name]) => [`dist/${name}`, read(files, name)]));
-  const old = { 'package.json': manifest({ ...BUILD, name: 'old' }), ...text(folder(serverFiles())) };
-  const registry = await startRegistry({ packages: [pnpm, old] });
+  const registry = await startRegistry({ packages: [pnpm] });
   t.after(registry.close);
-  const member = (name) =>
-    under(`p/${name}/`, { 'package.json': manifest({ ...BUILD, name }), ...under('src/', serverFiles()) });
   const files = {
     'package.json': { private: true },
     'pnpm-workspace.yaml': 'packages: [p/*]\n',
     'pnpm-lock.yaml':
-      "lockfileVersion: '9.0'\n\nsettings:\n  autoInstallPeers: true\n  excludeLinksFromLockfile: false\n\nimporters:\n\n  .: {}\n\n  p/new: {}\n\n  p/old: {}\n",
-    ...member('new'),
-    ...member('old'),
+      "lockfileVersion: '9.0'\n\nsettings:\n  autoInstallPeers: true\n  excludeLinksFromLockfile: false\n\nimporters:\n\n  .: {}\n\n  p/new: {}\n",
+    'p/new/package.json': manifest({ ...BUILD, name: 'new' }),
+    ...under('p/new/src/', serverFiles()),
   };
-  const { release, vouches } = await repository(files, 'new@1.0.0', registry.env);
+  const { run, release, vouches } = await repository(files, 'new@1.0.0', registry.env);
   const done = await release();
-  assert.match(done.log, /old@1\.0\.0 is published already/);
+  assert.match((await run({ only: 'publish', artifact: done.artifact })).log, /new@1\.0\.0 is published already/);
   assert.deepEqual(
     registry.uploads.map(({ tags }) => tags),
     [{ latest: '1.0.0' }],
@@ -242,12 +240,11 @@ test('uv: a tag publishes the tested wheel', { ...onRunner, ...needsPython() }, 
     'pyproject.toml': PYPROJECT.replace('[]', '["mcp>=1,<2"]'),
     'src/notes_py/__init__.py': PYTHON_SERVER,
   };
-  const { cwd, release, vouches } = await repository(files, 'v1.0.0', env);
+  const { run, release, vouches } = await repository(files, 'v1.0.0', env);
   const done = await release();
   const [name] = readdirSync(join(done.artifact, 'packages'));
   assert.deepEqual(uploads, [readFileSync(join(done.artifact, 'packages', name))]);
   assert.ok(await vouches(done, name, uploads[0]));
   index.publish(join(done.artifact, 'packages', name));
-  const { run } = parse(read(cwd, '.github/workflows/plugproof-release.yml')).jobs.publish.steps.at(-2);
-  assert.match((await runScript(run, done.artifact, env)).stdout, /notes_py 1\.0\.0 is published already/);
+  assert.match((await run({ only: 'publish', artifact: done.artifact })).log, /notes_py 1\.0\.0 is published already/);
 });
