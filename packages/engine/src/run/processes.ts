@@ -115,6 +115,11 @@ export class Processes {
       this.#markers.set(marker.text, marker);
   }
 
+  /** Whether the stand-in has refused a request of its first process. */
+  get wasRefused(): boolean {
+    return this.first !== undefined && this.#standIns.get(this.first)?.log.hasRefused === true;
+  }
+
   /** What they have sent to the stand-in since this was last called, ready for a report. */
   sentUpstream(): UpstreamEvent[] {
     return this.forReport([...this.#standIns.values()].flatMap(({ log }) => log.sinceLast()));

@@ -22,6 +22,10 @@ export class RequestLog {
   #recent = { requests: [] as UpstreamRequest[], connections: [] as Connection[] };
   #truncated = false;
 
+  get hasRefused(): boolean {
+    return [...this.#requests.values()].some(({ answer }) => answer === 'refused');
+  }
+
   cutShort(): void {
     this.#truncated = true;
   }
