@@ -1,15 +1,18 @@
 import type { Circumstances, ProcessFacts } from '../facts.ts';
+import { stderrText } from './last-words.ts';
 import { wantedVariables } from './wanted-variables.ts';
 
 /** The fix for a server that ended before it answered, from what it said. */
 export function adviceFor(
-  { exit }: ProcessFacts,
+  { exit, stderr }: ProcessFacts,
   said: readonly string[],
   { viaBin, given, fixedArguments }: Circumstances,
 ): string | undefined {
   const words = said.join('\n');
   const [, module, pythonModule] =
     /Cannot find (?:package|module) '([^']+)'|No module named '([^']+)'/.exec(words) ?? [];
+  if (pythonModule && /<(?:package|launched)>\/lib\/python/.test(stderrText(stderr)))
+    return `Add the package that provides ${pythonModule} to the dependencies, or ship that module.`;
   if (pythonModule)
     return `Install ${pythonModule}, and name the Python of that environment: .venv/bin/python, for one.`;
   if (module)

@@ -25,6 +25,9 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
     processes: exits.map(({ receipt, ...exit }) => ({ ...exit, limits: receipt.limits })),
     behaviour: exits.length > 0 ? combineBehaviour(exits.map(({ behaviour }) => behaviour)) : undefined,
     permissions: configEntryOf(workload, inspected)?.permissions ?? forTarget(launch, workload.target).permissions,
+    installed: installed.parts.flatMap(({ packages = [] }) =>
+      packages.map(({ name, version }) => ({ name, version, own: false, optional: false })),
+    ),
     circumstances: {
       viaBin: spell(installed.program ?? []).includes('/.bin/'),
       skippedScripts: installed.parts.flatMap((part) => part.skippedScripts),
@@ -38,7 +41,8 @@ export function liveFacts(result: ProbeResult, { workload, inspected }: Judging,
       unmetNode,
       untried,
       image: container && { withheld: container.withheld.map(spell) },
-      fixedArguments: !['npm', 'oci', 'command'].includes(server.format) && inspected.found.kind === 'package',
+      fixedArguments:
+        !['npm', 'python', 'oci', 'command'].includes(server.format) && inspected.found.kind === 'package',
       offline: network === 'none' || network === 'allow-list',
     },
   } satisfies Partial<Facts>;
