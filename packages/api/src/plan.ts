@@ -111,7 +111,7 @@ function describeWorkload(workload: Workload): PlannedServer {
     id,
     kind,
     installs,
-    command: _,
+    command: started,
     sandbox,
     launch: words,
     variables,
@@ -123,12 +123,14 @@ function describeWorkload(workload: Workload): PlannedServer {
   const launch = mapLaunch(words, spell);
   const { command, url } = describeLaunch(launch);
   const remote = launch.kind === 'remote';
+  const container = started?.container;
   return {
     ...shown,
     command,
     url,
-    cwd: launch.kind === 'stdio' ? launch.cwd : remote ? undefined : PLACES.project,
-    env: remote ? [] : Object.keys({ ...launch.env, ...values }).sort(),
+    // An image says itself where it starts.
+    cwd: remote || container ? undefined : launch.kind === 'stdio' ? launch.cwd : PLACES.project,
+    env: remote ? [] : Object.keys({ ...(container ?? launch).env, ...values }).sort(),
     headers: remote ? Object.keys(launch.headers).sort() : [],
   };
 }

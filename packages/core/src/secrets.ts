@@ -36,6 +36,10 @@ export function findSecrets(text: string): SecretMatch[] {
 export const isNamedSecret = (name: string, value: string): boolean =>
   value.length >= 8 && isSecretName(name) && looksSecret(value.replace(/^(?:bearer|basic|token|bot|apikey) +/i, ''));
 
+/** Base images say so which public key their downloads were checked with. */
+const isFingerprint = (name: string, value: string): boolean =>
+  /(?:GPG|PGP)_KEY$/i.test(name) && /^[\da-f]{40}$/i.test(value);
+
 let shapes: RegExp | undefined;
 
 function* byShape(text: string): Iterable<SecretMatch> {
@@ -102,7 +106,7 @@ function* byName(text: string): Iterable<SecretMatch> {
     const value = valueAt.exec(text)?.[0] ?? '';
     // A long value is skipped, or each name inside it would have the rest of it read again.
     if (value.length > 200) named.lastIndex += value.length;
-    if (!looksSecret(value)) continue;
+    if (!looksSecret(value) || isFingerprint(name, value)) continue;
     // Without quotes, brackets mean that the value is code.
     if (!/["'`]$/.test(separator) && /[([]/.test(value)) continue;
     const doubt = isCounted(value) ? 'made-up' : undefined;

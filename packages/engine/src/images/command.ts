@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Staged, StagingFailure } from '@plugproof/artifact';
 import type { ImageConfig, StagedImage } from '@plugproof/artifact/internal';
+import { PlugproofError } from '@plugproof/core';
 import { spell, type Word } from '@plugproof/core/internal';
 import type { Workload, WorkloadCommand } from '@plugproof/policy/internal';
 import type { Command, LaunchOptions } from '@plugproof/sandbox-launch';
@@ -66,17 +67,24 @@ export function imageOptions(installed: Code, { command }: Workload, fill: Fill)
   const image = imageOf(installed);
   if (!image || !command) return {};
   const { config, root, tag, archive } = image;
-  if (!root) return { image: tag, imageArchive: archive };
   const { withheld = [], writable = [] } = command.container ?? {};
   // A mount whose name has an extension is a file, and an empty folder would be no stand-in for that.
-  const folders = [...withheld.filter((word) => !posix.extname(spell(word))), ...writable].flatMap(
-    (word) => fill(word) ?? [],
+  const folders = [...withheld.filter((word) => !posix.extname(spell(word))), ...writable];
+  const volumes = [...new Set([...config.volumes, ...folders.flatMap((word) => fill(word) ?? [])])].filter(
+    posix.isAbsolute,
   );
+  if (!root) return { image: tag, imageArchive: archive, throwAway: volumes };
   return {
     image: undefined,
     // The sandbox lays out the home before it asks for the command.
     env: config.env,
     root: { path: root.folder, user: userOf(command, config, fill) || undefined },
-    throwAway: [...new Set([...config.volumes, ...folders, workdirOf(command, config, fill)])].filter(posix.isAbsolute),
+    throwAway: [...volumes, workdirOf(command, config, fill)],
   };
 }
+
+/** What the sandbox refuses of an image, such as too many volumes, is no mistake of the user's, and must not end the run. */
+export const asNotChecked = (error: unknown): unknown =>
+  error instanceof PlugproofError && error.code === 'usage'
+    ? new PlugproofError('unavailable', error.message, { cause: error, hint: error.hint })
+    : error;
