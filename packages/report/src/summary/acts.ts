@@ -43,10 +43,9 @@ export function otherActs(behaviour: Behaviour, room: number): Act[][] {
     listening = [],
   } = behaviour;
   // A request says more than the connection that carried it.
-  const answered = new Set([...requests, ...unread].map(({ host }) => host));
+  const answered = new Set([...requests, ...unread].flatMap((each) => [each.host, addressOf(each)]));
   const isBare = ({ host, port }: Behaviour['network'][number]) =>
-    !answered.has(host) ||
-    ![undefined, 80, 443, ...[...requests, ...unread].map((each) => each.host === host && each.port)].includes(port);
+    !answered.has(port === 80 || port === 443 ? host : addressOf({ host, port }));
   return [
     acts(unread, 'network', 'warn', (connection) => `${addressOf(connection)}: connected, contents not seen`),
     acts(network.filter(isBare), 'network', 'plain', (use) =>

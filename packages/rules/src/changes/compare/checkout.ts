@@ -41,3 +41,7 @@ export function asPacked(release: Release, other: TargetReport): Release {
     },
   };
 }
+
+/** Whether a file that the other side's archive lacks names and starts one of these servers in its own way. */
+export const isNamedByCheckout = ({ servers, inventory }: TargetReport, other: TargetReport): boolean =>
+  originOf(other) !== 'folder' && servers.some(({ name }) => inventory?.checkoutOnly?.servers.includes(name));

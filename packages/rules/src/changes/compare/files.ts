@@ -1,12 +1,12 @@
 import type { Change, FileDigests, Inventory, ListChanges, ScriptFile } from '@plugproof/core';
 import { structuredPatch } from 'diff';
-import { foldAlike } from '../record/fold-digests.ts';
+import { foldToSameDepth } from '../record/fold-digests.ts';
 
 const MOST_EDITS = 1000;
 const MOST_PATCH_LINES = 200;
 
 /** The entries that only one side has, and those whose values differ. */
-export function compareEntries(old: FileDigests, next: FileDigests): ListChanges {
+export function compareLists(old: FileDigests, next: FileDigests): ListChanges {
   return {
     added: Object.keys(next).filter((key) => !Object.hasOwn(old, key)),
     removed: Object.keys(old).filter((key) => !Object.hasOwn(next, key)),
@@ -17,7 +17,7 @@ export function compareEntries(old: FileDigests, next: FileDigests): ListChanges
 /** An archive is compared with an archive, and a folder with a folder. Undefined if either side has no digests. */
 export function compareFiles(old: Inventory, next: Inventory): ListChanges | undefined {
   const parts = (['files', 'folderFiles'] as const).flatMap((key) =>
-    old[key] && next[key] ? [compareEntries(...foldAlike(old[key], next[key]))] : [],
+    old[key] && next[key] ? [compareLists(...foldToSameDepth(old[key], next[key]))] : [],
   );
   const all = (key: keyof ListChanges) => [...new Set(parts.flatMap((part) => part[key]))].sort();
   if (parts.length > 0) return { added: all('added'), removed: all('removed'), changed: all('changed') };
@@ -26,7 +26,7 @@ export function compareFiles(old: Inventory, next: Inventory): ListChanges | und
   // Which of a folder's files its archive would hold is unknown, so only the files that both have are compared.
   const isFile = (path: string) => !path.endsWith('/');
   if (!Object.keys(after).some((path) => isFile(path) && Object.hasOwn(before, path))) return undefined;
-  return { added: [], removed: [], changed: compareEntries(before, after).changed.filter(isFile) };
+  return { added: [], removed: [], changed: compareLists(before, after).changed.filter(isFile) };
 }
 
 /** A wheel has the modules of a `src` folder at its root. */

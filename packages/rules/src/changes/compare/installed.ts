@@ -1,11 +1,11 @@
 import type { Change, Inventory, ListChanges, TargetReport } from '@plugproof/core';
-import { compareEntries } from './files.ts';
+import { compareLists } from './files.ts';
 
 /** The resolved trees. The day of the install decides much of this, so none of it needs a bump. */
 export function compareInstalled(old: Inventory, next: Inventory): ListChanges | undefined {
   if (!old.installed || !next.installed) return undefined;
   const [before, after] = [versionsOf(old), versionsOf(next)];
-  const { added, removed, changed } = compareEntries(before, after);
+  const { added, removed, changed } = compareLists(before, after);
   return {
     added: added.map((name) => `${name} ${after[name]}`),
     removed: removed.map((name) => `${name} ${before[name]}`),

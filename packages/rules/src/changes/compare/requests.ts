@@ -33,37 +33,46 @@ export function compareRequests(old: Actor, next: Actor): Partial<Compared> {
   // `compareBehaviour` reports a record that was cut short.
   if (old.behaviour?.truncated) return {};
   const unread = new Set(old.behaviour?.unread?.map(({ host }) => host));
-  const [unseen, seen] = [after.filter(({ host }) => unread.has(host)), after.filter(({ host }) => !unread.has(host))];
-  const items = seen.flatMap((request) => {
+  const comparable = after.filter(({ host, phase }) => !unread.has(host) && hadTheChance(old, next, phase));
+  const items = comparable.flatMap((request) => {
     const toHost = before.filter(({ host }) => host === request.host);
     if (toHost.length === 0) return [];
-    const change = (action: string, more: Partial<Change>): Change => ({
-      subject: 'request',
-      name: request.phase.replace(':', ' '),
-      kind: 'changed',
-      needs: 'patch',
-      detail: `${request.method} ${request.host}${request.path} ${action}`,
-      ...more,
-    });
-    if (!hadTheChance(old, next, request.phase)) return [];
-    const credentials = newlyCarried(toHost, request).filter(({ kind }) => kind !== 'argument');
-    return [
-      // A key that only one side was given says nothing about the code.
-      ...credentials.map((data) =>
-        change(
-          `now carries ${DATA[data.kind]} ${data.name}`,
-          data.kind === 'decoy' || carriedAnywhere(before, data) ? { risky: true, needs: 'minor' } : { notable: true },
-        ),
-      ),
-      ...(isNewTool(old, request.phase)
-        ? []
-        : shapeChanges(toHost, request, newArguments(old, next, request.phase))
-      ).map(([action, notable]) => change(action, { notable: notable || undefined })),
-    ];
+    const { method, host, path, phase } = request;
+    const shapes = isNewTool(old, phase) ? [] : shapeChanges(toHost, request, newArguments(old, next, phase));
+    return [...credentialChanges(before, toHost, request), ...shapes].map(
+      ({ says, risky, notable }): Change => ({
+        subject: 'request',
+        name: phase.replace(':', ' '),
+        kind: 'changed',
+        needs: risky ? 'minor' : 'patch',
+        detail: `${method} ${host}${path} ${says}`,
+        risky,
+        notable,
+      }),
+    );
   });
   const reason = 'the old release did not trust the stand-in, so their contents were not seen';
+  const unseen = after.filter(({ host }) => unread.has(host));
   return { items, gaps: unseen.map(({ host }) => ({ what: `changes in requests to ${host}`, reason })) };
 }
+
+/** One way in which a request differs. */
+interface Difference extends Pick<Change, 'risky' | 'notable'> {
+  readonly says: string;
+}
+
+/** A key that the old release never sent may simply not have been given to it, so that alone is not risky. */
+const credentialChanges = (
+  before: readonly UpstreamRequest[],
+  toHost: readonly UpstreamRequest[],
+  request: UpstreamRequest,
+): Difference[] =>
+  newlyCarried(toHost, request)
+    .filter(({ kind }) => kind !== 'argument')
+    .map((data) => ({
+      says: `now carries ${DATA[data.kind]} ${data.name}`,
+      ...(data.kind === 'decoy' || carriedAnywhere(before, data) ? { risky: true } : { notable: true }),
+    }));
 
 const carriedAnywhere = (requests: readonly UpstreamRequest[], { name }: CarriedData): boolean =>
   requests.some(({ carries }) => carries?.some((data) => data.name === name));
@@ -71,18 +80,18 @@ const carriedAnywhere = (requests: readonly UpstreamRequest[], { name }: Carried
 const newlyCarried = (before: readonly UpstreamRequest[], { carries = [] }: UpstreamRequest): CarriedData[] =>
   uniqueBy(carries, ({ name }) => name).filter((data) => !carriedAnywhere(before, data));
 
-/** Each difference in words, and whether nothing in the tool's interface explains it. */
+/** A difference is notable unless one of the tool's `added` arguments explains it. */
 function shapeChanges(
   toHost: readonly UpstreamRequest[],
   request: UpstreamRequest,
   added: readonly string[],
-): (readonly [string, boolean])[] {
+): Difference[] {
   const inPhase = toHost.filter(({ phase }) => phase === request.phase);
   const toEndpoint = toHost.filter((each) => endpointOf(each) === endpointOf(request));
   const same = inPhase.filter((each) => toEndpoint.includes(each));
   // A request in the background, such as an update check, falls into another phase from run to run.
   const baseline = [same, toEndpoint, inPhase].find(({ length }) => length > 0);
-  if (!baseline) return [['is new: it sent nothing to that host', true]];
+  if (!baseline) return [{ says: 'is new: it sent nothing to that host', notable: true }];
   const changes = PARTS.flatMap(([key, noun]) => {
     const known = new Set(baseline.flatMap((each) => each[key].map(steady)));
     const fresh = request[key].filter(
@@ -92,17 +101,19 @@ function shapeChanges(
     const say = (names: readonly string[]) => `has the new ${noun}${names.length > 1 ? 's' : ''} ${names.join(', ')}`;
     const [explained, unexplained] = [fresh.filter(isExplained), fresh.filter((name) => !isExplained(name))];
     return [
-      ...(unexplained.length > 0 ? [[say(unexplained), true] as const] : []),
-      ...(explained.length > 0 ? [[`${say(explained)}, like the tool's arguments`, false] as const] : []),
+      ...(unexplained.length > 0 ? [{ says: say(unexplained), notable: true }] : []),
+      ...(explained.length > 0 ? [{ says: `${say(explained)}, like the tool's arguments` }] : []),
     ];
   });
   const diverted = newlyCarried(baseline, request).filter(
     ({ kind, name }) => kind === 'argument' && !added.includes(plain(name)),
   );
   return [
-    ...(toEndpoint.length === 0 ? [['is a new endpoint', false] as const] : []),
+    ...(toEndpoint.length === 0 ? [{ says: 'is a new endpoint' }] : []),
     ...changes,
-    ...(baseline === same ? diverted.map(({ name }) => [`now carries the argument ${name}`, true] as const) : []),
+    ...(baseline === same
+      ? diverted.map(({ name }) => ({ says: `now carries the argument ${name}`, notable: true }))
+      : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { type Changes, compareText, type Inventory, type TargetReport } from '@plugproof/core';
 import { uniqueBy } from '../../values.ts';
 import { identityOf } from '../identity.ts';
-import { asPacked, originOf } from './checkout.ts';
+import { asPacked, isNamedByCheckout, originOf } from './checkout.ts';
 import { compareFiles, compareScriptFiles } from './files.ts';
 import { compareFindings, type Release } from './findings.ts';
 import { compareInstalled } from './installed.ts';
@@ -29,12 +29,7 @@ export function pairTargets(before: readonly TargetReport[], after: readonly Tar
 export function compareTargets(oldRelease: Release, nextRelease: Release): Changes {
   const [before, after] = [asPacked(oldRelease, nextRelease.target), asPacked(nextRelease, oldRelease.target)];
   const [old, next] = [before.target, after.target];
-  // A file that only the checkout has may name and start the same server in its own way.
-  const namesDiffer = [before, after].some(
-    (release) =>
-      ![oldRelease, nextRelease].includes(release) &&
-      release.target.servers.some(({ name }) => release.target.inventory?.checkoutOnly?.servers.includes(name)),
-  );
+  const namesDiffer = isNamedByCheckout(old, next) || isNamedByCheckout(next, old);
   const sameFormat = !namesDiffer && old.formats.some((format) => next.formats.includes(format));
   const { files, installed, ...contents } = compareContents(old, next);
   const compared = mergeCompared([

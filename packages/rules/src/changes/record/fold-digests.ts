@@ -31,7 +31,7 @@ export const foldToLimit = (digests: FileDigests): FileDigests =>
   Object.keys(digests).length > MOST_ENTRIES ? foldToLimit(foldDeepest(digests)) : digests;
 
 /** Two lists, both folded as far as the one that was folded more. */
-export function foldAlike(old: FileDigests, next: FileDigests): [FileDigests, FileDigests] {
+export function foldToSameDepth(old: FileDigests, next: FileDigests): [FileDigests, FileDigests] {
   const folders = [old, next].flatMap((digests) => Object.keys(digests).find((path) => path.endsWith('/')) ?? []);
   const level = Math.min(...folders.map(levelOf));
   const fold = (digests: FileDigests): FileDigests =>
