@@ -53,7 +53,9 @@ export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stal
       const asks = lines.some((line) => wantsSetup(line) || isUsage(line)) || wantedVariables(lines).length > 0;
       const kind = lines.some(isPrompt) ? 'asked' : ports.length > 0 ? 'listens' : asks ? 'asked' : 'silent';
       if (kind !== 'silent' || isOverdue) resolve({ kind, ports, lines });
-      if (isOverdue && steady * POLL_MS >= SILENCE_MS && lines.some(isDeadEnd)) probing.giveUp();
+      // What a server says of the stand-in's refusal has no usual wording.
+      const isStuck = lines.some(isDeadEnd) || (lines.length > 0 && probing.processes.wasRefused);
+      if (isOverdue && steady * POLL_MS >= SILENCE_MS && isStuck) probing.giveUp();
     }, POLL_MS);
     const end = () => clearInterval(timer);
     probing.result.then(end, end);
@@ -68,12 +70,13 @@ function readProc({ pid }: Sandboxed, file: string): string {
   }
 }
 
+/** A listening socket in `/proc/net/tcp`, unless it is at 127.77.x.x, where the stand-in answers for outside hosts. */
+const LISTENING = /^\s*\d+: (?!\w{4}4D7F:)\w+:(\w{4}) \S+ 0A /gm;
+
 /** Only in an empty network of its own is every listening socket the server's. */
 export function listeningPorts(process: Sandboxed | undefined): number[] {
   if (process?.pid === undefined || process.receipt.network !== 'none') return [];
   const rows = ['tcp', 'tcp6'].map((table) => readProc(process, `net/${table}`));
-  const ports = Array.from(rows.join('\n').matchAll(/^\s*\d+: \w+:(\w{4}) \S+ 0A /gm), ([, hex = '']) =>
-    Number.parseInt(hex, 16),
-  );
+  const ports = Array.from(rows.join('\n').matchAll(LISTENING), ([, hex = '']) => Number.parseInt(hex, 16));
   return [...new Set(ports)].sort((a, b) => a - b);
 }
