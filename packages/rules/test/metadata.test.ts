@@ -201,6 +201,20 @@ test(versionNotBumped.id, async () => {
   }
 });
 
+test('a change in a member of the workspace counts only if the plugin runs it', async () => {
+  const since = { ref: 'v1', changed: ['packages/mcp/a.js'], before: new Map() };
+  const files = {
+    ...plugin(),
+    'packages/mcp/package.json': { name: 'other', version: '4.0.0' },
+    'packages/mcp/a.js': '',
+  };
+  const runs = server('node', '${CLAUDE_PLUGIN_ROOT}/packages/mcp/a.js');
+  const workspace = { ...files, 'pnpm-workspace.yaml': '' };
+  assert.equal(await count(versionNotBumped, files, { since }), 1);
+  assert.equal(await count(versionNotBumped, workspace, { since }), 0);
+  assert.equal(await count(versionNotBumped, { ...workspace, ...runs }, { since }), 1);
+});
+
 async function live(rule, files, probe) {
   const [{ target }] = await targetsOf(files);
   return Array.from(

@@ -1,4 +1,6 @@
 import { plural } from '@plugproof/core/internal';
+import type { Target } from '@plugproof/manifest-schema';
+import { FOLDER_MANIFESTS, foldersAbove } from '@plugproof/manifest-schema/internal';
 import { versionBefore } from '@plugproof/metadata-sync';
 import { defineRule } from '../rule.ts';
 import { versionsOf } from './versions.ts';
@@ -23,19 +25,32 @@ export const versionNotBumped = defineRule({
         : versionBefore(site, before, target.listings) !== site.version;
     });
     const loaded = new Set(target.components.map(({ file }) => file));
-    const content = since.changed.filter((path) => loaded.has(path) || !isHousekeeping(path));
+    const content = since.changed.filter(
+      (path) => loaded.has(path) || !(isHousekeeping(path) || isOfAnother(target, path)),
+    );
     if (known.length === 0 || bumped || content.length === 0) return;
     yield {
       message: `${plural(content.length, 'file')} changed since ${since.ref}, but the version is still ${source.version}`,
       at: source.at,
-      fix:
-        target.tree.list('.changeset') &&
-        target.packageJson &&
-        `Add a changeset that names ${target.packageJson.name}.`,
+      fix: usesChangesets(target) ? `Add a changeset that names ${target.packageJson?.name}.` : undefined,
       detail: content.length > 5 ? [...content.slice(0, 4), `and ${content.length - 4} more`] : content,
     };
   },
 });
+
+const usesChangesets = ({ tree, packageJson }: Target): boolean =>
+  tree.list('.changeset') !== undefined && packageJson !== undefined && packageJson.private !== true;
+
+/** Whether a file is part of a workspace member or plugin further down, which the target neither publishes nor runs. */
+function isOfAnother({ files, packageJson, packed, bundled, servers, hooks }: Target, path: string): boolean {
+  // Outside a workspace, a package.json further down is likely that of the plugin's own scripts.
+  const isWorkspace = packageJson?.workspaces !== undefined || files.entry('pnpm-workspace.yaml') !== undefined;
+  const markers = isWorkspace ? ['package.json', ...FOLDER_MANIFESTS] : FOLDER_MANIFESTS;
+  const isPackage = (folder: string) => folder !== '' && markers.some((file) => files.entry(`${folder}/${file}`));
+  const home = foldersAbove(path).findLast(isPackage);
+  if (home === undefined || packed?.entry(path) || bundled?.entry(path)) return false;
+  return !JSON.stringify([servers.map(({ launch }) => launch), hooks]).includes(home);
+}
 
 /** A file whose change gives users nothing new. */
 export const isHousekeeping = (path: string): boolean =>
