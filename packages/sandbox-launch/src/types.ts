@@ -78,7 +78,7 @@ export interface LaunchOptions extends Command {
   readonly writableMounts?: readonly string[];
   /**
    * Folders, in a mount or in `root`, that become capped scratch and start with a copy of what they hold. They need not
-   * exist. An entry too large to copy is shown read-only. Only on bubblewrap and unshare.
+   * exist. An entry too large to copy is shown read-only. Only on bubblewrap and unshare; with `imageArchive`, they start empty.
    */
   readonly throwAway?: readonly string[];
   /** The file tree to run in, instead of the machine's. `command` and `cwd` are paths in it. Only on bubblewrap and unshare. */

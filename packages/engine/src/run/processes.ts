@@ -11,6 +11,7 @@ import {
   type Sandboxed,
   type Scratch,
 } from '@plugproof/sandbox-launch';
+import { asNotChecked, commandInImage, imageOf, imageOptions } from '../images/command.ts';
 import type { Installed } from '../install/installer.ts';
 import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
 import { writableFolders } from '../install/writable.ts';
@@ -177,11 +178,12 @@ export class Processes {
       throwAway: this.#writableTree || options.inbound ? workingTreeOf(this.workload) : undefined,
       allowHosts: network,
       intercept: await standIn?.intercept(network.length > 0),
+      ...imageOptions(this.installed, this.workload, (word) => fillWord(word, this.variables)),
       hostEnv: env,
       signal,
     }).catch((cause: unknown) => {
       audit.record('launch', { outcome: 'failed', ...event, reason: reasonOf(cause) });
-      throw fromSandboxError(cause);
+      throw imageOf(this.installed) ? asNotChecked(fromSandboxError(cause)) : fromSandboxError(cause);
     });
     for (const [name, text] of process.decoyMarkers) decoys.push({ kind: 'decoy', name, text });
     if (standIn && process.intercepting) this.#standIns.set(process, standIn);
@@ -201,6 +203,8 @@ export class Processes {
     // The data folder must exist before the process starts, and the scratch folders do.
     const folders = { package: mountedRoot(this.installed.parts[0]) ?? work, project: work, home, data: tmp };
     const fill = (word: Word = []) => fillWord(word, this.variables, folders);
+    const image = imageOf(this.installed);
+    if (image && command) return commandInImage(image, command, values, fill);
     const env = Object.entries({ ...(declared.kind === 'remote' ? {} : declared.env), ...values }).flatMap(
       ([name, word]) => {
         const value = fill(word);
@@ -227,6 +231,7 @@ export class Processes {
     }
     const { exit, endedBy, leftovers } = outcome;
     audit.record('exit', { outcome: leftovers.length > 0 ? 'failed' : 'ok', ...subject, ...exit, endedBy });
-    return { ...outcome, receipt: process.receipt };
+    const image = imageOf(this.installed)?.name;
+    return { ...outcome, receipt: { ...process.receipt, ...(image && { image }) } };
   }
 }

@@ -1,5 +1,5 @@
 import { chmodSync, closeSync, mkdirSync, openSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, posix } from 'node:path';
 import { bridgeTo } from '../containers/bridge.ts';
 import { cgroupSampler } from '../containers/cgroup.ts';
 import { containerPath, findInImage } from '../containers/command.ts';
@@ -17,6 +17,7 @@ import { listenersOf } from '../observe/listeners.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
 import { requireWritableMounts, runSetUp } from '../set-up.ts';
+import type { Scratch } from '../types.ts';
 import { type Backend, type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
 
 /** Each mount at its real path, and again at the path that was given if that is a link from elsewhere. */
@@ -48,6 +49,15 @@ function makeMountPoints(binds: readonly Bind[], folders: readonly ScratchFolder
   }
 }
 
+/** Empty scratch in place of a loaded image's volumes. Docker would make volumes of its own, which nothing caps. */
+function imageVolumes(scratch: Scratch, temp: TempFolder, { options, machine }: LaunchAttempt): ScratchFolder[] {
+  const taken = [...Object.values(scratch), ...machine.mounts, '/proc', '/sys', '/dev'];
+  const paths = (options.imageArchive ? (options.throwAway ?? []) : []).map((path) => posix.resolve('/', path));
+  return [...new Set(paths)]
+    .filter((path) => path !== '/' && !isInsideAny(path, taken))
+    .map((inside, index) => ({ inside, outside: temp.folder(`volume-${index}`) }));
+}
+
 async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Promise<Boundary> {
   const { machine, cleanup, recorder, limitLog, limits, options } = attempt;
   const engine = new ContainerEngine(engineName, machine);
@@ -61,7 +71,7 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   // Anyone but root runs it as themselves, so that they can remove what it writes.
   const owner = process.geteuid?.() === 0 ? SANDBOX_ID : undefined;
   const user = `${process.geteuid?.() || SANDBOX_ID}:${process.getegid?.() || SANDBOX_ID}`;
-  const folders = scratchFolders(scratch, diskScratch(temp));
+  const folders = [...scratchFolders(scratch, diskScratch(temp)), ...imageVolumes(scratch, temp, attempt)] as const;
   const writable = folders.map(({ inside, outside }) => ({ source: outside, target: inside }));
   // Without an account, a program that asks for its own user name fails.
   const passwd = temp.file('passwd', `root:x:0:0::/root:/bin/sh\n${HOSTNAME}:x:${user}::${scratch.home}:/bin/sh\n`);
