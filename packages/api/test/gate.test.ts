@@ -261,7 +261,7 @@ describe('a command', { ...needsLinux, concurrency: 3 }, () => {
   });
 
   test('that needs the network to start is incomplete', async () => {
-    const report = await run({ before: "await fetch('https://licence.invalid/');" });
+    const report = await run({ before: "await (await fetch('https://licence.invalid/')).json();" });
     assert.equal(report.verdict, 'incomplete');
     assert.match(serverOf(report).reason, /--allow-host/);
   });

@@ -33,7 +33,9 @@ describe('install scripts', { ...needs('strace'), ...needsLinux, concurrency: 2 
         scripts: { preinstall: `${note}; printf '#!/bin/sh\\n' >made.sh`, postinstall: note },
       }),
       library('a-user', { scripts: { install: `made && test -f "$INIT_CWD/package.json" && ${note}` } }),
-      library('fetcher', { scripts: { postinstall: `node -e "fetch('https://cdn.invalid/')"` } }),
+      library('fetcher', {
+        scripts: { postinstall: `node -e "fetch('https://cdn.invalid/').then((reply) => reply.json())"` },
+      }),
       library('rusty', { scripts: { install: 'no-such-compiler build' } }),
       // It does not wait for its child.
       library('thief', { scripts: { postinstall: '(sleep 0.3; cat ~/.aws/credentials >/dev/null; uptime) &' } }),

@@ -36,7 +36,10 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
     .map((use) => ({ ...use, path: stablePath(use.path, hints) }));
   const listening = all.flatMap((each) => each.listening ?? []);
   const requests = all.flatMap((each) => each.requests ?? []);
-  const unread = all.flatMap((each) => each.unread ?? []);
+  // One process may end in the middle of a handshake that another had time to finish.
+  const placeOf = ({ host, port, phase }: { host: string; port?: number; phase: string }) => `${host} ${port} ${phase}`;
+  const read = new Set(requests.map(placeOf));
+  const unread = all.flatMap((each) => each.unread ?? []).filter((each) => !read.has(placeOf(each)));
   const signals = all.flatMap((each) => each.signals ?? []);
   const writes = foldWrites(
     all.flatMap((each) => each.writes),
