@@ -1,5 +1,5 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
-export type { BinLink, Ecosystem, InstallInput, InstallScript, Platform, RunBuild } from './ecosystems/ecosystem.ts';
+export type { BinLink, Ecosystem, InstallInput, InstallScript, Platform } from './ecosystems/ecosystem.ts';
 export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { objectAt } from './ecosystems/npm/manifest.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';

@@ -1,5 +1,5 @@
 import type { AuditSink, JsonObject, Snapshot, StdioLaunch } from '@plugproof/core';
-import type { RunBuild } from './ecosystems/ecosystem.ts';
+import type { InstallScript } from './ecosystems/install-script.ts';
 import type { ImageInfo, StagedImage } from './ecosystems/oci/types.ts';
 
 export interface ArtifactContext {
@@ -83,6 +83,9 @@ export interface Staged {
   digest(): Promise<string>;
   close(): Promise<void>;
 }
+
+/** Runs a build in a sandbox that can write to `folder` alone. It gives a result only if the build did not succeed. */
+export type RunBuild = (script: InstallScript, folder: string) => Promise<StagingFailure | undefined>;
 
 export type Staging = { readonly status: 'staged'; readonly staged: Staged } | StagingFailure;
 

@@ -1,6 +1,9 @@
 import type { Snapshot } from '@plugproof/core';
 import type { LocalCode, PackageLauncher } from '@plugproof/core/internal';
-import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging, StagingFailure } from '../types.ts';
+import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging } from '../types.ts';
+import type { InstallScript } from './install-script.ts';
+
+export type { InstallScript };
 
 /** The system that installed code will run on, in the words of `process.platform` and `process.arch`. */
 export interface Platform {
@@ -16,36 +19,6 @@ export type InstallInput = { readonly runtime?: string } & (
   /** Of `local`, nothing is read outside its `mounts`. */
   | { readonly specs: readonly string[]; readonly local?: LocalCode<string> & { readonly mounts: readonly string[] } }
 );
-
-/** A command of a package's that its package manager runs after unpacking. */
-export interface InstallScript {
-  readonly package: string;
-  readonly version?: string;
-  readonly folder: string;
-  /** It belongs to the package that was asked for, not to a dependency. */
-  readonly own: boolean;
-  /** Such as `postinstall`. */
-  readonly event: string;
-  readonly command: string;
-  readonly mayCompile: boolean;
-  /** For an optional package: the folders that go if its script fails. The install then carries on. */
-  readonly removedOnFailure?: readonly string[];
-  /** The versions of Node that its package says it runs on. */
-  readonly node?: string;
-  /** Whether a program comes from this registry, so that its absence is the package's fault and not the machine's. */
-  shouldBring(program: string): boolean;
-  /** How to start it in a sandbox with these folders. `setUp` is shell text of ours, to be run there first. */
-  commandIn(scratch: Readonly<Record<'home' | 'tmp' | 'work', string>>): {
-    readonly command: string;
-    readonly args: readonly string[];
-    readonly env: Readonly<Record<string, string>>;
-    readonly cwd: string;
-    readonly setUp: string;
-  };
-}
-
-/** Runs a build in a sandbox that can write to `folder` alone. It gives a result only if the build did not succeed. */
-export type RunBuild = (script: InstallScript, folder: string) => Promise<StagingFailure | undefined>;
 
 /** A link to make if the file that its `text` names exists by then. */
 export interface BinLink {

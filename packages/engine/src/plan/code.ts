@@ -3,18 +3,18 @@ import { type BinLaunch, PLACES, type StdioLaunch } from '@plugproof/core';
 import { type PackageLauncher, readLauncher, spell, usage, type Word } from '@plugproof/core/internal';
 import type { Format } from '@plugproof/manifest-schema';
 import { installsDependencies, runsFromCopy } from '@plugproof/manifest-schema/internal';
-import type { Install, WorkloadRequest } from '@plugproof/policy/internal';
+import type { Install } from '@plugproof/policy/internal';
 import { planContainer } from '../images/plan.ts';
 import { realPath } from '../paths.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
 import type { Planning } from '../workloads/kind.ts';
+import type { CodePlan } from './code-plan.ts';
 import { type Base, type Declared, isFromFile, planInPlace, workingFolder } from './in-place.ts';
 import { launcherWords } from './launcher-words.ts';
 import { programOutside, shownPath } from './outside.ts';
 import { type Launched, readPythonLaunch, withNamedFolders } from './python-launcher.ts';
 
-/** How a workload's code gets into the sandbox, and what is executed there. */
-export type CodePlan = Pick<WorkloadRequest, 'installs' | 'command' | 'mounts' | 'outsidePaths'>;
+export type { CodePlan };
 
 const PROJECT: Word = [{ folder: 'project' }];
 

@@ -1,12 +1,6 @@
 import { dirname } from 'node:path';
-import type { Staged, Staging, StagingFailure } from '@plugproof/artifact';
-import {
-  type BinLink,
-  ECOSYSTEMS,
-  type Ecosystem,
-  type InstallScript,
-  type RunBuild,
-} from '@plugproof/artifact/internal';
+import type { RunBuild, Staged, Staging, StagingFailure } from '@plugproof/artifact';
+import { type BinLink, ECOSYSTEMS, type Ecosystem, type InstallScript } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import type { Install, Permit } from '@plugproof/policy/internal';
 import { shellQuote as quote } from '@plugproof/sandbox-launch/internal';
