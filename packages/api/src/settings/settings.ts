@@ -24,6 +24,11 @@ export async function resolveSettings(options: AnyOptions, context: Context, loa
 export const withTarget = (settings: Settings, argument: string): Settings => ({
   ...settings,
   gateOf: undefined,
+  launch: {
+    ...settings.launch,
+    // A published release matches no glob of `packages`, and is started as the folder that it is compared with.
+    ofTarget: (path) => settings.launch.ofTarget?.(path) ?? forOnlyPackage(settings, argument),
+  },
   targets: {
     ...settings.targets,
     arguments: [argument],
@@ -35,6 +40,16 @@ export const withTarget = (settings: Settings, argument: string): Settings => ({
     unmatchedGlobs: undefined,
   },
 });
+
+const forOnlyPackage = (
+  {
+    targets: {
+      arguments: [own],
+    },
+    launch,
+  }: Settings,
+  argument: string,
+) => (own === undefined || own === argument ? undefined : launch.ofTarget?.(own));
 
 function judgingSettings(
   options: AnyOptions,
