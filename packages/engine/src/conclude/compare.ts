@@ -5,7 +5,7 @@ import { applyWaivers, isRejection } from '@plugproof/policy/internal';
 import { applyRules, loadChangeRules, loadComparison } from '@plugproof/rules';
 import type { JudgingSettings } from '../settings.ts';
 
-type Judging = Pick<JudgingSettings, 'waivers' | 'failOnChange'>;
+type Judging = Pick<JudgingSettings, 'waivers' | 'failOnChange' | 'ofTarget'>;
 
 /** Which old target each new one is compared with, by path, and why the others are not. */
 export interface Pairing {
@@ -28,7 +28,7 @@ async function withChanges(
   judging: Judging,
   pairing?: Pairing,
 ): Promise<Report> {
-  const { waivers, failOnChange } = judging;
+  const { failOnChange } = judging;
   const [{ compareTargets }, changeRules] = await Promise.all([loadComparison(), loadChangeRules()]);
   const changesOnly = base !== next;
   // A gate already reports a new error as itself.
@@ -47,12 +47,10 @@ async function withChanges(
       failOnChange: failOnChange || undefined,
     });
   }
-  const { findings, waived } = applyWaivers(
-    waivers,
-    [...compared].flatMap(([{ path, name }, changes]) =>
-      applyRules(rules, { changes }, { path, identity: name, reviewing: changes.reviewing }),
-    ),
-  );
+  const judged = Array.from(compared, ([{ path, name }, changes]) => {
+    const findings = applyRules(rules, { changes }, { path, identity: name, reviewing: changes.reviewing });
+    return applyWaivers((judging.ofTarget?.(path) ?? judging).waivers, findings);
+  });
   const area = 'changes' as const;
   const notCompared: NotChecked[] = [
     ...[...compared].flatMap(([{ path }, changes]) =>
@@ -62,8 +60,8 @@ async function withChanges(
   ];
   return assembleReport({
     ...base,
-    findings: [...base.findings, ...findings],
-    waived: [...base.waived, ...waived],
+    findings: [...base.findings, ...judged.flatMap(({ findings }) => findings)],
+    waived: [...base.waived, ...judged.flatMap(({ waived }) => waived)],
     notChecked: [
       ...base.notChecked,
       ...notCompared.map((gap) => ({ code: 'not-compared' as const, ...gap })),
