@@ -12,7 +12,7 @@ import {
   startIndex,
   wheelOf,
 } from '@plugproof/testkit/python';
-import { gate, keygen, verify } from '../src/index.ts';
+import { gate, keygen, plan, verify } from '../src/index.ts';
 
 const faultsOf = ({ findings }) =>
   findings.filter(({ severity }) => severity !== 'note').map(({ rule, file }) => `${rule} ${file}`);
@@ -111,6 +111,16 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     });
     const probed = Object.fromEntries(Object.keys(mcpServers).map((name) => [name, 'probed']));
     assert.deepEqual(outcomesOf(report), { ...probed, index: 'not-started', git: 'not-started' });
+  });
+
+  test('an approval that was given without the code of a launcher admits only the rest', async () => {
+    const mcpServers = {
+      local: { command: 'python', args: ['s.py'] },
+      uvx: { command: 'uvx', args: ['tides==1.0.0'] },
+    };
+    const options = { cwd: folder({ '.mcp.json': { mcpServers }, 's.py': pythonServer() }), env: index.env };
+    const { digest } = await plan({ ...options, env: { ...index.env, PATH: index.env.PATH.split(':')[0] } });
+    assert.deepEqual(outcomesOf(await gate({ ...options, approve: digest })), { local: 'probed', uvx: 'not-started' });
   });
 
   test("a project elsewhere that a client's file names is a grant", async () => {

@@ -1,5 +1,6 @@
 import type { PlanRecord } from '@plugproof/core';
 import { type Plan, type ServerPlan, strictest } from './plan.ts';
+import { isNewlyInstalled } from './seal.ts';
 import type { Workload, WorkloadPlan } from './workload.ts';
 
 declare const admitted: unique symbol;
@@ -92,12 +93,13 @@ function permitsFor(
   return { record, permits };
 }
 
-const UNCOVERED = 'the approval is older than the running of hooks and install scripts; renew it with plugproof plan';
+const UNCOVERED =
+  'the approval is older than the running of hooks and install scripts, and of Python packages and images; renew it with plugproof plan';
 
 /** An approval from plugproof 0.1 still admits the servers, run as they were then, and nothing else. */
 function admitServersAlone(plan: WorkloadPlan, used: readonly Workload[], approval: Approval) {
   const asThen = (workload: Workload) => ({ ...workload, digest: workload.scriptsOffDigest ?? workload.digest });
-  const servers = used.filter(({ kind }) => kind === 'server').map(asThen);
+  const servers = used.filter((workload) => workload.kind === 'server' && !isNewlyInstalled(workload)).map(asThen);
   const { record, permits } = permitsFor(plan.serversDigest, servers, servers, approval);
   if (record.approval !== 'digest' && record.approval !== 'remembered') return undefined;
   const byId = new Map(permits.map((permit) => [permit.workload.id, { ...permit, scriptsOff: true }]));

@@ -26,9 +26,18 @@ export function sealWorkload(workload: Workload, code: Code & { readonly hasInst
   const spelt = { ...workload, launch: mapLaunch(workload.launch, spell), values: mapValues(workload.values, spell) };
   const sealed = { ...workload, ...digestsOf(spelt, workload.sandbox, code) };
   // Whoever approved this code while its install scripts were never run has not approved running them.
-  if (!code.hasInstallScripts) return sealed;
-  return { ...sealed, scriptsOffDigest: sealed.digest, digest: digestOf([sealed.digest, 'install scripts']) };
+  const digest = code.hasInstallScripts ? digestOf([sealed.digest, 'install scripts']) : sealed.digest;
+  const then = isNewlyInstalled(workload) ? digestsOf(spelt, workload.sandbox, {}).digest : sealed.digest;
+  return digest === then ? sealed : { ...sealed, scriptsOffDigest: then, digest };
 }
+
+/** plugproof 0.1 installed only npm packages. It digested the command of any other launcher, and never started it. */
+export const isNewlyInstalled = ({ installs }: Workload): boolean =>
+  installs.some((install) => 'ecosystem' in install && install.ecosystem !== 'npm');
+
+/** Nor did it plan the script of a package that it could not install. */
+const wasPlanned = (workload: Workload): boolean =>
+  workload.kind === 'server' && !(workload.launch.kind === 'bin' && isNewlyInstalled(workload));
 
 /** `workloads` are the plan's own, each sealed. */
 export const withSealedWorkloads = (plan: WorkloadPlan, workloads: readonly Workload[]): WorkloadPlan => ({
@@ -37,7 +46,7 @@ export const withSealedWorkloads = (plan: WorkloadPlan, workloads: readonly Work
   digest: planDigest(plan.sandbox, workloads),
   serversDigest: planDigest(
     plan.sandbox,
-    workloads.filter(({ kind }) => kind === 'server').map((each) => ({ digest: each.scriptsOffDigest ?? each.digest })),
+    workloads.filter(wasPlanned).map((each) => ({ digest: each.scriptsOffDigest ?? each.digest })),
   ),
 });
 

@@ -67,7 +67,7 @@ export interface WorkloadRequest extends ServerRequest<Word>, Runnable {}
 /** One thing to run, as plain data. This very value is shown by `plan`, digested for approval, and launched. */
 export interface Workload extends ServerPlan<Word>, Runnable {
   readonly sandbox: Plan['sandbox'];
-  /** For a server whose code has install scripts: the digest that approves it with those scripts off. */
+  /** Its digest in plugproof 0.1, where that differs: with install scripts off, or with no code that is not npm's. */
   readonly scriptsOffDigest?: string;
 }
 
