@@ -13,7 +13,7 @@ export const serverVersion = defineRule({
   why: 'Hosts show and log the version from the handshake. When it is written into the code, it falls behind, and bug reports name the wrong release.',
   fix: 'Read the version from package.json, or have the build put it in.',
   needs: ['target', 'server', 'probe'],
-  *check({ target, server, probe }) {
+  *check({ target, server, probe, installed }) {
     const live = probe.serverInfo?.version;
     const { source } = versionsOf(target);
     const folders = ownFolders(target, server);
@@ -24,7 +24,15 @@ export const serverVersion = defineRule({
     );
     const stated = [source.version, ...bundled].filter((one) => typeof one === 'string');
     if (stated.some((version) => !isStamped(version) && sameVersion(version, live))) return;
+    // Python's SDK gives its own version by default, and its FastMCP takes no other.
+    const sdk = installed?.find(({ name, version }) => /^(?:fast)?mcp$/.test(name) && version === live);
+    if (sdk) {
+      const message = `the server reports the version of ${sdk.name}, ${live}, and not its own`;
+      yield { message, at: source.at, severity: 'note', fix: 'Pass version= to the server, where the SDK takes it.' };
+      return;
+    }
     yield {
+      fix: server.format === 'python' ? 'Read the version with importlib.metadata.version().' : undefined,
       message: `the server says that it is version ${live || '""'}, but ${source.at.file} says ${source.version}`,
       at: source.at,
     };
