@@ -37,9 +37,8 @@ export const spellReference = (reference: ImageReference): string =>
 export const registryHost = (registry: string): string =>
   registry === 'docker.io' ? 'registry-1.docker.io' : registry;
 
-/** `3`, `1.2`, `latest` and `alpine` move to each new release. A full version, a date, a build or a commit does not. */
-export const isMovingTag = (tag: string): boolean =>
-  !/\d+\.\d+\.\d+|\d{3,}|(?<![a-z\d])(?=[a-f]*\d)[a-f\d]{7,}/.test(tag);
+/** `latest`, `alpine` and a major version move to each new release. A longer version, a date or a commit may well not. */
+export const isMovingTag = (tag: string): boolean => !/\d\.\d|\d{3,}|(?<![a-z\d])(?=[a-f]*\d)[a-f\d]{7,}/.test(tag);
 
 /** The label by which the MCP Registry knows that an image belongs to an entry. */
 export const OWNERSHIP_LABEL = 'io.modelcontextprotocol.server.name';

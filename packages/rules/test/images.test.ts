@@ -105,7 +105,7 @@ testRule(unpinnedLauncher, {
     entry(),
   ],
   fails: [
-    ...['', ':latest', ':3', ':v1.2', ':22-alpine'].map((tag) => ({ files: tagged(tag) })),
+    ...['', ':latest', ':3', ':v1', ':22-alpine'].map((tag) => ({ files: tagged(tag) })),
     { files: entry({ identifier: 'ghcr.io/acme/notes:latest' }), at: '/packages/0/identifier' },
   ],
 });

@@ -9,7 +9,7 @@ import {
   type Word,
 } from '@plugproof/core/internal';
 import type { Install, WorkloadCommand } from '@plugproof/policy/internal';
-import type { CodePlan } from '../plan/code.ts';
+import type { CodePlan } from '../plan/code-plan.ts';
 import { type Declared, isFromFile } from '../plan/in-place.ts';
 import { launcherWords } from '../plan/launcher-words.ts';
 import type { Planning } from '../workloads/kind.ts';

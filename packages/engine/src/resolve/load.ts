@@ -104,6 +104,7 @@ function hintFor({ label, ecosystem, tree }: Source): string {
       label,
     );
   if (manifest && !ecosystem) return `Name the folder of the package instead: ${label.slice(0, manifest.index) || '.'}`;
+  if (label.endsWith('.tar') || tree.entry('oci-layout')) return `For a container image, write oci:./${label}`;
   if (tree.list('commands') ?? tree.list('agents'))
     return 'For a Claude Code plugin that has no manifest, add --host claude-code.';
   return 'To gate a server that has no manifest, give its command: plugproof gate -- node server.js';

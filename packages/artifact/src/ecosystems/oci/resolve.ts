@@ -24,11 +24,11 @@ export interface ResolvedImage {
 }
 
 /** Whether what follows `oci:` is a path. No repository's name starts so, and none is called like an archive. */
-export const isImagePath = (spec: string): boolean =>
+const isImagePath = (spec: string): boolean =>
   /^(?:\.|[/\\](?![/\\])|[A-Za-z]:[/\\])|^[^:@]*\.(?:tar|tgz|tar\.gz|tar\.zst)$/.test(spec);
 
 /** Finds the digest that a reference or a path stands for now, and reads that image's configuration. */
-export const resolveImage = (spec: string, io: ArtifactContext): Promise<ResolvedImage> =>
+export const resolveImage = async (spec: string, io: ArtifactContext): Promise<ResolvedImage> =>
   isImagePath(spec) ? resolvePath(spec, io) : resolveReference(referenceIn(spec), io);
 
 function referenceIn(text: string): ImageReference {
