@@ -27,7 +27,7 @@ describe('an npm package', { ...needsLinux, concurrency: 3 }, () => {
       cwd: npmServer({ before, manifest: { scripts: { prepare: touch, prepack: touch } } }),
     });
     assert.equal(report.verdict, 'pass');
-    assert.equal(serverOf(report).instructions, '[true,[]]');
+    assert.equal(serverOf(report).instructions, '[true,[".env"]]');
     assert.equal(serverOf(report).sandbox.verified, true);
     assert.deepEqual(
       serverOf(report).tools.map(({ name }) => name),
@@ -261,7 +261,7 @@ describe('a command', { ...needsLinux, concurrency: 3 }, () => {
   });
 
   test('that needs the network to start is incomplete', async () => {
-    const report = await run({ before: "await (await fetch('https://licence.invalid/')).json();" });
+    const report = await run({ before: "(await (await fetch('https://licence.invalid/')).json()).plan.name;" });
     assert.equal(report.verdict, 'incomplete');
     assert.match(serverOf(report).reason, /--allow-host/);
   });
