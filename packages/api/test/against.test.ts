@@ -153,6 +153,16 @@ test('the older release is started with what was made up for the newer', needsLi
   assert.deepEqual(faultsOf({ findings: findings.filter(({ rule }) => rule.startsWith('changes/')) }), []);
 });
 
+test("a package's release is judged by its own version, and not by that of a plugin beside it", async () => {
+  const files = (version) => ({
+    ...release('a-mcp', version),
+    'lib.mjs': `export default '${version}';`,
+    'gemini-extension.json': { name: 'tides', version: '0.1.0' },
+  });
+  const { targets } = await gate({ cwd: folder(files('1.0.1')), against: folder(files('1.0.0')), run: false });
+  assert.deepEqual([targets[0].changes.from, targets[0].changes.to], ['1.0.0', '1.0.1']);
+});
+
 test('--fail-on change needs something to compare with', async () => {
   await assert.rejects(gate({ cwd: folder(plugin('a', '1.0.0')), failOn: 'change' }), { code: 'usage' });
 });

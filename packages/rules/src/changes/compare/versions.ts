@@ -29,7 +29,9 @@ export function assessVersions(
   items: readonly Change[],
   files: ListChanges | undefined,
 ): Assessment {
-  const ofPackage = [old, next].some((side) => originOf(side) !== 'folder' || !side.version);
+  // A plugin beside a package may have a version of its own. If that stayed, this is the package's release.
+  const ofPackage =
+    old.version === next.version || [old, next].some((side) => originOf(side) !== 'folder' || !side.version);
   const [from, written] = [versionOf(old, ofPackage), versionOf(next, ofPackage)];
   const hasOtherCode = files ? changedCode(files).length > 0 : items.some(({ subject }) => DECLARED.includes(subject));
   const all = files && hasOtherCode ? [...items, { needs: 'patch' } as const] : items;
