@@ -62,6 +62,7 @@ export const LAUNCH_OPTIONS = {
     list: true,
     help: 'Let the server reach this endpoint, or contact a URL in a manifest',
   },
+  online: CHECK_OPTIONS.online,
   header: {
     value: 'NAME=VARIABLE',
     multiple: true,
@@ -115,6 +116,7 @@ export const launchOptions = (flags: Flags<typeof LAUNCH_OPTIONS>): LaunchOption
   serves: flags.serves,
   bin: flags.bin,
   allowHosts: flags['allow-host'],
+  online: flags.online,
   headers: flags.header,
   record: flags.record,
   replay: flags.replay,

@@ -54,6 +54,8 @@ export interface LaunchOptions extends TargetOptions {
   /** The loopback URL at which a local server serves HTTP. */
   readonly serves?: string;
   readonly allowHosts?: readonly string[];
+  /** Contact the image registries and git hosts that files name. */
+  readonly online?: boolean;
   /** `NAME=VARIABLE`, or `NAME: text with ${VARIABLE}`. */
   readonly headers?: readonly string[];
   /** Tool names, or `['all']`, `['read-only']` or `['none']`. */
