@@ -7,6 +7,7 @@ const HOUSEKEEPING: readonly RuleId[] = [
   'manifest/registry-schema',
   'manifest/registry-rule',
   'manifest/unstamped',
+  'metadata/image-label',
   'metadata/mcp-name',
   'metadata/server-version',
   'metadata/tag-mismatch',
