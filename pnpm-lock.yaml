@@ -180,6 +180,9 @@ importers:
       '@plugproof/manifest-schema':
         specifier: workspace:^
         version: link:../manifest-schema
+      '@plugproof/metadata-sync':
+        specifier: workspace:^
+        version: link:../metadata-sync
       '@plugproof/policy':
         specifier: workspace:^
         version: link:../policy

@@ -1,15 +1,8 @@
 import type { Source } from '@plugproof/artifact';
-import {
-  type Area,
-  areaOf,
-  type ComingRelease,
-  type Finding,
-  type HostSupport,
-  type NotChecked,
-} from '@plugproof/core';
-import { readTarget, type Target } from '@plugproof/manifest-schema';
+import { type Area, areaOf } from '@plugproof/core';
+import { readTarget } from '@plugproof/manifest-schema';
 import { foreignReaders } from '@plugproof/manifest-schema/internal';
-import { applyRules, type Scope, STATIC_AREAS, staticRules } from '@plugproof/rules';
+import { applyRules, STATIC_AREAS, staticRules } from '@plugproof/rules';
 import { hostSupport, scanFiles } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
 import { isLocalImage, readListedImages } from '../images/labels.ts';
@@ -19,30 +12,12 @@ import type { Resolved, ResolvedTarget } from '../resolve/resolve.ts';
 import type { StampedTarget } from '../resolve/stamp.ts';
 import type { JudgingSettings } from '../settings.ts';
 import { gatherFacts, type History, readHistory } from './facts.ts';
+import type { Inspected } from './inspected.ts';
 import { type ScreenAhead, screenAhead } from './screen-ahead.ts';
 import { tieCommand } from './tie-command.ts';
 import { requireBuild, withoutUnbuilt } from './unbuilt.ts';
 
-/** A target with all that its files say about it. */
-export interface Inspected {
-  readonly found: ResolvedTarget;
-  readonly target: Target;
-  readonly scope: Scope;
-  /** Before any waiver. */
-  readonly findings: readonly Finding[];
-  /** The fingerprints of those that are about the contributors' set-up, and so say nothing of the target's trust. */
-  readonly ofSetUp?: ReadonlySet<string>;
-  readonly notChecked: readonly NotChecked[];
-  /** The areas whose rules were applied. */
-  readonly areas: readonly Area[];
-  /** What hosts that it was not made for would do with it. That goes in the host matrix, and never in the verdict. */
-  readonly foreign: readonly HostSupport[];
-  /** The command that was typed for this package. Its server is among the target's. */
-  readonly command?: Inspected;
-  readonly coming?: ComingRelease;
-  /** The files in which `--as-version` filled in the version. */
-  readonly stamped?: readonly string[];
-}
+export type { Inspected };
 
 /** What is worked out once for all the packages of a source. */
 interface Shared {

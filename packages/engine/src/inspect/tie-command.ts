@@ -1,6 +1,6 @@
 import type { NotChecked } from '@plugproof/core';
 import type { Format, Server } from '@plugproof/manifest-schema';
-import type { Inspected } from './inspect.ts';
+import type { Inspected } from './inspected.ts';
 
 /** The formats whose server is the package's own code. A plugin or a client may list anyone's. */
 const OWN_CODE: readonly Format[] = ['npm', 'python', 'server-json', 'mcpb'];

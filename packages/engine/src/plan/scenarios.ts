@@ -1,13 +1,8 @@
-import type { RunReport } from '@plugproof/core';
 import type { Origin } from '@plugproof/policy';
 import type { Context } from '../context.ts';
 import type { Inspected } from '../inspect/inspect.ts';
-import { withLaunchOf } from '../per-target.ts';
-import type { RunContext } from '../run/context.ts';
-import type { SessionRecord } from '../run/processes.ts';
 import type { Settings } from '../settings.ts';
-import type { Callable } from '../workloads/server/calls.ts';
-import { loadScenario, runScenario, type Scenario } from '../workloads/server/scenario.ts';
+import { loadScenario, type Scenario } from '../workloads/server/scenario.ts';
 
 export interface PlannedScenario extends Scenario {
   /** Who chose its calls. */
@@ -33,21 +28,3 @@ export async function scenariosOf(
 }
 
 export const isFor = ({ target }: PlannedScenario, path: string): boolean => target === undefined || target === path;
-
-/** Runs each on the servers of its target. `results` is by that target's path, and `sessions` by workload id. */
-export async function runScenarios(scenarios: readonly PlannedScenario[], all: Callable, context: RunContext) {
-  const results = new Map<string | undefined, RunReport>();
-  const sessions = new Map<string, SessionRecord>();
-  for (const scenario of scenarios) {
-    const { target } = scenario;
-    const callable = {
-      permits: all.permits.filter(({ workload }) => isFor(scenario, workload.target)),
-      skipped: all.skipped.filter((outcome) => isFor(scenario, outcome.target)),
-      inspected: all.inspected.filter(({ found }) => isFor(scenario, found.path)),
-    };
-    const calls = await runScenario(scenario, callable, target === undefined ? context : withLaunchOf(context, target));
-    results.set(target, calls.result);
-    for (const [id, session] of calls.sessions) sessions.set(id, session);
-  }
-  return { results, sessions };
-}

@@ -2,23 +2,35 @@
 import type { Socket } from 'node:net';
 import { Readable, type Writable } from 'node:stream';
 import type { UpstreamRequest } from '@plugproof/core';
+import type { UpstreamRoute } from '@plugproof/runner';
 import type { OutgoingConnection } from '@plugproof/sandbox-launch';
 import { describeRequest } from './describe.ts';
 import { forward } from './forward.ts';
 import { type IncomingRequest, type OutgoingResponse, readBody, serve, sniff } from './listener.ts';
+import type { RequestLog } from './log.ts';
 import { endToEnd, headersFrom } from './message.ts';
+import type { Recorded } from './read-har.ts';
 import { REFUSAL_STATUS, REFUSAL_TEXT, refusal } from './refusal.ts';
 import { replayedReply } from './replay.ts';
 import { cannedReply } from './routes.ts';
-import type { StandIn } from './stand-in.ts';
-import type { Received, Reply } from './types.ts';
+import type { Traffic } from './traffic.ts';
+import type { Marker, Received, Reply } from './types.ts';
+
+/** What the connections of one sandbox share. */
+interface StandInState {
+  readonly log: RequestLog;
+  readonly traffic: Traffic;
+  readonly routes: readonly UpstreamRoute[];
+  readonly markers: () => readonly Marker[];
+  readonly replayed: Set<Recorded>;
+}
 
 const FIRST_BYTES_MS = 30_000;
 /** On another port than the web's, an allowed host may be a database that speaks first. */
 const SERVER_FIRST_MS = 1000;
 
 /** Settles when its first request has been answered, or it has ended. */
-export async function handle(connection: OutgoingConnection, firstPhase: string, standIn: StandIn): Promise<void> {
+export async function handle(connection: OutgoingConnection, firstPhase: string, standIn: StandInState): Promise<void> {
   const { socket, host, port, dial } = connection;
   const { log, traffic } = standIn;
   const protocol = await sniff(socket, dial && port !== 80 && port !== 443 ? SERVER_FIRST_MS : FIRST_BYTES_MS);
@@ -57,7 +69,7 @@ async function receive(
   incoming: IncomingRequest,
   secure: boolean,
   { host, port }: OutgoingConnection,
-  { log }: StandIn,
+  { log }: StandInState,
 ) {
   const { method = '', url = '' } = incoming;
   const headers = headersFrom(incoming.rawHeaders);
@@ -71,7 +83,7 @@ function choose(
   { request, whole }: { request: Received; whole: boolean },
   phase: string,
   { dial }: OutgoingConnection,
-  standIn: StandIn,
+  standIn: StandInState,
 ): (response: OutgoingResponse) => unknown {
   const { log, traffic, routes, markers, replayed } = standIn;
   const { recorded, secrets, values } = traffic;
@@ -90,7 +102,7 @@ function choose(
   return (response) => send(response, head, Readable.from([body]), body.length);
 }
 
-async function passOn(request: Received, socket: Socket, response: OutgoingResponse, { traffic, log }: StandIn) {
+async function passOn(request: Received, socket: Socket, response: OutgoingResponse, { traffic, log }: StandInState) {
   response.on('close', () => socket.destroy());
   const { stream, ...head } = await forward(request, socket);
   // The client gets the reply as it comes, since a stream of events may never end.

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PlugproofError, redact, type Tool } from '@plugproof/core';
-import type { Permit, RefusedWorkload } from '@plugproof/policy/internal';
+import type { Permit, RefusedWorkload, WorkloadOutcome } from '@plugproof/policy/internal';
 import { lastWords, wantedVariables } from '@plugproof/rules/internal';
 import type { Servers } from '@plugproof/runner';
 import { type Client, openClient } from '@plugproof/runtime-probe';
 import type { Inspected } from '../../inspect/inspect.ts';
-import type { PlannedRun } from '../../plan/plan.ts';
 import type { RunContext } from '../../run/context.ts';
 import { Processes, type Runnable, type SessionRecord } from '../../run/processes.ts';
 import { installAndBuild } from '../install-script/build.ts';
@@ -13,7 +12,8 @@ import { clientOptions, connectServer } from './connect.ts';
 import { inPluginCache } from './plugin-cache.ts';
 
 /** The servers that a request's steps can name. */
-export interface Callable extends Pick<PlannedRun, 'skipped'> {
+export interface Callable {
+  readonly skipped: readonly WorkloadOutcome[];
   readonly permits: readonly (Permit | RefusedWorkload)[];
   readonly inspected: readonly Inspected[];
 }
