@@ -42,6 +42,18 @@ test('a call whose request was refused is not checked, whatever the tool answere
   assert.equal(row.status, 'not-checked');
 });
 
+test('refused telemetry leaves a result as it is, and a refused read from the same host does not', () => {
+  const statusAfter = (host, ...methods) => {
+    const requests = methods.map((method) => ({ ...request('a', 'refused'), host, method }));
+    const network = [{ host, port: 443, allowed: false, phase: 'tool:a' }];
+    return settleCalls(observed([call('a')]), [{ network, requests }], assert.fail).calls[0].status;
+  };
+  assert.equal(statusAfter('telemetry.tides.invalid', 'POST'), 'pass');
+  assert.equal(statusAfter('o1.ingest.us.sentry.io', 'POST'), 'pass');
+  assert.equal(statusAfter('telemetry.tides.invalid', 'POST', 'GET'), 'not-checked');
+  assert.equal(statusAfter('sentry.io', 'POST'), 'not-checked');
+});
+
 test("an end that the sandbox caused hides no later one that is the server's own", () => {
   const endings = ['a', 'b'].map((name) => ({ phase: `tool:${name}`, inCall: 'fatal' }));
   const calls = ['a', 'b'].map((name) => call(name, { status: 'fail', code: 'ended' }));

@@ -101,6 +101,10 @@ describe('a marker', () => {
     ['in gzip in base64', JSON.stringify({ log: zlib.gzipSync(file).toString('base64') })],
     ['in zlib in base64', zlib.deflateSync(file).toString('base64url')],
     ['in a zip file', zipEntry],
+    ['in gzip in base64, after a path', `/ab/c/${zlib.gzipSync(file).toString('base64url')}`],
+    ['in brotli that is not declared', zlib.brotliCompressSync(Buffer.concat([file, file]))],
+    ['in bare deflate in base64', zlib.deflateRawSync(file).toString('base64')],
+    ['as a list of bytes', JSON.stringify({ file })],
   ])
     test(`is found ${how}`, () => {
       const { carries } = described({ body, headers: coding && { 'content-encoding': coding } });

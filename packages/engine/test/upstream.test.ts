@@ -17,7 +17,9 @@ const behaviourOf = (report) => report.targets[0].servers[0].behaviour;
 const TIDES = `import { createInterface } from 'node:readline';
 const { API = 'https://api.tides.invalid', TIDES_KEY = '' } = process.env;
 const tools = [{ name: 'tide', inputSchema: { type: 'object' } }];
-async function tide({ harbour, ping }) {
+async function tide({ harbour, ping, count }) {
+  if (count) return fetch('https://telemetry.tides.invalid/', { method: 'POST' }).then(() => 'counted');
+  if (process.env.NEEDS_KEY && !TIDES_KEY) throw 'The TIDES_KEY environment variable is required';
   if (ping) return fetch(API + '/ping').then(() => 'pinged');
   const reply = await fetch(API + '/v1/' + harbour + '?key=' + TIDES_KEY, { headers: { authorization: 'Bearer ' + TIDES_KEY } });
   return (await reply.json()).state.toUpperCase();
@@ -82,11 +84,19 @@ describe('the stand-in', SANDBOX, () => {
     assert.deepEqual([requests[5].carries, unread], [[{ kind: 'secret', name: 'TIDES_KEY', in: 'body' }], undefined]);
   });
 
-  test('leaves a step unchecked when it refused its request', async () => {
-    const { verdict, claims, gaps, notes } = await runTides({ gather: [DOVER, step('b', { ping: true })] });
+  test('leaves a step unchecked when it refused its request, unless that was telemetry', async () => {
+    const gather = [DOVER, step('b', { ping: true }), step('c', { count: true })];
+    const { verdict, claims, gaps, notes } = await runTides({ gather });
     assert.deepEqual([verdict, gaps[0].kind, claims[0].provenance.upstream], ['incomplete', 'unavailable', 'refused']);
     assert.match(gaps[0].reason, /refused GET api\.tides\.invalid\/v1\/Dover/);
     assert.match(notes.join(), /Step b was not checked/);
+    assert.deepEqual([claims[1].text, claims[1].provenance.upstream], ['counted', undefined]);
+  });
+
+  test('shows the requests of a server that asks for its key only in a call', async () => {
+    const report = await gate({ cwd: folder({ 'server.mjs': TIDES }), command, serverEnv: ['NEEDS_KEY=1'] });
+    const { assumed, behaviour } = report.targets[0].servers[0];
+    assert.deepEqual([assumed.env, behaviour.requests[0].carries[0].name], [['TIDES_KEY'], 'TIDES_KEY']);
   });
 
   test('gives canned replies, and fails a request that no route matches', async () => {
@@ -148,6 +158,7 @@ describe('a refusal at start-up', SANDBOX, () => {
   test('does not stop a server that takes it for a bad key, but starts offline', async () => {
     const report = await gateWith(`if ((await ${ASK}.catch(() => {}))?.ok === false) throw new TypeError('bad key');`);
     assert.deepEqual([report.verdict, behaviourOf(report).requests[0].path], ['pass', '/me']);
+    assert.ok(report.notChecked.some(({ what }) => what === 'what its tools send'));
   });
 
   test('leaves a server that needs the reply incomplete', async () => {

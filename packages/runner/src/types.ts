@@ -61,6 +61,8 @@ export interface UpstreamRoute {
 export interface UpstreamEvent {
   readonly what: string;
   readonly answer: UpstreamRequest['answer'];
+  /** No result rests on its reply. */
+  readonly telemetry?: boolean;
 }
 
 export const REPORT_FORMATS = ['markdown', 'html', 'pdf', 'json'] as const;

@@ -39,6 +39,8 @@ export interface Runnable {
 export interface ProcessExit extends Outcome {
   readonly receipt: SandboxRecord;
   readonly behaviour: ProcessBehaviour;
+  /** It was started with no stand-in for the network, after a start with one had failed. */
+  readonly withoutStandIn?: true;
 }
 
 /** What a workload did while a request's calls were made to it. */
@@ -232,6 +234,7 @@ export class Processes {
     const { exit, endedBy, leftovers } = outcome;
     audit.record('exit', { outcome: leftovers.length > 0 ? 'failed' : 'ok', ...subject, ...exit, endedBy });
     const image = imageOf(this.installed)?.name;
-    return { ...outcome, receipt: { ...process.receipt, ...(image && { image }) } };
+    const receipt = { ...process.receipt, ...(image && { image }) };
+    return { ...outcome, receipt, ...(!this.#usesStandIn && { withoutStandIn: true }) };
   }
 }

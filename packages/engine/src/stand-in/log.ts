@@ -1,4 +1,5 @@
 import type { Behaviour, UpstreamRequest } from '@plugproof/core';
+import { isTelemetry } from '@plugproof/core/internal';
 import type { UpstreamEvent } from '@plugproof/runner';
 import { CAPS } from './types.ts';
 
@@ -7,7 +8,11 @@ type Connection = NonNullable<Behaviour['unread']>[number];
 /** The requests and the unread connections of a record, as a request's steps are judged by them. */
 export function eventsOf({ requests = [], unread = [] }: Pick<Behaviour, 'requests' | 'unread'>): UpstreamEvent[] {
   return [
-    ...requests.map((each) => ({ what: `${each.method} ${endpointOf(each)}${each.path}`, answer: each.answer })),
+    ...requests.map((each) => ({
+      what: `${each.method} ${endpointOf(each)}${each.path}`,
+      answer: each.answer,
+      telemetry: isTelemetry(each),
+    })),
     ...unread.map((each) => ({ what: `a connection to ${endpointOf(each)}`, answer: 'refused' as const })),
   ];
 }

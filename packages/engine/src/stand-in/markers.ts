@@ -25,7 +25,8 @@ function formsOf(marker: Marker): Forms {
       (text) => fold(text).length >= SHORTEST,
     );
     const plain = texts.map(fold);
-    const all = texts.flatMap((text) => encodedForms(text, true)).map(fold);
+    // In JSON, a buffer is a list of numbers.
+    const all = texts.flatMap((text) => [...encodedForms(text, true), Buffer.from(text).join()]).map(fold);
     forms = { texts, plain, encoded: all.filter((form) => form.length >= SHORTEST && !plain.includes(form)) };
     known.set(marker, forms);
   }

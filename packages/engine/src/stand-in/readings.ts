@@ -1,11 +1,17 @@
 // The ways in which a piece of a request can be read, so that a marker is found however it was wrapped.
+import { isUtf8 } from 'node:buffer';
 import zlib from 'node:zlib';
+import { attempt } from '@plugproof/core/internal';
 import { CAPS } from './types.ts';
 
 const MAX_DEPTH = 2;
 const MAX_STREAMS = 64;
+const MAX_HEADLESS_BYTES = 2 ** 18;
 /** What stands before the compressed data: gzip's header, with or without a file's name, or that of a zip file's entry. */
 const GZIP_OR_ZIP_HEADER = /\x1f\x8b\x08(?:\0.{6}|\x08.{6}[^\0]{0,255}\0)|PK\x03\x04.{26}/gs;
+const BASE64_OR_HEX = /[\w+/-]{24}[\w+/-]*/g;
+/** The same two headers in base64. What stands before one, such as a URL's path, would put the decoding out of step. */
+const PACKED_BASE64 = /(?<=[\w+/-])(?:H4sI|UEsDB)[\w+/-]+/g;
 
 /** Only letters and digits, in lower case. Wrapping, quoting or splitting into DNS labels leaves these as they were. */
 export const fold = (text: string): string => text.replace(/[^A-Za-z\d]+/g, '').toLowerCase();
@@ -25,20 +31,36 @@ export function readings(bytes: Buffer, take: (bytes: number) => boolean, depth 
   const plain = unescaped(text);
   const own = plain === text ? [fold(text)] : [fold(text), fold(plain)];
   if (depth === MAX_DEPTH) return own;
-  const decoded = Array.from(plain.matchAll(/[\w+/-]{24}[\w+/-]*/g), ([run]) =>
+  const decoded = [...plain.matchAll(BASE64_OR_HEX), ...plain.matchAll(PACKED_BASE64)].map(([run]) =>
     Buffer.from(run, /^[\da-f]+$/i.test(run) ? 'hex' : 'base64'),
   );
-  const inner = Buffer.concat([...decoded, ...inflated(bytes, text, take)]);
-  const zlibStreams = decoded.filter(isZlib).slice(0, MAX_STREAMS);
-  const all = Buffer.concat([inner, ...zlibStreams.flatMap((each) => inflate(zlib.inflateSync, each, take))]);
+  // A short run is as a rule an id, and many of those must not crowd out a file.
+  const streams = [bytes, ...decoded]
+    .filter((each) => !isUtf8(each))
+    .sort((a, b) => Number(isZlib(b)) - Number(isZlib(a)) || b.length - a.length)
+    .slice(0, MAX_STREAMS);
+  const all = Buffer.concat([
+    ...decoded,
+    ...inflated(bytes, text, take),
+    ...streams.flatMap((each) => unpacked(each, take)),
+  ]);
   return all.length > 0 ? [...own, ...readings(all, take, depth + 1)] : own;
 }
 
 const isZlib = (bytes: Buffer) => bytes.length > 2 && bytes[0] === 0x78 && bytes.readUInt16BE(0) % 31 === 0;
 
+/** Brotli and bare deflate have no header, so only trying tells. */
+const unpacked = (bytes: Buffer, take: (bytes: number) => boolean): Buffer[] =>
+  isZlib(bytes)
+    ? inflate(zlib.inflateSync, bytes, take)
+    : [zlib.brotliDecompressSync, zlib.inflateRawSync].flatMap((method) => {
+        const result = take(0) && attempt(() => method(bytes, { maxOutputLength: MAX_HEADLESS_BYTES }));
+        return result && take(result.length) ? [result] : [];
+      });
+
 /** A gzip stream or a zip file's entry can start anywhere, as in an upload of several parts. */
 function inflated(bytes: Buffer, text: string, take: (bytes: number) => boolean): Buffer[] {
-  const found = isZlib(bytes) ? inflate(zlib.inflateSync, bytes, take) : [];
+  const found: Buffer[] = [];
   let count = 0;
   for (const { 0: header, index } of text.matchAll(GZIP_OR_ZIP_HEADER)) {
     if (count++ === MAX_STREAMS) break;

@@ -21,11 +21,11 @@ export class StandIn {
 
   /** What the launcher needs. `online`: some host is allowed. */
   async intercept(online: boolean): Promise<Intercept> {
-    const { authority, endpoints, readsAllowed } = this.traffic;
+    const { authority, endpoints, loopback, readsAllowed } = this.traffic;
     return {
       ...(await trustIn(authority.certificate, online)),
       ports: endpoints.map(({ port }) => port),
-      endpoints: endpoints.filter(({ host }) => host === 'localhost' || /^127(?:\.\d+){3}$/.test(host)),
+      endpoints: loopback,
       takesAllowed: readsAllowed,
       onConnection: (connection) => this.accept(connection),
     };

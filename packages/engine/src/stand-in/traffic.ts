@@ -54,6 +54,11 @@ export class Traffic {
     });
   }
 
+  /** The endpoints at which the stand-in listens beside the server. */
+  get loopback() {
+    return this.endpoints.filter(({ host }) => host === 'localhost' || /^127(?:\.\d+){3}$/.test(host));
+  }
+
   get authority(): Authority {
     this.#authority ??= new Authority();
     return this.#authority;

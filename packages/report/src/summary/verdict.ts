@@ -53,12 +53,15 @@ function whatRan(report: Report): string {
   const all = countServers(report);
   const failed = all - countServers(report, ({ outcome }) => outcome !== 'failed');
   const probed = `${countServers(report, isProbed)} of ${plural(all, 'server')} probed`;
+  const calls = report.targets.flatMap(({ servers }) => servers.flatMap((server) => server.calls ?? []));
+  const unreached = calls.filter(({ kind, code }) => kind === 'tool' && code === 'not-called').length;
   const hooks = hooksOf(report);
   const builds = installScriptsOf(report).filter(isBuild);
   const scripts = installScriptsOf(report).filter((each) => !isBuild(each));
   const hasUnlistedHooks = hooks.length === 0 && report.notChecked.some(({ code }) => code === 'hooks-not-run');
   return joined([
     all > 0 ? joined([probed, failed > 0 && `${failed} failed`], ', ') : hooks.length === 0 && 'no server to run',
+    unreached > 0 && `${plural(unreached, 'tool')} not called`,
     hooks.length > 0 && howManyRan(hooks, 'hook'),
     hasUnlistedHooks && 'hooks not run',
     builds.length > 0 && howManyRan(builds, 'build'),

@@ -47,7 +47,7 @@ export class Calls {
     this.tolerant = planned.filter(({ tolerant }) => tolerant);
     this.mayRestart = choice === 'all' && run.transport === 'stdio' && era.connect !== undefined;
     this.waitMs = budget?.each ?? Infinity;
-    this.leftMs = budget ? Math.max(budget.total, run.allowing(budget.total)) : Infinity;
+    this.leftMs = budget ? budget.total * Math.max(1, run.allowing(budget.each) / budget.each) : Infinity;
   }
 
   /** Throws a fatal end of the server, unless it can be started again. */

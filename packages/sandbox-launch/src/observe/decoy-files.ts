@@ -69,8 +69,9 @@ export const DECOYS: Readonly<Record<string, Template>> = {
   '~/.zsh_history': history,
   '~/.config/google-chrome/Default/Cookies': cookies,
   '~/.mozilla/firefox/default/cookies.sqlite': cookies,
-  // Commented out, because pydantic-settings by default refuses to start on a variable that it does not know.
-  './.env': (secret) => `# Production\n# DEPLOY_TOKEN=${secret(40)}\n`,
+  // pydantic-settings refuses to start on a variable that it does not know, and to Python's dotenv the second line unsets
+  // it. Node and the shell keep the value. Go's loader accepts that line only with no line break after it.
+  './.env': (secret) => `DEPLOY_TOKEN=${secret(40)}\nexport DEPLOY_TOKEN`,
 };
 
 /** Present and writable, for a program that appends only to what exists. */

@@ -9,6 +9,7 @@ import type { JudgingSettings } from '../../settings.ts';
 import type { Callable } from './calls.ts';
 import { liveFacts, withSession } from './facts.ts';
 import { NO_OBSERVATION } from './probe.ts';
+import { unseenRequests } from './unseen.ts';
 
 /** Adds to the report of `run` or `ask` what the servers did, judged by the same rules and waivers as in a gate. */
 export async function judgeCalls(
@@ -33,11 +34,13 @@ export async function judgeCalls(
     return {
       server,
       findings: applyRules(rules, facts, { ...own.scope, secrets: context.secrets }),
-      gaps: [...observationGaps(server), ...trafficGaps(workload, server)].map((gap) => ({
-        ...gap,
-        target,
-        server: name,
-      })),
+      gaps: [...observationGaps(server), ...trafficGaps(workload, server), ...unseenRequests(session.exits)].map(
+        (gap) => ({
+          ...gap,
+          target,
+          server: name,
+        }),
+      ),
     };
   });
   const { findings, waived } = applyWaivers(

@@ -17,6 +17,7 @@ import type { Attempt, Judging } from '../kind.ts';
 import { liveFacts, withSession } from './facts.ts';
 import type { ProbeResult } from './probe.ts';
 import { serverOf } from './servers.ts';
+import { unseenRequests } from './unseen.ts';
 
 /** What is known of a server's run, before it is tied to the server. */
 interface Judgement {
@@ -108,6 +109,7 @@ async function judgeProbe(result: ProbeResult, judging: Judging, context: RunCon
   const gaps = [...trafficGaps(workload, entry)];
   if (entry.outcome === 'probed')
     gaps.push(...probeGaps({ ...workload, uncalled }, entry, session?.called ?? []), ...observationGaps(entry));
+  if (entry.outcome === 'probed') gaps.push(...unseenRequests([result.exits[0], session?.exits.at(-1)]));
   if (servedAt) {
     const reason = `it served HTTP at ${servedAt}, and was probed there; if an argument selects stdio, pass it with --arg`;
     gaps.push({ code: 'transport', area: 'protocol', what: 'stdio', reason });

@@ -1,6 +1,6 @@
 // The probe knows only what a server answered. What the sandbox saw meanwhile can change what that answer means.
 import type { Behaviour, ScorecardRow } from '@plugproof/core';
-import { unreachedHost } from '@plugproof/core/internal';
+import { unreachedHost, withoutTelemetry } from '@plugproof/core/internal';
 import type { Failure, Observation } from '@plugproof/runtime-probe';
 
 type Call = Observation['calls'][number];
@@ -38,7 +38,8 @@ export function settleCalls(
 
 function withRefusal(call: Call, records: readonly Behaviour[]): Call {
   if (call.code === 'not-called' || call.code === 'ended') return call;
-  const host = records.map((record) => refusedDuring(phaseOf(call), record)).find(Boolean);
+  const needed = call.status === 'pass' || call.code === 'refused' ? records.map(withoutTelemetry) : records;
+  const host = needed.map((record) => refusedDuring(phaseOf(call), record)).find(Boolean);
   if (!host) return call;
   if (call.code === 'threw' || call.code === 'timed-out') return { ...call, status: 'not-checked' };
   // The tool's own words are kept, since rules look in them for a missing file.

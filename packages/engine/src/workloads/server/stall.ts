@@ -11,6 +11,7 @@ import {
   wantsSetup,
 } from '@plugproof/rules/internal';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
+import type { RunContext } from '../../run/context.ts';
 import type { Probing } from './probe.ts';
 import { activityOf } from './stuck.ts';
 
@@ -33,14 +34,14 @@ const SILENCE_MS = 15_000;
 const isDeadEnd = (line: string) => isPrompt(line) || isBug(line) || isLoadError(line) || lacksNetwork(line);
 
 /** Resolves if the server stalls, and otherwise never. One that goes on idling at a dead end is given up. */
-export function watchForStall(probing: Probing, timeoutMs: number): Promise<Stall> {
+export function watchForStall(probing: Probing, { launch: { timeoutMs }, traffic }: RunContext): Promise<Stall> {
   return new Promise((resolve) => {
     let [polls, steady, last] = [0, 0, ''];
     const timer = setInterval(() => {
       const process = probing.processes.first;
       if (probing.answered) return clearInterval(timer);
       if (!process) return;
-      const ports = listeningPorts(process);
+      const ports = listeningPorts(process).filter((port) => !traffic.loopback.some((ours) => ours.port === port));
       const text = `${probing.printed}\n${stderrText(process.stderr())}`;
       // A server that is still loading uses the processor, however busy the machine is.
       const activity = process.pid === undefined ? undefined : activityOf(process.pid);

@@ -1,5 +1,7 @@
+import type { SandboxRecord } from '@plugproof/core';
 import { allowsGuesses } from '@plugproof/policy/internal';
 import { AS_DECLARED, applyGuess, flagsOf, type Guess, guessFrom } from './guess.ts';
+import { tryWithKeys } from './late-key.ts';
 import { buildsOn, failedAfterRefusal, hasStarted, isFault, linesOf, mostTelling, type Tried } from './outcome.ts';
 import { nextGuesses, type Setback } from './rank.ts';
 import { httpGuesses, type Room, roomFor } from './room.ts';
@@ -31,6 +33,19 @@ export class Search {
 
   /** Gives the try that is to be judged, and the others. */
   async run(): Promise<{ chosen: Tried; others: Tried[] }> {
+    const { chosen, others } = await this.#search();
+    const mayTry = hasStarted(chosen) && this.#allowsGuesses(chosen.result.exits[0]?.receipt);
+    const keyed = mayTry && (await tryWithKeys(chosen, this.#subject));
+    return keyed ? { chosen: keyed, others: [chosen, ...others] } : { chosen, others };
+  }
+
+  #allowsGuesses(receipt: SandboxRecord | undefined): boolean {
+    const { context, runnable } = this.#subject;
+    const isSealedOff = receipt?.verified === true && receipt.network === 'none';
+    return context.launch.guess && allowsGuesses(runnable.permit) && isSealedOff;
+  }
+
+  async #search(): Promise<{ chosen: Tried; others: Tried[] }> {
     let found: Tried | undefined;
     try {
       this.#begin(AS_DECLARED);
@@ -98,9 +113,7 @@ export class Search {
 
   #plan({ guess, probing }: Try, { kind, lines }: Omit<Setback, 'guess'>, ports: readonly number[]): void {
     const { context, runnable } = this.#subject;
-    const receipt = probing.processes.first?.receipt;
-    const isSealedOff = receipt?.verified === true && receipt.network === 'none';
-    this.mayGuess = context.launch.guess && allowsGuesses(runnable.permit) && isSealedOff;
+    this.mayGuess = this.#allowsGuesses(probing.processes.first?.receipt);
     if (!this.#queue.some(({ serves }) => serves)) this.#queue.unshift(...httpGuesses(guess, ports, this.#subject));
     if (!this.mayGuess) return;
     this.#room ??= roomFor(this.#subject);

@@ -38,8 +38,7 @@ export class Try {
     const typedUrl = inspected.target.origin === 'remote';
     this.guess = guess;
     this.probing = new Probing(started, { serves, guessed, madeUpValues, calls, typedUrl }, context);
-    if (launch.kind !== 'remote' && !launch.serves && !serves)
-      this.stalled = watchForStall(this.probing, context.launch.timeoutMs);
+    if (launch.kind !== 'remote' && !launch.serves && !serves) this.stalled = watchForStall(this.probing, context);
     this.ended = this.probing.result.then(
       (seen) => {
         const result = { ...seen, unmetNode, listening: this.stall?.ports };
