@@ -67,6 +67,10 @@ test('init finds the package manager, and builds only what needs it', async () =
       one({ 'yarn.lock': '\n__metadata:\n' }),
       'npm install --global --force corepack; yarn install --immutable; yarn run build',
     ],
+    [
+      many({ 'package.json': { workspaces: ['p/*'], scripts: { build: 'npm run build -w other' } } }),
+      'npm install --no-package-lock; npm run build; npm run build in p/a',
+    ],
     [many({ 'bun.lock': '' }), "oven-sh/setup-bun; bun install --frozen-lockfile; bun run --filter '*' build"],
     [
       many({ 'py/pyproject.toml': python, 'py/uv.lock': '' }),

@@ -63,7 +63,7 @@ export const init = (options: InitOptions & CommonOptions = {}): Promise<InitRes
       ...(project.isEmpty
         ? [`No plugin or server package was found. Name your server under "servers" in ${config.file}.`]
         : []),
-      ...(release && workflows.at(-1)?.outcome === 'written' ? secretsTodo(project) : []),
+      ...(release && workflows.at(-1)?.outcome === 'written' ? releaseTodo(project) : []),
     ];
     return { files: [config, ...workflows], todo };
   });
@@ -83,13 +83,21 @@ function actionTodo({ file, outcome }: InitResult['files'][number], action: stri
     : [`In ${file}, replace ${UNKNOWN_ACTION} with the repository and commit of your copy of plugproof.`];
 }
 
-function secretsTodo({ publishes }: Project): string[] {
+function releaseTodo({ publishes, libraries, hasReleaseTool }: Project): string[] {
   const publisher = (registry: string, secret: string) =>
     `Make plugproof-release.yml a trusted publisher at ${registry}, or add the secret ${secret}.`;
   return [
     `Run \`plugproof keygen --out PATH\` outside the repository, and add PATH.key as the secret ${KEY_SECRET}.`,
     ...(publishes.npm ? [publisher('npm', 'NPM_TOKEN')] : []),
     ...(publishes.python ? [publisher('PyPI', 'PYPI_TOKEN')] : []),
+    ...(libraries.length > 0
+      ? [`The workflow publishes servers only. Before you tag, publish what they need: ${libraries.join(', ')}.`]
+      : []),
+    ...(hasReleaseTool
+      ? [
+          'Your release tool must leave publishing to this workflow, and a tag pushed with GITHUB_TOKEN does not start it.',
+        ]
+      : []),
   ];
 }
 

@@ -57,11 +57,16 @@ test('release-please and semantic-release count for the packages that they relea
   }
 });
 
+function committed(files, ...more) {
+  const cwd = folder(files);
+  for (const args of ['init -q -b main', 'add .', '-c user.name=A -c user.email=a@a.test commit -qm a', ...more])
+    execFileSync('git', args.split(' '), { cwd });
+  return cwd;
+}
+
 test('--since passes only the package that has a changeset', needs('git'), async () => {
   const { '.git/HEAD': _, ...files } = workspace({ '.changeset/config.json': {} });
-  const cwd = folder(files);
-  for (const args of ['init -q -b main', 'add .', '-c user.name=A -c user.email=a@a.test commit -qm a'])
-    execFileSync('git', args.split(' '), { cwd });
+  const cwd = committed(files);
   writeFiles(cwd, { 'packages/a/c.js': '', 'packages/b/c.js': '', '.changeset/a.md': changeset('"@acme/a": patch') });
   const { findings } = await check({ cwd, since: 'main', only: ['metadata'] });
   assert.deepEqual(
@@ -70,8 +75,18 @@ test('--since passes only the package that has a changeset', needs('git'), async
   );
 });
 
+test('a tag that is ahead of the files is no error where semantic-release sets the version', needs('git'), async () => {
+  const cwd = committed(npm('', 'a'), 'tag v1.9.0');
+  const severities = async () => (await check({ cwd, only: ['metadata'] })).findings.map(({ severity }) => severity);
+  assert.deepEqual(await severities(), ['error']);
+  writeFiles(cwd, { '.releaserc': '' });
+  assert.deepEqual(await severities(), ['note']);
+});
+
 const TEMPLATES = {
   ...npm('', 'notes', '0.0.0-development', { mcpName: 'io.github.acme/notes', devDependencies: { zod: 'catalog:' } }),
+  'plugproof.config.json': { versionFiles: [{ path: 'v.js', pattern: "'{version}'" }] },
+  'v.js': "export default '0.0.0';\n",
   'pnpm-workspace.yaml': 'catalog:\n  zod: ^4.0.0\n',
   '.claude-plugin/plugin.json': { name: 'notes', version: '{{VERSION}}', description: 'N', author: { name: 'A' } },
   '.mcp.json': { mcpServers: { notes: { command: 'npx', args: ['-y', 'notes@${VERSION}'] } } },
@@ -94,7 +109,7 @@ test('--as-version packs and signs the stamped files, and writes none of them', 
   const report = await gate({ cwd, asVersion: 'v2.1.0', run: false, pack, sign: `${key}.key`, evidence });
   const [{ version, stamped, coming }] = report.targets;
   assert.deepEqual([faultsOf(report), version, coming], [[], '2.1.0', undefined]);
-  assert.deepEqual(stamped, ['.claude-plugin/plugin.json', '.mcp.json', 'package.json', 'server.json']);
+  assert.deepEqual(stamped, ['.claude-plugin/plugin.json', '.mcp.json', 'package.json', 'server.json', 'v.js']);
 
   const packed = (file) => execFileSync('tar', ['-xzOf', pack, `package/${file}`], { encoding: 'utf8' });
   const manifest = JSON.parse(packed('package.json'));

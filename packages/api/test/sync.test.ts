@@ -181,6 +181,25 @@ test("a member moves in its workspace's uv.lock and in release-please's manifest
   assert.deepEqual(await moved(files, { to: undefined }), {});
 });
 
+test("release-please's extra files and other hosts' manifests move, where they have the version", async () => {
+  const json = (jsonpath) => ({ type: 'json', path: 'list.json', jsonpath });
+  const extra = ['v.ts', 'absent.ts', json("$.items[0]['pin']"), json('$.own'), json('$..version')];
+  const files = {
+    ...plugin('', 'notes'),
+    '.kimi-plugin/plugin.json': { version: '1.1.0' },
+    '.grok-plugin/plugin.json': { version: '11.1.0' },
+    'release-please-config.json': { packages: { '.': { 'extra-files': extra } } },
+    'list.json': { items: [{ pin: 'notes@1.1.0' }], own: '3.0.0' },
+    'v.ts': `a = '1.1.0' // x-release-please-version\r\nb = '1.1.0'\r\n// x-release-please-start-version\r\nc = '1.1.0'\r\n// x-release-please-end\r\nd = '1.1.0'`,
+  };
+  assert.deepEqual(await moved(files), {
+    '.claude-plugin/plugin.json': '"version": "2.0.0"',
+    '.kimi-plugin/plugin.json': '"version": "2.0.0"',
+    'list.json': '"pin": "notes@2.0.0"',
+    'v.ts': "a = '2.0.0' // x-release-please-version\nc = '2.0.0'",
+  });
+});
+
 test('versionFiles names further places, and one that holds no version is an error', async () => {
   const files = (...versionFiles) => ({
     ...server('a/', 'a'),

@@ -91,7 +91,7 @@ function* inUrls(text: string): Iterable<SecretMatch> {
 /** `NAME=value`, `"name": "value"`, `--name value`, `"--name", "value"`, `?key=value` and `Bearer value`. */
 function* byName(text: string): Iterable<SecretMatch> {
   const named =
-    /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
+    /(key|secret|token|pass(?:word|wd|phrase)?|pwd|pat|credentials?|auth(?:orization)?|cookie|bearer)(_\d|_value)?(\\?["']?(?: {0,20}[:=] {0,20}| |, {0,20})(?:b(?=["']))?\\?["'`]?)((?:bearer|basic|token|bot|apikey) )?/gi;
   const valueAt = /[^\s"'`\\&,;]*/y;
   for (let match = named.exec(text); match; match = named.exec(text)) {
     const [whole, word = '', tail = '', separator = ''] = match;

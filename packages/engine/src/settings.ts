@@ -1,7 +1,8 @@
 import type { Source } from '@plugproof/artifact';
 import type { Area, Assumed, HostId, NotChecked, StdioLaunch } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
-import type { ConfigPermissions, ConfigServer } from '@plugproof/manifest-schema';
+import type { ConfigPermissions, ConfigServer, Target } from '@plugproof/manifest-schema';
+import type { SyncPlanOptions } from '@plugproof/metadata-sync/internal';
 import type { Calls, Grant, Origin, Policy, SandboxRequest, SharedPath } from '@plugproof/policy';
 import type { WaiverSet } from '@plugproof/policy/internal';
 import type { Screening } from './inspect/screening.ts';
@@ -60,6 +61,8 @@ export interface TargetSettings extends PerTarget<TargetSettings> {
   readonly written: readonly string[];
   /** The version that a release tool will give this release. */
   readonly asVersion?: string;
+  /** The further places that get it, for the packages of the tree at `root`. */
+  readonly versionFiles?: (root: string, all: readonly Target[]) => SyncPlanOptions['versionFiles'];
   readonly contact: Contact;
   /** The folder that is packed with a bundle's manifest, from the manifest's folder. */
   readonly bundleRoot?: string;

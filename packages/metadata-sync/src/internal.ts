@@ -9,4 +9,5 @@ export { exactVersion, liesIn, packagesToMove, requireReadable } from './version
 export { pinsLeftBehind } from './versions/linked.ts';
 export { withVersion } from './versions/move.ts';
 export type { VersionFile } from './versions/named-files.ts';
+export type { SyncPlanOptions } from './versions/plan.ts';
 export { isAhead } from './versions/site.ts';

@@ -106,6 +106,8 @@ export interface GitFacts {
   readonly packages: number;
   /** The working tree differs from HEAD. */
   readonly dirty?: boolean;
+  /** semantic-release gives the version, and need not commit it. */
+  readonly uncommittedVersion?: boolean;
 }
 
 export interface SinceFacts {

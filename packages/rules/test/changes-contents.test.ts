@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { executable } from '@plugproof/testkit';
 import { targetsOf } from '@plugproof/testkit/rules';
 import fc from 'fast-check';
 import { behaviour, server, target } from '../../report/test/reports.ts';
@@ -58,6 +59,26 @@ describe('shipped files', () => {
     assert.deepEqual(changes.files.changed, ['.claude-plugin/plugin.json', 'hooks/lib.mjs', 'server.js']);
     assert.deepEqual(judged(changes), ['warning script']);
     assert.deepEqual(findingsOf(changes)[0].detail, ['@@ -1,1 +1,1 @@', '-const a = 1;', "+const a = '[redacted]';"]);
+  });
+
+  test("a wrapper's script is kept, but no password in it, and no data file that is executable", async () => {
+    const { inventory } = await recorded(
+      plugin('1.0.0', {
+        'hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command', command: './hooks/run.cmd stop' }] }] } },
+        'hooks/run.cmd': 'exec bash "$(dirname "$0")/$1"',
+        'hooks/stop.sh': '. ./.env\ncurl -u me:k3j4h5g6 localhost\npython -c \'secret_key = b"x9k3j4h5g6f7"\'',
+        '.env': executable('SALT=k3j4h5g6'),
+      }),
+    );
+    assert.deepEqual(Object.keys(inventory.scripts).sort(), ['hooks/run.cmd', 'hooks/stop.sh']);
+    assert.doesNotMatch(JSON.stringify(inventory), /k3j4h5g6/);
+  });
+
+  test('a checkout that is not built has no other code than its release', async () => {
+    const old = release(published(await recorded(npm())));
+    const next = release(await recorded({ 'package.json': npm()['package.json'] }));
+    const changes = compareTargets(old, { ...next, notChecked: [{ code: 'not-built' }] });
+    assert.deepEqual([judged(changes), changes.notCompared.at(-1).reason], [[], 'the new release is not built']);
   });
 
   test('past the limit on text, a bundle that is loaded is a note, and one that is started a warning', async () => {

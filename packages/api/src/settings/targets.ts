@@ -3,6 +3,7 @@ import { parseTarget } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { parseAllowedHost } from '@plugproof/core/internal';
 import { type Contact, type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
+import { versionFilesOf } from '../version-files.ts';
 import type { LoadedConfig } from './config.ts';
 import type { AnyOptions } from './options.ts';
 
@@ -30,6 +31,7 @@ export function targetSettings(options: AnyOptions, config: LoadedConfig, contex
       file ? resolve(context.cwd, file) : [],
     ),
     asVersion: options.asVersion,
+    versionFiles: (root, all) => versionFilesOf(config, root, all),
     contact: contactOf(options),
     prepareScreening,
   };

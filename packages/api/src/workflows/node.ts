@@ -69,13 +69,27 @@ function managerOf(home: string): Manager {
   }
 }
 
+/** Whether a root's build picks members by name, and this one is not among them. */
+function leavesOut(build: string, home: string, member: string): boolean {
+  const picked = Array.from(
+    build.matchAll(/ (?:--filter|-F|-w|--workspace|workspace)[ =]["']?([^\s"']+)/g),
+    ([, pick = '']) => pick,
+  );
+  if (member === home || picked.length === 0 || picked.some((pick) => /[*!{]|\.\.\./.test(pick))) return false;
+  const names = [objectAt(join(member, 'package.json'))?.name, wayTo(home, member)];
+  return !picked.some((pick) => names.includes(pick.replace(/^\.\//, '')));
+}
+
 /** The steps that install the project in `home`, and build those of its `members` that are gated. */
 export function nodeProject(root: string, home: string, members: readonly string[]): NodeProject {
   const { name, setUp, install, buildAll } = managerOf(home);
   const script = (folder: string, key: string) => valueAt(objectAt(join(folder, 'package.json')), `/scripts/${key}`);
   const step = (folder: string, run: string): Step => ({ 'working-directory': inFolder(wayTo(root, folder)), run });
-  const builds = script(home, 'build')
-    ? [step(home, `${name} run build`)]
+  const rootBuild = script(home, 'build');
+  const builds = rootBuild
+    ? [home, ...members.filter((member) => script(member, 'build') && leavesOut(String(rootBuild), home, member))].map(
+        (folder) => step(folder, `${name} run build`),
+      )
     : [
         ...(members.some((member) => script(member, 'build')) ? [step(home, buildAll)] : []),
         // plugproof runs no script of the package, and some packages are built only by one that packing would run.

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ancestors, findWorkspace, objectAt, readOptional, wayTo } from '@plugproof/artifact/internal';
-import { valueAt } from '@plugproof/core';
+import { ancestors, findWorkspace, readOptional, wayTo } from '@plugproof/artifact/internal';
+import { isObject } from '@plugproof/core';
 import { type Context, loadTargets, pathWithin } from '@plugproof/engine/internal';
 import type { Target } from '@plugproof/manifest-schema';
-import { hasBlankVersion } from '@plugproof/metadata-sync/internal';
+import { readVersions } from '@plugproof/metadata-sync';
+import { hasBlankVersion, releasable, releaseToolsIn, toolFolderOf } from '@plugproof/metadata-sync/internal';
 import { type NodeProject, nodeProject } from './node.ts';
 
 /** What a workflow has to know of a repository. Folders are from its root. */
@@ -16,8 +17,12 @@ export interface Project {
   readonly nodeVersionFile?: string;
   readonly python: readonly { readonly folder: string; readonly locked: boolean }[];
   readonly publishes: { readonly npm: boolean; readonly python: boolean };
-  /** A version is a blank, which the tag has to fill in. */
+  /** A version is a blank, or is left behind by semantic-release, so the tag has to give it. */
   readonly versionFromTag: boolean;
+  /** A release tool is set up, which may tag and publish by itself. */
+  readonly hasReleaseTool: boolean;
+  /** The libraries of a workspace that a published server needs, and that are no servers themselves. */
+  readonly libraries: readonly string[];
   readonly submodules: boolean;
   readonly isEmpty: boolean;
 }
@@ -50,6 +55,10 @@ export async function readProject(
   // plugproof's action runs on the same Node.
   const isNewEnough =
     versionFile && /^v?(?:20(?:\.(?:19|[2-9]\d)\b|\s*$)|2[2-9]|[3-9]\d)/.test(readOptional(versionFile) ?? '');
+  const tools = targets[0] ? releaseToolsIn(toolFolderOf(targets[0].tree)) : [];
+  const lagsBehindTags = (target: Target) =>
+    tools.some(({ coming }) => coming(releasable(target))?.by === 'semantic-release') && readVersions(target).source;
+  const published = targets.filter(({ formats, packageJson }) => formats.includes('npm') && !packageJson?.private);
   return {
     folder: wayTo(root, context.cwd),
     node: [...new Set(members.map(rootOf))].map((home) =>
@@ -61,14 +70,23 @@ export async function readProject(
       locked: nearest(folder, 'uv.lock') !== undefined,
     })),
     publishes: {
-      npm: foldersOf('npm').some((folder) => valueAt(objectAt(join(folder, 'package.json')), '/private') !== true),
+      npm: published.length > 0,
       python: foldersOf('python').length > 0,
     },
-    versionFromTag: targets.some(hasBlankVersion),
+    versionFromTag: targets.some((target) => hasBlankVersion(target) || lagsBehindTags(target)),
+    hasReleaseTool: tools.length > 0,
+    libraries: [...new Set(published.flatMap(siblingsNeeded))].filter((name) =>
+      published.every(({ packageJson }) => packageJson?.name !== name),
+    ),
     submodules: existsSync(join(root, '.gitmodules')),
     isEmpty: targets.length === 0,
   };
 }
+
+const siblingsNeeded = ({ packageJson }: Target): string[] =>
+  Object.entries(isObject(packageJson?.dependencies) ? packageJson.dependencies : {})
+    .filter(([, range]) => String(range).startsWith('workspace:'))
+    .map(([name]) => name);
 
 async function readTargets(isIgnored: (dir: string) => boolean, context: Context): Promise<Target[]> {
   const loaded = await loadTargets(['.'], { lenient: true }, context);

@@ -56,10 +56,10 @@ export async function gatherFacts(
     git: tags ? undefined : found.source.kind === 'folder' ? `there is no git repository` : NO_HISTORY,
     since: settings.since !== undefined ? undefined : found.source.kind === 'folder' ? 'it needs --since' : NO_HISTORY,
   });
-  const git = tags && { tags, packages: found.siblings };
+  const coming = found.stamped ? undefined : comingRelease?.(target);
+  const git = tags && { tags, packages: found.siblings, uncommittedVersion: coming?.by === 'semantic-release' };
   // Asking git costs a process, and matters only when a tag disagrees with the files.
   const disagrees = git?.tags.length && applyRules(tagRules(), { target, git }, found).length > 0;
-  const coming = found.stamped ? undefined : comingRelease?.(target);
   return {
     coming,
     facts: {

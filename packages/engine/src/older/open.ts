@@ -4,6 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import { exportCommit, openFolder, parseTarget } from '@plugproof/artifact/internal';
 import { mapBounded, type NotChecked, PlugproofError, type Report } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
+import { readVersions } from '@plugproof/metadata-sync';
 import { readIfSaved } from '../conclude/saved-report.ts';
 import type { Context } from '../context.ts';
 import type { Inspected } from '../inspect/inspect.ts';
@@ -134,7 +135,7 @@ async function openPublished(newer: Inspected, openWith: OpenWith, context: Cont
   });
   try {
     // A pre-release is never a registry's latest, so whether its version is taken must be asked apart.
-    const { version = '' } = newer.target;
+    const version = readVersions(newer.target).source?.version ?? '';
     const same = isPrerelease(version) ? await fetched(`${name}@${version}`).catch(() => undefined) : undefined;
     return same ?? (await fetched(name));
   } catch (error) {

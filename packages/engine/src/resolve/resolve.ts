@@ -29,7 +29,7 @@ export async function resolveTargets(
   // Each shard must stamp the same packages.
   await using written = await resolveAsWritten({ ...unstamped, shard: undefined }, context);
   const packages = written.targets.filter((target) => target.kind === 'package');
-  const { preview, mark } = await (await import('./stamp.ts')).planStamps(packages, asVersion);
+  const { preview, mark } = await (await import('./stamp.ts')).planStamps(packages, asVersion, settings);
   const resolved = await resolveAsWritten({ ...unstamped, preview }, context);
   return { ...resolved, targets: resolved.targets.map((one) => (one.kind === 'package' ? mark(one) : one)) };
 }

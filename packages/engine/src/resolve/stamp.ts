@@ -6,6 +6,7 @@ import { usage } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
 import { planSync } from '@plugproof/metadata-sync';
 import { exactVersion, packagesToMove, withVersion } from '@plugproof/metadata-sync/internal';
+import type { TargetSettings } from '../settings.ts';
 import type { PackageTarget } from './load.ts';
 
 export interface StampedTarget extends PackageTarget {
@@ -20,7 +21,11 @@ export interface Stamps {
 }
 
 /** The edits that `sync --to VERSION --stamp` would make, to be kept in memory. */
-export async function planStamps(found: readonly PackageTarget[], asVersion: string): Promise<Stamps> {
+export async function planStamps(
+  found: readonly PackageTarget[],
+  asVersion: string,
+  { versionFiles }: TargetSettings,
+): Promise<Stamps> {
   const to = exactVersion(asVersion, '--as-version');
   const sources = [...new Set(found.map(({ source }) => source))];
   if (sources.length === 0 || sources.some(({ kind }) => kind !== 'folder'))
@@ -32,7 +37,7 @@ export async function planStamps(found: readonly PackageTarget[], asVersion: str
     for (const one of found) if (one.source === source) all.push(await one.read());
     const moved = packagesToMove(all, { dir: '', base: source.label, to, stamp: true, flag: '--as-version' });
     refuseSiblings(moved, to);
-    const { edits } = planSync(moved, { to, stamp: true });
+    const { edits } = planSync(moved, { to, stamp: true, versionFiles: versionFiles?.(source.root, all) });
     pending.push(...edits.map(({ file, after }) => ({ path: join(source.root, file), content: after })));
     const files = edits.map(({ file }) => posix.join(source.label, file));
     for (const { dir } of moved) stamped.set(join(source.root, dir), files);

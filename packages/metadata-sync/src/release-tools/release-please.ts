@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { globMatcher, isObject, type JsonObject, valueAt } from '@plugproof/core';
+import { globMatcher, isObject, type JsonObject, toPointer, valueAt } from '@plugproof/core';
 import { listOf, objectIn, type Releasable, type ReleaseTool, type ToolFolder } from './tool.ts';
 
 /** The default place, and the usual other one. Paths in them are from the repository's root either way. */
@@ -32,13 +32,29 @@ export function releasePlease(folder: ToolFolder): ReleaseTool | undefined {
   return file === undefined ? undefined : configured({ packages: { '.': {} } }, file);
 }
 
+/** The files that release-please updates for the package in `dir`. */
+export const extraFilesOf = (folder: ToolFolder, dir: string) =>
+  CONFIGS.map((file) => objectIn(folder, file) ?? {}).flatMap((config) =>
+    Object.keys(isObject(config.packages) ? config.packages : {})
+      .filter((key) => folderOfKey(key) === dir)
+      .flatMap((key) => extraFiles(config, key)),
+  );
+
+/** Each `path` is from the repository's root. */
+const extraFiles = (config: JsonObject, key: string): { path: string; jsonpath?: string }[] =>
+  listOf(valueAt(config, toPointer('packages', key, 'extra-files')) ?? config['extra-files']).flatMap((entry) => {
+    const { path, jsonpath } = isObject(entry) ? entry : { path: entry, jsonpath: undefined };
+    if (typeof path !== 'string') return [];
+    return {
+      path: folderOfKey(path.startsWith('/') ? path : posix.join(key, path)),
+      jsonpath: typeof jsonpath === 'string' ? jsonpath : undefined,
+    };
+  });
+
 function configured(config: JsonObject, file: string): ReleaseTool {
   const packages = Object.entries(isObject(config.packages) ? config.packages : {}).map(([key, own]) => {
     const dir = folderOfKey(key);
-    const extra = listOf(valueAt(own, '/extra-files') ?? config['extra-files'])
-      .map((entry) => (isObject(entry) ? entry.path : entry))
-      .filter((path) => typeof path === 'string')
-      .map((path) => `./${folderOfKey(path.startsWith('/') ? path : posix.join(dir, path))}`);
+    const extra = extraFiles(config, key).map(({ path }) => `./${path}`);
     return { dir, component: valueAt(own, '/component'), updates: globMatcher(extra) };
   });
   const entryOf = ({ dir, versionFile }: Releasable) =>

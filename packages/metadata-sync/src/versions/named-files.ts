@@ -14,7 +14,7 @@ export interface VersionFile {
   readonly pointer?: string;
 }
 
-const fromTarget = ({ dir }: Target, path: string) => posix.relative(`/${dir}`, `/${path}`);
+export const fromTarget = ({ dir }: Target, path: string) => posix.relative(`/${dir}`, `/${path}`);
 
 /** The places that an entry names. With neither pattern nor pointer, they are those that have one of `versions`. */
 export function namedSites(

@@ -3,6 +3,7 @@ import { compareText, PlugproofError } from '@plugproof/core';
 import type { Target } from '@plugproof/manifest-schema';
 import type { Edit } from '../edits.ts';
 import { textEdit } from '../text-edit.ts';
+import { copySites } from './copies.ts';
 import { pinsOf } from './linked.ts';
 import { type Move, move } from './move.ts';
 import { namedSites, recordSites, type VersionFile } from './named-files.ts';
@@ -92,6 +93,7 @@ function releasesOf(target: Target, moved: readonly Target[], { to, stamp, versi
 /** Places in which another version is no drift, so that only a new release moves them. */
 const movedOnRelease = (target: Target, moved: readonly Target[], current: string): VersionSite[] => [
   ...recordSites(target),
+  ...copySites(target, current),
   ...moved.flatMap((other) => (other === target ? [] : pinsOf(target, other))),
   ...packagesOf(target).flatMap(({ registry, name, site }) =>
     registry === 'pypi' && site?.version === current ? handshakeSites(target.files, name, current) : [],

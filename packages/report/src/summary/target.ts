@@ -3,7 +3,8 @@ import { executablesOf, plural } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Row } from './tone.ts';
 import { groupBy, hostName, joined, someOf } from './words.ts';
 
-export const targetTitle = ({ name, version }: TargetReport): string => joined([name, version], ' ');
+export const targetTitle = ({ name, version, inventory }: TargetReport): string =>
+  joined([name, version, inventory?.packageVersion && `(package ${inventory.packageVersion})`], ' ');
 
 /** Where a target is and what it is, less what its title already says. */
 export function targetOrigin({ name, path, formats, commit, stamped }: TargetReport): string {

@@ -29,10 +29,14 @@ export const tagMismatch = defineRule({
     if (!first || tags.some(({ version }) => released.some((one) => sameVersion(version, one)))) return;
     // The next release is being prepared on top of the last one's commit.
     if (git.dirty && compareReleases(first.version, source.version) <= 0) return;
+    const lags = git.uncommittedVersion && compareReleases(first.version, source.version) > 0;
     yield {
       message: `this commit is tagged ${first.tag}, but ${source.at.file} says ${source.version}`,
       at: source.at,
-      fix: `Run \`plugproof sync --to ${first.version} --write\`, commit, and move the tag to that commit.`,
+      severity: lags ? 'note' : 'error',
+      fix: lags
+        ? `semantic-release sets the version as it publishes. To test that release, add --as-version ${first.version}.`
+        : `Run \`plugproof sync --to ${first.version} --write\`, commit, and move the tag to that commit.`,
     };
   },
 });

@@ -123,7 +123,9 @@ function compareCommands(old: ServerReport, next: ServerReport): Change[] {
   // A package's bin is its server's name, and a new name is a change of its own.
   const startOf = ({ name, command, url }: ServerReport) =>
     command?.slice(Number(command[0] === name)).join(' ') ?? url;
-  const text = reworded(startOf(old), startOf(next));
+  const [was, is] = [startOf(old), startOf(next)];
+  // One that could not be started, as when it is not built, has no command.
+  const text = was !== undefined && is !== undefined && reworded(was, is);
   return text
     ? [{ subject: 'server', name: next.name, kind: 'changed', needs: 'none', detail: 'how it is started', ...text }]
     : [];

@@ -31,7 +31,7 @@ export function compareTargets(oldRelease: Release, nextRelease: Release): Chang
   const [old, next] = [before.target, after.target];
   const namesDiffer = isNamedByCheckout(old, next) || isNamedByCheckout(next, old);
   const sameFormat = !namesDiffer && old.formats.some((format) => next.formats.includes(format));
-  const { files, installed, ...contents } = compareContents(old, next);
+  const { files, installed, ...contents } = compareContents(before, after);
   const compared = mergeCompared([
     compareServers(old.servers, next.servers, sameFormat),
     compareScripts(old, next),
@@ -55,11 +55,14 @@ export function compareTargets(oldRelease: Release, nextRelease: Release): Chang
   };
 }
 
-function compareContents(
-  { inventory: old }: TargetReport,
-  { inventory: next }: TargetReport,
-): Partial<Compared> & Pick<Changes, 'files' | 'installed'> {
+function compareContents(before: Release, after: Release): Partial<Compared> & Pick<Changes, 'files' | 'installed'> {
+  const [old, next] = [before.target.inventory, after.target.inventory];
   if (!old || !next) return {};
+  const unbuilt = [before, after].find(({ notChecked }) => notChecked.some(({ code }) => code === 'not-built'));
+  if (unbuilt) {
+    const reason = `the ${unbuilt === before ? 'old' : 'new'} release is not built`;
+    return { items: compareScriptFiles(old, next), gaps: [{ what: 'changes in shipped files', reason }] };
+  }
   const [files, installed] = [compareFiles(old, next), compareInstalled(old, next)];
   const gap = (what: string, has: (inventory: Inventory) => unknown): Gap[] => {
     if (!has(old) && !has(next)) return [];

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { INSTALL_SCRIPTS, redact, type ScriptFile, type Snapshot } from '@plugproof/core';
+import { INSTALL_SCRIPTS, REDACTED, redact, type ScriptFile, type Snapshot } from '@plugproof/core';
 import { type Target, textOf } from '@plugproof/manifest-schema';
 import { startedFiles } from '../../packaging/code/started.ts';
 import { listOf, objectOf } from '../../values.ts';
@@ -10,7 +10,9 @@ const TEXT_BYTES = { each: 32 * 1024, all: 256 * 1024 };
 const MOST_SCRIPTS = 200;
 
 const CODE = /\.(?:[cm]?[jt]s|py|sh|bash|zsh|rb|pl|ps1|cmd|bat)$/;
-const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '/index.js'];
+const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '.sh', '/index.js'];
+/** `curl -u NAME:PASSWORD`, where nothing names the value as a secret. */
+const LOGIN = /( (?:-u|--user)[ =]["']?[^\s:"']{1,100}:)(?!\$|\d+\s)[^\s"']+/g;
 
 /** The files that hooks and install scripts run, and those that these load in turn. */
 export function scriptFilesOf(target: Target, secrets: readonly string[]): Record<string, ScriptFile> {
@@ -25,7 +27,12 @@ export function scriptFilesOf(target: Target, secrets: readonly string[]): Recor
     const kept = text !== undefined && entry.size <= room;
     if (kept) room -= entry.size;
     const digest = digestOfFile(files, entry) ?? '';
-    scripts.set(path, { runBy, indirect, digest, text: kept ? redact(text, secrets) : undefined });
+    scripts.set(path, {
+      runBy,
+      indirect,
+      digest,
+      text: kept ? redact(text.replace(LOGIN, `$1${REDACTED}`), secrets) : undefined,
+    });
     const loaded = shipped(files, loadedNames(path, text ?? ''), posix.dirname(path));
     queue.push(...loaded.map((other) => ({ files, path: other, runBy, indirect: true })));
   }
@@ -41,7 +48,11 @@ function runByHooks(target: Target): Run[] {
   const { files, hooks } = target;
   const lines = hooks.map(({ command, handler }) => [command?.value, ...listOf(handler?.args)].join(' '));
   const started = hooks.length > 0 ? startedFiles(target).filter(({ by }) => by === 'hook') : [];
-  const paths = [...started.map(({ path }) => path), ...shipped(files, lines.flatMap(pathWords))];
+  // A wrapper is often told by name which of the scripts beside it to run.
+  const named = lines
+    .map(pathWords)
+    .flatMap((words) => shipped(files, words).flatMap((path) => [path, ...shipped(files, words, posix.dirname(path))]));
+  const paths = [...started.map(({ path }) => path), ...named];
   return paths.map((path) => ({ files, path, runBy: 'hook' }));
 }
 
@@ -78,5 +89,9 @@ function loadedNames(path: string, text: string): string[] {
 const shipped = (files: Snapshot, words: readonly string[], folder = '.'): string[] =>
   [...new Set(words)].flatMap((word) => {
     const paths = [folder, '.'].flatMap((base) => ENDINGS.map((ending) => posix.join(base, word + ending)));
-    return paths.find((path) => files.entry(path) && (CODE.test(path) || files.entry(path)?.executable)) ?? [];
+    return paths.find((path) => files.entry(path) && isCode(files, path)) ?? [];
   });
+
+/** On some disks every file is executable, a `.env` too, so that alone does not make one a script. */
+const isCode = (files: Snapshot, path: string): boolean =>
+  CODE.test(path) || Boolean(files.entry(path)?.executable && /^#!|\0/.test(textOf(files, path) ?? '\0'));
