@@ -96,7 +96,12 @@ test('a source that cannot be had names the cause, and never a password', async 
 test("a marketplace's remote entries are followed only with consent", async () => {
   const plugins = [
     { name: 'tides', source: { source: 'github', repo: 'acme/tides', ref: 'main', sha: tides.first } },
-    { name: 'moon', source: { source: 'git-subdir', url: `${host}/acme/many.git`, path: 'plugins/moon' }, hooks: 3 },
+    {
+      name: 'moon',
+      source: { source: 'git-subdir', url: `${host}/acme/many.git`, path: 'plugins/moon' },
+      strict: false,
+      skills: './skills',
+    },
     { name: 'gone', source: { source: 'git-subdir', url: `${host}/acme/many.git`, path: 'plugins/gone' } },
     { name: 'local', source: { source: 'url', url: `file://${many.root}` } },
   ];
