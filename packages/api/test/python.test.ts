@@ -123,6 +123,18 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     assert.deepEqual(outcomesOf(await gate({ ...options, approve: digest })), { local: 'probed', uvx: 'not-started' });
   });
 
+  test('an approval does not admit a dependency that only the build reveals', async () => {
+    const files = pythonProject('notes', { requires: ['lib'] });
+    const gateApproved = async (declared) => {
+      const pyproject = files['pyproject.toml'].replace('dependencies = ["lib"]', 'dynamic = ["dependencies"]');
+      const cwd = folder({ ...files, 'pyproject.toml': pyproject + declared, 'server.json': '{}' });
+      const options = { cwd, env: index.env };
+      return outcomesOf(await gate({ ...options, approve: (await plan(options)).digest }));
+    };
+    assert.deepEqual(await gateApproved(''), { notes: 'not-started' });
+    assert.deepEqual(await gateApproved('[tool.poetry.dependencies]\nlib = "^1.0"\n'), { notes: 'probed' });
+  });
+
   test("a project elsewhere that a client's file names is a grant", async () => {
     const elsewhere = folder(pythonProject('notes'));
     const mcpServers = { notes: { command: 'uv', args: ['--directory', elsewhere, 'run', 'notes'] } };

@@ -75,8 +75,11 @@ export interface Staged {
   readonly packages?: readonly InstalledPackage[];
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
-  /** Present if source must be built first, and nothing is installed yet. The result shares this one's `digest` and `close`. */
-  build?(run: RunBuild): Promise<Staging>;
+  /**
+   * Present if source must be built first, and nothing is installed yet. The result shares this one's `digest` and
+   * `close`. With `isApproved`, it installs no dependency that the digest does not cover.
+   */
+  build?(run: RunBuild, isApproved?: boolean): Promise<Staging>;
   /** A host's install of a plugin's dependencies failed. The host carries on, so it matters only if the server needs them. */
   readonly failedInstall?: StagingFailure;
   /** Of the code and its dependencies; the same on another machine, path or day. Computed when asked. */

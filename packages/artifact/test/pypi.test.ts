@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { createServer, get } from 'node:http';
+import { basename, delimiter, join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { parseRequirement } from '@plugproof/core/internal';
 import { executable, folder } from '@plugproof/testkit';
 import { needsPython, pythonProject, sourceArchiveOf, startIndex, wheelOf } from '@plugproof/testkit/python';
+import { fromPoetryRange } from '../src/ecosystems/pypi/declared.ts';
 import { pypi } from '../src/ecosystems/pypi/index.ts';
 import { requirementLines } from '../src/ecosystems/pypi/requirements.ts';
 import { resolve } from '../src/ecosystems/pypi/resolve.ts';
@@ -45,18 +48,42 @@ test('the newest source archive is chosen as PEP 440 orders versions', () => {
     assert.equal(newestOf(versions, [specifier]), version, specifier);
 });
 
+test("Poetry's ranges are read as its back end writes them", () => {
+  const expected = {
+    '^1.2.3': '>=1.2.3,<2',
+    '^0.2.3': '>=0.2.3,<0.3',
+    '^0.0': '>=0.0,<0.1',
+    '~1.2.3': '>=1.2.3,<1.3',
+    '~1': '>=1,<2',
+    '~=1.2': '~=1.2',
+    '1.2.*': '==1.2.*',
+    '*': '',
+  };
+  for (const [range, specifier] of Object.entries(expected)) assert.equal(fromPoetryRange(range), specifier, range);
+});
+
+test("the user's uv.toml adds to the system's, and may name a proxy", () => {
+  const HOME = folder({
+    '.config/uv/uv.toml': 'extra-index-url = ["http://a.test/"]\nhttps-proxy = "http://p.test"\n',
+    'system/uv/uv.toml': 'extra-index-url = ["http://b.test/"]\n',
+  });
+  const { config, env } = userSettings({ HOME, XDG_CONFIG_DIRS: join(HOME, 'system') }, HOME);
+  assert.deepEqual(config, { 'extra-index-url': ['http://a.test/', 'http://b.test/'] });
+  assert.equal(env.HTTPS_PROXY, 'http://p.test');
+});
+
 test("pip's settings count only where uv's name no index", () => {
   const HOME = folder({
     'pip.conf':
       '\uFEFF[global]\r\nindex_url = http://a.test/\r\nextra-index-url =\r\n  http://b.test/\r\n  http://c.test/\r\n',
   });
   const env = { HOME, PIP_CONFIG_FILE: join(HOME, 'pip.conf'), UV_NO_CONFIG: '1' };
-  const { config } = userSettings(env);
+  const { config } = userSettings(env, HOME);
   assert.deepEqual(
     [config['index-url'], config['extra-index-url']],
     ['http://a.test/', ['http://b.test/', 'http://c.test/']],
   );
-  assert.deepEqual(userSettings({ ...env, UV_DEFAULT_INDEX: 'http://d.test/' }).config, {});
+  assert.deepEqual(userSettings({ ...env, UV_DEFAULT_INDEX: 'http://d.test/' }, HOME).config, {});
 });
 
 test('without uv, the reason says how to get it', async () => {
@@ -73,6 +100,7 @@ describe('with uv', needsPython(), async () => {
     wheelOf({ name: 'lib' }),
     wheelOf({ name: 'lib', version: '2.0.0' }),
     wheelOf({ name: 'future', metadata: ['Requires-Python: >=3.99'] }),
+    wheelOf({ name: 'unbuilt', version: '0.9.0' }),
     sourceArchiveOf('unbuilt', pythonProject('unbuilt', { first: mark('archive') })),
   ]);
   const theirs = await startIndex([wheelOf({ name: 'lib', version: '3.0.0' })]);
@@ -99,7 +127,7 @@ describe('with uv', needsPython(), async () => {
     ]);
   });
 
-  test('a folder, a name with only a source archive, and dynamic dependencies wait for a confined build', async () => {
+  test('a folder, a name whose newest release has no wheel, and dynamic dependencies wait for a confined build', async () => {
     const files = pythonProject('tides', { first: mark('folder') });
     const dynamic = {
       ...files,
@@ -114,6 +142,39 @@ describe('with uv', needsPython(), async () => {
       [{ specs: ['unbuilt'] }, 'unbuilt'],
     ])
       assert.deepEqual((await install(input)).staged.skippedScripts, [name]);
+  });
+
+  test('a release is the one that users get, with or without a wheel', async () => {
+    const expected = { unbuilt: 'unbuilt-1.0.0.tar.gz', 'unbuilt<1': 'unbuilt-0.9.0-py3-none-any.whl' };
+    for (const [spec, file] of Object.entries(expected)) {
+      const source = await openSource(`pypi:${spec}`, io());
+      await source.close();
+      assert.equal(basename(source.archive), file);
+    }
+  });
+
+  test("a private index is reached with the user's login and proxy, and no error shows the login", async () => {
+    const closed = await startIndex([wheelOf({ name: 'own' })], { login: 'me:s3%cret' });
+    const proxied = [];
+    const proxy = createServer(({ url, headers }, response) => {
+      proxied.push(basename(url));
+      get(url, { headers }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    after(() => [closed.close(), proxy.close().closeAllConnections()]);
+    const NETRC = join(folder({ netrc: 'machine 127.0.0.1\n  login me\n  password s3%cret\n' }), 'netrc');
+    const withLogin = (password) => ({ UV_DEFAULT_INDEX: closed.url.replace('//', `//me:${password}@`) });
+    const open = (env) => openSource('pypi:own@1.0.0', io({ XDG_CACHE_HOME: folder(), ...env }));
+    const HTTP_PROXY = `http://127.0.0.1:${proxy.address().port}`;
+    for (const env of [withLogin('s3%25cret'), { UV_DEFAULT_INDEX: closed.url, NETRC, HTTP_PROXY }]) {
+      closed.requests.length = 0;
+      await (await open(env)).close();
+    }
+    assert.equal(proxied.length, closed.requests.length);
+    await assert.rejects(
+      open(withLogin('wr0ng')),
+      ({ code, message }) => code === 'unavailable' && !/wr0ng/.test(message),
+    );
   });
 
   test("the target's interpreter, index and lock addresses are not used", async () => {

@@ -40,7 +40,7 @@ export function iniSection(text: string, section: string): Map<string, string> {
     const [content, depth] = [line.trim(), line.search(/\S/)];
     const sign = content.search(/[=:]/);
     if (/^(?:[#;]|$)/.test(content)) continue;
-    if (key && depth > indent) entries.set(key, `${entries.get(key)} ${content}`.trim());
+    if (key && depth > indent) entries.set(key, `${entries.get(key)}\n${content}`.trim());
     else if (content.startsWith('[')) [current, key] = [content.slice(1, content.indexOf(']')), ''];
     else if (current === section && sign > 0) {
       [key, indent] = [content.slice(0, sign).trim(), depth];
@@ -67,4 +67,48 @@ export interface LocalCode<Path> {
   readonly extras: readonly string[];
   /** The project's development dependencies are installed too. */
   readonly dev?: boolean;
+}
+
+/** What a project declares for setuptools alone, as far as its text tells. A value that code computes is left out. */
+export interface SetupProject {
+  /** `setup.cfg` if that has the name, or else `setup.py`. */
+  readonly file: string;
+  readonly name?: string;
+  readonly version?: string;
+  readonly requiresPython?: string;
+  readonly requires: readonly string[];
+  /** Each command with its `module:function`. */
+  readonly scripts: readonly (readonly [name: string, value: string])[];
+}
+
+const STRING = String.raw`(?:"[^"\n\\]*"|'[^'\n\\]*')`;
+const LIST = String.raw`\[(?:\s|,|#.*\n|${STRING})*\]`;
+
+/** The strings of a setting that is one string, or a list of nothing else. */
+function literals(code: string, key: string): string[] {
+  const value = new RegExp(`${key}\\s*(${STRING}|${LIST})(?=\\s*[,)}])`).exec(code)?.[1] ?? '';
+  const pieces = value.match(new RegExp(`#.*|${STRING}`, 'g')) ?? [];
+  return pieces.flatMap((piece) => (piece.startsWith('#') ? [] : piece.slice(1, -1)));
+}
+
+export function readSetup(textOf: (file: string) => string | undefined): SetupProject {
+  const script = (textOf('setup.py') ?? '').replaceAll('\r\n', '\n').replace(/^[ \t]*#.*/gm, '');
+  const call = script.slice(Math.max(0, script.search(/\bsetup\(/)));
+  const config = textOf('setup.cfg') ?? '';
+  const setting = (section: string, key: string, inCode = `\\b${key} *=`) => {
+    const lines = iniSection(config, section).get(key)?.split('\n');
+    return lines?.filter((line) => !/^(?:attr|file):/.test(line)) ?? literals(call, inCode);
+  };
+  const scripts = setting('options.entry_points', 'console_scripts', `\\bconsole_scripts["']? *[:=]`);
+  return {
+    file: script === '' || iniSection(config, 'metadata').has('name') ? 'setup.cfg' : 'setup.py',
+    name: setting('metadata', 'name')[0],
+    version: setting('metadata', 'version')[0],
+    requiresPython: setting('options', 'python_requires')[0],
+    requires: setting('options', 'install_requires'),
+    scripts: scripts.flatMap((line) => {
+      const [name, value] = line.split('=').map((part) => part.trim());
+      return name && value ? [[name, value] as const] : [];
+    }),
+  };
 }

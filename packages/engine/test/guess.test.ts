@@ -25,6 +25,7 @@ describe('a made-up value', () => {
     ['API_KEY', { complaint: 'Invalid format. Expected td_* (secret key).' }, token('td_')],
     ['API_TOKEN', { example: 'td.st.xxx' }, token('td.st.')],
     ['SPEC', { complaint: 'Use one of: --spec, --inline' }, TEXT],
+    ['mode', { complaint: "invalid choice: 'x' (choose from sse, stdio)" }, 'stdio'],
     ['TIDES', { complaint: 'TIDES: Invalid url' }, 'https://placeholder.invalid'],
     ['DATABASE_URL', {}, DSN],
     ['MONGODB_URI', {}, DSN.replace('postgresql', 'mongodb')],
@@ -189,6 +190,8 @@ describe('the first guess', () => {
       'Usage: tides [command]\nCommands:\n  run <job>  run a job\n  mcp [options]  MCP server and tools',
       '--arg mcp',
     ],
+    ['no command, to Typer', "Usage: tides [OPTIONS] COMMAND\nTry 'tides --help' for help.", '--arg=--help'],
+    ['Typer commands', '╭─ Commands ─╮\n│ sse    Serve SSE │\n│ stdio  Serve MCP │', '--arg stdio'],
     ['yargs commands', 'Commands:\n  tides print  Print\n  tides serve  Start it', '--arg serve'],
     [
       'cobra commands',

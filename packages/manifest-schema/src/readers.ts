@@ -36,7 +36,7 @@ export const READERS: readonly Reader[] = [
     format: 'python',
     hosts: [],
     kind: 'folder',
-    markers: ['pyproject.toml'],
+    markers: ['pyproject.toml', 'setup.py', 'setup.cfg'],
     detect: isPythonServer,
     detectBare: isPythonRelease,
     read: async (...args) => (await import('./formats/python/read.ts')).readPythonProject(...args),

@@ -53,6 +53,19 @@ testRule(brokenConsoleScript, {
     },
     { files: project('tides.server:main', ''), message: /module tides\.server/ },
     { files: project('tides:run', 'def main(): ...\n'), message: /does not define/ },
+    ...[
+      {
+        'setup.py': `# name="old"\r\nsetup(name="tides", install_requires=[\r\n  "mcp<2",  # it's the SDK\r\n],\r\n  entry_points={"console_scripts": ["tides-sse=tides:sse", "tides-stdio = tides:main"]})`,
+      },
+      {
+        'setup.cfg': '[metadata]\nname = tides\n[options.entry_points]\nconsole_scripts =\n  tides = tides:main\n',
+        'requirements.txt': 'httpx\nmcp[cli]<2\n',
+      },
+    ].map((setup) => ({
+      files: { ...setup, 'tides.py': `def sse(): ...\n${ASYNC}` },
+      message: /async/,
+      severity: 'error',
+    })),
     { files: project('tides', ''), message: /no function/ },
     {
       files: project('tides:main', 'def main(): ...', pyproject('tides = "tides:main"\ntool = "gone:main"')),

@@ -53,9 +53,9 @@ export function wheelOf({ name, version = '1.0.0', requires = [], scripts = {}, 
 
 /**
  * A loopback simple index of these wheels and source archives, by their paths. `publish` adds one, and `requests` lists
- * `METHOD /path`. In `env`, uv and the Python of `prefix` come first on PATH, and uv knows only this index.
+ * `METHOD /path`. With `login`, it demands that `USER:PASSWORD`. In `env`, uv and the Python of `prefix` come first on PATH, and uv knows only this index.
  */
-export async function startIndex(files = [], { prefix = PREFIX } = {}) {
+export async function startIndex(files = [], { prefix = PREFIX, login = '' } = {}) {
   const published = new Map(files.map((path) => [basename(path), path]));
   const requests = [];
   const projectOf = (file) =>
@@ -64,8 +64,9 @@ export async function startIndex(files = [], { prefix = PREFIX } = {}) {
       .toLowerCase()
       .replace(/[-_.]+/g, '-');
   const link = ([file, path]) => `<a href="../../files/${file}#sha256=${sha256(readFileSync(path))}">${file}</a>\n`;
-  const server = createServer(({ method, url }, response) => {
+  const server = createServer(({ method, url, headers: { authorization } }, response) => {
     requests.push(`${method} ${url}`);
+    if (login && authorization !== `Basic ${btoa(login)}`) return response.writeHead(401).end();
     const [, area, name] = decodeURIComponent(url).split('/');
     const body =
       area === 'simple'

@@ -18,6 +18,12 @@ import { installLocked } from './venv.ts';
 const FRONT_END = `
 import importlib, json, os, sys
 job = json.loads(sys.argv.pop())
+if job["tracked"]:
+    with open("MANIFEST.in", "a+b") as file:
+        file.seek(0)
+        rules = file.read()
+        file.truncate(0)
+        file.write(b"global-include *\\n" + rules)
 sys.path[:0] = map(os.path.abspath, job["path"])
 module, _, names = job["backend"].partition(":")
 backend = importlib.import_module(module.strip())
@@ -107,6 +113,9 @@ function scriptFor(
   asks: boolean,
 ): InstallScript {
   const { name, version, backend, backendPath: path, editable = false } = project;
+  // setuptools-scm ships every file that git tracks. The copy has no repository, and only such files.
+  const tracked =
+    project.buildRequires.some((line) => /^setuptools[-_]scm\b/i.test(line)) && !project.files.entry('PKG-INFO');
   const versions = VERSION_VARIABLES.map((variable) => [variable, version ?? project.tag ?? '0.0.0']);
   return {
     package: name,
@@ -119,7 +128,7 @@ function scriptFor(
     shouldBring: () => false,
     commandIn: () => ({
       command: join(venv, 'bin/python'),
-      args: ['-I', '-B', '-c', FRONT_END, JSON.stringify({ backend, path, editable, asks, out })],
+      args: ['-I', '-B', '-c', FRONT_END, JSON.stringify({ backend, path, editable, asks, out, tracked })],
       // The date is fixed so that the same source gives the same wheel.
       env: { ...Object.fromEntries(versions), VIRTUAL_ENV: venv, SOURCE_DATE_EPOCH: '1580601600' },
       cwd: join(source, project.dir),

@@ -7,8 +7,8 @@ import { openArchive } from '../../sources/archive/source.ts';
 import type { ArtifactContext, Source } from '../../types.ts';
 import { lacksWheel, stagingFailure } from './failure.ts';
 import { fromLauncherSpec } from './requirements.ts';
-import { compile } from './resolve.ts';
-import { download, findSourceArchive, type IndexFile } from './simple-index.ts';
+import { compile, newerWithoutWheel } from './resolve.ts';
+import { download, findSourceArchive, type IndexFile, noArchive } from './simple-index.ts';
 
 /** Downloads the wheel that uv would install, or the source archive of a release that has none. */
 export async function openFromIndex(spec: string, context: ArtifactContext): Promise<Source> {
@@ -34,15 +34,19 @@ async function findRelease(spec: string, context: ArtifactContext): Promise<Inde
     ['--no-deps', '--format=pylock.toml'],
     context,
   );
-  const wheel = result.ok && valueAt(parse(result.stdout), '/packages/0/wheels/0');
+  const release = result.ok ? valueAt(parse(result.stdout), '/packages/0') : undefined;
+  const unbuilt = isObject(release)
+    ? await newerWithoutWheel(wanted, String(release.version), result.interpreter, context)
+    : lacksWheel(result.stderr);
+  const archive = unbuilt && (await findSourceArchive(unbuilt, context));
+  if (archive) return archive;
+  if (unbuilt) throw new PlugproofError('unavailable', `pypi:${spec}: ${noArchive(wanted.name)}`);
+  const wheel = valueAt(release, '/wheels/0');
   if (isObject(wheel)) {
     const digest = valueAt(wheel, '/hashes/sha256');
     const url = typeof wheel.url === 'string' ? new URL(wheel.url) : pathToFileURL(String(wheel.path));
     return { url, sha256: typeof digest === 'string' ? digest : undefined };
   }
-  const archive =
-    lacksWheel(result.stderr) && (await findSourceArchive({ ...wanted, specifiers: [wanted.specifier] }, context));
-  if (archive) return archive;
   const { code, reason } = stagingFailure(result.stderr);
   throw new PlugproofError(code === 'no-such-release' ? 'no-target' : 'unavailable', `pypi:${spec}: ${reason}`);
 }

@@ -1,5 +1,5 @@
 import { decodeText, LIMITS, type Snapshot } from '@plugproof/core';
-import { attempt, distInfoIn, normalName, readHeaders } from '@plugproof/core/internal';
+import { attempt, distInfoIn, normalName, readHeaders, readSetup } from '@plugproof/core/internal';
 import type { Ecosystem } from '../ecosystem.ts';
 
 /** What talks to uv is imported late, because it needs the TOML parser. */
@@ -29,5 +29,5 @@ function identityOf(files: Snapshot): { name?: string; version?: string } {
   const tables = read('pyproject.toml')?.split(/^(?=\[)/m) ?? [];
   const own = tables.filter((table) => /^\[(?:project|tool\.poetry)\]/.test(table)).join('');
   const value = (key: string) => new RegExp(`^${key} *= *["']([^"'\\n]+)`, 'm').exec(own)?.[1];
-  return { name: value('name'), version: value('version') };
+  return own ? { name: value('name'), version: value('version') } : readSetup(read);
 }

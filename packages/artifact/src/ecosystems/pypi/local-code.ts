@@ -8,6 +8,7 @@ import { isInside, realPath } from '../../paths.ts';
 import { gitFiles } from '../../sources/folder/git-files.ts';
 import { broken, isFailure } from '../../stage/staging.ts';
 import type { StagingFailure } from '../../types.ts';
+import { linesOfRequirements } from './declared.ts';
 import { fromPyproject, type Project, readProject, textsAt, tomlOf } from './project.ts';
 import type { Wanted } from './resolve.ts';
 
@@ -29,10 +30,7 @@ export function readLocalCode(code: LocalCode<string>, mounts: readonly string[]
 
   const listed = read(code.requirements);
   if (code.requirements && listed === undefined) return cannot(`${basename(code.requirements)} is not among its files`);
-  const requires = (listed ?? '')
-    .replace(/\\\r?\n/g, ' ')
-    .split('\n')
-    .flatMap((line) => line.replace(/(?:^|\s)(?:#|--hash\b).*/s, '').trim() || []);
+  const requires = linesOfRequirements(listed);
 
   const inline = INLINE_METADATA.exec(read(code.script) ?? '')?.[1];
   if (inline !== undefined) {

@@ -1,10 +1,11 @@
 // What a wheel or a source tree declares, read as data.
 import { decodeText, isObject, type JsonObject, LIMITS, type Snapshot, valueAt } from '@plugproof/core';
-import { attempt, distInfoIn, normalName, parseRequirement, readHeaders } from '@plugproof/core/internal';
+import { attempt, distInfoIn, normalName, parseRequirement, readHeaders, readSetup } from '@plugproof/core/internal';
 import { parse } from 'smol-toml';
 import { broken } from '../../stage/staging.ts';
 import { hashFile } from '../../store/files.ts';
 import type { StagingFailure } from '../../types.ts';
+import { fromPoetryRange, linesOfRequirements, poetryRequirements } from './declared.ts';
 import type { Distribution } from './requirements.ts';
 
 export interface Wheel extends Distribution {
@@ -71,14 +72,37 @@ export function fromPyproject(pyproject: JsonObject): Distribution {
   };
 }
 
+/** What the back end will find, as far as that can be read as text. */
+function fromSource(pyproject: JsonObject, files: Snapshot): Distribution {
+  const declared = fromPyproject(pyproject);
+  if (valueAt(pyproject, '/project/dependencies') !== undefined) return declared;
+  const setup = readSetup((file) => textIn(files, file));
+  const listed = ['/tool/setuptools/dynamic/dependencies/file', '/tool/hatch/metadata/hooks/requirements_txt/files']
+    .flatMap((pointer) => textsAt(pyproject, pointer))
+    .flatMap((file) => linesOfRequirements(textIn(files, file)));
+  const more = [...poetryRequirements(pyproject), ...listed, ...setup.requires].filter(parseRequirement);
+  const requires = [...declared.requires, ...more];
+  if ('project' in pyproject) return { ...declared, requires };
+  const python = fromPoetryRange(textsAt(pyproject, '/tool/poetry/dependencies/python')[0] ?? '');
+  return {
+    name: isName(setup.name) ? normalName(setup.name) : declared.name,
+    version: declared.version ?? setup.version,
+    requiresPython: parseRequirement(`python ${setup.requiresPython ?? python}`)?.specifier,
+    requires,
+  };
+}
+
 export function readProject(tree: Snapshot, dir: string): Project | StagingFailure {
   const own = tree.below(dir);
   const text = textIn(own, 'pyproject.toml');
   const pyproject = tomlOf(text);
   if (!pyproject) return broken('bad-manifest', 'pyproject.toml is not valid TOML');
+  const [released, source] = [fromMetadata(textIn(own, 'PKG-INFO')), fromSource(pyproject, own)];
   const hasBuildSystem = valueAt(pyproject, '/build-system/requires') !== undefined;
   return {
-    ...(fromMetadata(textIn(own, 'PKG-INFO')) ?? fromPyproject(pyproject)),
+    ...(released ?? source),
+    // An older source archive does not list its requirements in PKG-INFO.
+    requires: released?.requires.length ? released.requires : source.requires,
     // A project in a larger repository may take its README or licence from above.
     ...(text?.includes('../') ? { files: tree, dir } : { files: own, dir: '' }),
     // The defaults are those of PEP 517 and PEP 518.

@@ -1,10 +1,11 @@
 import { PlugproofError } from '@plugproof/core';
-import { normalName } from '@plugproof/core/internal';
+import { normalName, type PythonRequirement } from '@plugproof/core/internal';
 import { isFailure } from '../../stage/staging.ts';
 import type { ArtifactContext, StagingFailure } from '../../types.ts';
 import { lacksWheel, pythonsWanted, stagingFailure } from './failure.ts';
 import { type Distribution, NEVER, requirementLines } from './requirements.ts';
 import { findInterpreter, type Interpreter, runUv, type UvResult } from './uv.ts';
+import { isPreRelease } from './versions.ts';
 
 /** A release of the index, with the digest of each of its files. It has no address, so any mirror can supply it. */
 export interface LockedPackage {
@@ -52,6 +53,26 @@ export async function resolve(wanted: Wanted, context: ArtifactContext): Promise
     return name && version ? { name: normalName(name), version, sha256 } : [];
   });
   return { interpreter, packages };
+}
+
+/**
+ * With builds off, uv passes over a release that has no wheel, and users get that one. This gives the ranges in which
+ * uv finds such a release above `version`, which is the one that it chose.
+ */
+export async function newerWithoutWheel(
+  { name, specifier }: Pick<PythonRequirement, 'name' | 'specifier'>,
+  version: string,
+  python: Interpreter,
+  context: ArtifactContext,
+): Promise<ReturnType<typeof lacksWheel>> {
+  if (/^==[^*]*$/.test(specifier)) return undefined;
+  const above = [`>=${version.split('+')[0]}`, `!=${version}`, specifier].filter(Boolean).join();
+  const { ok, stderr } = await compile({ lines: [name + above], python }, ['--no-deps'], context);
+  const found = ok ? undefined : lacksWheel(stderr);
+  // uv turns to pre-releases here only because nothing else is left.
+  const mayBeEarly = isPreRelease(version);
+  const ranges = found?.specifiers.filter((range) => mayBeEarly || !/^==/.test(range) || !isPreRelease(range)) ?? [];
+  return ranges.length > 0 ? { name, specifiers: ranges.map((range) => `${above},${range}`) } : undefined;
 }
 
 interface Input extends Pick<Wanted, 'python' | 'preferred'> {

@@ -8,7 +8,8 @@ import { throwIfAborted, writing } from '../../scratch.ts';
 import { tooLarge } from '../../sources/archive/entries.ts';
 import { openStore } from '../../store/store.ts';
 import type { ArtifactContext } from '../../types.ts';
-import { userSettings } from './user-settings.ts';
+import { get, loginIn } from './http.ts';
+import { netrcLogin, userSettings } from './user-settings.ts';
 import { newestOf } from './versions.ts';
 
 export interface IndexFile {
@@ -21,7 +22,7 @@ const PUBLIC_INDEX = '';
 
 /** The user's indexes in the order in which uv asks them, each with its credentials. */
 function indexesOf(context: ArtifactContext): URL[] {
-  const { config, env } = userSettings(context.env);
+  const { config, env } = userSettings(context.env, context.cwd);
   const listed = [config.index]
     .flat()
     .filter(isObject)
@@ -45,40 +46,48 @@ function indexesOf(context: ArtifactContext): URL[] {
   });
 }
 
-/** Undefined when there is no such page or file. Credentials go only to the origin of the index that they are for. */
-async function get(address: URL, context: ArtifactContext): Promise<{ url: string; body: Buffer } | undefined> {
-  const url = new URL(address);
-  if (url.protocol === 'file:') {
-    const path = fileURLToPath(url.pathname.endsWith('/') ? new URL('index.html', url) : url);
-    return attempt(() => ({ url: url.href, body: readBounded(path, LIMITS.archiveBytes) }));
+/** Undefined when there is no such page or file. Credentials go only to the host that they are for. */
+async function read(address: URL, context: ArtifactContext): Promise<{ url: string; body: Buffer } | undefined> {
+  if (address.protocol === 'file:') {
+    const path = fileURLToPath(address.pathname.endsWith('/') ? new URL('index.html', address) : address);
+    return attempt(() => ({ url: address.href, body: readBounded(path, LIMITS.archiveBytes) }));
   }
-  const login = indexesOf(context).find(
-    ({ origin, username, password }) => origin === url.origin && username + password,
-  );
-  const basic = login && Buffer.from(decodeURIComponent(`${login.username}:${login.password}`)).toString('base64');
-  [url.username, url.password] = ['', ''];
+  const { env } = userSettings(context.env, context.cwd);
+  const withLogin = indexesOf(context).filter(loginIn);
+  const loginFor = (url: URL) => {
+    const near = withLogin.filter(({ origin }) => origin === url.origin);
+    const index = near.find(({ pathname }) => url.pathname.startsWith(pathname)) ?? near[0];
+    return index ? loginIn(index) : netrcLogin(url.hostname, env);
+  };
   try {
     const signal = AbortSignal.any([AbortSignal.timeout(10 * 60_000), ...(context.signal ? [context.signal] : [])]);
-    const headers = { accept: 'text/html, */*;q=0.1', ...(basic && { authorization: `Basic ${basic}` }) };
-    const response = await fetch(url, { headers, signal });
-    if (response.status === 404) return undefined;
-    if (!response.ok) throw new Error(`the index answered ${response.status}`);
+    const { url, response } = await get(address, { env, signal, loginFor });
+    if (response.statusCode !== 200) {
+      response.destroy();
+      if (response.statusCode === 404) return undefined;
+      const advice = response.statusCode === 401 ? '; put its login in its URL, in its variables or in .netrc' : '';
+      throw new Error(`it answered ${response.statusCode}${advice}`);
+    }
     const pieces: Uint8Array[] = [];
     let size = 0;
-    for await (const piece of response.body ?? []) {
+    for await (const piece of response) {
       size += piece.length;
       if (size > LIMITS.archiveBytes) throw tooLarge('it is larger than', LIMITS.archiveBytes);
       pieces.push(piece);
     }
-    return { url: response.url, body: Buffer.concat(pieces) };
+    return { url: url.href, body: Buffer.concat(pieces) };
   } catch (cause) {
     throwIfAborted(context);
-    const reason = reasonOf((cause instanceof Error && cause.cause) || cause);
-    throw new PlugproofError('unavailable', `${url.origin}${url.pathname} could not be fetched: ${reason}`, { cause });
+    // Some indexes have the user's token in their path.
+    const message = `${fileName(address)} could not be fetched from ${address.origin}: ${reasonOf(cause)}`;
+    throw new PlugproofError('unavailable', message, { cause });
   }
 }
 
 const fileName = ({ pathname }: URL) => basename(attempt(() => decodeURIComponent(pathname)) ?? pathname);
+
+export const noArchive = (name: string): string =>
+  `the release of ${name} that users get has no wheel for this machine, and no index page links to its .tar.gz`;
 
 /** The newest source archive that fits one of the specifiers, from the first index that has the project (PEP 503). */
 export async function findSourceArchive(
@@ -86,7 +95,7 @@ export async function findSourceArchive(
   context: ArtifactContext,
 ): Promise<IndexFile | undefined> {
   for (const index of indexesOf(context)) {
-    const page = await get(new URL(`${normalName(name)}/`, index), context);
+    const page = await read(new URL(`${normalName(name)}/`, index), context);
     if (!page) continue;
     const archives = new Map<string, IndexFile>();
     for (const [tag] of page.body.toString().matchAll(/<a\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi)) {
@@ -110,7 +119,7 @@ export async function download(file: IndexFile, folder: string, context: Artifac
   const entry = store?.read(key);
   const stored = entry && attempt(() => readFileSync(join(entry.folder, 'file')));
   const isStored = stored !== undefined && sha256(stored) === file.sha256;
-  const bytes = isStored ? stored : (await get(file.url, context))?.body;
+  const bytes = isStored ? stored : (await read(file.url, context))?.body;
   const isRight = bytes && (isStored || !file.sha256 || sha256(bytes) === file.sha256);
   context.audit?.record('fetch', { what: 'package', spec: name, outcome: isRight ? 'ok' : 'failed' });
   if (!isRight)

@@ -1,6 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { contentDigest, digestOf, PlugproofError } from '@plugproof/core';
+import { normalName, parseRequirement } from '@plugproof/core/internal';
 import { realPath } from '../../paths.ts';
 import { makeScratch } from '../../scratch.ts';
 import { openArchive } from '../../sources/archive/source.ts';
@@ -10,8 +11,8 @@ import type { InstallInput } from '../ecosystem.ts';
 import { type Built, buildWheel } from './build.ts';
 import { type Project, readProject } from './project.ts';
 import { type Request, readRequest } from './request.ts';
-import { type Resolution, resolve } from './resolve.ts';
-import { download, findSourceArchive } from './simple-index.ts';
+import { newerWithoutWheel, type Resolution, resolve } from './resolve.ts';
+import { download, findSourceArchive, noArchive } from './simple-index.ts';
 import { installLocked, programIn, sitePackages } from './venv.ts';
 
 /** How many dependencies with no wheel are built for one install. */
@@ -66,24 +67,38 @@ function unavailable(error: unknown): StagingFailure {
 
 const localOf = ({ wheel, local }: Request) => (wheel ? [wheel, ...local] : local);
 
+const asked = ({ requires }: Request, name: string) =>
+  requires.map(parseRequirement).find((each) => normalName(each?.name ?? '') === name);
+
+/** The release of the package that is started, if users get a newer one than uv found a wheel of. */
+function passedOver(request: Request, { packages, interpreter }: Resolution, context: ArtifactContext) {
+  const [wanted, chosen] = [asked(request, request.main), packages.find(({ name }) => name === request.main)];
+  return wanted && chosen && newerWithoutWheel(wanted, chosen.version, interpreter, context);
+}
+
 async function planInstall(request: Request, work: Work): Promise<Plan | StagingFailure> {
   const { context } = work;
   context.progress?.({ type: 'step', message: `resolving the dependencies of ${request.main || 'a script'}` });
   const projects = request.project ? [request.project] : [];
   const resolveAll = () => resolve({ ...request, local: [...localOf(request), ...projects] }, context);
   let resolution = await resolveAll();
-  while (isFailure(resolution)) {
-    const { unbuilt: wanted, ...failure } = resolution;
-    const file = wanted && projects.length < MAX_BUILDS && (await findSourceArchive(wanted, context));
-    if (!file) return failure;
+  for (;;) {
+    const wanted = isFailure(resolution) ? resolution.unbuilt : await passedOver(request, resolution, context);
+    if (!wanted) break;
+    if (projects.length >= MAX_BUILDS)
+      return { status: 'unsupported', reason: `more than ${MAX_BUILDS} of its packages have no wheel` };
+    const file = await findSourceArchive(wanted, context);
+    if (!file) return { status: 'unsupported', reason: noArchive(wanted.name) };
     const path = await download(file, mkdtempSync(join(work.folder, 'archive-')), context);
     const archive = await openArchive(path, basename(path), context);
     work.archives.push(archive);
     const project = readProject(archive.tree, '');
     if (isFailure(project)) return project;
-    projects.push({ ...project, name: wanted.name });
+    const name = normalName(wanted.name);
+    projects.push({ ...project, name, extras: asked(request, name)?.extras });
     resolution = await resolveAll();
   }
+  if (isFailure(resolution)) return resolution;
   const builds = [];
   for (const project of projects) {
     const tools = await resolve(
@@ -106,7 +121,7 @@ function stagedFor({ request, packages, builds }: Plan, { folder, close }: Work)
 
 function unbuilt(plan: Plan, work: Work): Staging {
   const { request, builds } = plan;
-  const build = async (run: RunBuild): Promise<Staging> => {
+  const build = async (run: RunBuild, isApproved?: boolean): Promise<Staging> => {
     const built: Built[] = [];
     for (const { project, tools } of builds) {
       const wheel = await buildWheel(
@@ -119,12 +134,19 @@ function unbuilt(plan: Plan, work: Work): Staging {
     // A wheel may require what its source did not tell. All else keeps the version that the digest covers.
     const preferred = plan.packages.map(({ name, version }) => `${name}==${version}`);
     const final = await resolve({ ...request, local: [...localOf(request), ...built], preferred }, work.context);
-    return isFailure(final) ? final : fill(plan, final, built, work);
+    if (isFailure(final)) return final;
+    const revealed = final.packages.find(({ name, version }) => !preferred.includes(`${name}==${version}`));
+    if (!isApproved || !revealed) return fill(plan, final, built, work);
+    const advice = 'list its dependencies under [project], or approve its wheel';
+    return {
+      status: 'unsupported',
+      reason: `only the build revealed ${revealed.name}, so the approval does not cover it; ${advice}`,
+    };
   };
   const skippedScripts = builds.map(({ project }) => project.name);
   return {
     status: 'staged',
-    staged: { ...stagedFor(plan, work), skippedScripts, build: (run) => build(run).catch(unavailable) },
+    staged: { ...stagedFor(plan, work), skippedScripts, build: (...args) => build(...args).catch(unavailable) },
   };
 }
 

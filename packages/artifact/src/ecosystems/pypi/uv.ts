@@ -11,7 +11,7 @@ import { userSettings } from './user-settings.ts';
 export interface UvResult {
   readonly ok: boolean;
   readonly stdout: string;
-  /** With no credentials in it. */
+  /** Each URL in it is cut to its host, since its login, path or query may be a secret. */
   readonly stderr: string;
 }
 
@@ -30,7 +30,7 @@ export async function runUv(
     const hint = 'Install it, for one with pipx install uv or brew install uv';
     throw new PlugproofError('unavailable', 'Python packages are installed with uv, which is not on PATH', { hint });
   }
-  const { config, env } = userSettings(context.env);
+  const { config, env } = userSettings(context.env, context.cwd);
   // uv starts each Python on PATH to ask for its version, and an activated environment may be the target's own.
   const PATH = folders.filter((folder) => !existsSync(join(folder, '../pyvenv.cfg'))).join(delimiter);
   const scratch = makeScratch(context);
@@ -42,7 +42,11 @@ export async function runUv(
       cwd: scratch.path,
       env: { ...env, PATH, UV_PYTHON_DOWNLOADS: 'never', UV_NO_WRAP: '1', NO_COLOR: '1' },
     });
-    return { ok, stdout: stdout.toString(), stderr: stderr.replace(/(?<=:\/\/)[^\s/]*@/g, '') };
+    return {
+      ok,
+      stdout: stdout.toString(),
+      stderr: stderr.replace(/(https?:\/\/)(?:[^\s/]*@)?([^\s/`)]*)[^\s`)]*/g, '$1$2'),
+    };
   } finally {
     scratch.remove();
   }

@@ -31,11 +31,13 @@ function fits(version: string, clause: string): boolean {
   );
 }
 
+export const isPreRelease = (version: string): boolean => /\d[._-]?(?:a|b|c|rc|dev)/i.test(version);
+
 /** The newest version that fits any of the specifiers. A pre-release is taken only if nothing else fits. */
 export function newestOf(versions: readonly string[], specifiers: readonly string[]): string | undefined {
   const clauses = specifiers.map((specifier) => specifier.split(',').filter(Boolean));
   const fitting = versions
     .filter((version) => sortKey(version) && clauses.some((all) => all.every((clause) => fits(version, clause))))
     .sort(compare);
-  return fitting.findLast((version) => !/a|b|c|dev/i.test(version)) ?? fitting.at(-1);
+  return fitting.findLast((version) => !isPreRelease(version)) ?? fitting.at(-1);
 }

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { RunBuild, Staged, Staging, StagingFailure } from '@plugproof/artifact';
+import type { RunBuild, Staged, StagingFailure } from '@plugproof/artifact';
 import { type BinLink, ECOSYSTEMS, type Ecosystem, type InstallScript } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import type { Install, Permit } from '@plugproof/policy/internal';
@@ -70,13 +70,13 @@ async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, conte
 /** Each build gets a sandbox in which it can write to its own folder alone. */
 async function buildFromSource(
   staged: Staged,
-  finish: (run: RunBuild) => Promise<Staging>,
+  finish: NonNullable<Staged['build']>,
   permit: Permit,
   context: RunContext,
 ): Promise<Build> {
   const { runScript } = await import('./drive.ts');
   const runs: ScriptRun[] = [];
-  const staging = await finish(async (script, folder) => {
+  const confined: RunBuild = async (script, folder) => {
     const tree = {
       staged: { ...staged, root: script.folder, mounts: [folder] },
       permit,
@@ -90,7 +90,8 @@ async function buildFromSource(
     // A build that failed is a finding of its own.
     const how = ending.kind === 'unfinished' ? `did not finish: ${ending.reason}` : 'failed';
     return { status: 'unsupported', reason: `the build of ${script.package} ${how}` };
-  });
+  };
+  const staging = await finish(confined, permit.exact);
   return staging.status === 'staged' ? { staged: staging.staged, runs } : { staged, runs, failure: staging };
 }
 

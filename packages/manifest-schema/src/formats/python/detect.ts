@@ -1,11 +1,13 @@
 import type { Snapshot } from '@plugproof/core';
-import { distInfoIn } from '@plugproof/core/internal';
+import { distInfoIn, readSetup } from '@plugproof/core/internal';
 import { isFixture } from '../../fixtures.ts';
 import { foldersAbove, joinPath, parentOf } from '../../paths.ts';
 import { textOf } from '../../text-file.ts';
 
 const SCRIPTS = /^\[(?:project|tool\.poetry)\.scripts\]|^scripts\s*[.=]/m;
 const NEEDS_SDK = /["'](?:fast)?mcp(?:\[[\w, -]*\])?\s*[<>=~!@;("']|^(?:fast)?mcp\s*=/m;
+const DYNAMIC = /^dynamic *= *\[[^\]]*["']dependencies/m;
+const SDK_LINE = /^\s*(?:fast)?mcp(?![\w.-])/im;
 const STARTS_IT = /^(?:\.\w+-plugin|(?:plugin|manifest|gemini-extension)\.json)$/;
 const MAX_FILES_READ = 200;
 
@@ -17,11 +19,21 @@ const hasOwnManifest = (tree: Snapshot, dir: string): boolean =>
 export function isPythonServer(tree: Snapshot, dir: string): boolean {
   const text = textOf(tree, joinPath(dir, 'pyproject.toml')) ?? '';
   const isListed = tree.entry(joinPath(dir, 'server.json')) !== undefined;
-  if (SCRIPTS.test(text)) return isListed || NEEDS_SDK.test(text);
-  if (!/^\[(?:project|tool\.poetry)\]/m.test(text) || !NEEDS_SDK.test(text)) return false;
+  if (SCRIPTS.test(text)) return isListed || NEEDS_SDK.test(text) || (DYNAMIC.test(text) && listsSdk(tree, dir));
+  if (!/^\[(?:project|tool\.poetry)\]/m.test(text)) return isSetupServer(tree, dir, isListed);
+  if (!NEEDS_SDK.test(text)) return false;
   if (isListed && /"pypi"/.test(textOf(tree, joinPath(dir, 'server.json')) ?? '')) return true;
   if ([dir, ...foldersAbove(dir)].some((folder) => hasOwnManifest(tree, folder))) return false;
   return serverFiles(tree.below(dir)).length > 0;
+}
+
+const listsSdk = (tree: Snapshot, dir: string): boolean =>
+  SDK_LINE.test(textOf(tree, joinPath(dir, 'requirements.txt')) ?? '');
+
+function isSetupServer(tree: Snapshot, dir: string, isListed: boolean): boolean {
+  const { name, scripts, requires } = readSetup((file) => textOf(tree, joinPath(dir, file)));
+  const needsSdk = () => (requires.length > 0 ? SDK_LINE.test(requires.join('\n')) : listsSdk(tree, dir));
+  return name !== undefined && scripts.length > 0 && (isListed || needsSdk());
 }
 
 /** A wheel or a source archive. Whoever names one means it as a server. */

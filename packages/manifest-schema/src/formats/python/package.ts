@@ -1,5 +1,5 @@
 import type { JsonObject, Place, Snapshot } from '@plugproof/core';
-import { distInfoIn, iniSection, normalName } from '@plugproof/core/internal';
+import { distInfoIn, iniSection, normalName, readSetup } from '@plugproof/core/internal';
 import { Field } from '../../field.ts';
 import type { Target } from '../../model.ts';
 import { textOf } from '../../text-file.ts';
@@ -51,16 +51,24 @@ export function consoleScripts(files: Snapshot, pyproject?: JsonObject): Console
   const listed = [...iniSection((file && textOf(files, file)) || '', 'console_scripts')];
   if (file && listed.length > 0) return listed.map(([name, value]) => script(name, value, { file }));
   const isStatic = root.get('project').present && !root.get('project', 'dynamic').texts().includes('scripts');
+  const setup = info || isStatic ? undefined : readSetup((path) => textOf(files, path));
+  if (setup?.scripts.length) return setup.scripts.map(([name, value]) => script(name, value, { file: setup.file }));
   // A wheel may also bring a program as a plain file.
   const hasPrograms = info && files.list(info.replace(/dist-info$/, 'data/scripts'));
   return (info ? hasPrograms : !isStatic && !root.get('tool', 'poetry').present) ? undefined : [];
 }
 
 /** The script that uvx would start, or else the likeliest. */
-export const chooseScript = (scripts: readonly ConsoleScript[], name: string): ConsoleScript | undefined =>
-  scripts.find((each) => normalName(each.name) === normalName(name)) ??
-  scripts.find((each) => each.name.includes('mcp')) ??
-  scripts[0];
+export function chooseScript(scripts: readonly ConsoleScript[], name: string): ConsoleScript | undefined {
+  const stdio = scripts.filter((each) => !/(?:^|[-_])(?:sse|http)(?:$|[-_])/.test(each.name));
+  return (
+    scripts.find((each) => normalName(each.name) === normalName(name)) ??
+    stdio.find((each) => each.name.includes('mcp')) ??
+    scripts.find((each) => each.name.includes('mcp')) ??
+    stdio[0] ??
+    scripts[0]
+  );
+}
 
 /** The files of a project's folder that its wheel is likely to hold. Undefined when its layout does not tell. */
 export function wheelFilesOf(target: Target): string[] | undefined {

@@ -1,5 +1,5 @@
 import { PlugproofError, type Snapshot } from '@plugproof/core';
-import { distInfoIn, normalName, readHeaders, type Word } from '@plugproof/core/internal';
+import { distInfoIn, normalName, readHeaders, readSetup, type Word } from '@plugproof/core/internal';
 import type { Field } from '../../field.ts';
 import type { Located, ReadInput, Reading, Server } from '../../model.ts';
 import { Problems } from '../../problems.ts';
@@ -21,10 +21,14 @@ export function readPythonProject(input: ReadInput, { earlier }: ReadContext): R
   const info = distInfoIn(files.list(''));
   const metadata = info ? `${info}/METADATA` : 'PKG-INFO';
   const root = info || !files.entry(FILE) ? undefined : readToml(log, files, FILE, 'reject');
-  const located = (key: string) =>
-    root?.get('project', key).located ?? root?.get('tool', 'poetry', key).located ?? header(files, metadata, key);
+  const setup = readSetup((path) => (info ? undefined : textOf(files, path)));
+  const located = (key: 'name' | 'version') =>
+    root?.get('project', key).located ??
+    root?.get('tool', 'poetry', key).located ??
+    header(files, metadata, key) ??
+    (setup[key] && !root?.get('project').present ? { value: setup[key], at: { file: setup.file } } : undefined);
   const [name, version] = [located('name'), located('version')];
-  const file = files.entry(FILE) && !info ? FILE : metadata;
+  const file = files.entry(FILE) && !info ? FILE : (name?.at.file ?? metadata);
   if (!name && !log.rejected && input.origin === 'archive')
     log.add('reject', 'missing-field', { file }, `${file} gives the package no name`);
   // Beside a plugin or a bundle that starts its code, a project is a package of its own only if a registry entry says so.

@@ -1,8 +1,9 @@
 import type { Snapshot } from '@plugproof/core';
+import { readSetup } from '@plugproof/core/internal';
 import { isFixture } from '../../fixtures.ts';
 import { peekJson } from '../../json-file.ts';
 import type { ReadInput, Reading } from '../../model.ts';
-import { baseName, parentOf } from '../../paths.ts';
+import { baseName, joinPath, parentOf } from '../../paths.ts';
 import { textOf } from '../../text-file.ts';
 import { isNpmServer } from '../npm/detect.ts';
 import { isPythonServer } from '../python/detect.ts';
@@ -44,9 +45,13 @@ export function findSources({ packages }: RegistryEntry, input: ReadInput, earli
 
 const pythonServerNames = ({ tree }: ReadInput): string[] =>
   tree.files
-    .filter(({ path }) => baseName(path) === 'pyproject.toml')
-    .filter(({ path }) => !isFixture(parentOf(path)) && isPythonServer(tree, parentOf(path)))
-    .flatMap(({ path }) => /^name\s*=\s*["']([^"']+)/m.exec(textOf(tree, path) ?? '')?.[1] ?? []);
+    .filter(({ path }) => ['pyproject.toml', 'setup.py', 'setup.cfg'].includes(baseName(path)))
+    .map(({ path }) => parentOf(path))
+    .filter((dir) => !isFixture(dir) && isPythonServer(tree, dir))
+    .flatMap((dir) => {
+      const read = (file: string) => textOf(tree, joinPath(dir, file));
+      return /^name\s*=\s*["']([^"']+)/m.exec(read('pyproject.toml') ?? '')?.[1] ?? readSetup(read).name ?? [];
+    });
 
 const namesByTree = new WeakMap<Snapshot, string[]>();
 

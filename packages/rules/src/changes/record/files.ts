@@ -5,19 +5,22 @@ import { foldToLimit, shortDigest } from './fold-digests.ts';
 /** What differs between two builds of the same code: a checkout's line endings, and the time of the build. */
 const BUILD_NOISE = /\r(?=\n)|20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
 const TEXT = /\.(?:[cm]?[jt]sx?|json|py|sh|md|mdc|txt|ya?ml|toml|html|css)$/i;
-const BUILD_RECORD = /\.(?:[cm]?[jt]s\.map|css\.map|tsbuildinfo|pyc)$/;
+const BUILD_RECORD = /\.(?:[cm]?[jt]s\.map|css\.map|tsbuildinfo|pyc)$|\.dist-info\/(?:RECORD|WHEEL)$/;
+/** The version in the names of a wheel's own folders, which would make each of their files a new one in every release. */
+const WHEEL_VERSION = /(?<=^[\w.]+)-[^/-]+(?=\.(?:dist-info|data)\/)/;
 /** A report or evidence file of ours, saved in the folder that it is about. */
 const SAVED_REPORT = /^\{\s*"formatVersion": ?1,\s*"tool"|^\{\s*"mediaType": ?"application\/vnd\.dev\.sigstore/;
 
 /** Publishing tools add and drop these keys of a package.json. The install scripts are compared on their own. */
-const PUBLISHING_KEY = /^(?:_.*|gitHead|readme|readmeFilename|devDependencies|packageManager|publishConfig|scripts)$/;
+const PUBLISHING_KEY =
+  /^(?:_.*|gitHead|readme|readmeFilename|devDependencies|packageManager|pnpm|publishConfig|scripts)$/;
 
 export const digestsOf = (files: Snapshot, entries = files.files): FileDigests =>
   foldToLimit(
     Object.fromEntries(
       entries.flatMap((file) => {
         const digest = BUILD_RECORD.test(file.path) ? undefined : digestOfFile(files, file);
-        return digest ? [[file.path, digest]] : [];
+        return digest ? [[file.path.replace(WHEEL_VERSION, ''), digest]] : [];
       }),
     ),
   );

@@ -22,7 +22,9 @@ export interface Setback {
 export function nextGuesses({ guess, kind, lines }: Setback, room: Room): Guess[] {
   const step = { base: guess.forUsage ?? guess, lines, room };
   const guesses = guess.forUsage ? afterAsking(step) : AFTER[kind](step);
-  const wantsHelp = guess.from.length === 0 && kind !== 'broke' && !lines.some(isUsage);
+  // The usage text of click and Typer is one line, and points to the rest.
+  const hasFullUsage = lines.some(isUsage) && !lines.some((line) => line.includes("--help' for help"));
+  const wantsHelp = guess.from.length === 0 && kind !== 'broke' && !hasFullUsage;
   const help = wantsHelp ? [{ ...extend(guess, { args: ['--help'] }), forUsage: guess }] : [];
   return [...guesses, ...help].filter(({ args, bin }) => room.bin !== undefined || (args.length === 0 && !bin));
 }

@@ -68,7 +68,9 @@ export function serverCommands(lines: readonly string[], given: readonly string[
     if (rank !== -1) return rank;
     return /^(?:start|run|serve|launch)/i.test(about) && !/http|sse/i.test(name) ? SERVING.length : undefined;
   };
-  const ranked = lines.flatMap((line) => {
+  // Typer draws a frame around its commands.
+  const unframed = lines.map((line) => line.replaceAll('│', ' '));
+  const ranked = unframed.flatMap((line) => {
     const [left = '', about = ''] = line.trim().split(/\s{2,}|\t| [-–—#] /);
     // yargs repeats the program's name before each command, and a short usage line lists them as `<a|b>`.
     const isUsageLine = /^usage\b/i.test(left);

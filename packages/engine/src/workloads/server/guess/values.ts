@@ -59,9 +59,10 @@ const SHOWN_PREFIX = /(?<![\w-])([a-z]{2,8}[-_](?:[a-z]{2,5}[-_])?)(?:\*|\.{3}|â
 
 function fromComplaint(name: string, complaint: string): string | undefined {
   const choice =
-    /(?:one of|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))[\s:'"[(]+([a-z][\w.-]*)/i.exec(
+    /(?:one of|choose from|choices(?: are)?|valid (?:values|options)(?: are)?|enum value\. expected|must be(?= ['"]\w+['"]))[\s:'"[(]+([a-z][\w.-]*)/i.exec(
       complaint,
     )?.[1];
+  if (choice && /\bstdio\b/.test(complaint) && /sse|http/.test(choice)) return 'stdio';
   if (choice && !/_|^the$/.test(choice) && !isSecretName(name)) return choice;
   const prefix = (STATED_PREFIX.exec(complaint) ?? SHOWN_PREFIX.exec(complaint))?.slice(1).join('');
   const scheme =
