@@ -83,7 +83,7 @@ describe('plan and approval', { ...needsLinux, concurrency: 3 }, () => {
 
   test('--require-approval also holds for the release that is compared with', async () => {
     const marker = join(folder(), 'ran');
-    const against = npmServer({ before: `fs.writeFileSync('${marker}', '');` });
+    const against = npmServer({ manifest: { version: '0.9.0' }, before: `fs.writeFileSync('${marker}', '');` });
     const options = { cwd: npmServer(), env: project().env, against, sandbox: 'none' };
     neverStarted(await gate({ ...options, requireApproval: true }));
     assert.equal(existsSync(marker), false);
