@@ -72,7 +72,7 @@ export const LAUNCH_OPTIONS = {
   replay: { value: 'FILE', help: 'Answer HTTP requests from this HAR file' },
   'request-values': { help: 'Report the values in HTTP requests, redacted, beside their names' },
   call: { value: 'NAMES', list: true, help: 'Tools to call, or all, read-only or none' },
-  approve: { value: 'DIGEST', help: 'Approve the plan with this digest' },
+  approve: { value: 'DIGEST', list: true, help: 'Approve a plan by its digest; an older release has its own' },
   'require-approval': { help: 'Start nothing without an approved digest' },
   'in-place': { help: 'Run the working tree, not a copy of what ships' },
   'no-observe': { help: 'Do not record what the server does' },

@@ -7,13 +7,11 @@ import { resolveSettings, withTarget } from './settings/settings.ts';
 
 /** The launch options apply to each side that is a target. */
 export interface DiffOptions
-  extends Omit<LaunchOptions, 'targets' | 'command' | 'servers' | 'installed' | 'shard' | 'approve'>,
+  extends Omit<LaunchOptions, 'targets' | 'command' | 'servers' | 'installed' | 'shard'>,
     Pick<CheckOptions, 'failOn'> {
   /** A JSON report, an evidence file, or a target to gate. */
   readonly old: string;
   readonly new: string;
-  /** Each side that is a target has a plan of its own, so give the digest of each, in any order. */
-  readonly approve?: string | readonly string[];
 }
 
 /** What changed between two releases. It judges the changes only: a fault that both have does not fail it. */

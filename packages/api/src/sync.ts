@@ -16,7 +16,7 @@ import {
 import { type CommonOptions, withContext } from './context.ts';
 import { loadConfig } from './settings/config.ts';
 import type { ConfigOptions } from './settings/options.ts';
-import { versionFilesOf } from './version-files.ts';
+import { requireVersionFilesUsed, versionFilesOf } from './version-files.ts';
 
 export interface SyncOptions extends ConfigOptions {
   /** Default `.`. */
@@ -69,6 +69,7 @@ export const sync = ({
       if (version === undefined) for (const target of inside) requireReadable(target, base);
       const targets =
         version === undefined ? inside : packagesToMove(all, { dir: own, base, to: version, stamp, flag: '--to' });
+      requireVersionFilesUsed(config, root, all);
       const plan = planSync(targets, { to: version, stamp, versionFiles: versionFilesOf(config, root, all) });
       const { edits } = plan;
       const manual = [...plan.manual, ...(version === undefined ? [] : pinsLeftBehind(targets, all, version))];

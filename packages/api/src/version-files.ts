@@ -1,11 +1,11 @@
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { PlugproofError } from '@plugproof/core';
 import { pathWithin, realPath } from '@plugproof/engine/internal';
 import type { Config, Target } from '@plugproof/manifest-schema';
 import { readVersions } from '@plugproof/metadata-sync';
 import type { VersionFile } from '@plugproof/metadata-sync/internal';
 import type { LoadedConfig } from './settings/config.ts';
-import { packageEntry } from './settings/packages.ts';
+import { matchesPackage, packageEntry } from './settings/packages.ts';
 
 /** Gives each package of the tree at `root` its `versionFiles`. One at the top level is that of the package it lies in. */
 export function versionFilesOf(config: LoadedConfig, root: string, all: readonly Target[]) {
@@ -14,11 +14,14 @@ export function versionFilesOf(config: LoadedConfig, root: string, all: readonly
   const real = { ...config, source: { ...source, folder: realPath(source.folder) ?? source.folder } };
   const fault = (reason: string) => new PlugproofError('config', `${source.file}: versionFiles: ${reason}`);
   const fromRoot = (entries: Config['versionFiles'] = [], folder: string): VersionFile[] =>
-    entries.map((entry) => {
+    entries.flatMap((entry) => {
       const file = typeof entry === 'string' ? { path: entry } : entry;
-      const path = pathWithin(root, resolve(folder, file.path));
-      if (path === undefined) throw fault(`${file.path} is outside this project`);
-      return { ...file, path };
+      const place = resolve(folder, file.path.replaceAll('\\', '/'));
+      const path = pathWithin(root, place);
+      if (path !== undefined) return { ...file, path };
+      // When one package is gated, the rest of its project is no part of the release.
+      if (pathWithin(source.folder, place) !== undefined) return [];
+      throw fault(`${file.path} is outside this project`);
     });
   const versioned = all.filter((target) => readVersions(target).places?.length);
   const ownerOf = ({ path }: VersionFile) => {
@@ -33,4 +36,15 @@ export function versionFilesOf(config: LoadedConfig, root: string, all: readonly
     const own = fromRoot(packageEntry(real, folder)?.versionFiles, folder);
     return [...shared.filter((file) => ownerOf(file) === target), ...own];
   };
+}
+
+/** A glob with a slip in it would leave its files behind without a word. Only a tree that holds the whole project can tell. */
+export function requireVersionFilesUsed(config: LoadedConfig, root: string, all: readonly Target[]): void {
+  const { source, value } = config;
+  const folder = source && pathWithin(root, source.folder);
+  if (!source || folder === undefined) return;
+  const folders = all.map(({ dir }) => resolve(source.folder, relative(`/${folder}`, `/${dir}`)));
+  for (const [glob, { versionFiles }] of Object.entries(value.packages ?? {}))
+    if (versionFiles && !folders.some((each) => matchesPackage(glob, each, config)))
+      throw new PlugproofError('config', `${source.file}: "${glob}" under "packages" matches no package's folder`);
 }

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { executable, folder, needs, writeFiles } from '@plugproof/testkit';
 import { faultsOf, needsLinux, serverFiles } from '../../testkit/src/packages.ts';
 import { npmEnv, startRegistry } from '../../testkit/src/registry.ts';
-import { gate } from '../src/index.ts';
+import { gate, plan } from '../src/index.ts';
 
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([name, file]) => [`${dir}/${name}`, file]));
 const manifest = (name, version, more) => ({
@@ -54,7 +54,8 @@ function tagged(files) {
 }
 
 test('published: each package meets its own last release, and a first release passes', async (t) => {
-  const registry = await startRegistry({ packages: [release('a-mcp', '1.0.0'), release('c-mcp', '9.0.0')] });
+  const packages = [release('a-mcp', '1.1.0-rc.1'), release('a-mcp', '1.0.0'), release('c-mcp', '9.0.0')];
+  const registry = await startRegistry({ packages });
   t.after(registry.close);
   const cwd = folder({
     ...under('a', release('a-mcp', '1.0.1')),
@@ -66,6 +67,13 @@ test('published: each package meets its own last release, and a first release pa
   assert.deepEqual(comparisons(report), { a: 'compared', b: 'first-release', c: 'not-compared', d: 'not-compared' });
   assert.equal(report.verdict, 'pass');
   assert.ok(!registry.requests.some((request) => request.includes('c-mcp')));
+
+  const again = folder({ ...release('a-mcp', '1.1.0-rc.1'), 'lib.mjs': '' });
+  writeFiles(again, {
+    'plugproof.config.json': { packages: { '.': { rules: { 'changes/version-reused': 'note' } } } },
+  });
+  const { findings } = await gate({ cwd: again, env: registry.env, against: 'published', run: false });
+  assert.equal(findings.find(({ rule }) => rule === 'changes/version-reused').severity, 'note');
 
   const elsewhere = folder(release('b-mcp', '1.0.0', { publishConfig: { registry: 'http://127.0.0.1:1/' } }));
   const other = await gate({ cwd: elsewhere, env: registry.env, against: 'published', run: false });
@@ -151,6 +159,21 @@ test('the older release is started with what was made up for the newer', needsLi
     [],
   );
   assert.deepEqual(faultsOf({ findings: findings.filter(({ rule }) => rule.startsWith('changes/')) }), []);
+});
+
+test('an older release that needs approval gives its digest, and takes it', needsLinux, async () => {
+  const files = (version) => ({ 'package.json': manifest('a-mcp', version), ...serverFiles() });
+  const options = {
+    cwd: folder(files('1.0.1')),
+    against: folder(files('1.0.0')),
+    requireApproval: true,
+    call: ['none'],
+  };
+  const { digest } = await plan(options);
+  const first = await gate({ ...options, approve: digest });
+  const [older] = /sha256:\w+/.exec(first.notChecked.map(({ reason }) => reason).join());
+  const second = await gate({ ...options, approve: [digest, older] });
+  assert.deepEqual([first.verdict, second.verdict], ['incomplete', 'pass']);
 });
 
 test("a package's release is judged by its own version, and not by that of a plugin beside it", async () => {

@@ -138,4 +138,6 @@ test('--as-version refuses what it cannot stamp', async () => {
     targets.map(({ version }) => version),
     ['1.2.0', '2.0.0'],
   );
+  const cwd = folder(workspace({ 'plugproof.config.json': { versionFiles: ['packages/a/a.js'] } }));
+  assert.equal((await check({ cwd, targets: ['packages/b'], asVersion: '2.0.0' })).targets[0].version, '2.0.0');
 });

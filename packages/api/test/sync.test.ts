@@ -223,8 +223,11 @@ test('versionFiles names further places, and one that holds no version is an err
     ['../chart.json', /does not state 1\.1\.0/],
     [{ path: 'v.ts', pattern: 'V: {version}' }, /nothing like/],
     [{ path: 'v.ts', pointer: '/a' }, /not JSON/],
+    [{ path: '..\\a\\package.json', pointer: '/name' }, /a\/package\.json has no version at/],
   ])
     await assert.rejects(moved(files(entry), { dir: 'a' }), { code: 'config', message });
+  const slip = { ...named, 'plugproof.config.json': { packages: { A: { versionFiles: ['v.ts'] } } } };
+  await assert.rejects(moved(slip, { dir: 'a' }), { message: /"A" under "packages" matches no/ });
 });
 
 test('linked packages move in one run, and a fault elsewhere does not stop it', async () => {

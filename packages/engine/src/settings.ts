@@ -119,6 +119,8 @@ export interface LaunchSettings extends PerTarget<LaunchSettings> {
   readonly policy: Policy & { readonly deny?: readonly string[]; readonly requireApproval?: boolean };
   /** The digests that the user approved. */
   readonly approve: readonly string[];
+  /** For an older release: the digests may all be those of other plans, which does not make this one's stale. */
+  readonly isOlder?: boolean;
   readonly timeoutMs: number;
   readonly transcript?: boolean;
 }

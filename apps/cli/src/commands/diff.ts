@@ -19,11 +19,6 @@ export default defineCommand({
     'fail-on': CHECK_OPTIONS['fail-on'],
     ...HOST_OPTION,
     ...LAUNCH_OPTIONS,
-    approve: {
-      value: 'DIGEST',
-      list: true,
-      help: 'Approve a plan by its digest; give one for each side that is a target',
-    },
     ...CONFIG_OPTIONS,
     ...AUDIT_OPTIONS,
   },
@@ -37,8 +32,7 @@ export default defineCommand({
       diff({
         ...common,
         ...configOptions(flags),
-        ...launchOptions({ ...flags, approve: undefined }),
-        approve: flags.approve,
+        ...launchOptions(flags),
         hosts: flags.host,
         failOn: flags['fail-on'],
         old,

@@ -60,7 +60,8 @@ export interface LaunchOptions extends TargetOptions {
   readonly headers?: readonly string[];
   /** Tool names, or `['all']`, `['read-only']` or `['none']`. */
   readonly call?: readonly string[];
-  readonly approve?: string;
+  /** The digest of each plan, in any order. An older release that is gated has a plan of its own. */
+  readonly approve?: string | readonly string[];
   readonly requireApproval?: boolean;
   readonly inPlace?: boolean;
   /** False: start a server only as declared, with no made-up variable or argument. */
@@ -80,10 +81,8 @@ export interface LaunchOptions extends TargetOptions {
   readonly timeout?: number;
 }
 
-/** The options of any command. `diff` takes a digest for each side. */
-export interface AnyOptions extends CheckOptions, Omit<LaunchOptions, 'approve'> {
-  readonly approve?: string | readonly string[];
-}
+/** The options of any command. */
+export interface AnyOptions extends CheckOptions, LaunchOptions {}
 
 const MAX_TIMEOUT_SECONDS = 86_400;
 

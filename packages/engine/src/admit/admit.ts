@@ -34,13 +34,14 @@ export async function admitPlan(
   options: AdmitOptions = {},
 ): Promise<PlanAdmission> {
   const { sealed, inUse = () => true } = options;
-  const { approve, calls, policy } = context.launch;
+  const { approve, calls, policy, isOlder } = context.launch;
   const required = policy.requireApproval;
   const needsDigest = awaitsDigest(unsealed.workloads.filter(inUse), { digest: approve[0], required });
   const admit = async (given: WorkloadPlan): Promise<PlanAdmission> => {
     const plan = sealed || needsDigest || context.audit.head ? await sealPlan(given, context) : given;
     // Of several digests, one must be this plan's. If none is, any of them shows that the approval is stale.
-    const digest = [plan.digest, plan.serversDigest].find((each) => each && approve.includes(each)) ?? approve[0];
+    const own = [plan.digest, plan.serversDigest].find((each) => each && approve.includes(each));
+    const digest = own ?? (isOlder ? undefined : approve[0]);
     return { plan, ...admitWorkloads(plan, { digest, required, remembered: rememberedDigests(plan, context) }, inUse) };
   };
   const current = await admit(unsealed);

@@ -27,14 +27,14 @@ export function declaredAlike(older: Inspected, newer: Inspected): Inspected {
 
 /**
  * Gives each older target the settings of its newer one, and what was made up to start that. `newerPaths` is by the
- * older path. The digest of `--approve` and the file of `--record` speak of the newer release alone.
+ * older path. The file of `--record` speaks of the newer release alone.
  */
 export function launchedAlike(
   launch: LaunchSettings,
   newerPaths: ReadonlyMap<string, string>,
   current: Report,
 ): LaunchSettings {
-  const forOlder = (own: LaunchSettings) => ({ ...own, approve: [], traffic: { ...own.traffic, record: undefined } });
+  const forOlder = (own: LaunchSettings) => ({ ...own, isOlder: true, traffic: { ...own.traffic, record: undefined } });
   return {
     ...forOlder(launch),
     ofTarget(olderPath) {

@@ -37,10 +37,11 @@ export async function compareWithOlder(
     if ('gaps' in release) return { pairs: [], gaps: release.gaps };
     return 'saved' in release ? fromSaved(release, current) : gateOlder(release, current, gate, settings, context);
   });
+  const gaps = judged.flatMap((each) => each.gaps);
   const reports = judged.flatMap(({ report }) => report ?? []);
   const [only] = releases;
   // One named release for the whole run: the comparison pairs its packages, and says which are new or gone.
-  if (reports[0] && releases.length === 1 && only && isForWholeRun(only, current))
+  if (reports[0] && releases.length === 1 && only && isForWholeRun(only, current) && !isUnapproved(reports[0]))
     return compareReports(reports[0], current, settings.judging);
   const older: Report = {
     ...current,
@@ -49,12 +50,14 @@ export async function compareWithOlder(
     waived: reports.flatMap(({ waived }) => waived),
     notChecked: reports.flatMap(({ notChecked }) => notChecked),
   };
-  const pairing = { pairs: new Map(judged.flatMap(({ pairs }) => pairs)), gaps: judged.flatMap(({ gaps }) => gaps) };
+  const pairing = { pairs: new Map(judged.flatMap(({ pairs }) => pairs)), gaps };
   return compareReports(older, current, settings.judging, pairing);
 }
 
 const isForWholeRun = (release: OlderRelease, { targets }: Report): boolean =>
   'newer' in release && release.newer.length === targets.length && !('isCommit' in release && release.isCommit);
+
+const isUnapproved = ({ plan }: Report): boolean => plan?.approval === 'missing';
 
 const lacks = (newer: Inspected, against: string): NotChecked => ({
   ...notCompared(newer, `${against} has no such package`),
@@ -119,6 +122,10 @@ async function gateOlder(
   const launch = launchedAlike(settings.launch, new Map(paths.map(([next, old]) => [old, next])), current);
   const report =
     toRun.length > 0 ? await gate(toRun, resolved, { targets, judging, launch }, context, new Map(paths)) : undefined;
+  if (report && isUnapproved(report)) {
+    const why = `the plan of ${against} needs approval too: add --approve ${report.plan?.digest}`;
+    gaps.push(...Array.from(pairs.keys(), (each) => ({ ...notCompared(each, why), required: true })));
+  }
   const gone = isCommit && !current.shard ? older.filter((old) => !newerOf.has(old) && isGone(old, newer)) : [];
   const reason = 'only the old release has this package';
   gaps.push(...gone.map(({ target }) => ({ code: 'not-compared' as const, what: target.name, reason })));

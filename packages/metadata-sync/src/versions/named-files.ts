@@ -29,10 +29,14 @@ export function namedSites(
   const file = fromTarget(target, path);
   if (pointer !== undefined) {
     const version = valueAt(readDocument(target.tree, path)?.value, pointer);
-    if (typeof version !== 'string') throw fault(`is not JSON with a string at ${pointer}`);
-    return [
-      { kind: 'source', version: new RegExp(`${VERSION}$`).exec(version)?.[0] ?? version, at: { file, pointer } },
-    ];
+    if (typeof version !== 'string')
+      throw fault(
+        `is not JSON with a string at ${pointer}`,
+        'A pointer is like /a/0/version. For other files, give a "pattern".',
+      );
+    const [found] = new RegExp(`(?:${VERSION}|${TEMPLATE})$`).exec(version) ?? [];
+    if (found === undefined) throw fault(`has no version at ${pointer}`);
+    return [{ kind: 'source', version: found, at: { file, pointer } }];
   }
   const { text, unreadable } = readText(target.tree, path);
   if (unreadable) throw fault(`cannot be read: ${unreadable}`);
