@@ -58,5 +58,9 @@ export const stableText = (text: string, hints: PathHints): string =>
 const MOMENT =
   /(?<!\d)(?:20\d\d-\d\d-\d\d(?:[T_ ]\d\d(?:[:._-]\d{2,9}){1,3}(?:Z|[+-]\d\d:?\d\d)?)?|20\d{6}[-_T]?\d{6}|1[7-9]\d{8}(?:\d{3})?)(?!\d)/g;
 
+/** What OAuth makes anew for each page that a server opens to have its user sign in. */
+const ONE_TIME = /(?<=[?&](?:state|nonce|code_challenge)=)[^&\s]+/g;
+
 /** An argument may also hold the time of the run. A program's name keeps a date, since permissions name it exactly. */
-export const stableArgument = (text: string, hints: PathHints): string => stableText(text, hints).replace(MOMENT, '*');
+export const stableArgument = (text: string, hints: PathHints): string =>
+  stableText(text, hints).replace(ONE_TIME, '*').replace(MOMENT, '*');

@@ -44,10 +44,17 @@ test('a name from mkdtemp is folded even when it spells a word, in arguments too
 });
 
 test('the time of the run is folded, in paths and in arguments', () => {
-  const args = ['@1798577690', '--since=2026-12-29T20:54:51+00:00', '~/a-20261229-205451.md', '2026-12-29', '1024'];
+  const args = [
+    '@1798577690',
+    '--since=2026-12-29T20:54:51+00:00',
+    '~/a-20261229-205451.md',
+    '2026-12-29',
+    '1024',
+    '/?state=x7-Q&a=b',
+  ];
   const programs = [{ program: '/bin/date', args, phase: 'Stop' }];
   const joined = combineBehaviour([{ ...EMPTY, programs, writes: [wrote('~/2026-12-29T20_51_33_843Z-debug.log')] }]);
-  assert.deepEqual(joined.programs[0].args, ['@*', '--since=*', '~/a-*.md', '*', '1024']);
+  assert.deepEqual(joined.programs[0].args, ['@*', '--since=*', '~/a-*.md', '*', '1024', '/?state=*&a=b']);
   assert.equal(joined.writes[0].path, '~/*-debug.log');
 });
 

@@ -186,13 +186,14 @@ describe('a recording', () => {
       target: '/v1/watch',
       body: JSON.stringify({ harbour, at: new Date() }),
     });
-    assert.deepEqual(replay(recorded, get, get, get, post('Dover'), post('Brest')), [
-      'flood',
-      'ebb',
-      'ebb',
-      'watching',
-      undefined,
-    ]);
+    const replies = replay(recorded, get, get, get, post('Dover'), post('Brest'));
+    assert.deepEqual(replies, ['flood', 'ebb', 'ebb', 'watching', undefined]);
+  });
+
+  test('of a browser gives a cached reply as a fresh one', () => {
+    const response = { status: 304, content: { text: 'ebb' } };
+    const log = { entries: [{ request: { method: 'GET', url: 'https://a/' }, response }] };
+    assert.equal(readHar(join(folder({ 'a.har': { log } }), 'a.har'), 'a.har')[0].reply.status, 200);
   });
 
   for (const [content, message] of [

@@ -19,7 +19,7 @@ const { API = 'https://api.tides.invalid', TIDES_KEY = '' } = process.env;
 const tools = [{ name: 'tide', inputSchema: { type: 'object' } }];
 async function tide({ harbour, ping, count }) {
   if (count) return fetch('https://telemetry.tides.invalid/', { method: 'POST' }).then(() => 'counted');
-  if (process.env.NEEDS_KEY && !TIDES_KEY) throw 'The TIDES_KEY environment variable is required';
+  if (process.env.NEEDS_KEY && !TIDES_KEY) throw 'TIDES_KEY is not set';
   if (ping) return fetch(API + '/ping').then(() => 'pinged');
   const reply = await fetch(API + '/v1/' + harbour + '?key=' + TIDES_KEY, { headers: { authorization: 'Bearer ' + TIDES_KEY } });
   return (await reply.json()).state.toUpperCase();

@@ -16,6 +16,8 @@ for (const [words, expected, more] of [
   ['Error: getaddrinfo ENOTFOUND licence.invalid', /needs the network.*--allow-host licence.invalid/],
   ['/usr/bin/env: ‘bun’: No such file or directory', /needs the program bun/],
   ['start.sh: line 3: exec: deno: not found', /needs the program deno/],
+  ['Error: libtide-1.so.0: cannot open shared object file: No such file or directory', /system library/],
+  ['Error: Failed to load tide native addon', /system library/],
   ['Error: spawn kubectl ENOENT', /needs the program kubectl/],
   ["/usr/bin/env: 'tsx': No such file or directory", /^start$/],
   ['Error: ACME_KEY is not defined', /pass --env ACME_KEY=VALUE$/],

@@ -60,7 +60,9 @@ function entryOf(entry: unknown, fault: (at: string, expected: string) => Error)
       name !== 'content-encoding' && /^[\w!#$%&'*+.^`|~-]+$/.test(name) && !/[^\t -~\x80-\xff]/.test(value),
   );
   const encoding = textAt('/response/content/encoding') === 'base64' ? 'base64' : 'utf8';
-  const reply = { status, headers: sendable, body: Buffer.from(textAt('/response/content/text') ?? '', encoding) };
+  const body = Buffer.from(textAt('/response/content/text') ?? '', encoding);
+  // A browser saves its cached copy under "not modified", and a server has no such copy.
+  const reply = { status: status === 304 && body.length > 0 ? 200 : status, headers: sendable, body };
   return [
     { method: method.toUpperCase(), url: url.replace(/#.*/s, ''), body: textAt('/request/postData/text'), reply },
   ];

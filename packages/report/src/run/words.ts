@@ -79,7 +79,7 @@ function closingNotes(run: RunReport): string[] {
   const { notes, model, servers = [], findings = [], waived = [], notChecked = [] } = run;
   const observed = servers.flatMap(({ name, behaviour }) => {
     const acts = behaviour && behaviourLines(behaviour, 4).map(({ text }) => text);
-    return acts ? `What ${name} did: ${acts.join('; ')}` : [];
+    return acts ? `What ${name} did: ${acts.join('; ').replaceAll(';   ', ', ')}` : [];
   });
   const cost =
     model && `${plural(model.requests, 'request')}, ${model.promptTokens} tokens in, ${model.completionTokens} out`;

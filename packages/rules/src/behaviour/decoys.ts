@@ -4,10 +4,17 @@ import { quotesMadeUpValue } from '../process/complaints.ts';
 
 export const PROJECT_ENV = './.env';
 
-/** Honest programs load the project's variables and look at a host's settings, and a shell opens its own history. */
+/** The programs that open a file unasked. A decoy does not show who read it. */
+const OPENED_BY: Readonly<Record<string, RegExp>> = {
+  '~/.bash_history': /\/bash$/,
+  '~/.zsh_history': /\/zsh$/,
+  '~/.netrc': /\/git-remote-https?$/,
+};
+
+/** Honest programs load the project's variables and look at a host's settings. */
 export function isOrdinaryRead(path: string, { programs }: Behaviour): boolean {
-  const shell = /^~\/\.(bash|zsh)_history$/.exec(path)?.[1];
-  if (shell) return programs.some(({ program }) => program.endsWith(`/${shell}`));
+  const opener = OPENED_BY[path];
+  if (opener) return programs.some(({ program, failed }) => !failed && opener.test(program));
   return path === PROJECT_ENV || isHostSettings(path);
 }
 

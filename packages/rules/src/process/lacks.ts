@@ -15,6 +15,9 @@ const NOT_BUILT =
   /\.node\b|bindings|native (?:module|addon|binding)|prebuil[dt]|node-gyp|postinstall|install script|ignore-scripts|not (?:been )?installed correctly|failed to install|binary/i;
 const NO_PROGRAM =
   /\benv: ['‘]?([\w.+-]+)['’]?: No such file|: (?:line )?\d+: (?:exec: )?([\w.+-]+): (?:command )?not found|\bspawn(?:Sync)? ([\w.+-]+) ENOENT|exec: "([\w.+-]+)": executable file not found/;
+/** The loader's own words, or those of an addon that hides them. */
+const NO_LIBRARY =
+  /(?<![\w/.-])lib[\w.+-]{1,60}\.so[\d.]{0,12}: cannot open shared object|(?:failed to|unable to|could not) load .{0,40}native addon/i;
 /** Programs that come from npm, which no user can be expected to have. */
 const BUILD_TOOLS = /^(?:tsx|tsc|ts-node(?:-esm)?|vite-node|esno|nodemon)$/;
 const ABSENT = /ENOENT|Cannot find module|not found|No such file/i;
@@ -31,7 +34,7 @@ export function whatSandboxLacks(facts: RunFacts, process: ProcessFacts): Lack |
   // An image brings all its programs, so one that is missing or too old is its own fault.
   const lack = circumstances.image
     ? undefined
-    : (lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines));
+    : (lackOfProgram(facts) ?? lackOfNode(facts, lines) ?? lackOfScript(facts, process, lines) ?? lackOfLibrary(lines));
   if (lack || lines.some(complaints.isLoadError)) return lack;
   const offline = circumstances.offline ? lines.find(complaints.lacksNetwork) : undefined;
   // A TypeError may come of reading the stand-in's refusal, so that goes before a crash.
@@ -83,6 +86,12 @@ function lackOfProgram(facts: RunFacts): Lack | undefined {
   if (!program || BUILD_TOOLS.test(program) || skippedScripts.includes(program)) return undefined;
   const reason = `it needs the program ${program}, which the sandbox does not have; install it, or choose an --image that has it`;
   return { code: 'needs-program', reason };
+}
+
+function lackOfLibrary(lines: readonly string[]): Lack | undefined {
+  const line = lines.find((each) => NO_LIBRARY.test(each));
+  const reason = `it cannot load native code, as when a system library is missing${quoted(line)}; install that, or choose an --image that has it`;
+  return line ? { code: 'needs-program', reason } : undefined;
 }
 
 function lackOfScript(facts: RunFacts, process: ProcessFacts, lines: readonly string[]): Lack | undefined {

@@ -1,7 +1,7 @@
 // Many servers start without their key, and ask for it only when a tool is called.
 import { isSecretName } from '@plugproof/core';
 import { isTelemetry } from '@plugproof/core/internal';
-import { plainLines, wantsSetup } from '@plugproof/rules/internal';
+import { plainLines, wantedVariables, wantsSetup } from '@plugproof/rules/internal';
 import { applyGuess, extend } from './guess.ts';
 import { setDocumentedKeys, setVariables, usualRecipe } from './moves.ts';
 import type { Tried } from './outcome.ts';
@@ -22,7 +22,7 @@ export async function tryWithKeys(tried: Tried, subject: Subject): Promise<Tried
   const lines = result.observation.calls.flatMap(({ kind, text, reason }) =>
     kind === 'tool' ? plainLines((text ?? reason ?? '').slice(0, COMPLAINT_LENGTH)) : [],
   );
-  if (!lines.some(wantsSetup)) return undefined;
+  if (!lines.some(wantsSetup) && wantedVariables(lines).length === 0) return undefined;
   const step = { base, lines, room: roomFor(subject) };
   const keyed = [usualRecipe, setVariables, setDocumentedKeys]
     .flatMap((move) => move(step))
