@@ -45,7 +45,7 @@ export function runAction(inputs, cwd, env = {}) {
 }
 
 /** Runs a workflow's jobs in order, or `only` one, with `cwd` as the checkout. Gives the steps that ran. */
-export async function runWorkflow(name, cwd, { github, secrets = {}, env, only, artifact = folder() }) {
+export async function runWorkflow(name, cwd, { github, secrets = {}, env, only, shellOnly, artifact = folder() }) {
   const { jobs } = parse(read(cwd, '.github/workflows', name));
   const ran = [];
   const passed = (id) => ran.every(({ job, status }) => status === 0 || (id && job !== id));
@@ -59,10 +59,10 @@ export async function runWorkflow(name, cwd, { github, secrets = {}, env, only, 
     const workspace = list.some(({ uses }) => uses?.startsWith('actions/checkout@')) ? cwd : folder();
     for (const { id, if: condition = passed(job), uses = '', run, ...step } of list) {
       if (fill(condition) !== 'true') continue;
-      const inputs = mapValues(step.with, fill);
+      const inputs = shellOnly ? {} : mapValues(step.with, fill);
       if (uses.startsWith('actions/upload-artifact@')) cpSync(inputs.path, artifact, { recursive: true });
       if (uses.startsWith('actions/download-artifact@')) cpSync(artifact, workspace, { recursive: true });
-      if (!run && !uses.includes('plugproof')) continue;
+      if (!run && (shellOnly || !uses.includes('plugproof'))) continue;
       const result = await (run
         ? runScript(run, join(workspace, step['working-directory'] ?? ''), { ...env, ...mapValues(step.env, fill) })
         : runAction(inputs, workspace, env));

@@ -167,6 +167,7 @@ test(
     const { cwd, env, run, release, vouches } = await repository(files, 'v1.1.0-rc.1', registry.env);
     assert.match((await run({})).log, /^::error::Add the secret PLUGPROOF_SIGNING_KEY/);
     const done = await release();
+    assert.match((await run({ only: 'publish', artifact: done.artifact })).log, /rc\.1 is published already/);
     assert.deepEqual(
       registry.uploads.map(({ tags }) => tags),
       [{ next: '1.1.0-rc.1' }],
@@ -182,7 +183,8 @@ test(
   },
 );
 
-test('pnpm: a member of a workspace is built, and published once', onRunner, async (t) => {
+// Its gate and its publishing are those of npm.
+test('pnpm: a member of a workspace is built', onRunner, async (t) => {
   const real = join(REPOSITORY, 'node_modules/pnpm/bin/pnpm.cjs');
   const pnpm = {
     'package.json': { name: 'pnpm', version: '10.0.0', bin: 'a.js' },
@@ -196,16 +198,15 @@ test('pnpm: a member of a workspace is built, and published once', onRunner, asy
     'pnpm-lock.yaml':
       "lockfileVersion: '9.0'\n\nsettings:\n  autoInstallPeers: true\n  excludeLinksFromLockfile: false\n\nimporters:\n\n  .: {}\n\n  p/new: {}\n",
     'p/new/package.json': manifest({ ...BUILD, name: 'new' }),
-    ...under('p/new/src/', serverFiles()),
+    'p/new/src/server.mjs': '',
   };
-  const { run, release, vouches } = await repository(files, 'new@1.0.0', registry.env);
-  const done = await release();
-  assert.match((await run({ only: 'publish', artifact: done.artifact })).log, /new@1\.0\.0 is published already/);
-  assert.deepEqual(
-    registry.uploads.map(({ tags }) => tags),
-    [{ latest: '1.0.0' }],
-  );
-  assert.ok(await vouches(done, 'new.tgz', registry.uploads[0].tarball));
+  const cwd = folder(files);
+  await init({ cwd, ci: true, action });
+  const prefix = folder();
+  const env = { ...registry.env, PATH: join(prefix, 'bin') + delimiter + registry.env.PATH, npm_config_prefix: prefix };
+  const { passed, log } = await runWorkflow('plugproof.yml', cwd, { github: {}, env, only: 'gate', shellOnly: true });
+  assert.ok(passed, log);
+  assert.deepEqual(readdirSync(join(cwd, 'p/new/dist')), ['server.mjs']);
 });
 
 const PYTHON_SERVER = `import json, sys
