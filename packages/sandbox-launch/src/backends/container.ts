@@ -2,11 +2,12 @@ import { chmodSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import { basename, dirname, posix } from 'node:path';
 import { bridgeTo } from '../containers/bridge.ts';
 import { cgroupSampler } from '../containers/cgroup.ts';
-import { containerPath, findInImage } from '../containers/command.ts';
+import { containerPath } from '../containers/command.ts';
+import { startDirectly } from '../containers/direct.ts';
 import { ContainerEngine, type EngineName } from '../containers/engine.ts';
-import { type ContainerSpec, PROXY_VARIABLES } from '../containers/run-arguments.ts';
-import { startContainer } from '../containers/start.ts';
-import { containerLimits, localPid, readInside, verifyContainer } from '../containers/verify.ts';
+import { startHeld } from '../containers/held.ts';
+import type { ContainerSpec } from '../containers/run-arguments.ts';
+import { localPid } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { type Bind, bindsFor } from '../machine/binds.ts';
 import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
@@ -16,9 +17,8 @@ import { TempFolder } from '../machine/temp-folder.ts';
 import { listenersOf } from '../observe/listeners.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
-import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import type { Scratch } from '../types.ts';
-import { type Backend, type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
+import type { Backend, Boundary, LaunchAttempt } from './backend.ts';
 
 /** Each mount at its real path, and again at the path that was given if that is a link from elsewhere. */
 function mountBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
@@ -83,15 +83,10 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   const name = basename(temp.path);
   const spec: ContainerSpec = { engine: engineName, name, image, user, limits, writable, binds };
 
-  const barrier = await startContainer(engine, spec, temp, attempt);
-  const [[inspection], inside] = await Promise.all([engine.inspect(name), readInside(barrier)]);
-  const checks = verifyContainer(spec, inspection, inside);
-  const applied = containerLimits(spec, inside);
-  await requireWritableMounts(barrier, attempt);
-  const start = await findInImage(command, barrier, machine, image);
-  await barrier.ask(`unset ${PROXY_VARIABLES.join(' ')}`);
-  if (attempt.observe) recorder.watchScratch(folders, binds, owner);
-  await runSetUp(command.setUp, { barrier, scratch }, attempt);
+  const watchScratch = () => attempt.observe && recorder.watchScratch(folders, binds, owner);
+  const container = { engine, spec, temp, scratch, command, watchScratch };
+  const start = options.imageArchive ? startDirectly : startHeld;
+  const { barrier, inspection, checks, limits: applied, open } = await start(container, attempt);
   const pid = inspection && localPid(inspection);
   if (pid && attempt.observe) recorder.watchPorts(() => listenersOf(pid));
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
@@ -106,7 +101,7 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
     receipt: { backend: engineName, verified: true, checks, network: 'none', limits: applied, image },
     pid,
     hasInit: true,
-    open: () => barrier.open({ ...start, env: { ...baseEnv(scratch), LANG: 'C.UTF-8', ...start.env } }),
+    open,
     signal: (signal) => engine.run(['kill', '--signal', signal, name]),
     sample,
     connect: (port) => bridgeTo(port, engine, temp.path, attempt),

@@ -29,9 +29,12 @@ function isRunning(pid: number): boolean {
 export interface ContainerInspection {
   readonly Id: string;
   readonly Name: string;
-  readonly State?: { readonly Pid?: number; readonly OOMKilled?: boolean };
-  readonly Config?: { readonly Labels?: Readonly<Record<string, string>> };
+  readonly State?: { readonly Status?: string; readonly Pid?: number; readonly OOMKilled?: boolean };
+  readonly Config?: { readonly User?: string; readonly Labels?: Readonly<Record<string, string>> };
   readonly HostConfig?: Readonly<Record<string, unknown>>;
+  readonly Mounts?: readonly { readonly Destination: string; readonly RW: boolean }[];
+  /** Podman's alone. */
+  readonly BoundingCaps?: readonly string[] | null;
 }
 
 /** A container engine's command-line client. */

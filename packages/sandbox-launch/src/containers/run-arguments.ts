@@ -2,7 +2,7 @@ import { HOSTNAME } from '../defaults.ts';
 import { hardProcessLimit, readProc } from '../linux/proc.ts';
 import type { Bind } from '../machine/binds.ts';
 import { BARRIER_SCRIPT } from '../start-barrier.ts';
-import type { Limits } from '../types.ts';
+import type { Command, Limits } from '../types.ts';
 import { type EngineName, ownerLabels } from './engine.ts';
 
 /** Docker's client copies these, which may hold a password, from the user's configuration into every container. */
@@ -43,7 +43,7 @@ function mount({ source, target }: Bind, ...flags: string[]): string[] {
   ];
 }
 
-export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarounds): string[] {
+function confined(verb: 'run' | 'create', spec: ContainerSpec, { noCpuLimit, runc }: Workarounds): string[] {
   const { memoryBytes, processes, cpus, scratchBytes } = spec.limits;
   const podman = ['--read-only-tmpfs=false', '--http-proxy=false', '--image-volume=ignore'];
   // Podman would ask for more processes than some machines grant. This limit counts all of the user's threads, outside
@@ -53,7 +53,7 @@ export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarou
   if (process.geteuid?.() !== 0) podman.push('--userns=keep-id');
   return [
     ...(runc ? ['--runtime', 'runc'] : []),
-    ...['run', '--interactive', '--pull=never', '--name', spec.name, ...ownerLabels(), '--hostname', HOSTNAME],
+    ...[verb, '--interactive', '--pull=never', '--name', spec.name, ...ownerLabels(), '--hostname', HOSTNAME],
     ...['--network=none', '--read-only', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--user', spec.user],
     ...[`--pids-limit=${processes}`, `--memory=${memoryBytes}`, `--memory-swap=${memoryBytes}`],
     ...(noCpuLimit
@@ -61,10 +61,31 @@ export function runArguments(spec: ContainerSpec, { noCpuLimit, runc }: Workarou
       : [`--cpu-period=${CPU_PERIOD}`, `--cpu-quota=${Math.max(1000, Math.round(cpus * CPU_PERIOD))}`]),
     // Podman would ask for more open files than some machines grant.
     ...['core=0', `fsize=${scratchBytes}`, 'nofile=4096'].map((limit) => `--ulimit=${limit}`),
-    ...['--log-driver=none', '--no-healthcheck', '--workdir=/'],
-    ...(spec.engine === 'podman' ? podman : PROXY_VARIABLES.map((name) => `--env=${name}=`)),
+    ...['--log-driver=none', '--no-healthcheck'],
+    ...(spec.engine === 'podman' ? podman : []),
     ...spec.writable.flatMap((bind) => mount(bind)),
     ...spec.binds.flatMap((bind) => (bind.writable ? mount(bind) : mount(bind, 'readonly'))),
-    ...['--entrypoint=/bin/sh', spec.image, '-c', INIT, BARRIER_SCRIPT],
   ];
 }
+
+const withoutProxies = ({ engine }: ContainerSpec, own: Command['env'] = {}): string[] =>
+  PROXY_VARIABLES.filter((name) => engine === 'docker' && !(name in own)).map((name) => `--env=${name}=`);
+
+/** Starts a shell that waits at the start barrier. */
+export const runArguments = (spec: ContainerSpec, workarounds: Workarounds): string[] => [
+  ...confined('run', spec, workarounds),
+  ...withoutProxies(spec),
+  ...['--workdir=/', '--entrypoint=/bin/sh', spec.image, '-c', INIT, BARRIER_SCRIPT],
+];
+
+/** Makes a container whose first process will be the command. */
+export const createArguments = (
+  spec: ContainerSpec,
+  workarounds: Workarounds,
+  { command, args, env, cwd }: Required<Command>,
+  envFile: string,
+): string[] => [
+  ...confined('create', spec, workarounds),
+  ...withoutProxies(spec, env),
+  ...[`--env-file=${envFile}`, `--workdir=${cwd}`, `--entrypoint=${command}`, spec.image, ...args],
+];

@@ -4,9 +4,30 @@ import { SandboxError } from '../errors.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import { quoteAll } from '../shell.ts';
 import { StartBarrier } from '../start-barrier.ts';
+import type { Command, Receipt, Scratch } from '../types.ts';
 import { within } from '../wait.ts';
-import type { ContainerEngine } from './engine.ts';
-import { type ContainerSpec, runArguments, type Workarounds } from './run-arguments.ts';
+import type { ContainerEngine, ContainerInspection } from './engine.ts';
+import type { ContainerSpec, Workarounds } from './run-arguments.ts';
+
+/** A container that is planned, and what is to run in it. */
+export interface Container {
+  readonly engine: ContainerEngine;
+  readonly spec: ContainerSpec;
+  readonly temp: TempFolder;
+  readonly scratch: Scratch;
+  readonly command: Required<Command>;
+  /** Plants the decoys. */
+  watchScratch(): void;
+}
+
+export interface Started extends Pick<Receipt, 'checks' | 'limits'> {
+  readonly barrier: StartBarrier;
+  readonly inspection: ContainerInspection | undefined;
+  open(): void;
+}
+
+/** Runs the engine's client with these arguments, and with its streams as the container's. */
+type Attach = (args: readonly string[]) => StartBarrier;
 
 const NO_IMAGE = /no such image|image not known|unable to find image/i;
 const NO_ENGINE = /cannot connect|error during connect|failed to connect|permission denied.*(docker|socket)/i;
@@ -18,36 +39,39 @@ function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxE
   return failure(message, message.includes('/bin/sh') ? 'Use an image that has /bin/sh.' : undefined);
 }
 
-/** Starts the container and waits until its shell is ready for commands. */
-export async function startContainer(
-  engine: ContainerEngine,
-  spec: ContainerSpec,
-  temp: TempFolder,
+/** Tries `begin`, and again once the image is fetched or an engine's error is worked around. */
+export async function startContainer<T>(
+  { engine, spec, temp }: Container,
   attempt: LaunchAttempt,
-): Promise<StartBarrier> {
+  begin: (workarounds: Workarounds, attach: Attach) => Promise<T>,
+): Promise<T> {
   const { cleanup, machine, options } = attempt;
   // If we are killed, the engine may still be creating the container. So it is removed at once, and again a little later.
   const removal = quoteAll([engine.program, ...engine.removal(spec.name)]);
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
 
-  const start = async (workarounds: Workarounds, pull: boolean): Promise<StartBarrier> => {
-    const argv = [engine.program, ...runArguments(spec, workarounds)];
-    // Podman's monitor leaves a file in its working folder when memory runs out.
-    const child = startWithPipes(argv, { env: machine.env, cwd: temp.path }, cleanup);
-    const barrier = new StartBarrier(child, options.signal);
+  const start = async (workarounds: Workarounds, pull: boolean): Promise<T> => {
+    let client: StartBarrier | undefined;
     let mayExist = true;
     const remove = async () => {
       if (!mayExist) return;
       mayExist = false;
       // Stopping a client half way through `run` could leave a container that appears after we have removed it.
-      barrier.stdin.end();
-      if (!(await within(10_000, barrier.exited))) child.kill('SIGKILL');
+      client?.stdin.end();
+      if (client && !(await within(10_000, client.exited))) client.child.kill('SIGKILL');
       await engine.remove(spec.name);
     };
     cleanup.add(remove);
+    const attach: Attach = (args) => {
+      // Podman's monitor leaves a file in its working folder when memory runs out.
+      const child = startWithPipes([engine.program, ...args], { env: machine.env, cwd: temp.path }, cleanup);
+      client = new StartBarrier(child, options.signal);
+      // Clean-up goes backwards, and the client's streams must outlast the container.
+      cleanup.add(remove);
+      return client;
+    };
     try {
-      await barrier.ask(':');
-      return barrier;
+      return await begin(workarounds, attach);
     } catch (error) {
       if (!(error instanceof SandboxError) || error.code !== 'unavailable') throw error;
       const { message } = error;

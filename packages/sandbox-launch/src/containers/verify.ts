@@ -1,5 +1,5 @@
 import { limitsWith } from '../backends/backend.ts';
-import { kernelChecks, noneOf, requireAll } from '../linux/checks.ts';
+import { type BoundaryCheck, kernelChecks, noneOf, requireAll } from '../linux/checks.ts';
 import { field, readProc } from '../linux/proc.ts';
 import { isInside } from '../machine/paths.ts';
 import type { StartBarrier } from '../start-barrier.ts';
@@ -33,45 +33,76 @@ export function localPid({ Id, State }: ContainerInspection): number | undefined
 const ENGINE_FILES =
   /^\/(dev|proc|sys)(\/|$)|^\/etc\/(hosts|hostname|resolv\.conf|passwd|group)$|^\/run\/(\.containerenv|secrets)$/;
 
+function engineChecks(inspection: ContainerInspection | undefined): BoundaryCheck[] {
+  const config = inspection?.HostConfig ?? {};
+  const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');
+  return [
+    ['engine reports no network', config.NetworkMode === 'none'],
+    ['engine reports a read-only root', config.ReadonlyRootfs === true && config.Privileged === false],
+    ['own namespaces', noneOf(shared.map((mode) => `${mode} host`))],
+  ];
+}
+
+const mayBeWritable = ({ writable, binds }: ContainerSpec, path: string): boolean =>
+  writable.some(({ target }) => target === path) ||
+  ENGINE_FILES.test(path) ||
+  binds.findLast(({ target }) => isInside(path, target))?.writable === true;
+
+/** Checks a container that has no process yet, so only the engine can be asked. */
+export function verifyCreated(spec: ContainerSpec, inspection: ContainerInspection | undefined): string[] {
+  const listed = (name: string) => [inspection?.HostConfig?.[name] ?? []].flat().map(String);
+  const dropsAll = listed('CapDrop').includes('ALL') || inspection?.BoundingCaps === null;
+  const writable = inspection?.Mounts?.filter(({ RW }) => RW).map(({ Destination }) => Destination);
+  return requireAll([
+    ...engineChecks(inspection),
+    ['engine reports a user other than root', inspection?.Config?.User === spec.user],
+    ['engine reports no capabilities', dropsAll && noneOf(listed('CapAdd'))],
+    ['engine reports no new privileges', listed('SecurityOpt').includes('no-new-privileges')],
+    [
+      'engine reports only planned writable mounts',
+      writable !== undefined && noneOf(writable.filter((path) => !mayBeWritable(spec, path))),
+    ],
+  ]);
+}
+
 /** Checks what the engine reports, and the kernel's files: from outside if we can see the process, else through its shell. */
 export function verifyContainer(
   spec: ContainerSpec,
   inspection: ContainerInspection | undefined,
   inside: ReadonlyMap<string, string>,
 ) {
-  const config = inspection?.HostConfig ?? {};
   const pid = inspection && localPid(inspection);
   const [status, netDev, mountinfo] = PROCESS_FILES.map((name) =>
     pid ? readProc(`/proc/${pid}/${name}`) : inside.get(name),
   );
-  const scratch = spec.writable.map(({ target }) => target);
-  const isGranted = (path: string) => spec.binds.findLast(({ target }) => isInside(path, target))?.writable === true;
-  const mayBeWritable = (target: string) => scratch.includes(target) || ENGINE_FILES.test(target) || isGranted(target);
-  const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');
   const users = field(status, 'Uid').split('\t');
   return requireAll([
-    ['engine reports no network', config.NetworkMode === 'none'],
-    ['engine reports a read-only root', config.ReadonlyRootfs === true && config.Privileged === false],
-    ['own namespaces', noneOf(shared.map((mode) => `${mode} host`))],
+    ...engineChecks(inspection),
     ['not root', users.every((uid) => Number(uid) > 0)],
     ...kernelChecks(
       { status, netDev, mountinfo },
-      mayBeWritable,
+      (path) => mayBeWritable(spec, path),
       spec.binds.some(({ writable }) => writable),
     ),
   ]);
 }
 
 /** An engine may ignore a limit with no more than a warning, so each is read back from the control group. */
-export function containerLimits({ limits }: ContainerSpec, inside: ReadonlyMap<string, string>): Receipt['limits'] {
-  const held = (names: string[], most: number) => {
-    const value = parseInt(names.map((name) => inside.get(name)).find(Boolean) ?? '', 10);
-    return value > 0 && value <= most ? 'enforced' : 'not-enforced';
-  };
+export const containerLimits = (spec: ContainerSpec, inside: ReadonlyMap<string, string>): Receipt['limits'] =>
+  heldLimits(spec, (kind) => parseInt(LIMIT_FILES[kind].map((name) => inside.get(name)).find(Boolean) ?? '', 10));
+
+const LIMIT_FIELDS = { memory: 'Memory', pids: 'PidsLimit', cpu: 'CpuQuota' };
+
+/** An engine leaves out of its account a limit that it had to drop. */
+export const reportedLimits = (spec: ContainerSpec, inspection: ContainerInspection | undefined): Receipt['limits'] =>
+  heldLimits(spec, (kind) => Number(inspection?.HostConfig?.[LIMIT_FIELDS[kind]]));
+
+function heldLimits({ limits }: ContainerSpec, read: (kind: keyof typeof LIMIT_FILES) => number): Receipt['limits'] {
+  const held = (value: number, most: number) => (value > 0 && value <= most ? 'enforced' : 'not-enforced');
   return limitsWith(limits, {
-    memoryBytes: held(LIMIT_FILES.memory, limits.memoryBytes),
-    processes: held(LIMIT_FILES.pids, limits.processes),
-    cpus: held(LIMIT_FILES.cpu, Math.max(1000, Math.round(limits.cpus * 100_000))),
+    memoryBytes: held(read('memory'), limits.memoryBytes),
+    processes: held(read('pids'), limits.processes),
+    cpus: held(read('cpu'), Math.max(1000, Math.round(limits.cpus * 100_000))),
     scratchBytes: 'best-effort',
   });
 }
