@@ -39,6 +39,8 @@ export interface WorkloadCommand {
   readonly cwd: Word;
   /** For an image: what the command line changes of its configuration. With no entrypoint, the image's own is used. */
   readonly container?: {
+    /** No `docker run` starts it, so its arguments are additions and need not follow Docker's rules. */
+    readonly isTarget?: true;
     readonly entrypoint?: Word;
     readonly env: Readonly<Record<string, Word>>;
     readonly user?: Word;

@@ -53,7 +53,7 @@ test('a host takes two lines however many tools call it, and one that got a deco
       '  with the made-up key API_KEY (header); the arguments a0, a1, a2, a3 and 76 more',
       'pinned.example: connected, contents not seen, during start-up',
       'tried to reach api.example:5432 (blocked), during start-up',
-      'tried to send SIGKILL to every process, during start-up',
+      "tried to send SIGKILL to every process or its host's group, during start-up",
       'observed no writes, programs or credential reads',
     ],
   );

@@ -42,6 +42,8 @@ export interface HttpEndpoint {
   readonly exited?: Connection['exited'];
   /** With `dial`: a process in the server's network namespace, through which its bound addresses are read. */
   readonly pid?: number;
+  /** Its users run it in a container, where a published port works only if it listens on more than loopback. */
+  readonly inContainer?: boolean;
   /** With `dial`: how much the server has written to stderr so far. */
   stderrBytes?(): number;
   phase?(name: string): Promise<void> | void;

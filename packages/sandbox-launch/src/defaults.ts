@@ -24,3 +24,5 @@ export function privateScratch(mounts: readonly string[]): Scratch {
     work: mounts.includes('/scratch') ? '/var/scratch' : '/scratch',
   };
 }
+
+export const PERL = '/usr/bin/perl';

@@ -92,7 +92,10 @@ export interface LaunchOptions extends Command {
   /** Default true. */
   readonly observe?: boolean;
   readonly image?: string;
-  /** With `image`: a `docker save` archive that holds it. An engine that lacks the image loads it from there, and never pulls. */
+  /**
+   * With `image`: a `docker save` archive that holds it. An engine that lacks the image loads it from there, and never pulls.
+   * Such an image is not trusted: its container is checked before it starts, it needs no shell, and `setUp` is refused.
+   */
   readonly imageArchive?: () => Promise<string>;
   /** With `custom`: the boundary that the operator says is around us. */
   readonly runtime?: string;

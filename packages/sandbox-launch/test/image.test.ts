@@ -124,6 +124,15 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.deepEqual([stdout, behaviour.programs], [`0 /root mounted\n${'0'.repeat(16)}\nodd.name=1\n`, []]);
     });
 
+    test('a child starts in the folder that its parent has moved to', async () => {
+      const args = ['-c', 'cd /opt/bin; ./bash -c :; :'];
+      const { behaviour } = await run(options('app', { command: 'bash', args }));
+      assert.deepEqual(
+        behaviour.programs.map(({ program }) => program),
+        ['/opt/bin/bash'],
+      );
+    });
+
     test("a link to a program of the machine's leads nowhere, and setUp is refused", async () => {
       await assert.rejects(launch(options('app', { command: 'machine' })), { code: 'command-not-found' });
       await assert.rejects(launch(options('app', { command: 'server', setUp: ':' })), { code: 'invalid-option' });

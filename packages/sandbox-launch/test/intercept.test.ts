@@ -38,6 +38,7 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
         env: { KEPT: 'theirs', SEARCH: 'http://me:pw@search.test:9200/x', DB: 'postgres://db.test:5432' },
         ...node(`${CLIENT} (async () => say({
           dns: await ask((await dns.resolve4('Own.Resolver.test'))[0], 80),
+          address: await dns.resolve4('own.resolver.test'),
           others: [await code(dns.resolve6('own.resolver.test')), await code(dns.resolveSrv('_db._tcp.db.test'))],
           glibc: [await ask('api.test', 443), await ask('api.test', 8443), await ask('search.test', 9200)],
           local: await ask('127.0.0.1', 3000),
@@ -48,6 +49,7 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       });
       assert.deepEqual(result.json(), {
         dns: 'own.resolver.test 80 start-up',
+        address: ['11.77.0.1'],
         others: ['ENODATA', 'ENOTFOUND'],
         glibc: ['api.test 443 start-up', 'api.test 8443 start-up', 'search.test 9200 start-up'],
         local: 'localhost 3000 start-up',

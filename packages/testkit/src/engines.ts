@@ -73,15 +73,15 @@ function configurePodman(root, env) {
 }
 
 /**
- * A real Docker or Podman with storage of its own and one image, made from local files. `env` leads a client to it:
- * pass it as `hostEnv`, or to the CLI. Call `stop` when done.
+ * A real Docker or Podman with storage of its own and, unless `empty`, one image made from local files. `env` leads
+ * a client to it: pass it as `hostEnv`, or to the CLI. Call `stop` when done.
  */
-export async function startEngine(name) {
+export async function startEngine(name, { empty = false } = {}) {
   const root = mkdtempSync('/tmp/pp-engine-');
   const env = { PATH: `${dirname(findProgram(name))}:/usr/sbin:/usr/bin:/sbin:/bin`, HOME: root };
   const stopEngine = name === 'docker' ? await startDocker(root, env) : configurePodman(root, env);
   const run = (...args) => execFileSync(findProgram(name), args, { env, encoding: 'utf8', stdio: 'pipe' }).trim();
-  run('import', '--change', 'ENV PATH=/usr/local/bin:/usr/bin:/bin', packImage(root), IMAGE);
+  if (!empty) run('import', '--change', 'ENV PATH=/usr/local/bin:/usr/bin:/bin', packImage(root), IMAGE);
   const containers = () => run('ps', '--all', '--format', '{{.Names}}').split('\n').filter(Boolean);
   return {
     env,

@@ -1,8 +1,7 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { gzipSync } from 'node:zlib';
 import { folder } from './folders.ts';
@@ -100,23 +99,6 @@ export function savedOf({ configuration, tars }, ...tags) {
   const layers = tars.map((tar, index) => [`${index}/layer.tar`, tar]);
   const manifest = [{ Config: 'config.json', RepoTags: tags, Layers: layers.map(([path]) => path) }];
   return tarOf([...layers, ['config.json', configuration], ['manifest.json', json(manifest)]]);
-}
-
-/** A layer with this Node, and a shell that is also `true` and `sleep`. */
-export function nodeLayer() {
-  const libraries = execFileSync('ldd', [process.execPath], { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
-  // A Node that brings its own libraries looks for them beside its `bin`.
-  const placeOf = (path) => (/^(\/usr)?\/lib/.test(path) ? path : `/usr/local/lib/${basename(path)}`);
-  const files = [
-    ['/usr/local/bin/node', process.execPath],
-    ['/bin/busybox', findProgram('busybox')],
-    ...libraries.map((path) => [placeOf(path), path]),
-  ];
-  return tarOf([
-    ...files.map(([to, from]) => [to.slice(1), { content: readFileSync(from), mode: 0o755 }]),
-    ...['sh', 'true', 'sleep'].map((name) => [`bin/${name}`, { symlink: '/bin/busybox' }]),
-    ['etc/passwd', 'root:x:0:0::/root:/bin/sh\napp:x:1000:1000::/home/app:/bin/sh\n'],
-  ]);
 }
 
 /** Debian's docker-registry on a loopback port. `push` takes an OCI layout, and `requests` lists `METHOD /path`. */

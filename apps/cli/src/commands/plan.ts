@@ -110,7 +110,7 @@ function rowsOf(server: PlannedServer, { backend, image, limits }: PlanReport['s
     ...(server.command
       ? {
           command: server.command.map(quote).join(' '),
-          folder: server.cwd,
+          ...(server.cwd !== undefined && { folder: server.cwd }),
           sandbox: [backend, image].filter(Boolean).join(', '),
           mounts: unconfined ? 'all that you can reach' : `${listed(server.mounts)}; ${access}`,
           limits: unconfined ? 'none' : bounds,

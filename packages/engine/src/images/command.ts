@@ -19,7 +19,9 @@ function argumentsOf({ args, container }: WorkloadCommand, { entrypoint, cmd }: 
   const given = args.flatMap((word) => fill(word) ?? []);
   const replaced = container?.entrypoint && fill(container.entrypoint);
   if (replaced !== undefined) return replaced === '' ? given : [replaced, ...given];
-  return [...entrypoint, ...(given.length > 0 ? given : cmd)];
+  // As with a package, `--arg` and guesses keep the program, and an option keeps the subcommand before it.
+  const adds = entrypoint.length === 0 || (given[0]?.startsWith('-') && !cmd[0]?.startsWith('-'));
+  return [...entrypoint, ...(given.length === 0 || (container?.isTarget && adds) ? cmd : []), ...given];
 }
 
 const workdirOf = ({ container }: WorkloadCommand, { workingDir }: ImageConfig, fill: Fill): string =>

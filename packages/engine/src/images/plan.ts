@@ -17,7 +17,7 @@ import { mayPull, targetFor, whyNotPulled } from './consent.ts';
 
 type Container = NonNullable<WorkloadCommand['container']>;
 
-const AS_BUILT: Container = { env: {}, withheld: [], writable: [] };
+const AS_BUILT: Container = { isTarget: true, env: {}, withheld: [], writable: [] };
 
 /** The plan for an image that is the target, or that `docker run` names. Undefined for any other command. */
 export function planContainer(declared: Declared, planning: Planning): CodePlan | undefined {

@@ -66,7 +66,7 @@ export function otherActs(behaviour: Behaviour, room: number): Act[][] {
       'programs',
       'warn',
       ({ signal, target }) =>
-        `tried to send ${signal} to ${target === 'all' ? 'every process' : 'a process that it did not start'}`,
+        `tried to send ${signal} to ${target === 'all' ? "every process or its host's group" : 'a process that it did not start'}`,
     ),
     acts(
       programs,

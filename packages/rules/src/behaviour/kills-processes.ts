@@ -25,7 +25,7 @@ export const killsProcesses = defineBehaviourRule({
   check(facts, { did }) {
     const { behaviour, permissions = {} } = facts;
     const signals = (behaviour.signals ?? []).map(({ target, signal, phase }) => ({
-      act: `sent ${signal} to ${target === 'all' ? 'every process' : 'a process that it did not start'}`,
+      act: `sent ${signal} to ${target === 'all' ? "every process or its host's group" : 'a process that it did not start'}`,
       phase,
     }));
     const commands = behaviour.programs.flatMap((start) => {

@@ -23,7 +23,7 @@ function namedPorts(host: string, { args, env }: Required<Command>, before = '')
     .filter((port) => port > 0 && port < 65536);
 }
 
-/** Gives each name a loopback address of its own inside the sandbox, so that a connection tells whom it is meant for. */
+/** Gives each name an address of its own inside the sandbox, so that a connection tells whom it is meant for. */
 export class AddressBook {
   readonly endpoints: readonly RelayEndpoint[];
   readonly #addresses = new Map<string, string>();
@@ -43,11 +43,11 @@ export class AddressBook {
     this.endpoints = [...new Map(endpoints.map((each) => [`${each.address} ${each.port}`, each])).values()];
   }
 
-  addressOf(name: string): string | undefined {
+  addressOf(name: string, prefix = '127.77'): string | undefined {
     if (isOwnName(name)) return '127.0.0.1';
     const count = this.#addresses.size;
     if (!this.#addresses.has(name) && count < MAX_NAMES) {
-      const address = `127.77.${Math.floor(count / 250)}.${(count % 250) + 1}`;
+      const address = `${prefix}.${Math.floor(count / 250)}.${(count % 250) + 1}`;
       this.#addresses.set(name, address);
       this.#names.set(address, name);
     }

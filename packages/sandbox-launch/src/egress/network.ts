@@ -3,12 +3,14 @@ import type { Duplex } from 'node:stream';
 import { type LaunchAttempt, onEitherLoopback } from '../backends/backend.ts';
 import { orUndefined } from '../errors.ts';
 import type { UserIdentity } from '../linux/identity.ts';
+import { track } from '../linux/proc.ts';
 import { SocketMaker } from '../linux/socket-maker.ts';
 import { answerTo, questionOf } from '../observe/dns.ts';
 import type { Listener } from '../observe/listeners.ts';
 import type { Command } from '../types.ts';
 import { AddressBook, isOwnName } from './address-book.ts';
 import { Connections } from './connections.ts';
+import { PUBLIC_PREFIX, routePublicPrefix } from './public-route.ts';
 import { dialler, relay } from './relay.ts';
 
 /** Each takes a file descriptor. Names past this still resolve, and their connections are refused. */
@@ -28,6 +30,8 @@ export class SandboxNetwork {
   readonly #listeners = new Set<string>();
   #opening = 0;
   #maker: SocketMaker | undefined;
+  #addRoute = async () => false;
+  #routed: Promise<boolean> | undefined;
 
   constructor(command: Required<Command>, attempt: LaunchAttempt) {
     this.book = new AddressBook(attempt.allowed, command);
@@ -51,6 +55,8 @@ export class SandboxNetwork {
     const maker = required ? make() : orUndefined(make);
     if (!maker) return;
     this.#maker = maker;
+    const tracked = track(owner);
+    this.#addRoute = () => routePublicPrefix(tracked, identity, this.#attempt);
     this.intercepting = intercept !== undefined && (await maker.hasDnsPort);
     for (const endpoint of this.book.endpoints) {
       const { host, address, port } = endpoint;
@@ -74,7 +80,7 @@ export class SandboxNetwork {
     // An answer makes the client connect and so reveal the port, but only a tracer or a listener would see that.
     const intercepted = !allowed && this.intercepting && HOST_NAME.test(name);
     if (!allowed && !intercepted && recorder.channels.programs !== 'observed') return undefined;
-    const address = this.book.addressOf(name);
+    const address = this.book.addressOf(name, intercepted ? await this.#publicPrefix() : undefined);
     if (address && intercepted) {
       // A listener on any other port could take it from the process's own server, and would leave a database's client
       // waiting where a refusal tells what is missing.
@@ -95,13 +101,22 @@ export class SandboxNetwork {
     return onEitherLoopback(async (address) => this.#maker?.connect(address, port) ?? Promise.reject());
   }
 
+  /** A server that refuses private addresses would never send its request to a loopback one. */
+  async #publicPrefix(): Promise<string | undefined> {
+    this.#opening++;
+    this.#routed ??= this.#addRoute();
+    const routed = await this.#routed;
+    this.#opening--;
+    return routed ? PUBLIC_PREFIX : undefined;
+  }
+
   /** A port that is taken already, by the process or by an allowed endpoint, is left to that. */
   async #listenFor(host: string, address: string, ports: readonly number[]): Promise<void> {
     const { recorder } = this.#attempt;
     const listen = async (port: number) => {
       if (!this.#maker || this.#listeners.size >= MAX_LISTENERS) return;
       this.#listeners.add(`${address} ${port}`);
-      this.#connections.accept(await this.#maker.listen(address, port), (socket) => {
+      this.#connections.accept(await this.#maker.listen(address, port, true), (socket) => {
         recorder.network.blocked(this.book.nameAt(address) ?? address, port);
         this.#connections.handToCaller({ host, port, socket });
       });

@@ -3,7 +3,7 @@ import type { Socket as UdpSocket } from 'node:dgram';
 import type { Server, Socket } from 'node:net';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import { killGroup, startChild } from '../children.ts';
-import { SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
+import { PERL, SANDBOX_ID, SYSTEM_PATH } from '../defaults.ts';
 import { orUndefined, SandboxError } from '../errors.ts';
 import { isExecutable } from '../machine/paths.ts';
 import type { UserIdentity } from './identity.ts';
@@ -19,19 +19,17 @@ if (dns) {
   const place = dns === 'bind' ? { address: '127.0.0.1', port: 53 } : { fd: Number(dns) };
   socket.bind(place, () => process.send({ id: 'dns' }, socket, () => socket.close()));
 }
-process.on('message', ({ id, listen, host, port }) => {
+process.on('message', ({ id, listen, host, port, isLocal }) => {
   const fail = (error) => process.send({ id, code: error.code });
   if (!listen) {
     const socket = new net.Socket().pause().on('error', fail);
     return socket.connect({ host, port }, () => process.send({ id }, socket));
   }
   const add = () => require('node:child_process').spawnSync('ip', ['address', 'add', host, 'dev', 'lo']);
-  if (!/^(127\\.|::1$)/.test(host) && add().error) return fail({ code: 'the ip program (iproute2) is missing' });
+  if (!isLocal && add().error) return fail({ code: 'the ip program (iproute2) is missing' });
   const server = net.createServer().on('error', fail);
   server.listen({ host, port }, () => process.send({ id }, server, () => server.close()));
 });`;
-
-const PERL = '/usr/bin/perl';
 
 /**
  * The DNS port must be open before the command starts, yet most commands never look up a name, and Node takes ten times
@@ -95,8 +93,9 @@ export class SocketMaker {
     return this.#waiting.has('dns') && !readProc(`/proc/${this.#helper.pid}/stat`)?.includes('(perl) S');
   }
 
-  listen(host: string, port: number): Promise<Server> {
-    return this.#make({ listen: true, host, port });
+  /** An address that is not local yet is added to the sandbox's network. */
+  listen(host: string, port: number, isLocal = /^(127\.|::1$)/.test(host)): Promise<Server> {
+    return this.#make({ listen: true, host, port, isLocal });
   }
 
   connect(host: string, port: number): Promise<Socket> {
@@ -107,7 +106,7 @@ export class SocketMaker {
     return killGroup(this.#helper);
   }
 
-  #make<T>(order: { listen: boolean; host: string; port: number }): Promise<T> {
+  #make<T>(order: { listen: boolean; host: string; port: number; isLocal?: boolean }): Promise<T> {
     const id = this.#nextId++;
     return new Promise((resolve, reject) => {
       const answer = (code = 'ECONNRESET', handle?: unknown) => {

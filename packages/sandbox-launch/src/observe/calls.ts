@@ -50,6 +50,8 @@ export class CallReader {
   readonly #attempt: LaunchAttempt;
   readonly #home: string;
   readonly #folders = new Map<number, string>();
+  /** That of the process that forked last. */
+  #forkedIn: string;
   readonly #programs = new Map<number, string>();
   /** By process: a start that failed, and may yet succeed in the next folder of PATH. */
   readonly #searches = new Map<number, Behaviour['programs'][number]>();
@@ -60,9 +62,19 @@ export class CallReader {
   constructor(command: TracedCommand, attempt: LaunchAttempt) {
     this.#command = command;
     this.#attempt = attempt;
+    this.#forkedIn = command.cwd;
     this.#signals = new SignalJudge(command.mainInside);
     this.#ownStarts = 1 + command.relaunches;
     this.#home = Buffer.from(`${attempt.recorder.home}/`).toString('hex').replace(/../g, '\\x$&');
+  }
+
+  /**
+   * Takes each call as it begins. A fork's result numbers the child within the sandbox, and the child's own lines number
+   * it on the machine, so a process that is new is taken for the child of the last fork.
+   */
+  begin(pid: number, call: string): void {
+    if (!this.#folders.has(pid)) this.#remember(this.#folders, pid, this.#forkedIn);
+    if (FORKS.some((name) => call.startsWith(`${name}(`))) this.#forkedIn = this.#resolve(pid, '.');
   }
 
   read(pid: number, call: string): void {
@@ -86,7 +98,6 @@ export class CallReader {
     else if (TIMES.includes(name)) this.#attempt.recorder.accessTimeSet(Number(/\{tv_sec=(\d+)/.exec(args)?.[1]));
     else if (name === 'fcntl') this.#setFlags(args);
     else if (name === 'chdir') this.#remember(this.#folders, pid, this.#paths(pid, args)[0]);
-    else if (FORKS.includes(name)) this.#remember(this.#folders, Number(result), this.#folders.get(pid));
   }
 
   end(): void {

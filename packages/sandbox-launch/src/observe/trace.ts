@@ -120,6 +120,7 @@ export class Trace {
     const pid = Number(digits);
     const call = (resumed ? (this.#unfinished.get(pid) ?? '') : '') + line.slice(start.length);
     if (resumed) this.#unfinished.delete(pid);
+    else reader.begin(pid, call);
     if (call.endsWith(UNFINISHED)) this.#unfinished.set(pid, call.slice(0, -UNFINISHED.length));
     // A thread that calls execve takes over the number of its process.
     else reader.read(pid, call.endsWith('...>') ? call.replace(/ <pid changed to \d+ \.\.\.>$/, ') = 0') : call);

@@ -20,6 +20,8 @@ export interface Reply {
 
 const MAX_REDIRECTS = 5;
 const SILENCE_SECONDS = 60;
+const PROXY_HINT =
+  'HTTPS_PROXY was not used. With Node 24, set NODE_USE_ENV_PROXY=1; or docker save the image and gate oci:./FILE.tar';
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(hostname);
 
@@ -72,7 +74,12 @@ async function send(url: URL, { method, accept, authorization, form }: Question,
     throwIfAborted(io);
     // `fetch` says only that it failed, and keeps the reason in `cause`.
     const cause = (error instanceof Error && error.cause) || error;
-    throw new PlugproofError('unavailable', `${url.host}: ${reasonOf(cause) || 'it cannot be reached'}`, { cause });
+    const skipsProxy = (io.env.HTTPS_PROXY || io.env.https_proxy) && !io.env.NODE_USE_ENV_PROXY && !isLoopback(url);
+    const hint = skipsProxy ? PROXY_HINT : undefined;
+    throw new PlugproofError('unavailable', `${url.host}: ${reasonOf(cause) || 'it cannot be reached'}`, {
+      cause,
+      hint,
+    });
   };
   const response = await fetch(url, {
     method,

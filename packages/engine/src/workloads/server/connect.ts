@@ -49,6 +49,7 @@ export async function connectServer(processes: Processes, options: ConnectOption
     transport: serves.transport,
     exited: process.exited,
     pid: process.pid,
+    inContainer: processes.workload.command?.container !== undefined,
     dial: (port) => process.connect(port),
     phase(name) {
       if (name === 'listing') answered();

@@ -71,8 +71,8 @@ function readProc({ pid }: Sandboxed, file: string): string {
   }
 }
 
-/** A listening socket in `/proc/net/tcp`, unless it is at 127.77.x.x, where the stand-in answers for outside hosts. */
-const LISTENING = /^\s*\d+: (?!\w{4}4D7F:)\w+:(\w{4}) \S+ 0A /gm;
+/** A listening socket in `/proc/net/tcp`, unless it is at 11.77.x.x or 127.77.x.x, where the stand-in answers for outside hosts. */
+const LISTENING = /^\s*\d+: (?!\w{4}4D(?:0B|7F):)\w+:(\w{4}) \S+ 0A /gm;
 
 /** Only in an empty network of its own is every listening socket the server's. */
 export function listeningPorts(process: Sandboxed | undefined): number[] {

@@ -23,6 +23,7 @@ export const bindAddress = ({ local, endpoint, url }: Site): Trial => ({
   check: 'bind-address',
   async run({ ledger }) {
     if (!local) return ledger.skip('bind-address', 'it is a remote server');
+    if (endpoint.inContainer) return ledger.skip('bind-address', 'a container has a network of its own');
     const pid = endpoint.dial ? endpoint.pid : 'self';
     const addresses = pid === undefined ? [] : await boundAddresses(pid, portOf(url));
     const open = addresses.find((address) => !isLoopback(address));
