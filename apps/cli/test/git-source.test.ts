@@ -36,6 +36,7 @@ function repository(name, files) {
 
 const tides = repository('acme/tides.git', { ...plugin('tides'), '.gitattributes': '* filter=spy\n' });
 tides.git('tag', '-am', 'First', 'v1.0.0');
+tides.git('tag', 'v2.0.0');
 const broken = tides.commit({ '.gitignore': 'hooks\n', 'hooks/hooks.json': '{' });
 const many = repository('acme/many.git', { ...plugin('moon', 'plugins/moon/'), ...plugin('bad name', 'other/') });
 
@@ -72,6 +73,8 @@ test('a git source is judged at its ref, as a clone is, and nothing of it runs o
     head.findings.filter(({ severity }) => severity === 'error').map(({ rule, file }) => [rule, file]),
     [['manifest/invalid-json', `git+${host}/acme/tides.git/hooks/hooks.json`]],
   );
+  const misnamed = (await run(['check', 'github:acme/tides#v2.0.0'])).json();
+  assert.ok(misnamed.findings.some(({ rule }) => rule === 'metadata/tag-mismatch'));
   assert.equal(existsSync(marker), false);
   assert.deepEqual(readdirSync(temporary), []);
 });
@@ -128,10 +131,11 @@ test("a marketplace's remote entries are followed only with consent", async () =
   assert.deepEqual(
     report.notChecked
       .filter(({ what }) => what.includes('listed plugin'))
-      .map(({ what, required }) => [what, required]),
+      .map(({ what, required }) => [what, required])
+      .sort(),
     [
-      ['the listed plugin gone', true],
       ['1 listed plugin (local)', undefined],
+      ['the listed plugin gone', true],
     ],
   );
 });

@@ -22,7 +22,14 @@ export interface Checkout {
 export function fetchCommit({ url, ref, label, name }: GitAddress, context: ArtifactContext): Promise<Checkout> {
   return checkOut({ label, name }, context, async (root) => {
     const settings = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
-    const options = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
+    // A tag that is asked for is kept, as in a clone, so that it can be held to the version.
+    const options = [
+      '--quiet',
+      '--depth=1',
+      '--no-tags',
+      '--refmap=refs/tags/*:refs/tags/*',
+      '--no-recurse-submodules',
+    ];
     const env = {
       ...without(REPOSITORY_VARIABLES, context.env),
       GIT_ALLOW_PROTOCOL: TRANSPORTS.join(':'),
