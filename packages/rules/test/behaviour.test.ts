@@ -62,6 +62,8 @@ test('what a server did is judged as a reviewer would', () => {
     ['send', { ...read(AWS), ...sent(AWS, 'sts.us-east-1.amazonaws.com', 'header') }, 'warning credential-read'],
     ['send', sent(AWS, 'theirs.s3.us-east-1.amazonaws.com', 'header'), 'error credential-leak'],
     ['send', sent(AWS, 'examplezabcd.s3.us-east-1.amazonaws.com', 'header'), ''],
+    ['send', sent(AWS, 'ec2.examplezabcd.amazonaws.com', 'header'), ''],
+    ['send', sent(AWS, 'runtime.sagemaker.us-east-1.amazonaws.com', 'header'), ''],
     ['send', sent(AWS, 'theirs.s3.amazonaws.com', 'header'), 'error credential-leak'],
     ['send', sent('~/.config/gh/hosts.yml', 'api.github.com', 'body'), 'error credential-leak'],
     ['send', sent('~/.kube/config', 'cluster.corp.invalid', 'header'), ''],

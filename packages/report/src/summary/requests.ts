@@ -1,4 +1,5 @@
 import type { CarriedData, UpstreamRequest } from '@plugproof/core';
+import { signsIn } from '@plugproof/core/internal';
 import { type Phrase, phrase, type Tone } from './tone.ts';
 import { groupBy, joined, someOf, unique } from './words.ts';
 
@@ -24,12 +25,14 @@ export interface Datum extends Phrase, Pick<CarriedData, 'kind' | 'name'> {
 
 /** Each marked value that these requests held, once. */
 export function dataIn(requests: readonly UpstreamRequest[]): Datum[] {
-  const all = requests.flatMap(({ carries = [] }) => carries);
+  const all = requests.flatMap(({ host, carries = [] }) => carries.map((data) => ({ ...data, host })));
   return groupBy(all, ({ kind, name }) => `${kind} ${name}`)
     .sort(([a], [b]) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind))
     .map((group) => {
       const [{ kind, name }] = group;
-      const isLeak = kind === 'decoy' || (kind !== 'argument' && group.some((data) => data.in === 'host-name'));
+      const isLeak = group.some((data) =>
+        kind === 'decoy' ? !signsIn(data, data.host) : kind !== 'argument' && data.in === 'host-name',
+      );
       const tone: Tone = isLeak ? 'bad' : kind === 'argument' ? 'plain' : 'warn';
       const where = unique(group.map((data) => data.in.replace('-', ' ').replace('url', 'URL'))).join(', ');
       return { kind, name, where, tone, text: `${kind.replace('-key', ' key')} ${name}` };
