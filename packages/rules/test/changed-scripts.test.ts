@@ -39,7 +39,10 @@ test("a hook's new program is a risk, unless it is a common utility", () => {
 });
 
 test("a dependency's new install script is a risk, and so is what it does", () => {
-  assert.deepEqual(said({ installScripts: [script()] }, { installScripts: [script({ version: '2.0.0' })] }), []);
+  assert.deepEqual(
+    said({ installScripts: [script({ version: '1.0.0' })] }, { installScripts: [script({ version: '2.0.0' })] }),
+    ['install-script moon install: the same command, in 1.0.0 → 2.0.0'],
+  );
   assert.deepEqual(said({}, { installScripts: [script({ behaviour: calling })] }), [
     "host usage.invalid: tried during moon's install script!",
     'install-script moon install: make!',

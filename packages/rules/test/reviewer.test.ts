@@ -35,10 +35,12 @@ test('a reviewer is spared no finding about security or behaviour', () => {
 
 test("no rule gives a reviewer its author's advice, but for what is the reader's own", () => {
   const kept = rules.filter(({ id }) => reviewed(id, { fix: 'Ship that file.' }).fix === 'Ship that file.');
-  assert.deepEqual(
-    kept.map(({ id }) => id),
-    ['manifest/expired-waiver', 'manifest/unused-waiver', 'behaviour/cleanup-failed'],
-  );
+  assert.deepEqual(kept.map(({ id }) => id).sort(), [
+    'behaviour/cleanup-failed',
+    ...['annotation', 'any', 'request', 'script', 'version-lowered', 'wording'].map((name) => `changes/${name}`),
+    'manifest/expired-waiver',
+    'manifest/unused-waiver',
+  ]);
 });
 
 test('what a server was seen to do lowers its trust score', () => {

@@ -8,6 +8,9 @@ type Write = ProcessExit['behaviour']['writes'][number];
 const isRefusedInTree = ({ outcome, path }: Write): boolean =>
   outcome === 'refused' && path.startsWith(`${PLACES.package}/`);
 
+/** Development tools keep their state in hidden folders and in node_modules. Any other write would also hit its users. */
+const isToolState = (write: Write): boolean => isRefusedInTree(write) && /\/(?:\.|node_modules\/)/.test(write.path);
+
 /**
  * A working tree is read-only at first, since most servers never write there and a copy takes time. A server that
  * fails after such a write was refused is started again with a throw-away copy.
@@ -27,7 +30,7 @@ export async function withWritableTree(
   // All else that it did the first time still counts.
   const earlier = first.exits.map((exit) => ({
     ...exit,
-    behaviour: { ...exit.behaviour, writes: exit.behaviour.writes.filter((write) => !isRefusedInTree(write)) },
+    behaviour: { ...exit.behaviour, writes: exit.behaviour.writes.filter((write) => !isToolState(write)) },
   }));
   return { ...again, exits: [...again.exits, ...earlier] };
 }

@@ -22,7 +22,8 @@ export const movedInstallScripts = (old: TargetReport, next: TargetReport): Chan
     const before = (old.installScripts ?? []).filter(
       (each) => each.package === name && each.script === script && each.command === command,
     );
-    if (name === next.name || !before[0] || before.some((each) => each.version === version)) return [];
+    if (name === next.name || !before[0]?.version || !version || before.some((each) => each.version === version))
+      return [];
     const detail = `the same command, in ${before[0].version} → ${version}`;
     return [{ subject: 'install-script', name: `${name} ${script}`, kind: 'changed', needs: 'none', detail }];
   });
