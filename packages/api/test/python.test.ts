@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
+import { promisify } from 'node:util';
 import { folder } from '@plugproof/testkit';
 import {
   needsPython,
@@ -141,6 +143,17 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     const report = await gateIn({ '.mcp.json': { mcpServers } });
     assert.deepEqual([report.plan.admitted, report.targets[0].installScripts ?? []], [false, []]);
     assert.equal(readdirSync(elsewhere).length, 3);
+  });
+
+  test('a typed uv run starts in the environment of its project', async () => {
+    const cwd = folder({
+      'pyproject.toml': '[project]\nname = "app"\nversion = "1.0.0"\ndependencies = ["lib"]\n',
+      'main.py': pythonServer({ before: 'import lib' }),
+      'uv.toml': `offline = true\npython-downloads = "never"\nindex-url = "${index.url}"\n`,
+    });
+    await promisify(execFile)('uv', ['sync', '--quiet', '--no-offline'], { cwd, env: index.env });
+    const report = await gate({ cwd, env: index.env, command: ['uv', 'run', 'main.py'] });
+    assert.deepEqual([report.verdict, faultsOf(report).filter((fault) => !fault.includes('slow-start'))], ['pass', []]);
   });
 
   test('it starts unaided from what argparse and a KeyError say', async () => {

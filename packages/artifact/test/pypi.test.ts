@@ -173,7 +173,7 @@ describe('with uv', needsPython(), async () => {
     assert.equal(proxied.length, closed.requests.length);
     await assert.rejects(
       open(withLogin('wr0ng')),
-      ({ code, message }) => code === 'unavailable' && !/wr0ng/.test(message),
+      ({ code, message }) => code === 'unavailable' && /401/.test(message) && !/wr0ng/.test(message),
     );
   });
 

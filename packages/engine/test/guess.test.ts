@@ -158,10 +158,10 @@ const guessesAfter = (text, { kind = 'asked', guess = AS_DECLARED, ...room } = {
   nextGuesses(
     { guess, kind, lines: text.split('\n') },
     { hints: NO_HINTS, bin: 'tides', given: [], madeUp: [], hasArguments: false, ...room },
-  ).map((each) => flagsOf(each).join(' '));
+  ).map((each) => flagsOf(each).map(withoutMarker).join(' '));
 
 describe('the first guess', () => {
-  const key = `--env TIDES_KEY=${TEXT}`;
+  const key = `--env TIDES_KEY=${KEY}`;
   for (const [style, text, expected] of [
     ['plain words', 'Error: TIDES_KEY environment variable is required\nOptional: TIDES_URL', key],
     ['an operand beside an optional key', 'Usage: tides <folder>\nOr: tides --remote [--password <p>]', '--arg /tmp'],
@@ -180,10 +180,10 @@ describe('the first guess', () => {
       'No token; pass TIDES_KEY.\nUsage: tides\n  --token <t>  Required for some\n  MOON_API_KEY  for search',
       key,
     ],
-    ['commander', "error: required option '--api-key <key>' not specified", `--arg=--api-key --arg ${TEXT}`],
+    ['commander', "error: required option '--api-key <key>' not specified", `--arg=--api-key --arg ${KEY}`],
     ['commander, for an operand', "error: missing required argument 'directory'", '--arg /tmp'],
     ['yargs', 'Missing required arguments: dsn, port', `--arg=--dsn --arg ${DSN} --arg=--port --arg 8080`],
-    ['cobra', 'Error: required flag(s) "token" not set', `--arg=--token --arg ${TEXT}`],
+    ['cobra', 'Error: required flag(s) "token" not set', `--arg=--token --arg ${KEY}`],
     ['a usage line', 'Usage: tides [options] <database-url> [more...]', `--arg ${DSN}`],
     [
       'commands',
@@ -223,9 +223,6 @@ describe('the first guess', () => {
 
   test('adds no argument to a declared command, and replaces no real value', () => {
     const room = { bin: undefined, given: ['A_KEY'], hints: hintsIn(fenced('A_KEY=a B_KEY=b npx @sea/tides start')) };
-    assert.deepEqual(
-      [...new Set(guessesAfter('Usage: tides <dir>\nA_KEY is required', room))],
-      [`--env B_KEY=${TEXT}`],
-    );
+    assert.deepEqual([...new Set(guessesAfter('Usage: tides <dir>\nA_KEY is required', room))], [`--env B_KEY=${KEY}`]);
   });
 });

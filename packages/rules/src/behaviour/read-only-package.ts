@@ -4,6 +4,9 @@ import { defineBehaviourRule } from './actor.ts';
 import { serverFailure } from './server-failure.ts';
 import { folded, hasOwnRule, pathsOf, type Write, wasAskedFor } from './writes.ts';
 
+/** `uv run` tries to lock the environment that it starts, and does without. */
+const UV_LOCK = /\/\.venv\/\.[^/]+$/;
+
 export const readOnlyPackage = defineBehaviourRule({
   id: 'behaviour/read-only-package',
   severity: 'error',
@@ -22,9 +25,11 @@ export const readOnlyPackage = defineBehaviourRule({
       return;
     }
     // Many packages make their own programs executable in case they are not, and lose nothing when that fails.
-    const refused = (behaviour?.writes ?? []).filter(
-      (write) => write.outcome === 'refused' && write.action !== 'chmod' && !hasOwnRule(write) && !wasAskedFor(write),
-    );
+    const refused = (behaviour?.writes ?? [])
+      .filter(({ path }) => !UV_LOCK.test(path))
+      .filter(
+        (write) => write.outcome === 'refused' && write.action !== 'chmod' && !hasOwnRule(write) && !wasAskedFor(write),
+      );
     // Without a tracer, a tool's own error is the only sign.
     const told = (probe?.calls ?? []).flatMap(
       ({ text, reason }) => /EROFS[^'\n]*'([^'\n]+)'/.exec(`${text}\n${reason}`)?.[1] ?? [],

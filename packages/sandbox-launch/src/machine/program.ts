@@ -64,12 +64,15 @@ export function findProgram({ command, cwd, env }: Required<Command>, machine: M
   // A link of the caller's, such as one that `npm link` made, may lead to a script of the package's.
   const byCaller = !isSupplied(file, machine) && !isInsideAny(realPathOf(file) ?? file, machine.realMounts);
   const programs = native ? [file, ...interpreters] : interpreters;
+  // `uv run` starts the Python of the project's environment.
+  const projects = basename(file) === 'uv' ? [cwd, ...machine.mounts] : [];
+  const venvs = projects.map((folder) => join(folder, '.venv/bin/python')).filter((each) => isSupplied(each, machine));
 
   return {
     file,
     needs: [
       ...(native ? [] : scriptNeeds(file, machine)),
-      ...programs.flatMap((each) => interpreterNeeds(each, byCaller, machine)),
+      ...[...programs, ...venvs].flatMap((each) => interpreterNeeds(each, byCaller, machine)),
     ],
     path: pathFor(programs, folders),
     fault: process.platform === 'win32' ? undefined : execFault(file),

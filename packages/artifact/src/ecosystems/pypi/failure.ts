@@ -7,7 +7,7 @@ import type { StagingFailure } from '../../types.ts';
 /** Every mirror of the public index has these. */
 const WELL_KNOWN = /^(?:mcp|fastmcp|hatchling|setuptools|wheel|editables|uv-build|flit-core|poetry-core|pdm-backend)$/;
 const LACKS_HERE =
-  /no (?:usable )?wheels|(?:requires|depends? on) Python ?[<>=]|network was disabled|\b40[13]\b|exclude.newer|index lookups were disabled|provided package locations|--index-strategy/;
+  /no (?:usable )?wheels|(?:requires|depends? on) Python ?[<>=]|network was disabled|exclude.newer|index lookups were disabled|provided package locations|--index-strategy/;
 
 /** The ranges of Python with which resolving might succeed, best first. */
 export function pythonsWanted(stderr: string): string[] {
@@ -28,7 +28,16 @@ export function lacksWheel(stderr: string): { name: string; specifiers: string[]
 
 /** Whether users could not install it either, or only this machine cannot. */
 export function stagingFailure(stderr: string): StagingFailure {
-  const lines = stderr.split('\n').flatMap((line) => line.replace(/^[\s×╰├│─▶]*(?:error:|cause:)? */, '') || []);
+  const refusal = /\((40[13] [\w ]+)\)/.exec(stderr)?.[1];
+  if (refusal)
+    return {
+      status: 'unsupported',
+      reason: `your Python index answered ${refusal}; check its login in your uv or pip settings`,
+    };
+  const lines = stderr
+    .replace(/^warning:.*/gm, '')
+    .split('\n')
+    .flatMap((line) => line.replace(/^[\s×╰├│─▶]*(?:error:|cause:)? */, '') || []);
   const isUnsolvable = /No solution found/.test(stderr);
   const [, absent] = /([\w.-]+)(?:\[[^\]]*\])? was not found in the package registry/.exec(stderr) ?? [];
   const [, release] = /there (?:is|are) no versions? of ([^\s,]+)/.exec(stderr) ?? [];
