@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
+import { bundleTests } from './bundle-tests.mjs';
 import { ROOT, run } from './shell.mjs';
 import { FILES_AT_ONCE, resultFile, testFiles } from './test-files.mjs';
 
@@ -18,7 +19,9 @@ process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
 
 const reporter = (name, destination) => [`--test-reporter=${name}`, `--test-reporter-destination=${destination}`];
 const reporters = [...reporter('spec', 'stdout'), ...(results ? reporter('tap', resultFile(results, folder)) : [])];
-run(process.execPath, ['--import', 'tsx', '--test', `--test-concurrency=${FILES_AT_ONCE}`, ...reporters, ...files], {
+const bundles = await bundleTests(files, join(cache, 'tests'));
+const flags = ['--enable-source-maps', '--test', `--test-concurrency=${FILES_AT_ONCE}`, ...reporters];
+run(process.execPath, [...flags, ...bundles], {
   stdio: 'inherit',
   env: {
     // Tests reach only their own servers, and with this variable each of their processes would parse every root certificate.
