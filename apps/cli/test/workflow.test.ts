@@ -112,6 +112,17 @@ test('a copy of plugproof in the repository is not gated with it, and code scann
   assert.match(todo.join(), /add "\.\/tools\/pp" to "ignore"/);
 });
 
+test('init --release names a library that it will not publish, and takes a stale version from the tag', async () => {
+  const cwd = folder({
+    'package.json': manifest({ workspaces: ['p/*'], dependencies: { lib: '*', zod: '^4' } }),
+    'p/lib/package.json': { name: 'lib', version: '1.0.0' },
+    '.releaserc': '',
+  });
+  const { todo } = await init({ cwd, release: true, action });
+  assert.match(todo.join(), /publish what they need: lib\./);
+  assert.match(read(cwd, '.github/workflows/plugproof-release.yml'), /as-version: /);
+});
+
 /** A committed and tagged repository with both workflows, and the means to release it. `gh` only notes its arguments. */
 async function repository(files, tag, base) {
   const [cwd, tools] = [folder({ '.gitignore': 'dist\nnode_modules\n', ...files }), folder()];

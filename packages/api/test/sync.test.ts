@@ -223,6 +223,7 @@ test('versionFiles names further places, and one that holds no version is an err
     ['../chart.json', /does not state 1\.1\.0/],
     [{ path: 'v.ts', pattern: 'V: {version}' }, /nothing like/],
     [{ path: 'v.ts', pointer: '/a' }, /not JSON/],
+    [{ path: 'v.ts', pattern: 'V = (.*)' }, /must be text with \{version\} in it/],
     [{ path: '..\\a\\package.json', pointer: '/name' }, /a\/package\.json has no version at/],
   ])
     await assert.rejects(moved(files(entry), { dir: 'a' }), { code: 'config', message });

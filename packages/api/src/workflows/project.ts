@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ancestors, findWorkspace, readOptional, wayTo } from '@plugproof/artifact/internal';
-import { isObject } from '@plugproof/core';
+import { isObject, valueAt } from '@plugproof/core';
 import { type Context, loadTargets, pathWithin } from '@plugproof/engine/internal';
-import type { Target } from '@plugproof/manifest-schema';
+import { readDocument, type Target } from '@plugproof/manifest-schema';
 import { readVersions } from '@plugproof/metadata-sync';
 import { hasBlankVersion, releasable, releaseToolsIn, toolFolderOf } from '@plugproof/metadata-sync/internal';
 import { type NodeProject, nodeProject } from './node.ts';
@@ -83,10 +83,12 @@ export async function readProject(
   };
 }
 
-const siblingsNeeded = ({ packageJson }: Target): string[] =>
-  Object.entries(isObject(packageJson?.dependencies) ? packageJson.dependencies : {})
-    .filter(([, range]) => String(range).startsWith('workspace:'))
-    .map(([name]) => name);
+/** The dependencies of a package that are in its own repository. */
+const siblingsNeeded = ({ packageJson, tree }: Target): string[] =>
+  tree.files
+    .filter(({ path }) => path.endsWith('/package.json'))
+    .map(({ path }) => String(valueAt(readDocument(tree, path)?.value, '/name')))
+    .filter((name) => isObject(packageJson?.dependencies) && Object.hasOwn(packageJson.dependencies, name));
 
 async function readTargets(isIgnored: (dir: string) => boolean, context: Context): Promise<Target[]> {
   const loaded = await loadTargets(['.'], { lenient: true }, context);

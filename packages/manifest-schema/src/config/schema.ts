@@ -91,7 +91,7 @@ const versionFile = object(
     pattern: { type: 'string', pattern: '\\{version\\}', title: 'text with {version} in it' },
     pointer: text('A JSON pointer to the version.'),
   },
-  { required: ['path'] },
+  { type: ['string', 'object'], required: ['path'], description: 'A file, or a place in one.' },
 );
 
 /** The keys that hold for the whole run, and that `packages` can give to some packages alone. */
@@ -115,7 +115,7 @@ const perRun = {
   permissions,
   versionFiles: {
     type: 'array',
-    items: { anyOf: [text('A file.'), versionFile] },
+    items: versionFile,
     description: 'Further files in which sync moves the version.',
   },
 };

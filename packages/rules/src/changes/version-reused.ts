@@ -19,7 +19,9 @@ export const versionReused = defineRule({
         : `both sides are ${to}, with other code: ${differs}`,
       severity: fromReleased ? 'error' : 'warning',
       detail: paths.length > 5 ? [...paths.slice(0, 4), `and ${paths.length - 4} more`] : paths,
-      fix: needsVersion && `Release this as ${needsVersion}.`,
+      fix:
+        needsVersion &&
+        `Release this as ${needsVersion}.${files ? ' If only the build differs, as by a commit id in it, waive this finding.' : ''}`,
       key: to,
     };
   },
