@@ -16,7 +16,7 @@ import {
 import { type CommonOptions, withContext } from './context.ts';
 import { loadConfig } from './settings/config.ts';
 import type { ConfigOptions } from './settings/options.ts';
-import { requireVersionFilesUsed, versionFilesOf } from './version-files.ts';
+import { requireVersionFilesUsed, versionFilesOf } from './settings/version-files.ts';
 
 export interface SyncOptions extends ConfigOptions {
   /** Default `.`. */

@@ -3,9 +3,9 @@ import { parseTarget } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { parseAllowedHost } from '@plugproof/core/internal';
 import { type Contact, type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
-import { versionFilesOf } from '../version-files.ts';
 import type { LoadedConfig } from './config.ts';
 import type { AnyOptions } from './options.ts';
+import { versionFilesOf } from './version-files.ts';
 
 /** What the user names replaces what the configuration names, unless it is the configuration itself. */
 export function targetSettings(options: AnyOptions, config: LoadedConfig, context: Context): TargetSettings {

@@ -4,8 +4,8 @@ import { pathWithin, realPath } from '@plugproof/engine/internal';
 import type { Config, Target } from '@plugproof/manifest-schema';
 import { readVersions } from '@plugproof/metadata-sync';
 import type { VersionFile } from '@plugproof/metadata-sync/internal';
-import type { LoadedConfig } from './settings/config.ts';
-import { matchesPackage, packageEntry } from './settings/packages.ts';
+import type { LoadedConfig } from './config.ts';
+import { matchesPackage, packageEntry } from './packages.ts';
 
 /** Gives each package of the tree at `root` its `versionFiles`. One at the top level is that of the package it lies in. */
 export function versionFilesOf(config: LoadedConfig, root: string, all: readonly Target[]) {
