@@ -54,7 +54,12 @@ function tagged(files) {
 }
 
 test('published: each package meets its own last release, and a first release passes', async (t) => {
-  const packages = [release('a-mcp', '1.1.0-rc.1'), release('a-mcp', '1.0.0'), release('c-mcp', '9.0.0')];
+  const packages = [
+    release('a-mcp', '1.1.0-rc.1'),
+    release('a-mcp', '0.1.0'),
+    release('a-mcp', '1.0.0', { engines: { node: '>=999' } }),
+    release('c-mcp', '9.0.0'),
+  ];
   const registry = await startRegistry({ packages });
   t.after(registry.close);
   const cwd = folder({
@@ -65,7 +70,7 @@ test('published: each package meets its own last release, and a first release pa
   });
   const report = await gate({ cwd, env: registry.env, against: 'published', run: false });
   assert.deepEqual(comparisons(report), { a: 'compared', b: 'first-release', c: 'not-compared', d: 'not-compared' });
-  assert.equal(report.verdict, 'pass');
+  assert.deepEqual([report.verdict, report.targets[0].changes.from], ['pass', '1.0.0']);
   assert.ok(!registry.requests.some((request) => request.includes('c-mcp')));
 
   const again = folder({ ...release('a-mcp', '1.1.0-rc.1'), 'lib.mjs': '' });

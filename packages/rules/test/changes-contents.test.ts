@@ -264,6 +264,12 @@ describe('requests', () => {
     );
   });
 
+  test("a new read of the project's .env is no risk, as that of a key file is", () => {
+    const after = (path) =>
+      judged(compare(side('1.0.0', []), side('1.1.0', [], {}, { credentials: [{ path, phase: 'startup' }] })));
+    assert.deepEqual([after('./.env').includes('error risky'), after('~/.npmrc')], [false, ['error risky']]);
+  });
+
   test('requests that only one side shows are not compared', () => {
     const network = [{ host: 'mail.example', allowed: false, phase: 'tool:send' }];
     for (const old of [side('1.0.0', undefined, {}, { network }), side('1.0.0', [], {}, { unread: network })]) {

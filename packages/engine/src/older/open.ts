@@ -137,7 +137,8 @@ async function openPublished(newer: Inspected, openWith: OpenWith, context: Cont
     // A pre-release is never a registry's latest, so whether its version is taken must be asked apart.
     const version = readVersions(newer.target).source?.version ?? '';
     const same = isPrerelease(version) ? await fetched(`${name}@${version}`).catch(() => undefined) : undefined;
-    return same ?? (await fetched(name));
+    // For a bare name, npm takes the last release whose `engines` fit this machine, which may be long past.
+    return same ?? (await fetched(`${name}@latest`));
   } catch (error) {
     if (!(error instanceof PlugproofError) || (error.code !== 'no-target' && error.code !== 'unavailable')) throw error;
     return { gaps: [await whyUnpublished(newer, name, error, context)] };

@@ -1,5 +1,6 @@
 import { type Behaviour, type Change, type ServerReport, truncate } from '@plugproof/core';
 import { combineBehaviour } from '@plugproof/core/internal';
+import { PROJECT_ENV } from '../../behaviour/decoys.ts';
 import { uniqueBy } from '../../values.ts';
 import { SCRATCH, steady } from '../identity.ts';
 import { type Compared, type Gap, mergeCompared } from './pairs.ts';
@@ -86,7 +87,13 @@ const CHANNELS: readonly (readonly [
     'credentials',
     'credential',
     ({ credentials, leaks }) => [
-      ...credentials.map(({ path, phase }) => ({ key: path, name: path, detail: 'read', phase })),
+      ...credentials.map(({ path, phase }) => ({
+        key: path,
+        name: path,
+        detail: 'read',
+        phase,
+        harmless: path === PROJECT_ENV,
+      })),
       ...leaks.map(({ path, phase }) => ({ key: `leak ${path}`, name: path, detail: 'leaked', phase })),
     ],
   ],
