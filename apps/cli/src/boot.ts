@@ -23,5 +23,4 @@ try {
   // Without a cache, such as in a read-only home, plugproof only starts a little later.
 }
 
-const command = process.argv[2];
-require(join(__dirname, command === 'check' || command === 'gate' ? `${command}.cjs` : 'main.cjs'));
+require(join(__dirname, process.argv[2] === 'check' ? 'check.cjs' : 'main.cjs'));
