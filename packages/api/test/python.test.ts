@@ -14,7 +14,7 @@ import {
   startIndex,
   wheelOf,
 } from '@plugproof/testkit/python';
-import { gate, keygen, plan, verify } from '../src/index.ts';
+import { check, gate, keygen, plan, verify } from '../src/index.ts';
 
 const faultsOf = ({ findings }) =>
   findings.filter(({ severity }) => severity !== 'note').map(({ rule, file }) => `${rule} ${file}`);
@@ -73,6 +73,20 @@ def get_requires_for_build_wheel(): return ["lib"]`;
     });
     // How long Python takes to start depends on the machine.
     assert.deepEqual([report.verdict, faultsOf(report).filter((fault) => !fault.includes('slow-start'))], ['pass', []]);
+  });
+
+  test("a wheel's requirements are judged as its project's are", async () => {
+    const wheel = wheelOf({
+      name: 'tides',
+      scripts: { tides: 'tides:main' },
+      files: server(),
+      requires: ['mcp>=1', 'fastmcp; extra == "dev"'],
+    });
+    const faults = faultsOf(await check({ cwd: folder(), targets: [wheel] }));
+    assert.deepEqual(
+      faults.map((fault) => fault.split(' ')[0]),
+      ['dependencies/uncapped-sdk'],
+    );
   });
 
   test('a build that fails is one error', async () => {

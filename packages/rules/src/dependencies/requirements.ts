@@ -1,10 +1,11 @@
 import { isObject, type Place, toPointer, valueAt } from '@plugproof/core';
-import type { Target } from '@plugproof/manifest-schema';
+import { distInfoIn, readHeaders } from '@plugproof/core/internal';
+import { type Target, textOf } from '@plugproof/manifest-schema';
 import { shipsFolder } from '@plugproof/manifest-schema/internal';
 import { fetchedDependencies } from '../packaging/npm-package.ts';
 import { listOf, objectOf } from '../values.ts';
 
-/** A dependency that users install, from package.json or pyproject.toml. */
+/** A dependency that users install, from package.json, pyproject.toml or a wheel's metadata. */
 export interface Requirement {
   readonly name: string;
   readonly specifier: string;
@@ -48,28 +49,37 @@ function npmReach(specifier: string): Requirement['reach'] {
   return choices.some((choice) => /^>=?\s*v?[\w.+*-]+$/.test(choice)) ? 'open' : 'bounded';
 }
 
-function ofPython({ readings }: Target): Requirement[] {
-  const project = readings.find(({ format }) => format === 'python')?.manifest?.value;
+function ofPython({ readings, files }: Target): Requirement[] {
+  const reading = readings.find(({ format }) => format === 'python');
+  const info = reading && distInfoIn(files.list(''));
+  if (info) {
+    const file = `${info}/METADATA`;
+    const lines = readHeaders(textOf(files, file) ?? '')('requires-dist');
+    return lines.filter((line) => !/\bextra *==/.test(line)).flatMap((line) => fromLine(line, { file }));
+  }
+  const project = reading?.manifest?.value;
   if (!project) return [];
-  const standard = listOf(valueAt(project, '/project/dependencies')).flatMap((line, index) => {
-    const [, name, specifier = ''] =
-      /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(typeof line === 'string' ? line : '') ?? [];
-    return name
-      ? [python(name, specifier.replace(/[()]/g, '').trim(), toPointer('project', 'dependencies', index))]
-      : [];
-  });
+  const inProject = (...path: (string | number)[]) => ({ file: 'pyproject.toml', pointer: toPointer(...path) });
+  const standard = listOf(valueAt(project, '/project/dependencies')).flatMap((line, index) =>
+    fromLine(line, inProject('project', 'dependencies', index)),
+  );
   const poetry = Object.entries(objectOf(valueAt(project, '/tool/poetry/dependencies'))).flatMap(([name, value]) => {
     const source = isObject(value) ? (value.git ?? value.url) : undefined;
     const specifier = typeof source === 'string' ? `@ ${source}` : isObject(value) ? value.version : value;
     const wanted = name !== 'python' && typeof specifier === 'string' && standard.length === 0;
-    return wanted ? [python(name, specifier, toPointer('tool', 'poetry', 'dependencies', name))] : [];
+    return wanted ? [python(name, specifier, inProject('tool', 'poetry', 'dependencies', name))] : [];
   });
   return [...standard, ...poetry];
 }
 
-function python(name: string, specifier: string, pointer: string): Requirement {
+function fromLine(line: unknown, at: Place): Requirement[] {
+  const [, name, specifier = ''] =
+    /^\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;]*)/.exec(typeof line === 'string' ? line : '') ?? [];
+  return name ? [python(name, specifier.replace(/[()]/g, '').trim(), at)] : [];
+}
+
+function python(name: string, specifier: string, at: Place): Requirement {
   const capped = /<|==|~|\^|^\d/.test(specifier) ? 'bounded' : /^\*?$/.test(specifier) ? 'any' : 'open';
   const reach = specifier.startsWith('@') ? 'remote' : capped;
-  const at = { file: 'pyproject.toml', pointer };
   return { name, specifier, at, ecosystem: 'python', reach, isSdk: /^(?:fast)?mcp$/i.test(name) };
 }

@@ -83,7 +83,9 @@ function fromSource(pyproject: JsonObject, files: Snapshot): Distribution {
   const more = [...poetryRequirements(pyproject), ...listed, ...setup.requires].filter(parseRequirement);
   const requires = [...declared.requires, ...more];
   if ('project' in pyproject) return { ...declared, requires };
-  const python = fromPoetryRange(textsAt(pyproject, '/tool/poetry/dependencies/python')[0] ?? '');
+  const [range = ''] = textsAt(pyproject, '/tool/poetry/dependencies/python');
+  // To Poetry, Python `3.12` is any release of it.
+  const python = fromPoetryRange(range.replace(/^\d+\.\d+$/, '$&.*'));
   return {
     name: isName(setup.name) ? normalName(setup.name) : declared.name,
     version: declared.version ?? setup.version,
