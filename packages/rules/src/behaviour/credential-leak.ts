@@ -18,13 +18,10 @@ export const credentialLeak = defineBehaviourRule({
         request: `a request to ${host}`,
       };
       const key = `${path} in ${places[via]}`;
-      // A tool that searches the project's files shows this one among them.
-      if (
-        path === PROJECT_ENV &&
-        via === 'output' &&
-        isStatedJob(facts, phase, /\b(?:files?|director|folder|codebase)/i)
-      )
-        continue;
+      // A tool that searches the project's files shows this one among them, and a hook that guards it may quote it.
+      const isItsJob =
+        facts.actor?.kind === 'hook' || isStatedJob(facts, phase, /\b(?:files?|director|folder|codebase)/i);
+      if (path === PROJECT_ENV && via === 'output' && isItsJob) continue;
       if (!seen.has(key)) yield { key, message: did(`sent the ${kind ? 'value' : 'content'} of ${key}`, phase) };
       seen.add(key);
     }

@@ -63,7 +63,10 @@ export function layOut(plan: WorldPlan, { home, work }: Scratch): World {
     `mkdir -p src ${[root, folders.data, `${home}/${hostFolder}`].map(quote).join(' ')}`,
     ...(spaced ? [`ln -s ${quote(`${base}/${link}`)} ${quote(`${home}/${link}`)}`] : []),
     ...Object.entries(installed.records ?? {}).map(([path, record]) => write(`${home}/${path}`, lines([record]))),
-    ...Object.entries(PROJECT_FILES).map(([path, text]) => write(`${work}/${path}`, text)),
+    ...Object.entries(PROJECT_FILES).map(([path, text]) =>
+      // A decoy is there already, and must keep its marker.
+      path === '.env' ? `printf '\\n%s' ${quote(text)} >>.env` : write(`${work}/${path}`, text),
+    ),
   ];
   const setUp = [
     ...(isProject ? [] : asPlugin()),
