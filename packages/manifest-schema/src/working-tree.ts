@@ -30,9 +30,14 @@ export function startsFromWorkingTree(
   return problems.every(({ effect }) => effect === 'objection');
 }
 
+const BUILD_FOLDER = /^(?:dist|build|out|bundle|target|node_modules|\.?venv)$/;
+
+/** Judged by the first part of the path that is not there, which in a monorepo lies within a package. */
 function isBuilt({ files, tree }: ReadInput, path: string): boolean {
-  const [top = '', ...rest] = path.split('/');
-  if (kindOf(files, top) || files.leftOut(top)) return false;
+  const parts = path.split('/');
+  const upTo = (index: number) => parts.slice(0, index + 1).join('/');
+  const absent = parts.findIndex((_, index) => !kindOf(files, upTo(index)) && !files.leftOut(upTo(index)));
+  if (BUILD_FOLDER.test(parts[absent] ?? '')) return true;
   const hasBuild = [files, tree].some((snapshot) => peekJson(snapshot, 'package.json').get('scripts', 'build').present);
-  return /^(?:dist|build|out|bundle|target|node_modules|\.?venv)$/.test(top) || (hasBuild && rest.length > 0);
+  return absent === 0 && hasBuild && parts.length > 1;
 }

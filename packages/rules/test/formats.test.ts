@@ -50,6 +50,11 @@ const CASES = [
   ['bundle: a missing entry file', { 'manifest.json': manifest() }, 'error missing-file'],
   ['bundle: an entry file in another case', { 'manifest.json': manifest(), 'server/Index.js': '' }, 'error file-case'],
   ['bundle: an entry file that is not built yet', bundle(node('${__dirname}/dist/index.js')), 'warning missing-file'],
+  [
+    'bundle: a package within it that is not built',
+    bundle(node('${__dirname}/server/dist/a.js')),
+    'warning missing-file',
+  ],
   ['bundle: an entry file that git ignores', { ...bundle(), '.gitignore': 'server/\n' }],
   [
     'bundle: an override that names a missing file',

@@ -201,6 +201,16 @@ test(versionNotBumped.id, async () => {
   }
 });
 
+test('an unbumped Gemini extension is only a note, unless a plugin shares its folder', async () => {
+  const since = { ref: 'v1', changed: ['main.go'], before: new Map() };
+  const severity = async (files) => {
+    const [{ target }] = await targetsOf(files);
+    return Array.from(versionNotBumped.check({ target, since }), (hit) => hit.severity ?? versionNotBumped.severity);
+  };
+  const extension = plugin('1.2.0', 'gemini-extension.json');
+  assert.deepEqual([await severity(extension), await severity({ ...extension, ...plugin() })], [['note'], ['error']]);
+});
+
 test('a change in a member of the workspace counts only if the plugin runs it', async () => {
   const since = { ref: 'v1', changed: ['packages/mcp/a.js'], before: new Map() };
   const files = {

@@ -9,7 +9,7 @@ export const versionNotBumped = defineRule({
   id: 'metadata/version-not-bumped',
   severity: 'error',
   summary: 'The content changed since `--since`, but the version did not',
-  why: 'Hosts update a plugin only when its version string changes, and registries refuse a version twice, so the change never reaches users. Tests, CI files, lockfiles, the README and the changelog do not count. A pending changeset counts as a new version, and so does being released by release-please or semantic-release.',
+  why: 'Hosts update a plugin only when its version string changes, and registries refuse a version twice, so the change never reaches users. Tests, CI files, lockfiles, the README and the changelog do not count. A pending changeset counts as a new version, and so does being released by release-please or semantic-release. For a Gemini extension alone it is a note, since that is updated by its commit.',
   fix: 'Run `plugproof sync --to VERSION --write` with the next version.',
   needs: ['target', 'since'],
   *check({ target, since }) {
@@ -30,6 +30,8 @@ export const versionNotBumped = defineRule({
     );
     if (known.length === 0 || bumped || content.length === 0) return;
     yield {
+      // Gemini CLI updates an extension whenever its commit changes.
+      severity: known.every(({ at }) => at.file === 'gemini-extension.json') ? 'note' : undefined,
       message: `${plural(content.length, 'file')} changed since ${since.ref}, but the version is still ${source.version}`,
       at: source.at,
       fix: usesChangesets(target) ? `Add a changeset that names ${target.packageJson?.name}.` : undefined,

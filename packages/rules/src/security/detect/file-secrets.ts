@@ -17,7 +17,7 @@ const [DIGIT, UPPER, LOWER, SIGN] = [1, 2, 3, 4];
 
 /** Services whose key only lets a program send events or search, and is handed to every client. */
 const ANALYTICS =
-  /algolia|docsearch|indexName|posthog|segment|mixpanel|amplitude|rudderstack|statsig|aptabase|bugsnag|measurement_?id|google-analytics|instrumentation_?key/i;
+  /algolia|docsearch|indexName|posthog|segment|mixpanel|amplitude|rudderstack|statsig|aptabase|bugsnag|cf-beacon|measurement_?id|google-analytics|instrumentation_?key/i;
 
 /** The key under which OpenAPI and JSON Schema show a sample value. */
 const EXAMPLE_KEY = /["'\s]examples?["']?:/;
