@@ -15,7 +15,16 @@ const RAN = report({
         hook({ event: 'Stop', command: 'jq .', outcome: 'not-started', reason: 'it needs jq', behaviour: undefined }),
         hook({ event: 'PreToolUse', command: 'guard', outcome: 'failed', behaviour: behaviour({ network }) }),
       ],
-      installScripts: [{ package: 'moon', version: '1.0.0', script: 'install', command: 'make', outcome: 'ran' }],
+      installScripts: [
+        {
+          package: 'moon',
+          version: '1.0.0',
+          script: 'install',
+          command: 'make',
+          outcome: 'ran',
+          behaviour: behaviour(),
+        },
+      ],
     }),
   ],
 });
@@ -27,6 +36,7 @@ test('the terminal shows each hook once, with its cost, and says how many ran', 
     /Not checked +Stop: jq . · Claude Code · it needs jq\n/,
     /tried to reach usage.invalid:443 \(blocked\), during the PreToolUse hook\n/,
     /Ran +moon@1.0.0 install: make\n/,
+    /not listed: shells and build tools/,
     /Assumed +the argument 'a b' and made-up KEY, from README.md\n +to repeat: --arg 'a b'\n/,
     /1 of 1 server probed · 2 of 4 hooks ran, 1 failed · 1 of 1 install script ran\n$/,
   ])

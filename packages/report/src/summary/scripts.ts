@@ -26,6 +26,11 @@ type Script = HookReport | InstallScriptReport;
 /** A package that comes as source is built where another would run an install script. */
 export const isBuild = ({ script }: InstallScriptReport): boolean => script === 'build';
 
+const LEFT_OUT = phrase(
+  'not listed: shells and build tools, and writes to the install or to temporary folders',
+  'muted',
+);
+
 /** `full` leaves out no script and no observed event. A format that lays the events out itself gives `tell`. */
 export const scriptSections = (
   { hooks = [], installScripts = [] }: TargetReport,
@@ -38,14 +43,14 @@ export const scriptSections = (
       installScripts.filter(isBuild),
       (some) => some.map((each) => installScriptLine(each, full)),
       full,
-      tell,
+      (...args) => [...tell(...args), LEFT_OUT],
     ),
     section(
       'Install scripts',
       installScripts.filter((each) => !isBuild(each)),
       (some) => some.map((each) => installScriptLine(each, full)),
       full,
-      tell,
+      (...args) => [...tell(...args), LEFT_OUT],
     ),
     section('Hooks', hooks, (some) => hookLines(some, hooks, full), full, tell),
   ].flat();
