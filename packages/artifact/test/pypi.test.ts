@@ -11,6 +11,7 @@ import { fromPoetryRange } from '../src/ecosystems/pypi/declared.ts';
 import { pypi } from '../src/ecosystems/pypi/index.ts';
 import { requirementLines } from '../src/ecosystems/pypi/requirements.ts';
 import { resolve } from '../src/ecosystems/pypi/resolve.ts';
+import { builtInIndex } from '../src/ecosystems/pypi/simple-index.ts';
 import { userSettings } from '../src/ecosystems/pypi/user-settings.ts';
 import { installLocked } from '../src/ecosystems/pypi/venv.ts';
 import { newestOf } from '../src/ecosystems/pypi/versions.ts';
@@ -31,6 +32,14 @@ test('only a named requirement reaches uv, with the extras that are wanted', () 
     `c ; os_name == 'nt' and python_version >= "0"`,
   );
   assert.equal(requirementLines({ name: 'me', requires, extras: ['dev'] }).code, 'not-in-registry');
+});
+
+test("with no settings, the index is the one that the user's uv has built in", needsPython(), async () => {
+  const index = await startIndex();
+  const env = { ...index.env, UV_DEFAULT_INDEX: undefined, UV_NO_CONFIG: '1' };
+  const found = new URL(await builtInIndex({ cwd: folder(), env }));
+  assert.deepEqual([found.protocol, found.pathname], ['https:', '/simple']);
+  await index.close();
 });
 
 test('the newest source archive is chosen as PEP 440 orders versions', () => {

@@ -10,6 +10,7 @@ import { openStore } from '../../store/store.ts';
 import type { ArtifactContext } from '../../types.ts';
 import { get, loginIn } from './http.ts';
 import { netrcLogin, userSettings } from './user-settings.ts';
+import { runUv } from './uv.ts';
 import { newestOf } from './versions.ts';
 
 export interface IndexFile {
@@ -17,11 +18,17 @@ export interface IndexFile {
   readonly sha256?: string;
 }
 
-/** Where uv and pip look when no setting names an index. */
-const PUBLIC_INDEX = '';
+/** Where the user's uv looks when no setting names an index. It tells without contacting that. */
+export async function builtInIndex(context: ArtifactContext): Promise<string> {
+  const args = ['pip', 'compile', 'nothing.txt', '--offline', '--system', '--no-header', '--emit-index-url'];
+  const { stdout, stderr } = await runUv(args, context, { 'nothing.txt': '' });
+  const index = /^--index-url (\S+)/m.exec(stdout)?.[1];
+  if (index) return index;
+  throw new PlugproofError('unavailable', `uv did not name its index: ${stderr.split('\n')[0]}`);
+}
 
 /** The user's indexes in the order in which uv asks them, each with its credentials. */
-function indexesOf(context: ArtifactContext): URL[] {
+async function indexesOf(context: ArtifactContext): Promise<URL[]> {
   const { config, env } = userSettings(context.env, context.cwd);
   const listed = [config.index]
     .flat()
@@ -31,11 +38,11 @@ function indexesOf(context: ArtifactContext): URL[] {
     listed
       .filter((each) => Boolean(each.default) === isDefault)
       .map(({ name, url }) => (name ? `${name}=${url}` : url));
-  const main = env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? named(true)[0] ?? config['index-url'] ?? PUBLIC_INDEX;
+  if (config['no-index']) return [];
+  const main =
+    env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? named(true)[0] ?? config['index-url'] ?? (await builtInIndex(context));
   const all = [env.UV_INDEX, env.UV_EXTRA_INDEX_URL, named(false), config['extra-index-url'], main].flat();
-  const entries = config['no-index']
-    ? []
-    : all.flatMap((text) => (typeof text === 'string' && text.match(/\S+/g)) || []);
+  const entries = all.flatMap((text) => (typeof text === 'string' && text.match(/\S+/g)) || []);
   return entries.map((entry) => {
     const [, name = '', address = ''] = /^(?:([\w.-]+)=)?(.*?)\/*$/.exec(entry) ?? [];
     const url = URL.canParse(address) ? new URL(`${address}/`) : pathToFileURL(`${address}/`);
@@ -53,7 +60,7 @@ async function read(address: URL, context: ArtifactContext): Promise<{ url: stri
     return attempt(() => ({ url: address.href, body: readBounded(path, LIMITS.archiveBytes) }));
   }
   const { env } = userSettings(context.env, context.cwd);
-  const withLogin = indexesOf(context).filter(loginIn);
+  const withLogin = (await indexesOf(context)).filter(loginIn);
   const loginFor = (url: URL) => {
     const near = withLogin.filter(({ origin }) => origin === url.origin);
     const index = near.find(({ pathname }) => url.pathname.startsWith(pathname)) ?? near[0];
@@ -94,7 +101,7 @@ export async function findSourceArchive(
   { name, specifiers }: { readonly name: string; readonly specifiers: readonly string[] },
   context: ArtifactContext,
 ): Promise<IndexFile | undefined> {
-  for (const index of indexesOf(context)) {
+  for (const index of await indexesOf(context)) {
     const page = await read(new URL(`${normalName(name)}/`, index), context);
     if (!page) continue;
     const archives = new Map<string, IndexFile>();
