@@ -257,6 +257,11 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
           'response',
         );
         assert.equal(await text(response), 'hello');
+        // A reply can still be read after the server has closed the connection.
+        const late = await sandboxed.connect(port);
+        late.write('POST / HTTP/1.0\r\ncontent-length: 4\r\n\r\nlate');
+        await sleep(300);
+        assert.match(await text(late), /late$/);
       } finally {
         assert.deepEqual((await sandboxed.stop()).behaviour.network, []);
       }

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { basename } from 'node:path';
-import { Duplex } from 'node:stream';
+import { Duplex, PassThrough } from 'node:stream';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import { startChild } from '../children.ts';
 import { SandboxError } from '../errors.ts';
@@ -42,7 +42,10 @@ export async function bridgeTo(
       // Docker prints its own errors on stdout.
       if (chunk.toString('latin1', 0, 1) !== '+') return;
       stdout.pause().unshift(chunk.subarray(1));
-      resolve(Duplex.from({ readable: stdout, writable: stdin }));
+      // Node destroys a child's stdin when it exits, which would fail the connection while the reply is still unread.
+      const input = new PassThrough().on('close', () => stdin.end());
+      input.pipe(stdin.on('error', () => {}));
+      resolve(Duplex.from({ readable: stdout, writable: input }));
     });
   });
 }
