@@ -75,12 +75,15 @@ export function combineBehaviour(all: readonly ProcessBehaviour[]): Behaviour {
   };
 }
 
+/** A request or an unread connection names its port unless that is 80 or 443. */
+export const listedPort = (port?: number): { port?: number } => (port === 80 || port === 443 ? {} : { port });
+
 /** The first host that it tried to reach in vain. One for which the stand-in had every reply was as good as reached. */
 export function unreachedHost({ network, requests = [], unread = [] }: Behaviour) {
   const refused = [...unread, ...requests.filter(({ answer }) => answer === 'refused')];
   const isAnswered = ({ host, port }: Behaviour['network'][number]) => {
-    const listedPort = port === 80 || port === 443 ? undefined : port;
-    const isThere = (other: { host: string; port?: number }) => other.host === host && other.port === listedPort;
+    const listed = listedPort(port);
+    const isThere = (other: { host: string; port?: number }) => other.host === host && other.port === listed.port;
     return requests.some(isThere) && !refused.some(isThere);
   };
   return network.find((entry) => !entry.allowed && !isAnswered(entry));

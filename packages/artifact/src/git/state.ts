@@ -7,9 +7,9 @@ import { fields, type Git, openGit } from './client.ts';
 import { findRepository } from './repository.ts';
 import { gitTags } from './tags.ts';
 
-const locate = (dir: string, { cwd }: ArtifactContext) => realPath(resolve(cwd, dir)) ?? resolve(cwd, dir);
+export const locate = (dir: string, { cwd }: ArtifactContext) => realPath(resolve(cwd, dir)) ?? resolve(cwd, dir);
 
-const commitOf = (git: Git, ref: string) =>
+export const commitOf = (git: Git, ref: string) =>
   git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
 
 /** Undefined outside a repository. Throws `unavailable` when git cannot say. */

@@ -1,7 +1,7 @@
 import { allowsEndpoint, type ImageReference, registryHost, spellReference } from '@plugproof/core/internal';
-import type { Contact } from '../resolve/follow.ts';
 import type { PackageTarget } from '../resolve/package-target.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
+import type { Contact } from '../settings.ts';
 
 /** Whether the user lets us contact a registry that a file names. Docker Hub answers to both of its names. */
 export function mayPull({ registry }: ImageReference, contact: Contact | undefined): boolean {

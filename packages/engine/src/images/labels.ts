@@ -5,8 +5,8 @@ import type { Target } from '@plugproof/manifest-schema';
 import { imagesListedBy } from '@plugproof/manifest-schema/internal';
 import type { Facts } from '@plugproof/rules';
 import type { Context } from '../context.ts';
-import type { Contact } from '../resolve/follow.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
+import type { Contact } from '../settings.ts';
 import { mayPull, targetFor } from './consent.ts';
 
 type Labelled = NonNullable<Facts['listedImages']>[number];

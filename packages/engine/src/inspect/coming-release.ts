@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { join, posix, relative, sep } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Source } from '@plugproof/artifact';
-import { ancestors, findRepository, readOptional } from '@plugproof/artifact/internal';
+import { ancestors, findRepository, readOptional, wayTo } from '@plugproof/artifact/internal';
 import type { ComingRelease } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 import type { Target } from '@plugproof/manifest-schema';
@@ -18,12 +18,11 @@ import { isWithin } from '../paths.ts';
 /** Says of each package in a folder which tool will number its next release. The nearest configuration decides. */
 export function comingReleases({ root, tree, label }: Source): (target: Target) => ComingRelease | undefined {
   const top = findRepository(root)?.root ?? root;
-  const way = (from: string, to: string) => relative(from, to).replaceAll(sep, '/');
   const known = new Map<string, readonly ReleaseTool[]>();
   const toolsIn = (folder: string) => {
     const tools =
       known.get(folder) ??
-      releaseToolsIn(isWithin(root, folder) ? toolFolderOf(tree.below(way(root, folder))) : onDisk(folder));
+      releaseToolsIn(isWithin(root, folder) ? toolFolderOf(tree.below(wayTo(root, folder))) : onDisk(folder));
     known.set(folder, tools);
     return tools;
   };
@@ -33,8 +32,8 @@ export function comingReleases({ root, tree, label }: Source): (target: Target) 
       return undefined;
     for (const folder of ancestors(own)) {
       for (const tool of toolsIn(folder)) {
-        const coming = tool.coming(releasable(target, way(folder, own)));
-        if (coming) return { ...coming, file: posix.join(label, way(root, folder), coming.file ?? '') };
+        const coming = tool.coming(releasable(target, wayTo(folder, own)));
+        if (coming) return { ...coming, file: posix.join(label, wayTo(root, folder), coming.file ?? '') };
       }
       if (folder === top) break;
     }

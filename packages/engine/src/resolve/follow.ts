@@ -6,13 +6,8 @@ import { mapBounded, type NotChecked, PlugproofError } from '@plugproof/core';
 import { allowsEndpoint, attempt } from '@plugproof/core/internal';
 import type { Listing } from '@plugproof/manifest-schema';
 import { type RemoteListing, remoteListings } from '@plugproof/manifest-schema/internal';
+import type { Contact } from '../settings.ts';
 import { type PackageTarget, packageTarget, type ReadOptions, shownFolder } from './package-target.ts';
-
-/** Whom the user lets us contact when a file names them. */
-export interface Contact {
-  readonly online: boolean;
-  readonly hosts: readonly string[];
-}
 
 const FETCHES_AT_ONCE = 4;
 

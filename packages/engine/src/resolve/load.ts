@@ -3,7 +3,7 @@ import { labelOf, originOf, parseTarget } from '@plugproof/artifact/internal';
 import { type NotChecked, PlugproofError } from '@plugproof/core';
 import { type Candidate, findCandidates } from '@plugproof/manifest-schema';
 import type { Context } from '../context.ts';
-import type { Contact } from './follow.ts';
+import type { Contact } from '../settings.ts';
 import { type PackageTarget, packageTarget, type ReadOptions, withBundleRoots } from './package-target.ts';
 import { withoutWritten } from './written.ts';
 

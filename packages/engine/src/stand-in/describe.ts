@@ -1,6 +1,7 @@
 // Turns a request into the report's record of it, which is the same on every run and holds no secret.
 import { unescape as percentDecode } from 'node:querystring';
 import { type CarriedData, looksRandom, REDACTED, redact, truncate, type UpstreamRequest } from '@plugproof/core';
+import { listedPort } from '@plugproof/core/internal';
 import { type Field, fieldsOf, queryFields } from './fields.ts';
 import { markersIn, markersInHost, withMarkerNames } from './markers.ts';
 import { decodedBody, endToEnd, headerOf, splitQuery } from './message.ts';
@@ -65,7 +66,7 @@ export function describeRequest(request: Received, given: Describing): Omit<Upst
   return {
     method: nameOf(request.method),
     host,
-    ...(port !== 80 && port !== 443 && { port }),
+    ...listedPort(port),
     path: truncate(segments.join('/'), TEXT_LENGTH),
     headers: lists.header.map(([name]) => name),
     query: lists.query.map(([name]) => name),

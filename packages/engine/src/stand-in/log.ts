@@ -1,5 +1,5 @@
 import type { Behaviour, UpstreamRequest } from '@plugproof/core';
-import { isTelemetry } from '@plugproof/core/internal';
+import { isTelemetry, listedPort } from '@plugproof/core/internal';
 import type { UpstreamEvent } from '@plugproof/runner';
 import { CAPS } from './types.ts';
 
@@ -103,6 +103,6 @@ const keyOf = ({ host, port, phase }: Connection) => JSON.stringify([host, port,
 const endpointOf = ({ host, port }: Connection) => (port ? `${host}:${port}` : host);
 const listed = (host: string, port: number, phase: string): Connection => ({
   host,
-  ...(port !== 80 && port !== 443 && { port }),
+  ...listedPort(port),
   phase,
 });

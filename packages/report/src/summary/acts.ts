@@ -1,5 +1,5 @@
 import { type Behaviour, truncate } from '@plugproof/core';
-import { writeVerb } from '@plugproof/core/internal';
+import { listedPort, writeVerb } from '@plugproof/core/internal';
 import { addressOf } from './requests.ts';
 import type { Phrase, Tone } from './tone.ts';
 
@@ -45,7 +45,7 @@ export function otherActs(behaviour: Behaviour, room: number): Act[][] {
   // A request says more than the connection that carried it.
   const answered = new Set([...requests, ...unread].flatMap((each) => [each.host, addressOf(each)]));
   const isBare = ({ host, port }: Behaviour['network'][number]) =>
-    !answered.has(port === 80 || port === 443 ? host : addressOf({ host, port }));
+    !answered.has(addressOf({ host, ...listedPort(port) }));
   return [
     acts(unread, 'network', 'warn', (connection) => `${addressOf(connection)}: connected, contents not seen`),
     acts(network.filter(isBare), 'network', 'plain', (use) =>

@@ -54,13 +54,17 @@ async function indexesOf(context: ArtifactContext): Promise<URL[]> {
 }
 
 /** Undefined when there is no such page or file. Credentials go only to the host that they are for. */
-async function read(address: URL, context: ArtifactContext): Promise<{ url: string; body: Buffer } | undefined> {
+async function read(
+  address: URL,
+  context: ArtifactContext,
+  indexes?: readonly URL[],
+): Promise<{ url: string; body: Buffer } | undefined> {
   if (address.protocol === 'file:') {
     const path = fileURLToPath(address.pathname.endsWith('/') ? new URL('index.html', address) : address);
     return attempt(() => ({ url: address.href, body: readBounded(path, LIMITS.archiveBytes) }));
   }
   const { env } = userSettings(context.env, context.cwd);
-  const withLogin = (await indexesOf(context)).filter(loginIn);
+  const withLogin = (indexes ?? (await indexesOf(context))).filter(loginIn);
   const loginFor = (url: URL) => {
     const near = withLogin.filter(({ origin }) => origin === url.origin);
     const index = near.find(({ pathname }) => url.pathname.startsWith(pathname)) ?? near[0];
@@ -101,8 +105,9 @@ export async function findSourceArchive(
   { name, specifiers }: { readonly name: string; readonly specifiers: readonly string[] },
   context: ArtifactContext,
 ): Promise<IndexFile | undefined> {
-  for (const index of await indexesOf(context)) {
-    const page = await read(new URL(`${normalName(name)}/`, index), context);
+  const indexes = await indexesOf(context);
+  for (const index of indexes) {
+    const page = await read(new URL(`${normalName(name)}/`, index), context, indexes);
     if (!page) continue;
     const archives = new Map<string, IndexFile>();
     for (const [tag] of page.body.toString().matchAll(/<a\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi)) {

@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { PlugproofError, redact } from '@plugproof/core';
 import { fields, openGit } from '../../git/client.ts';
 import { findRepository, usesSha256 } from '../../git/repository.ts';
-import { realPath, wayTo } from '../../paths.ts';
+import { commitOf, locate } from '../../git/state.ts';
+import { wayTo } from '../../paths.ts';
 import { runProgram } from '../../program.ts';
 import { makeScratch } from '../../scratch.ts';
 import type { ArtifactContext } from '../../types.ts';
@@ -57,11 +58,11 @@ export async function exportCommit(
   ref: string,
   context: ArtifactContext,
 ): Promise<(Checkout & { readonly folder: string }) | undefined> {
-  const place = realPath(resolve(context.cwd, dir)) ?? resolve(context.cwd, dir);
+  const place = locate(dir, context);
   const repository = findRepository(place);
   if (!repository) return undefined;
   const git = await openGit(repository, context);
-  const commit = await git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  const commit = await commitOf(git, ref);
   if (!commit) return undefined;
   const about = { label: ref, name: basename(repository.root), sha256: usesSha256(repository) };
   const checkout = await checkOut(about, context, async (root) => {
