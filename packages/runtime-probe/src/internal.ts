@@ -1,0 +1,4 @@
+// What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
+
+export { CODES, META, MODERN, NEWEST_LEGACY } from './revisions.ts';
+export { LineSplitter } from './wire/lines.ts';
