@@ -16,6 +16,7 @@ export * from './python.ts';
 export * from './scripts.ts';
 export { partsOf } from './secret-parts.ts';
 export { looksSecret } from './secret-values.ts';
+export * from './serve-command.ts';
 export * from './sign-in.ts';
 export * from './telemetry.ts';
 export * from './temporary-files.ts';
