@@ -10,6 +10,7 @@ export { readInto, tooLarge } from './files.ts';
 export * from './image-reference.ts';
 export * from './label.ts';
 export * from './launcher.ts';
+export type * from './locked-code.ts';
 export * from './open-file.ts';
 export * from './pieces.ts';
 export * from './python.ts';

@@ -12,6 +12,7 @@ export { concludeRun, concludeUnrun } from './conclude/target.ts';
 export type { Context, ProgressEvent } from './context.ts';
 export { type Inspected, inspectEach, inspectTargets } from './inspect/inspect.ts';
 export { type Screening, screenFiles } from './inspect/screening.ts';
+export { LOCK_FILE, readLock } from './lock/file.ts';
 export { compareWithOlder, type Gate } from './older/compare.ts';
 export { openOlderReleases } from './older/open.ts';
 export { pathWithin, realPath, writablePath } from './paths.ts';
