@@ -7,8 +7,10 @@ export interface ServerEvent {
 
 /** Reads an event stream (WHATWG HTML, "Server-sent events"). Data stays bytes, so that bad UTF-8 can be seen. */
 export class EventParser {
+  /** Of the last event that arrived whole, so that one that was cut off is asked for again. */
   lastId: string | undefined;
   retryMs: number | undefined;
+  private id: string | undefined;
   private type = '';
   private data: string[] = [];
   private size = 0;
@@ -44,7 +46,7 @@ export class EventParser {
     const value = colon < 0 ? '' : line.slice(colon + (line[colon + 1] === ' ' ? 2 : 1));
     if (line === '') this.dispatch();
     else if (field === 'event') this.type = value;
-    else if (field === 'id' && !value.includes('\0')) this.lastId = value;
+    else if (field === 'id' && !value.includes('\0')) this.id = value;
     else if (field === 'retry' && /^\d+$/.test(value)) this.retryMs = Number(value);
     else if (field === 'data' && this.grow(value.length + 1)) this.data.push(value);
   }
@@ -58,6 +60,7 @@ export class EventParser {
   private dispatch(): void {
     const event = { type: this.type || 'message', data: Buffer.from(this.data.join('\n'), 'latin1') };
     const whole = this.size <= this.limit;
+    this.lastId = this.id;
     [this.type, this.data, this.size] = ['', [], 0];
     if (whole && event.data.length > 0) this.onEvent(event);
   }
