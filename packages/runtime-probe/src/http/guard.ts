@@ -6,6 +6,7 @@ import { type AuditSink, PlugproofError } from '@plugproof/core';
 import { allowsEndpoint } from '@plugproof/core/internal';
 import type { Headers } from '../wire/transport.ts';
 import { hostOf, isAddress, isLoopback, isPublic, portOf } from './addresses.ts';
+import type { ConnectionPool } from './pool.ts';
 import { whyUnreachable } from './unreachable.ts';
 
 export interface GuardOptions {
@@ -24,10 +25,12 @@ export interface GuardOptions {
 export interface HttpRequest {
   readonly method: string;
   readonly headers?: Headers;
-  readonly body?: string;
+  readonly body?: string | Buffer;
   /** Leave out the user's headers. */
   readonly anonymous?: boolean;
   readonly signal: AbortSignal;
+  /** Told when the request is given to a connection. With a pool, the server cannot have seen it before that. */
+  readonly onSent?: () => void;
 }
 
 export interface HttpResponse {
@@ -53,12 +56,16 @@ export const shownUrl = (url: URL): string => `${url.origin}${url.pathname}`;
 /** Makes HTTP requests that stay where the user agreed to go, whatever a server or its DNS records say. */
 export class Guard {
   readonly home: URL;
-  /** A name is looked up once, so it cannot pass as public and then turn private. */
+  /** Without a pool, a name is looked up once, so it cannot pass as public and then turn private. */
   private readonly resolved = new Map<string, Promise<readonly string[]>>();
+  /** With a pool, these are the names that may not turn private. */
+  private readonly publicNames = new Set<string>();
 
   constructor(
     url: string,
     private readonly options: GuardOptions,
+    /** For long use: connections are kept, and a name is looked up for each new one, since servers move. */
+    private readonly pool?: ConnectionPool,
   ) {
     const home = parseUrl(url);
     if (!home) throw new PlugproofError('usage', 'The URL must be a valid http: or https: URL');
@@ -77,7 +84,9 @@ export class Guard {
       const { statusCode: status = 0, headers } = stream;
       if (![301, 302, 303, 307, 308].includes(status) || !headers.location)
         return { url, status, stream, body: decompressed(stream) };
-      stream.destroy();
+      // Reading an empty body to its end leaves the connection fit for the next request.
+      if (this.pool && headers['content-length'] === '0') stream.resume();
+      else stream.destroy();
       const next = parseUrl(headers.location, url);
       if (!next) throw new PlugproofError('refused', `${shownUrl(url)} redirects to something that is not an HTTP URL`);
       if (url.protocol === 'https:' && next.protocol === 'http:') {
@@ -94,7 +103,10 @@ export class Guard {
     const event = { method: sent.method, url: shownUrl(url) };
     let response: IncomingMessage;
     try {
-      response = await this.exchange(url, sent, await this.connect(url, await this.admit(url), sent.signal));
+      const connect = async () => this.connect(url, await this.admit(url), sent.signal);
+      const socket = await (this.pool?.take(url.origin, connect, sent.signal) ?? connect());
+      response = await this.exchange(url, sent, socket);
+      this.pool?.noteIdleLimit(socket, response);
     } catch (cause) {
       const refused = cause instanceof PlugproofError;
       if (!sent.signal.aborted) audit?.record(refused ? 'egress-blocked' : 'fetch', { ...event, outcome: 'failed' });
@@ -117,14 +129,16 @@ export class Guard {
       });
     if (!isHome && !listed) throw refuse(`The server leads to another origin, ${url.origin}`, url.host);
 
-    if (!this.resolved.has(host)) this.resolved.set(host, isAddress(host) ? Promise.resolve([host]) : resolve(host));
+    if (this.pool || !this.resolved.has(host))
+      this.resolved.set(host, isAddress(host) ? Promise.resolve([host]) : resolve(host));
     const addresses = (await this.resolved.get(host)) ?? [];
     const asked = (address: string) =>
-      (isHome && typed) ||
+      (isHome && typed && !this.publicNames.has(host)) ||
       allowsEndpoint(allowHosts, address, port) ||
       (listed && isLoopback(host) && isLoopback(address));
     const unasked = addresses.find((address) => !isPublic(address) && !asked(address));
     if (unasked) throw refuse(`${url.host} leads to the private address ${unasked}`, unasked);
+    if (addresses.length > 0 && addresses.every(isPublic)) this.publicNames.add(host);
     return addresses;
   }
 
@@ -132,21 +146,21 @@ export class Guard {
     const [host, port] = [hostOf(url), portOf(url)];
     const [first] = addresses;
     if (first === undefined) throw new Error('no such host');
+    const tls = url.protocol === 'https:' ? await import('node:tls') : undefined;
     signal.throwIfAborted();
     const all = addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
     const socket =
       (await this.options.dial?.(first, port)) ??
       connect({ host, port, autoSelectFamily: true, lookup: (_host, _options, done) => done(null, all) });
-    if (url.protocol === 'http:') return socket;
-    const tls = await import('node:tls');
-    return tls.connect({ socket, host, servername: isAddress(host) ? undefined : host });
+    return tls?.connect({ socket, host, servername: isAddress(host) ? undefined : host }) ?? socket;
   }
 
-  private exchange(url: URL, { method, headers, body, anonymous, signal }: HttpRequest, socket: Duplex) {
+  private exchange(url: URL, { method, headers, body, anonymous, signal, onSent }: HttpRequest, socket: Duplex) {
     const isHome = url.origin === this.home.origin;
     const own = isHome && !anonymous ? this.credentials() : [];
     const session = isHome ? {} : { 'mcp-session-id': undefined };
-    const merged = { ...USUAL_HEADERS, host: url.host, ...Object.fromEntries(own), ...headers, ...session };
+    const usual = { ...USUAL_HEADERS, host: url.host, connection: this.pool && 'keep-alive' };
+    const merged = { ...usual, ...Object.fromEntries(own), ...headers, ...session };
     return new Promise<IncomingMessage>((resolve, reject) => {
       socket.on('error', reject);
       try {
@@ -157,9 +171,19 @@ export class Guard {
           createConnection: () => socket as Socket,
           signal,
         });
-        // The reader of the body learns of an error by its early end.
-        outgoing.on('error', reject).on('response', (response) => resolve(response.on('error', () => {})));
-        outgoing.on('close', () => reject(new Error('the connection was closed'))).end(body);
+        let answered = false;
+        outgoing.on('error', reject).on('response', (response) => {
+          answered = true;
+          // The reader of the body learns of an error by its early end.
+          resolve(response.on('error', () => {}));
+        });
+        outgoing.on('close', () => {
+          // The pool has its own listener, and one for each request would pile up.
+          if (this.pool) socket.off('error', reject);
+          if (!answered) reject(new Error('the connection was closed'));
+        });
+        outgoing.end(body);
+        onSent?.();
       } catch (error) {
         socket.destroy();
         reject(error);

@@ -5,6 +5,7 @@ import type { Era, Eras } from '../session/era.ts';
 import { demandsModern, discover, initialize, isModern, legacySession, modernSession } from '../session/handshake.ts';
 import { describeReply } from '../session/session.ts';
 import type { HttpEndpoint } from '../types.ts';
+import { EVENT_STREAM } from '../wire/headers.ts';
 import { Peer } from '../wire/peer.ts';
 import type { Reply } from '../wire/transport.ts';
 import { bindAddress } from './checks/bind-address.ts';
@@ -14,7 +15,7 @@ import { secondClient } from './checks/second-client.ts';
 import { finishSession, getStream, modernOnly } from './checks/sessions.ts';
 import { mediaType, shownUrl } from './guard.ts';
 import { sseTransport } from './legacy-sse.ts';
-import { EVENT_STREAM, Site } from './site.ts';
+import { Site } from './site.ts';
 import { StreamableTransport } from './streamable.ts';
 import { proxyHint } from './unreachable.ts';
 

@@ -3,15 +3,14 @@ import { isObject, PlugproofError, reasonOf } from '@plugproof/core';
 import { Interruption, type Run, seconds } from '../run.ts';
 import type { HttpEndpoint } from '../types.ts';
 import { parseJson } from '../values.ts';
+import { EVENT_STREAM } from '../wire/headers.ts';
 import { toRefusal } from '../wire/peer.ts';
 import { describeExit } from '../wire/stdio.ts';
 import type { Refusal } from '../wire/transport.ts';
 import { hostOf, isLoopback } from './addresses.ts';
-import { Guard, type HttpRequest, type HttpResponse, mediaType, readBody, shownUrl } from './guard.ts';
+import { type Guard, type HttpRequest, type HttpResponse, mediaType, readBody, shownUrl } from './guard.ts';
+import { guardFor } from './guard-for.ts';
 import { Throttle } from './throttle.ts';
-
-export const ACCEPT_BOTH = 'application/json, text/event-stream';
-export const EVENT_STREAM = 'text/event-stream';
 
 const RETRY_MS = 50;
 const ERROR_BYTES = 1024 * 1024;
@@ -34,15 +33,10 @@ export class Site {
     readonly endpoint: HttpEndpoint,
     readonly run: Run,
   ) {
-    const { dial, headers, allowHosts, typed } = endpoint;
-    // Inside a sandbox there is only the server's own loopback, so no other host can be asked for.
-    const reach = dial
-      ? { resolve: async () => ['127.0.0.1'], dial: (_address: string, port: number) => dial(port) }
-      : { allowHosts, typed, audit: run.audit };
-    this.guard = new Guard(endpoint.url, { headers, ...reach });
+    this.guard = guardFor(endpoint, { audit: run.audit });
     this.throttle = new Throttle(run);
     this.url = this.guard.home;
-    this.local = dial !== undefined || isLoopback(hostOf(this.url));
+    this.local = endpoint.dial !== undefined || isLoopback(hostOf(this.url));
     setMaxListeners(0, this.closing.signal);
     run.own(() => this.closing.abort());
     void endpoint.exited?.then((exit) => {

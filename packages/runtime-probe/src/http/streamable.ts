@@ -2,12 +2,12 @@ import { isObject, LIMITS } from '@plugproof/core';
 import type { Ledger } from '../ledger.ts';
 import { META, MODERN } from '../revisions.ts';
 import { Interruption } from '../run.ts';
-import { headerValue } from '../session/call.ts';
 import { asText, objectOf, parseJson } from '../values.ts';
+import { EVENT_STREAM, POST_HEADERS, statelessHeaders } from '../wire/headers.ts';
 import { EventParser } from '../wire/sse.ts';
 import type { Exchange, Headers, Id, Outgoing, Receiver, Refusal, Transport } from '../wire/transport.ts';
 import { type HttpResponse, mediaType, readBody } from './guard.ts';
-import { ACCEPT_BOTH, EVENT_STREAM, type Site } from './site.ts';
+import type { Site } from './site.ts';
 
 const RESUMPTIONS = 100;
 
@@ -85,14 +85,8 @@ export class StreamableTransport implements Transport {
 
   private headersFor({ method, params, headers }: Outgoing): Headers {
     const version = objectOf(params?._meta)[META.version];
-    const name = method === 'resources/read' ? params?.uri : params?.name;
-    const stateless = {
-      'mcp-protocol-version': asText(version),
-      'mcp-method': method,
-      'mcp-name': name === undefined ? undefined : headerValue(asText(name)),
-    };
-    const era = version === undefined ? this.sessionHeaders : stateless;
-    return { 'content-type': 'application/json', accept: ACCEPT_BOTH, ...era, ...headers };
+    const era = version === undefined ? this.sessionHeaders : statelessHeaders(asText(version), method, params);
+    return { ...POST_HEADERS, ...era, ...headers };
   }
 
   private async readReply(response: HttpResponse, id: Id, method = 'a request'): Promise<void> {

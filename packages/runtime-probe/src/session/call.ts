@@ -1,7 +1,8 @@
-import { isObject, type JsonObject, type Tool, toPointer, valueAt } from '@plugproof/core';
+import { isObject, type JsonObject, type Tool } from '@plugproof/core';
 import { headerAnnotations } from '../schema/header-annotations.ts';
 import { asText, objectOf } from '../values.ts';
-import type { Headers, Reply } from '../wire/transport.ts';
+import { argumentHeaders } from '../wire/headers.ts';
+import type { Reply } from '../wire/transport.ts';
 import type { Session } from './session.ts';
 
 /** A server may hand back its state and ask for the request again. */
@@ -10,7 +11,8 @@ const ROUNDS = 5;
 /** One `tools/call`, `prompts/get` or `resources/read`. It is cancelled when it takes too long. */
 export async function call(session: Session, method: string, params: JsonObject, timeoutMs: number, tool?: Tool) {
   const { peer, run } = session;
-  const headers = session.modern && tool ? argumentHeaders(tool, params.arguments) : undefined;
+  const headers =
+    session.modern && tool ? argumentHeaders(headerAnnotations(tool.inputSchema), params.arguments) : undefined;
   const deadline = run.now() + timeoutMs;
   let reply: Reply = { kind: 'silent' };
   for (let round = 0, state = {}; round < ROUNDS; round++) {
@@ -32,15 +34,3 @@ export function wantedInput({ inputRequests }: JsonObject): string | undefined {
   const [first] = Object.values(objectOf(inputRequests));
   return first === undefined ? undefined : asText(isObject(first) ? first.method : first);
 }
-
-function argumentHeaders(tool: Tool, args: unknown): Headers {
-  const headers = [...headerAnnotations(tool.inputSchema).paths].map(([name, path]) => {
-    const value = valueAt(args, toPointer(...path));
-    return [`mcp-param-${name}`, value === undefined || value === null ? undefined : headerValue(asText(value))];
-  });
-  return Object.fromEntries(headers);
-}
-
-/** Text that cannot go in a header as it is goes as base64 (2026-07-28, "Value Encoding"). */
-export const headerValue = (text: string): string =>
-  /[^\x20-\x7e]|^ | $|^=\?base64\?/.test(text) ? `=?base64?${Buffer.from(text).toString('base64')}?=` : text;

@@ -3,7 +3,8 @@ import type { Ledger } from '../../ledger.ts';
 import { initializeParams, NEWEST_LEGACY } from '../../revisions.ts';
 import { Interruption, interruption } from '../../run.ts';
 import type { Trial } from '../../session/era.ts';
-import { ACCEPT_BOTH, EVENT_STREAM, type Site } from '../site.ts';
+import { ACCEPT_BOTH, EVENT_STREAM } from '../../wire/headers.ts';
+import type { Site } from '../site.ts';
 import { statusWith } from './headers.ts';
 import { findMetadata, firstDocument, wellKnown } from './oauth-metadata.ts';
 

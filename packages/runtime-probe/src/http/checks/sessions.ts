@@ -3,9 +3,10 @@ import { Interruption, interruption } from '../../run.ts';
 import type { Trial } from '../../session/era.ts';
 import type { Session } from '../../session/session.ts';
 import { inconclusive } from '../../session/trials.ts';
+import { EVENT_STREAM } from '../../wire/headers.ts';
 import type { Reply } from '../../wire/transport.ts';
 import { mediaType } from '../guard.ts';
-import { EVENT_STREAM, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import { StreamableTransport } from '../streamable.ts';
 import { askWith, statusOf } from './headers.ts';
 
