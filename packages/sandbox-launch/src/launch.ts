@@ -6,6 +6,7 @@ import { custom, none } from './backends/unconfined.ts';
 import { unshare } from './backends/unshare.ts';
 import { Cleanup } from './cleanup.ts';
 import { isEngine } from './containers/engine.ts';
+import { blockedTeller } from './egress/blocked.ts';
 import { messageOf, SandboxError } from './errors.ts';
 import { LimitLog } from './limit-log.ts';
 import { Recorder } from './observe/recorder.ts';
@@ -49,7 +50,13 @@ export async function launchOn(name: BackendName, request: LaunchRequest): Promi
   throwIfAborted(signal);
   checkSupport(name, request);
   const cleanup = new Cleanup();
-  const attempt: LaunchAttempt = { ...request, cleanup, recorder: new Recorder(cleanup), limitLog: new LimitLog() };
+  const attempt: LaunchAttempt = {
+    ...request,
+    cleanup,
+    recorder: new Recorder(cleanup),
+    limitLog: new LimitLog(),
+    tellBlocked: blockedTeller(request.options.onBlocked),
+  };
   try {
     const boundary = await BACKENDS[name](attempt);
     throwIfAborted(signal);

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { DEFAULT_LIMITS } from './defaults.ts';
 import { type AllowedHost, parseAllowedHost } from './egress/allow-list.ts';
 import { SandboxError } from './errors.ts';
+import { checkHome } from './machine/kept-home.ts';
 import { Machine } from './machine/machine.ts';
 import type { Command, Intercept, LaunchOptions, Limits, Scratch } from './types.ts';
 
@@ -9,6 +10,8 @@ import type { Command, Intercept, LaunchOptions, Limits, Scratch } from './types
 export interface LaunchRequest {
   readonly options: LaunchOptions;
   readonly machine: Machine;
+  /** The real path of the folder that is kept as the home. */
+  readonly home: string | undefined;
   readonly limits: Limits;
   readonly allowed: readonly AllowedHost[];
   readonly observe: boolean;
@@ -80,9 +83,15 @@ export function toRequest(options: LaunchOptions): LaunchRequest {
   if (runtime !== undefined && backend !== 'custom') invalid('backend', '"custom" when runtime is set', backend);
   for (const [name, paths] of Object.entries({ mounts, writableMounts, throwAway }))
     if (!Array.isArray(paths) || !paths.every(isText)) invalid(name, 'a list of paths', paths);
+  const { home, onBlocked, onStderr } = options;
+  if (home !== undefined && (!isText(home) || !home)) invalid('home', 'a path', home);
+  for (const [name, callback] of Object.entries({ onBlocked, onStderr }))
+    if (callback !== undefined && typeof callback !== 'function') invalid(name, 'a function', callback);
+  const machine = new Machine(options.hostEnv ?? process.env, mounts, writableMounts);
   return {
     options,
-    machine: new Machine(options.hostEnv ?? process.env, mounts, writableMounts),
+    machine,
+    home: home && checkHome(home, machine),
     limits: checkLimits(options.limits),
     allowed: (options.allowHosts ?? []).map(parseAllowedHost),
     observe: options.observe ?? true,
@@ -90,7 +99,9 @@ export function toRequest(options: LaunchOptions): LaunchRequest {
   };
 }
 
-export function commandFor({ options }: LaunchRequest, scratch: Scratch): Required<Command> {
+export function commandFor({ options, home }: LaunchRequest, scratch: Scratch): Required<Command> {
   const { command, args, env, cwd, setUp } = checkCommand({ ...options, ...options.withScratch?.(scratch) });
-  return { command, args: args ?? [], env: env ?? {}, cwd: cwd ?? scratch.work, setUp: setUp ?? '' };
+  // An image's own HOME would lead its writes past the home that is kept.
+  const kept = home && (options.root || options.imageArchive) && { HOME: scratch.home };
+  return { command, args: args ?? [], env: { ...env, ...kept }, cwd: cwd ?? scratch.work, setUp: setUp ?? '' };
 }

@@ -1,6 +1,6 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { SandboxError } from './errors.ts';
+import { orUndefined, SandboxError } from './errors.ts';
 import { StreamExcerpt } from './excerpt.ts';
 import { quote, quoteAll } from './shell.ts';
 import type { Exit } from './types.ts';
@@ -16,6 +16,7 @@ export const BARRIER_SCRIPT = `_nl='\n'; while IFS= read -r _order; do eval "$_o
 const DONE = '::barrier::\n';
 const TIMEOUT_MS = 120_000;
 const MAX_ANSWER = 4 * 1024 * 1024;
+const MAX_EARLY_STDERR = 4 * 1024 * 1024;
 
 export interface StartCommand {
   readonly file: string;
@@ -59,6 +60,11 @@ export class StartBarrier {
   readonly stderrClosed: Promise<unknown>;
   stderr = new StreamExcerpt();
   readonly #signal: AbortSignal | undefined;
+  /** A container with no shell runs its command before the launch is known to have worked. Its words wait here. */
+  #early: Buffer[] = [];
+  #onStderr = (chunk: Buffer) => {
+    if (this.stderr.bytes <= MAX_EARLY_STDERR) this.#early.push(chunk);
+  };
 
   constructor(child: ChildProcess, signal: AbortSignal | undefined) {
     const { stdin, stdout, stderr } = child as ChildProcessWithoutNullStreams;
@@ -73,7 +79,7 @@ export class StartBarrier {
     this.stdin = stdin;
     this.stdout = stdout;
     this.#signal = signal;
-    stderr.on('data', (chunk: Buffer) => this.stderr.add(chunk));
+    stderr.on('data', (chunk: Buffer) => this.addStderr(chunk));
     this.stderrClosed = new Promise((resolve) => stderr.on('close', resolve));
   }
 
@@ -103,7 +109,19 @@ export class StartBarrier {
 
   open(start: StartCommand): void {
     this.stderr = new StreamExcerpt();
+    this.#early = [];
     this.#send(startScript(start));
+  }
+
+  addStderr(chunk: Buffer): void {
+    this.stderr.add(chunk);
+    this.#onStderr(chunk);
+  }
+
+  /** Passes on what the command has written to stderr, and all that it writes from now on. */
+  forwardStderr(listener: ((chunk: Buffer) => void) | undefined): void {
+    this.#onStderr = (chunk) => orUndefined(() => listener?.(chunk));
+    for (const chunk of this.#early.splice(0)) this.#onStderr(chunk);
   }
 
   /** The shell reads one line at a time, so a line break, which is always inside single quotes, is sent as a variable. */

@@ -2,11 +2,11 @@ import { constants } from 'node:os';
 import { PassThrough } from 'node:stream';
 import type { Boundary, LaunchAttempt } from './backends/backend.ts';
 import { SandboxError } from './errors.ts';
+import { keepSampling } from './sampling.ts';
 import type { Exit, Outcome, Sandboxed } from './types.ts';
 import { within } from './wait.ts';
 
 const GRACE_MS = 2000;
-const SAMPLE_MS = 50;
 const KILL_WAIT_MS = 20_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -34,17 +34,6 @@ function forwardOutput({ barrier }: Boundary, { recorder }: LaunchAttempt) {
   return { stdout, flush, closed };
 }
 
-/** Samples often, but never for more than a tenth of our time. */
-function keepSampling(sample: () => void): () => void {
-  const tick = () => {
-    const began = Date.now();
-    sample();
-    timer = setTimeout(tick, Math.min(500, Math.max(SAMPLE_MS, (Date.now() - began) * 10))).unref();
-  };
-  let timer = setTimeout(tick, SAMPLE_MS).unref();
-  return () => clearTimeout(timer);
-}
-
 /** Starts the command and watches it until it has ended and been cleaned up. */
 export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed {
   const { barrier, receipt, scratch } = boundary;
@@ -69,9 +58,10 @@ export function supervise(boundary: Boundary, attempt: LaunchAttempt): Sandboxed
   limitLog.onExceeded = () => end('limit');
   options.signal?.addEventListener('abort', abort);
   const deadline = options.timeoutMs && setTimeout(end, Math.min(options.timeoutMs, MAX_TIMER_MS), 'timeout');
-  const stopSampling = boundary.sample && keepSampling(sample);
+  const stopSampling = boundary.sample && keepSampling(sample, attempt.observe);
   const output = forwardOutput(boundary, attempt);
   boundary.open();
+  barrier.forwardStderr(options.onStderr);
 
   const exited = gone.then((exit) => {
     running = false;

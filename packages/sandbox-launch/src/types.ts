@@ -3,7 +3,7 @@ import type { Duplex, Readable, Writable } from 'node:stream';
 
 export type BackendName = 'bubblewrap' | 'unshare' | 'docker' | 'podman' | 'seatbelt' | 'custom' | 'none';
 
-/** Folders as the confined process sees them. All are writable, capped and empty but for decoys. */
+/** Folders as the confined process sees them. All are writable. But for a `home` of the caller's, they are capped and hold only decoys. */
 export interface Scratch {
   readonly home: string;
   readonly tmp: string;
@@ -81,6 +81,11 @@ export interface LaunchOptions extends Command {
    * exist. An entry too large to copy is shown read-only. Only on bubblewrap and unshare; with `imageArchive`, they start empty.
    */
   readonly throwAway?: readonly string[];
+  /**
+   * An existing folder of the caller's own making, below one that only the caller can enter. It becomes `scratch.home`,
+   * with no cap and no decoys, and what is written there stays. Root gives the folder itself to the sandbox's user.
+   */
+  readonly home?: string;
   /** The file tree to run in, instead of the machine's. `command` and `cwd` are paths in it. Only on bubblewrap and unshare. */
   readonly root?: ImageRoot;
   readonly intercept?: Intercept;
@@ -89,7 +94,14 @@ export interface LaunchOptions extends Command {
   readonly limits?: Partial<Limits>;
   /** `HOST` or `HOST:PORT`. Default: no network. */
   readonly allowHosts?: readonly string[];
-  /** Default true. */
+  /**
+   * Told at once of each look-up or TCP connection that is not allowed, whatever `observe` is, and of the same one at most
+   * once a minute. A look-up has no port. `host` holds only letters, digits, `_.:-`, and `?` for anything else.
+   */
+  readonly onBlocked?: (attempt: { host: string; port?: number }) => void;
+  /** Given all that the command writes to stderr, as it comes. It may be called before `launch` resolves. */
+  readonly onStderr?: (chunk: Buffer) => void;
+  /** Default true. Turn it off for a process that runs for long: its limits are then also sampled less often. */
   readonly observe?: boolean;
   readonly image?: string;
   /**

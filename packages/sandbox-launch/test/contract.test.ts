@@ -18,6 +18,7 @@ import {
   listen,
   MIB,
   NAMESPACES,
+  needsOnLinux,
   node,
   processesWith,
   run,
@@ -38,6 +39,9 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
   describe(backend, BACKENDS[backend], () => {
     const inContainer = backend === 'docker' || backend === 'podman';
     const hasLimits = backend === 'seatbelt' ? { skip: 'Seatbelt limits neither memory nor processes' } : {};
+    const hasNetwork = backend === 'seatbelt' || inContainer ? { skip: 'has no network of its own' } : {};
+    const ownsAddresses =
+      process.getuid?.() === 0 ? { ...needsOnLinux('ip', 'unshare'), ...hasNetwork } : { skip: 'needs root' };
     let engine = null;
     let base = {};
     const tmp = folder();
@@ -185,6 +189,96 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       }
       assert.equal(statSync(closed).uid, process.getuid());
     });
+
+    test('keeps a home, with no cap and no decoys, for two at once and whatever was left in it', async () => {
+      const state = folder({ 'home/.keep': '', 'outside/file': 'untouched' });
+      const [home, outside] = [join(state, 'home'), join(state, 'outside')];
+      chmodSync(state, 0o700);
+      const options = { ...base, home, limits: { scratchBytes: MIB }, env: { OUTSIDE: outside } };
+      const first = await launch({
+        ...options,
+        ...node(`fs.writeFileSync(home + '/large', Buffer.alloc(${2 * MIB}));
+          fs.symlinkSync(process.env.OUTSIDE, home + '/.ssh');
+          fs.symlinkSync(process.env.OUTSIDE + '/file', home + '/.npmrc');
+          net.createServer().listen(home + '/socket', () => { fs.chmodSync(home, 0); say(home); });
+          process.stdin.on('end', () => process.kill(process.pid, 'SIGKILL')).resume();`),
+      });
+      assert.equal(JSON.parse(await linesOf(first.stdout)()), first.scratch.home);
+      const second = await run({
+        ...options,
+        ...node(`say([fs.statSync(home + '/large').size, tried(() => fs.readFileSync(home + '/.npmrc')) === 'done'])`),
+      });
+      const { limitsHit, endedBy } = await first.stop({ graceMs: 60_000 });
+      assert.deepEqual([second.json(), second.limitsHit, limitsHit, endedBy], [[2 * MIB, false], [], [], 'itself']);
+      assert.deepEqual(readdirSync(home), ['.keep', '.npmrc', '.ssh', 'large', 'socket']);
+      assert.deepEqual([readdirSync(outside), readFileSync(join(outside, 'file'), 'utf8')], [['file'], 'untouched']);
+      for (const refused of [join(home, '.ssh'), join(home, 'absent'), tmp])
+        await assert.rejects(launch({ ...base, home: refused, ...sh(':') }), { code: 'invalid-option' });
+    });
+
+    test(
+      'tells of stderr and of what was blocked while it runs, unobserved and with no host allowed',
+      hasNetwork,
+      async (t) => {
+        const outside = await listen(t);
+        const [blocked, said] = [[], []];
+        const sandboxed = await launch({
+          ...base,
+          observe: false,
+          onBlocked: ({ host, port }) => blocked.push(port ? `${host} ${port}` : host),
+          onStderr: (chunk) => said.push(chunk),
+          ...node(`const dns = require('node:dns/promises'), code = (error) => error.code;
+          const reach = (port, host) => new Promise((done) => net.connect(port, host, () => done('reached')).on('error', (error) => done(error.code)));
+          net.createServer((socket) => socket.resetAndDestroy()).listen(9009, '127.0.0.1').unref();
+          console.error('live');
+          process.stdin.resume();
+          Promise.all([reach(443, 'one.invalid'), reach(443, 'one.invalid'), dns.resolve4('two.invalid').catch(code),
+            reach(${outside.port}, '127.0.0.1'), reach(9009, '127.0.0.1').then(() => 'own')]).then(say);`),
+        });
+        try {
+          const failures = JSON.parse(await linesOf(sandboxed.stdout)()).join(' ');
+          assert.equal(failures, 'ENOTFOUND ENOTFOUND ENOTFOUND ECONNREFUSED own');
+          await eventually(() => {
+            assert.deepEqual(blocked.toSorted(), [`127.0.0.1 ${outside.port}`, 'one.invalid', 'two.invalid']);
+            assert.equal(said.join(''), 'live\n');
+          });
+          assert.deepEqual([sandboxed.receipt.network, outside.connections], ['none', 0]);
+        } finally {
+          await sandboxed.stop();
+        }
+      },
+    );
+
+    test(
+      'reaches an allowed address that is not a loopback one, and tells of its other ports',
+      ownsAddresses,
+      async () => {
+        const addresses = ['192.0.2.1', '2001:db8::1'];
+        const source = `const read = (host, port) => new Promise((done) => net.connect(port, host).on('data', (data) => done('' + data)).on('error', (error) => done(error.code)));
+        const send = (host) => new Promise((done) => require('node:dgram').createSocket('udp4').unref().send('x', 7001, host, (error) => done(error?.code)));
+        const [four, six, other] = process.env.ADDRESSES.split(' ');
+        process.stdin.resume();
+        Promise.all([read(four, 7000), read(six, 7000), read(other, 7000), read(four, 7001), read(six, 7001), send(other)]).then(say);`;
+        const options = {
+          ...base,
+          ...node(source),
+          addresses: [...addresses, '192.0.2.2'],
+          env: { ADDRESSES: [...addresses, '192.0.2.2'].join(' ') },
+          ports: [7000, 7001],
+          allowHosts: ['192.0.2.1:7000', '[2001:db8::1]:7000'],
+          observe: false,
+          timeoutMs: 60_000,
+        };
+        const launcher = spawn('unshare', ['--net', process.execPath, join(import.meta.dirname, 'own-network.mjs')], {
+          env: { ...process.env, LAUNCH_OPTIONS: JSON.stringify(options) },
+          stdio: ['ignore', 'pipe', 'inherit'],
+        });
+        assert.deepEqual(JSON.parse(await text(launcher.stdout)), [
+          ['outside', 'outside', 'ECONNREFUSED', 'ECONNREFUSED', 'ECONNREFUSED', 'ENETUNREACH'],
+          ['192.0.2.1 7001', '192.0.2.2 7000', '2001:db8::1 7001'],
+        ]);
+      },
+    );
 
     test('runs a set-up first, and reports nothing of it', async () => {
       const setUp = (home) =>

@@ -124,6 +124,17 @@ for (const [backend, available] of Object.entries(NAMESPACES)) {
       assert.deepEqual([stdout, behaviour.programs], [`0 /root mounted\n${'0'.repeat(16)}\nodd.name=1\n`, []]);
     });
 
+    test("a home that is kept has a place of its own, and the image's stays", async () => {
+      const home = folder();
+      const args = ['-c', 'echo $HOME $(</home/app/.bashrc); echo kept >>~/file'];
+      const env = { PATH: '/opt/bin', HOME: '/home/app' };
+      for (const observe of [true, false]) {
+        const { stdout } = await run(options('app', { command: 'bash', args, env, home, observe }));
+        assert.equal(stdout, '/home/sandbox own-rc\n');
+      }
+      assert.deepEqual([readdirSync(home), readFileSync(join(home, 'file'), 'utf8')], [['file'], 'kept\nkept\n']);
+    });
+
     test('a child starts in the folder that its parent has moved to', async () => {
       const args = ['-c', 'cd /opt/bin; ./bash -c :; :'];
       const { behaviour } = await run(options('app', { command: 'bash', args }));

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Cleanup } from '../cleanup.ts';
+import type { TellBlocked } from '../egress/blocked.ts';
 import type { LimitLog } from '../limit-log.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { LaunchRequest } from '../request.ts';
@@ -11,6 +12,7 @@ export interface LaunchAttempt extends LaunchRequest {
   readonly cleanup: Cleanup;
   readonly recorder: Recorder;
   readonly limitLog: LimitLog;
+  readonly tellBlocked: TellBlocked;
 }
 
 /** A boundary that is built and checked, with the command still waiting at its start barrier. */

@@ -10,6 +10,7 @@ import type { ContainerSpec } from '../containers/run-arguments.ts';
 import { localPid } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { type Bind, bindsFor } from '../machine/binds.ts';
+import { openHome, withHomeApart } from '../machine/kept-home.ts';
 import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
 import { socketCovers } from '../machine/sockets.ts';
@@ -59,10 +60,13 @@ function imageVolumes(scratch: Scratch, temp: TempFolder, { options, machine }: 
 }
 
 async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Promise<Boundary> {
-  const { machine, cleanup, recorder, limitLog, limits, options } = attempt;
+  const { machine, cleanup, recorder, limitLog, limits, options, home } = attempt;
   const engine = new ContainerEngine(engineName, machine);
   machine.checkMounts();
-  const scratch = privateScratch(machine.realMounts);
+  const usual = privateScratch(machine.realMounts);
+  const scratch = home
+    ? withHomeApart(usual, [...machine.mounts, ...machine.realMounts, ...(options.throwAway ?? [])])
+    : usual;
   const command = commandFor(attempt, scratch);
   const temp = new TempFolder(machine.tmp, cleanup, machine.env);
   const swept = engine.sweep();
@@ -71,17 +75,32 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   // Anyone but root runs it as themselves, so that they can remove what it writes.
   const owner = process.geteuid?.() === 0 ? SANDBOX_ID : undefined;
   const user = `${process.geteuid?.() || SANDBOX_ID}:${process.getegid?.() || SANDBOX_ID}`;
-  const folders = [...scratchFolders(scratch, diskScratch(temp)), ...imageVolumes(scratch, temp, attempt)] as const;
+  const folders = [
+    ...scratchFolders(scratch, diskScratch(temp, attempt), attempt),
+    ...imageVolumes(scratch, temp, attempt),
+  ] as const;
   const writable = folders.map(({ inside, outside }) => ({ source: outside, target: inside }));
   // Without an account, a program that asks for its own user name fails.
   const passwd = temp.file('passwd', `root:x:0:0::/root:/bin/sh\n${HOSTNAME}:x:${user}::${scratch.home}:/bin/sh\n`);
   const binds = [...mountBinds(attempt, temp, owner !== undefined), { source: passwd, target: '/etc/passwd' }];
   // A rootless Docker maps our user id to another, so these are open to all. Only we can enter their parent.
-  for (const { outside } of folders) chmodSync(outside, 0o777);
+  for (const { outside, kept } of folders) {
+    if (kept) openHome(outside, owner, 0o777);
+    else chmodSync(outside, 0o777);
+  }
   makeMountPoints(binds, folders);
   const image = options.image ?? DEFAULT_IMAGE;
   const name = basename(temp.path);
-  const spec: ContainerSpec = { engine: engineName, name, image, user, limits, writable, binds };
+  const spec: ContainerSpec = {
+    engine: engineName,
+    name,
+    image,
+    user,
+    limits,
+    writable,
+    binds,
+    keepsHome: home !== undefined,
+  };
 
   const watchScratch = () => attempt.observe && recorder.watchScratch(folders, binds, owner);
   const container = { engine, spec, temp, scratch, command, watchScratch };

@@ -5,7 +5,7 @@ import { SandboxError } from '../errors.ts';
 import { type BuiltSandbox, buildSandbox, type NamespaceBuilder } from '../linux/build.ts';
 import { currentIdentity, type UserIdentity } from '../linux/identity.ts';
 import { idleWaiter } from '../linux/idle.ts';
-import type { SandboxLayout } from '../linux/layout.ts';
+import { type SandboxLayout, withKeptHome } from '../linux/layout.ts';
 import { appliedLimits } from '../linux/limits.ts';
 import { planMachine } from '../linux/machine-plan.ts';
 import { field, statusOf, track } from '../linux/proc.ts';
@@ -13,6 +13,7 @@ import { copySeedsCommand } from '../linux/throw-away.ts';
 import { verifyNamespaces, verifyOwnCode } from '../linux/verify.ts';
 import { sampleProcesses, sampleTmpfs } from '../linux/watchdog.ts';
 import { isReachable } from '../machine/binds.ts';
+import { openHome } from '../machine/kept-home.ts';
 import { isInsideAny } from '../machine/paths.ts';
 import { TEMP_PREFIX, TempFolder } from '../machine/temp-folder.ts';
 import { listenersOf } from '../observe/listeners.ts';
@@ -50,8 +51,8 @@ export async function inNamespaces(
   attempt: LaunchAttempt,
   overlays = true,
 ): Promise<Boundary> {
-  const { machine, recorder, observe, allowed } = attempt;
-  const { intercept, root } = attempt.options;
+  const { machine, recorder, observe, allowed, home } = attempt;
+  const { intercept, root, onBlocked } = attempt.options;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
   const tool = machine.tool(builder.program);
   if (!tool) throw new SandboxError('unavailable', `${builder.program} is not installed`);
@@ -64,8 +65,10 @@ export async function inNamespaces(
   const network = new SandboxNetwork(command, attempt);
   const { book } = network;
 
-  const planned = layOut({ hosts: book.hostsFile(), temp, asOtherUser: identity.drops, overlays });
-  const resolver = observe && { source: serveResolver(temp, network, attempt), target: RESOLVER_SOCKET };
+  const laidOut = layOut({ hosts: book.hostsFile(), temp, asOtherUser: identity.drops, overlays });
+  const planned = home ? withKeptHome(laidOut, { source: home, target: scratch.home }) : laidOut;
+  if (home) openHome(home, identity.drops ? SANDBOX_ID : undefined);
+  const resolver = (observe || onBlocked) && { source: serveResolver(temp, network, attempt), target: RESOLVER_SOCKET };
   const layout: SandboxLayout = resolver ? { ...planned, binds: [...planned.binds, resolver] } : planned;
   const built = await buildSandbox(builder, tool, { layout, temp, identity, scratch }, attempt).catch((error) => {
     // Overlays need bubblewrap 0.11, Linux 5.11 and a file system that can be a layer.
@@ -83,11 +86,11 @@ export async function inNamespaces(
   await requireWritableMounts(barrier, attempt);
 
   const { held, proc } = holdFolders(built, layout, attempt);
-  const watched = (inside: string) => ({ inside, outside: held.get(inside) ?? '' });
+  const watched = (inside: string) => ({ inside, outside: held.get(inside) ?? '', kept: !held.has(inside) });
   const others = [...new Set([scratch.home, scratch.work, scratch.tmp, ...layout.seeded])].slice(2);
   if (observe) {
     recorder.watchScratch([watched(scratch.home), watched(scratch.work), ...others.map(watched)], layout.binds);
-    recorder.watchPorts(() => listenersOf(pids.init, network.intercepting).filter((each) => !network.isOurs(each)));
+    recorder.watchPorts(() => listenersOf(pids.init, network.servesDns).filter((each) => !network.isOurs(each)));
   }
   await runSetUp(copySeedsCommand(layout) + command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   await opened;
@@ -95,7 +98,7 @@ export async function inNamespaces(
   const env = { PATH: program.path, ...baseEnv(scratch), ...(intercepting && intercept?.env), ...command.env };
   const relaunches = Number(program.relaunches) + Number(Object.keys(env).some(needsEnvProgram));
   const mainInside = Number(field(statusOf(pids.main), 'NSpid').split('\t').at(-1));
-  trace?.begin({ main: pids.main, mainInside, cwd: command.cwd, relaunches, book, servesDns: intercepting });
+  trace?.begin({ main: pids.main, mainInside, cwd: command.cwd, relaunches, book, servesDns: network.servesDns });
   const sample = () => {
     sampleProcesses(proc, limits.processes.enforcement === 'enforced', attempt);
     sampleTmpfs([...held.values()], attempt);

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { isRunning, startWithPipes } from '../children.ts';
 import { numberedEntries, readProc, sendSignal, type TrackedProcess, track } from '../linux/proc.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
+import { quote } from '../shell.ts';
 import { StartBarrier } from '../start-barrier.ts';
 import type { Scratch } from '../types.ts';
 import { until, within } from '../wait.ts';
@@ -14,9 +15,13 @@ const dial = (host: string, port: number) =>
     const socket = connect({ host, port }, () => resolve(socket)).on('error', reject);
   });
 
-/** On Linux, a child that left the process group still has this launch's scratch home in its environment. */
-const escapedChildren = ({ home }: Scratch) =>
-  numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`));
+/** On Linux, a child that left the process group still has this variable of the launch's in its environment. */
+const escapedChildren = (mark: string) =>
+  numberedEntries('/proc').filter((pid) => `\0${readProc(`/proc/${pid}/environ`)}`.includes(`\0${mark}\0`));
+
+/** The same search, for the janitor. */
+const killMarked = (mark: string) =>
+  `for file in $(grep -lszxF ${quote(mark)} /proc/[0-9]*/environ); do file=\${file%/*}; kill -9 \${file##*/}; done`;
 
 /** Starts a process that shares our network and process table, and controls it through its process group. */
 export function startInGroup(
@@ -24,7 +29,7 @@ export function startInGroup(
   spawnOptions: SpawnOptions,
   scratch: Scratch,
   temp: TempFolder,
-  { cleanup, options }: LaunchAttempt,
+  { cleanup, options, home }: LaunchAttempt,
 ) {
   const barrier = new StartBarrier(startWithPipes(argv, spawnOptions, cleanup), options.signal);
   const { pid } = barrier.child;
@@ -34,6 +39,9 @@ export function startInGroup(
     if (!isRunning(barrier.child)) return;
     execFile(`${process.env.SystemRoot}\\System32\\taskkill.exe`, ['/T', '/F', '/PID', String(pid)], () => {});
   };
+  // A home that is kept may be another launch's too.
+  const mark = home ? `TMPDIR=${scratch.tmp}` : `HOME=${scratch.home}`;
+  if (process.platform === 'linux') temp.ifKilled(killMarked(mark));
   if (pid) temp.ifKilled(`kill -9 -${pid}`);
   cleanup.add(() => {
     if (isRunning(barrier.child)) kill();
@@ -50,7 +58,7 @@ export function startInGroup(
       kill();
       let left: TrackedProcess[] = [];
       await until(5000, () => {
-        const fresh = escapedChildren(scratch).filter((stray) => !left.some((known) => known.pid === stray));
+        const fresh = escapedChildren(mark).filter((stray) => !left.some((known) => known.pid === stray));
         left = [...left, ...fresh.map(track)].filter((stray) => stray.isAlive());
         for (const stray of left) stray.signal('SIGKILL');
         return left.length === 0;

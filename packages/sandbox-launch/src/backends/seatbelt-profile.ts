@@ -30,6 +30,8 @@ const SYSCTLS = [
 export interface SeatbeltAccess {
   readonly readable: readonly string[];
   readonly writable: readonly string[];
+  /** The one of `writable` that is kept for later launches. */
+  readonly home?: string | undefined;
   /** Unlike in `writable`, no socket in these can be reached. */
   readonly mounts?: readonly MountPoint[];
   /** Links that lead to what is readable. */
@@ -38,7 +40,7 @@ export interface SeatbeltAccess {
 }
 
 /** Arguments of `sandbox-exec`. Paths go in as parameters, so none can change the profile's text. */
-export function seatbeltArguments({ readable, writable, mounts = [], links, listens }: SeatbeltAccess): string[] {
+export function seatbeltArguments({ readable, writable, home, mounts = [], links, listens }: SeatbeltAccess): string[] {
   const parameters: string[] = [];
   const given = (filter: string, paths: readonly string[]) =>
     paths.map((path) => `(${filter} (param "P${parameters.push(path)}"))`).join(' ');
@@ -64,6 +66,8 @@ export function seatbeltArguments({ readable, writable, mounts = [], links, list
       (mount) => `(${mount.writable ? 'allow' : 'deny'} file-write* ${given('subpath', [mount.path])})`,
     ),
     `(allow file-read* file-write* ${given('subpath', writable)})`,
+    // It is no mount point here, so the command could otherwise put a link in its place, or lock it.
+    ...(home ? [`(deny file-write-unlink file-write-flags ${given('literal', [home])})`] : []),
     `(allow file-read* file-write-data file-ioctl ${fixed('literal', DEVICES)} (subpath "/dev/fd"))`,
     '(allow system-socket (socket-domain AF_UNIX))',
     ...writable.flatMap((folder) => [

@@ -1,5 +1,6 @@
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
+import { openHome } from '../machine/kept-home.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf } from '../machine/paths.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, sampleDiskScratch, scratchFolders } from '../machine/scratch.ts';
@@ -20,14 +21,15 @@ function selectedXcode(): string[] {
 }
 
 export const seatbelt: Backend = async (attempt) => {
-  const { machine, cleanup, recorder, options } = attempt;
+  const { machine, cleanup, recorder, options, home } = attempt;
   const tool = process.platform === 'darwin' ? '/usr/bin/sandbox-exec' : machine.tool('sandbox-exec');
   if (!tool) throw new SandboxError('unavailable', 'it needs macOS');
   machine.checkMounts();
   // A socket's path has 104 bytes, and the user's own temporary folder on macOS takes more than half of them.
   const short = realPathOf('/tmp');
   const temp = new TempFolder(short && !isInsideAny(short, machine.realMounts) ? short : machine.tmp, cleanup);
-  const scratch = diskScratch(temp);
+  const scratch = diskScratch(temp, attempt);
+  if (home) openHome(home, undefined);
   const command = commandFor(attempt, scratch);
   const program = findProgram(command, machine);
 
@@ -35,6 +37,7 @@ export const seatbelt: Backend = async (attempt) => {
   const args = seatbeltArguments({
     readable: outermost(wanted.flatMap((path) => realPathOf(path) ?? []).filter((path) => !machine.isTooWide(path))),
     writable: Object.values(scratch),
+    home,
     mounts: machine.mountPoints,
     links: wanted.flatMap(linksOnTheWay).map(([link]) => link),
     listens: options.inbound === true,
@@ -45,7 +48,7 @@ export const seatbelt: Backend = async (attempt) => {
   const checks = await selfTest(barrier, temp, scratch, program.interpreter);
   await requireWritableMounts(barrier, attempt);
 
-  const folders = scratchFolders(scratch, scratch);
+  const folders = scratchFolders(scratch, scratch, attempt);
   if (attempt.observe) recorder.watchScratch(folders);
   await runSetUp(command.setUp, { barrier, scratch, PATH: program.path }, attempt);
   const limits = limitsWith(attempt.limits, { scratchBytes: 'best-effort' });

@@ -1,6 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import { SYSTEM_PATH } from '../defaults.ts';
 import { SandboxError } from '../errors.ts';
+import { openHome } from '../machine/kept-home.ts';
 import { findProgram } from '../machine/program.ts';
 import { diskScratch, scratchFolders } from '../machine/scratch.ts';
 import { TempFolder } from '../machine/temp-folder.ts';
@@ -19,10 +20,11 @@ async function unconfined(
 ): Promise<Boundary> {
   const { machine, cleanup, recorder } = attempt;
   const temp = new TempFolder(machine.tmp, cleanup);
-  const scratch = diskScratch(temp);
+  const scratch = diskScratch(temp, attempt);
+  if (attempt.home) openHome(attempt.home, undefined);
   const command = commandFor(attempt, scratch);
   const program = findProgram(command, machine);
-  if (attempt.observe) recorder.watchScratch(scratchFolders(scratch, scratch));
+  if (attempt.observe) recorder.watchScratch(scratchFolders(scratch, scratch, attempt));
   const receipt = { ...about, verified: false, checks: [], limits: limitsWith(attempt.limits, {}) };
 
   if (process.platform === 'win32') {

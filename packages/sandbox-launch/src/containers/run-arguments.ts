@@ -26,6 +26,8 @@ export interface ContainerSpec {
   /** The scratch folders. */
   readonly writable: readonly Bind[];
   readonly binds: readonly Bind[];
+  /** The cap on a file's size would hold in the home too, so it is left out when that is kept. */
+  readonly keepsHome: boolean;
 }
 
 /** Options that work around an engine's error. Each is used only after that error. */
@@ -60,7 +62,9 @@ function confined(verb: 'run' | 'create', spec: ContainerSpec, { noCpuLimit, run
       ? []
       : [`--cpu-period=${CPU_PERIOD}`, `--cpu-quota=${Math.max(1000, Math.round(cpus * CPU_PERIOD))}`]),
     // Podman would ask for more open files than some machines grant.
-    ...['core=0', `fsize=${scratchBytes}`, 'nofile=4096'].map((limit) => `--ulimit=${limit}`),
+    ...['core=0', ...(spec.keepsHome ? [] : [`fsize=${scratchBytes}`]), 'nofile=4096'].map(
+      (limit) => `--ulimit=${limit}`,
+    ),
     ...['--log-driver=none', '--no-healthcheck'],
     ...(spec.engine === 'podman' ? podman : []),
     ...spec.writable.flatMap((bind) => mount(bind)),

@@ -11,6 +11,7 @@ import type { Command } from '../types.ts';
 import { AddressBook, isOwnName } from './address-book.ts';
 import { Connections } from './connections.ts';
 import { PUBLIC_PREFIX, routePublicPrefix } from './public-route.ts';
+import { watchRefusals } from './refusals.ts';
 import { dialler, relay } from './relay.ts';
 
 /** Each takes a file descriptor. Names past this still resolve, and their connections are refused. */
@@ -22,6 +23,8 @@ export class SandboxNetwork {
   readonly book: AddressBook;
   /** Whether names that are not allowed lead to the caller's handler. */
   intercepting = false;
+  /** Whether 127.0.0.1:53 inside is ours. */
+  servesDns = false;
   readonly #attempt: LaunchAttempt;
   readonly #connections: Connections;
   /** By name: resolves once its listeners are up. */
@@ -46,18 +49,41 @@ export class SandboxNetwork {
 
   /** `owner` is a process in the user namespace that owns the network. */
   async open(owner: number, identity: UserIdentity): Promise<void> {
+    const { options, cleanup } = this.#attempt;
+    await Promise.all([
+      this.#openSockets(owner, identity),
+      options.onBlocked &&
+        watchRefusals(track(owner), identity, cleanup, (address, port) => this.refused(address, port)),
+    ]);
+  }
+
+  /** Tells of a connection that found nothing listening. */
+  refused(address: string, port: number): void {
+    this.#attempt.tellBlocked(this.book.nameAt(address) ?? address, port);
+  }
+
+  /** Answers a DNS query. Those come from the resolvers that do not ask through glibc: Go's, musl's and c-ares. */
+  async answer(query: Buffer): Promise<Buffer | undefined> {
+    const question = questionOf(query);
+    if (!question) return undefined;
+    return answerTo(query, question, question.name.endsWith('.arpa') ? undefined : await this.lookUp(question.name));
+  }
+
+  async #openSockets(owner: number, identity: UserIdentity): Promise<void> {
     const { allowed, options } = this.#attempt;
     const { intercept, inbound } = options;
+    const wantsDns = intercept ?? options.onBlocked;
     const required = allowed.length > 0 || inbound;
-    if (!required && !intercept) return;
-    const make = () => new SocketMaker(owner, identity, this.#attempt, intercept && ((dns) => this.#serveDns(dns)));
+    if (!required && !wantsDns) return;
+    const make = () => new SocketMaker(owner, identity, this.#attempt, wantsDns && ((dns) => this.#serveDns(dns)));
     // With no way into its network the sandbox is as closed as ever, so interception alone fails no launch.
     const maker = required ? make() : orUndefined(make);
     if (!maker) return;
     this.#maker = maker;
     const tracked = track(owner);
     this.#addRoute = () => routePublicPrefix(tracked, identity, this.#attempt);
-    this.intercepting = intercept !== undefined && (await maker.hasDnsPort);
+    this.servesDns = await maker.hasDnsPort;
+    this.intercepting = intercept !== undefined && this.servesDns;
     for (const endpoint of this.book.endpoints) {
       const { host, address, port } = endpoint;
       this.#connections.accept(await maker.listen(address, port), (socket) => {
@@ -68,15 +94,16 @@ export class SandboxNetwork {
     }
     for (const { host, port } of (this.intercepting && intercept?.endpoints) || [])
       await this.#listenFor(host, isOwnName(host) ? '127.0.0.1' : host, [port]);
-    if (!inbound && !this.intercepting) maker.close();
+    if (!inbound && !this.intercepting) maker.release();
   }
 
   /** Records a look-up, and gives the name's address once a connection to that would be taken. */
   async lookUp(name: string): Promise<string | undefined> {
-    const { options, recorder } = this.#attempt;
+    const { options, recorder, tellBlocked } = this.#attempt;
     if (isOwnName(name)) return this.book.addressOf(name);
     const allowed = this.book.allows(name);
     recorder.lookedUp(name, allowed);
+    if (!allowed) tellBlocked(name);
     // An answer makes the client connect and so reveal the port, but only a tracer or a listener would see that.
     const intercepted = !allowed && this.intercepting && HOST_NAME.test(name);
     if (!allowed && !intercepted && recorder.channels.programs !== 'observed') return undefined;
@@ -92,7 +119,7 @@ export class SandboxNetwork {
   }
 
   isOurs({ address, port, protocol }: Listener): boolean {
-    if (protocol === 'udp') return this.intercepting && address === '127.0.0.1' && port === 53;
+    if (protocol === 'udp') return this.servesDns && address === '127.0.0.1' && port === 53;
     return this.book.isEndpoint(address, port) || this.#listeners.has(`${address} ${port}`);
   }
 
@@ -118,6 +145,7 @@ export class SandboxNetwork {
       this.#listeners.add(`${address} ${port}`);
       this.#connections.accept(await this.#maker.listen(address, port, true), (socket) => {
         recorder.network.blocked(this.book.nameAt(address) ?? address, port);
+        this.#attempt.tellBlocked(host, port);
         this.#connections.handToCaller({ host, port, socket });
       });
     };
@@ -126,13 +154,9 @@ export class SandboxNetwork {
     this.#opening--;
   }
 
-  /** For the resolvers that do not ask through glibc: Go's, musl's and c-ares. */
   #serveDns(socket: UdpSocket): void {
     socket.on('message', async (query, { address, port }) => {
-      const question = questionOf(query);
-      if (!question) return;
-      const found = question.name.endsWith('.arpa') ? undefined : await this.lookUp(question.name);
-      const answer = answerTo(query, question, found);
+      const answer = await this.answer(query);
       // The sandbox may have ended meanwhile.
       if (answer) orUndefined(() => socket.send(answer, port, address));
     });

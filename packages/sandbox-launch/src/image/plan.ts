@@ -15,6 +15,7 @@ import {
 import { splitTree } from '../linux/split-tree.ts';
 import { seed, seedFolder } from '../linux/throw-away.ts';
 import { bindsFor } from '../machine/binds.ts';
+import { withHomeApart } from '../machine/kept-home.ts';
 import type { Machine } from '../machine/machine.ts';
 import { isExecutable, isInsideAny, outermost, realPathOf, statOf } from '../machine/paths.ts';
 import type { ResolvedProgram } from '../machine/program.ts';
@@ -68,13 +69,18 @@ export async function planImage(
   };
   const usual = privateScratch(machine.realMounts);
   const home = asScratch(options.env?.HOME ?? ownHome);
-  const scratch = { ...usual, ...(home && !Object.values(usual).includes(home) && { home }) };
+  const capped = { ...usual, ...(home && !Object.values(usual).includes(home) && { home }) };
+  const volumes = (options.throwAway ?? []).flatMap((path) => asScratch(path) ?? []);
+  // The image's own home may hold its program. So that stays as it is, and a home that is kept gets another place.
+  const taken = [...machine.mounts, ...machine.realMounts, ...volumes, ...(home ? [home] : [])];
+  const scratch = attempt.home ? withHomeApart(usual, taken) : capped;
   const command = commandFor(attempt, scratch);
   if (command.setUp) throw new SandboxError('invalid-option', "setUp would run the image's programs unobserved");
   const program = findInTree(command, tree, machine);
   const own = await ownPrograms([...PROGRAMS, ...builderPrograms]);
-  const volumes = (options.throwAway ?? []).flatMap((path) => asScratch(path) ?? []);
-  const seeded = [...new Set([...Object.values(scratch), ...volumes])];
+  const seeded = [...new Set([...Object.values(capped), ...volumes])].filter(
+    (folder) => !attempt.home || folder !== scratch.home,
+  );
 
   const layOut = ({ hosts, temp, asOtherUser, overlays }: Contents): SandboxLayout => {
     const files = new Map([...networkFiles(hosts), NAME_SERVICES, ...Object.entries(options.intercept?.files ?? {})]);
@@ -82,11 +88,14 @@ export async function planImage(
     const plain = bindsFor(mounted, machine, temp, asOtherUser);
     const mounts = overlays ? withOverlays(plain, machine) : plain;
     const aliases = outermost(machine.mounts.filter((path) => !isInsideAny(path, mounted)));
-    const ours = [...files.keys(), ...mounted, ...aliases, ...plantedPaths(scratch), RESOLVER_SOCKET];
+    const planted = attempt.home
+      ? [scratch.home, ...plantedPaths({ ...scratch, home: undefined })]
+      : plantedPaths(scratch);
+    const ours = [...files.keys(), ...mounted, ...aliases, ...planted, RESOLVER_SOCKET];
     const replaced = [...NEVER_THE_IMAGES, PRELOAD, ...ours];
     const image = splitTree('/', { replaced, scratch: seeded, folderAt: (path) => tree.find(path) });
     // These are planted from outside, so they must be plain files. They then get the image's text.
-    const startUp = START_UP_FILES.flatMap((name) => {
+    const startUp = (attempt.home ? [] : START_UP_FILES).flatMap((name) => {
       const source = tree.find(`${scratch.home}/${name}`);
       return source && statOf(source)?.isFile()
         ? { source, target: `${seedFolder(scratch.home, seeded)}/${name}` }

@@ -75,7 +75,8 @@ export async function buildSandbox(
   const apart = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
   const asUser = identity.drops ? { ...apart, uid: SANDBOX_ID, gid: SANDBOX_ID } : apart;
   // Root has no user id inside the namespace and cannot create files there. The shell creates them and we fill them.
-  const decoys = observe && identity.drops ? [emptyDecoysCommand(scratch, program('mkdir'))] : [];
+  const places = attempt.home ? { ...scratch, home: undefined } : scratch;
+  const decoys = observe && identity.drops ? [emptyDecoysCommand(places, program('mkdir'))] : [];
   const strace = observe && machine.tool('strace');
   const log = strace ? new Trace(strace, temp, attempt) : undefined;
 

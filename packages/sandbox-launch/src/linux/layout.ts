@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { HOSTNAME } from '../defaults.ts';
+import { SandboxError } from '../errors.ts';
 import type { Bind } from '../machine/binds.ts';
+import { isInside } from '../machine/paths.ts';
 import type { ResolvedProgram } from '../machine/program.ts';
 import type { TempFolder } from '../machine/temp-folder.ts';
 import type { Command, Scratch } from '../types.ts';
@@ -55,6 +57,19 @@ export const STREAM_LINKS: readonly (readonly [string, string])[] = [
 ];
 
 export const writableFolders = (scratch: readonly string[]): string[] => [...new Set([...scratch, '/dev/shm'])].sort();
+
+/** Puts a folder of the machine in place of the capped home. */
+export function withKeptHome(layout: SandboxLayout, home: Bind): SandboxLayout {
+  const within = [...layout.binds.map(({ target }) => target), ...layout.files.keys(), ...layout.links.keys()].find(
+    (path) => isInside(path, home.target),
+  );
+  if (within) throw new SandboxError('invalid-option', `${within} cannot be shown inside a home that is kept`);
+  return {
+    ...layout,
+    writable: layout.writable.filter((folder) => folder !== home.target),
+    binds: [...layout.binds, { ...home, writable: true }],
+  };
+}
 
 export const networkFiles = (hosts: string): [string, string][] => [
   ['/etc/hosts', `127.0.0.1 localhost ${HOSTNAME}\n::1 ip6-localhost\n${hosts}`],

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import { HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
 import { bindsFor } from '../machine/binds.ts';
+import { withHomeApart } from '../machine/kept-home.ts';
 import type { Machine } from '../machine/machine.ts';
 import { isInsideAny, linksOnTheWay, outermost, realPathOf, statOf } from '../machine/paths.ts';
 import { findProgram } from '../machine/program.ts';
@@ -53,8 +54,12 @@ function visibleParts(needs: readonly string[], machine: Machine) {
 
 /** A sandbox whose tree is made of the machine's system folders and the mounts. */
 export function planMachine(attempt: LaunchAttempt): SandboxPlan {
-  const { machine, options, limits } = attempt;
-  const scratch = privateScratch(machine.realMounts);
+  const { machine, options, limits, home } = attempt;
+  const usual = privateScratch(machine.realMounts);
+  // An interpreter is shown at its own path, which for a user named like ours lies in the usual home.
+  const scratch = home
+    ? withHomeApart(usual, [...machine.mounts, ...machine.realMounts, ...machine.path, ...machine.homes])
+    : usual;
   const command = commandFor(attempt, scratch);
   const program = findProgram(command, machine);
   const seeded = [...new Set(throwAwayFolders(options.throwAway ?? [], machine))];
@@ -80,7 +85,7 @@ export function planMachine(attempt: LaunchAttempt): SandboxPlan {
       binds: seed(seeded, [...binds, ...covers], limits.scratchBytes),
       links: new Map([...links, ...parts.links, ...STREAM_LINKS]),
       files,
-      opensLowPorts: options.intercept !== undefined && canOpenLowPorts(),
+      opensLowPorts: (options.intercept ?? options.onBlocked) !== undefined && canOpenLowPorts(),
       user: { uid: SANDBOX_ID, gid: SANDBOX_ID },
       program: (name) => [FIXED_PATHS[name] ?? name],
     };

@@ -51,6 +51,7 @@ export class SocketMaker {
   readonly #helper;
   readonly #waiting = new Map<Id, (code: string | undefined, handle?: unknown) => void>();
   #nextId = 0;
+  #released = false;
 
   /** `owner` is a process in the user namespace that owns the network. `onDns` gets the socket of 127.0.0.1:53. */
   constructor(
@@ -83,6 +84,7 @@ export class SocketMaker {
         dns = handle as UdpSocket | undefined;
         if (dns) onDns(dns.on('error', () => {}).unref());
         resolve(dns !== undefined);
+        if (this.#released) this.close();
       });
     });
     cleanup.add(() => this.close().then(() => orUndefined(() => dns?.close())));
@@ -100,6 +102,12 @@ export class SocketMaker {
 
   connect(host: string, port: number): Promise<Socket> {
     return this.#make({ listen: false, host, port });
+  }
+
+  /** Ends the helper, but not before it has handed over the DNS port. */
+  release(): void {
+    this.#released = true;
+    if (!this.#waiting.has('dns')) this.close();
   }
 
   close(): Promise<void> {

@@ -23,7 +23,7 @@ export class Machine {
   readonly realMounts: readonly string[];
   /** Real paths, parents first. A mount that the one around it shows in the same way already is left out. */
   readonly mountPoints: readonly MountPoint[];
-  readonly #homes: readonly string[];
+  readonly homes: readonly string[];
 
   constructor(env: Env, mounts: readonly string[], writableMounts: readonly string[] = []) {
     this.env = env;
@@ -31,7 +31,7 @@ export class Machine {
       .split(delimiter)
       .filter((folder) => isAbsolute(folder))
       .map((folder) => resolve(folder));
-    this.#homes = [env.HOME, env.USERPROFILE, orUndefined(homedir)].flatMap((home) => (home && realPathOf(home)) || []);
+    this.homes = [env.HOME, env.USERPROFILE, orUndefined(homedir)].flatMap((home) => (home && realPathOf(home)) || []);
     this.tmp = realPathOf(env.TMPDIR || tmpdir()) ?? '/tmp';
     this.mounts = [...mounts, ...writableMounts].map((mount) => resolve(mount));
     this.realMounts = this.mounts.map((mount) => {
@@ -57,18 +57,20 @@ export class Machine {
   isTooWide(path: string): boolean {
     return (
       /^\/(root|(var\/)?home(\/[^/]+)?|Users(\/[^/]+)?|etc|run|var|(proc|sys|dev)(\/(?!shm\/).*)?)?$/.test(path) ||
-      this.#homes.some((home) => isInside(home, path))
+      this.homes.some((home) => isInside(home, path))
     );
+  }
+
+  /** Whether others rely on what is in this real path. The temporary folder holds what launches are built from. */
+  isShared(path: string): boolean {
+    return SHARED_FOLDER.test(path) || isInside(this.tmp, path);
   }
 
   checkMounts(remedy = 'Put the program in a folder of its own.'): void {
     const refusal = (message: string) => new SandboxError('invalid-option', message, { remedy });
     const wide = this.realMounts.find((mount) => this.isTooWide(mount));
     if (wide) throw refusal(`${wide} is a whole home or a system folder, and is never mounted`);
-    // The temporary folder holds the files that this and other launches are built from.
-    const shared = this.mountPoints.find(
-      ({ path, writable }) => writable && (SHARED_FOLDER.test(path) || isInside(this.tmp, path)),
-    );
+    const shared = this.mountPoints.find(({ path, writable }) => writable && this.isShared(path));
     if (shared) throw refusal(`${shared.path} holds other programs' files, and is never mounted writable`);
   }
 

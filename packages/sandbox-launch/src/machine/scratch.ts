@@ -5,12 +5,12 @@ import type { Scratch } from '../types.ts';
 import type { TempFolder } from './temp-folder.ts';
 
 /** Scratch folders on the caller's disk, for backends whose own file tree we cannot look into. */
-export function diskScratch(temp: TempFolder): Scratch {
-  return { home: temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
+export function diskScratch(temp: TempFolder, { home }: LaunchAttempt): Scratch {
+  return { home: home ?? temp.folder('home'), tmp: temp.folder('tmp'), work: temp.folder('work') };
 }
 
-export const scratchFolders = (inside: Scratch, outside: Scratch): ScratchFolders => [
-  { inside: inside.home, outside: outside.home },
+export const scratchFolders = (inside: Scratch, outside: Scratch, { home }: LaunchAttempt): ScratchFolders => [
+  { inside: inside.home, outside: outside.home, kept: home !== undefined },
   { inside: inside.work, outside: outside.work },
   { inside: inside.tmp, outside: outside.tmp },
 ];

@@ -16,10 +16,10 @@ import type { Cleanup } from '../cleanup.ts';
 import { orUndefined } from '../errors.ts';
 import { ancestors, isInside } from '../machine/paths.ts';
 import { quote, quoteAll } from '../shell.ts';
-import type { Scratch } from '../types.ts';
 import { DECOYS, PLAIN_FILES } from './decoy-files.ts';
 
-type Places = Pick<Scratch, 'home' | 'work'>;
+/** There is no `home` when that is the caller's to keep. */
+type Places = { readonly home: string | undefined; readonly work: string };
 
 const NAMES = [...Object.keys(DECOYS), ...Object.keys(PLAIN_FILES)];
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
@@ -28,14 +28,17 @@ const LONG_AGO_S = 1_600_012_345.5;
 
 const newMarker = () => Array.from({ length: 12 }, () => ALPHABET[Math.floor(Math.random() * 32)]).join('');
 
-const placeOf = (name: string, { home, work }: Places) => join(name.startsWith('~') ? home : work, name.slice(2));
+function placeOf(name: string, { home, work }: Places): string | undefined {
+  const folder = name.startsWith('~') ? home : work;
+  return folder && join(folder, name.slice(2));
+}
 
-export const plantedPaths = (places: Places): string[] => NAMES.map((name) => placeOf(name, places));
+export const plantedPaths = (places: Places): string[] => NAMES.flatMap((name) => placeOf(name, places) ?? []);
 
 /** Parents first. */
 const decoyFolders = (places: Places): string[] =>
   [...new Set(plantedPaths(places).flatMap(ancestors))].filter(
-    (folder) => folder !== places.home && isInside(folder, places.home),
+    (folder) => places.home && folder !== places.home && isInside(folder, places.home),
   );
 
 /** A folder may be there already, on the way to a mount. `mkdir -p` would take several times as many traced calls. */
@@ -70,8 +73,10 @@ export class Decoys {
     const folders = decoyFolders(places);
     for (const folder of folders) mkdirSync(folder, { recursive: true });
     for (const [name, template] of Object.entries(DECOYS)) {
+      const place = placeOf(name, places);
+      if (!place) continue;
       const marker = newMarker();
-      const fd = openSync(placeOf(name, places), 'w+');
+      const fd = openSync(place, 'w+');
       cleanup.add(() => closeSync(fd));
       const text = template((length) => marker.padEnd(length, marker));
       writeSync(fd, text);
@@ -82,8 +87,13 @@ export class Decoys {
       const { ctimeMs, mtimeMs } = fstatSync(fd);
       this.#files.push({ path: name, fd, changed: ctimeMs, modified: mtimeMs });
     }
-    for (const [name, text] of Object.entries(PLAIN_FILES)) writeFileSync(placeOf(name, places), text);
-    const planted = [...folders, ...Object.keys(PLAIN_FILES).map((name) => placeOf(name, places))];
+    const planted = [...folders];
+    for (const [name, text] of Object.entries(PLAIN_FILES)) {
+      const place = placeOf(name, places);
+      if (!place) continue;
+      writeFileSync(place, text);
+      planted.push(place);
+    }
     if (owner !== undefined) for (const path of planted) chownSync(path, owner, owner);
     for (const { fd } of this.#files.slice(0, 1)) readSync(fd, Buffer.alloc(1), 0, 1, 0);
     this.readsShow = this.#look(this.#files.slice(0, 1)).length > 0;

@@ -56,12 +56,13 @@ export class Recorder {
 
   /** Plants the decoys. Call it before the command starts. */
   watchScratch(folders: ScratchFolders, binds: readonly Bind[] = [], owner?: number) {
-    const decoys = new Decoys({ home: folders[0].outside, work: folders[1].outside }, owner, this.#cleanup);
-    this.home = folders[0].inside;
+    const [home, work] = folders;
+    const decoys = new Decoys({ home: home.kept ? undefined : home.outside, work: work.outside }, owner, this.#cleanup);
+    this.home = home.inside;
     const mounts = binds.map(({ target }) => target);
     this.#scratch = { decoys, diff: new ScratchDiff(folders, mounts), leaks: leakFinder(decoys.markers) };
     this.channels.writes = 'partial';
-    if (decoys.readsShow) this.channels.credentials = 'observed';
+    if (decoys.readsShow) this.channels.credentials = home.kept ? 'partial' : 'observed';
   }
 
   /** Takes the scratch folders as they are now for the state that the command found them in. */

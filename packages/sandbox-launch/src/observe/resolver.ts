@@ -70,6 +70,6 @@ export function serveResolver(temp: TempFolder, network: SandboxNetwork, attempt
   });
   const path = join(temp.path, 'resolver');
   chmodSync(path, 0o666);
-  attempt.recorder.channels.network = 'partial';
+  if (attempt.observe) attempt.recorder.channels.network = 'partial';
   return path;
 }

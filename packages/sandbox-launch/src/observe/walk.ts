@@ -9,6 +9,8 @@ export interface ScratchFolder {
   readonly inside: string;
   /** Its path for us. */
   readonly outside: string;
+  /** It is the caller's home, which may hold anything. It gets no decoys and is never walked. */
+  readonly kept?: boolean;
 }
 
 /** The first two are where the decoys go. */
@@ -43,6 +45,6 @@ export function walk(
       }
     }
   };
-  enter(root.outside, root.inside, 0);
+  if (!root.kept) enter(root.outside, root.inside, 0);
   return entries;
 }
