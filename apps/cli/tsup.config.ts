@@ -12,7 +12,7 @@ const listBundledFiles: Plugin = {
   setup: ({ onEnd }) => onEnd(({ metafile }) => void bundledFiles.push(...Object.keys(metafile?.inputs ?? {}))),
 };
 
-/** `check` needs half of the code and is run the most, so it has a bundle without the other commands. */
+/** `check` and `serve` need half of the code and are run the most, so each has a bundle without the other commands. */
 const onlyCommand = (name: string): Plugin => ({
   name: 'only-command',
   setup: ({ onResolve }) =>
@@ -50,7 +50,7 @@ export default defineConfig({
   async onSuccess() {
     const vendor = vendorFiles(vendorEntries);
     await build(bundle({ main: 'src/main.ts', 'screen-worker': 'src/screen-worker.ts' }, vendor));
-    await build(bundle({ check: 'src/main.ts' }, onlyCommand('check'), vendor));
+    for (const name of ['check', 'serve']) await build(bundle({ [name]: 'src/main.ts' }, onlyCommand(name), vendor));
     await build(bundle(vendorEntries));
     writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(bundledFiles));
   },

@@ -23,4 +23,5 @@ try {
   // Without a cache, such as in a read-only home, plugproof only starts a little later.
 }
 
-require(join(__dirname, process.argv[2] === 'check' ? 'check.cjs' : 'main.cjs'));
+const [, , command = ''] = process.argv;
+require(join(__dirname, `${['check', 'serve'].includes(command) ? command : 'main'}.cjs`));

@@ -15,6 +15,11 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'Check, run each server confined, probe it, decide, and sign',
     load: () => import('./commands/gate.ts'),
   },
+  approve: {
+    summary: 'Gate a server, and pin it with its grants in plugproof.lock',
+    load: () => import('./commands/approve.ts'),
+  },
+  serve: { summary: 'Run a locked server, confined, for any host', load: () => import('./commands/serve.ts') },
   plan: {
     summary: 'Show what would run, the decision and the approval digest',
     load: () => import('./commands/plan.ts'),

@@ -1,24 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { type ErrorCode, PlugproofError, printable, VERSION } from '@plugproof/api';
-import { reasonOf } from '@plugproof/api/internal';
+import { VERSION } from '@plugproof/api';
 import { COMMANDS } from './commands.ts';
+import { explainFailure } from './failure.ts';
 import { didYouMean, parse, usageError } from './parse.ts';
-import { asSystemError, requireDescriptors } from './system.ts';
-import { createTerminal, StdoutError, type Terminal } from './terminal.ts';
-
-const ERROR_EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
-  usage: 2,
-  config: 2,
-  'no-target': 2,
-  unreadable: 2,
-  malformed: 2,
-  limit: 2,
-  'not-written': 1,
-  'not-verified': 1,
-  refused: 3,
-  unavailable: 4,
-  aborted: 130,
-};
+import { requireDescriptors } from './system.ts';
+import { createTerminal, type Terminal } from './terminal.ts';
 
 const isHelp = (arg: string | undefined) => arg === '--help' || arg === '-h';
 
@@ -51,22 +37,6 @@ async function dispatch([first, ...rest]: readonly string[], terminal: Terminal)
   const input = parse(name, command, rest);
   if ('sandbox' in command.options || name === 'doctor') requireDescriptors('servers');
   return command.run(input, terminal);
-}
-
-/** Prints why the command could not go on, and returns the exit code. */
-function explainFailure(thrown: unknown, terminal: Terminal): number {
-  const error = asSystemError(thrown) ?? thrown;
-  if (error instanceof PlugproofError) {
-    const lost = error instanceof StdoutError ? 'report' : 'plugproof';
-    const lead = error.code === 'not-written' ? `${lost}: NOT WRITTEN —` : 'plugproof:';
-    terminal.err(`${lead} ${error.message.split('\n').map(printable).join('\n  ')}`);
-    for (const line of error.hint ? error.hint.split('\n') : []) terminal.err(`  ${printable(line)}`);
-    return ERROR_EXIT_CODES[error.code];
-  }
-  terminal.err(`plugproof: internal error: ${printable(reasonOf(error))}`);
-  const stack = error instanceof Error && process.env.PLUGPROOF_DEBUG ? error.stack : undefined;
-  terminal.err(stack ?? '  This is a bug in plugproof. PLUGPROOF_DEBUG=1 shows where.');
-  return 70;
 }
 
 async function main(): Promise<void> {

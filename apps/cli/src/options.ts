@@ -13,6 +13,10 @@ export const CONFIG_OPTIONS = {
   'no-config': { help: 'Use no configuration' },
 } as const satisfies Options;
 
+export const LOCK_OPTION = {
+  lock: { value: 'FILE', help: 'The lock (default plugproof.lock)' },
+} as const satisfies Options;
+
 export const PLAIN_FORMAT = {
   format: { value: 'NAME', choices: ['text', 'json'], help: 'The format (default text)' },
 } as const satisfies Options;

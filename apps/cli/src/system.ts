@@ -1,4 +1,5 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, realpathSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { PlugproofError } from '@plugproof/api';
 import { reasonOf } from '@plugproof/api/internal';
 
@@ -38,4 +39,13 @@ export function asSystemError(error: unknown): PlugproofError | undefined {
   }
   const message = `${path ?? syscall}: ${reasonOf(error)}`;
   return new PlugproofError(SHORTAGES.includes(code) ? 'unavailable' : 'unreadable', message);
+}
+
+/** The words that start this very plugproof, from any folder and with any PATH. */
+export function ownProgram(): string[] {
+  const isOurs = (path: string) => existsSync(path) && realpathSync(path) === realpathSync(process.execPath);
+  // A link such as /opt/homebrew/bin/node outlasts an update, and the file that it leads to does not.
+  const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, basename(process.execPath)));
+  const lasts = (path: string) => isAbsolute(path) && !/node_modules|multishells|[/\\]tmp[/\\]/.test(path);
+  return [onPath.filter(lasts).find(isOurs) ?? process.execPath, process.argv[1] ?? 'plugproof'];
 }

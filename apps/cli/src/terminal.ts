@@ -13,6 +13,8 @@ export interface Terminal {
   print(lines: readonly string[]): void;
   /** One line of messages, to stderr. */
   err(line: string): void;
+  /** Asks for yes or no. Undefined when there is nobody to ask. */
+  confirm(question: string): Promise<boolean | undefined>;
   /** stdout is a terminal. */
   readonly interactive: boolean;
   readonly color: boolean;
@@ -52,6 +54,16 @@ export function createTerminal(signal: AbortSignal): Terminal {
     out,
     print: (lines) => out(`${defuseCommands(lines.map(printable).join('\n'))}\n`),
     err,
+    async confirm(question) {
+      if (!interactive || !isTerminal(0)) return undefined;
+      clear();
+      const { createInterface } = process.getBuiltinModule('node:readline/promises');
+      const lines = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
+      const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+      const answer = await Promise.race([lines.question(`${question} [y/N] `, { signal }), closed]).catch(() => '');
+      lines.close();
+      return /^y(?:es)?$/i.test(answer.trim());
+    },
     interactive,
     color: !env.NO_COLOR && (forced || (interactive && env.TERM !== 'dumb')),
     width: interactive ? Math.min(process.stdout.columns || 100, 120) : 100,
@@ -63,7 +75,7 @@ export function createTerminal(signal: AbortSignal): Terminal {
 }
 
 /** `process.stdout` loads Node's whole stream and network stack, so it is touched only for a character device. */
-function isTerminal(fd: 1 | 2): boolean {
+function isTerminal(fd: 0 | 1 | 2): boolean {
   try {
     return fstatSync(fd).isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(fd);
   } catch {

@@ -1,5 +1,6 @@
 // Each function loads its code on first use, so that `check` never pays for the sandbox, the probe or signing.
 import type { Report } from '@plugproof/core';
+import type { ApproveOptions, ApproveResult, Offer } from './approve/types.ts';
 import type { AskOptions, AskResult } from './ask.ts';
 import type { FixOptions } from './check.ts';
 import { type CommonOptions, withContext } from './context.ts';
@@ -14,6 +15,7 @@ import type { PlanOptions, PlanReport } from './plan.ts';
 import type { ReportOptions } from './report.ts';
 import type { RunOptions } from './run.ts';
 import type { RunResult } from './run-outputs.ts';
+import type { ServeOptions, ServeResult } from './serve.ts';
 import type { CheckOptions } from './settings/options.ts';
 import type { SyncOptions, SyncResult } from './sync.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
@@ -73,3 +75,14 @@ export const explain = async (
   options: { readonly rule?: string } & Pick<CommonOptions, 'signal'> = {},
 ): Promise<RuleExplanation[]> =>
   withContext('explain', options, async () => (await import('./explain.ts')).explain(options));
+
+/** Gates a server and, on a pass, records it in the lock, so that `serve` can run it. */
+export const approve = async (options: ApproveOptions & CommonOptions): Promise<ApproveResult> =>
+  (await import('./approve/approve.ts')).approve(options);
+
+/** The servers that this user's hosts start without a lock. `approve` takes each by its name, as `installed`. */
+export const unlockedServers = async (options: CommonOptions = {}): Promise<Offer[]> =>
+  (await import('./approve/approve.ts')).offers(options);
+
+/** Runs a locked server, confined, and relays MCP between it and a pair of streams. */
+export const serve = async (options: ServeOptions): Promise<ServeResult> => (await import('./serve.ts')).serve(options);

@@ -3,13 +3,20 @@ import { type Context, readRegistryEntries } from '@plugproof/engine/internal';
 import { type ConfigServer, configViolations } from '@plugproof/manifest-schema';
 import { convertEntry } from '@plugproof/metadata-sync';
 import { planClient, planEdits, selectServer, writeEdits } from '@plugproof/metadata-sync/internal';
+import { runApprove } from './approve/approve.ts';
+import { wantedFromEntry } from './approve/imported.ts';
+import type { ApproveOptions, ApproveResult } from './approve/types.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import { discoverTools } from './discover-tools.ts';
 import { CONFIG_FILE } from './settings/config.ts';
 import type { LaunchOptions } from './settings/options.ts';
 
 export interface ImportOptions
-  extends Pick<LaunchOptions, 'sandbox' | 'image' | 'serverEnv' | 'allowHosts' | 'headers' | 'serves' | 'timeout'> {
+  extends Pick<
+      LaunchOptions,
+      'sandbox' | 'image' | 'serverEnv' | 'allowHosts' | 'headers' | 'serves' | 'timeout' | 'mounts'
+    >,
+    Pick<ApproveOptions, 'lock' | 'program'> {
   /** A `server.json`: a file or an https URL. */
   readonly source: string;
   /** The tools to allow. Each is `a,b` or `SERVER=a,b`. Required unless `discoverTools` is set. */
@@ -28,6 +35,8 @@ export interface ImportOptions
   readonly apply?: boolean;
   /** The configuration to add to. Default: `plugproof.config.json` in `cwd`. */
   readonly config?: string;
+  /** Approve it into the lock, in place of the configuration, and have hosts run it through `serve`. */
+  readonly serve?: boolean;
   readonly clients?: readonly HostId[];
   /** Which of a host's files. Default: the project's, where the host reads one unasked. */
   readonly scope?: 'project' | 'user';
@@ -51,6 +60,8 @@ export interface ImportResult {
   }[];
   /** With `discoverTools`. */
   readonly tools?: readonly Pick<Tool, 'name' | 'description' | 'annotations'>[];
+  /** With `serve`. The hosts' entries are then in this. */
+  readonly approval?: ApproveResult;
   readonly written: readonly string[];
 }
 
@@ -72,6 +83,29 @@ async function runImport(options: ImportOptions, context: Context): Promise<Impo
   const { name, server, variables, notes } = convertEntry(entry, { ...options, tools });
   const [violation] = await configViolations({ servers: { [name]: server } });
   if (violation) throw new PlugproofError('refused', `the result is not a valid configuration: ${violation.message}`);
+  if (options.serve) {
+    const { sandbox, image, serverEnv, allowHosts, headers, serves, mounts, lock, program, scope, timeout } = options;
+    const wanted = wantedFromEntry(name, server, variables, {
+      sandbox,
+      image,
+      serverEnv,
+      allowHosts,
+      headers,
+      serves,
+      mounts,
+    });
+    const how = {
+      lock,
+      program,
+      scope,
+      timeout,
+      clients: options.clients,
+      config: options.config,
+      dryRun: !options.apply,
+    };
+    const approval = await runApprove({ ...wanted, ...how }, context);
+    return { formatVersion: 1, name, server, variables, notes, clients: [], approval, written: approval.written };
+  }
   const clients = await Promise.all(
     [...new Set(options.clients)].map((host) => planClient(host, name, server, options, context)),
   );
@@ -92,8 +126,20 @@ async function runImport(options: ImportOptions, context: Context): Promise<Impo
   };
 }
 
-function validate({ tools = [], discoverTools: discover, apply, clients = [], scope }: ImportOptions): void {
-  if (tools.length === 0 && (!discover || apply)) {
+function validate({
+  tools = [],
+  discoverTools: discover,
+  apply,
+  clients = [],
+  scope,
+  serve,
+  lock,
+  mounts,
+}: ImportOptions): void {
+  if (!serve && (lock ?? mounts) !== undefined) throw new PlugproofError('usage', '--lock and --mount need --serve');
+  if (serve && discover)
+    throw new PlugproofError('usage', '--serve lists the tools itself; leave out --discover-tools');
+  if (tools.length === 0 && !serve && (!discover || apply)) {
     const hint = 'Name the tools to allow with --tools a,b. --discover-tools lists them.';
     throw new PlugproofError('usage', '--tools is required, since the registry lists no tools', { hint });
   }

@@ -20,6 +20,7 @@ export {
 export type { ProgressEvent } from '@plugproof/engine/internal';
 export { type Screening, screenFiles } from '@plugproof/engine/internal';
 export { EXIT_CODES } from '@plugproof/policy';
+export type { Lock, LockChange, LockedServer } from '@plugproof/policy/internal';
 export {
   defuseCommands,
   FORMATS,
@@ -30,6 +31,7 @@ export {
   renderRun,
   toJson,
 } from '@plugproof/report';
+export type { ApproveOptions, ApproveResult, Offer } from './approve/types.ts';
 export type { AskOptions, AskResult } from './ask.ts';
 export type { FixOptions } from './check.ts';
 export * from './commands.ts';
@@ -47,6 +49,7 @@ export type { PlannedServer, PlanOptions, PlanReport } from './plan.ts';
 export type { ReportOptions } from './report.ts';
 export type { RunOptions } from './run.ts';
 export type { RunResult } from './run-outputs.ts';
+export type { ServeOptions, ServeResult } from './serve.ts';
 export { BACKENDS, type CheckOptions, type LaunchOptions } from './settings/options.ts';
 export type { SyncedFile, SyncOptions, SyncResult } from './sync.ts';
 export type { Verification, VerifyOptions } from './verify.ts';

@@ -2,8 +2,8 @@
 import { type CommonOptions, withContext } from './context.ts';
 import type { GateOptions, GateResult } from './gate.ts';
 
-export { reasonOf, suggest } from '@plugproof/core';
-export { plural } from '@plugproof/core/internal';
+export { HOST_NAMES, reasonOf, suggest } from '@plugproof/core';
+export { plural, shellWord } from '@plugproof/core/internal';
 export type { GateResult };
 
 /** `gate`, for a caller that prints the report even when the evidence or the tarball could not be written. */

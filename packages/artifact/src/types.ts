@@ -1,4 +1,5 @@
 import type { AuditSink, JsonObject, Snapshot, StdioLaunch } from '@plugproof/core';
+import type { LockedCode } from '@plugproof/core/internal';
 import type { InstallScript } from './ecosystems/install-script.ts';
 import type { ImageInfo, StagedImage } from './ecosystems/oci/types.ts';
 
@@ -82,9 +83,19 @@ export interface Staged {
   build?(run: RunBuild, isApproved?: boolean): Promise<Staging>;
   /** A host's install of a plugin's dependencies failed. The host carries on, so it matters only if the server needs them. */
   readonly failedInstall?: StagingFailure;
+  /** How to repeat this very install. Absent for code that no lock can hold, such as a plugin's files. */
+  lock?(): CodeLock | StagingFailure;
+  /** A command that makes later starts quicker by writing to the tree. It runs the package's code. */
+  readonly precompile?: readonly string[];
   /** Of the code and its dependencies; the same on another machine, path or day. Computed when asked. */
   digest(): Promise<string>;
   close(): Promise<void>;
+}
+
+export interface CodeLock {
+  readonly code: LockedCode;
+  /** The paths of the archives that no registry has, by their digests. */
+  readonly archives: Readonly<Record<string, string>>;
 }
 
 /** Runs a build in a sandbox that can write to `folder` alone. It gives a result only if the build did not succeed. */

@@ -21,7 +21,7 @@ export * from './serve-command.ts';
 export * from './sign-in.ts';
 export * from './telemetry.ts';
 export * from './temporary-files.ts';
-export { literalPattern, plural } from './text.ts';
+export { literalPattern, plural, shellWord } from './text.ts';
 export * from './upgrade-report.ts';
 export * from './usage.ts';
 export * from './word.ts';

@@ -58,3 +58,7 @@ export const compareText = (a: string, b: string): number => (a < b ? -1 : Numbe
 
 /** The source of a regular expression that matches exactly this text. */
 export const literalPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+/** A word as it would be typed in a POSIX shell. */
+export const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

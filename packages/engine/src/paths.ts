@@ -1,7 +1,16 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { PlugproofError, reasonOf } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
+
+import type { Context } from './context.ts';
+
+/** The user's own state folder, never the project's: a target cannot ship its own approval. */
+export function stateFolder({ env }: Pick<Context, 'env'>): string {
+  const named = env.XDG_STATE_HOME ?? (process.platform === 'win32' ? env.LOCALAPPDATA : undefined);
+  return join(named && isAbsolute(named) ? named : join(env.HOME ?? homedir(), '.local', 'state'), 'plugproof');
+}
 
 /** Follows links as far as the path exists. */
 export function realPath(path: string): string {

@@ -1,8 +1,11 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 export { admitWorkloads, awaitsDigest, type Permit, type RefusedWorkload } from './admit.ts';
 export * from './derive.ts';
+export * from './lock/compare.ts';
+export * from './lock/grants.ts';
 export * from './lock/names.ts';
 export * from './lock/parse.ts';
+export * from './lock/permit.ts';
 export * from './lock/print.ts';
 export type * from './lock/types.ts';
 export * from './lock/words.ts';

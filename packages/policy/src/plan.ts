@@ -15,6 +15,8 @@ export type Calls = 'none' | 'read-only' | 'all' | readonly string[];
 export interface SharedPath {
   readonly path: string;
   readonly writable: boolean;
+  /** A folder that is not writable is shown as a throw-away copy, which is. */
+  readonly copied?: boolean;
 }
 
 export interface SandboxRequest {

@@ -1,7 +1,9 @@
-import { HOST_IDS, type ImportResult, importServer, printable, toJson } from '@plugproof/api';
+import { EXIT_CODES, HOST_IDS, type ImportResult, importServer, printable, toJson } from '@plugproof/api';
+import { outcomeLines, printReview } from '../approval.ts';
 import { defineCommand } from '../command.ts';
-import { AUDIT_OPTIONS, auditOptions, LAUNCH_OPTIONS } from '../options.ts';
+import { AUDIT_OPTIONS, auditOptions, LAUNCH_OPTIONS, LOCK_OPTION } from '../options.ts';
 import { numberOf } from '../parse.ts';
+import { ownProgram } from '../system.ts';
 
 const { sandbox, image, env, header, serves, timeout } = LAUNCH_OPTIONS;
 
@@ -27,6 +29,9 @@ export default defineCommand({
       help: "Write it in this host's dialect; with --apply, to its file too",
     },
     scope: { value: 'SCOPE', choices: ['project', 'user'], help: "Which of the host's files" },
+    serve: { help: 'Approve it into the lock instead, so that hosts run it pinned and confined' },
+    ...LOCK_OPTION,
+    mount: { ...LAUNCH_OPTIONS.mount, help: 'With --serve: show the server this file or folder' },
     config: { value: 'FILE', help: 'The configuration to add to' },
     format: { value: 'FORMAT', choices: ['text', 'json'], help: 'json adds the notes and the files written' },
     sandbox,
@@ -42,6 +47,7 @@ export default defineCommand({
     'plugproof import server.json --discover-tools',
     'plugproof import server.json --tools search,fetch --set REGION=eu',
     'plugproof import server.json --tools search --registry-source package --apply --client codex',
+    'plugproof import server.json --tools search --serve --apply --client codex --env API_KEY --allow-host api.example.com',
   ],
   async run({ flags, positionals: [source = ''] }, terminal) {
     const result = await importServer({
@@ -58,6 +64,10 @@ export default defineCommand({
       clients: flags.client,
       scope: flags.scope,
       config: flags.config,
+      serve: flags.serve,
+      lock: flags.lock,
+      mounts: flags.mount,
+      program: ownProgram(),
       sandbox: flags.sandbox,
       image: flags.image,
       serverEnv: flags.env,
@@ -67,11 +77,14 @@ export default defineCommand({
       timeout: numberOf('timeout', flags.timeout),
     });
     if (flags.format === 'json') terminal.out(toJson(result));
-    else {
+    else if (result.approval) {
+      await printReview(result.approval, false, terminal);
+      terminal.print(outcomeLines(result.approval, flags.apply ? {} : { dryRun: 'there was no --apply' }));
+    } else {
       terminal.print(resultText(result).trimEnd().split('\n'));
       for (const line of remarks(result)) terminal.err(printable(line));
     }
-    return 0;
+    return EXIT_CODES[result.approval?.verdict ?? 'pass'];
   },
 });
 

@@ -1,5 +1,5 @@
 import type { Snapshot } from '@plugproof/core';
-import type { LocalCode, PackageLauncher } from '@plugproof/core/internal';
+import type { LocalCode, LockedCode, PackageLauncher } from '@plugproof/core/internal';
 import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging } from '../types.ts';
 import type { InstallScript } from './install-script.ts';
 
@@ -19,6 +19,14 @@ export type InstallInput = { readonly runtime?: string } & (
   /** Of `local`, nothing is read outside its `mounts`. */
   | { readonly specs: readonly string[]; readonly local?: LocalCode<string> & { readonly mounts: readonly string[] } }
 );
+
+/** Where locked code is installed. */
+export interface LockedPlace {
+  /** Empty, and the caller's to remove. */
+  readonly folder: string;
+  /** The path of one of `CodeLock.archives`. `name` is its package's. */
+  archive(digest: string, name: string): string;
+}
 
 /** A link to make if the file that its `text` names exists by then. */
 export interface BinLink {
@@ -49,6 +57,8 @@ export interface Ecosystem {
   open(spec: string, io: ArtifactContext): Promise<Source>;
   /** Installs as a user would, for this machine unless `platform` is given. */
   install(input: InstallInput, io: ArtifactContext, platform?: Platform): Promise<Staging>;
+  /** Installs what `Staged.lock` described, and nothing else: each package is checked against its digest. */
+  installFromLock(code: LockedCode, place: LockedPlace, io: ArtifactContext, platform?: Platform): Promise<Staging>;
   /** What `install` left undone, in order. Ask before anything has changed the tree. */
   installSteps?(staged: Staged): Promise<InstallStep[]>;
   releases?(staged: Staged): Promise<InstalledRelease[]>;

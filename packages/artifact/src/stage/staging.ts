@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeScratch, throwIfAborted, writing } from '../scratch.ts';
+import { makeScratch, type TemporaryFolder, throwIfAborted, writing } from '../scratch.ts';
 import type { ArtifactContext, Staged, Staging, StagingFailure } from '../types.ts';
 import { digestFolders } from './digest.ts';
 
@@ -14,12 +14,17 @@ export const isFailure = (result: object): result is StagingFailure => 'status' 
 export const broken = (code: StagingFailure['code'], reason: string, detail: readonly string[] = []) =>
   ({ status: 'broken', code, reason, detail }) satisfies StagingFailure;
 
+type Prepare = (folder: string) => Promise<Prepared | StagingFailure>;
+
 /** Prepares code in a temporary folder. The folder is removed at once on failure, and otherwise by `close`. */
-export async function inScratch(
-  context: ArtifactContext,
-  prepare: (folder: string) => Promise<Prepared | StagingFailure>,
-): Promise<Staging> {
-  const scratch = makeScratch(context);
+export const inScratch = async (context: ArtifactContext, prepare: Prepare): Promise<Staging> =>
+  stageIn(makeScratch(context), context, prepare);
+
+/** Prepares code in a folder that stays the caller's. */
+export const inFolder = (path: string, context: ArtifactContext, prepare: Prepare): Promise<Staging> =>
+  stageIn({ path, remove() {} }, context, prepare);
+
+async function stageIn(scratch: TemporaryFolder, context: ArtifactContext, prepare: Prepare): Promise<Staging> {
   try {
     const prepared = await prepare(scratch.path);
     throwIfAborted(context);

@@ -31,10 +31,14 @@ export function openStore(context: ArtifactContext): Store | undefined {
   // Inside a project, the store could have come with the target. A home folder is no project.
   if (isInside(cwd, root) && !(env.HOME && isInside(cwd, env.HOME))) return undefined;
   attempt(() => mkdirSync(root, { recursive: true, mode: 0o700 }));
-  // Whoever can write the store chooses the code that is tested.
-  const stats = attempt(() => lstatSync(root));
-  const isPrivate = stats?.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o022) === 0;
-  return isPrivate ? new Store(root, megabytes * 1e6) : undefined;
+  return isPrivate(root) && process.platform !== 'win32' ? new Store(root, megabytes * 1e6) : undefined;
+}
+
+/** Whoever can write the store chooses the code that runs. Windows has no such owners and modes to look at. */
+export function isPrivate(folder: string): boolean {
+  const stats = attempt(() => lstatSync(folder));
+  if (!stats?.isDirectory()) return false;
+  return !process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o022) === 0);
 }
 
 /**

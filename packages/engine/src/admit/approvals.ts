@@ -1,19 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { PlugproofError, reasonOf, writeAtomic } from '@plugproof/core';
 import type { WorkloadPlan } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
+import { stateFolder } from '../paths.ts';
 
-/** The user's own state folder, never the project's: a target cannot ship its own approval. */
-function approvalsFolder({ env }: Context): string {
-  const named = env.XDG_STATE_HOME ?? (process.platform === 'win32' ? env.LOCALAPPDATA : undefined);
-  return join(
-    named && isAbsolute(named) ? named : join(env.HOME ?? homedir(), '.local', 'state'),
-    'plugproof',
-    'approvals',
-  );
-}
+const approvalsFolder = (context: Context): string => join(stateFolder(context), 'approvals');
 
 /** One file a server, so that two runs never write the same list. */
 const approvalFile = (digest: string, context: Context) =>

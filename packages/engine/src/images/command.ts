@@ -1,18 +1,17 @@
 import { posix } from 'node:path';
-import type { Staged, StagingFailure } from '@plugproof/artifact';
+import type { StagingFailure } from '@plugproof/artifact';
 import type { ImageConfig, StagedImage } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { spell, type Word } from '@plugproof/core/internal';
 import type { Workload, WorkloadCommand } from '@plugproof/policy/internal';
 import type { Command, LaunchOptions } from '@plugproof/sandbox-launch';
+import type { Placed } from '../install/local-paths.ts';
 import { whyDenied } from './permissions.ts';
 
 /** A word's final text, or undefined for a variable that has no value. */
 type Fill = (word: Word) => string | undefined;
 
-type Code = { readonly parts: readonly Staged[] };
-
-export const imageOf = ({ parts }: Code): StagedImage | undefined => parts.at(-1)?.image;
+export const imageOf = ({ parts }: Placed): StagedImage | undefined => parts.at(-1)?.image;
 
 /** Docker's rules: arguments replace `Cmd`, and `--entrypoint` replaces `Entrypoint` and drops `Cmd`. Nothing is expanded. */
 function argumentsOf({ args, container }: WorkloadCommand, { entrypoint, cmd }: ImageConfig, fill: Fill): string[] {
@@ -65,7 +64,7 @@ export function commandInImage(
 }
 
 /** How the sandbox gets the image: as its root folder, or through a container engine. */
-export function imageOptions(installed: Code, { command }: Workload, fill: Fill): Partial<LaunchOptions> {
+export function imageOptions(installed: Placed, { command }: Workload, fill: Fill): Partial<LaunchOptions> {
   const image = imageOf(installed);
   if (!image || !command) return {};
   const { config, root, tag, archive } = image;

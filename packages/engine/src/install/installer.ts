@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import { locateInImage } from '../images/command.ts';
 import type { PackageTarget } from '../resolve/load.ts';
 import type { ResolvedTarget } from '../resolve/resolve.ts';
-import type { Settings } from '../settings.ts';
+import type { LaunchSettings, Settings } from '../settings.ts';
 import { locateLocalCode } from './local-code.ts';
 import { sandboxPlatform } from './platform.ts';
 
@@ -32,6 +32,13 @@ export function locateProgram(command: WorkloadCommand, parts: readonly Staged[]
   const reason = `the installed package has no bin${program.bin ? ` "${program.bin}"` : ` that ${chooser} would choose`}`;
   return { status: 'broken', reason, detail: [] };
 }
+
+/** Tells an ecosystem how the code will be run. */
+export const installContext = ({ backend }: LaunchSettings['sandbox'], context: Context) => ({
+  ...context,
+  mountedReadOnly: !['none', 'custom'].includes(backend.value),
+  inContainer: ['docker', 'podman'].includes(backend.value),
+});
 
 /** Carries out each install at most once, so that what is launched is the very code that was digested. */
 export class Installer implements AsyncDisposable {
@@ -116,10 +123,7 @@ export class Installer implements AsyncDisposable {
     context.progress({ type: 'step', message: `installing ${what}` });
     const input = await this.#inputOf(install);
     if ('status' in input) return input;
-    const backend = this.#settings.launch.sandbox.backend.value;
-    const mountedReadOnly = !['none', 'custom'].includes(backend);
-    const inContainer = ['docker', 'podman'].includes(backend);
-    return ecosystem.install(input, { ...context, mountedReadOnly, inContainer }, platform);
+    return ecosystem.install(input, installContext(this.#settings.launch.sandbox, context), platform);
   }
 
   async #inputOf(install: Extract<Install, { ecosystem: string }>): Promise<InstallInput | StagingFailure> {

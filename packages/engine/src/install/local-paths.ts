@@ -1,11 +1,17 @@
 import { basename, sep } from 'node:path';
 import type { Staged } from '@plugproof/artifact';
 import { PLACES } from '@plugproof/core';
-import { literalPattern } from '@plugproof/core/internal';
+import { literalPattern, type Word } from '@plugproof/core/internal';
 import type { Scratch } from '@plugproof/sandbox-launch';
 
+/** All that a launch needs to know of installed code. */
+export interface Placed {
+  readonly parts: readonly Pick<Staged, 'root' | 'mounts' | 'image'>[];
+  readonly program?: Word;
+}
+
 /** A working folder that is a whole home is not mounted. */
-export const mountedRoot = (part: Staged | undefined): string | undefined =>
+export const mountedRoot = (part: Placed['parts'][number] | undefined): string | undefined =>
   part?.mounts.some((mount) => part.root === mount || part.root.startsWith(mount + sep)) ? part.root : undefined;
 
 /** Makes a function that takes this machine's folders out of a text, so that reports and digests are the same anywhere. */

@@ -43,5 +43,5 @@ export function planTargets(
   };
 }
 
-const planWith = (requests: readonly WorkloadRequest[], { sandbox, policy }: LaunchSettings): WorkloadPlan =>
+export const planWith = (requests: readonly WorkloadRequest[], { sandbox, policy }: LaunchSettings): WorkloadPlan =>
   planWorkloads(requests, { ...sandbox, limits: { ...DEFAULT_LIMITS, ...sandbox.limits } }, policy);

@@ -23,8 +23,8 @@ export interface RunContext extends Context, AsyncDisposable {
 export const CONCURRENCY = Math.max(2, Math.min(8, availableParallelism()));
 
 export function openRunContext(
-  plan: WorkloadPlan,
-  { targets }: Resolved,
+  plan: Pick<WorkloadPlan, 'workloads'>,
+  { targets }: Pick<Resolved, 'targets'>,
   settings: Settings,
   context: Context,
   routings: readonly Routing[] = [],

@@ -1,5 +1,5 @@
 import { mapStrings, reasonOf, redactDeep, type SandboxRecord, type Tool } from '@plugproof/core';
-import { mapLaunch, type ProcessBehaviour, spell, type Word } from '@plugproof/core/internal';
+import { mapLaunch, type ProcessBehaviour, spell } from '@plugproof/core/internal';
 import type { Permit, Workload } from '@plugproof/policy/internal';
 import { describeLaunch } from '@plugproof/rules/internal';
 import type { UpstreamEvent } from '@plugproof/runner';
@@ -11,14 +11,15 @@ import {
   type Sandboxed,
   type Scratch,
 } from '@plugproof/sandbox-launch';
-import { asNotChecked, commandInImage, imageOf, imageOptions } from '../images/command.ts';
+import { asNotChecked, imageOf, imageOptions } from '../images/command.ts';
 import type { Installed } from '../install/installer.ts';
-import { localPathStripper, mountedRoot } from '../install/local-paths.ts';
+import { localPathStripper } from '../install/local-paths.ts';
 import { writableFolders } from '../install/writable.ts';
 import { workingTreeOf } from '../plan/working-tree.ts';
 import { markersOfCommand, withSecretLeaks } from '../stand-in/marked-values.ts';
 import { StandIn } from '../stand-in/stand-in.ts';
 import type { Marker } from '../stand-in/types.ts';
+import { commandIn, sharedBy } from './command.ts';
 import { type RunContext, secretValues } from './context.ts';
 import { awayFromDecoys } from './logins.ts';
 import { fromSandboxError } from './sandbox-error.ts';
@@ -63,7 +64,7 @@ export interface SpawnOptions extends Pick<LaunchOptions, 'inbound' | 'limits' |
 /** Having to be killed is a finding, so the wait after SIGTERM is long enough for a busy machine. */
 const SHUTDOWN = { graceMs: 500, termGraceMs: 5000 };
 
-/** The processes of one workload. This is the only caller of `launch`, and it cannot be made without a Permit. */
+/** The processes of one workload. It cannot be made without a Permit. */
 export class Processes {
   readonly workload: Workload;
   readonly installed: Installed;
@@ -159,8 +160,8 @@ export class Processes {
     const { target, name, digest, sandbox, network, sharedPaths = [] } = this.workload;
     const { command } = describeLaunch(mapLaunch(this.workload.launch, spell), secrets);
     const event = { target, server: name, digest, command };
-    const shared = (writable: boolean) =>
-      sharedPaths.filter((each) => each.writable === writable).map(({ path }) => path);
+    const shared = (writable: boolean) => sharedBy(this.workload, writable);
+    const copies = sharedPaths.filter(({ copied }) => copied).map(({ path }) => path);
     const ownFolders = writableInstall ? await writableFolders(this.installed) : [];
     const decoys: Marker[] = [];
     const markers = () => [...decoys, ...this.#markers.values()];
@@ -170,14 +171,15 @@ export class Processes {
       ...options,
       command: spell(this.installed.program ?? []),
       withScratch: (scratch) => {
-        const planned = this.#commandIn(scratch);
+        const setUp = this.#setUp?.(scratch) ?? '';
+        const planned = { ...commandIn(scratch, this.workload, this.installed, this.variables), setUp };
         const command = { ...planned, ...withScratch?.(scratch, planned) };
         this.markValues(command);
         return { ...command, env: { ...awayFromDecoys(scratch), ...command.env } };
       },
       mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
-      throwAway: this.#writableTree || options.inbound ? workingTreeOf(this.workload) : undefined,
+      throwAway: [...(this.#writableTree || options.inbound ? workingTreeOf(this.workload) : []), ...copies],
       allowHosts: network,
       intercept: await standIn?.intercept(network.length > 0),
       ...imageOptions(this.installed, this.workload, (word) => fillWord(word, this.variables)),
@@ -196,30 +198,6 @@ export class Processes {
       throw error;
     }
     return process;
-  }
-
-  /** The workload's command, with this launch's folders and the values of its variables put in. */
-  #commandIn(scratch: Scratch): Required<Command> {
-    const { work, home, tmp } = scratch;
-    const { command, launch: declared, values } = this.workload;
-    // The data folder must exist before the process starts, and the scratch folders do.
-    const folders = { package: mountedRoot(this.installed.parts[0]) ?? work, project: work, home, data: tmp };
-    const fill = (word: Word = []) => fillWord(word, this.variables, folders);
-    const image = imageOf(this.installed);
-    if (image && command) return commandInImage(image, command, values, fill);
-    const env = Object.entries({ ...(declared.kind === 'remote' ? {} : declared.env), ...values }).flatMap(
-      ([name, word]) => {
-        const value = fill(word);
-        return value === undefined ? [] : [[name, value] as const];
-      },
-    );
-    return {
-      command: fill(this.installed.program) ?? '',
-      args: command?.args.flatMap((word) => fill(word) ?? []) ?? [],
-      env: Object.fromEntries(env),
-      cwd: fill(command?.cwd) ?? work,
-      setUp: this.#setUp?.(scratch) ?? '',
-    };
   }
 
   async #end(process: Sandboxed): Promise<ProcessExit> {

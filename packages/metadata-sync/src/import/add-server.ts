@@ -14,25 +14,32 @@ export interface ServerFile extends Pick<Client, 'key' | 'syntax'> {
   readonly mayHaveIt?: boolean;
 }
 
+const refusal = (file: string, reason: string, hint?: string) =>
+  new PlugproofError('refused', `${file}: ${reason}; no file was changed`, { hint });
+
+/** A parser that throws `refused`, with `failure` as the reason. */
+export async function parserFor({ file, syntax }: Pick<ServerFile, 'file' | 'syntax'>) {
+  const toml = syntax === 'toml' ? await import('smol-toml') : undefined;
+  return (text: string, failure = 'it cannot be read'): unknown => {
+    try {
+      return toml ? toml.parse(text, { integersAsBigInt: 'asNeeded' }) : parseJson(text);
+    } catch (error) {
+      // The rest of the TOML parser's message quotes the file, which may hold secrets.
+      throw refusal(file, `${failure} (${reasonOf(error).split('\n')[0]})`);
+    }
+  };
+}
+
 /** The edit that adds one server to a configuration file. Throws `refused` for a broken file or a name that is taken. */
 export async function addServer(
   { file, before, key, syntax, initial = '', mayHaveIt }: ServerFile,
   name: string,
   entry: JsonObject,
 ): Promise<Edit> {
-  const refuse = (reason: string, hint?: string) =>
-    new PlugproofError('refused', `${file}: ${reason}; no file was changed`, { hint });
+  const refuse = (reason: string, hint?: string) => refusal(file, reason, hint);
   const toml = syntax === 'toml' ? await import('smol-toml') : undefined;
-  const parse = (text: string, failure: string): unknown => {
-    try {
-      return toml ? toml.parse(text, { integersAsBigInt: 'asNeeded' }) : parseJson(text);
-    } catch (error) {
-      // The rest of the TOML parser's message quotes the file, which may hold secrets.
-      throw refuse(`${failure} (${reasonOf(error).split('\n')[0]})`);
-    }
-  };
-
-  const root = parse(decodeText(before ?? new Uint8Array(), file).text, 'it cannot be read');
+  const parse = await parserFor({ file, syntax });
+  const root = parse(decodeText(before ?? new Uint8Array(), file).text);
   if (!isObject(root)) throw refuse('its top level is not an object');
   const servers = root[key] === undefined ? {} : root[key];
   if (!isObject(servers)) throw refuse(`"${key}" is not an object`);

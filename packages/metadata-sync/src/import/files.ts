@@ -22,7 +22,7 @@ interface FileOptions {
   readonly scope?: 'project' | 'user';
 }
 
-interface Surroundings {
+export interface Surroundings {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly audit: AuditSink;
@@ -47,7 +47,7 @@ export async function planClient(
   return { host, file, entry, notes, text: decodeText(after).text };
 }
 
-function clientFile(host: HostId, scope: FileOptions['scope'], env: Surroundings['env']): string {
+export function clientFile(host: HostId, scope: FileOptions['scope'], env: Surroundings['env']): string {
   const { projectFile, userFiles, defaultScope } = HOSTS[host].client;
   if (projectFile && (scope ?? defaultScope) !== 'user') return projectFile;
   if (scope === 'project')
@@ -59,18 +59,20 @@ function clientFile(host: HostId, scope: FileOptions['scope'], env: Surroundings
   return path;
 }
 
+export function readIfThere(file: string, { cwd }: Pick<Surroundings, 'cwd'>): Pick<Edit, 'file' | 'before'> {
+  const path = resolve(cwd, file);
+  return { file, before: existsSync(path) ? readBounded(path, LIMITS.fileBytes, file) : undefined };
+}
+
 /** Every edit is worked out before any is made, so that a refusal changes nothing. */
 export async function planEdits(
   name: string,
   server: ConfigServer,
   clients: readonly ClientPlan[],
   options: FileOptions,
-  { cwd }: Surroundings,
+  surroundings: Surroundings,
 ): Promise<Edit[]> {
-  const read = (file: string) => {
-    const path = resolve(cwd, file);
-    return { file, before: existsSync(path) ? readBounded(path, LIMITS.fileBytes, file) : undefined };
-  };
+  const read = (file: string) => readIfThere(file, surroundings);
   const own = {
     ...read(options.config),
     initial: '{\n  "formatVersion": 1\n}\n',

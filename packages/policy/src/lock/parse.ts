@@ -43,6 +43,9 @@ const sandbox = object({
 
 const common = {
   target: text,
+  typed: optional(
+    object({ command: optional(listOf(word)), args: optional(listOf(word)), env: optional(listOf(text)) }),
+  ),
   release: object({ name: text, version: optional(text) }),
   secrets: listOf(variable),
   allowHosts: listOf(matching('HOST or HOST:PORT', /^(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?$/)),

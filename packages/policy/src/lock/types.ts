@@ -55,6 +55,14 @@ export interface LockedServer {
   /** What was typed to approve it. */
   readonly target: string;
   readonly release: { readonly name: string; readonly version?: string };
+  /** What was typed beside it, where that is not plain from the rest. It is read to approve again, and never run. */
+  readonly typed?: {
+    /** The `npx`, `uvx` or `docker` command that stood for the target. */
+    readonly command?: readonly LockedWord[];
+    readonly args?: readonly LockedWord[];
+    /** Which of the command's variables. */
+    readonly env?: readonly string[];
+  };
   readonly command?: LockedCommand;
   readonly remote?: LockedRemote;
   /** The names of the variables that it gets from the environment of `serve`. */

@@ -1,9 +1,9 @@
 import type { Behaviour, CallRecord, ScorecardRow, ServerReport, Tool } from '@plugproof/core';
-import { plural } from '@plugproof/core/internal';
+import { plural, shellWord } from '@plugproof/core/internal';
 import { behaviourLines } from './behaviour.ts';
 import { sandboxLines } from './sandbox.ts';
 import { CHECK_TONES, type Phrase, phrase, type Row } from './tone.ts';
-import { groupBy, hostName, joined, shellWord, someOf, thousands } from './words.ts';
+import { groupBy, hostName, joined, someOf, thousands } from './words.ts';
 
 /** True also for a server that never started here, and for a remote one. */
 export const isConfined = ({ sandbox }: ServerReport): boolean => !sandbox || sandbox.verified;

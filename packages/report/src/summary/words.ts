@@ -29,7 +29,3 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T,
 
 /** A faulty server may send anything where text belongs. */
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
-
-/** A word as it would be typed in a POSIX shell. */
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -10,6 +10,8 @@ export const npm = {
   format: 'npm',
   open: async (spec, io) => (await import('./fetch.ts')).openFromRegistry(spec, io),
   install: async (input, io, platform) => (await import('./stage.ts')).install(input, { ...io, platform }),
+  installFromLock: async (code, place, io, platform) =>
+    (await import('./stage.ts')).installFromLock(code, place, { ...io, platform }),
   installSteps: async (staged) => (await import('./scripts.ts')).installSteps(staged),
   releases: async (staged) => (await import('./releases.ts')).releasesOf(staged),
   otherRegistry: async (files, io) => (await import('./other-registry.ts')).otherRegistry(files, io),

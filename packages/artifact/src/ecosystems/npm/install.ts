@@ -44,10 +44,19 @@ export async function resolveTree(
   return packages ? { lockfileVersion: 3, packages } : { status: 'unsupported', reason: 'npm wrote no lockfile' };
 }
 
+interface TreeToInstall {
+  readonly lockfile: JsonObject;
+  /** The lockfile came with a plugin. */
+  readonly frozen: boolean;
+  /** npm must fail, and not mend the tree, where the lockfile does not satisfy a package. */
+  readonly exact?: boolean;
+  readonly what: string;
+}
+
 /** Installs what a lockfile says, scripts off: from the store where that is sure to give npm's tree, or else with npm. */
 export async function installTree(
   project: string,
-  { lockfile, frozen, what }: { readonly lockfile: JsonObject; readonly frozen: boolean; readonly what: string },
+  { lockfile, frozen, exact = frozen, what }: TreeToInstall,
   context: InstallContext,
 ): Promise<InstalledTree | StagingFailure> {
   const packages = lockedPackages(lockfile);
@@ -63,7 +72,7 @@ export async function installTree(
     return stored;
   }
   context.progress?.({ type: 'step', message: `installing ${what}: ${packages.length} packages, with npm` });
-  const args = [frozen ? 'ci' : 'install', '--no-package-lock-only', ...layoutFlags(context)];
+  const args = [exact ? 'ci' : 'install', '--no-package-lock-only', ...layoutFlags(context)];
   const { failure } = await (frozen ? runNpm : runNpmFromCache)(args, project, context);
   recordFetch(context, fetched, failure?.summary);
   return failure ? stagingFailure(failure, project, context) : describeTree(project, packages);

@@ -1,13 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { JsonObject, Snapshot } from '@plugproof/core';
+import type { LockedCode } from '@plugproof/core/internal';
 import { openArchive } from '../../sources/archive/source.ts';
-import { broken, inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
+import { broken, inFolder, inScratch, isFailure, type Prepared } from '../../stage/staging.ts';
 import type { PackageFiles, Staging, StagingFailure } from '../../types.ts';
-import type { InstallInput } from '../ecosystem.ts';
+import type { InstallInput, LockedPlace } from '../ecosystem.ts';
 import type { InstallContext } from './context.ts';
 import { READ_LIMIT } from './guard.ts';
 import { installTree } from './install.ts';
+import { lockTree, unlockTree } from './lock.ts';
 import { foreignDependency } from './lockfile.ts';
 import { defaultBin, isPackageName, objectAt, objectIn } from './manifest.ts';
 import { packTarball } from './pack.ts';
@@ -23,7 +25,18 @@ export async function install(input: InstallInput, context: InstallContext): Pro
   const tarball = source.kind !== 'mcpb' && dir === '' ? source.archive : undefined;
   const folder = source.archive ? undefined : join(source.root, dir);
   const release = source.kind === 'npm' && tarball ? await releaseOf(source, context) : {};
-  return installFiles({ files: await source.packed(dir), folder }, { tarball, ...release }, context);
+  return installFiles(
+    { files: await source.packed(dir), folder },
+    { tarball, published: source.kind === 'npm', ...release },
+    context,
+  );
+}
+
+export async function installFromLock(code: LockedCode, place: LockedPlace, context: InstallContext): Promise<Staging> {
+  if (!isPackageName(code.name)) return broken('bad-lockfile', `"${code.name}" is no name of a package`);
+  return inFolder(place.folder, context, (project) =>
+    installLocked(project, { name: code.name, exact: true }, unlockTree(code, place), context),
+  );
 }
 
 export async function stagePackage(
@@ -38,7 +51,12 @@ export async function stagePackage(
 /** `tarball` is the path of an archive of these files, where there is one already. */
 async function installFiles(
   { files, folder }: PackageFiles,
-  { tarball, deprecated, lockfile: resolved }: Release & { readonly tarball?: string },
+  {
+    tarball,
+    published,
+    deprecated,
+    lockfile: resolved,
+  }: Release & { readonly tarball?: string; readonly published?: boolean },
   context: InstallContext,
 ): Promise<Staging> {
   const manifest = objectIn(files, 'package.json');
@@ -57,7 +75,7 @@ async function installFiles(
       if (resolved)
         writeProject(project, JSON.stringify({ private: true, dependencies: { [name]: manifest.version } }));
       const lockfile = resolved ?? (await resolveWithSiblings(project, { [name]: specifier }, siblings, io));
-      const installed = await installLocked(project, name, lockfile, io);
+      const installed = await installLocked(project, { name, published }, lockfile, io);
       if (isFailure(installed)) return installed;
       // Only the registry knows this, and the package may have been installed from its tarball.
       const packages = installed.packages?.map((each) =>
@@ -86,18 +104,18 @@ async function installSpecs(specs: readonly string[], context: InstallContext): 
   }
   const dependencies = Object.fromEntries(parsed.map(({ name, range }) => [name, range]));
   return inScratch(context, async (project) =>
-    installLocked(project, first.name, await resolveProject(project, dependencies, context), context),
+    installLocked(project, first, await resolveProject(project, dependencies, context), context),
   );
 }
 
 async function installLocked(
   project: string,
-  name: string,
+  { name, published = false, exact }: { readonly name: string; readonly published?: boolean; readonly exact?: boolean },
   lockfile: JsonObject | StagingFailure,
   context: InstallContext,
 ): Promise<Prepared | StagingFailure> {
   if (isFailure(lockfile)) return lockfile;
-  const installed = await installTree(project, { lockfile, frozen: false, what: name }, context);
+  const installed = await installTree(project, { lockfile, frozen: false, exact, what: name }, context);
   if (isFailure(installed)) return installed;
   const code = join(project, 'node_modules');
   const root = join(code, name);
@@ -105,5 +123,6 @@ async function installLocked(
     const link = bin && !/[/\\]|^\.+$/.test(bin) && join(code, '.bin', bin);
     return link && existsSync(link) ? link : undefined;
   };
-  return { root, code, mounts: [code], binLink, ...installed };
+  const lock = () => lockTree(project, name, lockfile, published);
+  return { root, code, mounts: [code], binLink, lock, ...installed };
 }

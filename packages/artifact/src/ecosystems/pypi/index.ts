@@ -8,6 +8,7 @@ export const pypi = {
   format: 'python',
   open: async (spec, io) => (await import('./fetch.ts')).openFromIndex(spec, io),
   install: async (input, io) => (await import('./stage.ts')).install(input, io),
+  installFromLock: async (code, place, io) => (await import('./lock.ts')).installFromLock(code, place, io),
   releases: async ({ packages = [] }) =>
     packages.map(({ name, version, locked }) => ({ name, version, own: locked.own === true, optional: false })),
 

@@ -13,6 +13,8 @@ import { type Distribution, fromLauncherSpec } from './requirements.ts';
 /** What is to be installed, whichever way it was named. */
 export interface Request extends LocalRequest {
   readonly wheel?: Wheel;
+  /** The wheel was downloaded from the index. */
+  readonly published?: boolean;
   /** The name of the package that is started. */
   readonly main: string;
 }
@@ -38,13 +40,13 @@ export function readRequest(input: InstallInput, folder: string, context: Artifa
   return { ...own, wheel, project, main, python, requires: [...specs, ...own.requires] };
 }
 
-function ownPackage({ archive, tree, root }: Source, dir: string, folder: string, { env }: ArtifactContext) {
+function ownPackage({ archive, tree, root, ecosystem }: Source, dir: string, folder: string, { env }: ArtifactContext) {
   const nothingElse = { requires: [], local: [] };
   if (archive && /\.whl$/i.test(archive)) {
     const path = join(folder, basename(archive));
     writing(folder, () => copyFileSync(archive, path));
     const wheel = readWheel(path, tree);
-    return isFailure(wheel) ? wheel : { ...nothingElse, wheel };
+    return isFailure(wheel) ? wheel : { ...nothingElse, wheel, published: ecosystem !== undefined };
   }
   const project = readProject(tree, dir);
   const tags = archive ? [] : (gitTags(root, env) ?? []);

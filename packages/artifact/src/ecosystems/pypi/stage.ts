@@ -9,6 +9,7 @@ import { isFailure } from '../../stage/staging.ts';
 import type { ArtifactContext, RunBuild, Source, Staged, Staging, StagingFailure } from '../../types.ts';
 import type { InstallInput } from '../ecosystem.ts';
 import { type Built, buildWheel } from './build.ts';
+import { lockEnvironment } from './lock.ts';
 import { type Project, readProject } from './project.ts';
 import { type Request, readRequest } from './request.ts';
 import { newerWithoutWheel, type Resolution, resolve } from './resolve.ts';
@@ -161,10 +162,15 @@ async function fill(plan: Plan, resolution: Resolution, built: readonly Built[],
   const packages = [...wheels, ...resolution.packages].map(({ name, version, sha256 }) => {
     return { name, version, folder: site, locked: { own: name === request.main, sha256: [sha256].flat() } };
   });
+  const inIndex = request.published && request.wheel ? [request.wheel] : [];
+  const releases = inIndex.map(({ name, version = '', sha256 }) => ({ name, version, sha256: [sha256] }));
+  const all = { ...resolution, packages: [...resolution.packages, ...releases] };
   return {
     status: 'staged',
     staged: {
       ...staged,
+      // An editable install points at its source, which no wheel holds.
+      lock: source ? undefined : () => lockEnvironment(request.main, all, wheels.slice(inIndex.length)),
       // The build could have put a link in the place of its folder.
       mounts: source && realPath(source) === source ? [staged.root, source] : staged.mounts,
       binLink: (name) => programIn(staged.root, site, request.main, name),

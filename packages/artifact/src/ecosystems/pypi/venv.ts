@@ -18,7 +18,7 @@ import { runUv } from './uv.ts';
 export async function installLocked(
   venv: string,
   { interpreter, packages }: Resolution,
-  wheels: readonly Wheel[],
+  wheels: readonly Pick<Wheel, 'name' | 'path' | 'sha256'>[],
   context: ArtifactContext,
 ): Promise<StagingFailure | undefined> {
   const hashes = (digests: readonly string[]) => digests.map((digest) => ` --hash=sha256:${digest}`).join('');

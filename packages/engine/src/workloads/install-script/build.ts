@@ -25,7 +25,8 @@ export async function installAndBuild(permit: Permit, context: RunContext): Prom
     const install = workload.installs[index];
     const key = JSON.stringify(install);
     const ecosystem = install && ecosystemOf(install);
-    if (ecosystem && !context.builds.has(key)) context.builds.set(key, build(staged, ecosystem, permit, context));
+    if (ecosystem && !context.builds.has(key))
+      context.builds.set(key, runInstallScripts(staged, ecosystem, permit, context));
     const { runs = [], staged: built = staged, failure } = (await context.builds.get(key)) ?? {};
     if (failure) return failure;
     if (install && staged.build) context.installer.noteBuilt(install, built);
@@ -41,7 +42,13 @@ export async function installAndBuild(permit: Permit, context: RunContext): Prom
     : program;
 }
 
-async function build(staged: Staged, ecosystem: Ecosystem, permit: Permit, context: RunContext): Promise<Build> {
+/** Runs the install scripts or the builds that one install left undone. */
+export async function runInstallScripts(
+  staged: Staged,
+  ecosystem: Ecosystem,
+  permit: Permit,
+  context: RunContext,
+): Promise<Build> {
   if (staged.build) return buildFromSource(staged, staged.build, permit, context);
   if (staged.skippedScripts.length === 0) return { staged, runs: [] };
   const steps = (await ecosystem.installSteps?.(staged)) ?? [];

@@ -1,5 +1,5 @@
-import { PlugproofError, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
-import { spell, type Word } from '@plugproof/core/internal';
+import { PlugproofError, type StdioLaunch } from '@plugproof/core';
+import type { Word } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import type { Endpoint, ProbeOptions } from '@plugproof/runtime-probe';
 import type { Sandboxed } from '@plugproof/sandbox-launch';
@@ -7,6 +7,7 @@ import { forTarget } from '../../per-target.ts';
 import type { RunContext } from '../../run/context.ts';
 import type { Processes } from '../../run/processes.ts';
 import { fillWord } from '../../run/words.ts';
+import { remoteEndpoint } from './remote.ts';
 import { ANY_ERROR, endIfStuck, READ_ONLY } from './stuck.ts';
 
 export interface ServerConnection {
@@ -34,7 +35,7 @@ export async function connectServer(processes: Processes, options: ConnectOption
     workload: { launch },
     variables,
   } = processes;
-  if (launch.kind === 'remote') return connectRemote(launch, processes, options);
+  if (launch.kind === 'remote') return remoteEndpoint(launch, processes, options.typedUrl ?? false);
   const { placeholders } = variables;
   const serves = options.serves ?? launch.serves;
   if (!serves) return { endpoint: overStdio(processes, options), placeholders };
@@ -84,32 +85,6 @@ const overStdio = (processes: Processes, { onStart, onAnswer, isHopeless }: Conn
     };
   },
 });
-
-/** A real service is never sent a made-up value. */
-function connectRemote(
-  { url, headers, transport }: RemoteLaunch<Word>,
-  { workload, variables }: Processes,
-  { typedUrl = false }: ConnectOptions,
-): ServerConnection {
-  const lackedBy = (word: Word) =>
-    variables.placeholders.filter((name) =>
-      word.some((part) => typeof part === 'object' && 'variable' in part && part.variable === name),
-    );
-  const [lacking] = lackedBy(url);
-  if (lacking) throw new PlugproofError('unavailable', `its URL needs ${lacking}; give it with --env`);
-  const sent = Object.entries(headers).flatMap(([name, word]) => {
-    const value = lackedBy(word).length > 0 ? undefined : fillWord(word, variables);
-    return value === undefined ? [] : [[name, value] as const];
-  });
-  const endpoint = {
-    url: fillWord(url, variables) ?? spell(url),
-    transport: transport === 'ws' ? undefined : transport,
-    headers: Object.fromEntries(sent),
-    allowHosts: workload.network,
-    typed: typedUrl,
-  };
-  return { endpoint, placeholders: lackedBy(Object.values(headers).flat()) };
-}
 
 /** What the probe and the client for real calls both take. */
 export const clientOptions = (

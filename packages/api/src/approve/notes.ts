@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { compareText, type Report } from '@plugproof/core';
+import { type Context, diffReports, pathWithin, type Settings } from '@plugproof/engine/internal';
+import { HOST_LIST } from '@plugproof/manifest-schema/internal';
+import { type LockChange, type LockEntry, spellLocked } from '@plugproof/policy/internal';
+
+/** What would surprise someone who goes on to use the server. */
+export function notesOn(
+  { server, locate }: LockEntry,
+  hostFiles: readonly string[],
+  reports: readonly Report[],
+  { cwd }: Context,
+): string[] {
+  const writable = server.mounts.filter((each) => each.writable).map(({ path }) => locate(path));
+  const inMounts = writable.flatMap((folder) =>
+    HOST_LIST.flatMap(({ client }) => (client.projectFile ? resolve(folder, client.projectFile) : [])),
+  );
+  const exposed = [...hostFiles.map((file) => resolve(cwd, file)), ...inMounts.filter((file) => existsSync(file))];
+  const [file] = exposed
+    .filter((each) => writable.some((folder) => pathWithin(folder, each) !== undefined))
+    .sort(compareText);
+  const lost = server.command?.container?.writable.map(spellLocked) ?? [];
+  const probed = reports.at(-1)?.targets[0]?.servers[0]?.tools.map(({ name }) => name);
+  const unseen = [...new Set(server.definitions.tools.map(({ name }) => String(name)))].filter(
+    (name) => probed && !probed.includes(name),
+  );
+  return [
+    ...(file ? [`it can write to ${file}, and a host runs what that file says, unconfined`] : []),
+    ...(lost.length > 0
+      ? [`what it writes to ${lost.join(', ')} is thrown away when it ends; only its home and mounts last`]
+      : []),
+    ...(unseen.length > 0
+      ? [`it offers ${unseen.join(', ')} only to some hosts; the gate read their text, and called none`]
+      : []),
+  ];
+}
+
+/** The lock holds none of these, so they are compared with the report of the last approval, where this user has that. */
+const SEEN_IN_GATE = ['install-script', 'script', 'request', 'host', 'write', 'program', 'credential'];
+
+export async function changesInBehaviour(before: Report, after: Report, { judging }: Settings): Promise<LockChange[]> {
+  const { targets } = await diffReports(before, after, judging);
+  return (targets[0]?.changes?.items ?? [])
+    .filter(({ subject }) => SEEN_IN_GATE.includes(subject))
+    .map(({ subject, name, kind, detail, patch, ...texts }) => {
+      const [what, text] = [
+        `${subject === 'host' ? 'connection to' : subject.replace('-', ' ')} ${name}`,
+        patch?.join('\n') ?? detail ?? '',
+      ];
+      if (kind === 'removed') return { what, before: '' };
+      return kind === 'added'
+        ? { what, after: texts.after ?? text }
+        : { what, before: texts.before ?? '', after: texts.after ?? text };
+    });
+}

@@ -1,0 +1,85 @@
+import { basename } from 'node:path';
+import { decodeText, PlugproofError } from '@plugproof/core';
+import { type Context, type LockPlace, ServerState } from '@plugproof/engine/internal';
+import {
+  type EntryPlace,
+  planServeEntry,
+  readIfThere,
+  type ServeEdit,
+  textEdit,
+  writeEdits,
+} from '@plugproof/metadata-sync/internal';
+import { entryDigest, type LockEntry, parseLock, permitLocked, printLock } from '@plugproof/policy/internal';
+import { DEFAULT_LIMITS } from '@plugproof/sandbox-launch';
+import { installEntry } from './install.ts';
+import type { InstalledServer } from './installed.ts';
+import type { ApproveOptions } from './types.ts';
+
+/** Where `serve` finds the store and the acceptance. Hosts pass few variables on, so the entry must have these. */
+const FOLDER_VARIABLES = ['XDG_CACHE_HOME', 'XDG_STATE_HOME'];
+
+export interface Recording {
+  readonly place: LockPlace;
+  readonly options: Pick<ApproveOptions, 'clients' | 'scope' | 'program'>;
+  /** The host's entry that it takes the place of. */
+  readonly installed?: InstalledServer;
+}
+
+/** Works out the hosts' entries, and writes nothing. Throws `refused` if a host cannot be given one. */
+export async function planEntries(
+  name: string,
+  secrets: readonly string[],
+  recording: Recording,
+  context: Context,
+): Promise<ServeEdit[]> {
+  const {
+    place,
+    installed,
+    options: { clients = [], scope, program = ['plugproof'] },
+  } = recording;
+  const folders = FOLDER_VARIABLES.flatMap((variable) =>
+    context.env[variable] ? [[variable, context.env[variable]]] : [],
+  );
+  const kept = Object.entries(installed?.values ?? {}).filter(([variable]) => secrets.includes(variable));
+  const entry = {
+    name,
+    secrets,
+    command: [...program, 'serve', name, '--lock', place.path],
+    values: Object.fromEntries([...folders, ...kept]),
+  };
+  const places: EntryPlace[] = installed
+    ? [{ host: installed.host, replacing: installed }]
+    : [...new Set(clients)].map((host) => ({ host, scope }));
+  return Promise.all(places.map((each) => planServeEntry(entry, each, context)));
+}
+
+/** Installs the server, writes the lock and the hosts' entries together, and accepts it. Gives the files that changed. */
+export async function record(
+  entry: LockEntry,
+  writesLock: boolean,
+  recording: Recording,
+  context: Context,
+): Promise<string[]> {
+  const { name, server } = entry;
+  const { place, installed } = recording;
+  const permit = permitLocked(entry, entryDigest(entry), DEFAULT_LIMITS);
+  if (!permit) throw new PlugproofError('refused', `${name} would not run in a sandbox that plugproof can verify`);
+  if (server.code) await installEntry(entry, permit, context);
+  context.signal?.throwIfAborted();
+
+  // The files are read only now, since a host or another approval may have changed them during the gate.
+  const hosts = (await planEntries(name, server.secrets, recording, context)).map(({ edit }) => edit);
+  const { before } = readIfThere(place.file, context);
+  const others = before ? parseLock(decodeText(before, place.file).text, place.file).servers : {};
+  const lock = textEdit(place.file, before, () =>
+    printLock({ formatVersion: 1, servers: { ...others, [name]: server } }),
+  );
+  const state = new ServerState(place, name, context);
+  const replaced = installed && hosts[0]?.before;
+  if (replaced) state.write(backupName(installed), replaced);
+  const written = writeEdits([...(writesLock ? [lock] : []), ...hosts], context);
+  state.accept(entry, place, context);
+  return written;
+}
+
+export const backupName = ({ host, file }: InstalledServer): string => `${host}-${basename(file).replace(/^\./, '')}`;

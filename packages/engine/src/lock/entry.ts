@@ -1,0 +1,129 @@
+import { isNamedSecret, isSecretName, redactDeep, suggest } from '@plugproof/core';
+import { spell, usage, type Word } from '@plugproof/core/internal';
+import {
+  type Definitions,
+  type LockedServer,
+  type LockedWord,
+  lockWord,
+  type Workload,
+} from '@plugproof/policy/internal';
+import { configWord } from '../resolve/direct-targets.ts';
+import type { LaunchSettings } from '../settings.ts';
+import type { LockPlace } from './place.ts';
+
+/** How a server is started and what it may reach, as the lock says it. */
+export type LockedLaunch = Pick<
+  LockedServer,
+  'typed' | 'command' | 'remote' | 'secrets' | 'allowHosts' | 'mounts' | 'sandbox'
+>;
+
+/** The value of `--header` was typed out, and has a stand-in for a variable's name. */
+export const isTypedHeader = (name: string): boolean => name.startsWith('header ');
+
+/** Throws `usage` if that would put a secret in the lock. */
+export function lockLaunch(workload: Workload, place: LockPlace, settings: LaunchSettings): LockedLaunch {
+  const { headerSecrets } = settings;
+  const { launch, command, values, variables, network, sharedPaths = [], sandbox } = workload;
+  const secrets = workload.secrets.filter((name) => !isTypedHeader(name));
+  const spellings = place.spellings(sharedPaths);
+  const wordFor = (name: string): Word => {
+    const fallback = headerSecrets[name] ?? variables.find((each) => each.name === name)?.default;
+    return values[name] ?? (secrets.includes(name) ? [{ variable: name }] : fallback === undefined ? [] : [fallback]);
+  };
+  const filled = (word: Word): Word =>
+    word.flatMap((part) => (typeof part === 'object' && 'variable' in part ? wordFor(part.variable) : [part]));
+  const locked = (word: Word) => lockWord(filled(word), spellings);
+  // As at a launch, a word that is only a variable with no value is left out.
+  const isSet = (word: Word) => spell(filled(word)) !== '' || spell(word) === '';
+  const all = (words: readonly Word[]) => words.filter(isSet).map(locked);
+  const named = (words: Readonly<Record<string, Word>>) =>
+    Object.fromEntries(
+      Object.entries(words)
+        .filter(([, word]) => isSet(word))
+        .map(([name, word]) => [name, locked(word)])
+        .sort(),
+    );
+  const grants = {
+    secrets,
+    allowHosts: network,
+    mounts: sharedPaths.map(({ path, writable }) => ({ path: place.spell(path), writable })),
+  };
+  if (launch.kind === 'remote') {
+    const transport = launch.transport === 'ws' ? undefined : launch.transport;
+    return withoutSecrets({
+      remote: { url: locked(launch.url), transport, headers: named(launch.headers) },
+      ...grants,
+    });
+  }
+  const { container, program = {}, args = [] } = command ?? {};
+  const { serves } = launch;
+  const ifAny = <T>(list: readonly T[]) => (list.length > 0 ? list : undefined);
+  const typed = {
+    command: launch.kind === 'stdio' ? all([launch.command, ...launch.args]) : undefined,
+    args: launch.kind === 'stdio' ? undefined : ifAny(all(settings.args?.value.map(configWord) ?? [])),
+    env: ifAny(Object.keys(settings.values).sort()),
+  };
+  return withoutSecrets({
+    typed: Object.values(typed).some(Boolean) ? typed : undefined,
+    command: {
+      bin: 'bin' in program ? program.bin : undefined,
+      args: all(args),
+      env: named({ ...(container ?? launch).env, ...values }),
+      serves: serves && { url: locked(serves.url), transport: serves.transport },
+      container: container && {
+        isTarget: container.isTarget,
+        entrypoint: container.entrypoint && locked(container.entrypoint),
+        user: container.user && locked(container.user),
+        workdir: container.workdir && locked(container.workdir),
+        writable: all([...container.writable, ...container.withheld.filter((word) => !/\.\w+$/.test(spell(word)))]),
+      },
+    },
+    ...grants,
+    sandbox: { backend: sandbox.backend, image: sandbox.image, limits: sandbox.limits },
+  });
+}
+
+const textOf = (word: LockedWord): string =>
+  [word]
+    .flat()
+    .map((part) => (typeof part === 'string' ? part : ''))
+    .join('');
+
+/** Whether this text, given under this name or after this flag, must stay out of a lock. */
+export const holdsSecret = (text: string, name = ''): boolean =>
+  isNamedSecret(name, text) ||
+  (/^(?:authorization|cookie)$/i.test(name) && !/^\w+ $|^$/.test(text)) ||
+  redactDeep([name, text])[1] !== text ||
+  /:\/\/[^/\s:@]+:[^/\s@]+@/.test(text) ||
+  Array.from(text.matchAll(/(?:^-+|[?&])([\w-]+)=([^&\s]+)/g)).some(
+    ([, key = '', value = '']) => isSecretName(key) && isNamedSecret(key, value),
+  );
+
+function withoutSecrets(launch: LockedLaunch): LockedLaunch {
+  const { command, remote, typed } = launch;
+  const refuse = (what: string, instead: string) =>
+    usage(`${what} looks like a secret, and a lock holds none`, `Put it in a variable, and pass ${instead}`);
+  for (const [name, word] of Object.entries(command?.env ?? {}))
+    if (holdsSecret(textOf(word), name)) throw refuse(`the value of ${name}`, `--env ${name}`);
+  for (const [name, word] of Object.entries(remote?.headers ?? {}))
+    if (holdsSecret(textOf(word), name)) throw refuse(`the header ${name}`, `--header '${name}: Bearer \${TOKEN}'`);
+  for (const words of [command?.args ?? [], typed?.command ?? []].map((list) => list.map(textOf)))
+    if (words.some((text, at) => holdsSecret(text, words[at - 1]?.startsWith('-') ? words[at - 1] : '')))
+      throw refuse('an argument', "'${env:NAME}' in its place");
+  if (remote && holdsSecret(textOf(remote.url))) throw refuse('a part of the URL', "'${env:NAME}' in its place");
+  return launch;
+}
+
+/** The definitions without the tools that are not allowed. Throws `usage` for a name that the server does not have. */
+export function onlyTools(definitions: Definitions, allowed: LockedServer['allowedTools']): Definitions {
+  if (allowed === 'all') return definitions;
+  const names = [...new Set(definitions.tools.map(({ name }) => String(name)))];
+  const absent = allowed.find((name) => !names.includes(name));
+  if (absent === undefined)
+    return { ...definitions, tools: definitions.tools.filter(({ name }) => allowed.includes(String(name))) };
+  const near = suggest(absent, names);
+  throw usage(
+    `--tools: the server has no tool called ${absent}`,
+    near ? `Did you mean ${near}?` : `It has: ${names.join(', ')}`,
+  );
+}

@@ -1,0 +1,77 @@
+import type { Staged, StagingFailure } from '@plugproof/artifact';
+import { ECOSYSTEMS, findProgram, KeptInstalls, trustedPath } from '@plugproof/artifact/internal';
+import { PlugproofError } from '@plugproof/core';
+import type { LockEntry, Permit } from '@plugproof/policy/internal';
+import { shellQuote } from '@plugproof/sandbox-launch/internal';
+import { installContext, locateProgram } from '../install/installer.ts';
+import { sandboxPlatform } from '../install/platform.ts';
+import { realPath } from '../paths.ts';
+import type { RunContext } from '../run/context.ts';
+import { runInstallScripts } from '../workloads/install-script/build.ts';
+import { changeTree } from '../workloads/install-script/drive.ts';
+import { chooseNode } from '../workloads/server/node.ts';
+import { type Kept, keptKey } from './kept.ts';
+
+/** Installs exactly what is locked into the store, and runs its install scripts there, confined. */
+export async function installLocked({ name, server }: LockEntry, permit: Permit, context: RunContext): Promise<Kept> {
+  const failure = (reason: string, detail: readonly string[] = []) =>
+    new PlugproofError('unavailable', `${name} cannot be installed as it is locked: ${reason}`, {
+      hint: detail.join('\n') || undefined,
+    });
+  const failed = (why: StagingFailure) => failure(why.reason, 'detail' in why ? why.detail : []);
+  const { code } = server;
+  const { command } = permit.workload;
+  const ecosystem = ECOSYSTEMS.find(({ id }) => id === code?.ecosystem);
+  if (!code || !command || !ecosystem) throw failure(`this plugproof knows no ecosystem "${code?.ecosystem}"`);
+  const store = new KeptInstalls(context);
+  const { sandbox } = context.launch;
+  context.progress({ type: 'step', message: `installing ${name} into the store` });
+  const platform = await sandboxPlatform(sandbox, context);
+
+  return store.keep(keptKey(server), async (folder): Promise<Kept> => {
+    const place = { folder, archive: (digest: string, of: string) => store.archive(digest, of) };
+    const staging = await ecosystem.installFromLock(code, place, installContext(sandbox, context), platform);
+    if (staging.status !== 'staged') throw failed(staging);
+    const { staged } = staging;
+    try {
+      const { runs } = await runInstallScripts(staged, ecosystem, permit, context);
+      // A script that lacked the network did so in the gate too. One that never started would leave half an install for good.
+      for (const { script, ending, exit } of runs.filter(({ script }) => !script.removedOnFailure)) {
+        if (ending.kind === 'failed')
+          throw failure(`the install script of ${script.package} ${ending.how}`, ending.words);
+        if (ending.kind === 'unfinished' && !exit) throw failure(ending.reason);
+      }
+      if (staged.precompile)
+        await changeTree(`${staged.precompile.map(shellQuote).join(' ')} || :`, {
+          staged,
+          permit,
+          context,
+          node: process.versions.node,
+        });
+      const program = locateProgram(command, [staged]);
+      if ('status' in program) throw failed(program);
+      const { root, mounts } = staged;
+      return {
+        root,
+        mounts,
+        program,
+        node: await nodeFor(staged, ecosystem.id, context),
+        image: await imageOf(staged),
+      };
+    } finally {
+      await staged.close();
+    }
+  });
+}
+
+async function nodeFor(staged: Staged, ecosystem: string, context: RunContext): Promise<string | undefined> {
+  if (ecosystem !== 'npm') return undefined;
+  const { env } = (await chooseNode({ status: 'installed', parts: [staged] }, context)).context;
+  return realPath(findProgram('node', trustedPath(env)) ?? process.execPath);
+}
+
+async function imageOf({ image }: Staged): Promise<Kept['image']> {
+  if (!image) return undefined;
+  const { root, archive, ...info } = image;
+  return root ? { ...info, folder: root.folder } : { ...info, archive: await archive() };
+}

@@ -1,0 +1,79 @@
+import { type AuditSink, digestOf, isObject, type JsonObject, LIMITS, nestsDeeper, truncate } from '@plugproof/core';
+import type { Refusal } from './vetter.ts';
+
+/** What the audit log calls the subject of each method that runs the server's code. */
+const CALLS: Readonly<Record<string, string>> = {
+  'tools/call': 'tool',
+  'prompts/get': 'prompt',
+  'resources/read': 'resource',
+};
+
+/** Bounds what a server can make us remember. */
+const MAX_REMEMBERED = 1000;
+
+/** Tells the audit log and the user what happens while a server is served. */
+export class Journal {
+  readonly #told = new Set<string>();
+
+  constructor(
+    private readonly server: string,
+    private readonly audit: AuditSink,
+    /** Takes a line for the host's log. */
+    readonly say: (line: string) => void,
+    /** The command that shows what changed. */
+    private readonly review: string,
+  ) {}
+
+  /** `reply` is the server's, or why there was none. */
+  call({ method, params }: JsonObject, reply: JsonObject | string): void {
+    const subject = Object.hasOwn(CALLS, String(method)) && CALLS[String(method)];
+    if (!subject) return;
+    const { name, uri, arguments: given = {} } = isObject(params) ? params : {};
+    const [args, result] = [given, typeof reply === 'string' ? undefined : (reply.result ?? reply.error)].map(bounded);
+    const worked = typeof reply !== 'string' && isObject(reply.result) && reply.result.isError !== true;
+    this.audit.record('call', {
+      outcome: worked ? 'ok' : 'failed',
+      server: this.server,
+      [subject]: String(name ?? uri),
+      argsDigest: digestOf(args),
+      ...(typeof reply === 'string' ? { reason: reply } : { resultDigest: digestOf(result) }),
+      payload: { args, result },
+    });
+  }
+
+  /** A call that was not passed on. Gives the message for the host. */
+  refused(refusal: Refusal): string {
+    this.audit.record('refusal', { outcome: 'failed', server: this.server, code: refusal.code, call: refusal.what });
+    return this.#explain(refusal);
+  }
+
+  /** A definition that was kept from the host. The log gets each text once, however often it is listed. */
+  withheld(refusal: Refusal): string {
+    const { code, what } = refusal;
+    const [message, definition] = [this.#explain(refusal), bounded(refusal.definition)];
+    if (!this.#isNew(digestOf([what, definition]))) return message;
+    this.audit.record('refusal', { outcome: 'failed', server: this.server, code, withheld: what, definition });
+    this.say(message);
+    return message;
+  }
+
+  blocked({ host, port }: { readonly host: string; readonly port?: number }): void {
+    this.audit.record('egress-blocked', { outcome: 'failed', server: this.server, host, port });
+    if (this.#isNew(host))
+      this.say(`${this.server} was kept from reaching ${host}; approve grants that with --allow-host`);
+  }
+
+  #isNew(key: string): boolean {
+    if (this.#told.size >= MAX_REMEMBERED) this.#told.clear();
+    return !this.#told.has(key) && this.#told.add(key).has(key);
+  }
+
+  #explain({ code, what }: Refusal): string {
+    const subject = `the ${truncate(what, 140)} of ${this.server}`;
+    if (code === 'not-allowed') return `plugproof refused ${subject}: it is not among the allowed tools`;
+    const cause = code === 'changed' ? 'the text or schema differs from what was approved' : 'it was never approved';
+    return `plugproof withheld ${subject}: ${cause}. The user can review the change with: ${this.review}`;
+  }
+}
+
+const bounded = (value: unknown): unknown => (nestsDeeper(value, LIMITS.nesting) ? 'nested too deeply' : value);

@@ -1,0 +1,177 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KeptInstalls } from '@plugproof/artifact/internal';
+import { PlugproofError, reasonOf, redact } from '@plugproof/core';
+import { grantsOf, type LockEntry, type Permit, permitLocked } from '@plugproof/policy/internal';
+import { LineSplitter } from '@plugproof/runtime-probe/internal';
+import { DEFAULT_LIMITS, type Outcome } from '@plugproof/sandbox-launch';
+import type { Context } from '../context.ts';
+import { asPlaced, type Kept, keptKey } from '../lock/kept.ts';
+import type { LockPlace } from '../lock/place.ts';
+import type { ServerState } from '../lock/state.ts';
+import { Journal } from './journal.ts';
+import type { Channel } from './lines.ts';
+import { neutraliser } from './neutral.ts';
+import { Relay } from './relay.ts';
+import { MountedRoots } from './roots.ts';
+import { type Started, startLocked } from './start.ts';
+import { Vetter } from './vetter.ts';
+
+export interface Serving {
+  readonly entry: LockEntry;
+  readonly place: LockPlace;
+  readonly state: ServerState;
+  /** Fills the store, where it lacks the server. */
+  install(permit: Permit): Promise<Kept>;
+  /** Takes a line for the host's log: one of the server's own, or one of ours. */
+  log(line: string, from: 'server' | 'plugproof'): void;
+}
+
+/** A server that is started, and waits for its host. */
+export interface Ready {
+  /** Relays until either side ends. Gives why, unless it was the host that ended the session. */
+  relay(host: Channel): Promise<string | undefined>;
+}
+
+/** How long a server has to end by itself once its input is closed. */
+const GRACE_MS = { idle: 2000, busy: 10_000, interrupted: 300 };
+const MAX_LOG_LINE = 64 * 1024;
+
+/** Checks all that could refuse a locked server, and starts it. */
+export async function prepareServer(serving: Serving, context: Context): Promise<Ready> {
+  const { entry, place, state, log } = serving;
+  const { name, server } = entry;
+  const permit = permitOf(serving);
+  const secrets = secretsOf(entry, context);
+  const values = Object.values(secrets);
+  context.audit.conceal?.(values);
+  const kept = server.code && (openKept(serving, context) ?? (await serving.install(permit)));
+  const review = place.command(`approve ${name} --dry-run`);
+  const journal = new Journal(name, context.audit, (line) => log(redact(line, values), 'plugproof'), review);
+  const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values), 'server');
+  const stderr = new LineSplitter(MAX_LOG_LINE, logLine, () => {});
+  const lost = new AbortController();
+  const started = await startLocked(
+    permit,
+    {
+      secrets,
+      kept,
+      home: kept && state.home(server),
+      onStderr: (chunk) => stderr.push(chunk),
+      onNotice: journal.say,
+      onBlocked(endpoint) {
+        try {
+          journal.blocked(endpoint);
+        } catch (error) {
+          lost.abort(error);
+        }
+      },
+    },
+    context,
+  );
+  const { sharedPaths = [] } = permit.workload;
+  const installed = kept && asPlaced(kept);
+  const neutral = neutraliser({ installed, home: started.home, mounts: place.spellings(sharedPaths), secrets });
+  const vetter = new Vetter(server, neutral, (refusal) => journal.withheld(refusal));
+  const roots = new MountedRoots(sharedPaths.map(({ path }) => path));
+  return {
+    async relay(host) {
+      const relay = new Relay(host, started, { vetter, roots, journal });
+      const { failure, outcome } = await untilOver(relay, started, values, lost.signal, context.signal);
+      logLine(stderr.takeRest());
+      const reason = failure && redact(`${name} ${failure}`, values);
+      relay.end(reason ? `plugproof: ${reason}` : `plugproof: ${name} was stopped before it answered`);
+      if (outcome) {
+        const { exit, endedBy, leftovers } = outcome;
+        context.audit.record('exit', {
+          outcome: leftovers.length > 0 ? 'failed' : 'ok',
+          server: name,
+          ...exit,
+          endedBy,
+        });
+      }
+      return reason;
+    },
+  };
+}
+
+function permitOf({ entry, place, state }: Serving): Permit {
+  const accepted = state.accepted();
+  const permit = permitLocked(entry, accepted, DEFAULT_LIMITS);
+  if (permit) return permit;
+  const { name, server } = entry;
+  const grants = grantsOf(server).join(', ') || 'no network, secret or mount';
+  const why = accepted
+    ? `${name} in ${place.file} has changed since you accepted it`
+    : `you have not accepted ${name} of ${place.file}`;
+  throw new PlugproofError('refused', `${why}. It would run ${server.target} with ${grants}`, {
+    hint: `Read the lock, then run: ${place.command(`approve ${name} --accept`)}`,
+  });
+}
+
+function secretsOf({ name, server }: LockEntry, { env }: Context): Record<string, string> {
+  const required = (variable: string) => {
+    const value = env[variable];
+    // A host passes on its own reference, or nothing, when the variable is not set where it runs.
+    if (value && !/^\$\{(?:env:)?\w+\}$/.test(value)) return value;
+    const hint = "Set it where the host is started, or under env in the host's entry for this server.";
+    throw new PlugproofError('refused', `${name} needs the variable ${variable}, which is not set`, { hint });
+  };
+  return Object.fromEntries(server.secrets.map((variable) => [variable, required(variable)]));
+}
+
+/** Undefined if it has to be installed, as it must for another Node when the one that it was built for is gone. */
+function openKept({ entry: { name, server }, place }: Serving, context: Context): Kept | undefined {
+  const { data, changed } = new KeptInstalls(context).open<Kept>(keptKey(server)) ?? {};
+  if (changed === undefined) return data?.node === undefined || existsSync(data.node) ? data : undefined;
+  throw new PlugproofError('refused', `${name} is not as it was installed: ${changed} differs`, {
+    hint: `To install it anew, run: ${place.command(`approve ${name} --accept`)}`,
+  });
+}
+
+const aborted = (signal?: AbortSignal) =>
+  new Promise<unknown>((resolve) =>
+    signal?.aborted
+      ? resolve(signal.reason)
+      : signal?.addEventListener('abort', () => resolve(signal.reason), { once: true }),
+  );
+
+async function untilOver(
+  relay: Relay,
+  started: Started,
+  secrets: readonly string[],
+  lost: AbortSignal,
+  signal?: AbortSignal,
+) {
+  const interrupted = aborted(signal).then(() => 'interrupted' as const);
+  const ending = await Promise.race([
+    relay.hostEnded.then(() => 'host' as const),
+    relay.serverEnded.then(() => 'server' as const),
+    interrupted,
+    Promise.race([relay.broken, aborted(lost)]).then((error) => ({ error })),
+  ]);
+  // A call that waits for a look at the definitions has not reached the server yet.
+  if (ending === 'host')
+    await Promise.race([relay.released(), interrupted, sleep(GRACE_MS.busy, undefined, { ref: false })]);
+  void interrupted.then(() => started.stop(GRACE_MS.interrupted));
+  const outcome = await started.stop(
+    ending === 'host' ? GRACE_MS[relay.isBusy ? 'busy' : 'idle'] : GRACE_MS.interrupted,
+  );
+  await Promise.race([relay.serverEnded, sleep(GRACE_MS.idle, undefined, { ref: false })]);
+  if (typeof ending === 'object') return { outcome, failure: `was stopped: ${reasonOf(ending.error)}` };
+  const crashed = outcome?.endedBy === 'itself' && outcome.exit.code !== 0;
+  return {
+    outcome,
+    failure: ending === 'server' || (ending === 'host' && crashed) ? describeEnd(outcome, secrets) : undefined,
+  };
+}
+
+function describeEnd(outcome: Outcome | undefined, secrets: readonly string[]): string {
+  if (!outcome) return 'ended the connection';
+  const { exit, endedBy, limitsHit, stderr } = outcome;
+  if (endedBy === 'limit')
+    return `was stopped for going past its limit on ${limitsHit.join(' and ')}; sandbox.limits in plugproof.config.json raises that for the next approve`;
+  const words = redact(`${stderr.head}${stderr.tail}`, secrets).trim().slice(-600);
+  const how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
+  return words ? `${how}: ${words}` : how;
+}
