@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { compareText, type Report } from '@plugproof/core';
+import { compareText, PLACES, type Report } from '@plugproof/core';
 import { type Context, diffReports, pathWithin, type Settings } from '@plugproof/engine/internal';
 import { HOST_LIST } from '@plugproof/manifest-schema/internal';
 import { type LockChange, type LockEntry, spellLocked } from '@plugproof/policy/internal';
@@ -25,7 +25,13 @@ export function notesOn(
   const unseen = [...new Set(server.definitions.tools.map(({ name }) => String(name)))].filter(
     (name) => probed && !probed.includes(name),
   );
+  const moved = Object.entries(server.command?.env ?? {})
+    .filter(([name, word]) => !server.typed?.env?.includes(name) && spellLocked(word).startsWith(PLACES.home))
+    .map(([name]) => name);
   return [
+    ...(moved.length > 0
+      ? [`it would save data in its own package, so ${moved.join(', ')} is set to a path in its home`]
+      : []),
     ...(file ? [`it can write to ${file}, and a host runs what that file says, unconfined`] : []),
     ...(lost.length > 0
       ? [`what it writes to ${lost.join(', ')} is thrown away when it ends; only its home and mounts last`]

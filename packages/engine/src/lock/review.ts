@@ -1,13 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
 import { areaOf, PlugproofError, type Report, type Verdict } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
-import type { LockedServer, Workload } from '@plugproof/policy/internal';
+import type { LockedServer, Workload, WorkloadRequest } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 import { planWith } from '../plan/plan.ts';
 import { secretValues } from '../run/context.ts';
 import type { ProbeResult } from '../workloads/server/probe.ts';
 import { type LockedLaunch, lockLaunch } from './entry.ts';
 import { type Gated, gateOne, type Subject } from './gate-one.ts';
+import { isRelocated, relocations } from './relocate.ts';
 import { hasGrants, isolated, lockableRequest, withFindings } from './request.ts';
 import { type Suggestions, suggestionsOf } from './suggestions.ts';
 
@@ -26,25 +26,13 @@ export interface Review {
  */
 export async function reviewServer(subject: Subject, context: Context): Promise<Review> {
   const { inspected, settings, place } = subject;
-  const request = lockableRequest(inspected, { launch: settings.launch, context, targets: [inspected.found] });
+  const asked = lockableRequest(inspected, { launch: settings.launch, context, targets: [inspected.found] });
   // What cannot be locked is refused before anything is installed.
-  for (const workload of planWith([request], settings.launch).workloads) checkLockable(workload, subject, context);
+  for (const workload of planWith([asked], settings.launch).workloads) checkLockable(workload, subject, context);
 
-  const isAsServed = (result: ProbeResult) =>
-    !hasGrants(request) && !result.assumed?.flags.length && !result.servedAt && result.placeholders.length === 0;
-  const first =
-    request.launch.kind === 'remote' ? undefined : await gateOne(isolated(request), isAsServed, subject, context);
-  const lacksValue = first?.result?.placeholders.some((name) => !request.secrets.some(({ value }) => value === name));
-  const isDecided =
-    first && (forbidsGrants(first) || lacksValue || (first.result ? isAsServed(first.result) : !hasGrants(request)));
-  const asServed = first?.result?.observation.connected ? withFindings(request, first.result) : request;
-  const exactly = { ...subject, settings: { ...settings, launch: { ...settings.launch, guess: false } } };
-  const last = first && isDecided ? first : await gateOne(asServed, () => true, exactly, context);
-  if (last.locked && first?.digest && !isDeepStrictEqual(first.digest, last.digest))
-    throw new PlugproofError('unavailable', 'the package or a dependency changed between its two gates', {
-      hint: 'Try again.',
-    });
-
+  const { request, first } =
+    asked.launch.kind === 'remote' ? { request: asked, first: undefined } : await gateIsolated(asked, subject, context);
+  const last = first && settlesIt(first, request) ? first : await gateAsServed(request, first, subject, context);
   const gates = [...new Set([first ?? last, last])];
   const locked = last.locked && { ...lockLaunch(last.workload, place, settings.launch), ...last.locked };
   const { verdict } = last.report;
@@ -60,16 +48,50 @@ export async function reviewServer(subject: Subject, context: Context): Promise<
 function checkLockable(workload: Workload, { place, settings: { launch } }: Subject, { env }: Context): void {
   lockLaunch(workload, place, launch);
   const secrets = secretValues(workload.secrets, { launch, env });
-  const [unset] = workload.secrets.filter((name) => !secrets[name]);
+  const unset = workload.secrets.find((name) => !secrets[name]);
   if (unset) throw usage(`the variable ${unset} is not set in your environment, or is empty`);
 }
 
-/** A server that never answered may only lack its grants. Any other fault stands, and so does a run that was not fully seen. */
-function forbidsGrants({ report, result }: Gated): boolean {
-  if (report.verdict === 'pass') return false;
-  if (report.verdict === 'refused') return true;
-  const { findings, notChecked, failOn } = report;
-  const faults = findings.filter(({ severity }) => severity === 'error' || severity === failOn);
-  if (faults.some(({ rule }) => result?.observation.connected || areaOf(rule) !== 'protocol')) return true;
-  return !result || notChecked.some(({ code }) => code === 'record-cut-short');
+const ranAsServed = (request: WorkloadRequest, { assumed, servedAt, placeholders }: ProbeResult): boolean =>
+  !hasGrants(request) && !assumed?.flags.length && !servedAt && placeholders.length === 0;
+
+/** Gives the request too, since it may have gained a variable that moves the server's data to its home. */
+async function gateIsolated(asked: WorkloadRequest, subject: Subject, context: Context) {
+  const gate = (request: WorkloadRequest) =>
+    gateOne(isolated(request), (result) => ranAsServed(request, result), subject, context);
+  const first = await gate(asked);
+  // A server may die of that write, but any other fault is final.
+  const isFaulty = faultsOf(first).some(({ rule }) => rule !== 'behaviour/read-only-package');
+  for (const request of isFaulty ? [] : relocations(asked, first, subject.inspected)) {
+    const again = await gate(request);
+    if (isRelocated(again)) return { request, first: again };
+  }
+  return { request: asked, first };
+}
+
+async function gateAsServed(request: WorkloadRequest, first: Gated | undefined, subject: Subject, context: Context) {
+  const { settings } = subject;
+  const exactly = { ...subject, settings: { ...settings, launch: { ...settings.launch, guess: false } } };
+  const found = first?.result?.observation.connected ? withFindings(request, first.result) : request;
+  const gated = await gateOne(found, () => true, exactly, context);
+  if (!gated.locked || !first?.digest || first.digest === gated.digest) return gated;
+  throw new PlugproofError('unavailable', 'the package or a dependency changed between its two gates', {
+    hint: 'Try again.',
+  });
+}
+
+const faultsOf = ({ report: { findings, failOn } }: Gated) =>
+  findings.filter(({ severity }) => severity === 'error' || severity === failOn);
+
+/** Whether a second gate would tell nothing more, or must not be given the grants. */
+function settlesIt(first: Gated, request: WorkloadRequest): boolean {
+  const { report, result } = first;
+  if (!result || report.verdict === 'refused' || ranAsServed(request, result)) return true;
+  if (report.notChecked.some(({ code }) => code === 'record-cut-short')) return true;
+  // A server that never answered may only lack its grants. Any other fault stands.
+  if (faultsOf(first).some(({ rule }) => result.observation.connected || areaOf(rule) !== 'protocol')) return true;
+  const isGiven = (name: string) => request.secrets.some(({ value }) => value === name) || name in request.values;
+  return request.variables.some(
+    ({ name, required, default: fallback }) => required && fallback === undefined && !isGiven(name),
+  );
 }

@@ -50,6 +50,7 @@ export async function prepareServer(serving: Serving, context: Context): Promise
   const journal = new Journal(name, context.audit, (line) => log(redact(line, values), 'plugproof'), review);
   const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values), 'server');
   const stderr = new LineSplitter(MAX_LOG_LINE, logLine, () => {});
+  let vetter: Vetter | undefined;
   const lost = new AbortController();
   const started = await startLocked(
     permit,
@@ -58,7 +59,11 @@ export async function prepareServer(serving: Serving, context: Context): Promise
       kept,
       home: kept && state.home(server),
       onStderr: (chunk) => stderr.push(chunk),
-      onNotice: journal.say,
+      onNotice(message) {
+        journal.say(message);
+        // The server at the far end of a new session may be another release.
+        vetter?.forgetAll();
+      },
       onBlocked(endpoint) {
         try {
           journal.blocked(endpoint);
@@ -72,11 +77,11 @@ export async function prepareServer(serving: Serving, context: Context): Promise
   const { sharedPaths = [] } = permit.workload;
   const installed = kept && asPlaced(kept);
   const neutral = neutraliser({ installed, home: started.home, mounts: place.spellings(sharedPaths), secrets });
-  const vetter = new Vetter(server, neutral, (refusal) => journal.withheld(refusal));
-  const roots = new MountedRoots(sharedPaths.map(({ path }) => path));
+  vetter = new Vetter(server, neutral, (refusal) => journal.withheld(refusal));
+  const parts = { vetter, journal, roots: new MountedRoots(sharedPaths.map(({ path }) => path)) };
   return {
     async relay(host) {
-      const relay = new Relay(host, started, { vetter, roots, journal });
+      const relay = new Relay(host, started, parts);
       const { failure, outcome } = await untilOver(relay, started, values, lost.signal, context.signal);
       logLine(stderr.takeRest());
       const reason = failure && redact(`${name} ${failure}`, values);

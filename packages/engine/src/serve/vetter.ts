@@ -65,6 +65,10 @@ export class Vetter {
     this.#listed.delete(method);
   }
 
+  forgetAll(): void {
+    this.#listed.clear();
+  }
+
   #vetList(method: ListMethod, result: JsonObject): JsonObject {
     const { key, noun } = LOCKED_LISTS[method];
     const items = result[key];
