@@ -2,7 +2,7 @@
 import type { Report } from '@plugproof/core';
 import type { ApproveOptions, ApproveResult, Offer } from './approve/types.ts';
 import type { AskOptions, AskResult } from './ask.ts';
-import type { FixOptions } from './check.ts';
+import type { FixOptions, LockedOptions } from './check.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import type { DiffOptions } from './diff.ts';
 import type { DoctorOptions, DoctorReport } from './doctor.ts';
@@ -21,7 +21,7 @@ import type { SyncOptions, SyncResult } from './sync.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 
 /** Judges what will ship from its files alone. It starts nothing, and uses no network for a local target. */
-export const check = async (options: CheckOptions & FixOptions & CommonOptions = {}): Promise<Report> =>
+export const check = async (options: CheckOptions & FixOptions & LockedOptions & CommonOptions = {}): Promise<Report> =>
   (await import('./check.ts')).check(options);
 
 /** The main job: check, run confined, probe, decide and sign. */

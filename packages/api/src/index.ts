@@ -33,7 +33,7 @@ export {
 } from '@plugproof/report';
 export type { ApproveOptions, ApproveResult, Offer } from './approve/types.ts';
 export type { AskOptions, AskResult } from './ask.ts';
-export type { FixOptions } from './check.ts';
+export type { FixOptions, LockedOptions } from './check.ts';
 export * from './commands.ts';
 export type { CommonOptions } from './context.ts';
 export { deliver } from './deliver.ts';

@@ -23,7 +23,7 @@ const programName = (path: string) => fileName(path).replace(/\.(?:cmd|exe|bat|p
 /** A plugin's or a project's own script may have any name, so such a path counts only where a package manager put it. */
 const isOwnFile = (path: string) =>
   /[/\\]/.test(path) &&
-  !/^(?:[/\\~]|[a-z]:[/\\]|\$\{?(?:env:)?(?:HOME|userHome)\b|%\w+%)/i.test(path) &&
+  !/^(?:[/\\~]|[a-z]:[/\\]|\$\{?(?:env:)?(?:HOME|userHome)\b|%\w+%|<(?:env:)?home>)/i.test(path) &&
   !/(?:^|[/\\])node_modules[/\\](?:\.bin|plugproof[/\\]dist)[/\\][^/\\]+$/.test(path);
 
 const isCli = (path: string) => ['plugproof', 'plugproof.cjs'].includes(programName(path)) && !isOwnFile(path);

@@ -10,6 +10,7 @@ export { type Conclusions, concludeReport } from './conclude/report.ts';
 export { readIfSaved, readReport } from './conclude/saved-report.ts';
 export { concludeRun, concludeUnrun } from './conclude/target.ts';
 export type { Context, ProgressEvent } from './context.ts';
+export { loadEntryJudge } from './entries/load.ts';
 export { type Inspected, inspectEach, inspectTargets } from './inspect/inspect.ts';
 export { type Screening, screenFiles } from './inspect/screening.ts';
 export { holdsSecret, onlyTools } from './lock/entry.ts';

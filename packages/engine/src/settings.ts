@@ -81,6 +81,8 @@ export interface JudgingSettings extends PerTarget<JudgingSettings> {
   readonly minTrust?: number;
   readonly since?: string;
   readonly online?: boolean;
+  /** `check --locked`. */
+  readonly locked?: boolean;
   readonly contact?: Contact;
   readonly waivers: WaiverSet;
   readonly config?: ConfigFile;

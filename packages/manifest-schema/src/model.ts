@@ -79,6 +79,8 @@ export interface DeclaredServer {
   readonly command?: Located<string>;
   readonly args: readonly Located<string>[];
   readonly env: Readonly<Record<string, Located<string>>>;
+  /** A file of further variables, which VS Code and Cursor read. */
+  readonly envFile?: Located<string>;
   readonly cwd?: Located<string>;
   readonly url?: Located<string>;
   readonly headers: Readonly<Record<string, Located<string>>>;
@@ -121,6 +123,8 @@ export interface Server {
   readonly launch?: Launch;
   /** `launch` with its text kept apart from what the host substitutes. Readers give this, and `launch` is derived from it. */
   readonly words?: Launch<Word>;
+  /** The entry itself says that it is switched off. */
+  readonly disabled?: boolean;
   /** Why there is no `launch`, when no error says so. */
   readonly unstarted?: Unstarted;
   /** A `default` is always plain text. One that holds a folder is put straight into `words`, and makes no variable. */

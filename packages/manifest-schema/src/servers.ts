@@ -19,6 +19,7 @@ export function declaredServer(entry: Field, { url = 'url', headers = 'headers' 
       .items()
       .flatMap((item) => item.located ?? []),
     env: locatedMap(entry.get('env')),
+    ...(entry.get('envFile').located && { envFile: entry.get('envFile').located }),
     cwd: entry.get('cwd').located,
     url: entry.get(url).located,
     headers: locatedMap(entry.get(headers)),

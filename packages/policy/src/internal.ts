@@ -1,5 +1,6 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
 export { admitWorkloads, awaitsDigest, type Permit, type RefusedWorkload } from './admit.ts';
+export * from './deny.ts';
 export * from './derive.ts';
 export * from './lock/compare.ts';
 export * from './lock/grants.ts';

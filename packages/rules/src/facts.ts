@@ -4,6 +4,7 @@ import type { Observation } from '@plugproof/runtime-probe';
 import type { Outcome } from '@plugproof/sandbox-launch';
 import type { HookRun } from './hooks/live/hook-run.ts';
 import type { Mishaps, StartCircumstances } from './process/start-facts.ts';
+import type { DeniedEntry, UnlockedEntry } from './settings/entry-facts.ts';
 
 /** All that a rule can ask for. A rule runs once for a target, or once for each server if it needs `server`. */
 export interface Facts {
@@ -45,6 +46,10 @@ export interface Facts {
   readonly installed?: readonly InstalledRelease[];
   /** The images that its server.json lists, where they could be read. */
   readonly listedImages?: readonly { readonly identifier: string; readonly labels: Readonly<Record<string, string>> }[];
+  /** For `check`: what `policy.deny` names. */
+  readonly denied?: readonly DeniedEntry[];
+  /** With `--locked`. */
+  readonly unlocked?: readonly UnlockedEntry[];
   readonly waivers: readonly LapsedWaiver[];
   /** With `--min-trust`. */
   readonly trust: { readonly score: number; readonly minimum: number };

@@ -15,4 +15,5 @@ export { observationGaps, probeGaps, trafficGaps } from './report/server-gaps.ts
 export { unrunGaps } from './report/unrun-gaps.ts';
 export { scanOf as scanFiles } from './security/scan.ts';
 export { screenFile } from './security/screen.ts';
+export type { DeniedEntry, UnlockedEntry } from './settings/entry-facts.ts';
 export { failureOf } from './stops-server.ts';

@@ -1,3 +1,4 @@
 export * from './cli.ts';
 export * from './folders.ts';
+export * from './locks.ts';
 export * from './programs.ts';

@@ -82,7 +82,9 @@ export interface LaunchOptions extends TargetOptions {
 }
 
 /** The options of any command. */
-export interface AnyOptions extends CheckOptions, LaunchOptions {}
+export interface AnyOptions extends CheckOptions, LaunchOptions {
+  readonly locked?: boolean;
+}
 
 const MAX_TIMEOUT_SECONDS = 86_400;
 

@@ -65,6 +65,7 @@ function judgingSettings(
     minTrust: options.minTrust ?? value.minTrust,
     since,
     online,
+    locked: options.locked,
     contact: contactOf(options),
     waivers: waiverSet({ ...value, baseline, today: context.now().toISOString().slice(0, 10) }),
     config: source,

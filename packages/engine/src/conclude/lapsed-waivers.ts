@@ -9,10 +9,14 @@ import type { JudgingSettings } from '../settings.ts';
 export function lapsedWaiverFindings(
   waived: readonly Finding[],
   { rules, ranServers }: { readonly rules: readonly RuleInfo[]; readonly ranServers: boolean },
-  { config, waivers: set, only, online, since, wholeProject }: JudgingSettings,
+  { config, waivers: set, only, online, since, locked, wholeProject }: JudgingSettings,
 ): Finding[] {
   if (!config || set.waivers.length === 0) return [];
-  const notAskedFor = [!online && 'dependencies/advisory', !since && 'metadata/version-not-bumped'];
+  const notAskedFor = [
+    !online && 'dependencies/advisory',
+    !since && 'metadata/version-not-bumped',
+    !locked && 'security/not-locked',
+  ];
   const wasApplied = (rule: string) =>
     !notAskedFor.includes(rule) && rules.some(({ id }) => id === rule && (!only || only.includes(areaOf(id))));
   const { expired, unused } = lapsedWaivers(set, waived);

@@ -129,7 +129,7 @@ function concludeTarget(
       hooks: settled.hooks.length > 0 ? settled.hooks : undefined,
       installScripts: settled.installScripts.length > 0 ? settled.installScripts : undefined,
     },
-    findings: [...settled.findings, ...distrust],
+    findings: [...settled.findings, ...distrust, ...(inspected.denials ?? [])],
     waived: settled.waived,
     notChecked: settled.notChecked,
     allWaived,

@@ -12,6 +12,8 @@ export interface Inspected {
   readonly findings: readonly Finding[];
   /** The fingerprints of those that are about the contributors' set-up, and so say nothing of the target's trust. */
   readonly ofSetUp?: ReadonlySet<string>;
+  /** What `policy.deny` names, for `check`. Nothing sets these aside. A gate refuses the launch instead. */
+  readonly denials?: readonly Finding[];
   readonly notChecked: readonly NotChecked[];
   /** The areas whose rules were applied. */
   readonly areas: readonly Area[];

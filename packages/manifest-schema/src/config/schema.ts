@@ -158,7 +158,7 @@ export default {
     policy: object({
       requireApproval: { type: 'boolean', description: 'Start nothing without an approved digest.' },
       requireSandbox: { type: 'boolean', description: 'Refuse none and custom, even when typed.' },
-      deny: texts('Globs of server, package or program names that must never start.'),
+      deny: texts('Globs of the servers, packages, images, hosts and programs that must never start.'),
     }),
     servers: { type: 'object', additionalProperties: server },
     model: object({

@@ -15,6 +15,8 @@ const SUSPECT: readonly RuleId[] = [
 function bearsOnTrust({ rule, severity }: Pick<Finding, 'rule' | 'severity'>): boolean {
   // A failed clean-up is the sandbox's fault.
   if (severity === 'note' || rule === 'behaviour/cleanup-failed') return false;
+  // The user's own policy says nothing of the target.
+  if (rule === 'security/not-locked' || rule === 'security/denied') return false;
   const area = areaOf(rule);
   if (area === 'behaviour') return severity === 'error' || SUSPECT.includes(rule);
   return area === 'security' || area === 'dependencies';

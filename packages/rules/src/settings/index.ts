@@ -1,4 +1,6 @@
 import { defineRule, type Rule } from '../rule.ts';
+import { denied } from './denied.ts';
+import { notLocked } from './not-locked.ts';
 
 const expiredWaiver = defineRule({
   id: 'manifest/expired-waiver',
@@ -48,4 +50,4 @@ const lowTrust = defineRule({
 });
 
 /** Rules about the user's own settings. */
-export const settingsRules: readonly Rule[] = [expiredWaiver, unusedWaiver, lowTrust];
+export const settingsRules: readonly Rule[] = [expiredWaiver, unusedWaiver, lowTrust, denied, notLocked];

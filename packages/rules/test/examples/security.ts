@@ -1,3 +1,4 @@
+import { lockedPackage, lockOf } from '@plugproof/testkit';
 import { inFacts, inTools } from './kinds/facts.ts';
 import { claudePlugin, hook, inFiles, ROOT, server, skill } from './kinds/files.ts';
 
@@ -7,6 +8,7 @@ const env = (values) => server({ command: 'notes', env: values });
 const stdio = (command, ...args) => server({ command, args });
 const remote = (url, headers) => server({ type: 'http', url, headers });
 const tool = (description) => ({ name: 'add_note', description });
+const DENY = { 'plugproof.config.json': { policy: { deny: ['notes-mcp'] } } };
 const SETUP = hook(`sh "${ROOT}/setup.sh"`);
 
 export const security = {
@@ -61,6 +63,17 @@ export const security = {
     options: { minTrust: 100 },
     note: 'The plugin is checked with --min-trust 100.',
   }),
+  denied: inFiles(
+    plugin,
+    { ...DENY, ...stdio('uvx', 'Notes_MCP==1.4.0') },
+    { ...DENY, ...stdio('uvx', 'tides-mcp==2.0.0') },
+  ),
+  'not-locked': inFiles(
+    { 'plugproof.lock': lockOf({ notes: lockedPackage('npm', 'notes-mcp') }) },
+    stdio('npx', '-y', 'notes-mcp@1.4.0'),
+    stdio('plugproof', 'serve', 'notes'),
+    { options: { locked: true }, note: 'The project is checked with --locked, and its lock has the server "notes".' },
+  ),
   'live-hidden-text': inTools(tool('Adds a note.\u{e0068}\u{e0069}'), tool('Adds a note.'), {
     note: 'The escapes stand for invisible tag characters, which spell "hi".',
   }),

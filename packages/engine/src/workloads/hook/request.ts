@@ -1,7 +1,8 @@
-import { globMatcher, HOST_NAMES, type NotChecked, PLACES } from '@plugproof/core';
+import { HOST_NAMES, type NotChecked, PLACES } from '@plugproof/core';
 import { HOSTS, INLINE_SHELL, installsDependencies } from '@plugproof/manifest-schema/internal';
-import type { WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/internal';
+import { findDenial, type WorkloadOutcome, type WorkloadRequest } from '@plugproof/policy/internal';
 import { otherHookGaps } from '@plugproof/rules/internal';
+import { namesOfTarget } from '../../entries/names.ts';
 import type { Inspected } from '../../inspect/inspect.ts';
 import { withSharedPaths } from '../../plan/shared-paths.ts';
 import type { Planning } from '../kind.ts';
@@ -42,7 +43,7 @@ function requestHook(id: string, hosted: HostedHook, inspected: Inspected, plann
   const format = HOSTS[host].plugin?.format;
   const installDependencies =
     format !== undefined && target.formats.includes(format) && installsDependencies(format) && !!target.packageJson;
-  const denied = settings.policy.deny?.find((glob) => globMatcher([`./${glob}`])(target.name));
+  const denied = findDenial(settings.policy.deny, namesOfTarget(target))?.glob;
   return {
     id,
     kind: 'hook',

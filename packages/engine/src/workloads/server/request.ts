@@ -1,11 +1,10 @@
-import { basename } from 'node:path';
-import { globMatcher, type Launch, type RemoteLaunch } from '@plugproof/core';
+import type { Launch, RemoteLaunch } from '@plugproof/core';
 import { allowsUrl, endpointOf, mapLaunch, parseAllowedHost, spell, type Word } from '@plugproof/core/internal';
 import type { ConfigServer, Server } from '@plugproof/manifest-schema';
 import type { Grant, Origin } from '@plugproof/policy';
-import type { WorkloadOutcome, WorkloadRequest } from '@plugproof/policy/internal';
+import { findDenial, type WorkloadOutcome, type WorkloadRequest } from '@plugproof/policy/internal';
 import { forbidsLaunch } from '@plugproof/rules';
-import { commandOf } from '@plugproof/rules/internal';
+import { namesOfServer, namesOfTarget } from '../../entries/names.ts';
 import type { Inspected } from '../../inspect/inspect.ts';
 import { planCode } from '../../plan/code.ts';
 import { withSharedPaths } from '../../plan/shared-paths.ts';
@@ -13,7 +12,7 @@ import { secretsIn } from '../../resolve/direct-targets.ts';
 import type { LaunchSettings } from '../../settings.ts';
 import type { Planning } from '../kind.ts';
 import { configEntryOf, serversById } from './servers.ts';
-import { skipServer, whyNoLaunch } from './skipped.ts';
+import { skipServer, whyNoLaunch, whyServed } from './skipped.ts';
 
 export const requestServers = (inspected: Inspected, planning: Planning): (WorkloadRequest | WorkloadOutcome)[] =>
   Array.from(serversById(inspected), ([id, server]) =>
@@ -22,6 +21,8 @@ export const requestServers = (inspected: Inspected, planning: Planning): (Workl
 
 function requestServer(id: string, server: Server, inspected: Inspected, planning: Planning) {
   if (!server.words) return skipServer(server, inspected, whyNoLaunch(server, inspected));
+  const served = whyServed(server, planning.launch);
+  if (served) return skipServer(server, inspected, served);
   const { found } = inspected;
   const { name, hosts, variables, format } = server;
   const settings = planning.launch;
@@ -119,10 +120,8 @@ function objectionsTo(
   { findings, target }: Inspected,
   { policy }: LaunchSettings,
 ): string[] {
-  const [program = '', ...args] = commandOf(launch) ?? [];
-  const withoutVersion = (arg: string) => arg.replace(/(?<=.)@[^/]*$/, '');
-  const names = [server.name, target.name, basename(program), ...args.map(withoutVersion)];
-  const denied = policy.deny?.find((glob) => names.some(globMatcher([`./${glob}`])));
+  const denied =
+    policy.deny && findDenial(policy.deny, [...namesOfServer(server, launch), ...namesOfTarget(target)])?.glob;
   return [
     ...findings
       .filter((finding) => finding.server === server.name && forbidsLaunch(finding))

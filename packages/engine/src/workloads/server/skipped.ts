@@ -2,7 +2,9 @@ import type { NotChecked } from '@plugproof/core';
 import type { Server, Target } from '@plugproof/manifest-schema';
 import type { WorkloadOutcome } from '@plugproof/policy/internal';
 import { unstartedEntry } from '@plugproof/rules/internal';
+import { servedAs } from '../../entries/served.ts';
 import type { Inspected } from '../../inspect/inspect.ts';
+import type { LaunchSettings } from '../../settings.ts';
 
 /** The outcome of a server that no plan will hold. */
 export function skipServer(
@@ -31,6 +33,17 @@ export function whyNoLaunch({ name, unstarted }: Server, { findings }: Inspected
     code: rejected ? 'server-rejected' : 'server-not-started',
     reason: 'there is nothing here that a host would start',
   };
+}
+
+/**
+ * `serve` needs the user's store and approvals and makes a sandbox of its own, so it cannot run in ours. A command that
+ * was typed with `--sandbox none` can, and tests the server through it.
+ */
+export function whyServed(server: Server, { sandbox }: LaunchSettings): Omit<NotChecked, 'what'> | undefined {
+  const served = servedAs(server);
+  if (!served || (!server.declared.command && sandbox.backend.value === 'none')) return undefined;
+  const reason = `it is served from a lock, as "${served.name}"; check --locked checks the entry, and approve gates the server`;
+  return { reason, required: true };
 }
 
 const isLocal = ({ launch }: Server): boolean => launch !== undefined && launch.kind !== 'remote';

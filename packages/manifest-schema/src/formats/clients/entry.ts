@@ -66,6 +66,7 @@ export function readEntry(parent: Problems, field: Field, options: EntryOptions)
     at: field.keyAt,
     declared,
     words: sound ? launch : undefined,
+    ...(disabled && { disabled }),
     variables: expander.variables,
   };
 }

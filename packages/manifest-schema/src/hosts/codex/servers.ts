@@ -52,7 +52,8 @@ export function readServers(log: Problems, input: ReadInput, root: Field): Serve
   return serverEntries(log, root, 'skip').map((entry) => {
     const own = log.forServer(entry.name);
     const declared = declaredServer(entry, { headers: entry.get('http_headers').present ? 'http_headers' : 'headers' });
-    const listed = isListed(own, entry) && entry.get('enabled').value !== false;
+    const disabled = entry.get('enabled').value === false;
+    const listed = isListed(own, entry) && !disabled;
     const variables: Variable[] = [];
     const launch = listed && isStartable(own, entry, declared) ? launchOf(entry, declared, variables) : undefined;
     const starts = launch?.kind !== 'stdio' || canStart(own, input, launch, declared, { relativeFix: () => CWD_FIX });
@@ -64,6 +65,7 @@ export function readServers(log: Problems, input: ReadInput, root: Field): Serve
       at: entry.keyAt,
       declared,
       words: starts ? launch : undefined,
+      ...(disabled && { disabled }),
       variables,
       startupTimeoutMs: typeof seconds === 'number' ? seconds * 1000 : typeof ms === 'number' ? ms : undefined,
     };
