@@ -125,7 +125,12 @@ async function gateInspected(
       inspected.filter(({ found }) => isFor(each, found.path)),
     );
   if (extras.key) hideKeyFrom(planned.plan, extras.key);
-  const attestation = await prepareAttestation(extras, { ...resolved, inspected }, settings.targets, running);
+  const attestation = await prepareAttestation(
+    extras,
+    { ...resolved, inspected, plan: planned.plan },
+    settings.targets,
+    running,
+  );
   await using older = await openOlderReleases(extras.against, inspected, settings, context);
   if (extras.mustCompare && older.releases.length === 0) throw nothingToCompare();
 

@@ -1,5 +1,5 @@
 import { PlugproofError } from '@plugproof/core';
-import { type ChecksOptions, runChecks } from '@plugproof/engine/internal';
+import { type ChecksOptions, type DependencyComparison, runChecks } from '@plugproof/engine/internal';
 import type { Check, Statement } from '@plugproof/evidence-signing';
 import { type CommonOptions, withContext } from './context.ts';
 
@@ -13,6 +13,8 @@ export interface Verification {
   /** `incomplete` is a log that is intact but cut off. */
   readonly verdict: 'pass' | 'fail' | 'incomplete';
   readonly checks: readonly Check[];
+  /** Whether each install resolves today as it was tested. It bears on the verdict only with `requireDependencies`. */
+  readonly dependencies?: readonly DependencyComparison[];
   /** Present only when the signature holds. Of several files, the first whose signature holds. */
   readonly statement?: Statement;
 }
@@ -22,10 +24,16 @@ export const verify = (options: VerifyOptions): Promise<Verification> =>
   withContext('verify', { ...options, audit: undefined }, async (context) => {
     const evidence = [options.evidence ?? []].flat();
     checkArguments(evidence, options);
-    const { checks, statements } = await runChecks(evidence, options, context);
+    const { checks, statements, dependencies } = await runChecks(evidence, options, context);
     const has = (status: Check['status']) => checks.some((check) => check.status === status);
     const verdict = has('fail') ? 'fail' : has('incomplete') || has('not-checked') ? 'incomplete' : 'pass';
-    return { formatVersion: 1, verdict, checks, statement: statements[0] };
+    return {
+      formatVersion: 1,
+      verdict,
+      checks,
+      ...(dependencies.length > 0 && { dependencies }),
+      statement: statements[0],
+    };
   });
 
 function checkArguments(evidence: readonly string[], { audit, key, targets = [], ...flags }: ChecksOptions): void {
@@ -34,6 +42,8 @@ function checkArguments(evidence: readonly string[], { audit, key, targets = [],
     if (key === undefined) throw refuse("verify needs --key PUB, the signer's public key");
     if (targets.length === 0) throw refuse('verify needs --target TARGET, the thing that the evidence should be about');
   } else if (audit === undefined) throw refuse('verify needs an EVIDENCE file, or --audit FILE');
+  else if (flags.online || flags.requireDependencies)
+    throw refuse('--online and --require-dependencies need an EVIDENCE file');
   else if (
     key ||
     targets.length > 0 ||

@@ -4,6 +4,7 @@ export { ECOSYSTEMS } from './ecosystems/index.ts';
 export { objectAt } from './ecosystems/npm/manifest.ts';
 export { findWorkspace } from './ecosystems/npm/workspace.ts';
 export type { ImageConfig, Restriction, StagedImage } from './ecosystems/oci/types.ts';
+export { resolveAfresh, thisPlatform } from './ecosystems/resolve-afresh.ts';
 export { findProgram, trustedPath } from './find-program.ts';
 export { recordInGit } from './git/record.ts';
 export { ancestors, findRepository } from './git/repository.ts';

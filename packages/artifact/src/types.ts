@@ -62,6 +62,15 @@ export interface InstalledPackage {
 }
 
 /** Code that is ready to be mounted. */
+/** What an install takes, as far as that is known without running any code of a package. */
+export interface ResolvedReleases {
+  readonly releases: readonly { readonly name: string; readonly version?: string; readonly own: boolean }[];
+  /** The version of the interpreter that they were chosen for. */
+  readonly runtime?: string;
+  /** Source must be built, and a build may ask for more. */
+  readonly needsBuild?: boolean;
+}
+
 export interface Staged {
   /** What `<package>` stands for. */
   readonly root: string;
@@ -74,6 +83,8 @@ export interface Staged {
   readonly tarball?: string;
   /** What was installed. If any of it has an install script, no file of the tree is shared with another. */
   readonly packages?: readonly InstalledPackage[];
+  /** For Python: what was chosen before anything was built. */
+  readonly resolved?: ResolvedReleases;
   /** Packages whose install scripts were not run. */
   readonly skippedScripts: readonly string[];
   /**

@@ -8,6 +8,7 @@ export interface Check {
     | 'sandbox'
     | 'runtime'
     | 'age'
+    | 'dependencies'
     | 'audit'
     | 'audit-head';
   readonly status: 'pass' | 'fail' | 'incomplete' | 'not-checked';
@@ -23,6 +24,7 @@ export interface Check {
     | 'not-run'
     | 'other-runtime'
     | 'too-old'
+    | 'other-dependencies'
     | 'broken-chain'
     | 'cut-off'
     | 'head-missing';

@@ -1,6 +1,7 @@
 import { type AuditHead, isObject, LIMITS, nestsDeeper, PlugproofError, type Report, valueAt } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 import { type Envelope, envelopeOf, PAYLOAD_TYPE } from './bundle.ts';
+import type { TestedInstall } from './installs.ts';
 
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
 export const PREDICATE_TYPE = 'urn:plugproof:gate:v1';
@@ -55,6 +56,8 @@ export interface Predicate {
   readonly allowDirty: boolean;
   readonly allowUntagged: boolean;
   readonly audit?: AuditHead;
+  /** What npm and uv resolved. Absent in evidence of plugproof 0.1. */
+  readonly installs?: readonly TestedInstall[];
   /** Whole: the packages, plan, receipts, behaviour, waivers and what was not checked. */
   readonly report: Report;
 }

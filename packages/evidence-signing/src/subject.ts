@@ -31,27 +31,38 @@ export const contentOf = (snapshot: Snapshot): Content => ({
 
 const MAX_NAMED = 50;
 
-type Comparison = { readonly same: string } | { readonly differs: string } | undefined;
+/** What a candidate turned out to be: the artifact with this index, or the package that is packed from `dir` in it. */
+export interface Match {
+  readonly artifact: number;
+  readonly dir?: string;
+}
+
+type Comparison = { readonly same: string; readonly dir?: string } | { readonly differs: string } | undefined;
 
 export async function checkSubject(
   artifacts: readonly Artifact[],
   candidate: Candidate,
   { targets }: Report,
-): Promise<Check> {
+): Promise<{ readonly check: Check; readonly match?: Match }> {
   let closest: string | undefined;
-  for (const artifact of artifacts) {
+  for (const [index, artifact] of artifacts.entries()) {
     const comparison = await compare(artifact, candidate);
-    if (comparison && 'same' in comparison) return checkIgnored(artifact, candidate, comparison.same);
+    if (comparison && 'same' in comparison)
+      return {
+        check: checkIgnored(artifact, candidate, comparison.same),
+        match: { artifact: index, dir: comparison.dir },
+      };
     closest ??= comparison?.differs;
   }
   // The likely cause is another version, which a name such as `.` or `npm:notes` does not show.
   const [only] = targets.length === 1 ? targets : [];
   const names = only?.version ? `${only.name} ${only.version}` : artifacts.map((artifact) => artifact.name).join(', ');
-  return failed(
+  const check = failed(
     'subject',
     'other-subject',
     `${candidate.name} is not the target that was tested: ${closest ?? `its digest differs from that of ${names}`}`,
   );
+  return { check };
 }
 
 /** A digest says nothing of ignored files, so each is named, and one that a host would load, or that is new, fails the check. */
@@ -101,12 +112,13 @@ async function compare(artifact: Artifact, candidate: Candidate): Promise<Compar
   if (artifact.kind === 'archive') {
     return sameContent(artifact, content) ? { differs: 'it holds the same files, but is another archive' } : undefined;
   }
-  if (artifact.packages?.some((pack) => pack.sha256 && pack.sha256 === candidate.sha256)) {
-    return { same: `is the tarball that was tested (sha256:${candidate.sha256})` };
-  }
+  const tarball = artifact.packages?.find((pack) => pack.sha256 && pack.sha256 === candidate.sha256);
+  if (tarball) return { same: `is the tarball that was tested (sha256:${candidate.sha256})`, dir: tarball.dir };
   // The gate was given a folder, and npm's own tarball of it differs from ours in compression and headers.
-  const repacked = [artifact, ...(artifact.packages ?? [])].some((signed) => sameContent(signed, content));
-  return repacked ? { same: `holds exactly the files that were tested (dirHash:${content.dirHash})` } : undefined;
+  const same = `holds exactly the files that were tested (dirHash:${content.dirHash})`;
+  if (sameContent(artifact, content)) return { same };
+  const repacked = artifact.packages?.find((signed) => sameContent(signed, content));
+  return repacked && { same, dir: repacked.dir };
 }
 
 async function compareFolder(artifact: FilesArtifact, candidate: Candidate, content: Content): Promise<Comparison> {

@@ -6,7 +6,7 @@ import { checkCoverage } from './coverage.ts';
 import type { Verifier } from './keys.ts';
 import { checkAge, checkProbed, checkRuntime, checkSandbox, checkVerdict } from './requirements.ts';
 import { type Predicate, type Statement, statementIn } from './statement.ts';
-import { type Candidate, checkSubject } from './subject.ts';
+import { type Candidate, checkSubject, type Match } from './subject.ts';
 
 export interface EvidenceRequirements {
   readonly verifier: Verifier;
@@ -36,11 +36,11 @@ export async function verifyEvidence(bundle: unknown, required: EvidenceRequirem
   return { ready: checks.every((check) => check.status === 'pass'), checks, statement };
 }
 
-/** What each bundle must meet by itself: its signature, its subjects and its verdict. */
+/** What each bundle must meet by itself: its signature, its subjects and its verdict. `matches` follows `candidates`. */
 export async function checkBundle(
   bundle: unknown,
   { verifier, candidates }: EvidenceRequirements,
-): Promise<{ checks: Check[]; statement?: Statement }> {
+): Promise<{ checks: Check[]; statement?: Statement; matches?: (Match | undefined)[] }> {
   const { signature, statement } = checkSignature(bundle, verifier);
   if (!statement) {
     const unread = (['subject', 'verdict'] as const).map((name) => notChecked(name, 'the signature does not hold'));
@@ -48,9 +48,14 @@ export async function checkBundle(
   }
   const { artifacts, report } = upgraded(statement);
   const checks = [signature];
-  for (const candidate of candidates) checks.push(await checkSubject(artifacts, candidate, report));
+  const matches: (Match | undefined)[] = [];
+  for (const candidate of candidates) {
+    const { check, match } = await checkSubject(artifacts, candidate, report);
+    checks.push(check);
+    matches.push(check.status === 'pass' ? match : undefined);
+  }
   if (candidates.length === 0) checks.push(notChecked('subject', 'no target was given'));
-  return { checks: [...checks, checkVerdict(report)], statement };
+  return { checks: [...checks, checkVerdict(report)], statement, matches };
 }
 
 /** What the bundles of one gate, which has one for each shard, must meet as a whole. */

@@ -1,6 +1,15 @@
 import type { Snapshot } from '@plugproof/core';
 import type { LocalCode, LockedCode, PackageLauncher } from '@plugproof/core/internal';
-import type { Advisory, ArtifactContext, PackageFiles, Source, Staged, Staging } from '../types.ts';
+import type {
+  Advisory,
+  ArtifactContext,
+  PackageFiles,
+  ResolvedReleases,
+  Source,
+  Staged,
+  Staging,
+  StagingFailure,
+} from '../types.ts';
 import type { InstallScript } from './install-script.ts';
 
 export type { InstallScript };
@@ -62,6 +71,8 @@ export interface Ecosystem {
   /** What `install` left undone, in order. Ask before anything has changed the tree. */
   installSteps?(staged: Staged): Promise<InstallStep[]>;
   releases?(staged: Staged): Promise<InstalledRelease[]>;
+  /** What `install` would take, where that can be told without installing. */
+  resolveReleases?(input: InstallInput, io: ArtifactContext): Promise<ResolvedReleases | StagingFailure>;
   /** The launcher specs that mean the package in these files, which is being gated and is in no registry yet. */
   specsOf?(files: Snapshot): readonly string[];
   /** The host that these files say they are published to, if `open` would look elsewhere. */

@@ -13,6 +13,7 @@ import { keepArchives, planPack, type ToKeep } from './pack.ts';
 import { inspectRelease, type ReleaseToSign } from './release.ts';
 import { assertKeyHidden, type Signing } from './signing.ts';
 import { fileDigest } from './subjects.ts';
+import { type Planned, testedInstalls } from './tested-installs.ts';
 import { writeEvidence } from './write.ts';
 
 export { archivesAt } from './pack.ts';
@@ -21,6 +22,7 @@ export { archivesAt } from './pack.ts';
 export interface Attestation {
   readonly release?: ReleaseToSign;
   readonly pack: readonly ToKeep[];
+  readonly planned: Planned;
   /** The packages in folders. */
   readonly packages: readonly PackageTarget[];
 }
@@ -28,14 +30,23 @@ export interface Attestation {
 /** Checks, before anything starts, that the archives can be kept and the evidence signed, and notes what will be signed. */
 export async function prepareAttestation(
   { signing, pack, run = true }: { readonly signing?: Signing; readonly pack?: string; readonly run?: boolean },
-  { sources, inspected }: Pick<Resolved, 'sources'> & { readonly inspected: readonly Inspected[] },
+  {
+    sources,
+    targets,
+    inspected,
+    plan,
+  }: Pick<Resolved, 'sources' | 'targets'> & { readonly inspected: readonly Inspected[]; readonly plan: WorkloadPlan },
   settings: TargetSettings,
   context: RunContext,
 ): Promise<Attestation> {
   const found = inspected.flatMap(({ found }) =>
     found.kind === 'package' && found.source.kind === 'folder' ? found : [],
   );
-  const unsigned = { pack: pack === undefined ? [] : planPack(pack, inspected, run, context), packages: found };
+  const unsigned = {
+    pack: pack === undefined ? [] : planPack(pack, inspected, run, context),
+    packages: found,
+    planned: { workloads: plan.workloads, targets },
+  };
   if (!signing) return unsigned;
   const packages = found.flatMap(({ source, candidate: { dir, formats }, bundleRoot }) =>
     (['npm', 'mcpb'] as const)
@@ -60,7 +71,7 @@ export function hideKeyFrom({ workloads }: WorkloadPlan, signing: Signing): void
 
 /** Keeps the tested archives, signs the report, and gives the names of what was kept. Throws `not-written`. */
 export async function attest(
-  { release, pack, packages }: Attestation,
+  { release, pack, packages, planned }: Attestation,
   report: Report,
   context: RunContext,
 ): Promise<string[]> {
@@ -72,7 +83,8 @@ export async function attest(
       .filter(({ format }) => format === 'npm')
       .map((each) => ({ source: each.found.source, dir: each.found.candidate.dir, file: pathOf(each) }));
     const wheels = await builtWheels(packages, context);
-    await writeEvidence(release, { report, tarballs, wheels, written: kept.map(pathOf) }, context);
+    const installs = await testedInstalls(planned, release, context);
+    await writeEvidence(release, { report, tarballs, wheels, installs, written: kept.map(pathOf) }, context);
   }
   return kept.map(({ file }) => file);
 }

@@ -20,8 +20,11 @@ import {
 import { checkBundle, checkTogether } from '@plugproof/evidence-signing/internal';
 import type { Context } from '../context.ts';
 import { pathsWithin } from '../paths.ts';
+import { asChecks, compareDependencies, type DependencyComparison } from './dependencies.ts';
 import { readKey } from './key-file.ts';
 import { candidateOf, remoteOf } from './subjects.ts';
+
+export type { DependencyComparison };
 
 const UNITS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -36,6 +39,10 @@ export interface ChecksOptions {
   readonly requireSandbox?: boolean;
   /** Every server was run and probed; with a name, such as `gvisor`, it ran in that runtime. */
   readonly requireRuntime?: boolean | string;
+  /** Resolve today's dependencies for any target, and not only for one that is fetched from npm or a Python index. */
+  readonly online?: boolean;
+  /** Today's dependencies must be those that were tested. It implies `online`. */
+  readonly requireDependencies?: boolean;
   /** Such as `90m`, `12h` or `30d`. */
   readonly maxAge?: string;
   /** An audit log to check. It is only read. */
@@ -46,6 +53,7 @@ interface Checked {
   readonly checks: readonly Check[];
   /** Those whose signature holds. */
   readonly statements: readonly Statement[];
+  readonly dependencies: readonly DependencyComparison[];
 }
 
 interface EvidenceFile {
@@ -61,8 +69,12 @@ export async function runChecks(
 ): Promise<Checked> {
   const { audit } = options;
   const log = audit === undefined ? undefined : readBounded(resolve(context.cwd, audit), LIMITS.archiveBytes, audit);
-  const { checks = [], statements = [] } = evidence.length > 0 ? await checkEvidence(evidence, options, context) : {};
-  return { checks: log ? [...checks, ...checkLog(log, statements)] : checks, statements };
+  const {
+    checks = [],
+    statements = [],
+    dependencies = [],
+  } = evidence.length > 0 ? await checkEvidence(evidence, options, context) : {};
+  return { checks: log ? [...checks, ...checkLog(log, statements)] : checks, statements, dependencies };
 }
 
 function checkLog(log: Uint8Array, statements: readonly Statement[]): Check[] {
@@ -94,10 +106,37 @@ async function checkEvidence(evidence: readonly string[], options: ChecksOptions
     const statements = results.flatMap(({ statement }) => statement ?? []);
     if (statements.length === files.length)
       checks.push(...checkTogether(statements, { ...options, maxAgeMs, now: context.now() }));
-    return { checks, statements };
+    const dependencies = await compareAll(
+      results,
+      opened,
+      Boolean(options.online || options.requireDependencies),
+      context,
+    );
+    const areSigned = results.every(({ matches }) => matches?.every(Boolean));
+    if (options.requireDependencies && areSigned) checks.push(...asChecks(dependencies));
+    return { checks, statements, dependencies };
   } finally {
     await Promise.all(opened.map((source) => typeof source !== 'string' && source.close()));
   }
+}
+
+/** Only for a target that is what was signed: the requests come from the evidence, and the files from the target. */
+async function compareAll(
+  results: Awaited<ReturnType<typeof checkFiles>>,
+  targets: readonly (Source | string)[],
+  online: boolean,
+  context: Context,
+): Promise<DependencyComparison[]> {
+  const all: DependencyComparison[] = [];
+  for (const { statement, matches = [] } of results) {
+    for (const [index, source] of targets.entries()) {
+      const match = matches[index];
+      if (statement && match && typeof source !== 'string')
+        all.push(...(await compareDependencies({ source, statement, match }, online, context)));
+    }
+  }
+  // A folder and its tarball give the same answer twice.
+  return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
 }
 
 /** `targets` holds the opened sources, and the addresses of remote servers. */

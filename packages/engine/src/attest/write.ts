@@ -1,7 +1,7 @@
 import { packTarball, type Source } from '@plugproof/artifact';
 import { contentDigest, PlugproofError, type Report, reasonOf, sha256, writeAtomic } from '@plugproof/core';
 import { withoutTimes } from '@plugproof/core/internal';
-import { type Artifact, type Statement, signStatement, statementOf } from '@plugproof/evidence-signing';
+import { type Artifact, type Predicate, type Statement, signStatement, statementOf } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
 import { pathsWithin } from '../paths.ts';
 import type { ReleaseToSign, SignedSource } from './release.ts';
@@ -12,6 +12,7 @@ export interface Tested {
   /** The tarballs that were packed from folders and installed. A package with none is packed here, to the same bytes. */
   readonly tarballs?: readonly { readonly source: Source; readonly dir: string; readonly file: string }[];
   readonly wheels?: readonly Artifact[];
+  readonly installs?: Predicate['installs'];
   /** The absolute paths of the archives that were kept. Some have a name that was not known beforehand. */
   readonly written?: readonly string[];
 }
@@ -29,6 +30,7 @@ export async function writeEvidence(release: ReleaseToSign, tested: Tested, cont
       allowDirty: options.allowDirty === true,
       allowUntagged: options.allowUntagged === true,
       audit: context.audit.head?.(),
+      installs: tested.installs,
       report: withoutTimes(tested.report),
     });
     const text = `${JSON.stringify(await signStatement(statement, signer))}\n`;

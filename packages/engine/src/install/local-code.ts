@@ -3,7 +3,7 @@ import type { Staged } from '@plugproof/artifact';
 import type { LocalCode, Word } from '@plugproof/core/internal';
 
 /** Where a launcher's own files are, now that they are in place. A path in a folder that is empty at launch names nothing. */
-export function locateLocalCode(local: LocalCode<Word>, { root, mounts }: Staged) {
+export function locateLocalCode(local: LocalCode<Word>, { root, mounts }: Pick<Staged, 'root' | 'mounts'>) {
   const pathOf = (word: Word) =>
     normalize(
       word

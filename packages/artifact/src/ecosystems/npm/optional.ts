@@ -79,7 +79,7 @@ function allows(declared: unknown, value: string): boolean {
 
 let libcName: string | undefined;
 
-function ownLibc(): string {
+export function ownLibc(): string {
   // Otherwise the report looks up the name of each open socket's address.
   const report = Object.assign(process.report, { excludeNetwork: true });
   libcName ??= (report.getReport() as { header: JsonObject }).header.glibcVersionRuntime ? 'glibc' : 'musl';

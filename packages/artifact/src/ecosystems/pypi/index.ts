@@ -12,6 +12,8 @@ export const pypi = {
   releases: async ({ packages = [] }) =>
     packages.map(({ name, version, locked }) => ({ name, version, own: locked.own === true, optional: false })),
 
+  resolveReleases: async (input, io) => (await import('./stage.ts')).resolveReleases(input, io),
+
   specsOf(files) {
     const { name, version } = identityOf(files);
     if (name === undefined) return [];

@@ -6,7 +6,15 @@ import { realPath } from '../../paths.ts';
 import { makeScratch } from '../../scratch.ts';
 import { openArchive } from '../../sources/archive/source.ts';
 import { isFailure } from '../../stage/staging.ts';
-import type { ArtifactContext, RunBuild, Source, Staged, Staging, StagingFailure } from '../../types.ts';
+import type {
+  ArtifactContext,
+  ResolvedReleases,
+  RunBuild,
+  Source,
+  Staged,
+  Staging,
+  StagingFailure,
+} from '../../types.ts';
 import type { InstallInput } from '../ecosystem.ts';
 import { type Built, buildWheel } from './build.ts';
 import { lockEnvironment } from './lock.ts';
@@ -40,10 +48,8 @@ export async function install(input: InstallInput, context: ArtifactContext): Pr
       "a Python package runs on this machine's Python, which needs the Linux or macOS sandbox and no container";
     return { status: 'unsupported', reason };
   }
-  const scratch = makeScratch(context);
-  const archives: Source[] = [];
-  const close = () => Promise.all(archives.map((each) => each.close())).then(scratch.remove);
-  const work = { folder: scratch.path, archives, context, close };
+  const work = openWork(context);
+  const { close } = work;
   try {
     const request = readRequest(input, work.folder, context);
     const plan = isFailure(request) ? request : await planInstall(request, work);
@@ -58,6 +64,30 @@ export async function install(input: InstallInput, context: ArtifactContext): Pr
     await close();
     return unavailable(error);
   }
+}
+
+/** Chooses what `install` would, and installs nothing. */
+export async function resolveReleases(
+  input: InstallInput,
+  context: ArtifactContext,
+): Promise<ResolvedReleases | StagingFailure> {
+  const work = openWork(context);
+  try {
+    const request = readRequest(input, work.folder, context);
+    const plan = isFailure(request) ? request : await planInstall(request, work);
+    return isFailure(plan) ? plan : releasesOf(plan);
+  } catch (error) {
+    return unavailable(error);
+  } finally {
+    await work.close();
+  }
+}
+
+function openWork(context: ArtifactContext): Work {
+  const scratch = makeScratch(context);
+  const archives: Source[] = [];
+  const close = () => Promise.all(archives.map((each) => each.close())).then(scratch.remove);
+  return { folder: scratch.path, archives, context, close };
 }
 
 /** What this machine lacks is an outcome, so that the builds that did run stay in the report. */
@@ -112,12 +142,27 @@ async function planInstall(request: Request, work: Work): Promise<Plan | Staging
   return { ...resolution, request, builds };
 }
 
+function releasesOf({ request: { wheel, main }, packages, builds, interpreter }: Plan): ResolvedReleases {
+  const all = [...(wheel ? [wheel] : []), ...builds.map(({ project }) => project), ...packages];
+  const releases = all.map(({ name, version }) => ({ name, version, own: name === main }));
+  return { releases, runtime: interpreter.version, needsBuild: builds.length > 0 };
+}
+
 /** The digest is of the inputs, so it is the same before and after the builds. */
-function stagedFor({ request, packages, builds }: Plan, { folder, close }: Work): Staged {
+function stagedFor(plan: Plan, { folder, close }: Work): Staged {
+  const { request, packages, builds } = plan;
   const root = join(folder, 'env');
   const sources = () => builds.map(({ project, tools }) => [contentDigest(project.files), tools.packages]);
   const digest = async () => digestOf([packages, request.wheel?.sha256, sources()]);
-  return { root, mounts: [root], skippedScripts: [], binLink: () => undefined, digest, close };
+  return {
+    root,
+    mounts: [root],
+    skippedScripts: [],
+    binLink: () => undefined,
+    resolved: releasesOf(plan),
+    digest,
+    close,
+  };
 }
 
 function unbuilt(plan: Plan, work: Work): Staging {
