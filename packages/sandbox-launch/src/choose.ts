@@ -1,6 +1,6 @@
 import { isEngine } from './containers/engine.ts';
 import { SandboxError } from './errors.ts';
-import { candidates, launchOn, launchRequest, usesNamespaces } from './launch.ts';
+import { candidates, launchOn, launchRequest, takesAllowedHosts } from './launch.ts';
 import { toRequest } from './request.ts';
 import type { BackendName, BackendTrial, ChooseOptions, LaunchOptions } from './types.ts';
 
@@ -22,7 +22,7 @@ async function tryBackend(backend: BackendName, { image, ...options }: TrialOpti
     const sandboxed = await launchOn(backend, { ...request, pull: false });
     const { behaviour } = await sandboxed.stop();
     const { checks, limits } = sandboxed.receipt;
-    return { backend, works: true, checks, limits, observes: behaviour.channels, egress: usesNamespaces(backend) };
+    return { backend, works: true, checks, limits, observes: behaviour.channels, egress: takesAllowedHosts(backend) };
   } catch (error) {
     if (!(error instanceof SandboxError) || error.code === 'aborted') throw error;
     return { backend, works: false, reason: error.message, ...(error.remedy && { remedy: error.remedy }) };

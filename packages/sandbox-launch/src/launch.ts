@@ -17,7 +17,9 @@ import type { BackendName, LaunchOptions, Sandboxed } from './types.ts';
 
 const BACKENDS: Record<BackendName, Backend> = { bubblewrap, unshare, docker, podman, seatbelt, custom, none };
 
-export const usesNamespaces = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
+const usesNamespaces = (name: BackendName): boolean => name === 'bubblewrap' || name === 'unshare';
+
+export const takesAllowedHosts = (name: BackendName): boolean => usesNamespaces(name) || isEngine(name);
 
 /** The backends that `auto` tries, in order. */
 export function candidates(image: string | undefined): BackendName[] {
@@ -30,9 +32,9 @@ function checkSupport(name: BackendName, { allowed, options }: LaunchRequest): v
   if (!Object.hasOwn(BACKENDS, name)) {
     throw new SandboxError('invalid-option', `backend must be auto, ${Object.keys(BACKENDS).join(', ')}, not ${name}`);
   }
-  if (allowed.length > 0 && !usesNamespaces(name)) {
+  if (allowed.length > 0 && !takesAllowedHosts(name)) {
     throw new SandboxError('unsupported', `The ${name} backend cannot limit the network to a list of hosts`, {
-      remedy: 'Allow no hosts, or use bubblewrap or unshare on Linux.',
+      remedy: 'Allow no hosts, or use bubblewrap, unshare, docker or podman.',
     });
   }
   if (options.root && !usesNamespaces(name)) {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { executable, findProgram, folder } from '@plugproof/testkit';
 import { limitsWith } from '../src/backends/backend.ts';
@@ -10,7 +12,19 @@ import { chooseBackend, DEFAULT_LIMITS, launch, tryBackends } from '../src/index
 import { namespaceRemedy } from '../src/linux/remedy.ts';
 import { commandPlatform, platformOfLoaders } from '../src/platform.ts';
 import { linuxSurroundings, matchRuntime } from '../src/surroundings.ts';
-import { hostWith, NAMESPACES, node, onLinux, processesWith, run, sh, uniqueNumber, withNode } from './helpers.ts';
+import {
+  eventually,
+  hostWith,
+  linesOf,
+  NAMESPACES,
+  node,
+  onLinux,
+  processesWith,
+  run,
+  sh,
+  uniqueNumber,
+  withNode,
+} from './helpers.ts';
 
 /** A command that leaves a mark if it ever runs unconfined. */
 function marking() {
@@ -97,6 +111,16 @@ test('a Seatbelt profile denies what the default leaves open, and allows sockets
   assert.deepEqual(lines.filter((line) => line.includes('network-')).map(pathIn), ['/scratch', '/scratch']);
 });
 
+test('a Seatbelt profile lets a command fill a home that is kept, but not replace it', () => {
+  const args = seatbeltArguments({ readable: [], writable: ['/kept'], home: '/kept', links: [], listens: false });
+  const last = args
+    .at(-1)
+    .split('\n')
+    .findLast((line) => /file-write(\*|-unlink)/.test(line));
+  const [, name] = /^\(deny file-write-unlink file-write-flags \(literal \(param "(\w+)"/.exec(last);
+  assert.ok(args.includes(`${name}=/kept`));
+});
+
 test('none and custom give a clean environment, and never claim to be verified', async () => {
   for (const [backend, network] of [
     ['none', 'unrestricted'],
@@ -118,6 +142,17 @@ test('none ends a child that left its process group', onLinux, async () => {
   assert.deepEqual([result.leftovers, processesWith(word)], [[], []]);
 });
 
+test('none ends such a child when the launcher is killed, too', onLinux, async () => {
+  const word = uniqueNumber();
+  const options = { backend: 'none', ...sh(`setsid sh -c 'echo up; exec sleep ${word}' & wait`) };
+  const launcher = spawn(process.execPath, [join(import.meta.dirname, 'launcher.mjs')], {
+    env: { ...process.env, LAUNCH_OPTIONS: JSON.stringify(options) },
+  });
+  assert.equal(await linesOf(launcher.stdout)(), 'up');
+  launcher.kill('SIGKILL');
+  await eventually(() => assert.deepEqual(processesWith(word), []));
+});
+
 test('refuses bad options, and what a backend cannot do', async () => {
   const base = { backend: 'none', command: 'node', hostEnv: { PATH: '' } };
   const bad = [
@@ -127,6 +162,8 @@ test('refuses bad options, and what a backend cannot do', async () => {
     { env: { 'A=B': '' } },
     { env: { A: 1 } },
     { timeoutMs: 0 },
+    { home: '' },
+    { onBlocked: true },
   ];
   for (const options of [
     ...bad,
@@ -137,7 +174,7 @@ test('refuses bad options, and what a backend cannot do', async () => {
   ]) {
     await assert.rejects(launch({ ...base, ...options }), { code: 'invalid-option' }, JSON.stringify(options));
   }
-  for (const backend of ['docker', 'podman', 'seatbelt', 'custom', 'none']) {
+  for (const backend of ['seatbelt', 'custom', 'none']) {
     await assert.rejects(launch({ ...base, backend, allowHosts: ['a.invalid'] }), { code: 'unsupported' });
   }
   await assert.rejects(launch({ ...base, backend: 'custom', runtime: 'chroot' }), {

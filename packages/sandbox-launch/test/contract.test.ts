@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, existsSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { request } from 'node:http';
-import { connect } from 'node:net';
+import { createServer as createHttpServer, request } from 'node:http';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
@@ -13,6 +13,7 @@ import { needsEngine, startEngine } from '@plugproof/testkit/engines';
 import { launch } from '../src/index.ts';
 import { commandPlatform } from '../src/internal.ts';
 import {
+  descendantsOf,
   eventually,
   linesOf,
   listen,
@@ -23,6 +24,7 @@ import {
   processesWith,
   run,
   sh,
+  stillRunning,
   uniqueNumber,
   withNode,
 } from './helpers.ts';
@@ -35,11 +37,16 @@ const BACKENDS = {
   seatbelt: process.platform === 'darwin' ? {} : { skip: 'needs macOS' },
 };
 
-for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BACKENDS)) {
-  describe(backend, BACKENDS[backend], () => {
+// Much of the time is spent waiting for an engine or a grace period, so the backends take their turns side by side.
+describe('every backend', { concurrency: true }, () => {
+  for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BACKENDS)) describeContract(backend);
+});
+
+function describeContract(backend) {
+  describe(backend, { ...BACKENDS[backend], concurrency: 1 }, () => {
     const inContainer = backend === 'docker' || backend === 'podman';
     const hasLimits = backend === 'seatbelt' ? { skip: 'Seatbelt limits neither memory nor processes' } : {};
-    const hasNetwork = backend === 'seatbelt' || inContainer ? { skip: 'has no network of its own' } : {};
+    const hasNetwork = backend === 'seatbelt' ? { skip: 'has no network of its own' } : {};
     const ownsAddresses =
       process.getuid?.() === 0 ? { ...needsOnLinux('ip', 'unshare'), ...hasNetwork } : { skip: 'needs root' };
     let engine = null;
@@ -64,7 +71,12 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
     function startLauncher(options, extra = [], variables = {}) {
       const env = { ...process.env, ...variables, LAUNCH_OPTIONS: JSON.stringify({ ...base, ...options }) };
       const args = [join(import.meta.dirname, 'launcher.mjs')];
-      return spawn(process.execPath, args, { cwd: REPOSITORY, env, stdio: ['ignore', 'pipe', 'inherit', ...extra] });
+      return spawn(process.execPath, args, {
+        cwd: REPOSITORY,
+        env,
+        detached: true,
+        stdio: ['ignore', 'pipe', 'inherit', ...extra],
+      });
     }
 
     test('keeps the variables, files and listeners of the caller out of reach', async (t) => {
@@ -435,12 +447,22 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
       });
     }
 
-    test('leaves nothing when the launcher is killed', async () => {
+    test('leaves nothing, helpers included, when the launcher or its whole group is killed', async (t) => {
       const word = uniqueNumber();
-      const launcher = startLauncher(sh(`trap '' TERM; (sleep ${word} &); echo up; sleep ${word}`));
-      assert.equal(await linesOf(launcher.stdout)(), 'up');
-      launcher.kill('SIGKILL');
-      await eventually(() => assertNothingLeft(word));
+      const allowHosts = backend === 'seatbelt' ? [] : [`127.0.0.1:${(await listen(t)).port}`];
+      const command = sh(`trap '' TERM; (sleep ${word} &); echo up; sleep ${word}`);
+      const [alone, group] = [{ allowHosts, onBlocked: true }, { onBlocked: !inContainer || undefined }].map((more) =>
+        startLauncher({ ...command, ...more }),
+      );
+      for (const { stdout } of [alone, group]) assert.equal(await linesOf(stdout)(), 'up');
+      const started = descendantsOf([alone.pid, group.pid]);
+      assert.ok(started.length >= 4);
+      alone.kill('SIGKILL');
+      process.kill(-group.pid, 'SIGKILL');
+      await eventually(() => {
+        assert.deepEqual(stillRunning(started), []);
+        assertNothingLeft(word);
+      });
     });
 
     test('keeps only the ends of a flood on stderr', async () => {
@@ -474,6 +496,67 @@ for (const backend of process.env.SANDBOX_BACKENDS?.split(',') ?? Object.keys(BA
     });
 
     if (inContainer) {
+      test('relays the allowed endpoints and no other, for an image that is not trusted, with a home', async (t) => {
+        const answer = createHttpServer((_, response) => response.end('hello'));
+        const [open, shut] = [await listen(t, answer), await listen(t)];
+        const [home, blocked, said] = [folder(), new Set(), []];
+        const allowHosts = [
+          `127.0.0.1:${open.port}`,
+          `localhost:${open.port}`,
+          `localhost:${shut.port}`,
+          'api.invalid:443',
+        ];
+        const result = await run({
+          ...base,
+          imageArchive: () => assert.fail('the engine has the image'),
+          home,
+          allowHosts,
+          onBlocked: ({ host, port }) => blocked.add(`${host} ${port}`),
+          onStderr: (chunk) => said.push(chunk),
+          env: { HOME: '/root' },
+          ...node(`fs.writeSync(2, 'at once'); fs.writeFileSync(home + '/kept', '');
+            const get = (host) => fetch('http://' + host).then((reply) => reply.text(), (error) => error.cause.code);
+            const address = require('node:dns/promises').lookup('api.invalid').then(({ address }) => address);
+            Promise.all([address, ...['api.invalid:81', 'other.invalid'].map(get)]).then(async (first) =>
+              say([...first, await get('localhost:${shut.port}'), await get('localhost:${open.port}')]));`),
+        });
+        assert.deepEqual(result.json(), ['127.77.0.1', 'ECONNREFUSED', 'ENOTFOUND', 'ECONNRESET', 'hello']);
+        assert.deepEqual([...blocked].sort(), ['api.invalid 81', `localhost ${shut.port}`, 'other.invalid undefined']);
+        const { verified, network, allowedHosts } = result.receipt;
+        assert.deepEqual([verified, network, allowedHosts, shut.connections], [true, 'allow-list', allowHosts, 0]);
+        assert.deepEqual([readdirSync(home), said.join(''), result.leftovers], [['kept'], 'at once', []]);
+      });
+
+      test('relays much data past a connection that is not read, and ends when its relay does', async (t) => {
+        const { port } = await listen(
+          t,
+          createServer({ allowHalfOpen: true }, (socket) => socket.on('error', () => {}).pipe(socket)),
+        );
+        const sandboxed = await launch({
+          ...base,
+          allowHosts: [`127.0.0.1:${port}`],
+          ...node(`const sent = require('node:crypto').randomBytes(${8 * MIB}), open = () => net.connect(${port}, '127.0.0.1');
+            open().on('error', () => {}).pause().write(Buffer.alloc(${64 * MIB}));
+            setInterval(() => {}, 1000);
+            Promise.all([1, 2, 3].map(() => require('node:stream/consumers').buffer(open().end(sent)))).then((all) => say(all.map((each) => each.equals(sent))));`),
+        });
+        t.after(() => sandboxed.stop({ graceMs: 0 }));
+        assert.equal(await linesOf(sandboxed.stdout)(), '[true,true,true]');
+        await sandboxed.phase('later');
+        engine.run(
+          'kill',
+          engine.containers().find((name) => name.endsWith('-relay')),
+        );
+        await sandboxed.exited;
+        const { stderr, behaviour } = await sandboxed.stop();
+        assert.match(stderr.head, /relay for allowed hosts has stopped/);
+        assert.deepEqual(
+          [behaviour.network, behaviour.listening],
+          [[{ host: '127.0.0.1', port, allowed: true, phase: 'start-up' }], undefined],
+        );
+        assertNothingLeft(tmp);
+      });
+
       test("tells the image's platform", async () => {
         const libc = process.report.getReport().header.glibcVersionRuntime ? 'glibc' : 'musl';
         assert.deepEqual(await commandPlatform(base), { os: 'linux', cpu: process.arch, libc });

@@ -62,6 +62,21 @@ export function processesWith(word) {
   return lines.filter((line) => line.includes(word));
 }
 
+/** Each process that has not ended, as its id and its parent's. */
+function processTable() {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).matchAll(
+    /(\d+) +(\d+) +[^Z\s]/g,
+  );
+  return Array.from(rows, ([, pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
+}
+
+export function descendantsOf(parents, table = processTable()) {
+  const children = table.filter(({ parent }) => parents.includes(parent)).map(({ pid }) => pid);
+  return children.length > 0 ? [...children, ...descendantsOf(children, table)] : [];
+}
+
+export const stillRunning = (pids) => processTable().filter(({ pid }) => pids.includes(pid));
+
 /** Polls until the function returns without throwing. */
 export async function eventually(check) {
   for (let tries = 0; ; tries++) {

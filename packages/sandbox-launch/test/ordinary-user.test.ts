@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { describe, test } from 'node:test';
+import { promisify } from 'node:util';
 import { folder, REPOSITORY } from '@plugproof/testkit';
 import { isReachable } from '../src/machine/binds.ts';
 import { NAMESPACES } from './helpers.ts';
@@ -15,20 +16,19 @@ function options() {
   return open ? NAMESPACES.bubblewrap : { skip: 'only root can reach this checkout or this Node' };
 }
 
-for (const suite of ['contract', 'egress', 'image', 'intercept', 'observation']) {
-  test(`the ${suite} suite passes as an ordinary user`, options(), () => {
-    const home = folder();
-    chmodSync(home, 0o777);
-    const env = { PATH: process.env.PATH, HOME: home, SANDBOX_BACKENDS: 'bubblewrap,unshare' };
-    const args = ['--import', 'tsx', '--test-reporter=tap', join(import.meta.dirname, `${suite}.test.ts`)];
-    const child = spawnSync(process.execPath, args, {
-      cwd: REPOSITORY,
-      env,
-      uid: NOBODY,
-      gid: NOBODY,
-      encoding: 'utf8',
+// Much of each suite is spent waiting, so two run at once.
+describe('as an ordinary user', { ...options(), concurrency: 2 }, () => {
+  for (const suite of ['contract', 'observation', 'egress', 'intercept', 'image']) {
+    test(`the ${suite} suite passes`, async () => {
+      const home = folder();
+      chmodSync(home, 0o777);
+      const env = { PATH: process.env.PATH, HOME: home, SANDBOX_BACKENDS: 'bubblewrap,unshare' };
+      const args = ['--import', 'tsx', '--test-reporter=tap', join(import.meta.dirname, `${suite}.test.ts`)];
+      const asNobody = { cwd: REPOSITORY, env, uid: NOBODY, gid: NOBODY };
+      const { stdout } = await promisify(execFile)(process.execPath, args, asNobody).catch((error) =>
+        assert.fail(error.stdout + error.stderr),
+      );
+      assert.match(stdout, /^# pass ([5-9]|\d\d)/m);
     });
-    assert.equal(child.status, 0, child.stdout + child.stderr);
-    assert.match(child.stdout, /^# pass ([5-9]|\d\d)/m);
-  });
-}
+  }
+});

@@ -13,13 +13,14 @@ export function needsEngine(name) {
   return name === 'docker' ? needs('docker', 'dockerd', 'runc') : needs('podman', 'runc');
 }
 
-/** An image's files: this Node, a shell and `sleep`, with their libraries. */
+/** An image's files: this Node, a shell, Perl and `sleep`, with their libraries. */
 function packImage(root) {
   const tree = join(root, 'image');
   const programs = {
     '/usr/local/bin/node': process.execPath,
     '/bin/sh': '/bin/sh',
     '/bin/sleep': '/bin/sleep',
+    '/usr/bin/perl': '/usr/bin/perl',
     '/usr/bin/env': '/usr/bin/env',
   };
   const libraries = execFileSync('ldd', Object.values(programs), { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
@@ -30,7 +31,7 @@ function packImage(root) {
     copyFileSync(from, tree + to);
   }
   mkdirSync(join(tree, 'etc'));
-  writeFileSync(join(tree, 'etc/nsswitch.conf'), 'hosts: files\n');
+  writeFileSync(join(tree, 'etc/nsswitch.conf'), 'hosts: files dns\n');
   execFileSync('tar', ['-C', tree, '-cf', `${tree}.tar`, '.']);
   return `${tree}.tar`;
 }
@@ -78,7 +79,11 @@ function configurePodman(root, env) {
  */
 export async function startEngine(name, { empty = false } = {}) {
   const root = mkdtempSync('/tmp/pp-engine-');
-  const env = { PATH: `${dirname(findProgram(name))}:/usr/sbin:/usr/bin:/sbin:/bin`, HOME: root };
+  const env = {
+    PATH: `${dirname(findProgram(name))}:/usr/sbin:/usr/bin:/sbin:/bin`,
+    HOME: root,
+    PLUGPROOF_RELAY_IMAGE: IMAGE,
+  };
   const stopEngine = name === 'docker' ? await startDocker(root, env) : configurePodman(root, env);
   const run = (...args) => execFileSync(findProgram(name), args, { env, encoding: 'utf8', stdio: 'pipe' }).trim();
   if (!empty) run('import', '--change', 'ENV PATH=/usr/local/bin:/usr/bin:/bin', packImage(root), IMAGE);

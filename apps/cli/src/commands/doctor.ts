@@ -32,7 +32,7 @@ function describe({ version, node, platform, surroundings, backends, auto }: Doc
 function conclusion(chosen: DoctorReport['backends'][number] | undefined): string {
   if (!chosen?.works)
     return 'No sandbox works here, so gate will start nothing. Mend or install one of the above; inside a boundary of your own, use --sandbox custom.';
-  const untraced = chosen.egress && chosen.observes.programs !== 'observed';
+  const untraced = ['bubblewrap', 'unshare'].includes(chosen.backend) && chosen.observes.programs !== 'observed';
   return `--sandbox auto takes ${chosen.backend}.${untraced ? ' With a working strace it would observe more.' : ''}`;
 }
 

@@ -54,6 +54,10 @@ export function limitsWith(limits: Limits, held: Partial<Record<keyof Limits, En
   };
 }
 
+/** What a receipt says of a network that is closed but for the allowed hosts. */
+export const networkOf = ({ allowed }: LaunchRequest): Pick<Receipt, 'network' | 'allowedHosts'> =>
+  allowed.length > 0 ? { network: 'allow-list', allowedHosts: allowed.map(({ text }) => text) } : { network: 'none' };
+
 /** A program may listen on either loopback address. */
 export const onEitherLoopback = (connect: (address: string) => Promise<Duplex>): Promise<Duplex> =>
   connect('127.0.0.1').catch((error) => connect('::1').catch(() => Promise.reject(error)));

@@ -6,9 +6,12 @@ import { containerPath } from '../containers/command.ts';
 import { startDirectly } from '../containers/direct.ts';
 import { ContainerEngine, type EngineName } from '../containers/engine.ts';
 import { startHeld } from '../containers/held.ts';
+import { startRelay } from '../containers/relay.ts';
 import type { ContainerSpec } from '../containers/run-arguments.ts';
 import { localPid } from '../containers/verify.ts';
 import { DEFAULT_IMAGE, HOSTNAME, privateScratch, SANDBOX_ID } from '../defaults.ts';
+import { SandboxNetwork } from '../egress/network.ts';
+import { networkFiles } from '../linux/layout.ts';
 import { type Bind, bindsFor } from '../machine/binds.ts';
 import { openHome, withHomeApart } from '../machine/kept-home.ts';
 import { isInside, isInsideAny, outermost, statOf } from '../machine/paths.ts';
@@ -19,7 +22,7 @@ import { listenersOf } from '../observe/listeners.ts';
 import type { ScratchFolder } from '../observe/walk.ts';
 import { commandFor } from '../request.ts';
 import type { Scratch } from '../types.ts';
-import type { Backend, Boundary, LaunchAttempt } from './backend.ts';
+import { type Backend, type Boundary, type LaunchAttempt, networkOf } from './backend.ts';
 
 /** Each mount at its real path, and again at the path that was given if that is a link from elsewhere. */
 function mountBinds({ machine }: LaunchAttempt, temp: TempFolder, asOtherUser: boolean): Bind[] {
@@ -59,6 +62,10 @@ function imageVolumes(scratch: Scratch, temp: TempFolder, { options, machine }: 
     .map((inside, index) => ({ inside, outside: temp.folder(`volume-${index}`) }));
 }
 
+/** Leads the allowed names to the relay's listeners, and the others to its DNS port. */
+const nameFiles = ({ book }: SandboxNetwork, temp: TempFolder): Bind[] =>
+  networkFiles(book.hostsFile()).map(([target, text]) => ({ source: temp.file(basename(target), text), target }));
+
 async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Promise<Boundary> {
   const { machine, cleanup, recorder, limitLog, limits, options, home } = attempt;
   const engine = new ContainerEngine(engineName, machine);
@@ -91,7 +98,7 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   makeMountPoints(binds, folders);
   const image = options.image ?? DEFAULT_IMAGE;
   const name = basename(temp.path);
-  const spec: ContainerSpec = {
+  const alone: ContainerSpec = {
     engine: engineName,
     name,
     image,
@@ -101,13 +108,26 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
     binds,
     keepsHome: home !== undefined,
   };
+  const network = new SandboxNetwork(command, attempt);
+  const relay = await startRelay({ engine, spec: alone, temp }, network, attempt);
+  const spec = relay ? { ...alone, relay, binds: [...binds, ...nameFiles(network, temp)] } : alone;
+  network.servesDns = relay !== undefined;
+  if (relay && attempt.observe) recorder.channels.network = 'partial';
 
   const watchScratch = () => attempt.observe && recorder.watchScratch(folders, binds, owner);
   const container = { engine, spec, temp, scratch, command, watchScratch };
   const start = options.imageArchive ? startDirectly : startHeld;
   const { barrier, inspection, checks, limits: applied, open } = await start(container, attempt);
   const pid = inspection && localPid(inspection);
-  if (pid && attempt.observe) recorder.watchPorts(() => listenersOf(pid));
+  if (pid && attempt.observe)
+    recorder.watchPorts(() => listenersOf(pid, network.servesDns).filter((each) => !network.isOurs(each)));
+  const signal = (kind: string) => engine.run(['kill', '--signal', kind, name]);
+  // A server that has lost its hosts for good is better started again.
+  if (attempt.allowed.length > 0)
+    relay?.lost.then(() => {
+      barrier.addStderr(Buffer.from('The sandbox was ended, because its relay for allowed hosts has stopped.\n'));
+      return signal('SIGKILL');
+    });
   const sampleCgroup = pid ? cgroupSampler(pid, limitLog) : () => {};
   const sample = () => {
     sampleCgroup();
@@ -117,11 +137,11 @@ async function inContainer(engineName: EngineName, attempt: LaunchAttempt): Prom
   return {
     barrier,
     scratch,
-    receipt: { backend: engineName, verified: true, checks, network: 'none', limits: applied, image },
+    receipt: { backend: engineName, verified: true, checks, ...networkOf(attempt), limits: applied, image },
     pid,
     hasInit: true,
     open,
-    signal: (signal) => engine.run(['kill', '--signal', signal, name]),
+    signal,
     sample,
     connect: (port) => bridgeTo(port, engine, temp.path, attempt),
     async settle() {

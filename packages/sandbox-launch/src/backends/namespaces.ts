@@ -21,7 +21,7 @@ import { RESOLVER_SOCKET, serveResolver } from '../observe/resolver.ts';
 import { requireWritableMounts, runSetUp } from '../set-up.ts';
 import { needsEnvProgram } from '../start-barrier.ts';
 import { until } from '../wait.ts';
-import { type Boundary, baseEnv, type LaunchAttempt } from './backend.ts';
+import { type Boundary, baseEnv, type LaunchAttempt, networkOf } from './backend.ts';
 
 function openTemp({ machine, cleanup }: LaunchAttempt, { drops }: UserIdentity): TempFolder {
   // Within a mount, the folder would show inside, along with the mounts that are made in it.
@@ -51,7 +51,7 @@ export async function inNamespaces(
   attempt: LaunchAttempt,
   overlays = true,
 ): Promise<Boundary> {
-  const { machine, recorder, observe, allowed, home } = attempt;
+  const { machine, recorder, observe, home } = attempt;
   const { intercept, root, onBlocked } = attempt.options;
   if (process.platform !== 'linux') throw new SandboxError('unavailable', 'it needs Linux');
   const tool = machine.tool(builder.program);
@@ -105,12 +105,10 @@ export async function inNamespaces(
     trace?.read();
   };
 
-  const reach = allowed.length > 0 ? 'allow-list' : 'none';
-  const allowedHosts = allowed.length > 0 && { allowedHosts: allowed.map(({ text }) => text) };
   return {
     barrier,
     scratch,
-    receipt: { backend: builder.name, verified: true, checks, network: reach, ...allowedHosts, limits },
+    receipt: { backend: builder.name, verified: true, checks, ...networkOf(attempt), limits },
     pid: pids.main,
     hasInit: true,
     intercepting,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { orUndefined, SandboxError } from '../errors.ts';
 import type { Machine } from '../machine/machine.ts';
 import { linkOf } from '../machine/paths.ts';
-import { removeFolder, TEMP_PREFIX } from '../machine/temp-folder.ts';
+import { removeFolder, TEMP_PREFIX, type TempFolder } from '../machine/temp-folder.ts';
 
 export type EngineName = 'docker' | 'podman';
 
@@ -51,18 +51,22 @@ export class ContainerEngine {
     this.#machine = machine;
   }
 
+  /** `janitor` ends a client that may run for long, should we be killed. */
   async run(
     args: readonly string[],
     limits: { timeout?: number; cancelSignal?: AbortSignal } = { timeout: TIMEOUT_MS },
+    janitor?: TempFolder,
   ) {
     const { execa } = await import('execa');
-    return execa(this.program, args, {
+    const client = execa(this.program, args, {
       env: this.#machine.env,
       extendEnv: false,
       reject: false,
       stdin: 'ignore',
       ...limits,
     });
+    if (client.pid) janitor?.ifKilled(`kill -9 ${client.pid}`, client);
+    return client;
   }
 
   async inspect(...containers: string[]): Promise<ContainerInspection[]> {
@@ -84,7 +88,9 @@ export class ContainerEngine {
   async sweep(): Promise<void> {
     const { stdout } = await this.run(['ps', '--all', '--quiet', '--filter', `label=${PLACE}=${place()}`]);
     const ids = stdout?.match(/^[\da-f]+$/gm);
-    for (const { Name, Config } of ids ? await this.inspect(...ids) : []) {
+    // Podman keeps a relay until the container that shares its network is gone, and that one's name is shorter.
+    const found = (ids ? await this.inspect(...ids) : []).sort((a, b) => a.Name.length - b.Name.length);
+    for (const { Name, Config } of found) {
       const name = Name.replace(/^\//, '');
       if (!new RegExp(`^${TEMP_PREFIX}[\\w-]+$`).test(name) || isRunning(Number(Config?.Labels?.[OWNER]))) continue;
       await this.run(this.removal(name));

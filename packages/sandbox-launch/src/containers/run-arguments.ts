@@ -17,6 +17,11 @@ again=1; while [ "$again" ]; do again=; wait $main; status=$?; done; exit $statu
 
 const CPU_PERIOD = 100_000;
 
+/** The container whose loopback interface another one shares. */
+export interface NetworkOwner {
+  readonly id: string;
+}
+
 export interface ContainerSpec {
   readonly engine: EngineName;
   readonly name: string;
@@ -28,6 +33,7 @@ export interface ContainerSpec {
   readonly binds: readonly Bind[];
   /** The cap on a file's size would hold in the home too, so it is left out when that is kept. */
   readonly keepsHome: boolean;
+  readonly relay?: NetworkOwner | undefined;
 }
 
 /** Options that work around an engine's error. Each is used only after that error. */
@@ -45,6 +51,8 @@ function mount({ source, target }: Bind, ...flags: string[]): string[] {
   ];
 }
 
+export const networkMode = ({ relay }: ContainerSpec): string => (relay ? `container:${relay.id}` : 'none');
+
 function confined(verb: 'run' | 'create', spec: ContainerSpec, { noCpuLimit, runc }: Workarounds): string[] {
   const { memoryBytes, processes, cpus, scratchBytes } = spec.limits;
   const podman = ['--read-only-tmpfs=false', '--http-proxy=false', '--image-volume=ignore'];
@@ -52,11 +60,14 @@ function confined(verb: 'run' | 'create', spec: ContainerSpec, { noCpuLimit, run
   // the container too, so it gets the most that we may have and `--pids-limit` does the limiting.
   const mostProcesses = Math.min(hardProcessLimit('self'), Number(readProc('/proc/sys/kernel/pid_max')));
   if (mostProcesses) podman.push(`--ulimit=nproc=${mostProcesses}`);
-  if (process.geteuid?.() !== 0) podman.push('--userns=keep-id');
+  if (process.geteuid?.() !== 0 && spec.user !== '0:0') podman.push('--userns=keep-id');
+  // Docker takes the host name from the owner of the network, and refuses another.
+  const hostname = spec.relay && spec.engine === 'docker' ? [] : ['--hostname', HOSTNAME];
   return [
     ...(runc ? ['--runtime', 'runc'] : []),
-    ...[verb, '--interactive', '--pull=never', '--name', spec.name, ...ownerLabels(), '--hostname', HOSTNAME],
-    ...['--network=none', '--read-only', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--user', spec.user],
+    ...[verb, '--interactive', '--pull=never', '--name', spec.name, ...ownerLabels(), ...hostname],
+    `--network=${networkMode(spec)}`,
+    ...['--read-only', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--user', spec.user],
     ...[`--pids-limit=${processes}`, `--memory=${memoryBytes}`, `--memory-swap=${memoryBytes}`],
     ...(noCpuLimit
       ? []
@@ -80,6 +91,18 @@ export const runArguments = (spec: ContainerSpec, workarounds: Workarounds): str
   ...confined('run', spec, workarounds),
   ...withoutProxies(spec),
   ...['--workdir=/', '--entrypoint=/bin/sh', spec.image, '-c', INIT, BARRIER_SCRIPT],
+];
+
+/** Starts Node, with these arguments, in the relay container. */
+export const relayArguments = (
+  spec: ContainerSpec,
+  workarounds: Workarounds,
+  flags: readonly string[],
+  args: readonly string[],
+): string[] => [
+  ...confined('run', spec, workarounds),
+  ...withoutProxies(spec),
+  ...[...flags, '--workdir=/', '--entrypoint=node', spec.image, ...args],
 ];
 
 /** Makes a container whose first process will be the command. */

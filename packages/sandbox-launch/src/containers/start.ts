@@ -8,6 +8,7 @@ import type { Command, Receipt, Scratch } from '../types.ts';
 import { within } from '../wait.ts';
 import type { ContainerEngine, ContainerInspection } from './engine.ts';
 import type { ContainerSpec, Workarounds } from './run-arguments.ts';
+import { removeIfKilled } from './windows-janitor.ts';
 
 /** A container that is planned, and what is to run in it. */
 export interface Container {
@@ -41,7 +42,7 @@ function withRemedy(message: string, { engine, image }: ContainerSpec): SandboxE
 
 /** Tries `begin`, and again once the image is fetched or an engine's error is worked around. */
 export async function startContainer<T>(
-  { engine, spec, temp }: Container,
+  { engine, spec, temp }: Pick<Container, 'engine' | 'spec' | 'temp'>,
   attempt: LaunchAttempt,
   begin: (workarounds: Workarounds, attach: Attach) => Promise<T>,
 ): Promise<T> {
@@ -49,6 +50,8 @@ export async function startContainer<T>(
   // If we are killed, the engine may still be creating the container. So it is removed at once, and again a little later.
   const removal = quoteAll([engine.program, ...engine.removal(spec.name)]);
   temp.ifKilled(`${removal}; sleep 1; ${removal}`);
+  if (process.platform === 'win32')
+    removeIfKilled([engine.program, ...engine.removal(spec.name)], machine.env, cleanup);
 
   const start = async (workarounds: Workarounds, pull: boolean): Promise<T> => {
     let client: StartBarrier | undefined;
@@ -83,7 +86,7 @@ export async function startContainer<T>(
       if (!pull || !NO_IMAGE.test(message)) throw withRemedy(message, spec);
       const archive = await options.imageArchive?.();
       const fetching = archive ? ['load', '--quiet', '--input', archive] : ['pull', '--quiet', spec.image];
-      const { failed, stderr } = await engine.run(fetching, { cancelSignal: options.signal });
+      const { failed, stderr } = await engine.run(fetching, { cancelSignal: options.signal }, temp);
       if (failed)
         throw new SandboxError(
           'unavailable',

@@ -5,7 +5,7 @@ import { isInside } from '../machine/paths.ts';
 import type { StartBarrier } from '../start-barrier.ts';
 import type { Receipt } from '../types.ts';
 import type { ContainerInspection } from './engine.ts';
-import type { ContainerSpec } from './run-arguments.ts';
+import { type ContainerSpec, networkMode } from './run-arguments.ts';
 
 const PROCESS_FILES = ['status', 'net/dev', 'mountinfo'];
 const LIMIT_FILES = {
@@ -33,11 +33,14 @@ export function localPid({ Id, State }: ContainerInspection): number | undefined
 const ENGINE_FILES =
   /^\/(dev|proc|sys)(\/|$)|^\/etc\/(hosts|hostname|resolv\.conf|passwd|group)$|^\/run\/(\.containerenv|secrets)$/;
 
-function engineChecks(inspection: ContainerInspection | undefined): BoundaryCheck[] {
+function engineChecks(spec: ContainerSpec, inspection: ContainerInspection | undefined): BoundaryCheck[] {
   const config = inspection?.HostConfig ?? {};
   const shared = ['PidMode', 'IpcMode', 'UTSMode'].filter((mode) => config[mode] === 'host');
   return [
-    ['engine reports no network', config.NetworkMode === 'none'],
+    [
+      `engine reports no network${spec.relay ? " but the relay's loopback" : ''}`,
+      config.NetworkMode === networkMode(spec),
+    ],
     ['engine reports a read-only root', config.ReadonlyRootfs === true && config.Privileged === false],
     ['own namespaces', noneOf(shared.map((mode) => `${mode} host`))],
   ];
@@ -54,7 +57,7 @@ export function verifyCreated(spec: ContainerSpec, inspection: ContainerInspecti
   const dropsAll = listed('CapDrop').includes('ALL') || inspection?.BoundingCaps === null;
   const writable = inspection?.Mounts?.filter(({ RW }) => RW).map(({ Destination }) => Destination);
   return requireAll([
-    ...engineChecks(inspection),
+    ...engineChecks(spec, inspection),
     ['engine reports a user other than root', inspection?.Config?.User === spec.user],
     ['engine reports no capabilities', dropsAll && noneOf(listed('CapAdd'))],
     ['engine reports no new privileges', listed('SecurityOpt').includes('no-new-privileges')],
@@ -77,7 +80,7 @@ export function verifyContainer(
   );
   const users = field(status, 'Uid').split('\t');
   return requireAll([
-    ...engineChecks(inspection),
+    ...engineChecks(spec, inspection),
     ['not root', users.every((uid) => Number(uid) > 0)],
     ...kernelChecks(
       { status, netDev, mountinfo },

@@ -16,7 +16,8 @@ export function blockedTeller(onBlocked: LaunchOptions['onBlocked']): TellBlocke
     const host = asked.slice(0, MAX_NAME).replace(/[^\w.:-]/g, '?');
     const [key, now] = [`${host} ${port}`, performance.now()];
     if (now - (toldAt.get(key) ?? -Infinity) < REPEAT_MS) return;
-    if (toldAt.size >= MAX_REMEMBERED) toldAt.clear();
+    toldAt.delete(key);
+    if (toldAt.size >= MAX_REMEMBERED) toldAt.delete(toldAt.keys().next().value ?? '');
     toldAt.set(key, now);
     orUndefined(() => onBlocked({ host, ...(port !== undefined && { port }) }));
   };

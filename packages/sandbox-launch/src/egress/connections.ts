@@ -1,4 +1,5 @@
 import type { Server, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import type { OutgoingConnection } from '../types.ts';
 
@@ -7,8 +8,11 @@ const FIRST_DATA_MS = 2000;
 /** How long a handler may hold up a change of phase for one connection. */
 const HANDLER_WAIT_MS = 1000;
 
+/** A connection that the process made: a socket, or what stands for one in a container. */
+export type InsideConnection = Duplex & { readonly bytesRead: number; resetAndDestroy(): unknown };
+
 /** Node 20's first `fetch` never settles if its connection ends before it has sent anything, so a client gets a moment to. */
-export function refuse(inside: Socket): void {
+export function refuse(inside: InsideConnection): void {
   const reset = () => inside.destroyed || inside.resetAndDestroy();
   if (inside.bytesRead > 0) reset();
   else {
@@ -19,7 +23,7 @@ export function refuse(inside: Socket): void {
 
 /** The sockets that we hold for one sandbox, which are capped and end with it. */
 export class Connections {
-  readonly #open = new Set<Socket>();
+  readonly #open = new Set<Duplex>();
   readonly #servers: Server[] = [];
   /** When each connection that the caller's handler is working on was handed to it. */
   readonly #handed = new Map<Socket, number>();
@@ -39,7 +43,7 @@ export class Connections {
     return [...this.#handed.values()].some((since) => Date.now() - since < HANDLER_WAIT_MS);
   }
 
-  track(socket: Socket): Socket {
+  track<T extends Duplex>(socket: T): T {
     this.#open.add(socket.on('close', () => this.#open.delete(socket)).on('error', () => {}));
     return this.#ended ? socket.destroy() : socket;
   }
@@ -47,7 +51,12 @@ export class Connections {
   accept(server: Server, take: (socket: Socket) => void): void {
     this.#servers.push(server.on('error', () => {}));
     if (this.#ended) server.close();
-    server.on('connection', (socket) => (this.#open.size < MAX_SOCKETS ? take(this.track(socket)) : socket.destroy()));
+    server.on('connection', (socket) => this.admit(socket, take));
+  }
+
+  admit<T extends Duplex>(socket: T, take: (socket: T) => void): void {
+    if (this.#open.size < MAX_SOCKETS) take(this.track(socket));
+    else socket.destroy();
   }
 
   async handToCaller(connection: Omit<OutgoingConnection, 'phase'>): Promise<void> {

@@ -9,7 +9,7 @@ import { answerTo, questionOf } from '../observe/dns.ts';
 import type { Listener } from '../observe/listeners.ts';
 import type { Command } from '../types.ts';
 import { AddressBook, isOwnName } from './address-book.ts';
-import { Connections } from './connections.ts';
+import { Connections, type InsideConnection } from './connections.ts';
 import { PUBLIC_PREFIX, routePublicPrefix } from './public-route.ts';
 import { watchRefusals } from './refusals.ts';
 import { dialler, relay } from './relay.ts';
@@ -55,6 +55,14 @@ export class SandboxNetwork {
       options.onBlocked &&
         watchRefusals(track(owner), identity, cleanup, (address, port) => this.refused(address, port)),
     ]);
+  }
+
+  /** Relays a connection that a container has accepted for the endpoint at this place in the book. */
+  relayFrom(place: number, connection: InsideConnection): void {
+    const endpoint = this.book.endpoints[place];
+    if (!endpoint) connection.destroy();
+    else
+      this.#connections.admit(connection, () => relay(connection, dialler(endpoint, this.#connections, this.#attempt)));
   }
 
   /** Tells of a connection that found nothing listening. */

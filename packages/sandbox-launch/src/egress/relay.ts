@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import type { LaunchAttempt } from '../backends/backend.ts';
 import type { RelayEndpoint } from './address-book.ts';
-import { type Connections, refuse } from './connections.ts';
+import { type Connections, type InsideConnection, refuse } from './connections.ts';
 import { permittedAddresses } from './guard.ts';
 
 const KEEP_ALIVE_MS = 60_000;
@@ -47,7 +47,7 @@ export function dialler(
 }
 
 /** The client sees an ordinary TCP connection, so it needs no proxy settings, and its TLS runs end to end. */
-export async function relay(inside: Socket, dial: () => Promise<Socket>): Promise<void> {
+export async function relay(inside: InsideConnection, dial: () => Promise<Socket>): Promise<void> {
   inside.allowHalfOpen = true;
   const outside = await dial().catch(() => refuse(inside));
   if (!outside) return;

@@ -1,6 +1,6 @@
 // Orders to the kernel about a sandbox's own network, in hex, as rtnetlink(7) takes them on a little-endian machine.
 
-const [NEW_ROUTE, NEW_RULE, DELETE_RULE] = [24, 32, 33];
+const [NEW_ADDRESS, NEW_ROUTE, NEW_RULE, DELETE_RULE] = [20, 24, 32, 33];
 /** A request that wants an answer, and one that also creates something. */
 const [ASK, CREATE] = [0x005, 0x405];
 const [LOCAL_TABLE, LOOPBACK, TCP] = [255, 1, 6];
@@ -18,10 +18,19 @@ function order(type: number, flags: number, ...parts: readonly number[][]): stri
   return Buffer.from([...header, ...body]).toString('hex');
 }
 
-/** `ip route add local ADDRESS/BITS dev lo`, for an address given as its bytes. */
+const familyOf = (address: readonly number[]) => FAMILIES[address.length === 4 ? 4 : 6];
+
+/** `ip address add ADDRESS dev lo nodad`, for an address given as its bytes. */
+export function addAddress(address: readonly number[]): string {
+  const [LOCAL, NO_DUPLICATE_CHECK] = [2, 2];
+  const header = [familyOf(address), address.length * 8, NO_DUPLICATE_CHECK, 0, ...word(LOOPBACK)];
+  return order(NEW_ADDRESS, CREATE, header, attribute(LOCAL, address));
+}
+
+/** `ip route add local ADDRESS/BITS dev lo`. */
 export function localRange(address: readonly number[], bits: number): string {
   const [DESTINATION, DEVICE] = [1, 4];
-  const route = [FAMILIES[address.length === 4 ? 4 : 6], bits, 0, 0, LOCAL_TABLE, 3, 254, 2, ...word(0)];
+  const route = [familyOf(address), bits, 0, 0, LOCAL_TABLE, 3, 254, 2, ...word(0)];
   return order(NEW_ROUTE, CREATE, route, attribute(DESTINATION, address), attribute(DEVICE, word(LOOPBACK)));
 }
 
