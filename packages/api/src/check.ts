@@ -28,7 +28,7 @@ export interface LockedOptions {
 
 export const check = (options: CheckOptions & FixOptions & LockedOptions & CommonOptions = {}): Promise<Report> =>
   withContext('check', options, async (context) => {
-    const { fix, dryRun = false, locked, lock, only } = options;
+    const { fix, dryRun = false, locked, lock, only, installed } = options;
     if (dryRun && !fix) throw usage('--dry-run needs --fix');
     if (fix && options.asVersion !== undefined) throw usage('--fix changes files, and --as-version judges others');
     if (options.failOn === 'change') throw nothingToCompare();
@@ -36,7 +36,7 @@ export const check = (options: CheckOptions & FixOptions & LockedOptions & Commo
     if (locked && only && !only.includes('security'))
       throw usage('--locked reports in the area security, which this --only leaves out');
     const settings = await resolveSettings(options, context);
-    const entries = await loadEntryJudge({ deny: settings.launch.policy.deny, locked, lock }, context);
+    const entries = await loadEntryJudge({ deny: settings.launch.policy.deny, locked, lock, installed }, context);
     const fixes = fix ? await (await import('./fix.ts')).fixTargets(settings, dryRun, context) : undefined;
     await using resolved = await resolveTargets(settings.targets, context);
     const targets = await inspectEach(resolved, settings.judging, context, (inspected) =>
@@ -47,7 +47,7 @@ export const check = (options: CheckOptions & FixOptions & LockedOptions & Commo
       ),
     );
     // One shard's share may well hold none.
-    if (!options.installed && !options.shard) entries?.requireHostFile();
+    if (!installed && !options.shard) entries?.requireHostFile();
     const report = await concludeReport({ command: 'check', targets }, resolved, settings, context);
     return fixes ? { ...report, fixes } : report;
   });

@@ -56,7 +56,7 @@ test('each entry that is not served from the lock fails once, with its cause', a
   const failing = {
     npm: [
       { command: 'npx', args: ['-y', '@acme/a@1.0.0'] },
-      /approve npm:@acme\/a@1\.0\.0 --name npm --client vscode$/,
+      /approve npm:@acme\/a@1\.0\.0 --name npm --scope project --client vscode$/,
     ],
     'my python': [{ command: 'uvx', args: ['a==1.0'] }, /approve pypi:a@1\.0 --name my-python /],
     remote: [{ type: 'http', url: 'https://example.com/mcp?team=a' }, /approve https:\/\/example\.com\/mcp --name/],
@@ -87,7 +87,7 @@ test('each entry that is not served from the lock fails once, with its cause', a
 test("--installed covers plugins and each project of Claude Code, and a user's entry needs an absolute lock", async () => {
   const cwd = folder({
     ...LOCK,
-    '.cursor/mcp.json': { mcpServers: { anywhere: serve() } },
+    '.cursor/mcp.json': { mcpServers: { anywhere: serve(), bare: { command: 'npx', args: ['a@1.0.0'] } } },
     '.claude.json': { projects: { '/srv/a': { mcpServers: { local: { command: 'a', disabled: true } } } } },
     '.codex/config.toml': '[mcp_servers.off]\ncommand = "a"\nenabled = false\n',
     '.gemini/extensions/demo/gemini-extension.json': {
@@ -96,9 +96,14 @@ test("--installed covers plugins and each project of Claude Code, and a user's e
       mcpServers: { plugin: { command: 'a' } },
     },
   });
-  const found = brief(await check({ cwd, env: { HOME: cwd }, installed: true, locked: true }));
+  const report = await check({ cwd, env: { HOME: cwd }, installed: true, locked: true });
+  const fixOf = (name) => faults(report).find(({ server }) => server === name).fix;
+  assert.match(fixOf('bare'), /approve --installed bare --client cursor$/);
+  assert.match(fixOf('anywhere'), /approve notes --scope user --client cursor$/);
+  const found = brief(report);
   assert.deepEqual(found.filter((line) => line.includes('not-locked')).sort(), [
     'error security/not-locked anywhere',
+    'error security/not-locked bare',
     // Claude Code does not know the key, and starts it.
     'error security/not-locked local',
     'error security/not-locked plugin',

@@ -1,32 +1,45 @@
 import { parseRequirement, readLauncher } from '@plugproof/core/internal';
 import type { Server } from '@plugproof/manifest-schema';
-import { type Lock, SERVER_NAME } from '@plugproof/policy/internal';
+import { SERVER_NAME } from '@plugproof/policy/internal';
+import type { UnlockedEntry } from '@plugproof/rules/internal';
 import { LOCK_FILE } from '../lock/file.ts';
+import type { Entry } from './entry.ts';
+import { lockedAs, type RequiredLock } from './locks.ts';
 
 /** The command is for pasting into a shell, and its words come from a file that may be anyone's. */
 const quote = (word: string) => (/^[\w@:/.=+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-/** The command that would lock a server under this name, and write its host's entry. `TARGET` stands for what is unknown. */
-export function approveCommand(server: Server, wanted: string, lock: Lock, file: string): string {
-  const name = SERVER_NAME.test(wanted)
-    ? wanted
-    : wanted
+const asName = (text: string): string =>
+  SERVER_NAME.test(text)
+    ? text
+    : text
         .replace(/[^\w-]+/g, '-')
         .replace(/^[_-]+/, '')
-        .slice(0, 64);
-  const target = targetOf(server) ?? (Object.hasOwn(lock.servers, name) ? lock.servers[name]?.target : undefined);
+        .slice(0, 64) || 'NAME';
+
+/** The command that would lock a server and write its host's entry. `TARGET` stands for what the entry does not tell. */
+export function approveCommand(entry: Entry, { lock, file, installed }: RequiredLock): UnlockedEntry['approve'] {
+  const { server, served, project } = entry;
   const [host, ...others] = server.hosts;
-  return [
-    ...['plugproof', 'approve', target ?? 'TARGET', '--name', name || 'NAME'],
-    ...['--client', host && others.length === 0 ? host : 'HOST'],
-    ...(file === LOCK_FILE ? [] : ['--lock', file]),
-  ]
-    .map(quote)
-    .join(' ');
+  const line = (...words: string[]) =>
+    [
+      ...['plugproof', 'approve', ...words, '--client', host && others.length === 0 ? host : 'HOST'],
+      ...(file === LOCK_FILE ? [] : ['--lock', file]),
+    ]
+      .map(quote)
+      .join(' ');
+  const name = asName(served?.name ?? server.name);
+  const target = served ? undefined : targetOf(server);
+  const isUsers = installed && project === undefined && server.format === 'client-config';
+  // This takes the entry's arguments and variables along, and replaces it where it is.
+  if (isUsers && target && !server.disabled) return { command: line('--installed', server.name), isWhole: true };
+  const scope = project !== undefined ? ['--scope', 'project'] : isUsers ? ['--scope', 'user'] : [];
+  if (served && lockedAs(lock, name)) return { command: line(name, ...scope), isWhole: true };
+  return { command: line(target ?? 'TARGET', '--name', name, ...scope), isWhole: false };
 }
 
 /** The package, image or address that an entry names, as a target. */
-export function targetOf({ declared: { command, args, url } }: Server): string | undefined {
+function targetOf({ declared: { command, args, url } }: Server): string | undefined {
   if (!command) {
     // The user info and the query are left out, since that is where keys are put.
     const address = url && !url.value.includes('$') && URL.canParse(url.value) ? new URL(url.value) : undefined;

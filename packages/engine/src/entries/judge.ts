@@ -17,6 +17,7 @@ export interface EntryPolicy {
   /** Every entry of a host must be served from `lock`. */
   readonly locked?: boolean;
   readonly lock?: string;
+  readonly installed?: boolean;
 }
 
 /** Holds the servers' entries of each target of a `check` to `policy.deny` and to the lock. */
@@ -28,9 +29,9 @@ export class EntryJudge {
   #sawHostFile = false;
 
   /** Throws if the lock is missing or broken. */
-  constructor({ deny = [], locked, lock = LOCK_FILE }: EntryPolicy, context: Context) {
+  constructor({ deny = [], locked, lock = LOCK_FILE, installed }: EntryPolicy, context: Context) {
     this.#deny = deny;
-    this.#required = locked ? requireLock(lock, context) : undefined;
+    this.#required = locked ? { ...requireLock(lock, context), installed } : undefined;
     this.#readLock = lockReader(context);
     this.#context = context;
   }

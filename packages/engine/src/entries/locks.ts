@@ -12,6 +12,8 @@ export interface RequiredLock {
   /** With links followed. */
   readonly path: string;
   readonly lock: Lock;
+  /** The servers are those that this user's hosts have installed. */
+  readonly installed?: boolean;
 }
 
 export const requireLock = (file: string, context: Context): RequiredLock => ({

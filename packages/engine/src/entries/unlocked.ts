@@ -21,7 +21,7 @@ export function whyUnlocked(entry: Entry, required: RequiredLock, context: Conte
     at: place,
     disabled,
     lock: required.file,
-    approve: approveCommand(server, served?.name ?? name, required.lock, required.file),
+    approve: approveCommand(entry, required),
     cause,
   });
   if (!served) return about({ code: 'not-served', ofPlugin: format !== 'client-config' });

@@ -16,8 +16,8 @@ export interface UnlockedEntry {
   readonly disabled?: boolean;
   /** The lock that it should be served from, as the user knows it. */
   readonly lock: string;
-  /** The command that would lock it and write its entry. */
-  readonly approve: string;
+  /** The command that would lock it and write its entry. Unless it `isWhole`, the server's settings must be added. */
+  readonly approve: { readonly command: string; readonly isWhole: boolean };
   readonly cause:
     | { readonly code: 'not-served'; readonly ofPlugin: boolean }
     | { readonly code: 'other-lock'; readonly named: string }

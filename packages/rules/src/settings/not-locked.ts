@@ -25,14 +25,19 @@ export const notLocked = defineRule({
     }),
 });
 
-function describe({ cause, lock, approve }: UnlockedEntry): { message: string; fix: string } {
+function describe({ cause, lock, approve: { command: approve, isWhole } }: UnlockedEntry): {
+  message: string;
+  fix: string;
+} {
   switch (cause.code) {
     case 'not-served':
       return {
         message: `is not served from ${lock}`,
         fix: cause.ofPlugin
           ? `Its host starts a plugin's server unconfined. Uninstall the plugin or waive this; to keep the server, run: ${approve}`
-          : `Remove the entry, or run this with the arguments, variables, mounts and hosts that the server needs: ${approve}`,
+          : isWhole
+            ? `Remove the entry, or run this with any --mount and --allow-host that it needs: ${approve}`
+            : `Remove the entry first. To keep the server, run this with any --arg, --env, --mount and --allow-host that it needs: ${approve}`,
       };
     case 'other-lock':
       return {
