@@ -5,14 +5,17 @@ import { type Channel, errorReply, readLines, writeLine } from './lines.ts';
 /** For a host's first request, and then for a second try in the other era of the protocol. */
 const [FIRST_WAIT_MS, NEXT_WAIT_MS] = [10_000, 1000];
 
+/** Codex shows the error of `initialize` only if `server/discover` was refused as an unknown method. */
+const codeFor = (method: unknown) => (method === 'server/discover' ? CODES.methodNotFound : CODES.internal);
+
 /** Answers a host's requests with why nothing was started. An exit alone would show there as a closed connection. */
 export function refuseRequests({ input, output }: Channel, reason: string, signal?: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   return new Promise<void>((resolve) => {
     const onLine = (value: unknown) => {
       const requests = [value].flat().filter(isObject);
-      for (const { id } of requests.filter(({ id, method }) => id !== undefined && method !== undefined))
-        writeLine(output, errorReply(id, CODES.internal, reason));
+      for (const { id, method } of requests.filter(({ id, method }) => id !== undefined && method !== undefined))
+        writeLine(output, errorReply(id, codeFor(method), reason));
       clearTimeout(timer);
       timer = setTimeout(resolve, NEXT_WAIT_MS);
     };
