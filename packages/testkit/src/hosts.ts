@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { folder } from './folders.ts';
@@ -9,6 +9,8 @@ export const needsHosts = needs('bwrap', 'codex', 'claude');
 export const needsHost = (program) => needs('bwrap', program);
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', '/etc/passwd'];
+
+const NOBODY = { uid: 65534, gid: 65534 };
 
 const BY_LINE = {
   frame: (text) => `${text}\n`,
@@ -36,23 +38,29 @@ const BY_LENGTH = {
  * The real hosts, confined: no network, a clean environment, a scratch home and project, and of this machine only the
  * system, the programs themselves and `folders`, all read-only.
  */
-export function realHosts(...folders) {
+export const realHosts = (...folders) => hostsOf({}, folders);
+
+/**
+ * The same, for hosts that start a sandbox of their own. bubblewrap covers parts of root's /proc, and the kernel then
+ * refuses a new one inside. So root runs them as nobody, and `user` holds the options of `spawn` for that.
+ */
+export const nestingHosts = (...folders) => hostsOf(process.getuid() === 0 ? NOBODY : {}, folders);
+
+/** A program that npm installed needs the packages beside it. */
+export const installOf = (name) => realpathSync(findProgram(name)).replace(/(?<=\/node_modules)\/.*/, '');
+
+function hostsOf(user, folders) {
   const scratch = folder();
   const [home, project] = [join(scratch, 'home'), join(scratch, 'project')];
-  for (const path of [join(home, '.codex'), project]) mkdirSync(path, { recursive: true });
+  for (const path of [home, join(home, '.codex'), project]) {
+    mkdirSync(path);
+    if (user.uid) chownSync(path, user.uid, user.gid);
+  }
   const node = dirname(realpathSync(process.execPath));
 
   function start(name, args, env = {}) {
     const program = realpathSync(findProgram(name));
-    const visible = [
-      ...SYSTEM,
-      node,
-      join(node, '../lib'),
-      // A program that npm installed needs the packages beside it.
-      program.replace(/(?<=\/node_modules)\/.*/, ''),
-      dirname(program),
-      ...folders,
-    ];
+    const visible = [...SYSTEM, node, join(node, '../lib'), installOf(name), dirname(program), ...folders];
     return spawn(
       findProgram('bwrap'),
       [
@@ -61,7 +69,10 @@ export function realHosts(...folders) {
         ...visible.filter((path) => existsSync(path)).flatMap((path) => ['--ro-bind', path, path]),
         ...['--bind', scratch, scratch, '--chdir', project, program, ...args],
       ],
-      { env: { HOME: home, PATH: `${node}:/usr/bin:/bin`, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env } },
+      {
+        ...user,
+        env: { HOME: home, PATH: `${node}:/usr/bin:/bin`, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env },
+      },
     );
   }
 
@@ -123,6 +134,7 @@ export function realHosts(...folders) {
   return {
     home,
     project,
+    user,
     start,
     run,
     codexSession,

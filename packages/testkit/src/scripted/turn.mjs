@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { CLAUDE_OUTPUT, claudeEnv, codexSettings, startCodex } from './clients.mjs';
 import { scriptedModel } from './model.mjs';
 
 const [host, program, given] = process.argv.slice(2);
@@ -13,14 +14,8 @@ async function claude() {
   const { url, requests } = await scriptedModel(tools.map((tool) => ({ name: nameOf(tool), input: {} })));
   const allowed = tools.filter((tool) => !unapproved.includes(tool)).map(nameOf);
   const args = ['-p', PROMPT, '--plugin-dir', `${marketplace}/${plugin}`, '--allowedTools', allowed.join(',')];
-  const env = {
-    ANTHROPIC_BASE_URL: url,
-    ANTHROPIC_API_KEY: 'dummy',
-    ENABLE_TOOL_SEARCH: 'false',
-    MCP_TIMEOUT: '120000',
-  };
-  const child = spawn(program, [...args, '--output-format', 'stream-json', '--verbose', '--include-hook-events'], {
-    env: { ...process.env, ...env },
+  const child = spawn(program, [...args, ...CLAUDE_OUTPUT, '--include-hook-events'], {
+    env: claudeEnv(url),
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const events = [];
@@ -32,27 +27,11 @@ async function codex() {
   const { url, requests } = await scriptedModel(
     tools.map((name) => ({ namespace: `mcp__${server}`, name, input: {} })),
   );
-  const provider = `{ name = "s", base_url = "${url}/v1", wire_api = "responses" }`;
-  const settings = `model = "scripted"\nmodel_provider = "s"\nmodel_providers.s = ${provider}\n`;
-  writeFileSync(`${process.env.HOME}/.codex/config.toml`, settings);
+  writeFileSync(`${process.env.HOME}/.codex/config.toml`, `${codexSettings(url).join('\n')}\n`);
   execFileSync(program, ['plugin', 'marketplace', 'add', marketplace]);
   execFileSync(program, ['plugin', 'add', `${plugin}@local`]);
 
-  const child = spawn(program, ['app-server'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  const events = [];
-  async function until(test) {
-    while (!test(events.at(-1) ?? {})) events.push(JSON.parse((await lines.next()).value));
-    return events.at(-1);
-  }
-  async function request(method, params) {
-    child.stdin.write(`${JSON.stringify({ id: method, method, params })}\n`);
-    const { result, error } = await until(({ id }) => id === method);
-    if (error) throw new Error(`${method}: ${error.message}`);
-    return result;
-  }
-  await request('initialize', { clientInfo: { name: 'test', version: '0' }, capabilities: { experimentalApi: true } });
-  child.stdin.write('{"method":"initialized"}\n');
+  const { events, until, request } = await startCodex(program);
   // Codex skips, without a word, each hook that the user has not approved.
   const { data } = await request('hooks/list', { cwds: [process.cwd()] });
   const trusted = Object.fromEntries(data[0].hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
