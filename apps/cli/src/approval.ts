@@ -62,9 +62,9 @@ function changeLines({ what, field, before, after }: LockChange, paint: ReturnTy
 
 const row = (label: string, text: string) => `  ${label.padEnd(12)} ${text}`;
 
-function grantLines({ name, server, grants }: ApproveResult): string[] {
+function grantLines({ name, server, runs, command, grants }: ApproveResult): string[] {
   if (!server) return [];
-  const { release, code, remote, allowedTools, definitions } = server;
+  const { code, remote, allowedTools, definitions } = server;
   const tools = new Set(definitions.tools.map((tool) => tool.name)).size;
   const packages = Object.keys(code?.packages ?? {}).length;
   const pinned = remote
@@ -73,7 +73,8 @@ function grantLines({ name, server, grants }: ApproveResult): string[] {
       ? 'the image, by its digest'
       : `${plural(packages, 'package')}, by digest`;
   return [
-    `${name}  ${release.name} ${release.version ?? ''}`.trimEnd(),
+    `${name}  ${runs}`,
+    ...(command ? [row('Starts', command.join(' '))] : []),
     row('Pinned', pinned),
     row('Tools', allowedTools === 'all' ? `all ${tools}` : allowedTools.join(', ')),
     row('Granted', grants.join(', ') || 'no network, secret or mount'),

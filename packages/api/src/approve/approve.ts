@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { HOST_IDS, PlugproofError } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
 import {
@@ -17,11 +17,17 @@ import {
   entryDigest,
   grantsOf,
   type Lock,
+  type LockedCommand,
   type LockedServer,
   SERVER_NAME,
+  spellLocked,
+  summaryOf,
+  whatRuns,
 } from '@plugproof/policy/internal';
 import { toJson } from '@plugproof/report';
 import { type CommonOptions, withContext } from '../context.ts';
+import { loadConfig } from '../settings/config.ts';
+import { requireNotDenied } from './denial.ts';
 import { gateWanted } from './gate.ts';
 import { findInstalled, installedServers } from './installed.ts';
 import { changesInBehaviour, notesOn } from './notes.ts';
@@ -72,9 +78,15 @@ export async function runApprove(options: ApproveOptions, given: Context): Promi
   return backup ? { ...result, notes: [...result.notes, backup] } : result;
 }
 
-function acceptLocked(options: ApproveOptions, lock: Lock, place: LockPlace, context: Context): Promise<ApproveResult> {
+async function acceptLocked(
+  options: ApproveOptions,
+  lock: Lock,
+  place: LockPlace,
+  context: Context,
+): Promise<ApproveResult> {
   const name = options.target ?? '';
   const server = requireLocked(name, lock, place.file);
+  requireNotDenied(name, server, await loadConfig(options, context));
   const suggestions = { hosts: [], telemetry: [], variables: [] };
   return conclude(
     { name, server, verdict: 'pass', reports: [], suggestions },
@@ -103,12 +115,14 @@ async function conclude(
     lock: recording.place.file,
     approved: false,
     ...reviewed,
+    runs: server && whatRuns(server),
+    command: server?.command && commandLine(server.command),
     grants: server ? grantsOf(server) : [],
     notes: [
       ...(entry
         ? notesOn(
             entry,
-            clients.map(({ file }) => file),
+            [...clients.map(({ file }) => file), ...(options.program ?? []).filter(isAbsolute)],
             reports,
             context,
           )
@@ -129,15 +143,19 @@ function wantedNow(options: ApproveOptions, lock: Lock, place: LockPlace, contex
   const server = lockedAs(target, lock);
   if (!server) return options;
   if (isAccepted(target, server, place, context)) return withMore(wantedBefore(target, server, place), options);
-  const grants = grantsOf(server).join(', ') || 'no network, secret or mount';
   throw new PlugproofError(
     'refused',
-    `${place.file} has ${target} as ${server.target} with ${grants}, which you have not accepted`,
+    `${place.file} has ${target} as ${summaryOf(server)}, which you have not accepted`,
     {
-      hint: `Accept that with --accept, or type the target and each grant: plugproof approve ${server.target} --name ${target} …`,
+      hint: `Accept that with --accept, or type the target and each grant: plugproof approve TARGET --name ${target}`,
     },
   );
 }
+
+const commandLine = ({ bin, args, env, container }: LockedCommand): string[] => [
+  ...Object.entries(env).map(([name, word]) => `${name}=${spellLocked(word)}`),
+  ...[container?.entrypoint ?? bin ?? '<its program>', ...args].map(spellLocked),
+];
 
 const lockedAs = (name: string, { servers }: Lock): LockedServer | undefined =>
   Object.hasOwn(servers, name) ? servers[name] : undefined;

@@ -1,5 +1,4 @@
 import { parseTarget } from '@plugproof/artifact/internal';
-import { PlugproofError } from '@plugproof/core';
 import { parseImageReference, usage } from '@plugproof/core/internal';
 import {
   type Context,
@@ -50,6 +49,9 @@ export async function gateWanted(
   const typed = lockedTarget(wanted, place, context.cwd);
   const release = releaseOf(inspected, typed);
   const name = wanted.name ?? defaultName(release.name, lock);
+  const had = Object.hasOwn(lock.servers, name) ? lock.servers[name]?.release.name : undefined;
+  if (had !== undefined && had !== release.name && options.name === undefined && options.target !== name)
+    throw usage(`the lock has another server called ${name}`, 'Give this one a name with --name.');
   await onName(name);
 
   const { locked, ...review } = await reviewServer(
@@ -87,14 +89,9 @@ function releaseOf({ found, target }: Inspected, typed: string): LockedServer['r
   };
 }
 
-/** The name that the lock has for this release already, or else one that it has for no other. */
+/** The name that the lock has for this release, if it has one. */
 function defaultName(release: string, { servers }: Lock): string {
   const names = Object.keys(servers).filter((name) => servers[name]?.release.name === release);
-  const name = names[0] ?? nameFor(release);
-  if (names.length === 1 || (names.length === 0 && !Object.hasOwn(servers, name))) return name;
-  const reason =
-    names.length > 1
-      ? `the lock has ${release} as ${names.join(' and ')}`
-      : `the lock has another server called ${name}`;
-  throw new PlugproofError('usage', reason, { hint: 'Give it a name with --name.' });
+  if (names.length > 1) throw usage(`the lock has ${release} as ${names.join(' and ')}`, 'Say which with --name.');
+  return names[0] ?? nameFor(release);
 }

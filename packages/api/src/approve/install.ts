@@ -4,8 +4,11 @@ import { resolveSettings } from '../settings/settings.ts';
 
 /** Puts a locked server in the store. No configuration is read: the entry alone says how. */
 export async function installEntry(entry: LockEntry, permit: Permit, context: Context): Promise<Kept> {
-  const { backend, image } = permit.workload.sandbox;
-  const settings = await resolveSettings({ config: false, sandbox: backend, image }, context);
+  const { sandbox, network } = permit.workload;
+  const settings = await resolveSettings(
+    { config: false, sandbox: sandbox.backend, image: sandbox.image, allowHosts: network },
+    context,
+  );
   await using running = openRunContext({ workloads: [permit.workload] }, { targets: [] }, settings, context);
   return await installLocked(entry, permit, running);
 }

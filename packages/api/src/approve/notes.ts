@@ -32,7 +32,7 @@ export function notesOn(
     ...(moved.length > 0
       ? [`it would save data in its own package, so ${moved.join(', ')} is set to a path in its home`]
       : []),
-    ...(file ? [`it can write to ${file}, and a host runs what that file says, unconfined`] : []),
+    ...(file ? [`it can write to ${file}, and a host runs that unconfined`] : []),
     ...(lost.length > 0
       ? [`what it writes to ${lost.join(', ')} is thrown away when it ends; only its home and mounts last`]
       : []),

@@ -49,6 +49,10 @@ export interface ApproveResult {
   readonly reports: readonly Report[];
   /** Its entry in the lock. Absent unless it passed. */
   readonly server?: LockedServer;
+  /** The package and version, the image and digest, or the URL that `serve` would use. */
+  readonly runs?: string;
+  /** Its variables, program and arguments, with a secret as `<env:NAME>`. */
+  readonly command?: readonly string[];
   /** What it may reach, read and be given, a phrase each. */
   readonly grants: readonly string[];
   /** Since the entry that the lock had. Absent if it had none. */

@@ -36,7 +36,7 @@ export async function testedInstalls(
         artifact: sources.findIndex(({ source }) => source === found.source),
         dir: found.candidate.dir,
       };
-      platform ??= (await sandboxPlatform(context.launch.sandbox, context)) ?? (await thisPlatform());
+      platform ??= (await sandboxPlatform(context.launch, context)) ?? (await thisPlatform());
       const request = requestOf(install);
       const packages = versionsOf(dependenciesAmong(releases, request));
       const key = JSON.stringify([path, request]);

@@ -107,7 +107,7 @@ export class Installer implements AsyncDisposable {
     if (install.kind === 'unsupported') return { status: 'unsupported', reason: install.reason };
     if (install.kind === 'in-place')
       return stageMounts({ root: install.folder, mounts: install.mounts }, this.#settings.targets.written, context);
-    this.#platform ??= sandboxPlatform(this.#settings.launch.sandbox, context);
+    this.#platform ??= sandboxPlatform(this.#settings.launch, context);
     const platform = await this.#platform;
     if (install.kind === 'copy') {
       context.progress({ type: 'step', message: `copying ${install.target}` });

@@ -1,12 +1,6 @@
-import { isNamedSecret, isSecretName, redactDeep, suggest } from '@plugproof/core';
+import { suggest } from '@plugproof/core';
 import { spell, usage, type Word } from '@plugproof/core/internal';
-import {
-  type Definitions,
-  type LockedServer,
-  type LockedWord,
-  lockWord,
-  type Workload,
-} from '@plugproof/policy/internal';
+import { type Definitions, type LockedServer, lockWord, type Workload } from '@plugproof/policy/internal';
 import { configWord } from '../resolve/direct-targets.ts';
 import type { LaunchSettings } from '../settings.ts';
 import type { LockPlace } from './place.ts';
@@ -20,7 +14,6 @@ export type LockedLaunch = Pick<
 /** The value of `--header` was typed out, and has a stand-in for a variable's name. */
 export const isTypedHeader = (name: string): boolean => name.startsWith('header ');
 
-/** Throws `usage` if that would put a secret in the lock. */
 export function lockLaunch(workload: Workload, place: LockPlace, settings: LaunchSettings): LockedLaunch {
   const { headerSecrets } = settings;
   const { launch, command, values, variables, network, sharedPaths = [], sandbox } = workload;
@@ -50,10 +43,10 @@ export function lockLaunch(workload: Workload, place: LockPlace, settings: Launc
   };
   if (launch.kind === 'remote') {
     const transport = launch.transport === 'ws' ? undefined : launch.transport;
-    return withoutSecrets({
+    return {
       remote: { url: locked(launch.url), transport, headers: named(launch.headers) },
       ...grants,
-    });
+    };
   }
   const { container, program = {}, args = [] } = command ?? {};
   const { serves } = launch;
@@ -63,7 +56,7 @@ export function lockLaunch(workload: Workload, place: LockPlace, settings: Launc
     args: launch.kind === 'stdio' ? undefined : ifAny(all(settings.args?.value.map(configWord) ?? [])),
     env: ifAny(Object.keys(settings.values).sort()),
   };
-  return withoutSecrets({
+  return {
     typed: Object.values(typed).some(Boolean) ? typed : undefined,
     command: {
       bin: 'bin' in program ? program.bin : undefined,
@@ -80,38 +73,7 @@ export function lockLaunch(workload: Workload, place: LockPlace, settings: Launc
     },
     ...grants,
     sandbox: { backend: sandbox.backend, image: sandbox.image, limits: sandbox.limits },
-  });
-}
-
-const textOf = (word: LockedWord): string =>
-  [word]
-    .flat()
-    .map((part) => (typeof part === 'string' ? part : ''))
-    .join('');
-
-/** Whether this text, given under this name or after this flag, must stay out of a lock. */
-export const holdsSecret = (text: string, name = ''): boolean =>
-  isNamedSecret(name, text) ||
-  (/^(?:authorization|cookie)$/i.test(name) && !/^\w+ $|^$/.test(text)) ||
-  redactDeep([name, text])[1] !== text ||
-  /:\/\/[^/\s:@]+:[^/\s@]+@/.test(text) ||
-  Array.from(text.matchAll(/(?:^-+|[?&])([\w-]+)=([^&\s]+)/g)).some(
-    ([, key = '', value = '']) => isSecretName(key) && isNamedSecret(key, value),
-  );
-
-function withoutSecrets(launch: LockedLaunch): LockedLaunch {
-  const { command, remote, typed } = launch;
-  const refuse = (what: string, instead: string) =>
-    usage(`${what} looks like a secret, and a lock holds none`, `Put it in a variable, and pass ${instead}`);
-  for (const [name, word] of Object.entries(command?.env ?? {}))
-    if (holdsSecret(textOf(word), name)) throw refuse(`the value of ${name}`, `--env ${name}`);
-  for (const [name, word] of Object.entries(remote?.headers ?? {}))
-    if (holdsSecret(textOf(word), name)) throw refuse(`the header ${name}`, `--header '${name}: Bearer \${TOKEN}'`);
-  for (const words of [command?.args ?? [], typed?.command ?? []].map((list) => list.map(textOf)))
-    if (words.some((text, at) => holdsSecret(text, words[at - 1]?.startsWith('-') ? words[at - 1] : '')))
-      throw refuse('an argument', "'${env:NAME}' in its place");
-  if (remote && holdsSecret(textOf(remote.url))) throw refuse('a part of the URL', "'${env:NAME}' in its place");
-  return launch;
+  };
 }
 
 /** The definitions without the tools that are not allowed. Throws `usage` for a name that the server does not have. */

@@ -26,7 +26,7 @@ export async function installLocked({ name, server }: LockEntry, permit: Permit,
   const store = new KeptInstalls(context);
   const { sandbox } = context.launch;
   context.progress({ type: 'step', message: `installing ${name} into the store` });
-  const platform = await sandboxPlatform(sandbox, context);
+  const platform = await sandboxPlatform(context.launch, context);
 
   return store.keep(keptKey(server), async (folder): Promise<Kept> => {
     const place = { folder, archive: (digest: string, of: string) => store.archive(digest, of) };

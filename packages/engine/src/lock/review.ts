@@ -9,6 +9,7 @@ import { type LockedLaunch, lockLaunch } from './entry.ts';
 import { type Gated, gateOne, type Subject } from './gate-one.ts';
 import { isRelocated, relocations } from './relocate.ts';
 import { hasGrants, isolated, lockableRequest, withFindings } from './request.ts';
+import { requireNoSecrets } from './secrets.ts';
 import { type Suggestions, suggestionsOf } from './suggestions.ts';
 
 export interface Review {
@@ -46,7 +47,7 @@ export async function reviewServer(subject: Subject, context: Context): Promise<
 }
 
 function checkLockable(workload: Workload, { place, settings: { launch } }: Subject, { env }: Context): void {
-  lockLaunch(workload, place, launch);
+  requireNoSecrets(lockLaunch(workload, place, launch));
   const secrets = secretValues(workload.secrets, { launch, env });
   const unset = workload.secrets.find((name) => !secrets[name]);
   if (unset) throw usage(`the variable ${unset} is not set in your environment, or is empty`);

@@ -3,7 +3,7 @@ import { PlugproofError } from '@plugproof/core';
 import { SandboxError } from '@plugproof/sandbox-launch';
 import { checkMount } from '@plugproof/sandbox-launch/internal';
 import type { Context } from '../context.ts';
-import { isWithin } from '../paths.ts';
+import { isWithin, stateFolder } from '../paths.ts';
 import type { LaunchSettings } from '../settings.ts';
 
 /** Refuses a `--mount` that cannot work, before anything is installed. Without a sandbox of ours nothing is mounted. */
@@ -16,12 +16,11 @@ export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, conte
       if (!(cause instanceof SandboxError)) throw cause;
       throw new PlugproofError('usage', `--mount: ${cause.message}`, { cause, hint: cause.remedy });
     }
-    const store = writable && storeFolder(context);
-    if (store && (isWithin(path, store) || isWithin(store, path))) {
+    const guarded = { 'store of packages': storeFolder(context), 'record of approvals': stateFolder(context) };
+    for (const [what, folder] of writable ? Object.entries(guarded) : []) {
+      if (!folder || !(isWithin(path, folder) || isWithin(folder, path))) continue;
       const hint = 'Name only the file or folder that is needed.';
-      throw new PlugproofError('usage', `--mount: writing to ${path} could change plugproof's store of packages`, {
-        hint,
-      });
+      throw new PlugproofError('usage', `--mount: writing to ${path} could change plugproof's ${what}`, { hint });
     }
   }
 }

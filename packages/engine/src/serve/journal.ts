@@ -10,10 +10,13 @@ const CALLS: Readonly<Record<string, string>> = {
 
 /** Bounds what a server can make us remember. */
 const MAX_REMEMBERED = 1000;
+/** Bounds what it can make us write by itself. Calls are the host's doing, and are all logged. */
+const MAX_EVENTS_A_MINUTE = 200;
 
 /** Tells the audit log and the user what happens while a server is served. */
 export class Journal {
   readonly #told = new Set<string>();
+  #minute = { began: 0, events: 0 };
 
   constructor(
     private readonly server: string,
@@ -51,16 +54,26 @@ export class Journal {
   withheld(refusal: Refusal): string {
     const { code, what } = refusal;
     const [message, definition] = [this.#explain(refusal), bounded(refusal.definition)];
-    if (!this.#isNew(digestOf([what, definition]))) return message;
+    if (!this.#isNew(digestOf([what, definition])) || !this.#hasRoom()) return message;
     this.audit.record('refusal', { outcome: 'failed', server: this.server, code, withheld: what, definition });
     this.say(message);
     return message;
   }
 
   blocked({ host, port }: { readonly host: string; readonly port?: number }): void {
+    if (!this.#hasRoom()) return;
     this.audit.record('egress-blocked', { outcome: 'failed', server: this.server, host, port });
     if (this.#isNew(host))
-      this.say(`${this.server} was kept from reaching ${host}; approve grants that with --allow-host`);
+      this.say(`plugproof kept ${this.server} from reaching ${host}; approve grants that with --allow-host`);
+  }
+
+  #hasRoom(): boolean {
+    if (Date.now() - this.#minute.began > 60_000) this.#minute = { began: Date.now(), events: 0 };
+    if (++this.#minute.events === MAX_EVENTS_A_MINUTE + 1) {
+      const reason = 'it caused too many events, so the rest of this minute has only its calls';
+      this.audit.record('refusal', { outcome: 'failed', server: this.server, code: 'log-cut-short', reason });
+    }
+    return this.#minute.events <= MAX_EVENTS_A_MINUTE;
   }
 
   #isNew(key: string): boolean {

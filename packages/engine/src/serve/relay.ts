@@ -90,7 +90,7 @@ export class Relay {
     const onLine = (value: unknown, text: string) => {
       if (this.#isOver) return;
       // The other side's parser might make a message of it, which nobody would have looked at.
-      if (value === undefined) journal.say(`dropped a line that is not JSON: ${truncate(text, 200)}`);
+      if (value === undefined) journal.say(`plugproof dropped a line that is not JSON: ${truncate(text, 200)}`);
       else this.#guarded(() => pass(value, text));
     };
     return readLines(from.input, { onLine, onTooLong: () => this.#break(new Error(TOO_LONG)) }, to.output);

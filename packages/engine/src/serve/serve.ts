@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeptInstalls } from '@plugproof/artifact/internal';
 import { PlugproofError, reasonOf, redact } from '@plugproof/core';
-import { grantsOf, type LockEntry, type Permit, permitLocked } from '@plugproof/policy/internal';
+import { type LockEntry, type Permit, permitLocked, summaryOf } from '@plugproof/policy/internal';
 import { LineSplitter } from '@plugproof/runtime-probe/internal';
 import { DEFAULT_LIMITS, type Outcome } from '@plugproof/sandbox-launch';
 import type { Context } from '../context.ts';
@@ -24,7 +24,7 @@ export interface Serving {
   /** Fills the store, where it lacks the server. */
   install(permit: Permit): Promise<Kept>;
   /** Takes a line for the host's log: one of the server's own, or one of ours. */
-  log(line: string, from: 'server' | 'plugproof'): void;
+  log(line: string): void;
 }
 
 /** A server that is started, and waits for its host. */
@@ -47,8 +47,8 @@ export async function prepareServer(serving: Serving, context: Context): Promise
   context.audit.conceal?.(values);
   const kept = server.code && (openKept(serving, context) ?? (await serving.install(permit)));
   const review = place.command(`approve ${name} --dry-run`);
-  const journal = new Journal(name, context.audit, (line) => log(redact(line, values), 'plugproof'), review);
-  const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values), 'server');
+  const journal = new Journal(name, context.audit, (line) => log(redact(line, values)), review);
+  const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values));
   const stderr = new LineSplitter(MAX_LOG_LINE, logLine, () => {});
   let vetter: Vetter | undefined;
   const lost = new AbortController();
@@ -60,7 +60,7 @@ export async function prepareServer(serving: Serving, context: Context): Promise
       home: kept && state.home(server),
       onStderr: (chunk) => stderr.push(chunk),
       onNotice(message) {
-        journal.say(message);
+        journal.say(`plugproof: ${message}`);
         // The server at the far end of a new session may be another release.
         vetter?.forgetAll();
       },
@@ -105,11 +105,10 @@ function permitOf({ entry, place, state }: Serving): Permit {
   const permit = permitLocked(entry, accepted, DEFAULT_LIMITS);
   if (permit) return permit;
   const { name, server } = entry;
-  const grants = grantsOf(server).join(', ') || 'no network, secret or mount';
   const why = accepted
     ? `${name} in ${place.file} has changed since you accepted it`
     : `you have not accepted ${name} of ${place.file}`;
-  throw new PlugproofError('refused', `${why}. It would run ${server.target} with ${grants}`, {
+  throw new PlugproofError('refused', `${why}. It would run ${summaryOf(server)}`, {
     hint: `Read the lock, then run: ${place.command(`approve ${name} --accept`)}`,
   });
 }

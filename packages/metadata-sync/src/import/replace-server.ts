@@ -63,8 +63,10 @@ function replaceTable(text: string, path: readonly string[], entry: JsonObject, 
   if (first === -1) return undefined;
   const nested = path.reduceRight<JsonObject>((inner, key) => ({ [key]: inner }), entry);
   const table = toml.stringify(nested).replace(`[${path[0]}]\n`, '').trim();
+  // A blank line between two of its own tables goes with them.
+  const gap = (at: number) => (isOurs(sections[at + 1] ?? '') ? '' : tail(sections[at] ?? ''));
   const tail = (section: string) => /(?<=\n)(?:[ \t]*(?:#.*)?\r?\n)*$/.exec(section)?.[0] ?? '';
   return sections
-    .map((section, at) => (isOurs(section) ? `${at === first ? `${table}\n` : ''}${tail(section)}` : section))
+    .map((section, at) => (isOurs(section) ? `${at === first ? `${table}\n` : ''}${gap(at)}` : section))
     .join('');
 }
