@@ -91,7 +91,7 @@ Results go to stdout and progress to stderr. Colour and live progress appear on 
 | 0 | \`pass\` | Success. \`plan\` exits 0 also when its plan needs approval |
 | 1 | \`fail\` | The target or an expectation failed, evidence or a log did not verify, \`sync\` found drift, or a file could not be written |
 | 2 | | Bad input: arguments, configuration, request, a broken file to \`sync\`, a damaged archive, or no package found |
-| 3 | \`refused\` | Policy denied a server, approval is missing or stale, a tool is not allowed, a tree may not be signed, or an import was refused |
+| 3 | \`refused\` | Policy denied a server, approval is missing or stale, a locked server is not as accepted, a tool is not allowed, a tree may not be signed, or an import was refused |
 | 4 | \`incomplete\` | Something that was asked for could not be done: a check, a fetch, a step of \`run\`. Or an audit log ends early |
 | 70 | | A bug in plugproof |
 | 130 | | Interrupted |
