@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export function once({ name, argv, cwd, env, expect, exits = [0], before }, wrapper = []) {
   before?.();

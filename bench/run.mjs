@@ -20,9 +20,10 @@ function install(folder, ...args) {
 }
 if (groups.join() !== 'install') install(prefix, ...PEERS);
 
-// The group `install` replays what npm fetches here. Which versions those are depends on Node's.
+// The groups `install` and `serve` replay what npm fetches here. Which versions those are depends on Node's.
 const recording = join(prefix, `recording-${process.version}`);
-if ((groups.length === 0 || groups.includes('install')) && !existsSync(join(recording, 'package-lock.json')))
+const replays = groups.length === 0 || groups.includes('install') || groups.includes('serve');
+if (replays && !existsSync(join(recording, 'package-lock.json')))
   install(recording, '--cache', join(recording, 'cache'), '@modelcontextprotocol/server-memory');
 
 const node = dirname(dirname(realpathSync(process.execPath)));

@@ -1,5 +1,5 @@
-// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, install, hooks, launch.
-import { spawn } from 'node:child_process';
+// Prints the table of docs/benchmarks.md. Arguments name the groups to run: small, large, gate, install, hooks, launch,
+// serve.
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
@@ -7,22 +7,21 @@ import { CLI, ROOT } from '../scripts/shell.mjs';
 import { measureHooks } from './hooks.mjs';
 import { writeMarketplace } from './marketplace.mjs';
 import { compare, once } from './measure.mjs';
+import { startRegistry } from './registry.mjs';
+import { measureServe } from './serve.mjs';
 
 const PEERS = join(ROOT, '.tools/bench/node_modules');
 const node = (name, expect, ...args) => ({ name, expect, argv: ['node', ...args] });
 const subject = (file) => join(ROOT, 'bench/subjects', file);
 
-function row(work, ours, baseline) {
-  const cells = [
-    work,
-    Number.parseInt(process.versions.node, 10),
-    `${ours.ms.toFixed(0)} ms`,
-    `${ours.mb.toFixed(0)} MB`,
-    `${baseline.name}: ${baseline.ms.toFixed(0)} ms`,
-    `${(ours.ms / baseline.ms).toFixed(2)}×`,
-  ];
-  console.log(`| ${cells.join(' | ')} |`);
-}
+const print = (work, ...cells) =>
+  console.log(`| ${[work, Number.parseInt(process.versions.node, 10), ...cells].join(' | ')} |`);
+const inMs = (ms) => `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
+const inMb = (mb) => `${mb.toFixed(0)} MB`;
+const ratio = (ours, baseline) => `${(ours / baseline).toFixed(2)}×`;
+
+const row = (work, ours, baseline) =>
+  print(work, inMs(ours.ms), inMb(ours.mb), `${baseline.name}: ${inMs(baseline.ms)}`, ratio(ours.ms, baseline.ms));
 
 const GROUPS = {
   small() {
@@ -67,7 +66,7 @@ const GROUPS = {
           ...node('gate', /verified[\s\S]*observed no network use[\s\S]*^PASS/m, CLI, 'gate', '--', 'node', server),
           cwd,
         },
-        node('spawn, handshake, list', /9 tools/, subject('handshake.cjs'), server),
+        node('spawn, handshake, list', /9 tools/, subject('handshake.cjs'), 'node', server),
         {
           ...node("the Inspector's CLI", /read_graph/, inspector, 'node', server, '--method', 'tools/list'),
           cwd: join(inspector, '..'),
@@ -81,12 +80,7 @@ const GROUPS = {
 
   async install() {
     const name = '@modelcontextprotocol/server-memory';
-    const recording = join(ROOT, `.tools/bench/recording-${process.version}/cache`);
-    const registry = spawn('node', [join(ROOT, 'bench/replay.mjs'), recording], {
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
-    const { value: address } = await registry.stdout.iterator({ destroyOnReturn: false }).next();
-    if (!address) throw new Error('The registry did not start.');
+    const registry = await startRegistry();
     /** Gives a contender a home of its own, less `emptied` at each run, and an empty project. */
     const atHome = (contender, ...emptied) => {
       const HOME = mkdtempSync('/tmp/home-');
@@ -95,11 +89,11 @@ const GROUPS = {
         for (const path of [...emptied, 'project']) rmSync(join(HOME, path), { recursive: true, force: true });
         mkdirSync(cwd);
       };
-      return { ...contender, cwd, before, env: { ...process.env, HOME, npm_config_registry: String(address).trim() } };
+      return { ...contender, cwd, before, env: { ...process.env, HOME, npm_config_registry: registry.address } };
     };
     const gate = node('gate', /verified[\s\S]*^PASS.*1 of 1 server probed/m, CLI, 'gate', `npm:${name}`);
     const script = `npm install --prefix . --ignore-scripts --no-audit --no-fund --no-update-notifier ${name}
-      node "$0" node_modules/${name}/dist/index.js`;
+      node "$0" node node_modules/${name}/dist/index.js`;
     const npm = {
       name: '`npm install`, handshake',
       expect: /9 tools/,
@@ -116,7 +110,7 @@ const GROUPS = {
       row('the same, empty store', empty, cached);
       row("the same, empty store, and npm's cache empty for both", first, uncached);
     } finally {
-      registry.kill();
+      registry.stop();
     }
   },
 
@@ -134,6 +128,21 @@ const GROUPS = {
     );
     row('`sandbox-launch`: import, verified launch, exit', ours, peer);
     row('the same under strace, as by default', observed, peer);
+  },
+
+  async serve() {
+    const { ours, bare, npx, call, early, late } = await measureServe(PEERS);
+    row('`serve` of server-memory: handshake, list', ours, bare);
+    row('`serve` of server-memory: handshake, list', ours, npx);
+    const added = `${inMs(call.served)}, of which ${inMs(call.served - call.direct)} added`;
+    print(
+      'one call through `serve`, logged',
+      added,
+      '',
+      `direct: ${inMs(call.direct)}`,
+      ratio(call.served, call.direct),
+    );
+    print('`serve` after 100,000 calls', '', inMb(late), `after 10,000: ${inMb(early)}`, ratio(late, early));
   },
 };
 

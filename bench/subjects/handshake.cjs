@@ -1,7 +1,7 @@
 const { spawn } = require('node:child_process');
 const { createInterface } = require('node:readline');
 
-const server = spawn(process.execPath, [process.argv[2]], { stdio: ['pipe', 'pipe', 'ignore'] });
+const server = spawn(process.argv[2], process.argv.slice(3), { stdio: ['pipe', 'pipe', 'ignore'] });
 const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 
 send({
