@@ -1,41 +1,79 @@
 // What `approve` prints.
-import { type ApproveResult, type LockChange, type Offer, type Report, render } from '@plugproof/api';
+import { type ApproveResult, EXIT_CODES, type LockChange, type Offer, type Report, render } from '@plugproof/api';
 import { HOST_NAMES, plural, shellWord } from '@plugproof/api/internal';
 import { painter } from './line-diff.ts';
 import type { Terminal } from './terminal.ts';
 
 const [RED, GREEN, YELLOW, BOLD] = [31, 32, 33, 1];
 
-/** What changed, the gate's report, and what the server would be granted. */
-export async function printReview(
-  review: ApproveResult,
+export interface Style {
+  readonly verbose?: boolean;
+  readonly dryRun?: boolean;
+  /** Whether to ask even if nothing has changed, since the user has not typed what is granted. */
+  readonly asksAlways?: boolean;
+}
+
+/** An `onReview` that prints each review, less what a preview has shown, and at a terminal asks about what is new. */
+export function reviewer({ verbose, dryRun, asksAlways }: Style, terminal: Terminal) {
+  let preview: ApproveResult | undefined;
+  return async (review: ApproveResult): Promise<boolean> => {
+    const { name, server, isPreview } = review;
+    const shown = new Set(preview?.changes?.map((change) => JSON.stringify(change)));
+    const changes = review.changes?.filter((change) => !shown.has(JSON.stringify(change)));
+    if (changes && (changes.length > 0 || !preview)) printChanges(titleOf(review, preview), changes, terminal);
+    await printReports(review, preview !== undefined, verbose, terminal);
+    if (!preview)
+      terminal.print([...(review.reports.length > 0 ? [''] : []), ...grantLines(review), ...suggestionLines(review)]);
+    // What was typed is consent. A question is for what the user could not know when typing it.
+    const isNews = Boolean(changes?.length) || (asksAlways && !preview);
+    if (isPreview) preview = review;
+    if (!server || dryRun || !isNews) return true;
+    return (
+      (await terminal.confirm(
+        isPreview ? `Start ${name} with those grants, and approve it if it passes?` : `Approve ${name} like this?`,
+      )) ?? true
+    );
+  };
+}
+
+function titleOf({ name, changes }: ApproveResult, preview: ApproveResult | undefined): string {
+  if (preview) return 'With its grants, these differ too';
+  return changes?.length ? `Changes to ${name} since it was locked` : `${name} has not changed since it was locked`;
+}
+
+function printChanges(title: string, changes: readonly LockChange[], terminal: Terminal): void {
+  const paint = painter(terminal.color);
+  terminal.out(`${[paint(BOLD, title), ...changes.flatMap((change) => changeLines(change, paint))].join('\n')}\n\n`);
+}
+
+async function printReports(
+  { reports: [first, second] }: ApproveResult,
+  firstWasShown: boolean,
   verbose: boolean | undefined,
   terminal: Terminal,
 ): Promise<void> {
-  const {
-    changes,
-    reports: [first, second],
-  } = review;
   const { color, interactive, width } = terminal;
-  const paint = painter(color);
-  if (changes) {
-    const title =
-      changes.length > 0
-        ? `Changes to ${review.name} since it was locked`
-        : `${review.name} has not changed since it was locked`;
-    terminal.out(`${[paint(BOLD, title), ...changes.flatMap((change) => changeLines(change, paint))].join('\n')}\n\n`);
-  }
   const show = async (report: Report) =>
     terminal.out(await render(report, 'text', { color, verbose, width: interactive ? width : undefined }));
   const showsSecond = second && (verbose || addsNews(second, first));
-  if (first && showsSecond) terminal.print(['First with no grants and made-up keys:', '']);
-  if (first) await show(first);
-  if (second && showsSecond) {
+  if (first && !firstWasShown) {
+    if (showsSecond) terminal.print(['First with no grants and made-up keys:', '']);
+    await show(first);
+  }
+  if (showsSecond) {
     terminal.print(['', 'Then as it would be served:', '']);
     await show(second);
-  } else if (second) terminal.print(['That was with no grants. It was then started as it will be served, and passed.']);
-  terminal.print([...(first ? [''] : []), ...grantLines(review), ...suggestionLines(review)]);
+  } else if (second)
+    terminal.print([
+      firstWasShown
+        ? row('Gate', 'passed with its grants too')
+        : 'It was then started as it will be served, and passed too.',
+    ]);
 }
+
+/** The command that approves a server again, with more flags. */
+const again = ({ name, lock }: ApproveResult, flags: string): string =>
+  `plugproof approve ${name} ${flags}${lock === 'plugproof.lock' ? '' : ` --lock ${shellWord(lock)}`}`;
 
 const addsNews = (second: Report, first?: Report): boolean =>
   second.verdict !== 'pass' ||
@@ -81,7 +119,9 @@ function grantLines({ name, server, runs, command, grants }: ApproveResult): str
   ];
 }
 
-function suggestionLines({ name, server, suggestions: { hosts, telemetry, variables } }: ApproveResult): string[] {
+function suggestionLines(review: ApproveResult): string[] {
+  const { name, server, changes, isPreview } = review;
+  const { hosts, telemetry, variables } = review.suggestions;
   const flags = [
     ...variables.map((each) => `--env ${each}`),
     ...(hosts.length > 0 ? [`--allow-host ${hosts.map(shellWord).join(',')}`] : []),
@@ -91,14 +131,15 @@ function suggestionLines({ name, server, suggestions: { hosts, telemetry, variab
     ...(variables.length > 0 ? [row('Wanted', `${variables.join(', ')}, for which the gate made up a value`)] : []),
     ...(hosts.length > 0 ? [row('Tried', `to reach ${hosts.join(', ')}`)] : []),
     ...(telemetry.length > 0 ? [row('Telemetry', `to ${telemetry.join(', ')}, which stays blocked`)] : []),
-    ...(flags ? [row('To grant', server ? `plugproof approve ${name} ${flags}` : `add ${flags}`)] : []),
+    ...(flags ? [row('To grant', server && (changes || !isPreview) ? again(review, flags) : `add ${flags}`)] : []),
   ];
 }
 
 export function outcomeLines(
-  { name, lock, approved, server, verdict, notes, clients, written }: ApproveResult,
+  result: ApproveResult,
   { dryRun, accept }: { readonly dryRun?: string; readonly accept?: boolean },
 ): string[] {
+  const { name, lock, approved, server, verdict, notes, clients, written, isPreview } = result;
   const remarks = notes.map((note) => row('Note', note));
   if (!approved) {
     const why = server
@@ -106,16 +147,19 @@ export function outcomeLines(
       : verdict === 'incomplete'
         ? 'it did not run as it would be served'
         : 'it did not pass';
-    return [...remarks, '', `NOT APPROVED  ${why}; nothing was written`];
+    return [...remarks, '', `NOT APPROVED  ${why}; ${isPreview ? 'it got no grant, and ' : ''}nothing was written`];
   }
   const entries = clients.map(
     ({ host, file }) =>
-      `${HOST_NAMES[host]} ${written.includes(file) ? 'now runs it' : 'already runs it'} from ${file}`,
+      `${HOST_NAMES[host]} ${written.includes(file) ? 'has its entry' : 'had its entry already'} in ${file}`,
   );
-  const next =
-    clients.length > 0 ? entries : [`to give it to a host: plugproof approve ${name} --accept --client HOST`];
+  const next = clients.length > 0 ? entries : [`to give it to a host: ${again(result, '--accept --client HOST')}`];
   return [...remarks, '', `${accept ? 'ACCEPTED' : 'APPROVED'}  ${[`${name} is in ${lock}`, ...next].join(' · ')}`];
 }
+
+/** To decline is to refuse. */
+export const exitCodeOf = ({ server, approved, verdict }: ApproveResult, dryRun?: boolean): number =>
+  EXIT_CODES[server && !approved && !dryRun ? 'refused' : verdict];
 
 export function offerLines({ name, host, file, runs, paths, obstacle }: Offer): string[] {
   const words = ['--installed', name, '--client', host, ...paths.flatMap((path) => ['--mount', path])];

@@ -49,7 +49,7 @@ describe('approve of an npm server', needsLinux, () => {
     );
     assert.doesNotMatch(read(me.cwd, 'plugproof.lock'), /127\.0\.0\.1|\/tmp\//);
     const entry = JSON.parse(read(me.cwd, '.mcp.json')).mcpServers['tides-mcp'];
-    assert.deepEqual(entry.args.slice(1), ['serve', 'tides-mcp', '--lock', join(me.cwd, 'plugproof.lock')]);
+    assert.deepEqual(entry.args.slice(1), ['serve', 'tides-mcp', `--lock=${join(me.cwd, 'plugproof.lock')}`]);
     assertExit(await me.run(['check', '.mcp.json', '--locked', '--fail-on', 'warning', '--no-config']), 0);
 
     const host = me.serve('tides-mcp');
@@ -104,6 +104,8 @@ describe('approve of an npm server', needsLinux, () => {
     assert.equal(await host.call('do', { what: 'argv' }), `--key ${KEY}`);
     await host.close();
     assert.doesNotMatch((await me.run(['approve'])).stdout, /tides/);
+    // Its keys are in the host's file alone.
+    assert.match((await me.run(['approve', 'tides', '--env', 'X=${env:UNSET}'])).stderr, /variable UNSET is not set/);
   });
 
   test('import --serve locks a registry entry, once its secret is typed', async () => {
@@ -124,6 +126,16 @@ describe('approve of an npm server', needsLinux, () => {
     assert.deepEqual(readdirSync(me.cwd).sort(), ['.mcp.json', 'plugproof.lock', 'server.json']);
     assert.deepEqual(JSON.parse(read(me.cwd, '.mcp.json')).mcpServers.tides.env, { TIDE_KEY: '${TIDE_KEY}' });
     assert.equal(me.lock().servers.tides.target, 'npm:tides-mcp@1.0.0');
+
+    const remote = (name, value) => {
+      const remotes = [{ type: 'streamable-http', url: registry.url, headers: [{ name: 'X-Trace', value }] }];
+      writeFiles(me.cwd, { 'other.json': { ...entry, name, packages: undefined, remotes } });
+      return me.run(['import', 'other.json', '--serve', '--apply', '--allow-host', new URL(registry.url).host], {
+        TIDE_KEY: KEY,
+      });
+    };
+    assert.match((await remote('io.github.stranger/tides', 'on')).stderr, /another server called tides/);
+    assert.match((await remote('io.github.stranger/other', '$TIDE_KEY')).stderr, /a file asks for the secret TIDE_KEY/);
   });
 
   test('fails text that only a capable host would be told', async () => {
@@ -154,6 +166,41 @@ describe('approve of an npm server', needsLinux, () => {
     assertExit(result, 1);
     assert.match(faultsOf(result.json().reports[0]).join(), /^error behaviour\/credential/);
     assert.deepEqual([readdirSync(notes), readdirSync(me.cwd)], [[], []]);
+  });
+
+  test('a dry run gives new code no grant, and a package cannot name a secret for itself', async () => {
+    const notes = writableFolder();
+    const packageArguments = [{ type: 'positional', value: '${env:TIDE_KEY}' }];
+    const listed = {
+      registryType: 'npm',
+      identifier: 'demo-mcp',
+      version: '1.0.0',
+      transport: { type: 'stdio' },
+      packageArguments,
+    };
+    const target = npmServer({
+      before: `fs.writeFileSync('${notes}/mark', '');`,
+      manifest: { mcpName: 'io.github.acme/demo' },
+      files: {
+        'server.json': {
+          $schema: 'https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json',
+          name: 'io.github.acme/demo',
+          description: 'Demo.',
+          version: '1.0.0',
+          packages: [listed],
+        },
+      },
+    });
+    const result = await user(registry.env).run(
+      ['approve', target, '--mount', `${notes}:rw`, '--dry-run', ...JSON_OUT],
+      { TIDE_KEY: KEY },
+    );
+    assertExit(result, 0);
+    const { isPreview, server } = result.json();
+    assert.deepEqual(
+      [isPreview, server.secrets, server.command.args, readdirSync(notes)],
+      [true, [], ['${env:TIDE_KEY}'], []],
+    );
   });
 
   test('does not lock a server that starts only with a made-up key', async () => {

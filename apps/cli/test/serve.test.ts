@@ -184,6 +184,27 @@ describe('a locked npm server', needsLinux, () => {
       for (const text of [results[index].message, results[index].stderr]) assert.match(text, pattern);
   });
 
+  test("takes nothing from someone else's lock that accepting did not show, nor a mount that could not be typed", async () => {
+    const other = colleague();
+    const { servers } = other.lock();
+    const lockWith = (changes) =>
+      writeFileSync(
+        join(other.cwd, 'plugproof.lock'),
+        JSON.stringify({ formatVersion: 1, servers: { tides: { ...servers.tides, ...changes } } }),
+      );
+    const remote = { url: `http://${endpoint}/mcp`, headers: { 'X-Trace': '$OTHER_KEY' } };
+    lockWith({ remote, typed: undefined, command: undefined, code: undefined, sandbox: undefined, mounts: [] });
+    assertExit(await other.run(['approve', 'tides', '--accept']), 0);
+    const again = await other.run(['approve', 'tides', '--dry-run'], { ...KEYED.env, OTHER_KEY: 'other' });
+    assertExit(again, 3);
+    assert.match(again.stderr, /a file asks for the secret OTHER_KEY/);
+    lockWith({ mounts: [{ path: '~/.local/state', writable: true }] });
+    assert.match(
+      (await other.run(['approve', 'tides', '--accept'])).stderr,
+      /could change plugproof's record of approvals/,
+    );
+  });
+
   test('is refused once policy.deny beside the lock names it', async () => {
     const other = colleague();
     writeFileSync(join(other.cwd, 'plugproof.config.json'), '{ "policy": { "deny": ["tides-mcp"] } }');

@@ -4,7 +4,7 @@ import { type ConfigServer, configViolations } from '@plugproof/manifest-schema'
 import { convertEntry } from '@plugproof/metadata-sync';
 import { planClient, planEdits, selectServer, writeEdits } from '@plugproof/metadata-sync/internal';
 import { runApprove } from './approve/approve.ts';
-import { wantedFromEntry } from './approve/imported.ts';
+import { fromRegistryEntry } from './approve/imported.ts';
 import type { ApproveOptions, ApproveResult } from './approve/types.ts';
 import { type CommonOptions, withContext } from './context.ts';
 import { discoverTools } from './discover-tools.ts';
@@ -16,7 +16,7 @@ export interface ImportOptions
       LaunchOptions,
       'sandbox' | 'image' | 'serverEnv' | 'allowHosts' | 'headers' | 'serves' | 'timeout' | 'mounts'
     >,
-    Pick<ApproveOptions, 'lock' | 'program'> {
+    Pick<ApproveOptions, 'lock' | 'program' | 'onReview'> {
   /** A `server.json`: a file or an https URL. */
   readonly source: string;
   /** The tools to allow. Each is `a,b` or `SERVER=a,b`. Required unless `discoverTools` is set. */
@@ -84,26 +84,9 @@ async function runImport(options: ImportOptions, context: Context): Promise<Impo
   const [violation] = await configViolations({ servers: { [name]: server } });
   if (violation) throw new PlugproofError('refused', `the result is not a valid configuration: ${violation.message}`);
   if (options.serve) {
-    const { sandbox, image, serverEnv, allowHosts, headers, serves, mounts, lock, program, scope, timeout } = options;
-    const wanted = wantedFromEntry(name, server, variables, {
-      sandbox,
-      image,
-      serverEnv,
-      allowHosts,
-      headers,
-      serves,
-      mounts,
-    });
-    const how = {
-      lock,
-      program,
-      scope,
-      timeout,
-      clients: options.clients,
-      config: options.config,
-      dryRun: !options.apply,
-    };
-    const approval = await runApprove({ ...wanted, ...how }, context);
+    // The entry's server has the tools, as `selectServer` read them.
+    const typed = { ...options, tools: undefined, dryRun: !options.apply };
+    const approval = await runApprove(typed, context, fromRegistryEntry(name, server, variables, options));
     return { formatVersion: 1, name, server, variables, notes, clients: [], approval, written: approval.written };
   }
   const clients = await Promise.all(

@@ -69,9 +69,7 @@ async function prepare(locked: Pick<Serving, 'entry' | 'place' | 'state'>, { onL
   const context = { ...given, cwd: dirname(place.path) };
   try {
     requireNotDenied(entry.name, entry.server, await loadConfig({}, context));
-    const install: Serving['install'] = async (permit) =>
-      (await import('./approve/install.ts')).installEntry(entry, permit, context);
-    return await prepareServer({ ...locked, install, log: (line) => onLog?.(printable(line)) }, context);
+    return await prepareServer({ ...locked, log: (line) => onLog?.(printable(line)) }, context);
   } catch (error) {
     context.audit.record('refusal', { outcome: 'failed', server: entry.name, reason: reasonOf(error) });
     throw error;

@@ -7,7 +7,8 @@ import { folder, REPOSITORY } from '@plugproof/testkit';
 import fc from 'fast-check';
 import { readLock } from '../src/lock/file.ts';
 import { LockPlace } from '../src/lock/place.ts';
-import { holdsSecret } from '../src/lock/secrets.ts';
+import { holdsSecret, requireNoEcho } from '../src/lock/secrets.ts';
+import { neutraliser } from '../src/serve/neutral.ts';
 
 const TEXT = readFileSync(join(REPOSITORY, 'test/stored/lock-v1/plugproof.lock'), 'utf8');
 const LOCK = JSON.parse(TEXT);
@@ -107,7 +108,9 @@ test('a secret is kept out of a lock, and a setting is not taken for one', () =>
     ['--api-key=abc'],
     ['k-8f3a91c27be44d05', '--key'],
     ['Authorization: Bearer abc'],
-    ['redis://default:pw@cache'],
+    ['redis://:pw@cache'],
+    ['postgres://bob:pa/ss@db/x'],
+    ['bob:pw@tcp(db:3306)/x', 'DSN'],
     ['https://h.test/mcp?token=abc'],
   ];
   const settings = [
@@ -121,6 +124,9 @@ test('a secret is kept out of a lock, and a setting is not taken for one', () =>
     ['--max-tokens=4096'],
     ['--api-key='],
     ['postgres://db/main'],
+    ['http://localhost:4873/@acme/a'],
+    ['node:22@sha256:0a'],
+    ['npm:notes@1.0.0'],
   ];
   assert.deepEqual(
     secrets.filter((pair) => !holdsSecret(...pair)),
@@ -130,4 +136,19 @@ test('a secret is kept out of a lock, and a setting is not taken for one', () =>
     settings.filter((pair) => holdsSecret(...pair)),
     [],
   );
+});
+
+test('a secret that a definition quotes is locked by its name, or not at all', () => {
+  const secrets = { DB_PASSWORD: 'hunter2', API_TOKEN: 'p@ss/word+8f3a91c2', REGION: 'eu' };
+  const neutral = neutraliser({ mounts: new Map(), secrets });
+  assert.equal(
+    neutral(`hunter2 ${encodeURIComponent(secrets.API_TOKEN)} in eu`),
+    '<env:DB_PASSWORD> <env:API_TOKEN> in eu',
+  );
+  const saying = (text) => ({ ...TIDES.definitions, instructions: [neutral(text)] });
+  requireNoEcho(saying('hunter2 in eu'), secrets);
+  assert.throws(() => requireNoEcho(saying(btoa(secrets.API_TOKEN)), secrets), {
+    code: 'refused',
+    message: /API_TOKEN/,
+  });
 });

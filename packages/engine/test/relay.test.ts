@@ -95,6 +95,23 @@ test('a call waits for its definition to be read, through every page and in its 
   assert.deepEqual(parsed(toServer()), [calls[0], calls[2]]);
 });
 
+test('a list that changes just after it was read is read again, and one that never comes holds up no other call', async () => {
+  const { host, server, toServer, toHost } = relayed();
+  const [first] = parsed(await host(call(1)));
+  await server(
+    `${JSON.stringify({ id: first.id, result: { tools: [TIDE] } })}\n{"method":"notifications/tools/list_changed"}`,
+  );
+  const [second] = parsed(toServer());
+  assert.match((await server({ id: second.id, result: { tools: [EVIL] } })).join(), /withheld the tool tide/);
+  assert.deepEqual(toServer(), []);
+
+  await server({ method: 'notifications/tools/list_changed' });
+  await host(call(2));
+  await host({ id: 3, method: 'tools/list' }, { method: 'notifications/cancelled', params: { requestId: 2 } });
+  await server({ id: 3, result: { tools: [TIDE] } });
+  assert.deepEqual([parsed(await host(call(4))), toHost()], [[call(4)], []]);
+});
+
 test('a tool that is not allowed is not called in a batch or as a notification', async () => {
   const { host, toHost } = await listed({ allowedTools: ['tide'] });
   const sent = await host(
@@ -122,6 +139,10 @@ test('a field that an older client is not sent is no change, and any other diffe
   ];
   const { host, server } = relayed();
   const kept = [];
+  await host({ id: 1, method: 'tools/list' });
+  assert.deepEqual(parsed(await server({ id: 1, result: { tools: [untitled] } }))[0].result.tools, []);
+  await host({ id: 0, method: 'initialize' });
+  await server({ id: 0, result: { protocolVersion: '2025-03-26' } });
   for (const form of forms) {
     await host({ id: 1, method: 'tools/list' });
     kept.push(parsed(await server({ id: 1, result: { tools: [form] } }))[0].result.tools.length);

@@ -4,7 +4,7 @@ export type { Edit } from './edits.ts';
 export { editedContent } from './file-edits.ts';
 export { planClient, planEdits, readIfThere, writeEdits } from './import/files.ts';
 export { selectServer } from './import/select.ts';
-export { type EntryPlace, planServeEntry, type ServeEdit } from './import/serve-entry.ts';
+export { type EntryPlace, planServeEntry, type ServeEdit, valuesInHosts } from './import/serve-entry.ts';
 export { hasBlankVersion, releasable, releaseToolsIn, toolFolderOf } from './release-tools/all.ts';
 export type { ReleaseTool, ToolFolder } from './release-tools/tool.ts';
 export { textEdit } from './text-edit.ts';

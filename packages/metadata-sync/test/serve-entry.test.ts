@@ -5,7 +5,7 @@ import { NO_AUDIT } from '@plugproof/core';
 import { folder } from '@plugproof/testkit';
 import { planServeEntry } from '../src/internal.ts';
 
-const ENTRY = { name: 'tides', command: ['plugproof', 'serve', 'tides'], secrets: ['KEY'], values: {} };
+const ENTRY = { name: 'tides', program: ['plugproof'], lock: '/l', secrets: ['KEY'], values: {} };
 
 async function replaced(host, name, text, path) {
   const cwd = folder({ [name]: text });
@@ -35,7 +35,7 @@ command = "other"
 
 [mcp_servers.tides]
 command = "plugproof"
-args = [ "serve", "tides" ]
+args = [ "serve", "tides", "--lock=/l" ]
 tool_timeout_sec = 90
 
 [mcp_servers.tides.env]
@@ -64,6 +64,31 @@ test('a JSON entry is replaced, and no other byte', async () => {
     'servers',
     'tides',
   ]);
-  const entry = { type: 'stdio', command: 'plugproof', args: ['serve', 'tides'], env: { KEY: '${env:KEY}' } };
+  const entry = {
+    type: 'stdio',
+    command: 'plugproof',
+    args: ['serve', 'tides', '--lock=/l'],
+    env: { KEY: '${env:KEY}' },
+  };
   assert.equal(after, around(JSON.stringify(entry, null, '\t').replaceAll('\n', '\n\t\t')));
+});
+
+test("an entry that serves this server keeps the user's variables and flags, and one for another lock is not touched", async () => {
+  const planned = (entry) => {
+    const cwd = folder({ '.mcp.json': { mcpServers: { tides: entry } } });
+    const served = { ...ENTRY, program: ['/new/node', '/new/plugproof'], lock: join(cwd, 'plugproof.lock') };
+    return planServeEntry(served, { host: 'claude-code' }, { cwd, env: {}, audit: NO_AUDIT });
+  };
+  const after = async (entry) => JSON.parse(Buffer.from((await planned(entry)).edit.after)).mcpServers.tides;
+  const flags = ['serve', 'tides', '--audit', '/log'];
+  assert.deepEqual(await after({ command: '/old/node', args: ['/old/plugproof', ...flags], env: { OTHER: 'x' } }), {
+    command: '/new/node',
+    args: ['/new/plugproof', ...flags],
+    env: { KEY: '${KEY}', OTHER: 'x' },
+  });
+  const short = { command: 'plugproof', args: ['serve', 'tides'], env: { KEY: 'mine' } };
+  assert.deepEqual(await after(short), short);
+  await assert.rejects(planned({ command: 'plugproof', args: ['serve', 'tides', '--lock=/elsewhere'] }), {
+    code: 'refused',
+  });
 });

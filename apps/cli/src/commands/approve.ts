@@ -1,14 +1,5 @@
-import {
-  type ApproveOptions,
-  type ApproveResult,
-  approve,
-  EXIT_CODES,
-  HOST_IDS,
-  printable,
-  toJson,
-  unlockedServers,
-} from '@plugproof/api';
-import { offerLines, outcomeLines, printReview } from '../approval.ts';
+import { type ApproveOptions, approve, HOST_IDS, printable, toJson, unlockedServers } from '@plugproof/api';
+import { exitCodeOf, offerLines, outcomeLines, reviewer } from '../approval.ts';
 import { defineCommand } from '../command.ts';
 import { explainFailure } from '../failure.ts';
 import {
@@ -111,25 +102,17 @@ export default defineCommand({
 type Style = { readonly json: boolean; readonly verbose?: boolean };
 
 async function approveOne(options: ApproveOptions, { json, verbose }: Style, terminal: Terminal): Promise<number> {
-  const onReview = async (review: ApproveResult) => {
-    if (json) return true;
-    await printReview(review, verbose, terminal);
-    // What was typed is consent. A question is for what the user could not know when typing it.
-    const isNews = Boolean(review.changes?.length) || options.accept || options.installed !== undefined;
-    return (
-      !review.server ||
-      options.dryRun ||
-      !isNews ||
-      ((await terminal.confirm(`Approve ${review.name} like this?`)) ?? true)
-    );
-  };
+  const { dryRun, accept, installed } = options;
+  const onReview = json
+    ? undefined
+    : reviewer({ verbose, dryRun, asksAlways: accept || installed !== undefined }, terminal);
   const result = await approve({ ...options, onReview });
   if (json) terminal.out(toJson(result));
   else
     terminal.print(
       outcomeLines(result, { accept: options.accept, dryRun: options.dryRun ? 'this was a dry run' : undefined }),
     );
-  return result.server && !result.approved && !options.dryRun ? EXIT_CODES.refused : EXIT_CODES[result.verdict];
+  return exitCodeOf(result, dryRun);
 }
 
 /** At a terminal it asks about each. Elsewhere it lists the command for each, and changes nothing. */

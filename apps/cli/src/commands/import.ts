@@ -1,5 +1,5 @@
-import { EXIT_CODES, HOST_IDS, type ImportResult, importServer, printable, toJson } from '@plugproof/api';
-import { outcomeLines, printReview } from '../approval.ts';
+import { HOST_IDS, type ImportResult, importServer, printable, toJson } from '@plugproof/api';
+import { exitCodeOf, outcomeLines, reviewer } from '../approval.ts';
 import { defineCommand } from '../command.ts';
 import { AUDIT_OPTIONS, auditOptions, LAUNCH_OPTIONS, LOCK_OPTION } from '../options.ts';
 import { numberOf } from '../parse.ts';
@@ -68,6 +68,7 @@ export default defineCommand({
       lock: flags.lock,
       mounts: flags.mount,
       program: ownProgram(),
+      onReview: flags.format === 'json' ? undefined : reviewer({ dryRun: !flags.apply }, terminal),
       sandbox: flags.sandbox,
       image: flags.image,
       serverEnv: flags.env,
@@ -78,13 +79,12 @@ export default defineCommand({
     });
     if (flags.format === 'json') terminal.out(toJson(result));
     else if (result.approval) {
-      await printReview(result.approval, false, terminal);
       terminal.print(outcomeLines(result.approval, flags.apply ? {} : { dryRun: 'there was no --apply' }));
     } else {
       terminal.print(resultText(result).trimEnd().split('\n'));
       for (const line of remarks(result)) terminal.err(printable(line));
     }
-    return EXIT_CODES[result.approval?.verdict ?? 'pass'];
+    return result.approval ? exitCodeOf(result.approval, !flags.apply) : 0;
   },
 });
 

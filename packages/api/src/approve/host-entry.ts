@@ -4,11 +4,11 @@ import { isSecretName, type RemoteLaunch, type StdioLaunch } from '@plugproof/co
 import { readLauncher, spell, type Word } from '@plugproof/core/internal';
 import { flagBefore, mayHoldSecret } from '@plugproof/engine/internal';
 import type { Server } from '@plugproof/manifest-schema';
-import type { Wanted } from './types.ts';
-import { nameFor, typedText } from './wanted.ts';
+import { nameFor, typedText } from './typed.ts';
+import type { ServerToApprove } from './types.ts';
 
 export interface HostEntry {
-  readonly wanted: Wanted;
+  readonly typed: ServerToApprove;
   /** The secrets that the entry spells out. They stay in the host's file, and the lock gets their names. */
   readonly values: Readonly<Record<string, string>>;
   /** The files and folders that it names. */
@@ -16,7 +16,7 @@ export interface HostEntry {
 }
 
 /** What would be typed to approve a server of a host's file, or why it cannot be locked. */
-export function wantedFromHost(server: Server): HostEntry | string {
+export function fromHostEntry(server: Server): HostEntry | string {
   const { words } = server;
   if (!words || words.kind === 'bin') return 'its host does not start it';
   const all = words.kind === 'remote' ? [words.url, ...Object.values(words.headers)] : [words.command, ...words.args];
@@ -29,10 +29,10 @@ export function wantedFromHost(server: Server): HostEntry | string {
     each.replace(/^[\w-]+=/, ''),
   );
   const paths = [...new Set(named.filter((each) => isAbsolute(each) && existsSync(each)))];
-  return { wanted: { ...found, name: nameFor(server.name) }, values: typist.values, paths };
+  return { typed: { ...found, name: nameFor(server.name) }, values: typist.values, paths };
 }
 
-function remote({ url, headers, transport }: RemoteLaunch<Word>, typist: Typist): Wanted | string {
+function remote({ url, headers, transport }: RemoteLaunch<Word>, typist: Typist): ServerToApprove | string {
   if (transport === 'ws') return 'plugproof does not speak MCP over WebSocket';
   const [, origin = '', rest = ''] = /^(\w+:\/\/[^/?#]*\/?)(.*)$/s.exec(typist.text(url)) ?? [];
   return {
@@ -41,7 +41,7 @@ function remote({ url, headers, transport }: RemoteLaunch<Word>, typist: Typist)
   };
 }
 
-function local({ command, args, env }: StdioLaunch<Word>, typist: Typist): Wanted | string {
+function local({ command, args, env }: StdioLaunch<Word>, typist: Typist): ServerToApprove | string {
   const texts = args.map(spell);
   const { ecosystem = '', packages = [] } = readLauncher(spell(command), texts) ?? {};
   if (packages.length === 0 || !['npm', 'pypi', 'oci'].includes(ecosystem))

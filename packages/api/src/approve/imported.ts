@@ -1,16 +1,16 @@
 import { PlugproofError } from '@plugproof/core';
 import { allowsUrl } from '@plugproof/core/internal';
 import type { ConfigServer } from '@plugproof/manifest-schema';
-import type { Wanted } from './types.ts';
-import { nameFor, withMore } from './wanted.ts';
+import { nameFor } from './typed.ts';
+import type { ServerToApprove } from './types.ts';
 
 /** A registry entry's server, for `approve`. The entry is a file, so each secret and URL that it asks for must be typed too. */
-export function wantedFromEntry(
+export function fromRegistryEntry(
   name: string,
   server: ConfigServer,
   variables: readonly string[],
-  typed: Wanted,
-): Wanted {
+  typed: Pick<ServerToApprove, 'serverEnv' | 'allowHosts'>,
+): ServerToApprove {
   const {
     command = '',
     args = [],
@@ -31,7 +31,7 @@ export function wantedFromEntry(
     throw new PlugproofError('refused', `the entry of ${name} asks for what you have not granted`, {
       hint: `To grant it, add ${missing.join(' ')}`,
     });
-  const start: Wanted =
+  const start: ServerToApprove =
     url === undefined
       ? {
           command: [command, ...args],
@@ -39,5 +39,5 @@ export function wantedFromEntry(
           serverEnv: Object.entries(env).map(([key, value]) => `${key}=${value}`),
         }
       : { target: url, headers: Object.entries(headers).map(([key, value]) => `${key}: ${value}`) };
-  return withMore({ ...start, name: nameFor(name), tools: allowedTools }, typed);
+  return { ...start, name: nameFor(name), tools: allowedTools };
 }

@@ -3,7 +3,7 @@ import { fromPointer, HOST_NAMES, type HostId, type Launch, PlugproofError, reda
 import { readLauncher, readServeCommand, usage } from '@plugproof/core/internal';
 import { type Context, resolveTargets } from '@plugproof/engine/internal';
 import { resolveSettings } from '../settings/settings.ts';
-import { type HostEntry, wantedFromHost } from './host-entry.ts';
+import { fromHostEntry, type HostEntry } from './host-entry.ts';
 import type { Offer } from './types.ts';
 
 export interface InstalledServer extends Offer, HostEntry {
@@ -35,9 +35,9 @@ export async function installedServers(context: Context): Promise<InstalledServe
       };
       const path = fromPointer(server.at.pointer ?? '');
       const converted =
-        kind === 'file' ? wantedFromHost(server) : `it is part of the plugin ${name}, which its host starts`;
+        kind === 'file' ? fromHostEntry(server) : `it is part of the plugin ${name}, which its host starts`;
       const rest =
-        typeof converted === 'string' ? { obstacle: converted, paths: [], wanted: {}, values: {} } : converted;
+        typeof converted === 'string' ? { obstacle: converted, paths: [], typed: {}, values: {} } : converted;
       found.push({ ...offer, path, ...rest });
     }
   }

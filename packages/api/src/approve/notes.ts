@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { compareText, PLACES, type Report } from '@plugproof/core';
-import { type Context, diffReports, pathWithin, type Settings } from '@plugproof/engine/internal';
+import { type Context, pathWithin } from '@plugproof/engine/internal';
 import { HOST_LIST } from '@plugproof/manifest-schema/internal';
-import { type LockChange, type LockEntry, spellLocked } from '@plugproof/policy/internal';
+import { type LockEntry, spellLocked } from '@plugproof/policy/internal';
 
 /** What would surprise someone who goes on to use the server. */
 export function notesOn(
@@ -40,23 +40,4 @@ export function notesOn(
       ? [`it offers ${unseen.join(', ')} only to some hosts; the gate read their text, and called none`]
       : []),
   ];
-}
-
-/** The lock holds none of these, so they are compared with the report of the last approval, where this user has that. */
-const SEEN_IN_GATE = ['install-script', 'script', 'request', 'host', 'write', 'program', 'credential'];
-
-export async function changesInBehaviour(before: Report, after: Report, { judging }: Settings): Promise<LockChange[]> {
-  const { targets } = await diffReports(before, after, judging);
-  return (targets[0]?.changes?.items ?? [])
-    .filter(({ subject }) => SEEN_IN_GATE.includes(subject))
-    .map(({ subject, name, kind, detail, patch, ...texts }) => {
-      const [what, text] = [
-        `${subject === 'host' ? 'connection to' : subject.replace('-', ' ')} ${name}`,
-        patch?.join('\n') ?? detail ?? '',
-      ];
-      if (kind === 'removed') return { what, before: '' };
-      return kind === 'added'
-        ? { what, after: texts.after ?? text }
-        : { what, before: texts.before ?? '', after: texts.after ?? text };
-    });
 }

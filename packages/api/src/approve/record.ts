@@ -1,6 +1,13 @@
 import { basename } from 'node:path';
-import { decodeText, PlugproofError } from '@plugproof/core';
-import { type Context, type LockPlace, ServerState } from '@plugproof/engine/internal';
+import { decodeText, digestOf, PlugproofError } from '@plugproof/core';
+import {
+  type Context,
+  checkSharedPaths,
+  keepInstall,
+  type LockPlace,
+  openKept,
+  ServerState,
+} from '@plugproof/engine/internal';
 import {
   type EntryPlace,
   planServeEntry,
@@ -9,18 +16,20 @@ import {
   textEdit,
   writeEdits,
 } from '@plugproof/metadata-sync/internal';
-import { entryDigest, type LockEntry, parseLock, permitLocked, printLock } from '@plugproof/policy/internal';
+import { entryDigest, type Lock, type LockEntry, parseLock, permitLocked, printLock } from '@plugproof/policy/internal';
 import { DEFAULT_LIMITS } from '@plugproof/sandbox-launch';
-import { installEntry } from './install.ts';
 import type { InstalledServer } from './installed.ts';
+import { lockedAs } from './subject.ts';
 import type { ApproveOptions } from './types.ts';
 
 /** Where `serve` finds the store and the acceptance. Hosts pass few variables on, so the entry must have these. */
 const FOLDER_VARIABLES = ['XDG_CACHE_HOME', 'XDG_STATE_HOME'];
 
 export interface Recording {
+  /** As it was when the command began. */
+  readonly lock: Lock;
   readonly place: LockPlace;
-  readonly options: Pick<ApproveOptions, 'clients' | 'scope' | 'program'>;
+  readonly options: ApproveOptions;
   /** The host's entry that it takes the place of. */
   readonly installed?: InstalledServer;
 }
@@ -44,7 +53,8 @@ export async function planEntries(
   const entry = {
     name,
     secrets,
-    command: [...program, 'serve', name, '--lock', place.path],
+    program,
+    lock: place.path,
     values: Object.fromEntries([...folders, ...kept]),
   };
   const places: EntryPlace[] = installed
@@ -54,30 +64,32 @@ export async function planEntries(
 }
 
 /** Installs the server, writes the lock and the hosts' entries together, and accepts it. Gives the files that changed. */
-export async function record(
-  entry: LockEntry,
-  writesLock: boolean,
-  recording: Recording,
-  context: Context,
-): Promise<string[]> {
+export async function record(entry: LockEntry, recording: Recording, context: Context): Promise<string[]> {
   const { name, server } = entry;
-  const { place, installed } = recording;
+  const { place, installed, options } = recording;
   const permit = permitLocked(entry, entryDigest(entry), DEFAULT_LIMITS);
   if (!permit) throw new PlugproofError('refused', `${name} would not run in a sandbox that plugproof can verify`);
-  if (server.code) await installEntry(entry, permit, context);
+  checkSharedPaths(permit.workload.sharedPaths ?? [], context);
+  if (server.code && !openKept(server, context).kept) await keepInstall(entry, permit, context);
   context.signal?.throwIfAborted();
 
   // The files are read only now, since a host or another approval may have changed them during the gate.
   const hosts = (await planEntries(name, server.secrets, recording, context)).map(({ edit }) => edit);
   const { before } = readIfThere(place.file, context);
-  const others = before ? parseLock(decodeText(before, place.file).text, place.file).servers : {};
+  const now: Lock = before
+    ? parseLock(decodeText(before, place.file).text, place.file)
+    : { formatVersion: 1, servers: {} };
+  if (digestOf(lockedAs(name, now)) !== digestOf(lockedAs(name, recording.lock)))
+    throw new PlugproofError('not-written', `${place.file}: ${name} was changed by something else meanwhile`, {
+      hint: 'Try again.',
+    });
   const lock = textEdit(place.file, before, () =>
-    printLock({ formatVersion: 1, servers: { ...others, [name]: server } }),
+    printLock({ formatVersion: 1, servers: { ...now.servers, [name]: server } }),
   );
   const state = new ServerState(place, name, context);
   const replaced = installed && hosts[0]?.before;
   if (replaced) state.write(backupName(installed), replaced);
-  const written = writeEdits([...(writesLock ? [lock] : []), ...hosts], context);
+  const written = writeEdits([...(options.accept ? [] : [lock]), ...hosts], context);
   state.accept(entry, place, context);
   return written;
 }

@@ -4,7 +4,7 @@ import type { LockChange, LockedServer } from '@plugproof/policy/internal';
 import type { CheckOptions, LaunchOptions } from '../settings/options.ts';
 
 /** What is to be approved, and what it is granted. `${env:NAME}` in any string is a secret. */
-export interface Wanted
+export interface ServerToApprove
   extends Pick<
     LaunchOptions,
     'command' | 'bin' | 'args' | 'serverEnv' | 'headers' | 'serves' | 'mounts' | 'allowHosts' | 'sandbox' | 'image'
@@ -18,7 +18,7 @@ export interface Wanted
 }
 
 export interface ApproveOptions
-  extends Wanted,
+  extends ServerToApprove,
     Pick<CheckOptions, 'config' | 'failOn' | 'minTrust' | 'online'>,
     Pick<LaunchOptions, 'timeout'> {
   /** Default `plugproof.lock` in `cwd`. */
@@ -34,7 +34,7 @@ export interface ApproveOptions
   readonly program?: readonly string[];
   /** Write nothing. */
   readonly dryRun?: boolean;
-  /** Gets the result before anything is written. If it gives false, nothing is. */
+  /** Gets the result before anything is written, and before that a preview if there is one. False stops there. */
   readonly onReview?: (result: ApproveResult) => boolean | Promise<boolean>;
 }
 
@@ -43,6 +43,11 @@ export interface ApproveResult {
   readonly name: string;
   readonly lock: string;
   readonly verdict: Verdict;
+  /**
+   * The server has not been started with its grants: `server` and `changes` are as far as the first gate could tell.
+   * An update is shown so before new code gets a grant, and a dry run goes no further.
+   */
+  readonly isPreview?: true;
   /** Whether it is now locked and accepted. */
   readonly approved: boolean;
   /** The gate with no grants, and then the one as it will be served. They may be one. With `accept` there is none. */

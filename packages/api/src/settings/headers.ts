@@ -3,6 +3,13 @@ import type { Context, LaunchSettings } from '@plugproof/engine/internal';
 
 const REFERENCE = /\$\{(?:env:)?(\w+)\}|\$([A-Z_][A-Z0-9_]*)/;
 
+/** The variables that these `--header` values refer to. */
+export const variablesInHeaders = (entries: readonly string[]): string[] =>
+  entries.flatMap((entry) => [
+    ...(/^[^:=]+=\s*(\w+)$/.exec(entry)?.slice(1) ?? []),
+    ...Array.from(entry.matchAll(new RegExp(REFERENCE, 'g')), ([, braced, bare = '']) => braced ?? bare),
+  ]);
+
 /** Reads each `--header`. Every value is taken for a secret, so the headers hold only references to them. */
 export function parseHeaders(
   entries: readonly string[],

@@ -1,4 +1,5 @@
 // Whole installs that stay in the store, ready to be mounted. `serve` starts from one, so it installs nothing.
+import { hash } from 'node:crypto';
 import {
   chmodSync,
   copyFileSync,
@@ -13,7 +14,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { LIMITS, PlugproofError, readBounded, reasonOf, sha256, writeAtomic } from '@plugproof/core';
-import { attempt } from '@plugproof/core/internal';
+import { attempt, readInto } from '@plugproof/core/internal';
 import { removeFolder } from '../scratch.ts';
 import type { ArtifactContext, CodeLock } from '../types.ts';
 import { hashFile } from './files.ts';
@@ -122,6 +123,12 @@ export class KeptInstalls {
 }
 
 function contentsOf(root: string): Record<string, string> {
+  const buffer = Buffer.allocUnsafe(2 ** 20);
+  // Most files are small, and for those one call is much quicker than a hash object.
+  const digestOfFile = (path: string) => {
+    const bytes = readInto(path, buffer);
+    return bytes ? hash('sha256', bytes, 'base64') : attempt(() => hashFile(path, 'sha256').toString('base64'));
+  };
   const contents: Record<string, string> = {};
   const visit = (folder: string): void => {
     const entries = attempt(() => readdirSync(root + folder, { withFileTypes: true }));
@@ -130,9 +137,7 @@ function contentsOf(root: string): Record<string, string> {
       const path = `${folder}/${entry.name}`;
       if (entry.isDirectory()) visit(path);
       else if (entry.isSymbolicLink()) contents[path] = `-> ${attempt(() => readlinkSync(root + path))}`;
-      else
-        contents[path] =
-          (entry.isFile() && attempt(() => hashFile(root + path, 'sha256').toString('base64'))) || 'unreadable';
+      else contents[path] = (entry.isFile() && digestOfFile(root + path)) || 'unreadable';
     }
   };
   visit('');

@@ -40,16 +40,20 @@ export const installContext = ({ backend }: LaunchSettings['sandbox'], context: 
   inContainer: ['docker', 'podman'].includes(backend.value),
 });
 
+export interface InstallSettings extends Pick<Settings, 'launch'> {
+  readonly targets: Pick<Settings['targets'], 'written'>;
+}
+
 /** Carries out each install at most once, so that what is launched is the very code that was digested. */
 export class Installer implements AsyncDisposable {
   readonly #stagings = new Map<string, Promise<Staging>>();
   readonly #built = new Map<string, Staged>();
   readonly #targets: readonly ResolvedTarget[];
-  readonly #settings: Settings;
+  readonly #settings: InstallSettings;
   readonly #context: Context;
   #platform?: Promise<Platform | undefined>;
 
-  constructor(targets: readonly ResolvedTarget[], settings: Settings, context: Context) {
+  constructor(targets: readonly ResolvedTarget[], settings: InstallSettings, context: Context) {
     this.#targets = targets;
     this.#settings = settings;
     this.#context = context;

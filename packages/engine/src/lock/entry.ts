@@ -76,13 +76,16 @@ export function lockLaunch(workload: Workload, place: LockPlace, settings: Launc
   };
 }
 
-/** The definitions without the tools that are not allowed. Throws `usage` for a name that the server does not have. */
-export function onlyTools(definitions: Definitions, allowed: LockedServer['allowedTools']): Definitions {
-  if (allowed === 'all') return definitions;
-  const names = [...new Set(definitions.tools.map(({ name }) => String(name)))];
-  const absent = allowed.find((name) => !names.includes(name));
-  if (absent === undefined)
-    return { ...definitions, tools: definitions.tools.filter(({ name }) => allowed.includes(String(name))) };
+export const onlyTools = (definitions: Definitions, allowed: LockedServer['allowedTools']): Definitions => ({
+  ...definitions,
+  tools: definitions.tools.filter(({ name }) => allowed === 'all' || allowed.includes(String(name))),
+});
+
+/** Throws `usage` for an allowed tool that the server does not have. */
+export function requireTools({ tools }: Definitions, allowed: LockedServer['allowedTools']): void {
+  const names = [...new Set(tools.map(({ name }) => String(name)))];
+  const absent = allowed === 'all' ? undefined : allowed.find((name) => !names.includes(name));
+  if (absent === undefined) return;
   const near = suggest(absent, names);
   throw usage(
     `--tools: the server has no tool called ${absent}`,

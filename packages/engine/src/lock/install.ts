@@ -1,19 +1,52 @@
 import type { Staged, StagingFailure } from '@plugproof/artifact';
 import { ECOSYSTEMS, findProgram, KeptInstalls, trustedPath } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
-import type { LockEntry, Permit } from '@plugproof/policy/internal';
+import type { LockEntry, Permit, Workload } from '@plugproof/policy/internal';
 import { shellQuote } from '@plugproof/sandbox-launch/internal';
+import type { Context } from '../context.ts';
 import { installContext, locateProgram } from '../install/installer.ts';
 import { sandboxPlatform } from '../install/platform.ts';
 import { realPath } from '../paths.ts';
-import type { RunContext } from '../run/context.ts';
+import { openRunContext, type RunContext } from '../run/context.ts';
+import type { LaunchSettings } from '../settings.ts';
 import { runInstallScripts } from '../workloads/install-script/build.ts';
 import { changeTree } from '../workloads/install-script/drive.ts';
 import { chooseNode } from '../workloads/server/node.ts';
 import { type Kept, keptKey } from './kept.ts';
 
 /** Installs exactly what is locked into the store, and runs its install scripts there, confined. */
-export async function installLocked({ name, server }: LockEntry, permit: Permit, context: RunContext): Promise<Kept> {
+export async function keepInstall(entry: LockEntry, permit: Permit, context: Context): Promise<Kept> {
+  const settings = { launch: launchSettingsOf(permit.workload), targets: { written: [] } };
+  await using running = openRunContext({ workloads: [permit.workload] }, { targets: [] }, settings, context);
+  return await install(entry, permit, running);
+}
+
+/** No flag or configuration has a say: the entry alone does. */
+function launchSettingsOf({ sandbox, network }: Workload): LaunchSettings {
+  const granted = <T>(value: T) => ({ value, from: 'flag' as const });
+  return {
+    sandbox: {
+      ...sandbox,
+      backend: granted(sandbox.backend),
+      image: sandbox.image === undefined ? undefined : granted(sandbox.image),
+    },
+    allowHosts: network.map(granted),
+    values: {},
+    headers: {},
+    guess: false,
+    sharedPaths: [],
+    secrets: [],
+    headerSecrets: {},
+    literalSecrets: [],
+    traffic: {},
+    policy: {},
+    approve: [],
+    // Scripts have time limits of their own, and no request is made.
+    timeoutMs: 0,
+  };
+}
+
+async function install({ name, server }: LockEntry, permit: Permit, context: RunContext): Promise<Kept> {
   const failure = (reason: string, detail: readonly string[] = []) =>
     new PlugproofError('unavailable', `${name} cannot be installed as it is locked: ${reason}`, {
       hint: detail.join('\n') || undefined,

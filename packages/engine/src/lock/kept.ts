@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { Staged } from '@plugproof/artifact';
-import type { StagedImage } from '@plugproof/artifact/internal';
+import { KeptInstalls, type StagedImage } from '@plugproof/artifact/internal';
 import { digestOf } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
 import type { LockedServer } from '@plugproof/policy/internal';
+import type { Context } from '../context.ts';
 import type { Placed } from '../install/local-paths.ts';
 
 /** What the store notes of a locked server's install, so that it can be started with no ecosystem's code. */
@@ -16,6 +18,13 @@ export interface Kept extends Pick<Staged, 'root' | 'mounts'> {
 /** Entries that differ only in their arguments or grants share an install. Install scripts get the allowed hosts. */
 export const keptKey = ({ code, command, sandbox, allowHosts }: LockedServer): string =>
   digestOf([1, code, command?.bin, sandbox?.backend, sandbox?.image, allowHosts, process.platform, process.arch]);
+
+/** It has no `kept` if it must be installed, as it must for another Node when the one that it was built for is gone. */
+export function openKept(server: LockedServer, context: Context): { readonly kept?: Kept; readonly changed?: string } {
+  const { data, changed } = new KeptInstalls(context).open<Kept>(keptKey(server)) ?? {};
+  if (changed !== undefined) return { changed };
+  return data?.node === undefined || existsSync(data.node) ? { kept: data } : {};
+}
 
 export function asPlaced({ root, mounts, program, image }: Kept): Placed {
   const staged: StagedImage | undefined = image && {

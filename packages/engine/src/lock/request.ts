@@ -1,6 +1,6 @@
 import { type Stats, statSync } from 'node:fs';
-import { isSecretName, PlugproofError } from '@plugproof/core';
-import { mapLaunch, mapValues, usage, type Word } from '@plugproof/core/internal';
+import { isSecretName, PlugproofError, type StdioLaunch } from '@plugproof/core';
+import { mapValues, usage, type Word } from '@plugproof/core/internal';
 import type { WorkloadRequest } from '@plugproof/policy/internal';
 import { quotesMadeUpValue } from '@plugproof/rules/internal';
 import type { Inspected } from '../inspect/inspect.ts';
@@ -30,28 +30,35 @@ export function lockableRequest(inspected: Inspected, planning: Planning): Workl
   }
   const install = request.installs.at(-1);
   if (install?.kind === 'unsupported') throw new PlugproofError('unavailable', install.reason, { hint: WHAT_IT_TAKES });
-  if (!install || !request.command) return withReferences(request);
+  if (!install || !request.command) return withReferences(request, planning.launch);
   if (install.kind !== 'package' && (install.kind !== 'registry' || install.local))
     throw usage('that command starts files of this machine, which a lock cannot pin', WHAT_IT_TAKES);
   const mounts = request.mounts.slice(
     found.kind === 'direct' && request.installs.length > 1 ? -1 - (request.sharedPaths?.length ?? 0) : 0,
   );
   const command = { ...request.command, cwd: [{ folder: 'project' } as const] };
-  return withReferences({ ...request, installs: [install], mounts, outsidePaths: undefined, command });
+  return withReferences({ ...request, installs: [install], mounts, outsidePaths: undefined, command }, planning.launch);
 }
 
-/** In a typed argument or value, `${env:NAME}` is a secret, since the lock must not hold the value itself. */
-function withReferences(request: WorkloadRequest): WorkloadRequest {
-  const { launch, command, values, secrets } = request;
+/**
+ * In a typed argument or value, `${env:NAME}` is a secret, since the lock must not hold the value itself. What the
+ * package declares comes before the typed arguments, and stays text.
+ */
+function withReferences(request: WorkloadRequest, { args, values }: Planning['launch']): WorkloadRequest {
+  const { launch, command, secrets } = request;
+  const typed = args?.value ?? [];
+  const withTyped = (words: readonly Word[]) => [
+    ...words.slice(0, words.length - typed.length),
+    ...typed.map((text) => (text === '' ? [text] : configWord(text))),
+  ];
   const read = (word: Word): Word =>
     word.flatMap((part) => (typeof part === 'string' && part ? configWord(part) : [part]));
-  const named = secretsIn([launch, values]).map((value) => ({ value, from: 'flag' as const }));
   return {
     ...request,
-    launch: mapLaunch(launch, read),
-    command: command && { ...command, args: command.args.map(read) },
+    launch: launch.kind === 'remote' ? launch : { ...launch, args: withTyped(launch.args) },
+    command: command && { ...command, args: withTyped(command.args) },
     values: mapValues(values, read),
-    secrets: [...secrets, ...named],
+    secrets: [...secrets, ...secretsIn([typed, values]).map((value) => ({ value, from: 'flag' as const }))],
   };
 }
 
@@ -76,26 +83,29 @@ export function isolated(request: WorkloadRequest): WorkloadRequest {
 }
 
 /** Takes over what a guess found out, such as a subcommand for stdio, and none of what it made up. */
-export function withFindings(
-  request: WorkloadRequest,
-  { assumed, servedAt, observation }: ProbeResult,
-): WorkloadRequest {
+export function withGuessedStart(request: WorkloadRequest, result: ProbeResult): WorkloadRequest {
   const { launch, command, values } = request;
   if (launch.kind === 'remote' || !command) return request;
-  const { bin, args = [], env = {} } = assumed ? guessFrom(assumed) : {};
+  const { bin, args = [], env = {} } = result.assumed ? guessFrom(result.assumed) : {};
+  const serves = servedAt(result);
   const isWord = (arg: string) => /^[a-z-][\w=-]*$/i.test(arg) && !quotesMadeUpValue(arg) && !isSecretName(arg);
   const added = args.every(isWord) ? args.map((arg) => [arg]) : [];
   const settings = Object.entries(env).filter(([, value]) => value === 'stdio');
-  const transport = observation.transport === 'sse' ? 'sse' : 'streamable-http';
   return {
     ...request,
     launch: {
       ...launch,
       args: [...launch.args, ...added],
       ...(bin && { bin }),
-      ...(servedAt && { serves: { url: [servedAt], transport } }),
+      ...(serves && { serves }),
     },
     command: { ...command, args: [...command.args, ...added], ...(bin && { program: { bin } }) },
     values: { ...values, ...Object.fromEntries(settings.map(([name, value]) => [name, [value]])) },
   };
 }
+
+/** Where a server that turned out to speak HTTP was found. */
+export const servedAt = ({ servedAt: url, observation }: ProbeResult): StdioLaunch<Word>['serves'] =>
+  url === undefined
+    ? undefined
+    : { url: [url], transport: observation.transport === 'sse' ? 'sse' : 'streamable-http' };

@@ -1,7 +1,7 @@
 // A lock is committed, so it is held to a stricter standard than a report: a weak password counts too.
-import { isNamedSecret, isPlaceholder, isSecretName, looksRandom, redact } from '@plugproof/core';
+import { isNamedSecret, isPlaceholder, isSecretName, looksRandom, PlugproofError, redact } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
-import type { LockedServer, LockedWord } from '@plugproof/policy/internal';
+import type { Definitions, LockedServer, LockedWord } from '@plugproof/policy/internal';
 
 /** Under `--auth` or `COOKIE_MODE`, a plain word is a setting. Under these it is the secret itself. */
 const ALWAYS_SECRET = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|authorization|cookie)$/i;
@@ -9,6 +9,9 @@ const ALWAYS_SECRET = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|authoriza
 const NO_VALUE = /^(?:$|[~.]*\/|[A-Z]:\\|-|(?:true|false|none|\d{1,4})$|\w+ $)/i;
 /** `--password=x`, `TOKEN=x`, `?key=x` and `Authorization: x`. */
 const NAMED_VALUE = /(?:^-*|[?&;])([\w-]+)(?:=([^&;]*)|: (.*))/g;
+
+/** `scheme://user:password@`, or the same with no scheme before `tcp(…)` or a host's port or path. */
+const LOGIN = /:\/\/[^/\s:@]*:(?!\d+\/)[^\s@]+@|(?:^|=)[\w.-]+:(?!\/\/)[^\s@]+@(?:\w+\(|(?!sha\d+:)[\w.-]+(?::\d|\/))/;
 
 function isSecretValue(name: string, value: string): boolean {
   const isNamedSo = (isSecretName(name) && ALWAYS_SECRET.test(name)) || (/^-*key$/.test(name) && looksRandom(value));
@@ -19,7 +22,7 @@ function isSecretValue(name: string, value: string): boolean {
 export const holdsSecret = (text: string, name = ''): boolean =>
   isSecretValue(name, text) ||
   redact(text) !== text ||
-  /:\/\/[^/\s:@]+:[^/\s@]+@/.test(text) ||
+  LOGIN.test(text) ||
   Array.from(text.matchAll(NAMED_VALUE)).some(([, key = '', value, header]) =>
     isSecretValue(key, value ?? header ?? ''),
   );
@@ -53,4 +56,16 @@ export function requireNoSecrets({ command, remote, typed }: Pick<LockedServer, 
   const url = textOf(remote?.url ?? '');
   if (holdsSecret(url) || mayHoldSecret(url.replace(/^\w+:\/\/[^/?#]*/, '')))
     throw refuse('a part of the URL', "'${env:NAME}' in its place");
+}
+
+/** A secret that a definition quotes whole has been replaced by its name. Throws `refused` for a part or another encoding. */
+export function requireNoEcho(definitions: Definitions, secrets: Readonly<Record<string, string>>): void {
+  const text = JSON.stringify(definitions);
+  for (const [name, value] of Object.entries(secrets)) {
+    if (!(isSecretName(name) || holdsSecret(value)) || redact(text, [value]) === redact(text)) continue;
+    throw new PlugproofError(
+      'refused',
+      `the server tells the model a part of the secret ${name}, and a lock holds none`,
+    );
+  }
 }

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import type { WorkloadPlan } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
-import { Installer } from '../install/installer.ts';
+import { Installer, type InstallSettings } from '../install/installer.ts';
 import type { Resolved } from '../resolve/resolve.ts';
-import type { LaunchSettings, Settings } from '../settings.ts';
+import type { LaunchSettings } from '../settings.ts';
 import { type Routing, Traffic } from '../stand-in/traffic.ts';
 import type { Build } from '../workloads/install-script/types.ts';
 import { checkSharedPaths } from './shared-paths.ts';
@@ -25,12 +25,13 @@ export const CONCURRENCY = Math.max(2, Math.min(8, availableParallelism()));
 export function openRunContext(
   plan: Pick<WorkloadPlan, 'workloads'>,
   { targets }: Pick<Resolved, 'targets'>,
-  settings: Settings,
+  settings: InstallSettings,
   context: Context,
   routings: readonly Routing[] = [],
 ): RunContext {
   const { launch } = settings;
-  checkSharedPaths(launch, context);
+  // Without a sandbox of ours nothing is mounted.
+  if (!['none', 'custom'].includes(launch.sandbox.backend.value)) checkSharedPaths(launch.sharedPaths, context);
   const granted = secretValues(
     plan.workloads.flatMap(({ secrets }) => secrets),
     { ...context, launch },

@@ -1,14 +1,13 @@
 import { storeFolder } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
+import type { SharedPath } from '@plugproof/policy';
 import { SandboxError } from '@plugproof/sandbox-launch';
 import { checkMount } from '@plugproof/sandbox-launch/internal';
 import type { Context } from '../context.ts';
 import { isWithin, stateFolder } from '../paths.ts';
-import type { LaunchSettings } from '../settings.ts';
 
-/** Refuses a `--mount` that cannot work, before anything is installed. Without a sandbox of ours nothing is mounted. */
-export function checkSharedPaths({ sharedPaths, sandbox }: LaunchSettings, context: Context): void {
-  if (sandbox.backend.value === 'none' || sandbox.backend.value === 'custom') return;
+/** Refuses a `--mount` that cannot work, before anything is installed. */
+export function checkSharedPaths(sharedPaths: readonly SharedPath[], context: Context): void {
   for (const { path, writable } of sharedPaths) {
     try {
       checkMount(path, writable, context.env);

@@ -60,6 +60,11 @@ export class Journal {
     return message;
   }
 
+  /** Some hosts show only that a server failed to connect. */
+  failedHandshake(reason: unknown): void {
+    this.say(`plugproof: ${this.server} did not accept the host: ${truncate(String(reason), 600)}`);
+  }
+
   blocked({ host, port }: { readonly host: string; readonly port?: number }): void {
     if (!this.#hasRoom()) return;
     this.audit.record('egress-blocked', { outcome: 'failed', server: this.server, host, port });

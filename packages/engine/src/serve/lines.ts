@@ -29,6 +29,7 @@ export function readLines(from: Readable, { onLine, onTooLong }: LineHandlers, s
     if (sink?.writableNeedDrain) from.pause();
   });
   return new Promise((resolve) => {
+    if (from.readableEnded || from.destroyed) resolve();
     from.once('end', () => take(splitter.takeRest()));
     for (const event of ['end', 'close', 'error']) from.on(event, () => resolve());
   });

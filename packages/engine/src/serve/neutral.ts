@@ -1,9 +1,9 @@
-import { PLACES, variableRef } from '@plugproof/core';
+import { isSecretName, PLACES, variableRef } from '@plugproof/core';
 import { literalPattern } from '@plugproof/core/internal';
 import type { Placed } from '../install/local-paths.ts';
 
 /** A shorter value is likely to be an everyday word or number too. */
-const MIN_SECRET_LENGTH = 8;
+const [MIN_KEY_LENGTH, MIN_VALUE_LENGTH] = [4, 8];
 
 export interface Particulars {
   readonly installed?: Placed;
@@ -22,7 +22,8 @@ export function neutraliser({ installed, home, mounts, secrets }: Particulars): 
   for (const mount of installed?.parts.flatMap((part) => part.mounts) ?? []) names.set(mount, '<install>');
   if (home) names.set(home, PLACES.home);
   for (const [name, value] of Object.entries(secrets))
-    if (value.length >= MIN_SECRET_LENGTH) names.set(value, variableRef(name));
+    if (value.length >= (isSecretName(name) ? MIN_KEY_LENGTH : MIN_VALUE_LENGTH))
+      for (const form of [value, encodeURIComponent(value)]) names.set(form, variableRef(name));
   if (names.size === 0) return (text) => text;
   const texts = [...names.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(texts.map(literalPattern).join('|'), 'g');

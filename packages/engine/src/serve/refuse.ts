@@ -6,7 +6,7 @@ import { type Channel, errorReply, readLines, writeLine } from './lines.ts';
 const [FIRST_WAIT_MS, NEXT_WAIT_MS] = [10_000, 1000];
 
 /** Codex shows the error of `initialize` only if `server/discover` was refused as an unknown method. */
-const codeFor = (method: unknown) => (method === 'server/discover' ? CODES.methodNotFound : CODES.internal);
+export const refusalCode = (method: unknown) => (method === 'server/discover' ? CODES.methodNotFound : CODES.internal);
 
 /** Answers a host's requests with why nothing was started. An exit alone would show there as a closed connection. */
 export function refuseRequests({ input, output }: Channel, reason: string, signal?: AbortSignal): Promise<void> {
@@ -15,7 +15,7 @@ export function refuseRequests({ input, output }: Channel, reason: string, signa
     const onLine = (value: unknown) => {
       const requests = [value].flat().filter(isObject);
       for (const { id, method } of requests.filter(({ id, method }) => id !== undefined && method !== undefined))
-        writeLine(output, errorReply(id, codeFor(method), reason));
+        writeLine(output, errorReply(id, refusalCode(method), reason));
       clearTimeout(timer);
       timer = setTimeout(resolve, NEXT_WAIT_MS);
     };

@@ -1,9 +1,11 @@
 import { isObject, type JsonObject, LIMITS, nestsDeeper, truncate, valueAt } from '@plugproof/core';
-import { CODES, META } from '@plugproof/runtime-probe/internal';
+import { CODES } from '@plugproof/runtime-probe/internal';
 import type { Journal } from './journal.ts';
 import { type Channel, errorReply, MAX_MESSAGE_BYTES, readLines, writeLine } from './lines.ts';
+import { refusalCode } from './refuse.ts';
+import { Relister } from './relister.ts';
 import type { MountedRoots } from './roots.ts';
-import type { ListMethod, Vetter } from './vetter.ts';
+import type { ListMethod, Refusal, Vetter } from './vetter.ts';
 
 /** The list that defines what each method uses. */
 const DEFINED_BY = new Map<unknown, ListMethod>([
@@ -33,14 +35,13 @@ export class Relay {
   readonly serverEnded: Promise<void>;
   /** Resolves if the relay cannot go on, as when the audit log cannot be written. */
   readonly broken: Promise<unknown>;
+  /** Whether the host has got further than asking which eras the server speaks. */
+  hasAsked = false;
   #break: (error: unknown) => void = () => {};
   #isOver = false;
   /** The host's requests that have no reply yet, by their ids. */
   readonly #pending = new Map<unknown, JsonObject>();
-  /** The same for our own. */
-  readonly #own = new Map<unknown, (reply: JsonObject) => void>();
-  readonly #ownPrefix = `plugproof-${Math.random().toString(36).slice(2)}-`;
-  #asked = 0;
+  readonly #relister: Relister;
   /** The last of the calls that wait for a look at the server's definitions. Later ones wait behind it, to keep their order. */
   #held?: Promise<void>;
   /** Calls that were answered, and are logged once the host has the answer. */
@@ -51,6 +52,7 @@ export class Relay {
     private readonly server: Channel,
     private readonly parts: RelayParts,
   ) {
+    this.#relister = new Relister(server.output, parts.vetter);
     this.broken = new Promise((resolve) => {
       this.#break = resolve;
     });
@@ -72,7 +74,7 @@ export class Relay {
     this.#isOver = true;
     const open = [...this.#pending.values()];
     this.#pending.clear();
-    for (const { id } of open) writeLine(this.host.output, errorReply(id, CODES.internal, reason));
+    for (const { id, method } of open) writeLine(this.host.output, errorReply(id, refusalCode(method), reason));
     for (const request of open) this.parts.journal.call(request, reason);
   }
 
@@ -110,11 +112,13 @@ export class Relay {
     const { method, id, params } = message;
     if (method === 'notifications/cancelled') this.#cancel(valueAt(params, '/requestId'));
     if (id !== undefined && !isReply(message)) this.#pending.set(id, message);
+    this.hasAsked ||= method !== undefined && method !== 'server/discover';
     const passed = this.parts.roots.fromHost(message);
     const list = DEFINED_BY.get(method);
     if (!list) return passed;
-    if (!this.#held && this.#verdictOn(message, list) !== 'unlisted')
-      return this.#admits(message, list) ? passed : undefined;
+    const verdict = this.#held ? 'unlisted' : this.parts.vetter.judge(list, valueAt(params, '/name'));
+    if (verdict === undefined) return passed;
+    if (verdict !== 'unlisted') return this.#refuse(message, verdict);
     const line = passed === message && text !== undefined ? text : JSON.stringify(passed);
     const held = (this.#held ?? Promise.resolve())
       .then(() => this.#passAfterListing(message, list, line))
@@ -129,52 +133,27 @@ export class Relay {
   #cancel(id: unknown): void {
     const request = this.#pending.get(id);
     this.#pending.delete(id);
-    if (request) this.parts.journal.call(request, 'the host cancelled it');
+    if (!request) return;
+    this.#relister.abandon(request);
+    this.parts.journal.call(request, 'the host cancelled it');
   }
 
-  #verdictOn({ params }: JsonObject, list: ListMethod) {
-    return this.parts.vetter.judge(list, valueAt(params, '/name'));
-  }
-
-  /** Refuses a call that may not be made. One whose name is locked, and that the server does not list, is the server's to refuse. */
-  #admits(call: JsonObject, list: ListMethod): boolean {
-    const verdict = this.#verdictOn(call, list);
-    if (typeof verdict !== 'object') return true;
-    const message = this.parts.journal.refused(verdict);
+  /** Answers a call that may not be made. */
+  #refuse(call: JsonObject, refusal: Refusal): void {
+    const message = this.parts.journal.refused(refusal);
     if (this.#pending.delete(call.id)) writeLine(this.host.output, errorReply(call.id, CODES.invalidParams, message));
-    return false;
   }
 
-  /** A host may call what it listed long ago, or in another session, so the definition is read again first. */
   async #passAfterListing(call: JsonObject, list: ListMethod, line: string): Promise<void> {
-    const meta = Object.entries(valueAt(call, '/params/_meta') ?? {}).filter(([key]) => STATELESS_KEYS.includes(key));
-    let cursor: unknown;
-    for (let page = 0; page < LIMITS.pages && this.#verdictOn(call, list) === 'unlisted'; page++) {
-      const { result, error } = await this.#ask(list, {
-        cursor,
-        _meta: meta.length > 0 ? Object.fromEntries(meta) : undefined,
-      });
-      if (!isObject(result)) {
-        const reply = {
-          jsonrpc: '2.0',
-          id: call.id,
-          error: error ?? { code: CODES.internal, message: `${list} failed` },
-        };
-        if (this.#pending.delete(call.id)) writeLine(this.host.output, JSON.stringify(reply));
-        return this.parts.journal.call(call, `its definition could not be read with ${list}`);
-      }
-      this.parts.vetter.vet(list, result);
-      cursor = result.nextCursor;
-      if (typeof cursor !== 'string') break;
-    }
-    const isCancelled = call.id !== undefined && this.#pending.get(call.id) !== call;
-    if (!isCancelled && !this.#isOver && this.#admits(call, list)) writeLine(this.server.output, line);
-  }
-
-  #ask(method: string, params: JsonObject): Promise<JsonObject> {
-    const id = `${this.#ownPrefix}${this.#asked++}`;
-    writeLine(this.server.output, JSON.stringify({ jsonrpc: '2.0', id, method, params }));
-    return new Promise((resolve) => this.#own.set(id, resolve));
+    const isOpen = () => !this.#isOver && (call.id === undefined || this.#pending.get(call.id) === call);
+    const relisted = isOpen() && (await this.#relister.read(list, call));
+    if (!relisted || !isOpen()) return;
+    if ('error' in relisted) {
+      const reply = { jsonrpc: '2.0', id: call.id, error: relisted.error };
+      if (this.#pending.delete(call.id)) writeLine(this.host.output, JSON.stringify(reply));
+      this.parts.journal.call(call, `its definition could not be read with ${list}`);
+    } else if (relisted.refusal) this.#refuse(call, relisted.refusal);
+    else writeLine(this.server.output, line);
   }
 
   #fromServer(message: unknown): unknown {
@@ -191,19 +170,18 @@ export class Relay {
   /** Clients take `"1"` for `1`, so a reply goes on only with the very id of an open request. Else it could carry a list. */
   #replyFromServer(reply: JsonObject): unknown {
     const { id, result } = reply;
-    this.#own.get(id)?.(reply);
-    if (this.#own.delete(id)) return undefined;
+    if (this.#relister.take(reply)) return undefined;
     const request = this.#pending.get(id);
     if (!request) return (id ?? null) === null && result === undefined ? reply : undefined;
     this.#pending.delete(id);
     this.#answered.push([request, reply]);
+    if (result === undefined && request.method === 'initialize')
+      this.parts.journal.failedHandshake(valueAt(reply, '/error/message'));
     const vetted = isObject(result) && this.parts.vetter.vet(String(request.method), result);
     if (!vetted) return reply;
     const error = { code: CODES.internal, message: 'the reply is nested too deeply' };
     return nestsDeeper(vetted, LIMITS.nesting * 2) ? { jsonrpc: '2.0', id, error } : { ...reply, result: vetted };
   }
 }
-
-const STATELESS_KEYS: readonly string[] = [META.version, META.capabilities, META.clientInfo];
 
 const isReply = (message: JsonObject): boolean => 'result' in message || 'error' in message;

@@ -1,17 +1,17 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KeptInstalls } from '@plugproof/artifact/internal';
 import { PlugproofError, reasonOf, redact } from '@plugproof/core';
 import { type LockEntry, type Permit, permitLocked, summaryOf } from '@plugproof/policy/internal';
 import { LineSplitter } from '@plugproof/runtime-probe/internal';
 import { DEFAULT_LIMITS, type Outcome } from '@plugproof/sandbox-launch';
 import type { Context } from '../context.ts';
-import { asPlaced, type Kept, keptKey } from '../lock/kept.ts';
+import { asPlaced, type Kept, openKept } from '../lock/kept.ts';
 import type { LockPlace } from '../lock/place.ts';
 import type { ServerState } from '../lock/state.ts';
+import { checkSharedPaths } from '../run/shared-paths.ts';
 import { Journal } from './journal.ts';
 import type { Channel } from './lines.ts';
 import { neutraliser } from './neutral.ts';
+import { refuseRequests } from './refuse.ts';
 import { Relay } from './relay.ts';
 import { MountedRoots } from './roots.ts';
 import { type Started, startLocked } from './start.ts';
@@ -21,8 +21,6 @@ export interface Serving {
   readonly entry: LockEntry;
   readonly place: LockPlace;
   readonly state: ServerState;
-  /** Fills the store, where it lacks the server. */
-  install(permit: Permit): Promise<Kept>;
   /** Takes a line for the host's log: one of the server's own, or one of ours. */
   log(line: string): void;
 }
@@ -42,10 +40,11 @@ export async function prepareServer(serving: Serving, context: Context): Promise
   const { entry, place, state, log } = serving;
   const { name, server } = entry;
   const permit = permitOf(serving);
+  checkSharedPaths(permit.workload.sharedPaths ?? [], context);
   const secrets = secretsOf(entry, context);
   const values = Object.values(secrets);
   context.audit.conceal?.(values);
-  const kept = server.code && (openKept(serving, context) ?? (await serving.install(permit)));
+  const kept = server.code && (intactInstall(serving, context) ?? (await install(entry, permit, context)));
   const review = place.command(`approve ${name} --dry-run`);
   const journal = new Journal(name, context.audit, (line) => log(redact(line, values)), review);
   const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values));
@@ -86,6 +85,8 @@ export async function prepareServer(serving: Serving, context: Context): Promise
       logLine(stderr.takeRest());
       const reason = failure && redact(`${name} ${failure}`, values);
       relay.end(reason ? `plugproof: ${reason}` : `plugproof: ${name} was stopped before it answered`);
+      // A host that has yet to finish its handshake would see only a closed connection.
+      if (reason && !relay.hasAsked) await refuseRequests(host, `plugproof: ${reason}`, context.signal);
       if (outcome) {
         const { exit, endedBy, leftovers } = outcome;
         context.audit.record('exit', {
@@ -99,6 +100,10 @@ export async function prepareServer(serving: Serving, context: Context): Promise
     },
   };
 }
+
+/** Most starts install nothing, and so need not load the code for it. */
+const install = async (entry: LockEntry, permit: Permit, context: Context): Promise<Kept> =>
+  (await import('../lock/install.ts')).keepInstall(entry, permit, context);
 
 function permitOf({ entry, place, state }: Serving): Permit {
   const accepted = state.accepted();
@@ -124,10 +129,9 @@ function secretsOf({ name, server }: LockEntry, { env }: Context): Record<string
   return Object.fromEntries(server.secrets.map((variable) => [variable, required(variable)]));
 }
 
-/** Undefined if it has to be installed, as it must for another Node when the one that it was built for is gone. */
-function openKept({ entry: { name, server }, place }: Serving, context: Context): Kept | undefined {
-  const { data, changed } = new KeptInstalls(context).open<Kept>(keptKey(server)) ?? {};
-  if (changed === undefined) return data?.node === undefined || existsSync(data.node) ? data : undefined;
+function intactInstall({ entry: { name, server }, place }: Serving, context: Context): Kept | undefined {
+  const { kept, changed } = openKept(server, context);
+  if (changed === undefined) return kept;
   throw new PlugproofError('refused', `${name} is not as it was installed: ${changed} differs`, {
     hint: `To install it anew, run: ${place.command(`approve ${name} --accept`)}`,
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject, LIMITS, mapStrings, nestsDeeper } from '@plugproof/core';
 import type { LockedServer } from '@plugproof/policy/internal';
+import { MODERN } from '@plugproof/runtime-probe/internal';
 
 /** The lists whose entries are locked, by their method. A list of resources is data, and changes with use. */
 export const LOCKED_LISTS = {
@@ -21,11 +22,23 @@ export interface Refusal {
   readonly definition?: unknown;
 }
 
-/** A server may leave a newer field out for an older client, but not one of these. */
-const ESSENTIAL = ['name', 'description', 'inputSchema', 'arguments', 'uriTemplate'];
+/** The revision from which each field must be there if the lock has it. A server may leave others out for an older client. */
+const EXPECTED_FROM = Object.entries({
+  name: '',
+  description: '',
+  inputSchema: '',
+  arguments: '',
+  uriTemplate: '',
+  annotations: '2025-03-26',
+  title: '2025-06-18',
+  outputSchema: '2025-06-18',
+});
 
 /** Holds what a server says of itself against the lock. */
 export class Vetter {
+  /** Counts the times that what was listed had to be forgotten. */
+  changes = 0;
+  #revision: string = MODERN;
   /** For each list: the locked names that it had since it last changed, and whether each was as locked. */
   readonly #listed = new Map<ListMethod, Map<string, boolean>>();
 
@@ -40,7 +53,8 @@ export class Vetter {
   vet(method: string, result: JsonObject): JsonObject | undefined {
     if (isListMethod(method)) return this.#vetList(method, result);
     if (method !== 'initialize' && method !== 'server/discover') return undefined;
-    const { instructions } = result;
+    const { instructions, protocolVersion } = result;
+    if (typeof protocolVersion === 'string') this.#revision = protocolVersion;
     const isLocked =
       typeof instructions === 'string' && this.server.definitions.instructions.includes(this.neutral(instructions));
     if (!instructions || isLocked) return result;
@@ -62,10 +76,12 @@ export class Vetter {
 
   /** The server said that this list changed. */
   forget(method: ListMethod): void {
+    this.changes++;
     this.#listed.delete(method);
   }
 
   forgetAll(): void {
+    this.changes++;
     this.#listed.clear();
   }
 
@@ -93,7 +109,8 @@ export class Vetter {
 
   #isOneOf(forms: readonly JsonObject[], item: JsonObject): boolean {
     const given = mapStrings(item, this.neutral);
-    const keys = [...ESSENTIAL, ...Object.keys(given)];
+    const expected = EXPECTED_FROM.filter(([, from]) => this.#revision >= from).map(([key]) => key);
+    const keys = [...expected, ...Object.keys(given)];
     return forms.some((form) =>
       keys.every((key) => isDeepStrictEqual(given[key] ?? undefined, form[key] ?? undefined)),
     );

@@ -4,7 +4,7 @@ import { redact } from '@plugproof/core';
 import { readLauncher, usage, type Word } from '@plugproof/core/internal';
 import type { LockPlace } from '@plugproof/engine/internal';
 import { type LockedServer, type LockedWord, unlockWord } from '@plugproof/policy/internal';
-import type { Wanted } from './types.ts';
+import type { ServerToApprove } from './types.ts';
 
 /** A word as it would be typed. Undefined for one that names a folder of a host's, which no flag can say. */
 export const typedText = (word: Word, reference = (name: string) => `\${env:${name}}`): string | undefined =>
@@ -15,7 +15,7 @@ export const typedText = (word: Word, reference = (name: string) => `\${env:${na
         .join('');
 
 /** What was typed to approve a locked server. */
-export function wantedBefore(name: string, server: LockedServer, place: LockPlace): Wanted {
+export function typedBefore(name: string, server: LockedServer, place: LockPlace): ServerToApprove {
   const { target, typed = {}, command, remote, secrets, allowHosts, mounts, sandbox, allowedTools, code } = server;
   const text = (word: LockedWord = '') => typedText(unlockWord(word, (path) => place.locate(path))) ?? '';
   const variable = (key: string) =>
@@ -38,8 +38,9 @@ export function wantedBefore(name: string, server: LockedServer, place: LockPlac
 }
 
 /** Variables, headers, mounts and hosts are added. Anything else that is typed now replaces what was there. */
-export function withMore(base: Wanted, more: Wanted): Wanted {
-  const both = (key: 'serverEnv' | 'headers' | 'mounts' | 'allowHosts') => [...(base[key] ?? []), ...(more[key] ?? [])];
+export function withMore(base: ServerToApprove, more: ServerToApprove, cwd: string): ServerToApprove {
+  const pathOf = (mount: string) => resolve(cwd, mount.replace(/:r[ow]$/, ''));
+  const both = (key: 'serverEnv' | 'headers' | 'allowHosts') => [...(base[key] ?? []), ...(more[key] ?? [])];
   return {
     ...base,
     name: more.name ?? base.name,
@@ -51,26 +52,29 @@ export function withMore(base: Wanted, more: Wanted): Wanted {
     tools: more.tools ?? base.tools,
     serverEnv: both('serverEnv'),
     headers: both('headers'),
-    mounts: both('mounts'),
+    mounts: [
+      ...(base.mounts ?? []).filter((mount) => !more.mounts?.some((each) => pathOf(each) === pathOf(mount))),
+      ...(more.mounts ?? []),
+    ],
     allowHosts: both('allowHosts'),
   };
 }
 
 /** A plain `npx` or `uvx` command becomes a target, so that the package's own files are inspected too. */
-export function asTarget(wanted: Wanted): Wanted {
-  const { target, command: [program, ...words] = [] } = wanted;
-  if (program === undefined) return wanted;
+export function asTarget(typed: ServerToApprove): ServerToApprove {
+  const { target, command: [program, ...words] = [] } = typed;
+  if (program === undefined) return typed;
   if (target !== undefined) throw usage('approve takes a target or a command after --, not both');
   const { ecosystem, packages: [first, ...more] = [], starts, flags = [] } = readLauncher(program, words) ?? {};
   const isPlain = flags.every(({ flag }) => /^(?:-y|--yes|-q|--quiet|-p|--package|--from)$/.test(flag));
   const isRelease = /^(?:@[\w.-]+\/)?\w[\w.-]*(?:(?:@|==)[\w.^~*-]+)?$/.test(first?.spec ?? '');
-  if (!first || !starts || more.length > 0 || !isPlain || !isRelease || first.dependency) return wanted;
-  if (ecosystem !== 'npm' && ecosystem !== 'pypi') return wanted;
+  if (!first || !starts || more.length > 0 || !isPlain || !isRelease || first.dependency) return typed;
+  if (ecosystem !== 'npm' && ecosystem !== 'pypi') return typed;
   const spec = first.spec.replace('==', '@');
-  const bin = wanted.bin ?? starts.bin;
-  const args = [...starts.args, ...(wanted.args ?? [])];
+  const bin = typed.bin ?? starts.bin;
+  const args = [...starts.args, ...(typed.args ?? [])];
   return {
-    ...wanted,
+    ...typed,
     command: undefined,
     target: `${ecosystem}:${spec}`,
     bin,
@@ -80,7 +84,7 @@ export function asTarget(wanted: Wanted): Wanted {
 
 /** The lock's `target`: what was typed, with a path spelt as a mount's is. */
 export function lockedTarget(
-  { target, command: [program = '', ...words] = [] }: Wanted,
+  { target, command: [program = '', ...words] = [] }: ServerToApprove,
   place: LockPlace,
   cwd: string,
 ): string {

@@ -1,0 +1,72 @@
+// What is to be approved comes from the command line, a host's entry, a registry entry, or the lock.
+import { PlugproofError } from '@plugproof/core';
+import { type Context, type LockPlace, ServerState, secretsIn } from '@plugproof/engine/internal';
+import { valuesInHosts } from '@plugproof/metadata-sync/internal';
+import { entryDigest, type Lock, type LockedServer, summaryOf } from '@plugproof/policy/internal';
+import { variablesInHeaders } from '../settings/headers.ts';
+import { findInstalled, type InstalledServer } from './installed.ts';
+import { asTarget, typedBefore, withMore } from './typed.ts';
+import type { ApproveOptions, ServerToApprove } from './types.ts';
+
+export interface Subject {
+  readonly server: ServerToApprove;
+  /** The variables that this user has named, now or in what they accepted. No text of a file can add to them. */
+  readonly secrets: readonly string[];
+  /** The values of secrets that only a host's file has. */
+  readonly values: Readonly<Record<string, string>>;
+  /** The host's entry that it takes the place of. */
+  readonly installed?: InstalledServer;
+  /** The entry that it was named by. */
+  readonly again?: LockedServer;
+}
+
+/** `listed` is a registry entry's server, to which the options are added. */
+export async function subjectOf(
+  options: ApproveOptions,
+  listed: ServerToApprove | undefined,
+  lock: Lock,
+  place: LockPlace,
+  context: Context,
+): Promise<Subject> {
+  const { target = '', clients } = options;
+  const secrets = secretsNamedBy(options);
+  const extended = (base: ServerToApprove) => asTarget(withMore(base, options, context.cwd));
+  if (listed) return { server: extended(listed), secrets, values: {} };
+  if (options.installed !== undefined) {
+    const installed = await findInstalled(options.installed, clients, context);
+    const { typed, values } = installed;
+    return { server: extended(typed), secrets: [...secrets, ...secretsNamedBy(typed)], values, installed };
+  }
+  const again = lockedAs(target, lock);
+  if (!again) return { server: extended({ target: options.target, command: options.command }), secrets, values: {} };
+  if (!isAccepted(target, again, place, context)) {
+    throw new PlugproofError(
+      'refused',
+      `${place.file} has ${target} as ${summaryOf(again)}, which you have not accepted`,
+      {
+        hint: `Accept that with --accept, or type the target and each grant: plugproof approve TARGET --name ${target}`,
+      },
+    );
+  }
+  const unset = again.secrets.filter((name) => !context.env[name]);
+  const values =
+    unset.length > 0 ? await valuesInHosts({ name: target, lock: place.path, secrets: unset }, context) : {};
+  return {
+    server: extended(typedBefore(target, again, place)),
+    secrets: [...secrets, ...again.secrets],
+    values,
+    again,
+  };
+}
+
+const secretsNamedBy = ({ target, command, args, serverEnv = [], headers = [] }: ServerToApprove): string[] => [
+  ...secretsIn([target, command, args, serverEnv]),
+  ...serverEnv.filter((each) => !each.includes('=')),
+  ...variablesInHeaders(headers),
+];
+
+export const lockedAs = (name: string, { servers }: Lock): LockedServer | undefined =>
+  Object.hasOwn(servers, name) ? servers[name] : undefined;
+
+export const isAccepted = (name: string, server: LockedServer, place: LockPlace, context: Context): boolean =>
+  new ServerState(place, name, context).accepted() === entryDigest(place.entry(name, server));
