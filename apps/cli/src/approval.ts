@@ -22,8 +22,8 @@ export function reviewer({ verbose, dryRun, asksAlways }: Style, terminal: Termi
     const changes = review.changes?.filter((change) => !shown.has(JSON.stringify(change)));
     if (changes && (changes.length > 0 || !preview)) printChanges(titleOf(review, preview), changes, terminal);
     await printReports(review, preview !== undefined, verbose, terminal);
-    if (!preview)
-      terminal.print([...(review.reports.length > 0 ? [''] : []), ...grantLines(review), ...suggestionLines(review)]);
+    const summary = preview ? [] : [...grantLines(review), ...suggestionLines(review)];
+    if (summary.length > 0) terminal.print([...(review.reports.length > 0 ? [''] : []), ...summary]);
     // What was typed is consent. A question is for what the user could not know when typing it.
     const isNews = Boolean(changes?.length) || (asksAlways && !preview);
     if (isPreview) preview = review;
@@ -43,7 +43,9 @@ function titleOf({ name, changes }: ApproveResult, preview: ApproveResult | unde
 
 function printChanges(title: string, changes: readonly LockChange[], terminal: Terminal): void {
   const paint = painter(terminal.color);
-  terminal.out(`${[paint(BOLD, title), ...changes.flatMap((change) => changeLines(change, paint))].join('\n')}\n\n`);
+  terminal.out(
+    `${[paint(BOLD, title), ...grouped(changes).flatMap((change) => changeLines(change, paint))].join('\n')}\n\n`,
+  );
 }
 
 async function printReports(
@@ -82,8 +84,20 @@ const addsNews = (second: Report, first?: Report): boolean =>
     ({ severity, rule }) => severity !== 'note' && !first.findings.some((each) => each.rule === rule),
   );
 
+/** A new release of an SDK changes one field of every tool, which is worth one line. */
+function grouped(changes: readonly LockChange[]): LockChange[] {
+  const groups = new Map<unknown, LockChange>();
+  for (const change of changes) {
+    const { what, field, before, after } = change;
+    const key = field && what.startsWith('tool ') ? JSON.stringify([field, before, after]) : change;
+    const earlier = groups.get(key)?.what.replace(/^tool /, 'tools ');
+    groups.set(key, earlier ? { ...change, what: `${earlier}, ${what.slice('tool '.length)}` } : change);
+  }
+  return [...groups.values()];
+}
+
 function changeLines({ what, field, before, after }: LockChange, paint: ReturnType<typeof painter>): string[] {
-  const subject = field ? `${what}, ${field}` : what;
+  const subject = field ? `${field} of ${what}` : what;
   const isShort = [before, after].every((text = '') => text.length < 40 && !text.includes('\n'));
   const [mark, code] = before === undefined ? ['+', GREEN] : after === undefined ? ['-', RED] : ['~', YELLOW];
   const values = [before, after].filter(Boolean).join(' → ');
@@ -121,14 +135,18 @@ function grantLines({ name, server, runs, command, grants }: ApproveResult): str
 
 function suggestionLines(review: ApproveResult): string[] {
   const { name, server, changes, isPreview } = review;
-  const { hosts, telemetry, variables } = review.suggestions;
+  const { hosts, telemetry, variables, mounts } = review.suggestions;
   const flags = [
     ...variables.map((each) => `--env ${each}`),
+    ...mounts.map((each) => `--mount ${shellWord(each)}`),
     ...(hosts.length > 0 ? [`--allow-host ${hosts.map(shellWord).join(',')}`] : []),
   ].join(' ');
   return [
     ...(server || (!flags && telemetry.length === 0) ? [] : [name]),
     ...(variables.length > 0 ? [row('Wanted', `${variables.join(', ')}, for which the gate made up a value`)] : []),
+    ...(mounts.length > 0
+      ? [row('Lacks', mounts.map((mount) => mount.replace(/^(.*):rw$/, 'write access to $1')).join(', '))]
+      : []),
     ...(hosts.length > 0 ? [row('Tried', `to reach ${hosts.join(', ')}`)] : []),
     ...(telemetry.length > 0 ? [row('Telemetry', `to ${telemetry.join(', ')}, which stays blocked`)] : []),
     ...(flags ? [row('To grant', server && (changes || !isPreview) ? again(review, flags) : `add ${flags}`)] : []),
@@ -161,11 +179,11 @@ export function outcomeLines(
 export const exitCodeOf = ({ server, approved, verdict }: ApproveResult, dryRun?: boolean): number =>
   EXIT_CODES[server && !approved && !dryRun ? 'refused' : verdict];
 
-export function offerLines({ name, host, file, runs, paths, obstacle }: Offer): string[] {
-  const words = ['--installed', name, '--client', host, ...paths.flatMap((path) => ['--mount', path])];
+export function offerLines({ name, host, file, runs, mounts, obstacle }: Offer): string[] {
+  const words = ['--installed', name, '--client', host, ...mounts.flatMap((mount) => ['--mount', mount])];
   return [
     `${name}  ${HOST_NAMES[host]} · ${file}`,
-    row('Runs', runs),
+    ...(runs ? [row('Runs', runs)] : []),
     obstacle ? row('Not offered', obstacle) : row('To lock it', `plugproof approve ${words.map(shellWord).join(' ')}`),
     '',
   ];

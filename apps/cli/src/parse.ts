@@ -50,7 +50,10 @@ export function parse(
     else {
       const option = Object.hasOwn(options, token.name) ? options[token.name] : undefined;
       if (!option) {
-        const hint = didYouMean(token.name, Object.keys(options), '--') ?? `See plugproof ${name} --help`;
+        const isCommand = takesCommand && /^(?:npx|uvx|uv|docker|node|python3?)$/.test(positionals[0] ?? '');
+        const hint = isCommand
+          ? `Put -- before a command: plugproof ${name} -- ${positionals[0]} …`
+          : (didYouMean(token.name, Object.keys(options), '--') ?? `See plugproof ${name} --help`);
         throw usageError(`${name} has no option ${token.rawName}`, hint);
       }
       // The next flag is not a value, except for the option whose job is to pass flags on.

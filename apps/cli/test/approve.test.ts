@@ -40,6 +40,7 @@ describe('approve of an npm server', needsLinux, () => {
     );
     const first = await me.run(['approve', 'npm:tides-mcp', '--tools', 'tide', '--client', 'claude-code,codex']);
     assertExit(first, 0);
+    assert.match(first.stdout, /calls to 1 tool of tides-mcp: not among the allowed tools/);
     assert.match(first.stdout, /To grant +plugproof approve tides-mcp --allow-host api\.tides\.test\n/);
     const { allowHosts, secrets, command, definitions } = me.lock().servers['tides-mcp'];
     assert.deepEqual([allowHosts, secrets, command.env], [[], [], {}]);
@@ -88,9 +89,17 @@ describe('approve of an npm server', needsLinux, () => {
       },
       own: { command: 'node', args: ['/srv/own.js'] },
     };
-    writeFiles(me.home, { '.cursor/mcp.json': { mcpServers: entries } });
+    const docs = folder();
+    const asks = { command: 'npx', args: ['-y', 'tides-mcp', docs] };
+    writeFiles(me.home, {
+      '.cursor/mcp.json': { mcpServers: entries },
+      '.gemini/settings.json': { mcpServers: { asks } },
+      '.codex/config.toml': '[mcp_servers.a',
+    });
     const offered = await me.run(['approve']);
     assert.match(offered.stdout, /plugproof approve --installed tides --client cursor\n/);
+    assert.match(offered.stdout, /config\.toml\n +Not offered +config\.toml .*check --installed/);
+    assert.ok((await me.run(['approve', '--installed', 'asks'])).stderr.includes(`add --mount ${docs}:rw`));
     assert.match(offered.stdout, /Not offered +it runs a program of this machine/);
     assert.ok(!offered.stdout.includes(KEY) && !existsSync(join(me.cwd, 'plugproof.lock')));
 
@@ -103,7 +112,7 @@ describe('approve of an npm server', needsLinux, () => {
     await host.initialize();
     assert.equal(await host.call('do', { what: 'argv' }), `--key ${KEY}`);
     await host.close();
-    assert.doesNotMatch((await me.run(['approve'])).stdout, /tides/);
+    assert.doesNotMatch((await me.run(['approve', '--client', 'cursor'])).stdout, /tides/);
     // Its keys are in the host's file alone.
     assert.match((await me.run(['approve', 'tides', '--env', 'X=${env:UNSET}'])).stderr, /variable UNSET is not set/);
   });

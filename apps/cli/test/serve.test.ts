@@ -48,7 +48,16 @@ describe('a locked npm server', needsLinux, () => {
     const table = tideTable('1.0.0', "await import('./built.js');", built);
     registry = await startRegistry({ packages: [table, tidesPackage()] });
     me = user(registry.env);
-    const grants = ['--env', 'TIDE_KEY', '--env', 'UNIT=m', '--mount', `${notes}:rw`, '--allow-host', endpoint];
+    const grants = [
+      '--env',
+      'TIDE_KEY',
+      '--env',
+      'UNIT=m',
+      '--mount',
+      `${notes}:rw`,
+      '--allow-host',
+      endpoint.replace('127.0.0.1', 'localhost'),
+    ];
     const args = ['approve', 'npm:tides-mcp', '--name', 'tides', '--arg', '--key=${env:TIDE_KEY}', ...grants];
     assertExit(await me.run(args, KEYED.env), 0);
     await registry.publish(tideTable('1.1.0'));

@@ -18,6 +18,7 @@ export { onlyTools, requireTools } from './lock/entry.ts';
 export { LOCK_FILE, readLock, requireLocked } from './lock/file.ts';
 export { keepInstall } from './lock/install.ts';
 export { openKept } from './lock/kept.ts';
+export { mountsNamedBy } from './lock/named-paths.ts';
 export { LockPlace } from './lock/place.ts';
 export { type Review, reviewServer } from './lock/review.ts';
 export { flagBefore, mayHoldSecret } from './lock/secrets.ts';

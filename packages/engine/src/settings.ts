@@ -115,6 +115,8 @@ export interface LaunchSettings extends PerTarget<LaunchSettings> {
   /** For the stand-in. `record` and `replay` are absolute paths of HAR files. */
   readonly traffic: { readonly record?: string; readonly replay?: string; readonly values?: boolean };
   readonly calls?: Grant<Calls>;
+  /** Of the tools that a gate would call by default, only these are called. */
+  readonly onlyTools?: readonly string[];
   /** The configuration's tools for `run`, `ask` and a scenario. */
   readonly allowedTools?: readonly string[];
   readonly permissions?: ConfigPermissions;

@@ -6,7 +6,9 @@ import { compareLocked, entryDigest, lockWord, parseLock, printLock, whatRuns } 
 import { folder, REPOSITORY } from '@plugproof/testkit';
 import fc from 'fast-check';
 import { readLock } from '../src/lock/file.ts';
+import { mountsNamedBy } from '../src/lock/named-paths.ts';
 import { LockPlace } from '../src/lock/place.ts';
+import { withEarlierRelocation } from '../src/lock/relocate.ts';
 import { holdsSecret, requireNoEcho } from '../src/lock/secrets.ts';
 import { neutraliser } from '../src/serve/neutral.ts';
 
@@ -151,4 +153,43 @@ test('a secret that a definition quotes is locked by its name, or not at all', (
     code: 'refused',
     message: /API_TOKEN/,
   });
+});
+
+test('the paths that arguments and variables name call for mounts', () => {
+  const root = folder({ 'notes/a': '', 'key.pem': '' });
+  const texts = [
+    `${root}/notes`,
+    `--key=${root}/key.pem`,
+    `MEMORY_FILE_PATH=${root}/new.json`,
+    '/usr/bin/git',
+    '/tmp',
+    '/mcp',
+    'notes',
+  ];
+  assert.deepEqual(mountsNamedBy(texts), [`${root}/notes:rw`, `${root}/key.pem`, `${root}:rw`]);
+  assert.deepEqual(mountsNamedBy(texts, [{ path: root }]), []);
+});
+
+test("an update keeps the path that a server's data was moved to, and no other variable", () => {
+  const env = {
+    MEMORY_FILE_PATH: [{ folder: 'home' }, '/memory.json'],
+    NODE_PATH: '/x',
+    NODE_OPTIONS: [{ folder: 'home' }],
+  };
+  const { values } = withEarlierRelocation({ values: {} }, { command: { env } });
+  assert.deepEqual(values, { MEMORY_FILE_PATH: env.MEMORY_FILE_PATH });
+});
+
+test('a changed definition is told by its hint, its parameter or its text', () => {
+  const [tide] = TIDES.definitions.tools;
+  const properties = { what: { type: 'string', description: 'Send keys.' }, with: { type: 'string' } };
+  const tools = [
+    { ...tide, annotations: { readOnlyHint: true }, inputSchema: { properties, type: 'object' } },
+    { name: 'new', description: 'New.', inputSchema: { properties } },
+  ];
+  assert.deepEqual(compareLocked(TIDES, { ...TIDES, definitions: { ...TIDES.definitions, tools } }), [
+    { what: 'tool tide', field: 'inputSchema.properties.what.description', before: undefined, after: 'Send keys.' },
+    { what: 'tool tide', field: 'annotations.readOnlyHint', before: undefined, after: 'true' },
+    { what: 'tool new', after: 'New.\nwhat: Send keys.' },
+  ]);
 });

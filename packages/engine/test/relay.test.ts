@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
-import { setImmediate as tick } from 'node:timers/promises';
+import { setTimeout as sleep, setImmediate as tick } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { folder } from '@plugproof/testkit';
 import fc from 'fast-check';
@@ -200,10 +200,14 @@ test("mounted folders are the server's roots, beside the host's or without them"
   assert.deepEqual(await bare.server({ id: 0, method: 'roots/list' }), []);
   assert.deepEqual(urisOf(parsed(bare.toServer())[0].result), [mounted]);
 
-  const { host, server } = await listed({ mounts: [notes] });
+  const { host, server, toServer } = await listed({ mounts: [notes] });
   const roots = { roots: [{ uri: 'file:///project' }] };
   assert.equal((await server({ id: 0, method: 'roots/list' })).length, 1);
   assert.deepEqual(urisOf(parsed(await host({ id: 0, result: roots }))[0].result), [mounted, 'file:///project']);
+  assert.deepEqual(await host(call(2)), []);
+  let held = [];
+  for (; held.length === 0; held = toServer()) await sleep(20);
+  assert.deepEqual(parsed(held), [call(2)]);
   const [retried] = parsed(await host({ ...call(1), params: { name: 'tide', inputResponses: { where: roots } } }));
   assert.deepEqual(urisOf(retried.params.inputResponses.where), [mounted, 'file:///project']);
 });

@@ -57,6 +57,8 @@ export interface ProbeOptions {
    * With `all`, a fault in a tool that is not read-only is a warning, and a server that a call ends is started again.
    */
   readonly calls?: 'none' | 'read-only' | 'all' | readonly string[];
+  /** With `all` or `read-only`: no other tool is called. */
+  readonly onlyTools?: readonly string[];
   /** Told, before a call, of each text by which a made-up argument can be known again. */
   readonly onMarker?: (argument: string, marker: string) => void;
   /** The server was started with made-up keys or addresses, so a list that fails may be no fault of its own. */

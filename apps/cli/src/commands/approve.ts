@@ -125,7 +125,7 @@ async function offerEach(shared: ApproveOptions, style: Style, terminal: Termina
   for (const offer of style.json ? [] : offers) {
     terminal.print(offerLines(offer));
     if (offer.obstacle || !(await terminal.confirm(printable(`Gate ${offer.name} now?`)))) continue;
-    const options = { ...shared, installed: offer.name, clients: [offer.host], mounts: offer.paths };
+    const options = { ...shared, installed: offer.name, clients: [offer.host], mounts: offer.mounts };
     const code = await approveOne(options, style, terminal).catch((error: unknown) => explainFailure(error, terminal));
     worst = Math.max(worst, code);
   }

@@ -27,7 +27,7 @@ export const approve = (options: ApproveOptions & CommonOptions): Promise<Approv
 
 export const offers = (options: CommonOptions = {}): Promise<Offer[]> =>
   withContext('approve', options, async (context) =>
-    (await installedServers(context)).map(({ path, typed, values, ...offer }) => offer),
+    (await installedServers(context)).map(({ path, typed, values, prompts, ...offer }) => offer),
   );
 
 /** Gates one server and, on a pass, locks it. `listed` is a registry entry's server, in place of a target. */
@@ -76,7 +76,7 @@ export async function runApprove(
 function acceptLocked(recording: Recording, context: Context): Promise<ApproveResult> {
   const name = recording.options.target ?? '';
   const server = requireLocked(name, recording.lock, recording.place.file);
-  const suggestions = { hosts: [], telemetry: [], variables: [] };
+  const suggestions = { mounts: [], hosts: [], telemetry: [], variables: [] };
   return conclude({ name, server, verdict: 'pass', reports: [], suggestions }, recording, context);
 }
 

@@ -35,6 +35,9 @@ interface Locking {
   onPreview(preview: Reviewed): Promise<boolean>;
 }
 
+/** No web page or other machine can reach a port inside the sandbox. */
+const MADE_HARMLESS = { 'protocol/origin': 'note', 'protocol/bind-address': 'note' } as const;
+
 const NO_DEFINITIONS = { instructions: [], tools: [], prompts: [], resourceTemplates: [] };
 
 /** Gates a server, and on a pass gives its entry for the lock, with what changed. */
@@ -80,24 +83,46 @@ export async function gateServer(
     if (accepted && preview.server && startsAlike(accepted, preview.server)) return true;
     return !dryRun && locking.onPreview(preview);
   };
-  const reviewing = { inspected, resolved, settings, place, secrets, keep: !dryRun };
+  const reviewing = {
+    earlier: before?.release.name === release.name ? before : undefined,
+    inspected,
+    resolved,
+    settings,
+    place,
+    secrets,
+    keep: !dryRun,
+  };
   return await describe(await reviewServer({ ...reviewing, ...((before || dryRun) && { beforeGrants }) }, context));
 }
 
 async function settingsFor(typed: ServerToApprove, options: ApproveOptions, context: Context): Promise<Settings> {
-  const { target, tools: _, name: __, ...launch } = typed;
+  const { target, tools, name: _, ...launch } = typed;
   const { failOn, minTrust, online, timeout } = options;
   const isRemote = target !== undefined && parseTarget(target).kind === 'url';
   if (isRemote && [launch.args, launch.mounts].some((list) => list?.length))
     throw usage('a remote server takes no --arg or --mount');
   if (!isRemote && launch.headers?.length) throw usage('--header is for a remote server');
-  const flags = { ...launch, failOn, minTrust, online, timeout, targets: target === undefined ? [] : [target] };
-  return resolveSettings(flags, context, withoutGrants(await loadConfig(options, context)));
+  // The sandbox lets a name lead to this machine only if its address is allowed, and whoever types localhost means that.
+  const allowHosts = launch.allowHosts?.map((host) =>
+    isRemote ? host : host.replace(/^localhost(?=:|$)/i, '127.0.0.1'),
+  );
+  const flags = {
+    ...launch,
+    allowHosts,
+    failOn,
+    minTrust,
+    online,
+    timeout,
+    targets: target === undefined ? [] : [target],
+  };
+  const settings = await resolveSettings(flags, context, withoutGrants(await loadConfig(options, context), isRemote));
+  return { ...settings, launch: { ...settings.launch, onlyTools: tools?.join() === 'all' ? undefined : tools } };
 }
 
 /** The configuration says how strictly to judge. Only what is typed is granted, or goes into the lock. */
-function withoutGrants({ value, ...loaded }: LoadedConfig): LoadedConfig {
-  const { failOn, minTrust, timeout, rules, waivers, hosts, permissions, sandbox, policy } = value;
+function withoutGrants({ value, ...loaded }: LoadedConfig, isRemote: boolean): LoadedConfig {
+  const { failOn, minTrust, timeout, waivers, hosts, permissions, sandbox, policy } = value;
+  const rules = { ...(!isRemote && MADE_HARMLESS), ...value.rules };
   const judging = { failOn, minTrust, timeout, rules, waivers, hosts, permissions };
   return { ...loaded, value: { ...judging, sandbox: { limits: sandbox?.limits }, policy: { deny: policy?.deny } } };
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { isSecretName, type RemoteLaunch, type StdioLaunch } from '@plugproof/core';
-import { readLauncher, spell, type Word } from '@plugproof/core/internal';
-import { flagBefore, mayHoldSecret } from '@plugproof/engine/internal';
+import { readContainerRun, readLauncher, spell, type Word } from '@plugproof/core/internal';
+import { flagBefore, mayHoldSecret, mountsNamedBy } from '@plugproof/engine/internal';
 import type { Server } from '@plugproof/manifest-schema';
 import { nameFor, typedText } from './typed.ts';
 import type { ServerToApprove } from './types.ts';
@@ -11,8 +11,9 @@ export interface HostEntry {
   readonly typed: ServerToApprove;
   /** The secrets that the entry spells out. They stay in the host's file, and the lock gets their names. */
   readonly values: Readonly<Record<string, string>>;
-  /** The files and folders that it names. */
-  readonly paths: readonly string[];
+  /** The text by which the host asks its user for a variable's value. */
+  readonly prompts: Readonly<Record<string, string>>;
+  readonly mounts: readonly string[];
 }
 
 /** What would be typed to approve a server of a host's file, or why it cannot be locked. */
@@ -25,11 +26,23 @@ export function fromHostEntry(server: Server): HostEntry | string {
   const typist = new Typist(server);
   const found = words.kind === 'remote' ? remote(words, typist) : local(words, typist);
   if (typeof found === 'string') return found;
-  const named = [...(found.command?.slice(1) ?? []), ...(found.serverEnv ?? [])].map((each) =>
-    each.replace(/^[\w-]+=/, ''),
+  const [program = '', ...args] = found.command ?? [];
+  const container = readContainerRun(program, args);
+  if (container?.mounts.some(({ isTemporary }) => !isTemporary))
+    return 'it has volumes, and plugproof shows a folder only at its own path; approve its command with --mount';
+  const mounts = container ? [] : mountsNamedBy([...args, ...(found.serverEnv ?? [])]);
+  return { typed: { ...found, name: nameFor(server.name) }, values: typist.values, prompts: promptsOf(server), mounts };
+}
+
+/** VS Code asks its user for each `${input:ID}`, and goes on doing so if the new entry has that as a variable's value. */
+function promptsOf({ declared, variables }: Server): Record<string, string> {
+  const letters = (name: string) => name.replace(/[^a-z0-9]/gi, '').toLowerCase();
+  const inputs = [...JSON.stringify(declared).matchAll(/\$\{input:([\w.-]+)\}/g)];
+  return Object.fromEntries(
+    variables.flatMap(({ name }) =>
+      inputs.filter(([, id = '']) => letters(id) === letters(name)).map(([text]) => [name, text]),
+    ),
   );
-  const paths = [...new Set(named.filter((each) => isAbsolute(each) && existsSync(each)))];
-  return { typed: { ...found, name: nameFor(server.name) }, values: typist.values, paths };
 }
 
 function remote({ url, headers, transport }: RemoteLaunch<Word>, typist: Typist): ServerToApprove | string {

@@ -11,6 +11,8 @@ export interface InstalledServer extends Offer, HostEntry {
   readonly path: readonly string[];
 }
 
+const NOTHING = { path: [], typed: {}, values: {}, prompts: {}, mounts: [] };
+
 /** The servers in the files of this user's hosts, less those that are turned off or served from a lock. */
 export async function installedServers(context: Context): Promise<InstalledServer[]> {
   const settings = await resolveSettings({ installed: true, config: false }, context);
@@ -21,8 +23,20 @@ export async function installedServers(context: Context): Promise<InstalledServe
   const found: InstalledServer[] = [];
   for (const each of resolved?.targets ?? []) {
     if (each.kind !== 'package') continue;
-    const { servers, name } = await each.read();
+    const { servers, name, problems } = await each.read();
     const { root, kind } = each.source;
+    // Otherwise a broken file would look like one with nothing to lock.
+    const broken = kind === 'file' ? problems.find(({ effect }) => effect === 'reject') : undefined;
+    if (broken?.hosts[0]) {
+      const obstacle = `${broken.message}; plugproof check --installed shows where`;
+      found.push({
+        ...NOTHING,
+        name: basename(broken.at.file),
+        host: broken.hosts[0],
+        file: join(root, broken.at.file),
+        obstacle,
+      });
+    }
     for (const server of servers) {
       const [host] = server.hosts;
       const { launch } = server;
@@ -36,11 +50,12 @@ export async function installedServers(context: Context): Promise<InstalledServe
       const path = fromPointer(server.at.pointer ?? '');
       const converted =
         kind === 'file' ? fromHostEntry(server) : `it is part of the plugin ${name}, which its host starts`;
-      const rest =
-        typeof converted === 'string' ? { obstacle: converted, paths: [], typed: {}, values: {} } : converted;
-      found.push({ ...offer, path, ...rest });
+      const rest = typeof converted === 'string' ? { ...NOTHING, obstacle: converted } : converted;
+      found.push({ ...rest, ...offer, path });
     }
   }
+  const unread = resolved?.skipped.find(({ code, required }) => code === 'unreadable-target' && required);
+  if (unread && found.length === 0) throw new PlugproofError('unreadable', unread.reason);
   return found;
 }
 

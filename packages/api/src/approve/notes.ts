@@ -28,13 +28,25 @@ export function notesOn(
   const moved = Object.entries(server.command?.env ?? {})
     .filter(([name, word]) => !server.typed?.env?.includes(name) && spellLocked(word).startsWith(PLACES.home))
     .map(([name]) => name);
+  const calls =
+    reports[0]?.targets[0]?.servers[0]?.calls?.filter(({ kind, code }) => kind === 'tool' && code !== 'not-called') ??
+    [];
+  const isRefused = ({ code }: (typeof calls)[number]) => code === 'refused' || code === 'threw';
+  const [refusal] = calls.filter(isRefused).length > calls.length * 0.9 ? calls.filter(isRefused) : [];
   return [
+    ...(refusal
+      ? [
+          `hardly a tool worked in the gate, so it may lack a key, a program or a mount; ${refusal.name} ${refusal.reason}`,
+        ]
+      : []),
     ...(moved.length > 0
       ? [`it would save data in its own package, so ${moved.join(', ')} is set to a path in its home`]
       : []),
     ...(file ? [`it can write to ${file}, and a host runs that unconfined`] : []),
     ...(lost.length > 0
-      ? [`what it writes to ${lost.join(', ')} is thrown away when it ends; only its home and mounts last`]
+      ? [
+          `what it writes to ${lost.join(', ')} is thrown away when it ends; for data that lasts, give it a --mount and tell it that path`,
+        ]
       : []),
     ...(unseen.length > 0
       ? [`it offers ${unseen.join(', ')} only to some hosts; the gate read their text, and called none`]

@@ -49,7 +49,9 @@ export async function planEntries(
   const folders = FOLDER_VARIABLES.flatMap((variable) =>
     context.env[variable] ? [[variable, context.env[variable]]] : [],
   );
-  const kept = Object.entries(installed?.values ?? {}).filter(([variable]) => secrets.includes(variable));
+  const kept = Object.entries({ ...installed?.prompts, ...installed?.values }).filter(([variable]) =>
+    secrets.includes(variable),
+  );
   const entry = {
     name,
     secrets,
@@ -70,7 +72,9 @@ export async function record(entry: LockEntry, recording: Recording, context: Co
   const permit = permitLocked(entry, entryDigest(entry), DEFAULT_LIMITS);
   if (!permit) throw new PlugproofError('refused', `${name} would not run in a sandbox that plugproof can verify`);
   checkSharedPaths(permit.workload.sharedPaths ?? [], context);
-  if (server.code && !openKept(server, context).kept) await keepInstall(entry, permit, context);
+  const { kept } = server.code ? openKept(server, context) : {};
+  // The Node that it asks for may be there by now.
+  if (server.code && (!kept || kept.unmetNode)) await keepInstall(entry, permit, context);
   context.signal?.throwIfAborted();
 
   // The files are read only now, since a host or another approval may have changed them during the gate.

@@ -1,9 +1,11 @@
 // What is to be approved comes from the command line, a host's entry, a registry entry, or the lock.
 import { PlugproofError } from '@plugproof/core';
-import { type Context, type LockPlace, ServerState, secretsIn } from '@plugproof/engine/internal';
+import { shellWord, usage } from '@plugproof/core/internal';
+import { type Context, type LockPlace, pathWithin, ServerState, secretsIn } from '@plugproof/engine/internal';
 import { valuesInHosts } from '@plugproof/metadata-sync/internal';
 import { entryDigest, type Lock, type LockedServer, summaryOf } from '@plugproof/policy/internal';
 import { variablesInHeaders } from '../settings/headers.ts';
+import { parseMounts } from '../settings/mounts.ts';
 import { findInstalled, type InstalledServer } from './installed.ts';
 import { asTarget, typedBefore, withMore } from './typed.ts';
 import type { ApproveOptions, ServerToApprove } from './types.ts';
@@ -34,7 +36,11 @@ export async function subjectOf(
   if (listed) return { server: extended(listed), secrets, values: {} };
   if (options.installed !== undefined) {
     const installed = await findInstalled(options.installed, clients, context);
-    const { typed, values } = installed;
+    const { values } = installed;
+    requireMounts(installed, options, context);
+    // Two hosts may each have a server of one name, with other arguments and keys.
+    const isTaken = lockedAs(installed.typed.name ?? '', lock) !== undefined;
+    const typed = { ...installed.typed, ...(isTaken && { name: `${installed.typed.name}-${installed.host}` }) };
     return { server: extended(typed), secrets: [...secrets, ...secretsNamedBy(typed)], values, installed };
   }
   const again = lockedAs(target, lock);
@@ -57,6 +63,19 @@ export async function subjectOf(
     values,
     again,
   };
+}
+
+/** The entry that is replaced works, and would stop working without its files. */
+function requireMounts({ name, mounts }: InstalledServer, options: ApproveOptions, { cwd }: Context): void {
+  const given = parseMounts(options.mounts ?? [], cwd);
+  const missing = mounts.filter(
+    (mount) => !given.some(({ path }) => pathWithin(path, mount.replace(/:rw$/, '')) !== undefined),
+  );
+  if (missing.length > 0)
+    throw usage(
+      `the entry of ${name} names files that it would not see`,
+      `To show them, add ${missing.map((mount) => `--mount ${shellWord(mount)}`).join(' ')}`,
+    );
 }
 
 const secretsNamedBy = ({ target, command, args, serverEnv = [], headers = [] }: ServerToApprove): string[] => [

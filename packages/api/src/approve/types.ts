@@ -73,10 +73,10 @@ export interface Offer {
   readonly name: string;
   readonly host: HostId;
   readonly file: string;
-  /** What it starts or reaches. */
-  readonly runs: string;
-  /** The files and folders that its entry names, which it would need as mounts. */
-  readonly paths: readonly string[];
+  /** What it starts or reaches. Absent for a file that cannot be read. */
+  readonly runs?: string;
+  /** The `--mount` values for the files and folders that its entry names. */
+  readonly mounts: readonly string[];
   /** Present if it cannot be locked. */
   readonly obstacle?: string;
 }

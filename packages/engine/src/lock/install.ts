@@ -88,7 +88,7 @@ async function install({ name, server }: LockEntry, permit: Permit, context: Run
         root,
         mounts,
         program,
-        node: await nodeFor(staged, ecosystem.id, context),
+        ...(ecosystem.id === 'npm' && (await nodeFor(staged, context))),
         image: await imageOf(staged),
       };
     } finally {
@@ -97,10 +97,9 @@ async function install({ name, server }: LockEntry, permit: Permit, context: Run
   });
 }
 
-async function nodeFor(staged: Staged, ecosystem: string, context: RunContext): Promise<string | undefined> {
-  if (ecosystem !== 'npm') return undefined;
-  const { env } = (await chooseNode({ status: 'installed', parts: [staged] }, context)).context;
-  return realPath(findProgram('node', trustedPath(env)) ?? process.execPath);
+async function nodeFor(staged: Staged, given: RunContext): Promise<Pick<Kept, 'node' | 'unmetNode'>> {
+  const { context, unmetNode } = await chooseNode({ status: 'installed', parts: [staged] }, given);
+  return { node: realPath(findProgram('node', trustedPath(context.env)) ?? process.execPath), unmetNode };
 }
 
 async function imageOf({ image }: Staged): Promise<Kept['image']> {

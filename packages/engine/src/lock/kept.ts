@@ -12,6 +12,8 @@ export interface Kept extends Pick<Staged, 'root' | 'mounts'> {
   readonly program: Word;
   /** The Node that its native modules were built for, and that its `engines` accept. */
   readonly node?: string;
+  /** Present if its `engines` accept no Node that was on PATH. It may work all the same. */
+  readonly unmetNode?: { readonly wanted: string; readonly running: string };
   readonly image?: Omit<StagedImage, 'root' | 'archive'> & { readonly folder?: string; readonly archive?: string };
 }
 

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { PLACES } from '@plugproof/core';
 import type { Word } from '@plugproof/core/internal';
-import type { WorkloadRequest } from '@plugproof/policy/internal';
+import { type LockedServer, spellLocked, unlockWord, type WorkloadRequest } from '@plugproof/policy/internal';
 import type { Inspected } from '../inspect/inspect.ts';
 import { variablesReadBy } from '../workloads/server/guess/read-variables.ts';
 import type { Gated } from './gate-one.ts';
@@ -47,3 +47,12 @@ export const isRelocated = (gated: Gated): boolean =>
   gated.report.verdict === 'pass' &&
   refusedInPackage(gated).length === 0 &&
   writesOf(gated).some(({ outcome, path }) => outcome === 'written' && path.startsWith('~/'));
+
+/** An update keeps the path that was chosen before, since the server's data is there. */
+export function withEarlierRelocation(request: WorkloadRequest, earlier: LockedServer | undefined): WorkloadRequest {
+  const isOurs = (name: string) => NAMES_A_PLACE.test(name) && !earlier?.typed?.env?.includes(name);
+  const moved = Object.entries(earlier?.command?.env ?? {})
+    .filter(([name, word]) => isOurs(name) && /^<home>(?:\/[\w.-]+)?$/.test(spellLocked(word)))
+    .map(([name, word]) => [name, unlockWord(word, String)] as const);
+  return { ...request, values: { ...Object.fromEntries(moved), ...request.values } };
+}

@@ -6,7 +6,7 @@ import { planWith } from '../plan/plan.ts';
 import type { ProbeResult } from '../workloads/server/probe.ts';
 import { isTypedHeader, type LockedLaunch, lockLaunch } from './entry.ts';
 import { type Gated, gateOne, type Subject } from './gate-one.ts';
-import { isRelocated, relocations } from './relocate.ts';
+import { isRelocated, relocations, withEarlierRelocation } from './relocate.ts';
 import { hasGrants, isolated, lockableRequest, withGuessedStart } from './request.ts';
 import { requireNoSecrets } from './secrets.ts';
 import { type Suggestions, suggestionsOf } from './suggestions.ts';
@@ -25,6 +25,8 @@ export interface Review {
 export interface Reviewing extends Subject {
   /** The only variables that it may be given: those that the user named. */
   readonly secrets: readonly string[];
+  /** The entry that it is an update of. */
+  readonly earlier?: LockedServer;
   /** Sees the preview, and gives false to stop there. */
   beforeGrants?(preview: Review): Promise<boolean>;
 }
@@ -35,7 +37,8 @@ export interface Reviewing extends Subject {
  */
 export async function reviewServer(subject: Reviewing, context: Context): Promise<Review> {
   const { inspected, settings, beforeGrants } = subject;
-  const asked = lockableRequest(inspected, { launch: settings.launch, context, targets: [inspected.found] });
+  const planning = { launch: settings.launch, context, targets: [inspected.found] };
+  const asked = withEarlierRelocation(lockableRequest(inspected, planning), subject.earlier);
   requireLockable(asked, subject, context);
   if (asked.launch.kind === 'remote')
     return reviewOf([await gateAsServed(asked, undefined, subject, context)], asked, subject);

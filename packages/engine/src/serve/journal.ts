@@ -68,8 +68,10 @@ export class Journal {
   blocked({ host, port }: { readonly host: string; readonly port?: number }): void {
     if (!this.#hasRoom()) return;
     this.audit.record('egress-blocked', { outcome: 'failed', server: this.server, host, port });
-    if (this.#isNew(host))
-      this.say(`plugproof kept ${this.server} from reaching ${host}; approve grants that with --allow-host`);
+    const name = host.includes(':') ? `[${host}]` : host;
+    const endpoint = port === undefined ? name : `${name}:${port}`;
+    if (this.#isNew(endpoint))
+      this.say(`plugproof kept ${this.server} from reaching ${endpoint}; approve grants that with --allow-host`);
   }
 
   #hasRoom(): boolean {

@@ -116,7 +116,8 @@ export class Relay {
     const passed = this.parts.roots.fromHost(message);
     const list = DEFINED_BY.get(method);
     if (!list) return passed;
-    const verdict = this.#held ? 'unlisted' : this.parts.vetter.judge(list, valueAt(params, '/name'));
+    const mustWait = this.#held ?? this.parts.roots.settling;
+    const verdict = mustWait ? 'unlisted' : this.parts.vetter.judge(list, valueAt(params, '/name'));
     if (verdict === undefined) return passed;
     if (verdict !== 'unlisted') return this.#refuse(message, verdict);
     const line = passed === message && text !== undefined ? text : JSON.stringify(passed);
@@ -146,7 +147,10 @@ export class Relay {
 
   async #passAfterListing(call: JsonObject, list: ListMethod, line: string): Promise<void> {
     const isOpen = () => !this.#isOver && (call.id === undefined || this.#pending.get(call.id) === call);
-    const relisted = isOpen() && (await this.#relister.read(list, call));
+    // A server asks for its roots just after the handshake, and so before it answers for its list.
+    const first = isOpen() && (await this.#relister.read(list, call));
+    const { settling } = this.parts.roots;
+    const relisted = first && settling ? await settling.then(() => this.#relister.read(list, call)) : first;
     if (!relisted || !isOpen()) return;
     if ('error' in relisted) {
       const reply = { jsonrpc: '2.0', id: call.id, error: relisted.error };

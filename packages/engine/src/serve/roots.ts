@@ -4,6 +4,10 @@ import { pathToFileURL } from 'node:url';
 import { isObject, type JsonObject, valueAt } from '@plugproof/core';
 import { attempt } from '@plugproof/core/internal';
 
+/** Nothing in the protocol says when a server has applied its roots, and one that checks them on disk takes a while. */
+const SETTLE_MS = 150;
+const HOST_WAIT_MS = 2000;
+
 /**
  * Tells a server of its mounted folders, as roots. The host's own roots are passed on too, but they name folders
  * that the sandbox does not show, and some hosts have none.
@@ -13,6 +17,9 @@ export class MountedRoots {
   /** The ids of the server's requests for roots that the host has yet to answer. */
   readonly #asked = new Set<unknown>();
   #hostHasRoots = true;
+  #settle?: () => void;
+  /** Present from the server's first request for roots until it has had a moment to take them in. A call should wait for it. */
+  settling?: Promise<void>;
 
   constructor(mounts: readonly string[]) {
     const folders = mounts.filter((path) => attempt(() => statSync(path).isDirectory()));
@@ -40,12 +47,24 @@ export class MountedRoots {
   /** The reply to a request of the server that the host cannot answer. Undefined if the host is to get the request. */
   answer({ method, id }: JsonObject): JsonObject | undefined {
     if (method !== 'roots/list' || this.#roots.length === 0) return undefined;
+    if (!this.#settle) this.#beginSettling();
     if (!this.#hostHasRoots) return this.#reply(id, undefined);
     this.#asked.add(id);
     return undefined;
   }
 
+  #beginSettling(): void {
+    this.settling = new Promise<void>((resolve) => {
+      this.#settle = () => {
+        this.settling = undefined;
+        resolve();
+      };
+      setTimeout(this.#settle, HOST_WAIT_MS).unref();
+    });
+  }
+
   #reply(id: unknown, result: unknown): JsonObject {
+    if (this.settling) setTimeout(() => this.#settle?.(), SETTLE_MS);
     return { jsonrpc: '2.0', id, result: this.#withMounts(hasRoots(result) ? result : { roots: [] }) };
   }
 

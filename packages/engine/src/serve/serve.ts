@@ -44,7 +44,7 @@ export async function prepareServer(serving: Serving, context: Context): Promise
   const secrets = secretsOf(entry, context);
   const values = Object.values(secrets);
   context.audit.conceal?.(values);
-  const kept = server.code && (intactInstall(serving, context) ?? (await install(entry, permit, context)));
+  const kept = server.code && (intactInstall(serving, context) ?? (await install(serving, permit, context)));
   const review = place.command(`approve ${name} --dry-run`);
   const journal = new Journal(name, context.audit, (line) => log(redact(line, values)), review);
   const logLine = (line: Buffer) => line.length > 0 && log(redact(line.toString(), values));
@@ -83,7 +83,9 @@ export async function prepareServer(serving: Serving, context: Context): Promise
       const relay = new Relay(host, started, parts);
       const { failure, outcome } = await untilOver(relay, started, values, lost.signal, context.signal);
       logLine(stderr.takeRest());
-      const reason = failure && redact(`${name} ${failure}`, values);
+      const { wanted, running } = kept?.unmetNode ?? {};
+      const aside = wanted ? `, which asks for Node ${wanted} and was installed for ${running},` : '';
+      const reason = failure && redact(`${name}${aside} ${failure}`, values);
       relay.end(reason ? `plugproof: ${reason}` : `plugproof: ${name} was stopped before it answered`);
       // A host that has yet to finish its handshake would see only a closed connection.
       if (reason && !relay.hasAsked) await refuseRequests(host, `plugproof: ${reason}`, context.signal);
@@ -102,8 +104,13 @@ export async function prepareServer(serving: Serving, context: Context): Promise
 }
 
 /** Most starts install nothing, and so need not load the code for it. */
-const install = async (entry: LockEntry, permit: Permit, context: Context): Promise<Kept> =>
-  (await import('../lock/install.ts')).keepInstall(entry, permit, context);
+async function install({ entry, place, log }: Serving, permit: Permit, context: Context): Promise<Kept> {
+  const ahead = place.command(`approve ${entry.name} --accept`);
+  log(
+    `plugproof is installing ${entry.name}, which the store lacks. If the host does not wait for that, run: ${ahead}`,
+  );
+  return (await import('../lock/install.ts')).keepInstall(entry, permit, context);
+}
 
 function permitOf({ entry, place, state }: Serving): Permit {
   const accepted = state.accepted();

@@ -45,10 +45,15 @@ export async function startLocked({ workload }: Permit, starting: Starting, cont
   if (!kept) throw new Error(`${workload.name} was not installed`);
   const installed = asPlaced(kept);
   const event = { target: workload.target, server: workload.name, digest: workload.digest };
+  const served = declared.serves && new URL(fillWord(declared.serves.url, variables) ?? '');
+  const isOwnPort = ({ host, port }: { readonly host: string; readonly port?: number }) =>
+    served !== undefined && ['127.0.0.1', '::1'].includes(host) && String(port) === served.port;
   const process = await launch({
     ...workload.sandbox,
     ...options,
     observe: false,
+    // Until it listens, our own tries to reach it are refused too.
+    onBlocked: (attempt) => isOwnPort(attempt) || options.onBlocked?.(attempt),
     inbound: declared.serves !== undefined,
     command: spell(kept.program),
     withScratch: (scratch) => commandIn(scratch, workload, installed, variables),
@@ -69,7 +74,7 @@ export async function startLocked({ workload }: Permit, starting: Starting, cont
     if (signal?.aborted) throw new PlugproofError('aborted', 'interrupted');
     if (!declared.serves) return { input: process.stdout, output: process.stdin, home, stop };
     process.stdout.on('data', (chunk: Buffer) => options.onStderr?.(chunk));
-    const [url, { transport }] = [fillWord(declared.serves.url, variables) ?? '', declared.serves];
+    const [url, { transport }] = [String(served), declared.serves];
     const endpoint = { url, transport, exited: process.exited, dial: (port: number) => process.connect(port) };
     const bridge = await bridgeHttp(endpoint, { onNotice });
     // A server of HTTP does not watch its input, so there is nothing to wait for.

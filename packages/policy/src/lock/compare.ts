@@ -1,4 +1,4 @@
-import { compareText, digestOf, type JsonObject } from '@plugproof/core';
+import { compareText, digestOf, isObject, type JsonObject } from '@plugproof/core';
 import { grantsOf } from './grants.ts';
 import { lockedReleases } from './names.ts';
 import type { Definitions, LockedServer, LockedWord } from './types.ts';
@@ -38,7 +38,8 @@ function launchFacts(server: LockedServer): Facts {
   const named = (kind: string, words: Readonly<Record<string, LockedWord>> = {}) =>
     Object.entries(words).map(([name, word]) => [`${kind} ${name}`, spellLocked(word)] as const);
   const facts = [
-    ['release', `${release.name} ${release.version ?? ''}`.trim()],
+    ['release', release.name],
+    ['version', release.version],
     ['command', command && [command.bin ?? [], command.args.map(spellLocked)].flat().join(' ')],
     ['container', command?.container && JSON.stringify(command.container)],
     ['url', remote ? spellLocked(remote.url) : command?.serves && spellLocked(command.serves.url)],
@@ -69,7 +70,7 @@ function definitionChanges(list: keyof typeof LISTS, ...sides: readonly LockedSe
   const [before, after] = sides.map(({ definitions }) => byName(definitions[list]));
   return [...new Set([...(after?.keys() ?? []), ...(before?.keys() ?? [])])].flatMap((name): LockChange[] => {
     const [what, old, next] = [`${LISTS[list]} ${name}`, before?.get(name), after?.get(name)];
-    if (!old) return [{ what, after: fieldsOf(next).get('description') ?? '' }];
+    if (!old) return [{ what, after: descriptionsOf(next) }];
     if (!next) return [{ what, before: '' }];
     return differences(fieldsOf(old), fieldsOf(next)).map(({ what: field, ...texts }) => ({ what, field, ...texts }));
   });
@@ -81,16 +82,31 @@ function byName(definitions: Definitions['tools']): Map<string, JsonObject[]> {
   return named;
 }
 
-/** Each text or number in the forms of one definition, by a path such as `inputSchema.properties.path.description`. */
+/** Where a difference is told apart: each hint, each parameter, and each description of a parameter. */
+const TAKEN_APART = /^(?:|annotations|inputSchema(?:\.properties)?)$/;
+
+/** The parts of the forms of one definition, by a path such as `inputSchema.properties.path.description`. */
 function fieldsOf(forms: readonly JsonObject[] = []): Facts {
   const values = new Map<string, Set<string>>();
+  const add = (path: string, value: unknown) =>
+    values.set(path, (values.get(path) ?? new Set()).add(typeof value === 'string' ? value : JSON.stringify(value)));
   const visit = (value: unknown, path: string): void => {
-    const inner = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-    const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== 'object');
-    if (inner.length > 0 && !isPlainList) for (const [key, item] of inner) visit(item, path ? `${path}.${key}` : key);
-    else
-      values.set(path, (values.get(path) ?? new Set()).add(typeof value === 'string' ? value : JSON.stringify(value)));
+    if (!isObject(value)) add(path, value);
+    else if (TAKEN_APART.test(path))
+      for (const [key, item] of Object.entries(value)) visit(item, path ? `${path}.${key}` : key);
+    else {
+      const { description, ...rest } = value;
+      add(path, Object.fromEntries(Object.entries(rest).sort(([a], [b]) => compareText(a, b))));
+      if (description !== undefined) add(`${path}.description`, description);
+    }
   };
   for (const form of forms) visit(form, '');
   return new Map(Array.from(values, ([path, all]) => [path, [...all].join('\n')]));
 }
+
+/** All the prose of a new definition. */
+const descriptionsOf = (forms: readonly JsonObject[] | undefined): string =>
+  [...fieldsOf(forms)]
+    .filter(([path]) => path.endsWith('description'))
+    .map(([path, text]) => (path === 'description' ? text : `${path.split('.').at(-2)}: ${text}`))
+    .join('\n');

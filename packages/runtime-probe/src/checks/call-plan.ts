@@ -34,14 +34,20 @@ export const isAppUri = (uri: unknown): uri is string => typeof uri === 'string'
  * Tools that may write come after the others, so that one which outlives its call is not taken for a read-only tool at
  * work. Those that destroy come last, since they may take away what the rest need.
  */
-export function planCalls(lists: Lists, choice: NonNullable<ProbeOptions['calls']>): Planned[] {
+export function planCalls(
+  lists: Lists,
+  choice: NonNullable<ProbeOptions['calls']>,
+  onlyTools?: readonly string[],
+): Planned[] {
   if (choice === 'none') return [];
   const tools = new Map<string, Tool>(named(lists.tools).map((tool) => [tool.name, tool]));
   const offered = [...tools.values()].filter((tool) => choice === 'all' || isReadOnly(tool)).map(({ name }) => name);
   const planned = [...new Set(typeof choice === 'string' ? offered : choice)].map((name): Planned => {
     const tool = tools.get(name);
     const asTask = (tool as { execution?: JsonObject } | undefined)?.execution?.taskSupport === 'required';
-    const skip = tool ? (asTask ? 'it runs only as a task' : undefined) : 'the server has no such tool';
+    const isLeftOut = typeof choice === 'string' && onlyTools?.includes(name) === false;
+    const hindrance = isLeftOut ? 'not among the allowed tools' : asTask ? 'it runs only as a task' : undefined;
+    const skip = tool ? hindrance : 'the server has no such tool';
     const params = (options: ArgumentOptions) => ({ name, arguments: makeArguments(tool?.inputSchema, options) });
     return { kind: 'tool', name, tool, skip, params, tolerant: choice === 'all' && tool && !isReadOnly(tool) };
   });

@@ -39,7 +39,7 @@ export class Calls {
     const { run } = era.session;
     const choice = run.options.calls ?? 'none';
     const budget = typeof choice === 'string' && choice !== 'none' ? BUDGETS[choice] : undefined;
-    const planned = planCalls(lists, choice).filter((each) => {
+    const planned = planCalls(lists, choice, run.options.onlyTools).filter((each) => {
       const earlier = records[this.indexOf(each)];
       return !earlier || (budget && earlier.status === 'pass' && !each.tolerant);
     });

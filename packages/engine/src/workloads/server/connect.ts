@@ -92,6 +92,7 @@ export const clientOptions = (
   { launch, secrets, signal, progress }: RunContext,
 ): ProbeOptions => ({
   timeoutMs: forTarget(launch, target).timeoutMs,
+  onlyTools: launch.onlyTools,
   secrets,
   signal,
   onTranscript: launch.transcript
