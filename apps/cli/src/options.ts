@@ -3,18 +3,11 @@ import type { Flags, Options } from './command.ts';
 import { numberOf, usageError } from './parse.ts';
 import { prepareScreening, startScreening } from './screen.ts';
 
-export const AUDIT_OPTIONS = {
-  audit: { value: 'FILE', help: 'Append every launch, call, fetch and write to this log' },
-  'audit-payloads': { help: 'Log the arguments and results of calls, not only their digests' },
-} as const satisfies Options;
+export { AUDIT_OPTIONS, auditOptions, LOCK_OPTION } from './file-options.ts';
 
 export const CONFIG_OPTIONS = {
   config: { value: 'FILE', help: 'Use this configuration (default: plugproof.config.json, if there is one)' },
   'no-config': { help: 'Use no configuration' },
-} as const satisfies Options;
-
-export const LOCK_OPTION = {
-  lock: { value: 'FILE', help: 'The lock (default plugproof.lock)' },
 } as const satisfies Options;
 
 export const PLAIN_FORMAT = {
@@ -82,11 +75,6 @@ export const LAUNCH_OPTIONS = {
   'no-observe': { help: 'Do not record what the server does' },
   timeout: { value: 'SECONDS', help: 'For start-up and for each request (default 60)' },
 } as const satisfies Options;
-
-export const auditOptions = (flags: Flags<typeof AUDIT_OPTIONS>) => ({
-  audit: flags.audit,
-  auditPayloads: flags['audit-payloads'],
-});
 
 export function configOptions(flags: Flags<typeof CONFIG_OPTIONS>): { config?: string | false } {
   if (flags.config !== undefined && flags['no-config'])

@@ -4,7 +4,7 @@ export { admitPlan, auditAdmission, requireAdmitted } from './admit/admit.ts';
 export { rememberApproval } from './admit/approvals.ts';
 export { archivesAt, attest, hideKeyFrom, prepareAttestation } from './attest/attest.ts';
 export { prepareSigning, type Signing, type SigningOptions } from './attest/signing.ts';
-export * from './attest/verify.ts';
+export { type ChecksOptions, type DependencyComparison, runChecks } from './attest/verify.ts';
 export { compareReports, diffReports } from './conclude/compare.ts';
 export { type Conclusions, concludeReport } from './conclude/report.ts';
 export { readIfSaved, readReport } from './conclude/saved-report.ts';

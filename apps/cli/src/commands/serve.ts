@@ -1,7 +1,7 @@
 import { printable, serve } from '@plugproof/api';
 import { defineCommand } from '../command.ts';
 import { explainFailure } from '../failure.ts';
-import { AUDIT_OPTIONS, auditOptions, LOCK_OPTION } from '../options.ts';
+import { AUDIT_OPTIONS, auditOptions, LOCK_OPTION } from '../file-options.ts';
 
 const PARENT_CHECK_MS = 1000;
 
