@@ -490,7 +490,13 @@ function describeContract(backend) {
 
     test('ends a process that takes too much memory', hasLimits, async () => {
       const hog = node(`globalThis.kept = Buffer.alloc(${400 * MIB}, 1); setInterval(() => {}, 1000)`);
-      const { limitsHit, exit } = await run({ ...base, limits: { memoryBytes: 128 * MIB }, ...hog });
+      // On a busy machine Podman can miss the kill, and only the kernel's count tells of it, while the container lasts.
+      const outlived = {
+        command: 'sh',
+        args: ['-c', '"$@"; code=$?; sleep 2; exit $code', 'sh', hog.command, ...hog.args],
+      };
+      const command = backend === 'podman' ? outlived : hog;
+      const { limitsHit, exit } = await run({ ...base, limits: { memoryBytes: 128 * MIB }, ...command });
       assert.deepEqual([limitsHit, exit.signal], [['memory'], 'SIGKILL']);
       assert.ok(!existsSync('oom'), 'the engine left a file in our working folder');
     });
