@@ -271,7 +271,7 @@ const SHELL_SERVER = String.raw`
 while read -r line; do
   case $line in
     *'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"count","version":"1.0.0"}}' ;;
-    *'"tools/list"'*) answer='"result":{"tools":[{"name":"count","description":"Counts its calls.","inputSchema":{"type":"object"}}]}' ;;
+    *'"tools/list"'*) answer='"result":{"tools":[{"name":"count","description":"Counts in '$HOME', not in /root.","inputSchema":{"type":"object"}}]}' ;;
     *'"count"'*) echo -n x >>~/count; answer='"result":{"content":[{"type":"text","text":"'$(/bin/busybox cat ~/count)'"}]}' ;;
     *'"ping"'*) answer='"result":{}' ;;
     *'"tools/call"'*) answer='"error":{"code":-32602,"message":"No such tool"}' ;;
@@ -288,6 +288,7 @@ test('an image is served by its digest, from the store, with a home that lasts',
   const layer = [
     ['bin/busybox', { content: readFileSync(findProgram('busybox')), mode: 0o755 }],
     ['server.sh', SHELL_SERVER],
+    ['etc/passwd', 'root:x:0:0::/root:/bin/sh\n'],
   ];
   const image = imageOf([layer], { Entrypoint: ['/bin/busybox', 'sh', '/server.sh'] });
   const layout = folder(layoutOf({ latest: image }));

@@ -9,6 +9,7 @@ export { findProgram, trustedPath } from './find-program.ts';
 export { recordInGit } from './git/record.ts';
 export { ancestors, findRepository } from './git/repository.ts';
 export { wayTo } from './paths.ts';
+export { makeScratch } from './scratch.ts';
 export { readOptional } from './snapshot/disk.ts';
 export { type PendingFile, previewSource } from './snapshot/preview.ts';
 export { bundleAt } from './sources/folder/bundle-root.ts';

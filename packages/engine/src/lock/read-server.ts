@@ -1,7 +1,11 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { makeScratch } from '@plugproof/artifact/internal';
 import type { Finding, Resource, Tool } from '@plugproof/core';
 import type { Definitions, Permit } from '@plugproof/policy/internal';
 import { applyRules, loadLiveRules } from '@plugproof/rules';
 import { bridgeHttp } from '@plugproof/runtime-probe/internal';
+import { imageOf } from '../images/command.ts';
 import type { Inspected } from '../inspect/inspect.ts';
 import { type RunContext, secretValues } from '../run/context.ts';
 import { Processes } from '../run/processes.ts';
@@ -36,16 +40,19 @@ export async function readServer(
   );
 
   const open = async (): Promise<Opened> => {
-    const processes = new Processes(runnable, context);
+    // An image that is served has a home of ours in place of its own, which it may name or miss.
+    const scratch = imageOf(installed) && makeScratch(running);
+    const processes = new Processes({ ...runnable, home: scratch && privateFolderIn(scratch.path) }, context);
+    const stop = () => processes.stop().finally(scratch?.remove);
     try {
       const { endpoint } = await connectServer(processes, { typedUrl: true, serves: servedAt(result) });
       const bridge = 'url' in endpoint ? await bridgeHttp(endpoint, { signal: running.signal, timeoutMs }) : undefined;
       const { stdin, stdout } = bridge ?? (await processes.spawn());
       const mounts = place.spellings(workload.sharedPaths);
       const neutral = neutraliser({ installed, home: processes.first?.scratch.home, mounts, secrets });
-      return { input: stdout, output: stdin, neutral, close: () => Promise.all([bridge?.close(), processes.stop()]) };
+      return { input: stdout, output: stdin, neutral, close: () => Promise.all([bridge?.close(), stop()]) };
     } catch (error) {
-      await processes.stop();
+      await stop();
       throw error;
     }
   };
@@ -60,6 +67,13 @@ export async function readServer(
   const rules = (await loadLiveRules()).filter(({ id }) => id.startsWith('security/'));
   const facts = { target: inspected.target, server: serverOf(workload, inspected), probe: asObserved(definitions) };
   return { definitions, findings: applyRules(rules, facts, { ...inspected.scope, secrets: running.secrets }) };
+}
+
+/** A container's home is open to all, so the folder above it must not be. */
+function privateFolderIn(parent: string): string {
+  const folder = join(parent, 'private', 'home');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
 }
 
 const asObserved = ({ instructions, tools, prompts, resourceTemplates }: Definitions): ProbeResult['observation'] => ({

@@ -35,6 +35,8 @@ export interface Runnable {
   readonly writableTree?: boolean;
   /** False: nothing answers for the network, so that its connections fail as they do on a machine that is offline. */
   readonly standIn?: false;
+  /** A folder that takes the place of its scratch home. */
+  readonly home?: string;
 }
 
 export interface ProcessExit extends Outcome {
@@ -76,13 +78,14 @@ export class Processes {
   readonly #started: Promise<Sandboxed>[] = [];
   readonly #writableTree?: boolean;
   readonly #usesStandIn: boolean;
+  readonly #home?: string;
   readonly #standIns = new Map<Sandboxed, StandIn>();
   /** By their text. */
   readonly #markers = new Map<string, Marker>();
   #exits?: Promise<ProcessExit[]>;
   #strip?: (text: string) => string;
 
-  constructor({ permit: { workload }, installed, setUp, writableTree, standIn }: Runnable, context: RunContext) {
+  constructor({ permit: { workload }, installed, setUp, writableTree, standIn, home }: Runnable, context: RunContext) {
     this.workload = workload;
     this.installed = installed;
     this.variables = variableResolver(workload, secretValues(workload.secrets, context));
@@ -90,6 +93,7 @@ export class Processes {
     this.#setUp = setUp;
     this.#writableTree = writableTree;
     this.#usesStandIn = standIn !== false;
+    this.#home = home;
   }
 
   /** Starts one more. `inbound` lets us connect to its ports. Throws `unavailable` when this machine cannot. */
@@ -180,6 +184,7 @@ export class Processes {
       mounts: [...this.installed.parts.flatMap((part) => part.mounts), ...shared(false)],
       writableMounts: [...ownFolders, ...shared(true)],
       throwAway: [...(this.#writableTree || options.inbound ? workingTreeOf(this.workload) : []), ...copies],
+      home: this.#home,
       allowHosts: network,
       intercept: await standIn?.intercept(network.length > 0),
       ...imageOptions(this.installed, this.workload, (word) => fillWord(word, this.variables)),
