@@ -137,6 +137,24 @@ describe('hooks in the sandbox', { ...needs('strace', 'git'), ...needsLinux, con
     assert.deepEqual(unrun, ['1 listed plugin (tides)']);
   });
 
+  test('the git URL ./ is this repository unless it is pinned, and no path is taken for a name on GitHub', async () => {
+    const plugins = Object.entries({
+      notes: { source: 'url', url: './' },
+      moon: { source: 'git-subdir', url: './', path: 'moon' },
+      old: { source: 'url', url: './', ref: 'v1' },
+      beside: { source: 'url', url: './vendor/beside' },
+    }).map(([name, source]) => ({ name, source }));
+    const cwd = folder({
+      '.codex-plugin/plugin.json': { name: 'notes', version: '1.0.0' },
+      'moon/.codex-plugin/plugin.json': { name: 'moon', version: '1.0.0' },
+      '.agents/plugins/marketplace.json': { name: 'acme', plugins },
+    });
+    const { notChecked, targets, verdict } = await gate({ cwd, online: true });
+    const unrun = notChecked.filter(({ what }) => what.includes('listed plugin')).map(({ what }) => what);
+    assert.deepEqual(unrun, ['2 listed plugins (old, beside)']);
+    assert.deepEqual([verdict, ...targets.map(({ name }) => name)], ['pass', 'notes', 'moon']);
+  });
+
   test('a limit that the sandbox reached is not laid to the hook that came last', async () => {
     const config = { sandbox: { limits: { scratchMiB: 16 } } };
     const report = await gatePlugin(

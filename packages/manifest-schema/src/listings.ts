@@ -12,6 +12,12 @@ export function localSource(entry: Field): Field | undefined {
   return path.text === undefined ? undefined : path;
 }
 
+/** Codex takes the git URL `./` for the marketplace's own repository. With a `ref` or `sha`, that is other code than this. */
+export function folderInOwnRepository(source: Field): string | undefined {
+  const isPinned = source.get('ref').present || source.get('sha').present;
+  return source.get('url').text === './' && !isPinned ? `./${source.get('path').text ?? ''}` : undefined;
+}
+
 /** The folder that a local source names, from the marketplace's root. */
 export function sourceFolder(marketplace: Field, source: string): string | undefined {
   const base = source.startsWith('.') ? '' : (marketplace.get('metadata', 'pluginRoot').text ?? '');
@@ -32,7 +38,7 @@ export function readListings(tree: Snapshot, dir: string, marker: string, format
   const entries: Entries = { local: [], others: [] };
   for (const entry of marketplace.get('plugins').items()) {
     if (!isObject(entry.value)) continue;
-    const source = localSource(entry)?.text;
+    const source = localSource(entry)?.text ?? folderInOwnRepository(entry.get('source'));
     const folder = source ? sourceFolder(marketplace, source) : undefined;
     const real = folder === undefined ? undefined : tree.resolve(joinPath(dir, folder));
     if (real === undefined || !tree.list(real)) entries.others.push(entry);

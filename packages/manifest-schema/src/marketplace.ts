@@ -1,7 +1,7 @@
 import type { Snapshot } from '@plugproof/core';
 import { expectFolder } from './component-path.ts';
 import type { Field } from './field.ts';
-import { sourceFolder } from './listings.ts';
+import { folderInOwnRepository, sourceFolder } from './listings.ts';
 import type { Format, Reading, Unrun } from './model.ts';
 import { expectPath } from './paths.ts';
 import type { Effect, Problems } from './problems.ts';
@@ -50,7 +50,7 @@ export const marketplaceReading = (format: Format, log: Problems, file: string, 
 
 const remotePlugins = (root: Field | undefined): Unrun[] =>
   (root?.get('plugins').items() ?? [])
-    .filter((entry) => isRemote(entry.get('source')))
+    .filter((entry) => isRemote(entry.get('source')) && !folderInOwnRepository(entry.get('source')))
     .map((entry) => ({ kind: 'remote-plugin', name: entry.get('name').text ?? entry.name }));
 
 const isRemote = (source: Field): boolean =>

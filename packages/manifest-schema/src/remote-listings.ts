@@ -39,12 +39,16 @@ export function remoteListings(tree: Snapshot, { dir: root, formats }: Candidate
   });
 }
 
+const LOCAL_PATH = /^\.{0,2}[/\\]/;
+
 function argumentOf(source: Field): string | undefined {
   if (source.text !== undefined) return REMOTE_ADDRESS.test(source.text) ? `git+${source.text}` : undefined;
   const text = (key: string) => source.get(key).text;
   const ref = text('sha') ?? text('ref');
   const inGit = (place: string | undefined) =>
-    place && `${REMOTE_ADDRESS.test(place) ? 'git+' : 'github:'}${place}${ref ? `#${ref}` : ''}`;
+    place && !LOCAL_PATH.test(place)
+      ? `${REMOTE_ADDRESS.test(place) ? 'git+' : 'github:'}${place}${ref ? `#${ref}` : ''}`
+      : undefined;
   switch (text('source')) {
     case 'github':
       return inGit(text('repo'));
