@@ -125,8 +125,9 @@ describe('install scripts', { ...needs('strace'), ...needsLinux, concurrency: 2 
 });
 
 test('--mount PATH:rw lets a server write there, and refuses what is too wide', needsLinux, async () => {
-  const [data, cache] = [folder(), folder()];
+  const [data, cache, closed] = [folder(), folder(), folder()];
   chmodSync(data, 0o777);
+  chmodSync(closed, 0o555);
   const cwd = folder(serverFiles({ before: `fs.writeFileSync(${JSON.stringify(join(data, 'db'))}, 'kept');` }));
   const env = { ...process.env, XDG_CACHE_HOME: cache };
   const mounting = (path) => gate({ cwd, env, command: ['node', 'server.mjs'], mounts: [path] });
@@ -135,6 +136,7 @@ test('--mount PATH:rw lets a server write there, and refuses what is too wide', 
   for (const [path, message] of [
     ['/etc', /never mounted/],
     [`${cache}:rw`, /store of packages/],
+    [`${closed}:rw`, /^--mount: The sandbox's user cannot write/],
   ]) {
     await assert.rejects(mounting(path), { code: 'usage', message });
   }

@@ -33,5 +33,7 @@ export function checkMount(path: string, writable: boolean, hostEnv: Machine['en
       remedy: closed ? asOtherUser('read', path, '') : 'Make it readable.',
     });
   }
-  if (writable && !allows(path, constants.W_OK)) throw notWritable(path);
+  // An access list that lets the sandbox's user write shows in the group's bits, so that case is left to the launch.
+  const isRootsAlone = currentIdentity().drops && !permits(path, 2) && (stats.mode & 0o020) === 0;
+  if (writable && (isRootsAlone || !allows(path, constants.W_OK))) throw notWritable(path);
 }
