@@ -80,7 +80,7 @@ const row = (label: string, text: string) => `  ${label.padEnd(12)} ${text}`;
 function grantLines({ name, server, runs, command, grants }: ApproveResult): string[] {
   if (!server) return [];
   const { code, remote, allowedTools, definitions } = server;
-  const tools = new Set(definitions.tools.map((tool) => tool.name)).size;
+  const tools = allowedTools === 'all' ? [...new Set(definitions.tools.map((tool) => tool.name))] : allowedTools;
   const packages = Object.keys(code?.packages ?? {}).length;
   const pinned = remote
     ? 'its definitions alone, since its code runs elsewhere'
@@ -91,7 +91,7 @@ function grantLines({ name, server, runs, command, grants }: ApproveResult): str
     `${name}  ${runs}`,
     ...(command ? [row('Starts', command.join(' '))] : []),
     row('Pinned', pinned),
-    row('Tools', allowedTools === 'all' ? `all ${tools}` : allowedTools.join(', ')),
+    row('Tools', allowedTools === 'all' && tools.length > 1 ? `all ${tools.length}` : tools.join(', ') || 'none'),
     row('Granted', grants.join(', ') || 'no network, secret or mount'),
   ];
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { NO_AUDIT } from '@plugproof/core';
 import { folder } from '@plugproof/testkit';
-import { planServeEntry } from '../src/internal.ts';
+import { planServeEntry, valuesInHosts } from '../src/internal.ts';
 
 const ENTRY = { name: 'tides', program: ['plugproof'], lock: '/l', secrets: ['KEY'], values: {} };
 
@@ -91,4 +91,14 @@ test("an entry that serves this server keeps the user's variables and flags, and
   await assert.rejects(planned({ command: 'plugproof', args: ['serve', 'tides', '--lock=/elsewhere'] }), {
     code: 'refused',
   });
+});
+
+test("a key is found in one host's file, though another's is broken or cannot be read", async () => {
+  const tides = { command: 'plugproof', args: ['serve', 'tides', '--lock=/l'], env: { KEY: 'mine', UNIT: 'm' } };
+  const home = folder({
+    '.claude.json/a-folder': '',
+    '.codex/config.toml': '[mcp_servers.a',
+    '.cursor/mcp.json': { mcpServers: { tides } },
+  });
+  assert.deepEqual(await valuesInHosts(ENTRY, { cwd: home, env: { HOME: home }, audit: NO_AUDIT }), { KEY: 'mine' });
 });

@@ -1,13 +1,10 @@
-import { parseRequirement, readLauncher } from '@plugproof/core/internal';
+import { parseRequirement, readLauncher, shellWord } from '@plugproof/core/internal';
 import type { Server } from '@plugproof/manifest-schema';
 import { SERVER_NAME } from '@plugproof/policy/internal';
 import type { UnlockedEntry } from '@plugproof/rules/internal';
 import { LOCK_FILE } from '../lock/file.ts';
 import type { Entry } from './entry.ts';
 import { lockedAs, type RequiredLock } from './locks.ts';
-
-/** The command is for pasting into a shell, and its words come from a file that may be anyone's. */
-const quote = (word: string) => (/^[\w@:/.=+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 const asName = (text: string): string =>
   SERVER_NAME.test(text)
@@ -26,7 +23,7 @@ export function approveCommand(entry: Entry, { lock, file, installed }: Required
       ...['plugproof', 'approve', ...words, '--client', host && others.length === 0 ? host : 'HOST'],
       ...(file === LOCK_FILE ? [] : ['--lock', file]),
     ]
-      .map(quote)
+      .map(shellWord)
       .join(' ');
   const name = asName(served?.name ?? server.name);
   const target = served ? undefined : targetOf(server);

@@ -13,6 +13,7 @@ export function envFileVariables(entry: Entry, context: Context): [string, Locat
   const path = named && (isAbsolute(named) ? named : entry.project && resolve(entry.project, named));
   const text = path ? attempt(() => decodeText(readBounded(path, LIMITS.documentBytes)).text) : undefined;
   if (text === undefined) return undefined;
+  // VS Code also takes `NAME: value`, which Node's parser of such files would miss.
   const lines = text.matchAll(/^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:](.*)$/gm);
   return Array.from(lines, ([, name = '', value = '']) => [
     name,

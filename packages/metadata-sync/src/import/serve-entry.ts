@@ -101,10 +101,9 @@ export async function valuesInHosts(served: Served, surroundings: Surroundings):
   const values: Record<string, string> = {};
   for (const client of Object.values(CLIENTS)) {
     for (const name of client.userFiles.flatMap((pattern) => userPath(pattern, surroundings.env) ?? [])) {
-      // A broken file of some other host is no reason to stop.
-      const entries = await entryAt({ ...client, ...readIfThere(name, surroundings) }, [client.key]).catch(
-        () => undefined,
-      );
+      const read = async () => entryAt({ ...client, ...readIfThere(name, surroundings) }, [client.key]);
+      // A broken or unreadable file of some other host is no reason to stop.
+      const entries = await read().catch(() => undefined);
       for (const entry of Object.values(entries ?? {})
         .filter(isObject)
         .filter((each) => serves(each, served, surroundings)))
