@@ -235,6 +235,7 @@ describe('approve of an npm server', needsLinux, () => {
       [[target, '--name', 'taken', '--client', 'claude-code'], 3, /already has a server called "taken"/],
       [[target, '--lock', 'bad.lock'], 2, /bad\.lock: .*merge conflict/],
       [[join(REPOSITORY, 'examples/notes')], 2, /no server that can be locked.*plugin/s],
+      [['.mcp.json'], 2, /is a host's configuration.*-- COMMAND/s],
       [['--', 'node', 'server.js'], 2, /files of this machine/],
     ];
     const results = await Promise.all(cases.map(([args]) => me.run(['approve', ...args])));

@@ -21,6 +21,11 @@ export function lockableRequest(inspected: Inspected, planning: Planning): Workl
   const request = all
     .filter((each) => 'id' in each)
     .find(({ launch }) => found.kind === 'direct' || launch.kind === 'bin');
+  if (!request && target.formats.join() === 'client-config')
+    throw usage(
+      `${found.path} is a host's configuration, and approve takes one server`,
+      "Remove that server's entry, and type its command: plugproof approve --name NAME --client HOST -- COMMAND",
+    );
   if (!request) {
     const [reason] = all.flatMap((each) => ('findings' in each ? each.notChecked : [])).map((gap) => gap.reason);
     const hint = target.formats.includes('server-json')
