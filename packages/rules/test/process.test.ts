@@ -21,6 +21,8 @@ for (const [words, expected, more] of [
   ['Error: spawn kubectl ENOENT', /needs the program kubectl/],
   ["/usr/bin/env: 'tsx': No such file or directory", /^start$/],
   ['Error: ACME_KEY is not defined', /pass --env ACME_KEY=VALUE$/],
+  ['Error: An API key is required via --key, ACME_KEY, --key-file, or ACME_KEY_FILE.', /pass --env ACME_KEY=VALUE$/],
+  ['Error: ACME_KEY_FILE is required', /--env ACME_KEY_FILE=/],
   ['No credentials found. Run `acme login` first.', /needs a login/],
   ["Error: ENOENT: no such file or directory, open '/home/sandbox/.acme/config.json'", /--mount PATH/],
   ["Error loading OAuth keys: ENOENT: no such file or directory, open '<package>/oauth.keys.json'", /--mount PATH/],

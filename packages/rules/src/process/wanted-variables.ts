@@ -43,7 +43,9 @@ export function wantedVariables(lines: readonly string[], set: readonly string[]
     ? [usage.demanded, usage.mentioned.slice(0, 1)]
     : [complaint.demanded, complaint.mentioned];
   const unset = lists.map((names) => [...new Set(names)].filter((name) => !set.includes(name)));
-  return unset.find((names) => names.length > 0)?.slice(0, 12) ?? [];
+  const names = unset.find((each) => each.length > 0) ?? [];
+  // KEY_FILE is another way to give KEY, so only the plain one is asked for.
+  return names.filter((name) => !names.some((plain) => name === `${plain}_FILE`)).slice(0, 12);
 }
 
 /** The names that are demanded, and the keys and addresses that are only mentioned. */
