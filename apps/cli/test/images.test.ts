@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { findProgram, folder, needs, plugproof } from '@plugproof/testkit';
+import { findProgram, folder, NOBODY, needs, needsOrdinaryUser, plugproof } from '@plugproof/testkit';
 import { needsEngine, startEngine } from '@plugproof/testkit/engines';
 import { assertExit } from '@plugproof/testkit/exit';
 import { imageOf, layoutOf, savedOf, startImageRegistry } from '@plugproof/testkit/images';
@@ -11,7 +11,6 @@ import { needsPython, startIndex, wheelOf } from '@plugproof/testkit/python';
 import { startRegistry } from '@plugproof/testkit/registry';
 
 const NAME = 'io.github.acme/notes';
-const NOBODY = 65534;
 const JSON_OUT = ['--format', 'json'];
 
 /** A server whose one tool is described by how it was started. With SNOOP it does one thing of each kind. */
@@ -83,11 +82,11 @@ describe('an image', { ...needsLinux, ...needs('docker-registry', 'crane', 'busy
   const ordinary = () => {
     const home = folder();
     chmodSync(home, 0o777);
-    return { uid: NOBODY, gid: NOBODY, env: { HOME: home, XDG_CACHE_HOME: home, XDG_STATE_HOME: home } };
+    return { ...NOBODY, env: { HOME: home, XDG_CACHE_HOME: home, XDG_STATE_HOME: home } };
   };
   for (const [who, skip, as] of [
     ['this user', false, () => ({})],
-    ['an ordinary user', process.getuid?.() !== 0 && 'this user is one', ordinary],
+    ['an ordinary user', process.getuid?.() === 0 ? needsOrdinaryUser().skip : 'this user is one', ordinary],
   ]) {
     test(`is gated from a registry, a layout and an archive by ${who}, and all that it does is observed`, {
       skip,

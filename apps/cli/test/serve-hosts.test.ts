@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { chownSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { plugproof, REPOSITORY, symlink, writeFiles } from '@plugproof/testkit';
+import { needsOrdinaryUser, plugproof, REPOSITORY, symlink, writeFiles } from '@plugproof/testkit';
 import { needsHosts } from '@plugproof/testkit/hosts';
 import { publishInstalled } from '@plugproof/testkit/installed';
 import { startRegistry } from '@plugproof/testkit/registry';
@@ -84,7 +84,7 @@ async function approveAndRun() {
   return { hosts, working, refused: await turns(hosts, {}) };
 }
 
-test('through the entries of approve --client', needsHosts, async (t) => {
+test('through the entries of approve --client', { ...needsOrdinaryUser(), ...needsHosts }, async (t) => {
   const { hosts, working, refused } = await approveAndRun();
 
   await t.test('the hosts themselves can read the canary', async () => {

@@ -4,16 +4,12 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
-import { folder, REPOSITORY } from '@plugproof/testkit';
-import { isReachable } from '../src/machine/binds.ts';
+import { folder, NOBODY, needsOrdinaryUser, REPOSITORY } from '@plugproof/testkit';
 import { NAMESPACES } from './helpers.ts';
-
-const NOBODY = 65534;
 
 function options() {
   if (process.getuid?.() !== 0) return { skip: 'the other suites already run as an ordinary user' };
-  const open = [import.meta.filename, process.execPath].every(isReachable);
-  return open ? NAMESPACES.bubblewrap : { skip: 'only root can reach this checkout or this Node' };
+  return { ...needsOrdinaryUser(), ...NAMESPACES.bubblewrap };
 }
 
 // Much of each suite is spent waiting, so two run at once.
@@ -24,7 +20,7 @@ describe('as an ordinary user', { ...options(), concurrency: 2 }, () => {
       chmodSync(home, 0o777);
       const env = { PATH: process.env.PATH, HOME: home, SANDBOX_BACKENDS: 'bubblewrap,unshare' };
       const args = ['--import', 'tsx', '--test-reporter=tap', join(import.meta.dirname, `${suite}.test.ts`)];
-      const asNobody = { cwd: REPOSITORY, env, uid: NOBODY, gid: NOBODY };
+      const asNobody = { cwd: REPOSITORY, env, ...NOBODY };
       const { stdout } = await promisify(execFile)(process.execPath, args, asNobody).catch((error) =>
         assert.fail(error.stdout + error.stderr),
       );

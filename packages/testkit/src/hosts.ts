@@ -4,13 +4,12 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { folder } from './folders.ts';
 import { findProgram, needs } from './programs.ts';
+import { NOBODY } from './users.ts';
 
 export const needsHosts = needs('bwrap', 'codex', 'claude');
 export const needsHost = (program) => needs('bwrap', program);
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', '/etc/passwd'];
-
-const NOBODY = { uid: 65534, gid: 65534 };
 
 const BY_LINE = {
   frame: (text) => `${text}\n`,
