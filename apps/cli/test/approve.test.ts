@@ -7,7 +7,7 @@ import { after, before, describe, test } from 'node:test';
 import { findProgram, folder, needs, REPOSITORY } from '@plugproof/testkit';
 import { assertExit } from '@plugproof/testkit/exit';
 import { writeFiles } from '@plugproof/testkit/folders';
-import { imageOf, layoutOf } from '@plugproof/testkit/images';
+import { imageOf, layoutOf, shellServer } from '@plugproof/testkit/images';
 import { tidesPackage, tideTable, user, writableFolder } from '@plugproof/testkit/locking';
 import { faultsOf, needsLinux, npmServer } from '@plugproof/testkit/packages';
 import { needsPython, pythonProject, pythonServer, startIndex, wheelOf } from '@plugproof/testkit/python';
@@ -268,19 +268,14 @@ test('a Python server is served at its locked releases, built ones too', {
   assert.equal(await callOnce(me, 'tides', 'tide'), 'noon 1.0.0');
 });
 
-const SHELL_SERVER = String.raw`
-while read -r line; do
-  case $line in
-    *'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"count","version":"1.0.0"}}' ;;
-    *'"tools/list"'*) answer='"result":{"tools":[{"name":"count","description":"Counts in '$HOME', not in /root.","inputSchema":{"type":"object"}}]}' ;;
-    *'"count"'*) echo -n x >>~/count; answer='"result":{"content":[{"type":"text","text":"'$(/bin/busybox cat ~/count)'"}]}' ;;
-    *'"ping"'*) answer='"result":{}' ;;
-    *'"tools/call"'*) answer='"error":{"code":-32602,"message":"No such tool"}' ;;
-    *) answer='"error":{"code":-32601,"message":"No such method"}' ;;
-  esac
-  id=${'${line#*\\"id\\":}'}
-  [ "$id" = "$line" ] || echo "{\"jsonrpc\":\"2.0\",\"id\":${'${id%%,*}'},$answer}"
-done`;
+const SHELL_SERVER = shellServer({
+  name: 'count',
+  version: '1.0.0',
+  tool: 'count',
+  description: "Counts in '$HOME', not in /root.",
+  onCall: 'echo -n x >>~/count',
+  result: `{"content":[{"type":"text","text":"'$(/bin/busybox cat ~/count)'"}]}`,
+});
 
 test('an image is served by its digest, from the store, with a home that lasts', {
   ...needsLinux,

@@ -61,7 +61,6 @@ export interface InstalledPackage {
   readonly locked: JsonObject;
 }
 
-/** Code that is ready to be mounted. */
 /** What an install takes, as far as that is known without running any code of a package. */
 export interface ResolvedReleases {
   readonly releases: readonly { readonly name: string; readonly version?: string; readonly own: boolean }[];
@@ -71,6 +70,7 @@ export interface ResolvedReleases {
   readonly needsBuild?: boolean;
 }
 
+/** Code that is ready to be mounted. */
 export interface Staged {
   /** What `<package>` stands for. */
   readonly root: string;

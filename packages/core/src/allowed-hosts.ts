@@ -15,6 +15,10 @@ const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol ==
 export const allowsUrl = (allowed: readonly string[], url: URL): boolean =>
   allowsEndpoint(allowed, url.hostname, portOf(url));
 
+/** `HOST` or `HOST:PORT`, with an IPv6 address in brackets, as a URL and `--allow-host` take it. */
+export const spellEndpoint = (host: string, port?: number): string =>
+  `${host.includes(':') ? `[${host}]` : host}${port === undefined ? '' : `:${port}`}`;
+
 /** `HOST:PORT`. */
 export const endpointOf = (url: URL): string => `${url.hostname}:${portOf(url)}`;
 

@@ -26,7 +26,7 @@ export { ServerState } from './lock/state.ts';
 export type { Suggestions } from './lock/suggestions.ts';
 export { compareWithOlder, type Gate } from './older/compare.ts';
 export { openOlderReleases } from './older/open.ts';
-export { pathWithin, realPath, writablePath } from './paths.ts';
+export { isWithin, pathWithin, realPath, writablePath } from './paths.ts';
 export { forTarget } from './per-target.ts';
 export { type PlannedRun, planTargets } from './plan/plan.ts';
 export { isFor, type PlannedScenario, scenariosOf } from './plan/scenarios.ts';

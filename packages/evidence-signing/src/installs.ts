@@ -1,4 +1,5 @@
 import { compareText, isObject } from '@plugproof/core';
+import type { LocalCode } from '@plugproof/core/internal';
 
 /** The versions of each package. */
 export type Versions = Readonly<Record<string, readonly string[]>>;
@@ -20,15 +21,7 @@ export interface TestedInstall {
    * The files from which a launcher such as `uv run` takes requirements. A path starts with `<package>`, which is the
    * plugin's or the bundle's folder. `in-place` is a folder of the signer's machine, so that install cannot be repeated.
    */
-  readonly local?: {
-    readonly base: 'plugin' | 'bundle' | 'in-place';
-    readonly package?: string;
-    readonly projectFrom?: readonly string[];
-    readonly script?: string;
-    readonly requirements?: string;
-    readonly extras: readonly string[];
-    readonly dev?: boolean;
-  };
+  readonly local?: LocalCode<string> & { readonly base: 'plugin' | 'bundle' | 'in-place' };
   /** The interpreter that a launcher asked for, and the version that was used. */
   readonly askedRuntime?: string;
   readonly runtime?: string;

@@ -1,6 +1,4 @@
 // What plugproof's packages share among themselves. Nothing here is covered by the promise of compatibility.
-
-export type { Edit } from './edits.ts';
 export { editedContent } from './file-edits.ts';
 export { planClient, planEdits, readIfThere, writeEdits } from './import/files.ts';
 export { selectServer } from './import/select.ts';

@@ -25,7 +25,7 @@ export function rateLimit(error: unknown): Interruption {
   throw error;
 }
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const aborted = () => new PlugproofError('aborted', 'The probe was interrupted');
 

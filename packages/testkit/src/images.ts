@@ -135,3 +135,21 @@ export async function startImageRegistry() {
     stop: () => server.kill() && once(server, 'exit'),
   };
 }
+
+/**
+ * A server of one tool for busybox's shell, so that an image needs nothing else. `description` and `result`, which is
+ * JSON, stand inside single quotes. `onCall` runs first in each call.
+ */
+export const shellServer = ({ name, version, tool, description, onCall = ':', result }) => String.raw`
+while read -r line; do
+  case $line in
+    *'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"${name}","version":"${version}"}}' ;;
+    *'"tools/list"'*) answer='"result":{"tools":[{"name":"${tool}","description":"${description}","inputSchema":{"type":"object"}}]}' ;;
+    *'"${tool}"'*) ${onCall}; answer='"result":${result}' ;;
+    *'"ping"'*) answer='"result":{}' ;;
+    *'"tools/call"'*) answer='"error":{"code":-32602,"message":"No such tool"}' ;;
+    *) answer='"error":{"code":-32601,"message":"No such method"}' ;;
+  esac
+  id=${'${line#*\\"id\\":}'}
+  [ "$id" = "$line" ] || echo "{\"jsonrpc\":\"2.0\",\"id\":${'${id%%,*}'},$answer}"
+done`;

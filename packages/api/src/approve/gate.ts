@@ -13,11 +13,11 @@ import {
   reviewServer,
   type Settings,
 } from '@plugproof/engine/internal';
-import { compareLocked, type Lock, type LockedServer, lockedReleases } from '@plugproof/policy/internal';
+import { compareLocked, type Lock, type LockedServer, lockedAs, lockedReleases } from '@plugproof/policy/internal';
 import { type LoadedConfig, loadConfig } from '../settings/config.ts';
 import { resolveSettings } from '../settings/settings.ts';
 import { changesInBehaviour } from './behaviour.ts';
-import { isAccepted, lockedAs, type Subject } from './subject.ts';
+import { isAccepted, type Subject } from './subject.ts';
 import { lockedTarget, nameFor } from './typed.ts';
 import type { ApproveOptions, ApproveResult, ServerToApprove } from './types.ts';
 
@@ -63,7 +63,7 @@ export async function gateServer(
   const target = lockedTarget(typed, place, context.cwd);
   const release = releaseOf(inspected, target);
   const name = typed.name ?? defaultName(release.name, lock);
-  const before = lockedAs(name, lock);
+  const before = lockedAs(lock, name);
   if (before && before.release.name !== release.name && options.name === undefined && !subject.again)
     throw usage(`the lock has another server called ${name}`, 'Give this one a name with --name.');
   await locking.onName(name);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { compareText, PLACES, type Report } from '@plugproof/core';
-import { type Context, pathWithin } from '@plugproof/engine/internal';
+import { type Context, isWithin } from '@plugproof/engine/internal';
 import { HOST_LIST } from '@plugproof/manifest-schema/internal';
 import { type LockEntry, type LockedServer, spellLocked } from '@plugproof/policy/internal';
 
@@ -51,7 +51,7 @@ function writableHostFile({ server, locate }: LockEntry, known: readonly string[
     .flatMap((folder) => projectFiles.map((file) => resolve(folder, file)))
     .filter((file) => existsSync(file));
   const [file] = [...known, ...found]
-    .filter((each) => writable.some((folder) => pathWithin(folder, each) !== undefined))
+    .filter((each) => writable.some((folder) => isWithin(folder, each)))
     .sort(compareText);
   return file && `it can write to ${file}, and a host runs that unconfined`;
 }

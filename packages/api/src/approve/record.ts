@@ -16,10 +16,17 @@ import {
   textEdit,
   writeEdits,
 } from '@plugproof/metadata-sync/internal';
-import { entryDigest, type Lock, type LockEntry, parseLock, permitLocked, printLock } from '@plugproof/policy/internal';
+import {
+  entryDigest,
+  type Lock,
+  type LockEntry,
+  lockedAs,
+  parseLock,
+  permitLocked,
+  printLock,
+} from '@plugproof/policy/internal';
 import { DEFAULT_LIMITS } from '@plugproof/sandbox-launch';
 import type { InstalledServer } from './installed.ts';
-import { lockedAs } from './subject.ts';
 import type { ApproveOptions } from './types.ts';
 
 /** Where `serve` finds the store and the acceptance. Hosts pass few variables on, so the entry must have these. */
@@ -83,7 +90,7 @@ export async function record(entry: LockEntry, recording: Recording, context: Co
   const now: Lock = before
     ? parseLock(decodeText(before, place.file).text, place.file)
     : { formatVersion: 1, servers: {} };
-  if (digestOf(lockedAs(name, now)) !== digestOf(lockedAs(name, recording.lock)))
+  if (digestOf(lockedAs(now, name)) !== digestOf(lockedAs(recording.lock, name)))
     throw new PlugproofError('not-written', `${place.file}: ${name} was changed by something else meanwhile`, {
       hint: 'Try again.',
     });

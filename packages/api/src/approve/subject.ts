@@ -1,9 +1,9 @@
 // What is to be approved comes from the command line, a host's entry, a registry entry, or the lock.
 import { PlugproofError } from '@plugproof/core';
 import { shellWord, usage } from '@plugproof/core/internal';
-import { type Context, type LockPlace, pathWithin, ServerState, secretsIn } from '@plugproof/engine/internal';
+import { type Context, isWithin, type LockPlace, ServerState, secretsIn } from '@plugproof/engine/internal';
 import { valuesInHosts } from '@plugproof/metadata-sync/internal';
-import { entryDigest, type Lock, type LockedServer, summaryOf } from '@plugproof/policy/internal';
+import { entryDigest, type Lock, type LockedServer, lockedAs, summaryOf } from '@plugproof/policy/internal';
 import { variablesInHeaders } from '../settings/headers.ts';
 import { parseMounts } from '../settings/mounts.ts';
 import { findInstalled, type InstalledServer } from './installed.ts';
@@ -39,11 +39,11 @@ export async function subjectOf(
     const { values } = installed;
     requireMounts(installed, options, context);
     // Two hosts may each have a server of one name, with other arguments and keys.
-    const isTaken = lockedAs(installed.typed.name ?? '', lock) !== undefined;
+    const isTaken = lockedAs(lock, installed.typed.name ?? '') !== undefined;
     const typed = { ...installed.typed, ...(isTaken && { name: `${installed.typed.name}-${installed.host}` }) };
     return { server: extended(typed), secrets: [...secrets, ...secretsNamedBy(typed)], values, installed };
   }
-  const again = lockedAs(target, lock);
+  const again = lockedAs(lock, target);
   if (!again) return { server: extended({ target: options.target, command: options.command }), secrets, values: {} };
   if (!isAccepted(target, again, place, context)) {
     throw new PlugproofError(
@@ -68,9 +68,7 @@ export async function subjectOf(
 /** The entry that is replaced works, and would stop working without its files. */
 function requireMounts({ name, mounts }: InstalledServer, options: ApproveOptions, { cwd }: Context): void {
   const given = parseMounts(options.mounts ?? [], cwd);
-  const missing = mounts.filter(
-    (mount) => !given.some(({ path }) => pathWithin(path, mount.replace(/:rw$/, '')) !== undefined),
-  );
+  const missing = mounts.filter((mount) => !given.some(({ path }) => isWithin(path, mount.replace(/:rw$/, ''))));
   if (missing.length > 0)
     throw usage(
       `the entry of ${name} names files that it would not see`,
@@ -83,9 +81,6 @@ const secretsNamedBy = ({ target, command, args, serverEnv = [], headers = [] }:
   ...serverEnv.filter((each) => !each.includes('=')),
   ...variablesInHeaders(headers),
 ];
-
-export const lockedAs = (name: string, { servers }: Lock): LockedServer | undefined =>
-  Object.hasOwn(servers, name) ? servers[name] : undefined;
 
 export const isAccepted = (name: string, server: LockedServer, place: LockPlace, context: Context): boolean =>
   new ServerState(place, name, context).accepted() === entryDigest(place.entry(name, server));

@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import { parseTarget } from '@plugproof/artifact/internal';
 import { PlugproofError } from '@plugproof/core';
 import { parseAllowedHost } from '@plugproof/core/internal';
-import { type Contact, type Context, pathWithin, type TargetSettings } from '@plugproof/engine/internal';
+import { type Contact, type Context, isWithin, type TargetSettings } from '@plugproof/engine/internal';
 import type { LoadedConfig } from './config.ts';
 import type { AnyOptions } from './options.ts';
 import { versionFilesOf } from './version-files.ts';
@@ -50,8 +50,7 @@ function configuredArguments({ value: { targets = [] }, source, explicit }: Load
     const { kind } = parseTarget(argument);
     const path = resolve(source.folder, argument);
     if (kind === 'package' && explicit) return argument;
-    if (kind === 'path' && (explicit || pathWithin(source.folder, path) !== undefined))
-      return relative(cwd, path) || '.';
+    if (kind === 'path' && (explicit || isWithin(source.folder, path))) return relative(cwd, path) || '.';
     throw new PlugproofError('config', `${source.file}: the target "${argument}" is outside this project`, {
       hint: 'Type it as an argument, or list it under "servers".',
     });

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { PlugproofError } from '@plugproof/core';
-import { pathWithin, realPath } from '@plugproof/engine/internal';
+import { isWithin, pathWithin, realPath } from '@plugproof/engine/internal';
 import type { Config, Target } from '@plugproof/manifest-schema';
 import { readVersions } from '@plugproof/metadata-sync';
 import type { VersionFile } from '@plugproof/metadata-sync/internal';
@@ -20,7 +20,7 @@ export function versionFilesOf(config: LoadedConfig, root: string, all: readonly
       const path = pathWithin(root, place);
       if (path !== undefined) return { ...file, path };
       // When one package is gated, the rest of its project is no part of the release.
-      if (pathWithin(source.folder, place) !== undefined) return [];
+      if (isWithin(source.folder, place)) return [];
       throw fault(`${file.path} is outside this project`);
     });
   const versioned = all.filter((target) => readVersions(target).places?.length);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ancestors, findWorkspace, readOptional, wayTo } from '@plugproof/artifact/internal';
 import { isObject, valueAt } from '@plugproof/core';
-import { type Context, loadTargets, pathWithin } from '@plugproof/engine/internal';
+import { type Context, isWithin, loadTargets } from '@plugproof/engine/internal';
 import { readDocument, type Target } from '@plugproof/manifest-schema';
 import { readVersions } from '@plugproof/metadata-sync';
 import { hasBlankVersion, releasable, releaseToolsIn, toolFolderOf } from '@plugproof/metadata-sync/internal';
@@ -38,7 +38,7 @@ export async function readProject(
     targets
       .filter((target) => formats.some((format) => target.formats.includes(format)))
       .map(({ dir }) => join(context.cwd, dir));
-  const upTo = (folder: string) => [...ancestors(folder)].filter((above) => pathWithin(root, above) !== undefined);
+  const upTo = (folder: string) => [...ancestors(folder)].filter((above) => isWithin(root, above));
   const nearest = (folder: string, file: string) => upTo(folder).find((above) => existsSync(join(above, file)));
 
   // A server that no manifest names is started by a command in the configuration, and needs its build all the same.

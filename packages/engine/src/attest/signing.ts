@@ -3,7 +3,7 @@ import { type PlugproofError, reasonOf } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
 import { type Signer, signerOf } from '@plugproof/evidence-signing';
 import type { Context } from '../context.ts';
-import { pathWithin, realPath, writablePath } from '../paths.ts';
+import { isWithin, realPath, writablePath } from '../paths.ts';
 import { readKey } from './key-file.ts';
 
 export interface SigningOptions {
@@ -89,7 +89,7 @@ export function assertKeyHidden(
 ): void {
   const passed = variables.find((name) => keyVariables.some((held) => held.toUpperCase() === name.toUpperCase()));
   if (passed) throw usage(`${passed} holds the signing key, which is never given to a server`);
-  if (keyFile && mounts.some((folder) => pathWithin(folder, keyFile) !== undefined)) {
+  if (keyFile && mounts.some((folder) => isWithin(folder, keyFile))) {
     throw keyExposed(options, 'a folder that the server can read');
   }
 }

@@ -1,10 +1,10 @@
 import { parseRequirement, readLauncher, shellWord } from '@plugproof/core/internal';
 import type { Server } from '@plugproof/manifest-schema';
-import { SERVER_NAME } from '@plugproof/policy/internal';
+import { lockedAs, SERVER_NAME } from '@plugproof/policy/internal';
 import type { UnlockedEntry } from '@plugproof/rules/internal';
 import { LOCK_FILE } from '../lock/file.ts';
 import type { Entry } from './entry.ts';
-import { lockedAs, type RequiredLock } from './locks.ts';
+import type { RequiredLock } from './locks.ts';
 
 const asName = (text: string): string =>
   SERVER_NAME.test(text)

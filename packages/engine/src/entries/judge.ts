@@ -1,6 +1,6 @@
 import type { Finding, NotChecked } from '@plugproof/core';
 import { usage } from '@plugproof/core/internal';
-import { findDenial, type KnownName } from '@plugproof/policy/internal';
+import { findDenial, type KnownName, lockedAs } from '@plugproof/policy/internal';
 import { applyRules, staticRules } from '@plugproof/rules';
 import type { DeniedEntry } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
@@ -8,7 +8,7 @@ import type { Inspected } from '../inspect/inspected.ts';
 import { LOCK_FILE } from '../lock/file.ts';
 import { type Entry, entriesOf, lockOf } from './entry.ts';
 import { envFileVariables } from './env-file.ts';
-import { lockedAs, lockReader, type RequiredLock, requireLock } from './locks.ts';
+import { lockReader, type RequiredLock, requireLock } from './locks.ts';
 import { namesOfLocked, namesOfServer, namesOfTarget } from './names.ts';
 import { isHostEntry, whyUnlocked } from './unlocked.ts';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { PlugproofError } from '@plugproof/core';
-import type { Lock, LockedServer } from '@plugproof/policy/internal';
+import type { Lock } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 import { readLock } from '../lock/file.ts';
 import { realPath } from '../paths.ts';
@@ -21,9 +21,6 @@ export const requireLock = (file: string, context: Context): RequiredLock => ({
   path: realPath(resolve(context.cwd, file)),
   lock: readLock(file, context),
 });
-
-export const lockedAs = ({ servers }: Lock, name: string): LockedServer | undefined =>
-  Object.hasOwn(servers, name) ? servers[name] : undefined;
 
 /** Reads each lock that an entry names once. One that cannot be read is undefined: the entry's path may be any file's. */
 export function lockReader(context: Context): (path: string) => Lock | undefined {

@@ -2,7 +2,7 @@
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import type { Place } from '@plugproof/core';
 import type { Context } from '../context.ts';
-import { pathWithin } from '../paths.ts';
+import { isWithin } from '../paths.ts';
 import { type Entry, expand, locate, ownFolder } from './entry.ts';
 import { envFileVariables } from './env-file.ts';
 
@@ -65,7 +65,7 @@ function effectOf(key: string, value: string, entry: Entry, context: Context): s
 
 const comesWithEntry = (path: string, { project, root, server }: Entry) => {
   const folder = server.format === 'client-config' ? project : root;
-  return folder !== undefined && pathWithin(folder, path) !== undefined;
+  return folder !== undefined && isWithin(folder, path);
 };
 
 /** Hosts with a window often start with a short PATH, so people write out their own. */

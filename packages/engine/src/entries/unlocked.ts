@@ -1,10 +1,11 @@
 import type { Format } from '@plugproof/manifest-schema';
+import { lockedAs } from '@plugproof/policy/internal';
 import type { UnlockedEntry } from '@plugproof/rules/internal';
 import type { Context } from '../context.ts';
 import { realPath } from '../paths.ts';
 import { approveCommand } from './approve-command.ts';
 import { type Entry, lockOf } from './entry.ts';
-import { lockedAs, type RequiredLock } from './locks.ts';
+import type { RequiredLock } from './locks.ts';
 import { findSubversion } from './subversion.ts';
 
 /** These describe a package's own code, or plugproof's own runs. No host starts a server from them. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText, LIMITS, PlugproofError, readBounded, suggest } from '@plugproof/core';
-import { type Lock, type LockedServer, parseLock } from '@plugproof/policy/internal';
+import { type Lock, type LockedServer, lockedAs, parseLock } from '@plugproof/policy/internal';
 import type { Context } from '../context.ts';
 
 export const LOCK_FILE = 'plugproof.lock';
@@ -17,10 +17,10 @@ export function readLock(file: string, { cwd }: Pick<Context, 'cwd'>): Lock {
 }
 
 /** Throws `no-target`, with the names that it has. */
-export function requireLocked(name: string, { servers }: Lock, file: string): LockedServer {
-  const server = Object.hasOwn(servers, name) && servers[name];
+export function requireLocked(name: string, lock: Lock, file: string): LockedServer {
+  const server = lockedAs(lock, name);
   if (server) return server;
-  const names = Object.keys(servers);
+  const names = Object.keys(lock.servers);
   const near = suggest(name, names);
   const hint = near ? `Did you mean ${near}?` : `It has: ${names.join(', ') || 'none'}`;
   throw new PlugproofError('no-target', `${file} has no server called "${name}"`, { hint });

@@ -42,9 +42,8 @@ export class ServerState {
     return join(this.#made(this.folder), name);
   }
 
-  write(name: string, text: string | Uint8Array): string {
+  write(name: string, text: string | Uint8Array): void {
     writeAtomic(this.file(name), text, { mode: 0o600 });
-    return this.file(name);
   }
 
   #made(folder: string): string {

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { compareText } from '@plugproof/core';
-import { allowsEndpoint, spell, withoutTelemetry } from '@plugproof/core/internal';
+import { allowsEndpoint, listedPort, spell, spellEndpoint, withoutTelemetry } from '@plugproof/core/internal';
 import type { Workload } from '@plugproof/policy/internal';
 import { isWithin } from '../paths.ts';
 import type { Gated } from './gate-one.ts';
@@ -29,10 +29,7 @@ export function suggestionsOf(gates: readonly Gated[], workload: Workload): Sugg
     // Our made-up values and decoys name hosts there.
     .filter(({ host }) => !host.endsWith('.invalid'))
     .filter(({ host, port, allowed }) => !allowed && !allowsEndpoint(network, host, port ?? 443));
-  const spelt = ({ host, port }: (typeof tried)[number]) => {
-    const name = host.includes(':') ? `[${host}]` : host;
-    return port === undefined || port === 80 || port === 443 ? name : `${name}:${port}`;
-  };
+  const spelt = ({ host, port }: (typeof tried)[number]) => spellEndpoint(host, listedPort(port).port);
   const sorted = (names: readonly string[]) => [...new Set(names)].sort(compareText);
   const madeUp = gates.flatMap(({ result }) => result?.placeholders ?? []);
   const refused = records.flatMap(({ writes }) => writes).filter(({ outcome }) => outcome === 'refused');

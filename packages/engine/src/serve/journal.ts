@@ -1,4 +1,5 @@
 import { type AuditSink, digestOf, isObject, type JsonObject, LIMITS, nestsDeeper, truncate } from '@plugproof/core';
+import { spellEndpoint } from '@plugproof/core/internal';
 import type { Refusal } from './vetter.ts';
 
 /** What the audit log calls the subject of each method that runs the server's code. */
@@ -68,8 +69,7 @@ export class Journal {
   blocked({ host, port }: { readonly host: string; readonly port?: number }): void {
     if (!this.#hasRoom()) return;
     this.audit.record('egress-blocked', { outcome: 'failed', server: this.server, host, port });
-    const name = host.includes(':') ? `[${host}]` : host;
-    const endpoint = port === undefined ? name : `${name}:${port}`;
+    const endpoint = spellEndpoint(host, port);
     if (this.#isNew(endpoint))
       this.say(`plugproof kept ${this.server} from reaching ${endpoint}; approve grants that with --allow-host`);
   }
@@ -85,7 +85,9 @@ export class Journal {
 
   #isNew(key: string): boolean {
     if (this.#told.size >= MAX_REMEMBERED) this.#told.clear();
-    return !this.#told.has(key) && this.#told.add(key).has(key);
+    if (this.#told.has(key)) return false;
+    this.#told.add(key);
+    return true;
   }
 
   #explain({ code, what }: Refusal): string {

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { LineSplitter } from '@plugproof/runtime-probe/internal';
+import { LineSplitter, parseJson } from '@plugproof/runtime-probe/internal';
 
 /** Above what a gate allows a message, since real files and images pass through here. */
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
@@ -20,7 +20,7 @@ export interface LineHandlers {
 export function readLines(from: Readable, { onLine, onTooLong }: LineHandlers, sink?: Writable): Promise<void> {
   const take = (line: Buffer) => {
     const text = line.toString().trim();
-    if (text) onLine(parsed(text), text);
+    if (text) onLine(parseJson(text), text);
   };
   const splitter = new LineSplitter(MAX_MESSAGE_BYTES, take, onTooLong);
   sink?.on('drain', () => from.resume()).on('close', () => from.resume());
@@ -42,11 +42,3 @@ export function writeLine(to: Writable, text: string): void {
 
 export const errorReply = (id: unknown, code: number, message: string): string =>
   JSON.stringify({ jsonrpc: '2.0', id, error: { code, message } });
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -12,7 +12,7 @@ export const LOCKED_LISTS = {
 
 export type ListMethod = keyof typeof LOCKED_LISTS;
 
-export const isListMethod = (method: string): method is ListMethod => Object.hasOwn(LOCKED_LISTS, method);
+const isListMethod = (method: string): method is ListMethod => Object.hasOwn(LOCKED_LISTS, method);
 
 export interface Refusal {
   readonly code: 'not-allowed' | 'not-locked' | 'changed';

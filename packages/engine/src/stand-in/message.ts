@@ -1,5 +1,5 @@
 import zlib from 'node:zlib';
-import { attempt } from '@plugproof/core/internal';
+import { attempt, spellEndpoint } from '@plugproof/core/internal';
 import { CAPS, type Headers, type Received } from './types.ts';
 
 export const headerOf = (headers: Headers, name: string): string => headers.find(([key]) => key === name)?.[1] ?? '';
@@ -18,8 +18,8 @@ export const endToEnd = (headers: Headers): Headers =>
   );
 
 export function urlOf({ secure, host, port, target }: Received): string {
-  const name = host.includes(':') ? `[${host}]` : host;
-  return `${secure ? 'https' : 'http'}://${name}${port === (secure ? 443 : 80) ? '' : `:${port}`}${target}`;
+  const isUsualPort = port === (secure ? 443 : 80);
+  return `${secure ? 'https' : 'http'}://${spellEndpoint(host, isUsualPort ? undefined : port)}${target}`;
 }
 
 export function splitQuery(target: string): [path: string, query: string] {

@@ -1,6 +1,10 @@
 import type { LockedCode } from '@plugproof/core/internal';
-import type { LockedServer } from './types.ts';
+import type { Lock, LockedServer } from './types.ts';
 import { spellLocked } from './words.ts';
+
+/** A name such as `constructor` must not find what every object has. */
+export const lockedAs = ({ servers }: Lock, name: string): LockedServer | undefined =>
+  Object.hasOwn(servers, name) ? servers[name] : undefined;
 
 /** The names by which `policy.deny` may know a locked server: its release, and its package, image or host. */
 export function lockedNames({ release, code, command, remote }: LockedServer): string[] {
@@ -9,7 +13,7 @@ export function lockedNames({ release, code, command, remote }: LockedServer): s
   return [...new Set([release.name, code?.name, command?.bin, host])].filter((name) => name !== undefined);
 }
 
-/** Each package as `NAME VERSION`, by its place in the install. */
+/** Each package's name and version, by its place in the install. */
 export const lockedReleases = (code: LockedCode | undefined): Map<string, { name: string; version: string }> =>
   new Map(
     Object.entries(code?.packages ?? {}).map(([place, { name, version }]) => [

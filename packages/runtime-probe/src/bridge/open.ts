@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Writable } from 'node:stream';
 import { PlugproofError } from '@plugproof/core';
+import { MAX_TIMER_MS } from '../run.ts';
 import type { HttpEndpoint } from '../types.ts';
 import { describeExit } from '../wire/stdio.ts';
 import { Calls } from './calls.ts';
@@ -10,7 +11,7 @@ import { Output } from './output.ts';
 import { Remote } from './remote.ts';
 import { Router } from './router.ts';
 import type { Bridge, BridgeOptions } from './types.ts';
-import { MAX_TIMER_MS, within } from './waiting.ts';
+import { within } from './waiting.ts';
 
 /** After stdin has ended, replies are awaited until none has come for this long. */
 const GRACE_MS = 2000;

@@ -27,5 +27,5 @@ export function argumentHeaders({ paths }: HeaderAnnotations, args: unknown): He
 }
 
 /** Text that cannot go in a header as it is goes as base64 (2026-07-28, "Value Encoding"). */
-export const headerValue = (text: string): string =>
+const headerValue = (text: string): string =>
   /[^\x20-\x7e]|^ | $|^=\?base64\?/.test(text) ? `=?base64?${Buffer.from(text).toString('base64')}?=` : text;
